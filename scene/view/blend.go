@@ -1,0 +1,49 @@
+package view
+
+// leap is the distance between two views, in metres, beyond which something was
+// put there and did not travel.
+const leap = 8
+
+// Set makes v a copy of from. It has lists of its own, but shares what their
+// items point to, so whoever fills a view replaces those and never edits them.
+func (v *View) Set(from *View) {
+	kept := *v
+	*v = *from
+	v.Instances = append(kept.Instances[:0], from.Instances...)
+	v.Players = append(kept.Players[:0], from.Players...)
+	v.Things = append(kept.Things[:0], from.Things...)
+	v.Labels = append(kept.Labels[:0], from.Labels...)
+	v.Board.Rows = append(kept.Board.Rows[:0], from.Board.Rows...)
+	v.Settings = append(kept.Settings[:0], from.Settings...)
+	v.Commands = append(kept.Commands[:0], from.Commands...)
+	v.Gauges = append(kept.Gauges[:0], from.Gauges...)
+}
+
+// Blend makes v the view a fraction t of the way between two others. Whatever
+// cannot be blended is as in to.
+func (v *View) Blend(from, to *View, t float32) {
+	v.Set(to)
+	if t >= 1 {
+		return
+	}
+	old := from.Instances
+	for i := range v.Instances {
+		now := &v.Instances[i]
+		for len(old) > 0 && old[0].ID < now.ID {
+			old = old[1:]
+		}
+		if len(old) > 0 && now.ID != 0 && old[0].ID == now.ID && old[0].Position.Sub(now.Position).LenSqr() < leap*leap {
+			now.Pose = old[0].Blend(now.Pose, t)
+		}
+	}
+	players := from.Players
+	for i := range v.Players {
+		now := &v.Players[i]
+		for len(players) > 0 && players[0].ID < now.ID {
+			players = players[1:]
+		}
+		if len(players) > 0 && players[0].ID == now.ID && players[0].Position.Sub(now.Position).LenSqr() < leap*leap {
+			now.Position = lerp(players[0].Position, now.Position, t)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package view
+
+import (
+	"image"
+	"image/color"
+
+	"github.com/go-gl/mathgl/mgl32"
+)
+
+// Stage is the part of a world that never changes. Nobody may modify one.
+type Stage struct {
+	Title   string
+	Meshes  []Mesh
+	Scenery []Instance
+	Sky     Sky
+	Ground  Ground
+	// Min and Max bound where players can go.
+	Min, Max mgl32.Vec3
+}
+
+// MeshID indexes a stage's meshes.
+type MeshID uint16
+
+// Every stage starts with these meshes, in white.
+const (
+	// MeshSphere has radius 1. It may be drawn as a true sphere.
+	MeshSphere MeshID = iota
+	// MeshBox spans -1 to 1 on each axis.
+	MeshBox
+	// MeshCylinder has radius 1, and spans -1 to 1 in y.
+	MeshCylinder
+	// MeshRing is a thin band of radius 1 that lies flat at y = 0.
+	MeshRing
+	// MeshDisc has radius 1 and lies flat at y = 0.
+	MeshDisc
+)
+
+// Mesh is a list of triangles, anticlockwise as seen from outside.
+type Mesh struct {
+	Name     string
+	Vertices []Vertex
+	Indices  []uint16
+	// Radius bounds the mesh about its origin.
+	Radius float32
+	// Far, unless 0, is a coarser mesh for when this one looks small.
+	Far MeshID
+}
+
+// Vertex is a corner of a mesh.
+type Vertex struct {
+	Position, Normal mgl32.Vec3
+	// Colour is sRGB. Its alpha is how much the instance's colour multiplies it.
+	Colour color.NRGBA
+}
+
+// Finish is how an instance takes the light.
+type Finish uint8
+
+// The finishes. On MeshSphere, the last three are patterns in the accent colour
+// that turn with the ball; on other meshes they are Glossy.
+const (
+	Matt Finish = iota
+	Glossy
+	// Glowing ignores the light.
+	Glowing
+	// Striped has six gores like a beach ball.
+	Striped
+	// Banded has one belt.
+	Banded
+	// Spotted has six spots.
+	Spotted
+)
+
+// Instance is a mesh in a place.
+type Instance struct {
+	// ID is the same from view to view, and ascends within one. It is 0 for
+	// scenery and avatars.
+	ID uint32
+	Pose
+	Scale mgl32.Vec3
+	// Colour's alpha below 255 makes the instance see-through.
+	Colour, Accent color.NRGBA
+	Mesh           MeshID
+	Finish         Finish
+	// Shadow asks for a soft round shadow on the surface at height Floor.
+	Shadow bool
+	Floor  float32
+	// Points, unless empty, replace the positions of the mesh's vertices.
+	Points []mgl32.Vec3
+}
+
+// Sky is the light of a world.
+type Sky struct {
+	Zenith, Horizon, Sunlight color.NRGBA
+	// Sun is the unit vector towards the sun.
+	Sun mgl32.Vec3
+	// Haze is the distance over which 63% of a colour fades into the horizon's.
+	Haze float32
+	// Clouds is the share of the sky that they cover.
+	Clouds float32
+}
+
+// Ground is the endless plane y = 0: a base surface, with three more painted over it.
+type Ground struct {
+	Base   Surface
+	Layers [3]Surface
+	// Map covers x and z from -Extent to Extent. Red, green and blue are each
+	// layer's signed distance: 128 at its edge and 255 at GroundReach inside.
+	// Alpha is sunlight: 0 in the full shadow of scenery. The channels are independent.
+	Map    *image.NRGBA
+	Extent float32
+}
+
+// GroundReach is the largest distance that a ground map records, in metres.
+const GroundReach = 2
+
+// Surface is a texture in two colours.
+type Surface struct {
+	Texture        Texture
+	Colour, Accent color.NRGBA
+}
+
+// Texture is a pattern that whoever draws the ground computes.
+type Texture uint8
+
+// The textures.
+const (
+	Plain Texture = iota
+	Grass
+	Gravel
+	Water
+	Tiles
+)

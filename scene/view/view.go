@@ -1,0 +1,145 @@
+package view
+
+import (
+	"image/color"
+
+	"github.com/go-gl/mathgl/mgl32"
+)
+
+// PlayerID names a player for as long as they keep their seat. 0 is nobody.
+type PlayerID uint32
+
+// ThingID names a thing for as long as it exists. 0 is nothing.
+type ThingID uint32
+
+// View is one moment of a world. Its slices are reused when it is filled again.
+type View struct {
+	Tick      uint64
+	Paused    bool
+	Instances []Instance
+	// Players and Things ascend by ID.
+	Players []Player
+	Things  []Thing
+	Labels  []Label
+	Board   Board
+	// Regions is true in a world where players have regions of influence.
+	Regions  bool
+	Settings []Setting
+	Commands []Command
+	Gauges   []Gauge
+}
+
+// Player is someone in the room.
+type Player struct {
+	ID         PlayerID
+	Name, Site string
+	Colour     color.NRGBA
+	// Position is the floor under the player.
+	Position mgl32.Vec3
+	// Heading is the turn about y, in radians, that the world gives the player:
+	// the way they first face, or their vehicle's. Their own turning adds to it.
+	Heading float32
+	Away    bool
+	Holds   [2]ThingID
+	// Rides is the vehicle that the player is on.
+	Rides  ThingID
+	Region Region
+	// Rig and Speaking come from the stream lane. Posed is false until a rig has come.
+	Rig             Rig
+	Posed, Speaking bool
+}
+
+// Region is a player's circle of influence.
+type Region struct {
+	Centre mgl32.Vec3
+	Radius float32
+	// Strength is from -1, repelling, to 1, attracting.
+	Strength float32
+}
+
+// Thing is something that a player can grab.
+type Thing struct {
+	ID   ThingID
+	Name string
+	// Hint says what grabbing it does, as in "Pick up".
+	Hint               string
+	Position, Velocity mgl32.Vec3
+	Radius             float32
+	// Reach is the furthest from the body that it can be grabbed.
+	Reach   float32
+	Holders []PlayerID
+}
+
+// Label is text that floats in the world and faces the viewer.
+type Label struct {
+	Text     string
+	Position mgl32.Vec3
+	Colour   color.NRGBA
+	// Player is set on a name tag.
+	Player PlayerID
+}
+
+// Board is a world's instructions, checklist and scores.
+type Board struct {
+	Title, Instructions string
+	// Seconds is the world's timer, if Timed.
+	Timed   bool
+	Seconds float32
+	Done    bool
+	Rows    []Row
+}
+
+// Row is a line of a board: a step of a checklist, or a score.
+type Row struct {
+	Text, Value string
+	Mark        Mark
+	Player      PlayerID
+}
+
+// Mark is how far a step has got.
+type Mark uint8
+
+// The marks. A row that is no step is Unmarked.
+const (
+	Unmarked Mark = iota
+	Waiting
+	Current
+	Finished
+)
+
+// Setting is a number or a choice that any player can change for all.
+type Setting struct {
+	Name, Label, Unit     string
+	Value, Min, Max, Step float64
+	// Choices, unless empty, name the values 0, 1 and so on.
+	Choices []string
+}
+
+// Command is a button that any player can press for all.
+type Command struct{ Name, Label string }
+
+// Gauge is a quantity worth plotting.
+type Gauge struct {
+	Label, Unit string
+	Value       float64
+}
+
+// Player finds a player, or returns nil.
+func (v *View) Player(id PlayerID) *Player {
+	for i := range v.Players {
+		if v.Players[i].ID == id {
+			return &v.Players[i]
+		}
+	}
+	return nil
+}
+
+// Thing finds a thing, or returns nil.
+func (v *View) Thing(id ThingID) *Thing {
+	for i := range v.Things {
+		if v.Things[i].ID == id {
+			return &v.Things[i]
+		}
+	}
+	return nil
+}
