@@ -1,0 +1,14 @@
+// Package emulate runs a continent on one machine: a real relay at each site of a
+// topology, with a delay line on every route between them.
+//
+//	continent, err := emulate.Start(ctx, emulate.Config{})
+//	if err != nil {
+//		return err
+//	}
+//	defer continent.Close()
+//	ctx = emulate.WithLastHop(ctx, emulate.LastHop{Delay: 3 * time.Millisecond})
+//	player, err := client.Join(ctx, continent.Invite("NYC"), client.Options{Name: "ana"})
+//
+// The With functions describe one player's machine and its path to a relay. They
+// work with any relay, emulated or not.
+package emulate
