@@ -1,0 +1,117 @@
+// Package pilot turns controls into a player's inputs and poses, so that
+// keyboard, gamepad and headset all play by the same rules.
+package pilot
+
+import (
+	"sync"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// Room is the part of a client that a pilot needs.
+type Room interface {
+	Me() view.PlayerID
+	View(*view.View)
+	Send(*pb.Input) error
+	SendPose(view.Rig)
+}
+
+// Pilot plays one player. Its methods may be called from any goroutine.
+type Pilot struct {
+	start      time.Time
+	stop, done chan struct{}
+	closing    sync.Once
+
+	mu     sync.Mutex
+	driver *driver
+}
+
+// New starts a pilot, which sends poses until it is closed.
+func New(room Room) *Pilot {
+	p := &Pilot{start: time.Now(), stop: make(chan struct{}), done: make(chan struct{}), driver: newDriver(room)}
+	go p.run()
+	return p
+}
+
+func (p *Pilot) run() {
+	defer close(p.done)
+	ticker := time.NewTicker(posePeriod)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-p.stop:
+			return
+		case <-ticker.C:
+			p.with(func(d *driver, now time.Duration) { d.tick(now) })
+		}
+	}
+}
+
+func (p *Pilot) with(do func(d *driver, now time.Duration)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	do(p.driver, time.Since(p.start))
+}
+
+// Set acts on the controls at once, so a press is never missed however short.
+// It must be called at every frame: controls that fall silent go neutral.
+func (p *Pilot) Set(c Controls) {
+	p.with(func(d *driver, now time.Duration) { d.set(now, c) })
+}
+
+// Rest makes a headset's controls neutral without waiting for their silence.
+func (p *Pilot) Rest() {
+	p.with(func(d *driver, now time.Duration) {
+		if d.headset() {
+			d.rest(now)
+		}
+	})
+}
+
+// Reach moves what a hand holds farther by some metres, or nearer if negative.
+func (p *Pilot) Reach(side view.Side, metres float32) {
+	p.with(func(d *driver, _ time.Duration) { d.hands[side].reach(metres) })
+}
+
+// Teleport asks to stand at a point of the world.
+func (p *Pilot) Teleport(to mgl32.Vec3) {
+	p.with(func(d *driver, _ time.Duration) { d.teleport(to) })
+}
+
+// Recentre puts the head over the body, facing its way.
+func (p *Pilot) Recentre() {
+	p.with(func(d *driver, _ time.Duration) { d.recentre() })
+}
+
+// SetOptions changes how a headset's controls are read.
+func (p *Pilot) SetOptions(o Options) {
+	p.with(func(d *driver, _ time.Duration) { d.setOptions(o) })
+}
+
+// State returns what the controls are doing now.
+func (p *Pilot) State() (s State) {
+	p.with(func(d *driver, _ time.Duration) { s = d.state() })
+	return s
+}
+
+// Rig returns the player's own head and hands, turned and undelayed.
+func (p *Pilot) Rig() (rig view.Rig) {
+	p.with(func(d *driver, _ time.Duration) { rig = d.rig() })
+	return rig
+}
+
+// Target returns what a grab would take, or 0.
+func (p *Pilot) Target(side view.Side) view.ThingID { return p.State().Hands[side].Target }
+
+// Close stops walking, lets go and ends the pilot.
+func (p *Pilot) Close() {
+	p.closing.Do(func() {
+		close(p.stop)
+		<-p.done
+		p.with(func(d *driver, now time.Duration) { d.rest(now) })
+	})
+}

@@ -1,0 +1,95 @@
+package pilot
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+var (
+	up      = mgl32.Vec3{0, 1, 0}
+	forward = mgl32.Vec3{0, 0, -1}
+)
+
+// Within returns a pose that is given in a space, as seen from outside that space.
+func Within(space, pose view.Pose) view.Pose {
+	return view.Pose{
+		Position: space.Position.Add(space.Rotation.Rotate(pose.Position)),
+		Rotation: space.Rotation.Mul(pose.Rotation),
+	}
+}
+
+// Yaw returns the turn about y of whoever looks along a rotation, even straight up or down.
+func Yaw(rotation mgl32.Quat) float32 {
+	ahead := rotation.Rotate(forward).Add(up.Cross(rotation.Rotate(mgl32.Vec3{1, 0, 0})))
+	return float32(math.Atan2(float64(-ahead.X()), float64(-ahead.Z())))
+}
+
+func yawed(angle float32) mgl32.Quat { return mgl32.QuatRotate(angle, up) }
+
+// space returns where tracking space lies, relative to the body.
+func (d *driver) space() view.Pose {
+	heading := view.Pose{Rotation: yawed(d.me.Heading)}
+	own := view.Pose{Position: d.shift, Rotation: yawed(d.turn)}
+	if d.controls.Desk {
+		own.Position = mgl32.Vec3{}
+	}
+	return Within(heading, own)
+}
+
+// pivot turns tracking space about the head, so that the eyes stay where they are.
+func (d *driver) pivot(angle float32) {
+	head := d.controls.Head.Position
+	before := yawed(d.turn).Rotate(head)
+	d.turn = float32(math.Remainder(float64(d.turn+angle), 2*math.Pi))
+	d.shift = d.shift.Add(before.Sub(yawed(d.turn).Rotate(head)))
+}
+
+// place fits tracking space to the head's height, and perhaps centres it under the head.
+func (d *driver) place(centre bool) {
+	d.placed = true
+	head := yawed(d.turn).Rotate(d.controls.Head.Position)
+	if centre {
+		d.shift = head.Mul(-1)
+	}
+	d.shift[1] = 0
+	if d.options.Seated {
+		d.shift[1] = EyeHeight - head.Y()
+	}
+}
+
+func (d *driver) recentre() {
+	if d.headset() {
+		d.turn = -Yaw(d.controls.Head.Rotation)
+		d.place(true)
+	}
+}
+
+func (d *driver) setOptions(o Options) {
+	if o.Seated != d.options.Seated {
+		d.placed = false
+	}
+	d.options = o
+}
+
+func millis(v mgl32.Vec3) *pb.Millis {
+	return &pb.Millis{X: scaled(v[0], 1000), Y: scaled(v[1], 1000), Z: scaled(v[2], 1000)}
+}
+
+func turn(q mgl32.Quat) *pb.Turn {
+	q = q.Normalize()
+	return &pb.Turn{X: scaled(q.V[0], 4096), Y: scaled(q.V[1], 4096), Z: scaled(q.V[2], 4096), W: scaled(q.W, 4096)}
+}
+
+func scaled(x, by float32) int32 { return int32(math.Round(float64(x * by))) }
+
+// capped shortens a vector to a length.
+func capped(v mgl32.Vec3, length float32) mgl32.Vec3 {
+	if l := v.Len(); l > length {
+		return v.Mul(length / l)
+	}
+	return v
+}
