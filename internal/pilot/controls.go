@@ -21,6 +21,8 @@ type Controls struct {
 	// Desk marks controls made from keyboard, mouse or gamepad. They give way to
 	// a headset's, outlast a slow frame, and are not moved by Options or Recentre.
 	Desk bool
+	// Run makes the left stick go faster.
+	Run bool
 	// Time, unless 0, is when the poses were sampled, on any steady clock.
 	Time time.Duration
 	// Recentred says that tracking space moved since the controls before.
@@ -59,7 +61,7 @@ type State struct {
 	Hands [2]HandState
 	// Headset is true while a headset has the controls.
 	Headset bool
-	// Pace is the walking speed, as a share of the fastest.
+	// Pace is the walking speed, as a share of a full walk.
 	Pace float32
 	// Arc, while a teleport is being aimed, runs from the hand to where it would land.
 	Arc []mgl32.Vec3

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// walkSpeed is at full stick, in metres a second.
-	walkSpeed = 4
+	// The speeds at full stick, in metres a second.
+	walkSpeed, runSpeed = 3, 5.5
 	// walkChange is the least change of velocity worth an input, in metres a second.
 	walkChange = 0.05
 	// A stick within stickRest of its centre is at rest: worn ones drift.
@@ -47,6 +47,9 @@ func (d *driver) walk(now time.Duration) {
 	stick := deadZone(d.controls.Hands[view.Left].Stick)
 	facing := yawed(Yaw(d.space().Rotation.Mul(d.controls.Head.Rotation)))
 	velocity := facing.Rotate(mgl32.Vec3{stick.X(), 0, -stick.Y()}).Mul(walkSpeed)
+	if d.controls.Run {
+		velocity = velocity.Mul(runSpeed / walkSpeed)
+	}
 	startsOrStops := (velocity.Len() == 0) != (d.legs.velocity.Len() == 0)
 	if !startsOrStops && (now < d.legs.nextAt || velocity.Sub(d.legs.velocity).Len() < walkChange) {
 		return
