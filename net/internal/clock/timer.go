@@ -1,0 +1,46 @@
+package clock
+
+import "time"
+
+// Timer is a time.Timer that is more punctual where the system allows.
+//
+// An idle Go program sleeps in whole milliseconds, so its timers run about
+// 0.7 ms late. A Timer sets a system alarm beside each deadline, whose only job
+// is to wake the runtime. Under testing/synctest it is an ordinary timer.
+type Timer struct {
+	C     <-chan time.Time
+	timer *time.Timer
+	alarm *alarm
+}
+
+// NewTimer returns a stopped timer. Close it to free its alarm.
+func NewTimer() *Timer {
+	timer := time.NewTimer(time.Hour)
+	timer.Stop()
+	t := &Timer{C: timer.C, timer: timer}
+	// Virtual time has no monotonic reading.
+	if now := time.Now(); now != now.Round(0) { //nolint:staticcheck // Equal ignores the reading that is looked for
+		t.alarm = newAlarm()
+	}
+	return t
+}
+
+// Reset makes the timer fire once, after d.
+func (t *Timer) Reset(d time.Duration) {
+	t.timer.Reset(d)
+	if t.alarm != nil && d > 0 {
+		t.alarm.set(d)
+	}
+}
+
+// Stop keeps the timer from firing.
+func (t *Timer) Stop() { t.timer.Stop() }
+
+// Close stops the timer for good.
+func (t *Timer) Close() {
+	t.timer.Stop()
+	if t.alarm != nil {
+		t.alarm.close()
+		t.alarm = nil
+	}
+}

@@ -1,0 +1,90 @@
+package replica
+
+import pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+
+const (
+	// maxAhead is how many frames may wait behind a missing one.
+	maxAhead = 512
+	// fetchEvery is how often a missing frame is asked for, in µs.
+	fetchEvery = 150_000
+)
+
+// Log puts frames in order. The zero value starts from the first that it is given.
+type Log struct {
+	started     bool
+	epoch, tick uint64
+	ahead       map[uint64]*pb.Frame
+	fetched     bool
+	fetchedAt   int64
+}
+
+// Reset continues from a snapshot that includes the frame (epoch, tick). Later
+// frames that are waiting are kept: call Next.
+func (l *Log) Reset(epoch, tick uint64) {
+	l.started, l.epoch, l.tick, l.fetched = true, epoch, tick, false
+	for t, frame := range l.ahead {
+		if t <= tick || frame.GetEpoch() < epoch {
+			delete(l.ahead, t)
+		}
+	}
+}
+
+// Last returns the last frame that was handed on.
+func (l *Log) Last() (epoch, tick uint64) { return l.epoch, l.tick }
+
+// Add takes a frame from the relay; call Next after it. It returns false if the
+// frames handed on can no longer be continued, so the client must reload.
+func (l *Log) Add(frame *pb.Frame) bool {
+	if !l.started {
+		l.Reset(epochBefore(frame), frame.GetTick()-1)
+	}
+	switch tick := frame.GetTick(); {
+	case frame.GetEpoch() < l.epoch:
+		return true
+	case tick <= l.tick:
+		return frame.GetEpoch() == l.epoch
+	case tick-l.tick > maxAhead:
+		return false
+	case frame.GetEpoch() < l.ahead[tick].GetEpoch():
+		return true
+	}
+	if l.ahead == nil {
+		l.ahead = map[uint64]*pb.Frame{}
+	}
+	l.ahead[frame.GetTick()] = frame
+	return true
+}
+
+// Next returns the next frame, or nil if it has not come. It returns false if
+// that frame follows another than the last, so the client must reload.
+func (l *Log) Next() (*pb.Frame, bool) {
+	frame := l.ahead[l.tick+1]
+	if frame == nil {
+		return nil, true
+	}
+	delete(l.ahead, l.tick+1)
+	if frame.GetEpoch() < l.epoch {
+		return nil, true
+	}
+	if epochBefore(frame) != l.epoch {
+		return nil, false
+	}
+	l.epoch, l.tick, l.fetched = frame.GetEpoch(), frame.GetTick(), false
+	return frame, true
+}
+
+// Missing returns the tick to fetch from, if there is a gap and it is time to ask.
+func (l *Log) Missing(now int64) (uint64, bool) {
+	if len(l.ahead) == 0 || l.fetched && now >= l.fetchedAt && now-l.fetchedAt < fetchEvery {
+		return 0, false
+	}
+	l.fetched, l.fetchedAt = true, now
+	return l.tick + 1, true
+}
+
+func epochBefore(frame *pb.Frame) uint64 {
+	if frame.GetPreviousEpoch() != 0 {
+		return frame.GetPreviousEpoch()
+	}
+	return frame.GetEpoch()
+}
