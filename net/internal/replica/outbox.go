@@ -97,7 +97,8 @@ func (o *Outbox) Seen(sequence uint64, now int64) (stamp int64, news bool) {
 	return stamp, true
 }
 
-// Resume takes the room's word, in a Welcome, that it has ordered all up to sequence.
+// Resume takes the room's word, with a snapshot, that it has ordered all up to
+// sequence. The rest goes again.
 func (o *Outbox) Resume(sequence uint64) {
 	switch {
 	case sequence > o.last:
@@ -113,15 +114,5 @@ func (o *Outbox) Resume(sequence uint64) {
 	o.seen, o.sent = sequence, sequence
 }
 
-// Skipped is for when frames were passed over, as for a snapshot, and may have
-// held inputs. If rewound, frames that were seen may also have been undone. An
-// input with no action is added, since seeing that one accounts for all the rest.
-func (o *Outbox) Skipped(rewound bool, now int64) {
-	if rewound {
-		o.seen = o.before()
-	}
-	o.sent = o.seen
-	if waiting := o.Waiting(); waiting > 0 && waiting < 3*MaxWaiting {
-		o.add(&pb.Input{}, now)
-	}
-}
+// Resend makes all that is unseen due at once, as a new arbiter needs.
+func (o *Outbox) Resend() { o.sent = o.seen }

@@ -36,13 +36,9 @@ func TestEachInputCountsOnceThroughLossRewindsAndReconnections(t *testing.T) {
 				}
 			}
 			safe = max(safe, len(order)-50)
-			if fault := random.IntN(300); faulty && fault < 2 {
+			if faulty && random.IntN(150) == 0 {
 				order = order[:safe+random.IntN(len(order)-safe+1)]
-				if fault == 0 {
-					o.Skipped(true, now)
-				} else {
-					o.Resume(uint64(len(order)))
-				}
+				o.Resume(uint64(len(order)))
 			}
 		}
 		order = slices.DeleteFunc(order, func(in *pb.OrderedInput) bool { return in.GetInput().GetWalk() == nil })
