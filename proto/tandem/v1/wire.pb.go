@@ -734,6 +734,8 @@ func (x *Welcome) GetRelays() []string {
 }
 
 // Part is one piece of something too large for one message. Pieces come in order.
+// A snapshot says where frames go on from, so a client that does not simulate
+// gets one too, with no data. After a rewind it comes unasked.
 type Part struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Kind   PartKind               `protobuf:"varint,1,opt,name=kind,proto3,enum=tandem.v1.PartKind" json:"kind,omitempty"`
@@ -741,8 +743,10 @@ type Part struct {
 	Total  uint32                 `protobuf:"varint,3,opt,name=total,proto3" json:"total,omitempty"`
 	Data   []byte                 `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
 	// For a snapshot: the last frame that it includes.
-	Epoch         uint64 `protobuf:"varint,5,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	Tick          uint64 `protobuf:"varint,6,opt,name=tick,proto3" json:"tick,omitempty"`
+	Epoch uint64 `protobuf:"varint,5,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Tick  uint64 `protobuf:"varint,6,opt,name=tick,proto3" json:"tick,omitempty"`
+	// For a snapshot: this player's last input that it includes.
+	Sequence      uint64 `protobuf:"varint,7,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -815,6 +819,13 @@ func (x *Part) GetEpoch() uint64 {
 func (x *Part) GetTick() uint64 {
 	if x != nil {
 		return x.Tick
+	}
+	return 0
+}
+
+func (x *Part) GetSequence() uint64 {
+	if x != nil {
+		return x.Sequence
 	}
 	return 0
 }
@@ -1614,14 +1625,15 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"simulation\x18\x04 \x01(\x0e2\x15.tandem.v1.SimulationR\n" +
 	"simulation\x12\x12\n" +
 	"\x04host\x18\x05 \x01(\bR\x04host\x12\x16\n" +
-	"\x06relays\x18\x06 \x03(\tR\x06relays\"\x9b\x01\n" +
+	"\x06relays\x18\x06 \x03(\tR\x06relays\"\xb7\x01\n" +
 	"\x04Part\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.tandem.v1.PartKindR\x04kind\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\x12\x14\n" +
 	"\x05total\x18\x03 \x01(\rR\x05total\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x14\n" +
 	"\x05epoch\x18\x05 \x01(\x04R\x05epoch\x12\x12\n" +
-	"\x04tick\x18\x06 \x01(\x04R\x04tick\"9\n" +
+	"\x04tick\x18\x06 \x01(\x04R\x04tick\x12\x1a\n" +
+	"\bsequence\x18\a \x01(\x04R\bsequence\"9\n" +
 	"\x06Inputs\x12/\n" +
 	"\x06inputs\x18\x01 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"\xbf\x01\n" +
 	"\x05Frame\x12\x14\n" +

@@ -1,0 +1,153 @@
+// Package order decides a room's one order of inputs, and its delay. Nothing
+// here has a clock, a socket or a goroutine: times are arguments, in microseconds.
+package order
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+const (
+	// Tick is the span of stamps in one frame.
+	Tick = 10_000
+
+	// maxWaiting bounds one player's inputs that are not yet in a frame. The rest are sent again.
+	maxWaiting = 256
+	// maxFrameBytes bounds a frame. What does not fit goes in the next, late.
+	maxFrameBytes = 48 << 10
+	// maxShare bounds one player's inputs in a frame, so that a burst crowds out nobody else's.
+	maxShare = 32
+)
+
+// Sequencer takes each player's inputs in sequence, and seals them into frames
+// in order of (stamp, player, sequence).
+type Sequencer struct {
+	epoch, lastEpoch uint64
+	// tick and start are those of the next frame.
+	tick    uint64
+	start   int64
+	waiting []*pb.OrderedInput
+	players map[uint32]*progress
+}
+
+// progress is how far one player's inputs have got.
+type progress struct {
+	sequence uint64
+	// stamp never falls, so that ordering by stamp keeps the sequence.
+	stamp   int64
+	waiting int
+	share   int
+}
+
+// NewSequencer continues after the frame last, which is nil in a new room. Its
+// first frame holds the stamps from start, or from the end of last if that is later.
+func NewSequencer(epoch uint64, last *pb.Frame, start int64) *Sequencer {
+	s := &Sequencer{epoch: epoch, lastEpoch: last.GetEpoch(), tick: last.GetTick() + 1, start: start, players: map[uint32]*progress{}}
+	if last.GetTick() > 0 {
+		s.SkipTo(last.GetStartUs() + Tick)
+	}
+	return s
+}
+
+// Seat admits a player whose last ordered input had that sequence.
+func (s *Sequencer) Seat(player uint32, sequence uint64) {
+	s.players[player] = &progress{sequence: sequence, stamp: s.start}
+}
+
+// Unseat forgets a player, and their inputs that are not yet in a frame.
+func (s *Sequencer) Unseat(player uint32) {
+	delete(s.players, player)
+	s.waiting = slices.DeleteFunc(s.waiting, func(in *pb.OrderedInput) bool { return in.GetPlayer() == player })
+}
+
+// Waiting says whether a player has inputs that are not yet in a frame.
+func (s *Sequencer) Waiting(player uint32) bool {
+	p := s.players[player]
+	return p != nil && p.waiting > 0
+}
+
+// Offer takes an input if it is its player's next. It keeps no reference to in itself.
+func (s *Sequencer) Offer(in *pb.OrderedInput) bool {
+	p := s.players[in.GetPlayer()]
+	if p == nil || in.GetSequence() != p.sequence+1 || p.waiting >= maxWaiting {
+		return false
+	}
+	p.sequence++
+	p.waiting++
+	p.stamp = max(p.stamp, in.GetStampUs())
+	s.waiting = append(s.waiting, &pb.OrderedInput{
+		Player: in.GetPlayer(), Sequence: p.sequence, StampUs: p.stamp, Input: in.GetInput(),
+		Late: in.GetStampUs() < s.start,
+	})
+	return true
+}
+
+// Insert puts an input that a relay made at the start of the next frame.
+func (s *Sequencer) Insert(player uint32, input *pb.Input) {
+	s.waiting = append(s.waiting, &pb.OrderedInput{Player: player, StampUs: s.start, Input: input})
+}
+
+// Start returns the first stamp of the next frame.
+func (s *Sequencer) Start() int64 { return s.start }
+
+// SkipTo moves the next frame on to start, after a pause in sealing.
+func (s *Sequencer) SkipTo(start int64) { s.start = max(s.start, start) }
+
+// SealAt returns when the next frame is sealed: half of what the delay leaves
+// is for inputs to reach the arbiter, and half for the frame to reach players.
+func (s *Sequencer) SealAt(delay int64) int64 { return s.start + SealAge(delay) }
+
+// SealAge returns how long after its start a frame is sealed.
+func SealAge(delay int64) int64 { return Tick + max(0, delay-Tick)/2 }
+
+// Seal returns the next frame.
+func (s *Sequencer) Seal(delay int64) *pb.Frame {
+	frame := &pb.Frame{Epoch: s.epoch, Tick: s.tick, StartUs: s.start, DelayUs: uint32(delay)}
+	if s.lastEpoch != s.epoch {
+		frame.PreviousEpoch = s.lastEpoch
+	}
+	for _, in := range s.waiting {
+		if in.GetStampUs() < s.start {
+			in.StampUs, in.Late = s.start, in.GetSequence() != 0
+		}
+	}
+	slices.SortStableFunc(s.waiting, func(a, b *pb.OrderedInput) int {
+		return cmp.Or(cmp.Compare(a.GetStampUs(), b.GetStampUs()), cmp.Compare(a.GetPlayer(), b.GetPlayer()), cmp.Compare(a.GetSequence(), b.GetSequence()))
+	})
+	size := 0
+	s.waiting = slices.DeleteFunc(s.waiting, func(in *pb.OrderedInput) bool {
+		if in.GetSequence() != 0 {
+			p := s.players[in.GetPlayer()]
+			if in.GetStampUs() >= s.start+Tick || size >= maxFrameBytes || p.share >= maxShare {
+				return false
+			}
+			size += proto.Size(in)
+			p.waiting--
+			p.share++
+		}
+		frame.Inputs = append(frame.Inputs, in)
+		return true
+	})
+	for _, in := range frame.GetInputs() {
+		if p := s.players[in.GetPlayer()]; p != nil {
+			p.share = 0
+		}
+	}
+	s.lastEpoch = s.epoch
+	s.tick++
+	s.start += Tick
+	return frame
+}
+
+// Follows says whether next is the frame after last. One arbiter seals each
+// epoch, so two logs that share an (epoch, tick) share all before it.
+func Follows(last, next *pb.Frame) bool {
+	if next.GetTick() != last.GetTick()+1 {
+		return false
+	}
+	return last.GetTick() == 0 || last.GetEpoch() == cmp.Or(next.GetPreviousEpoch(), next.GetEpoch())
+}

@@ -1,0 +1,46 @@
+package order
+
+import "slices"
+
+const (
+	// clampMargin is how much older than its uplink a stamp may be. At 2 ms,
+	// scheduling alone moves some honest stamps, which can reverse a race.
+	clampMargin = 8_000
+	// maxJitter bounds what a client gains by answering some pings slowly.
+	maxJitter = 30_000
+
+	uplinkWindow = 32
+)
+
+// Uplink measures the path from one client to its relay, from round trips that
+// the relay times itself. Its zero value is a path of no length.
+type Uplink struct {
+	trips        [uplinkWindow]int64
+	count        int
+	base, jitter int64
+	steadyJitter int64
+}
+
+// Observe adds a round trip.
+func (u *Uplink) Observe(roundTrip int64) {
+	u.trips[u.count%uplinkWindow] = max(0, roundTrip)
+	u.count++
+	sorted := u.trips
+	trips := sorted[:min(u.count, uplinkWindow)]
+	slices.Sort(trips)
+	u.base = trips[0] / 2
+	u.jitter = trips[len(trips)-1] - trips[0]
+	u.steadyJitter = trips[(len(trips)-1)*4/5] - trips[0]
+}
+
+// Samples returns how many round trips have been observed.
+func (u *Uplink) Samples() int { return u.count }
+
+// Leg returns what one way takes with its usual jitter, leaving out rare stalls.
+func (u *Uplink) Leg() int64 { return u.base + u.steadyJitter }
+
+// Clamp moves a stamp to between its arrival, and arrival less the uplink and
+// a margin, so that nobody wins a race by backdating.
+func (u *Uplink) Clamp(stamp, arrival int64) int64 {
+	return min(arrival, max(stamp, arrival-u.base-min(u.jitter, maxJitter)-clampMargin))
+}
