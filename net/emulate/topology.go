@@ -1,6 +1,7 @@
 package emulate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -127,5 +128,11 @@ func (t *Topology) OneWay(a, b string) time.Duration {
 
 // Farthest returns the site to which the shortest path from site is longest.
 func (t *Topology) Farthest(site string) string {
-	return slices.MaxFunc(t.sites, func(a, b string) int { return int(t.OneWay(site, a).Microseconds() - t.OneWay(site, b).Microseconds()) })
+	return slices.MaxFunc(t.sites, func(a, b string) int { return cmp.Compare(t.OneWay(site, a), t.OneWay(site, b)) })
+}
+
+// centre returns the site whose longest path is shortest.
+func (t *Topology) centre() string {
+	longest := func(site string) time.Duration { return t.OneWay(site, t.Farthest(site)) }
+	return slices.MinFunc(t.sites, func(a, b string) int { return cmp.Compare(longest(a), longest(b)) })
 }

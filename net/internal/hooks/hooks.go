@@ -19,11 +19,6 @@ type Hooks struct {
 	Listen func(address string) (net.Listener, error)
 	// Probe is called at the moment that a message reaches a stage. It must not block.
 	Probe func(Mark)
-	// RouteAdvertise is the address that a relay's NATS server gives out as its own,
-	// so that servers which hear of it second hand cannot go round a delay line.
-	RouteAdvertise string
-	// RouteListening is told the address of a relay's route port as soon as it is bound.
-	RouteListening func(address string)
 }
 
 // Stage is a point on a message's way from sender to receiver.

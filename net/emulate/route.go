@@ -1,0 +1,82 @@
+package emulate
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"time"
+)
+
+const loopback = "127.0.0.1:0"
+
+// route stands in for a distant relay: it listens on loopback, and carries each
+// connection to the real one through a pair of delay lines.
+type route struct {
+	listener net.Listener
+	delay    func() time.Duration
+	// target waits until the relay has an address.
+	target func(context.Context) (string, error)
+}
+
+// serve runs until ctx is done, and returns when its connections are closed.
+func (r *route) serve(ctx context.Context) {
+	var carrying sync.WaitGroup
+	defer carrying.Wait()
+	defer context.AfterFunc(ctx, func() { _ = r.listener.Close() })()
+	for {
+		near, err := r.listener.Accept()
+		if err != nil {
+			return
+		}
+		carrying.Go(func() { r.carry(ctx, near) })
+	}
+}
+
+func (r *route) carry(ctx context.Context, near net.Conn) {
+	defer near.Close()
+	address, err := r.target(ctx)
+	if err != nil {
+		return
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return
+	}
+	far := delayConn(conn, r.delay)
+	defer context.AfterFunc(ctx, func() { _, _ = near.Close(), far.drop() })()
+	// When either direction ends, for whatever cause, so does the other.
+	var back sync.WaitGroup
+	back.Go(func() {
+		_ = pump(near, far)
+		_ = near.Close()
+	})
+	_ = pump(far, near)
+	_ = far.Close()
+	back.Wait()
+}
+
+// deadEnd holds a loopback port that refuses connections, and that nobody else can take:
+// the near end of an idle connection. NATS servers tell each other of their peers whatever
+// they are set to do, so each advertises this, and no route can go round its delay line.
+type deadEnd struct {
+	listener net.Listener
+	conn     net.Conn
+}
+
+func newDeadEnd(ctx context.Context) (*deadEnd, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", loopback)
+	if err != nil {
+		return nil, err
+	}
+	dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, KeepAlive: -1}
+	conn, err := dialer.DialContext(ctx, "tcp", listener.Addr().String())
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return &deadEnd{listener, conn}, nil
+}
+
+func (d *deadEnd) address() string { return d.conn.LocalAddr().String() }
+
+func (d *deadEnd) close() { _, _ = d.conn.Close(), d.listener.Close() }
