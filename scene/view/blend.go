@@ -14,6 +14,7 @@ func (v *View) Set(from *View) {
 	v.Things = append(kept.Things[:0], from.Things...)
 	v.Labels = append(kept.Labels[:0], from.Labels...)
 	v.Board.Rows = append(kept.Board.Rows[:0], from.Board.Rows...)
+	v.Board.Goals = append(kept.Board.Goals[:0], from.Board.Goals...)
 	v.Settings = append(kept.Settings[:0], from.Settings...)
 	v.Commands = append(kept.Commands[:0], from.Commands...)
 	v.Gauges = append(kept.Gauges[:0], from.Gauges...)

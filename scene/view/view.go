@@ -23,7 +23,9 @@ type View struct {
 	Labels  []Label
 	Board   Board
 	// Regions is true in a world where players have regions of influence.
-	Regions  bool
+	Regions bool
+	// Shooting is true in a world where a trigger with nothing to grab shoots.
+	Shooting bool
 	Settings []Setting
 	Commands []Command
 	Gauges   []Gauge
@@ -87,6 +89,35 @@ type Board struct {
 	Seconds float32
 	Done    bool
 	Rows    []Row
+	// Goals are what the current step still needs.
+	Goals []Goal
+}
+
+// GoalKind says what a goal asks for.
+type GoalKind uint8
+
+// The kinds of goal.
+const (
+	// Bring the thing to the position.
+	Bring GoalKind = iota + 1
+	// Turn the thing: hold it, and move the hand anticlockwise about the axis.
+	Turn
+	// Visit the position.
+	Visit
+)
+
+// Goal is one thing to do next. The view's instances and labels already show it.
+type Goal struct {
+	Kind  GoalKind
+	Thing ThingID
+	// Radius is how near the position is near enough.
+	Position mgl32.Vec3
+	Radius   float32
+	// Players is how many it takes at once.
+	Players int
+	// Axis, and Progress from 0 to 1, are those of a thing to turn.
+	Axis     mgl32.Vec3
+	Progress float32
 }
 
 // Row is a line of a board: a step of a checklist, or a score.

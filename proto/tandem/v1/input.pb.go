@@ -150,6 +150,8 @@ type Input struct {
 	//	*Input_Setting
 	//	*Input_Command
 	//	*Input_Chat
+	//	*Input_Travel
+	//	*Input_Shoot
 	Action        isInput_Action `protobuf_oneof:"action"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -318,6 +320,24 @@ func (x *Input) GetChat() *Chat {
 	return nil
 }
 
+func (x *Input) GetTravel() *Travel {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Travel); ok {
+			return x.Travel
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetShoot() *Shoot {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Shoot); ok {
+			return x.Shoot
+		}
+	}
+	return nil
+}
+
 type isInput_Action interface {
 	isInput_Action()
 }
@@ -380,6 +400,14 @@ type Input_Chat struct {
 	Chat *Chat `protobuf:"bytes,14,opt,name=chat,proto3,oneof"`
 }
 
+type Input_Travel struct {
+	Travel *Travel `protobuf:"bytes,15,opt,name=travel,proto3,oneof"`
+}
+
+type Input_Shoot struct {
+	Shoot *Shoot `protobuf:"bytes,16,opt,name=shoot,proto3,oneof"`
+}
+
 func (*Input_Join) isInput_Action() {}
 
 func (*Input_Leave) isInput_Action() {}
@@ -407,6 +435,10 @@ func (*Input_Setting) isInput_Action() {}
 func (*Input_Command) isInput_Action() {}
 
 func (*Input_Chat) isInput_Action() {}
+
+func (*Input_Travel) isInput_Action() {}
+
+func (*Input_Shoot) isInput_Action() {}
 
 // OrderedInput is an input in its place in the room's one order.
 type OrderedInput struct {
@@ -805,7 +837,8 @@ func (x *Host) GetAction() HostAction {
 	return HostAction_HOST_ACTION_UNSPECIFIED
 }
 
-// Walk sets the body's velocity over the floor until the next Walk.
+// Walk sets the body's velocity over the floor until the next Walk. On a bicycle
+// it is the way to steer and how hard to pedal.
 type Walk struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	XMmS          int32                  `protobuf:"zigzag32,1,opt,name=x_mm_s,json=xMmS,proto3" json:"x_mm_s,omitempty"`
@@ -858,7 +891,8 @@ func (x *Walk) GetZMmS() int32 {
 	return 0
 }
 
-// Grab takes hold of a thing, nearby or by pointing.
+// Grab takes hold of a thing, nearby or by pointing. Grabbing a vehicle gets on
+// it, and grabbing it again gets off.
 type Grab struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Hand  Hand                   `protobuf:"varint,1,opt,name=hand,proto3,enum=tandem.v1.Hand" json:"hand,omitempty"`
@@ -1133,6 +1167,124 @@ func (x *Teleport) GetTo() *Millis {
 	return nil
 }
 
+// Travel makes the body find its own way to a point of the world. It ends on
+// arrival, or with a Walk that is not zero.
+type Travel struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	To            *Millis                `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Travel) Reset() {
+	*x = Travel{}
+	mi := &file_tandem_v1_input_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Travel) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Travel) ProtoMessage() {}
+
+func (x *Travel) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Travel.ProtoReflect.Descriptor instead.
+func (*Travel) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Travel) GetTo() *Millis {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
+// Shoot fires along a ray, in a world that has shooting. It is judged against
+// where everyone was at the tick that the player saw.
+type Shoot struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Hand     Hand                   `protobuf:"varint,1,opt,name=hand,proto3,enum=tandem.v1.Hand" json:"hand,omitempty"`
+	SeenTick uint64                 `protobuf:"varint,2,opt,name=seen_tick,json=seenTick,proto3" json:"seen_tick,omitempty"`
+	// Where the ray starts, relative to the body.
+	Origin *Millis `protobuf:"bytes,3,opt,name=origin,proto3" json:"origin,omitempty"`
+	// Any length but zero. A longer one is more exact.
+	Direction     *Millis `protobuf:"bytes,4,opt,name=direction,proto3" json:"direction,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shoot) Reset() {
+	*x = Shoot{}
+	mi := &file_tandem_v1_input_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shoot) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shoot) ProtoMessage() {}
+
+func (x *Shoot) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shoot.ProtoReflect.Descriptor instead.
+func (*Shoot) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Shoot) GetHand() Hand {
+	if x != nil {
+		return x.Hand
+	}
+	return Hand_HAND_UNSPECIFIED
+}
+
+func (x *Shoot) GetSeenTick() uint64 {
+	if x != nil {
+		return x.SeenTick
+	}
+	return 0
+}
+
+func (x *Shoot) GetOrigin() *Millis {
+	if x != nil {
+		return x.Origin
+	}
+	return nil
+}
+
+func (x *Shoot) GetDirection() *Millis {
+	if x != nil {
+		return x.Direction
+	}
+	return nil
+}
+
 // Influence sets a player's region in a world that has them.
 type Influence struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1147,7 +1299,7 @@ type Influence struct {
 
 func (x *Influence) Reset() {
 	*x = Influence{}
-	mi := &file_tandem_v1_input_proto_msgTypes[14]
+	mi := &file_tandem_v1_input_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1159,7 +1311,7 @@ func (x *Influence) String() string {
 func (*Influence) ProtoMessage() {}
 
 func (x *Influence) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[14]
+	mi := &file_tandem_v1_input_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1172,7 +1324,7 @@ func (x *Influence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Influence.ProtoReflect.Descriptor instead.
 func (*Influence) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{14}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Influence) GetCentre() *Millis {
@@ -1208,7 +1360,7 @@ type Setting struct {
 
 func (x *Setting) Reset() {
 	*x = Setting{}
-	mi := &file_tandem_v1_input_proto_msgTypes[15]
+	mi := &file_tandem_v1_input_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1220,7 +1372,7 @@ func (x *Setting) String() string {
 func (*Setting) ProtoMessage() {}
 
 func (x *Setting) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[15]
+	mi := &file_tandem_v1_input_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1233,7 +1385,7 @@ func (x *Setting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Setting.ProtoReflect.Descriptor instead.
 func (*Setting) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{15}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Setting) GetName() string {
@@ -1260,7 +1412,7 @@ type Command struct {
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_tandem_v1_input_proto_msgTypes[16]
+	mi := &file_tandem_v1_input_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1272,7 +1424,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[16]
+	mi := &file_tandem_v1_input_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1285,7 +1437,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{16}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Command) GetName() string {
@@ -1304,7 +1456,7 @@ type Chat struct {
 
 func (x *Chat) Reset() {
 	*x = Chat{}
-	mi := &file_tandem_v1_input_proto_msgTypes[17]
+	mi := &file_tandem_v1_input_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1316,7 +1468,7 @@ func (x *Chat) String() string {
 func (*Chat) ProtoMessage() {}
 
 func (x *Chat) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[17]
+	mi := &file_tandem_v1_input_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1329,7 +1481,7 @@ func (x *Chat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chat.ProtoReflect.Descriptor instead.
 func (*Chat) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{17}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Chat) GetText() string {
@@ -1343,7 +1495,7 @@ var File_tandem_v1_input_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xfe\x04\n" +
+	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xd5\x05\n" +
 	"\x05Input\x12%\n" +
 	"\x04join\x18\x01 \x01(\v2\x0f.tandem.v1.JoinH\x00R\x04join\x12(\n" +
 	"\x05leave\x18\x02 \x01(\v2\x10.tandem.v1.LeaveH\x00R\x05leave\x121\n" +
@@ -1359,7 +1511,9 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\tinfluence\x18\v \x01(\v2\x14.tandem.v1.InfluenceH\x00R\tinfluence\x12.\n" +
 	"\asetting\x18\f \x01(\v2\x12.tandem.v1.SettingH\x00R\asetting\x12.\n" +
 	"\acommand\x18\r \x01(\v2\x12.tandem.v1.CommandH\x00R\acommand\x12%\n" +
-	"\x04chat\x18\x0e \x01(\v2\x0f.tandem.v1.ChatH\x00R\x04chatB\b\n" +
+	"\x04chat\x18\x0e \x01(\v2\x0f.tandem.v1.ChatH\x00R\x04chat\x12+\n" +
+	"\x06travel\x18\x0f \x01(\v2\x11.tandem.v1.TravelH\x00R\x06travel\x12(\n" +
+	"\x05shoot\x18\x10 \x01(\v2\x10.tandem.v1.ShootH\x00R\x05shootB\b\n" +
 	"\x06action\"\x99\x01\n" +
 	"\fOrderedInput\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
@@ -1403,7 +1557,14 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\bvelocity\x18\x02 \x01(\v2\x11.tandem.v1.MillisR\bvelocity\"\b\n" +
 	"\x06Rumble\"-\n" +
 	"\bTeleport\x12!\n" +
-	"\x02to\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\x02to\"o\n" +
+	"\x02to\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\x02to\"+\n" +
+	"\x06Travel\x12!\n" +
+	"\x02to\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\x02to\"\xa5\x01\n" +
+	"\x05Shoot\x12#\n" +
+	"\x04hand\x18\x01 \x01(\x0e2\x0f.tandem.v1.HandR\x04hand\x12\x1b\n" +
+	"\tseen_tick\x18\x02 \x01(\x04R\bseenTick\x12)\n" +
+	"\x06origin\x18\x03 \x01(\v2\x11.tandem.v1.MillisR\x06origin\x12/\n" +
+	"\tdirection\x18\x04 \x01(\v2\x11.tandem.v1.MillisR\tdirection\"o\n" +
 	"\tInfluence\x12)\n" +
 	"\x06centre\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\x06centre\x12\x1b\n" +
 	"\tradius_mm\x18\x02 \x01(\rR\bradiusMm\x12\x1a\n" +
@@ -1441,7 +1602,7 @@ func file_tandem_v1_input_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_input_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_tandem_v1_input_proto_goTypes = []any{
 	(Hand)(0),            // 0: tandem.v1.Hand
 	(HostAction)(0),      // 1: tandem.v1.HostAction
@@ -1459,10 +1620,12 @@ var file_tandem_v1_input_proto_goTypes = []any{
 	(*Release)(nil),      // 13: tandem.v1.Release
 	(*Rumble)(nil),       // 14: tandem.v1.Rumble
 	(*Teleport)(nil),     // 15: tandem.v1.Teleport
-	(*Influence)(nil),    // 16: tandem.v1.Influence
-	(*Setting)(nil),      // 17: tandem.v1.Setting
-	(*Command)(nil),      // 18: tandem.v1.Command
-	(*Chat)(nil),         // 19: tandem.v1.Chat
+	(*Travel)(nil),       // 16: tandem.v1.Travel
+	(*Shoot)(nil),        // 17: tandem.v1.Shoot
+	(*Influence)(nil),    // 18: tandem.v1.Influence
+	(*Setting)(nil),      // 19: tandem.v1.Setting
+	(*Command)(nil),      // 20: tandem.v1.Command
+	(*Chat)(nil),         // 21: tandem.v1.Chat
 }
 var file_tandem_v1_input_proto_depIdxs = []int32{
 	6,  // 0: tandem.v1.Input.join:type_name -> tandem.v1.Join
@@ -1475,27 +1638,33 @@ var file_tandem_v1_input_proto_depIdxs = []int32{
 	13, // 7: tandem.v1.Input.release:type_name -> tandem.v1.Release
 	14, // 8: tandem.v1.Input.rumble:type_name -> tandem.v1.Rumble
 	15, // 9: tandem.v1.Input.teleport:type_name -> tandem.v1.Teleport
-	16, // 10: tandem.v1.Input.influence:type_name -> tandem.v1.Influence
-	17, // 11: tandem.v1.Input.setting:type_name -> tandem.v1.Setting
-	18, // 12: tandem.v1.Input.command:type_name -> tandem.v1.Command
-	19, // 13: tandem.v1.Input.chat:type_name -> tandem.v1.Chat
-	2,  // 14: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
-	1,  // 15: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
-	0,  // 16: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
-	4,  // 17: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
-	5,  // 18: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
-	0,  // 19: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
-	4,  // 20: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
-	5,  // 21: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
-	0,  // 22: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
-	4,  // 23: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
-	4,  // 24: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
-	4,  // 25: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	18, // 10: tandem.v1.Input.influence:type_name -> tandem.v1.Influence
+	19, // 11: tandem.v1.Input.setting:type_name -> tandem.v1.Setting
+	20, // 12: tandem.v1.Input.command:type_name -> tandem.v1.Command
+	21, // 13: tandem.v1.Input.chat:type_name -> tandem.v1.Chat
+	16, // 14: tandem.v1.Input.travel:type_name -> tandem.v1.Travel
+	17, // 15: tandem.v1.Input.shoot:type_name -> tandem.v1.Shoot
+	2,  // 16: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
+	1,  // 17: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
+	0,  // 18: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
+	4,  // 19: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
+	5,  // 20: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
+	0,  // 21: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
+	4,  // 22: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
+	5,  // 23: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
+	0,  // 24: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
+	4,  // 25: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
+	4,  // 26: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
+	4,  // 27: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
+	0,  // 28: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
+	4,  // 29: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
+	4,  // 30: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
+	4,  // 31: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_input_proto_init() }
@@ -1518,6 +1687,8 @@ func file_tandem_v1_input_proto_init() {
 		(*Input_Setting)(nil),
 		(*Input_Command)(nil),
 		(*Input_Chat)(nil),
+		(*Input_Travel)(nil),
+		(*Input_Shoot)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1525,7 +1696,7 @@ func file_tandem_v1_input_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_input_proto_rawDesc), len(file_tandem_v1_input_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   18,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
