@@ -1,0 +1,151 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+)
+
+// Limits. A shape beyond them is brought within them.
+const (
+	MaxBodies  = 1 << 17
+	MaxSpheres = 255
+	minRadius  = 0.001 // m
+	maxRadius  = 100   // m, and the furthest that a sphere is from its body's centre
+	minMass    = 0.001 // kg
+	maxMass    = 1e6   // kg
+	maxSpeed   = 100   // m/s
+	maxSpin    = 400   // rad/s
+)
+
+// ID names a body for as long as it exists. 0 is the scenery.
+type ID uint32
+
+// Sphere is part of a shape. Its centre is relative to the body's.
+type Sphere struct {
+	Centre vec.Vec
+	Radius float64
+}
+
+// Shape is what a body is made of. It balances about its origin.
+type Shape struct {
+	Spheres []Sphere
+	// Mass is in kg. With none, the body is a pusher: it moves others, and nothing moves it.
+	Mass float64
+	// Two bodies meet with the lesser Friction and the lesser Bounce. Against
+	// scenery and pushers a body has its own.
+	Friction, Bounce float64
+	// Drag is the share of its velocity and spin that the body loses in a second.
+	Drag float64
+	// Rolling is the resistance to rolling, as a share of the load.
+	Rolling float64
+}
+
+// Ball returns the shape of a ball to play with.
+func Ball(radius, mass float64) Shape {
+	return Shape{Spheres: []Sphere{{Radius: radius}}, Mass: mass, Friction: 0.6, Bounce: 0.6, Drag: 0.1, Rolling: 0.06}
+}
+
+func (s *Shape) equal(t *Shape) bool {
+	return s == t || s.Mass == t.Mass && s.Friction == t.Friction && s.Bounce == t.Bounce &&
+		s.Drag == t.Drag && s.Rolling == t.Rolling && slices.Equal(s.Spheres, t.Spheres)
+}
+
+// form is a shape with all that follows from it. Bodies share forms, which never change.
+type form struct {
+	Shape
+	// radius bounds the spheres. A round form is one sphere about the origin.
+	radius float64
+	round  bool
+	// inertia is the mean over the three axes: exact for a ball, and free of gyroscopic wobble.
+	inertia, perMass, perInertia float64
+}
+
+func newForm(s Shape) *form {
+	s.Spheres = slices.Clone(s.Spheres[:min(len(s.Spheres), MaxSpheres)])
+	if len(s.Spheres) == 0 {
+		s.Spheres = []Sphere{{}}
+	}
+	s.Friction, s.Bounce = vec.Clamp(s.Friction, 0, 10), vec.Clamp(s.Bounce, 0, 1)
+	s.Drag, s.Rolling = vec.Clamp(s.Drag, 0, 50), vec.Clamp(s.Rolling, 0, 1)
+	f := &form{Shape: s}
+	var volume, moment float64
+	for i := range s.Spheres {
+		p := &s.Spheres[i]
+		p.Radius = vec.Clamp(p.Radius, minRadius, maxRadius)
+		for _, x := range []*float64{&p.Centre.X, &p.Centre.Y, &p.Centre.Z} {
+			*x = vec.Clamp(*x, -maxRadius, maxRadius)
+		}
+		f.radius = max(f.radius, p.Centre.Len()+p.Radius)
+		sqr := vec.Mul(p.Radius, p.Radius)
+		cube := vec.Mul(sqr, p.Radius)
+		volume += cube
+		moment += vec.Mul(cube, vec.Mul(2.0/5, sqr)+vec.Mul(2.0/3, p.Centre.LenSqr()))
+	}
+	f.round = len(s.Spheres) == 1 && s.Spheres[0].Centre == vec.Vec{}
+	f.Mass = 0
+	if s.Mass > 0 {
+		f.Mass = vec.Clamp(s.Mass, minMass, maxMass)
+		f.inertia = vec.Mul(f.Mass, moment/volume)
+		f.perMass, f.perInertia = 1/f.Mass, 1/f.inertia
+	}
+	return f
+}
+
+// Body is a moving thing. Its Velocity and Spin may be set between steps, which wakes it.
+type Body struct {
+	Velocity vec.Vec
+	// Spin is an axis of the world times radians a second.
+	Spin vec.Vec
+	// perMass and perInertia are 0 in a step that cannot push the body.
+	perMass, perInertia float64
+
+	Position vec.Vec
+	Rotation vec.Quat
+	form     *form
+	ID       ID
+	// Bodies with the same Group, other than 0, pass through each other.
+	Group uint32
+	// Ghost makes the body weightless, and lets it pass through everything.
+	Ghost bool
+
+	// driven is set by Drive for the next step.
+	driven bool
+	// still counts the steps for which the body has hardly moved, up to sleepSteps.
+	still uint8
+	// memory is 1 + where its first contact is in World.memory, or 0.
+	memory int32
+
+	// The rest lasts for one step.
+	moves, touched, paired bool
+	// A step moves the body by Velocity*dt + curve + shift. The integrator gives
+	// curve; impacts part of the way through the step, and overlaps, give shift.
+	curve, shift, acceleration vec.Vec
+}
+
+// Radius bounds the body about its position.
+func (b *Body) Radius() float64 { return b.form.radius }
+
+func (b *Body) Mass() float64 { return b.form.Mass }
+
+// Shape returns what the body is made of. Its spheres must not be changed.
+func (b *Body) Shape() Shape { return b.form.Shape }
+
+// Asleep reports whether the body has come to rest, and is left out of steps.
+func (b *Body) Asleep() bool { return b.still >= sleepSteps }
+
+func (b *Body) Wake() { b.still = 0 }
+
+// Push gives the body an impulse, in N·s, at an offset from its position.
+func (b *Body) Push(impulse, offset vec.Vec) {
+	b.Velocity = b.Velocity.AddScaled(impulse, b.form.perMass)
+	b.Spin = b.Spin.AddScaled(offset.Cross(impulse), b.form.perInertia)
+}
+
+// arm returns the offset of one of the body's spheres, along the world's axes.
+func (b *Body) arm(sphere int) vec.Vec {
+	if b.form.round {
+		return vec.Vec{}
+	}
+	return b.Rotation.Rotate(b.form.Spheres[sphere].Centre)
+}

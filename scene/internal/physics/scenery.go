@@ -1,0 +1,135 @@
+package physics
+
+import (
+	"math"
+
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+)
+
+const (
+	// The index of solids has cells at least minCell metres wide, and at most maxCells a side.
+	minCell  = 2
+	maxCells = 64
+)
+
+// Scenery is all that never moves: the ground at y = 0, solids, and perhaps a
+// round wall. Any number of worlds and goroutines may share one.
+type Scenery struct {
+	solids []solid
+	wall   float64
+	// cells list the solids over each square of the ground, row after row.
+	cells     [][]int32
+	low, high vec.Vec
+	side      int
+	perMetre  float64
+}
+
+// NewScenery indexes solids. Unless wall is 0, it is the radius of an endlessly high wall about the origin.
+func NewScenery(solids []Solid, wall float64) *Scenery {
+	s := &Scenery{wall: wall}
+	for _, given := range solids {
+		d := newSolid(given)
+		s.solids = append(s.solids, d)
+		s.low = vec.New(min(s.low.X, d.low.X), 0, min(s.low.Z, d.low.Z))
+		s.high = vec.New(max(s.high.X, d.high.X), 0, max(s.high.Z, d.high.Z))
+	}
+	span := max(s.high.X-s.low.X, s.high.Z-s.low.Z, minCell)
+	s.side = int(vec.Clamp(span/minCell, 1, maxCells))
+	s.perMetre = float64(s.side) / span
+	s.cells = make([][]int32, s.side*s.side)
+	for i, d := range s.solids {
+		left, top := s.cell(d.low)
+		right, bottom := s.cell(d.high)
+		for row := top; row <= bottom; row++ {
+			for at := row*s.side + left; at <= row*s.side+right; at++ {
+				s.cells[at] = append(s.cells[at], int32(i))
+			}
+		}
+	}
+	return s
+}
+
+// Wall returns the radius of the round wall, or 0.
+func (s *Scenery) Wall() float64 { return s.wall }
+
+// Bounds returns the corners of the ground that the solids and the origin stand on.
+func (s *Scenery) Bounds() (low, high vec.Vec) { return s.low, s.high }
+
+func (s *Scenery) cell(p vec.Vec) (column, row int) {
+	at, last := p.Sub(s.low).Scale(s.perMetre), float64(s.side-1)
+	return int(vec.Clamp(at.X, 0, last)), int(vec.Clamp(at.Z, 0, last))
+}
+
+// around appends the solids whose bounds come within reach of a point.
+func (s *Scenery) around(found []int32, p vec.Vec, reach float64) []int32 {
+	r := vec.New(reach, reach, reach)
+	return s.within(found, p.Sub(r), p.Add(r))
+}
+
+// within appends the solids whose bounds overlap a box, once each.
+func (s *Scenery) within(found []int32, low, high vec.Vec) []int32 {
+	left, top := s.cell(low)
+	right, bottom := s.cell(high)
+	for row := top; row <= bottom; row++ {
+		for column := left; column <= right; column++ {
+			for _, i := range s.cells[row*s.side+column] {
+				d := &s.solids[i]
+				if d.low.X > high.X || d.high.X < low.X || d.low.Z > high.Z || d.high.Z < low.Z || d.low.Y > high.Y || d.high.Y < low.Y {
+					continue
+				}
+				// A solid counts in the first cell that it shares with the box.
+				if c, r := s.cell(d.low); max(c, left) == column && max(r, top) == row {
+					found = append(found, i)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// Touch is a surface near a point.
+type Touch struct {
+	// Normal points out of the surface. Distance is negative behind it.
+	Normal   vec.Vec
+	Distance float64
+}
+
+// Touches appends the surfaces that are within reach of a point, the ground and wall among them.
+func (s *Scenery) Touches(found []Touch, p vec.Vec, reach float64) []Touch {
+	if p.Y < reach {
+		found = append(found, Touch{vec.Vec{Y: 1}, p.Y})
+	}
+	if left := s.wall - p.Flat().Len(); s.wall > 0 && left < reach {
+		found = append(found, Touch{p.Flat().Unit().Neg(), left})
+	}
+	var room [32]int32
+	for _, i := range s.around(room[:0], p, reach) {
+		if distance, normal := s.solids[i].distance(p); distance < reach {
+			found = append(found, Touch{normal, distance})
+		}
+	}
+	return found
+}
+
+// confine is the last word on where a body ends a step: never in the ground or
+// wall, and never beyond a solid that it should have hit.
+func (s *Scenery) confine(b *Body, from vec.Vec) {
+	if len(s.solids) > 0 {
+		path, least := b.Position.Sub(from), vec.Mul(b.form.Spheres[0].Radius, 0.5)
+		if length := path.Len(); length > least {
+			start := from.Add(b.arm(0))
+			if hit, ok := s.castSolids(start, path.Scale(1/length), length); ok {
+				b.Position = from.AddScaled(path, max(0, hit.Distance-least)/length)
+			}
+		}
+	}
+	for i := range b.form.Spheres {
+		centre, radius := b.Position.Add(b.arm(i)), b.form.Spheres[i].Radius
+		if centre.Y < radius {
+			b.Position.Y += radius - centre.Y
+		}
+		if room, sqr := s.wall-radius, centre.Flat().LenSqr(); room > 0 && sqr > vec.Mul(room, room) {
+			b.Position = b.Position.AddScaled(centre.Flat(), room/math.Sqrt(sqr)-1)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package physics
+
+import "github.com/tandem-vr/tandem/scene/internal/vec"
+
+const (
+	// passes is how often the solver visits each contact. Fewer make heaps springy.
+	passes = 6
+	// Overlaps beyond slop, in metres, lose partShare of their depth, and at most
+	// partLimit metres, in each of partPasses. This moves bodies and gives them no speed.
+	slop       = 0.005
+	partShare  = 0.3
+	partLimit  = 0.03
+	partPasses = 2
+)
+
+// remembered is a contact of the last step. Those of one body are a chain.
+type remembered struct {
+	key  key
+	push float32
+	grip [3]float32
+	next int32
+}
+
+func (w *World) recall(c *contact) {
+	for at := c.a.memory; at != 0; {
+		m := &w.memory[at-1]
+		if m.key == c.key {
+			c.loaded, c.push = true, float64(m.push)
+			c.grip = vec.New(float64(m.grip[0]), float64(m.grip[1]), float64(m.grip[2]))
+			return
+		}
+		at = m.next
+	}
+}
+
+func (w *World) remember() {
+	w.memory = w.memory[:0]
+	for i := range w.contacts {
+		if c := &w.contacts[i]; c.push > 0 {
+			w.keep(c.a, remembered{key: c.key, push: float32(c.push), grip: c.grip.View()})
+		}
+	}
+}
+
+func (w *World) keep(b *Body, m remembered) {
+	m.next = b.memory
+	w.memory = append(w.memory, m)
+	b.memory = int32(len(w.memory))
+}
+
+// solve stops contacts from closing, by sequential impulses.
+func (w *World) solve() {
+	contacts := w.contacts
+	for i := range contacts {
+		w.prepare(&contacts[i])
+	}
+	for i := range contacts {
+		if c := &contacts[i]; c.push > 0 {
+			c.grip = c.grip.AddScaled(c.normal, -c.grip.Dot(c.normal)).Limit(vec.Mul(c.friction, c.push))
+			c.apply(c.grip.AddScaled(c.normal, c.push))
+		}
+	}
+	for range passes {
+		for i := range contacts {
+			contacts[i].relax()
+		}
+	}
+	for i := range contacts {
+		w.settle(&contacts[i])
+	}
+	for range partPasses {
+		for i := range contacts {
+			contacts[i].part()
+		}
+	}
+}
+
+func (w *World) solveAlone(c *contact) {
+	c.push, c.grip = 0, vec.Vec{}
+	w.bounce(c)
+	w.prepare(c)
+	c.relax()
+	w.settle(c)
+	c.part()
+}
+
+func (w *World) prepare(c *contact) {
+	w.weigh(c)
+	c.closing = 0
+	if room := c.gap + c.a.shift.Sub(c.b.shift).Dot(c.normal); room > 0 {
+		c.closing = room / w.dt
+	}
+}
+
+// relax corrects the contact's impulses for the velocities as they now are.
+func (c *contact) relax() {
+	velocity := c.velocity()
+	parting := velocity.Dot(c.normal)
+	push := c.push - vec.Mul(parting+c.closing, c.pushMass)
+	var grip vec.Vec
+	switch {
+	case push > 0:
+		slip := velocity.AddScaled(c.normal, -parting)
+		grip = c.grip.AddScaled(slip, -c.gripMass).Limit(vec.Mul(c.friction, push))
+	case c.push == 0:
+		return
+	default:
+		push = 0
+	}
+	c.apply(grip.Sub(c.grip).AddScaled(c.normal, push-c.push))
+	c.push, c.grip = push, grip
+}
+
+// settle applies what follows from the contact's final load.
+func (w *World) settle(c *contact) {
+	a, b := c.a, c.b
+	c.gap += vec.Mul(c.velocity().Dot(c.normal), w.dt)
+	if c.push == 0 {
+		return
+	}
+	// What leans on something is not in free flight, and its path does not curve.
+	a.curve, b.curve = vec.Vec{}, vec.Vec{}
+	rolling, perInertia := c.lesser(a.form.Rolling, b.form.Rolling), a.perInertia+b.perInertia
+	if rolling > 0 && perInertia > 0 {
+		most := vec.Mul(vec.Mul(rolling, c.push), c.lesser(a.form.radius, b.form.radius))
+		twist := b.Spin.Sub(a.Spin).Scale(1 / perInertia).Limit(most)
+		a.Spin, b.Spin = a.Spin.AddScaled(twist, a.perInertia), b.Spin.AddScaled(twist, -b.perInertia)
+	}
+}
+
+// part moves the two apart if they would end the step overlapping.
+func (c *contact) part() {
+	a, b := c.a, c.b
+	depth := -slop - c.gap - a.shift.Sub(b.shift).Dot(c.normal)
+	if depth > 0 {
+		by := c.normal.Scale(min(vec.Mul(depth, partShare), partLimit) / (a.perMass + b.perMass))
+		a.shift, b.shift = a.shift.AddScaled(by, a.perMass), b.shift.AddScaled(by, -b.perMass)
+	}
+}

@@ -1,0 +1,158 @@
+package physics
+
+import "github.com/tandem-vr/tandem/scene/internal/vec"
+
+const (
+	// margin is the gap, in metres, within which two things are in contact. Less
+	// makes heaps shake, as contacts come and go; more makes them slower.
+	margin = 0.02
+	// driveSpeed, in m/s, and driveSpin, in rad/s, are the most that a held body follows at.
+	driveSpeed = 25
+	driveSpin  = 30
+	// A body falls asleep after sleepSteps below sleepSpeed, in m/s. One that is
+	// faster than wakeSpeed wakes those that it touches.
+	sleepSteps = 50
+	sleepSpeed = 0.04
+	wakeSpeed  = 0.12
+	// furthest bounds positions, in metres.
+	furthest = 1e5
+)
+
+// Step advances the world by dt seconds, and allocates nothing once it has
+// grown to its work. It moves the bodies that mayMove accepts, or all if that is
+// nil; the others stay where they are, and push with the velocity that they have.
+//
+// Forces come first, and tell where each body would end up. Whatever would meet
+// on the way bounces, at the moment of meeting. Then the solver stops what is
+// still closing, starting from the last step's answer, and the bodies move.
+func (w *World) Step(dt float64, mayMove func(ID) bool) {
+	w.dt, w.impacts, w.contacts = dt, w.impacts[:0], w.contacts[:0]
+	busy := false
+	for i := range w.bodies {
+		b := &w.bodies[i]
+		w.begin(b, mayMove == nil || mayMove(b.ID))
+		busy = busy || b.perMass > 0 || b.Velocity != vec.Vec{}
+	}
+	w.disturbed = false
+	if busy {
+		w.meetBodies()
+		w.bounceAll()
+		w.meetScenery()
+		w.bounceAll()
+		w.solve()
+	}
+	for i := range w.bodies {
+		w.finish(&w.bodies[i])
+	}
+	w.remember()
+}
+
+func (w *World) begin(b *Body, moves bool) {
+	b.moves, b.touched, b.paired = moves, false, false
+	b.curve, b.shift, b.acceleration = vec.Vec{}, vec.Vec{}, vec.Vec{}
+	b.perMass, b.perInertia = 0, 0
+	if w.disturbed || b.driven || b.Asleep() && (w.NoSleep || b.Velocity != vec.Vec{} || b.Spin != vec.Vec{}) {
+		b.Wake()
+	}
+	if b.driven {
+		b.Velocity, b.Spin = b.Velocity.Scale(1/w.dt), b.Spin.Scale(1/w.dt)
+		if b.form.Mass > 0 {
+			b.Velocity, b.Spin = b.Velocity.Limit(driveSpeed), b.Spin.Limit(driveSpin)
+		}
+	}
+	if !moves || b.Asleep() || b.form.Mass == 0 || b.Ghost {
+		return
+	}
+	w.free(b)
+	if !b.driven {
+		w.integrate(b)
+	}
+}
+
+// free lets this step push a body.
+func (w *World) free(b *Body) {
+	b.perMass = b.form.perMass
+	if w.Grip == Spinning {
+		b.perInertia = b.form.perInertia
+	} else {
+		b.Spin = vec.Vec{}
+	}
+}
+
+// rouse wakes a body in the middle of a step.
+func (w *World) rouse(b *Body) {
+	if b.Asleep() && b.moves {
+		b.Wake()
+		w.free(b)
+	}
+}
+
+func (w *World) pull(f *form, position, velocity vec.Vec) vec.Vec {
+	a := vec.Vec{Y: -w.Gravity}.AddScaled(velocity, -f.Drag)
+	if w.Field != nil {
+		a = a.Add(w.Field.Acceleration(position, f.Mass))
+	}
+	return a
+}
+
+func (w *World) integrate(b *Body) {
+	dt, f, x, v := w.dt, b.form, b.Position, b.Velocity
+	a := w.pull(f, x, v)
+	if w.Integrator == RK4 {
+		half := vec.Mul(dt, 0.5)
+		v2 := v.AddScaled(a, half)
+		a2 := w.pull(f, x.AddScaled(v, half), v2)
+		v3 := v.AddScaled(a2, half)
+		a3 := w.pull(f, x.AddScaled(v2, half), v3)
+		a4 := w.pull(f, x.AddScaled(v3, dt), v.AddScaled(a3, dt))
+		middle := a2.Add(a3)
+		// RK4 moves by v*dt + (a + a2 + a3)*dt²/6. This is that, less the new velocity times dt.
+		b.curve = middle.Add(a4).Scale(-vec.Mul(dt, dt) / 6)
+		a = a.Add(a4).Add(middle).Add(middle).Scale(1.0 / 6)
+	}
+	b.acceleration, b.Velocity = a, v.AddScaled(a, dt)
+	b.Spin = b.Spin.Scale(max(0, 1-vec.Mul(f.Drag, dt)))
+}
+
+func (w *World) finish(b *Body) {
+	driven := b.driven
+	b.driven, b.memory = false, 0
+	if !b.moves || b.Asleep() {
+		return
+	}
+	if b.Velocity.LenSqr() > maxSpeed*maxSpeed && b.form.Mass > 0 || b.Spin.LenSqr() > maxSpin*maxSpin {
+		b.Velocity, b.Spin = b.Velocity.Limit(maxSpeed), b.Spin.Limit(maxSpin)
+	}
+	from := b.Position
+	b.Position = from.AddScaled(b.Velocity, w.dt).Add(b.curve).Add(b.shift)
+	if b.Position.LenSqr() > furthest*furthest {
+		b.Position, b.Velocity = b.Position.Limit(furthest), vec.Vec{}
+	}
+	turn := b.Spin
+	if w.FollowTravel {
+		turn = vec.New(b.Velocity.Z, 0, -b.Velocity.X).Scale(1 / b.form.radius)
+	}
+	if turn != (vec.Vec{}) {
+		b.Rotation = b.Rotation.Turn(turn.Scale(w.dt))
+	}
+	if b.perMass == 0 {
+		return
+	}
+	w.scenery.confine(b, from)
+	if !w.NoSleep && !driven {
+		w.tire(b, b.Position.Sub(from))
+	}
+}
+
+// tire puts a body to sleep once it has hardly moved for a while.
+func (w *World) tire(b *Body, moved vec.Vec) {
+	far, rim := vec.Mul(sleepSpeed, w.dt), sleepSpeed/b.form.radius
+	falling := !b.touched && b.acceleration.LenSqr() > sleepSpeed*sleepSpeed
+	if falling || moved.LenSqr() > vec.Mul(far, far) || b.Spin.LenSqr() > vec.Mul(rim, rim) {
+		b.still = 0
+		return
+	}
+	if b.still++; b.Asleep() {
+		b.Velocity, b.Spin = vec.Vec{}, vec.Vec{}
+	}
+}

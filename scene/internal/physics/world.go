@@ -1,0 +1,184 @@
+// Package physics moves bodies, which are groups of spheres, among scenery that
+// stands still. The same calls give the same bits on every machine: see package vec.
+package physics
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tandem-vr/tandem/scene/internal/grid"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+)
+
+// Grip is how touching bodies act on each other along their surfaces.
+type Grip uint8
+
+const (
+	Frictionless Grip = iota
+	// Sliding is friction that turns nothing.
+	Sliding
+	// Spinning is friction with its angular effects.
+	Spinning
+)
+
+// Integrator is how forces become motion.
+type Integrator uint8
+
+const (
+	// Euler is first order: it changes the velocity, and then moves by the new one.
+	Euler Integrator = iota
+	RK4
+)
+
+// Laws may be changed between steps. They are part of a snapshot.
+type Laws struct {
+	// Gravity is in m/s², downwards.
+	Gravity    float64
+	Grip       Grip
+	Integrator Integrator
+	// FollowTravel turns each body as if it rolled the way that it goes, whatever its spin.
+	FollowTravel bool
+	NoSleep      bool
+}
+
+// Field accelerates bodies by where they are. Whoever changes one wakes the bodies in it.
+type Field interface {
+	Acceleration(position vec.Vec, mass float64) vec.Vec
+}
+
+// Impact is two things meeting, for sounds and haptics.
+type Impact struct {
+	// B is 0 for the scenery.
+	A, B  ID
+	Point vec.Vec
+	// Speed is how fast they closed, in m/s.
+	Speed float64
+}
+
+// World is bodies among scenery.
+type World struct {
+	Laws
+	// Field may be nil. It is not part of a snapshot.
+	Field Field
+
+	scenery *Scenery
+	// bodies ascend by ID.
+	bodies []Body
+	// memory holds the last step's contacts, from which the solver starts.
+	memory []remembered
+	// disturbed wakes everything at the next step: a sleeper may have lost its support.
+	disturbed bool
+
+	// The rest is working space, and no part of the state.
+	recent   [8]*form
+	grid     grid.Grid
+	contacts []contact
+	impacts  []Impact
+	near     []int32
+	ground   Body
+	dt       float64
+}
+
+// NewWorld returns an empty world with the laws of Earth.
+func NewWorld(scenery *Scenery) *World {
+	w := &World{Laws: Laws{Gravity: 9.81, Grip: Spinning}, scenery: scenery}
+	w.ground.form = newForm(Shape{})
+	return w
+}
+
+func (w *World) Scenery() *Scenery { return w.scenery }
+
+// Bodies returns all the bodies, by ascending ID. It is valid until the next Add or Remove.
+func (w *World) Bodies() []Body { return w.bodies }
+
+// Impacts returns the first few hundred of the last step's. It is valid until the next step.
+func (w *World) Impacts() []Impact { return w.impacts }
+
+func (w *World) find(id ID) (int, bool) {
+	if n := len(w.bodies); n == 0 || w.bodies[n-1].ID < id {
+		return n, false
+	}
+	return slices.BinarySearchFunc(w.bodies, id, func(b Body, id ID) int { return cmp.Compare(b.ID, id) })
+}
+
+// Body returns a body, or nil. It is valid until the next Add or Remove.
+func (w *World) Body(id ID) *Body {
+	if i, found := w.find(id); found {
+		return &w.bodies[i]
+	}
+	return nil
+}
+
+// Add makes a body at rest, in place of any that has the ID, which must not be 0.
+func (w *World) Add(id ID, shape Shape, position vec.Vec) *Body {
+	i, found := w.find(id)
+	if !found {
+		w.bodies = slices.Insert(w.bodies, i, Body{})
+	}
+	w.bodies[i] = Body{ID: id, Position: position, Rotation: vec.Identity(), form: w.formOf(shape)}
+	w.disturbed = true
+	return &w.bodies[i]
+}
+
+// formOf shares forms among like bodies, so that a step reads little memory.
+func (w *World) formOf(shape Shape) *form {
+	for _, f := range w.recent {
+		if f != nil && f.equal(&shape) {
+			return f
+		}
+	}
+	copy(w.recent[1:], w.recent[:])
+	w.recent[0] = newForm(shape)
+	return w.recent[0]
+}
+
+// Remove takes a body away, if it is there.
+func (w *World) Remove(id ID) {
+	if i, found := w.find(id); found {
+		w.bodies = slices.Delete(w.bodies, i, i+1)
+		w.disturbed = true
+	}
+}
+
+// Reshape changes what a body is made of.
+func (w *World) Reshape(id ID, shape Shape) {
+	if b := w.Body(id); b != nil {
+		b.form, b.memory, w.disturbed = w.formOf(shape), 0, true
+	}
+}
+
+// Place puts a body somewhere, at rest.
+func (w *World) Place(id ID, position vec.Vec, rotation vec.Quat) {
+	b := w.Body(id)
+	if b == nil {
+		return
+	}
+	rotation = rotation.Unit()
+	w.disturbed = w.disturbed || b.Position != position
+	b.Position, b.Rotation, b.Velocity, b.Spin, b.memory = position, rotation, vec.Vec{}, vec.Vec{}, 0
+	b.Wake()
+}
+
+// Drive sends a body towards a pose during the next step, weightless. A pusher
+// arrives. Any other body goes at up to driveSpeed, and stops at what is in its way.
+func (w *World) Drive(id ID, position vec.Vec, rotation vec.Quat) {
+	if b := w.Body(id); b != nil {
+		// The step divides these by its length.
+		b.Velocity, b.Spin, b.driven = position.Sub(b.Position), vec.Vec{}, true
+		if rotation != b.Rotation {
+			b.Spin = b.Rotation.To(rotation.Unit())
+		}
+	}
+}
+
+// Energy returns the bodies' kinetic energy, and that of their height, in joules.
+// A ball that lies on the ground has none.
+func (w *World) Energy() float64 {
+	var sum float64
+	for i := range w.bodies {
+		b := &w.bodies[i]
+		moving := vec.Mul(b.form.Mass, b.Velocity.LenSqr()) + vec.Mul(b.form.inertia, b.Spin.LenSqr())
+		sum += vec.Mul(0.5, moving) + vec.Mul(vec.Mul(b.form.Mass, w.Gravity), b.Position.Y-b.form.radius)
+	}
+	return sum
+}
