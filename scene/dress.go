@@ -1,0 +1,16 @@
+package scene
+
+import "github.com/tandem-vr/tandem/scene/view"
+
+// DressOptions says whose eyes a view is seen through.
+type DressOptions struct {
+	// Me is the viewer, who gets no name tag.
+	Me view.PlayerID
+	// FirstPerson hides the viewer's own head and body.
+	FirstPerson bool
+	// Ghost, unless nil, is the viewer's undelayed rig. Its hands are drawn faintly.
+	Ghost *view.Rig
+}
+
+// Dress appends the avatars and name tags of a view's players to its instances and labels.
+func Dress(v *view.View, o DressOptions) {}

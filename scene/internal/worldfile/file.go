@@ -1,0 +1,139 @@
+// Package worldfile turns a world's TOML into checked, plain data: defaults are
+// filled in, copies are laid out and names have become indices. Every number in
+// it has the same bits on every machine. docs/worlds.md describes the format.
+//
+// Lengths are metres, angles radians, times seconds. An index of None names nothing.
+package worldfile
+
+import (
+	"image/color"
+
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// Version is the newest format that this package reads.
+const Version = 1
+
+// None is the index of nothing.
+const None = -1
+
+// File is a world. Nobody may modify one.
+type File struct {
+	Title, Summary, Instructions string
+	// Gravity pulls down, in m/s².
+	Gravity float64
+	// Min and Max bound where players can go. A body outside them is lost.
+	Min, Max vec.Vec
+	Sky      view.Sky
+	Ground   Ground
+	Models   []Model
+	Scenery  []Piece
+	Solids   []Solid
+	Signs    []Sign
+	// Spawns is never empty.
+	Spawns []Spawn
+	Bodies []Body
+	Paths  []Path
+
+	Sockets  []Socket
+	Controls []Control
+	Zones    []Zone
+	Vehicles []Vehicle
+	Props    []Prop
+	Steps    []Step
+	// Laps, Tag and Arena are nil in a world without them.
+	Laps  *Laps
+	Tag   *Tag
+	Arena *Arena
+}
+
+// Pose is a place and a rotation.
+type Pose struct {
+	Position vec.Vec
+	Rotation vec.Quat
+}
+
+// Look is how a thing appears: instances about its own origin, with no IDs.
+type Look []view.Instance
+
+// Solid is scenery that things collide with.
+type Solid struct {
+	// Shape is Box, Cylinder or Ramp. A cylinder's axis is its y, and its radius
+	// Half.X. A ramp is its box cut from the bottom edge at +z to the top edge at -z.
+	Shape Shape
+	Pose
+	Half vec.Vec
+}
+
+// Spawn is where a player may start.
+type Spawn struct {
+	Position vec.Vec
+	// Heading is the turn about y: 0 faces -z, and a quarter turn faces -x.
+	Heading float64
+}
+
+// Sphere is a part of a body's shape, about the body's origin.
+type Sphere struct {
+	Centre vec.Vec
+	Radius float64
+}
+
+// Body is a thing that moves and can be held.
+type Body struct {
+	// Name is unique, as in "ball-3". Title is for people, as in "Beach ball".
+	Name, Title string
+	Pose
+	// Spheres is never empty. Radius bounds them about the origin.
+	Spheres                []Sphere
+	Radius                 float64
+	Mass, Bounce, Friction float64
+	// Holders is how many players it takes to lift, and the most who may hold it.
+	Holders int
+	Look    Look
+}
+
+// Sign is text that floats in the world.
+type Sign struct {
+	Text     string
+	Position vec.Vec
+	Colour   color.NRGBA
+}
+
+// Path is a line through the world.
+type Path struct {
+	Name string
+	// Points are the author's. Curve is a line of short segments through them,
+	// smooth unless the author said otherwise; a closed one ends on its first point.
+	Points, Curve []vec.Vec
+	Closed        bool
+}
+
+// Ground is the plane y = 0.
+type Ground struct {
+	view.Surface
+	// Deep ground, such as the sea, bears nothing: what reaches it is lost.
+	Deep   bool
+	Layers []Layer
+}
+
+// Layer is a surface painted over the ground.
+type Layer struct {
+	view.Surface
+	// Deep is as for the ground. Ground.DeepAt answers for a point.
+	Deep    bool
+	Patches []Patch
+}
+
+// Patch is all that lies within Radius of a line, or of a polygon if Filled.
+type Patch struct {
+	Points []vec.Vec
+	Radius float64
+	Filled bool
+}
+
+// Arena makes a world a ball arena, centred on the origin.
+type Arena struct {
+	Radius float64
+	Balls  int
+}

@@ -1,0 +1,42 @@
+package worldfile
+
+// The limits of a world, which docs/worlds.md states. A world comes from a
+// stranger, so each bounds the time or memory that loading it can take.
+// Lowering one would refuse worlds that load today.
+const (
+	// MaxFileBytes bounds the TOML, and MaxBytes the TOML and its meshes together.
+	MaxFileBytes = 512 << 10
+	MaxBytes     = 4 << 20
+	MaxMeshFiles = 64
+
+	// maxDistance bounds every coordinate and size, in metres.
+	maxDistance = 2000
+	maxModels   = 256
+	// maxMeshes counts a model once for each material in it.
+	maxMeshes = 1000
+	// maxNesting is how deep models may contain models.
+	maxNesting = 8
+	// MaxModelTriangles keeps a mesh within 16-bit indices even if no vertex is shared.
+	MaxModelTriangles = 20_000
+	// maxStoredTriangles counts each model once; maxPlacedTriangles each copy of it.
+	maxStoredTriangles = 300_000
+	maxPlacedTriangles = 1_000_000
+	// maxCopies bounds one entry's copies, and maxPlaces those of all entries.
+	maxCopies = 2000
+	maxPlaces = 20_000
+	maxSolids = 4000
+	maxBodies = 1000
+	// maxSpheres bounds one body's.
+	maxSpheres = 32
+	// maxPoints bounds a path, outline or profile as written.
+	maxPoints = 128
+	// maxSegments bounds all curves and painted shapes together.
+	maxSegments = 4000
+	// maxEntries bounds every other list: spawns, sockets, steps and so on.
+	maxEntries = 256
+	// maxName and maxSentence are in characters.
+	maxName     = 40
+	maxSentence = 400
+	// maxScatterWork bounds the distances that scattering may measure.
+	maxScatterWork = 20_000_000
+)

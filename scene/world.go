@@ -1,0 +1,159 @@
+package scene
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tandem-vr/tandem/assets"
+	"github.com/tandem-vr/tandem/scene/internal/stagecraft"
+	"github.com/tandem-vr/tandem/scene/internal/worldfile"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// World is a checked world file and its meshes. It never changes, and any
+// number of goroutines and states may share it.
+type World struct {
+	file   *worldfile.File
+	bundle worldfile.Bundle
+	stage  func() *view.Stage
+}
+
+// Builtin names the worlds that are built in, the default first.
+func Builtin() []string {
+	names := []string{"park"}
+	files, _ := fs.Glob(assets.Worlds, "worlds/*.toml") // only a bad pattern fails
+	for _, file := range files {
+		if name := stem(file); name != names[0] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// Load reads a built-in world by name, or a world file by path. A world's meshes
+// must lie in its own folder. A mistake is reported as "file:line: cause".
+func Load(nameOrPath string) (*World, error) {
+	if slices.Contains(Builtin(), nameOrPath) {
+		folder, err := fs.Sub(assets.Worlds, "worlds")
+		if err != nil {
+			return nil, err
+		}
+		return loadFrom(folder, nameOrPath+".toml", nameOrPath+".toml")
+	}
+	// The world's own path is its user's choice, so it may be a link to anywhere.
+	actual, err := filepath.EvalSymlinks(nameOrPath)
+	if errors.Is(err, fs.ErrNotExist) || nameOrPath == "" {
+		return nil, fmt.Errorf("there is no world %q: give a TOML file, or one of %s", nameOrPath, strings.Join(Builtin(), ", "))
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the world %s: %w", nameOrPath, cause(err))
+	}
+	root, err := os.OpenRoot(filepath.Dir(actual))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the folder of the world %s: %w", nameOrPath, cause(err))
+	}
+	defer root.Close()
+	return loadFrom(root.FS(), filepath.Base(actual), nameOrPath)
+}
+
+// loadFrom reads a file in a folder. Errors call it shown.
+func loadFrom(folder fs.FS, name, shown string) (*World, error) {
+	text, err := readAtMost(folder, name, worldfile.MaxFileBytes)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the world %s: %w", shown, err)
+	}
+	bundle := worldfile.Bundle{Name: worldfile.CleanName(stem(name)), Text: text, Meshes: map[string][]byte{}}
+	room := worldfile.MaxBytes - len(text)
+	file, err := worldfile.Parse(shown, text, func(mesh string) ([]byte, error) {
+		within := path.Clean(strings.ReplaceAll(mesh, `\`, "/"))
+		if !fs.ValidPath(within) {
+			return nil, errors.New("it is outside the world's folder")
+		}
+		data, err := readAtMost(folder, within, worldfile.MaxBytes)
+		if room -= len(data); room < 0 {
+			return nil, fmt.Errorf("it takes the world and its meshes past their limit of %d KiB", worldfile.MaxBytes>>10)
+		}
+		bundle.Meshes[mesh] = data
+		return data, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newWorld(file, bundle), nil
+}
+
+func readAtMost(folder fs.FS, name string, limit int) ([]byte, error) {
+	// Opening a pipe would wait for ever.
+	if info, err := fs.Stat(folder, name); err != nil {
+		return nil, cause(err)
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is a folder or a device, not a file")
+	}
+	f, err := folder.Open(name)
+	if err != nil {
+		return nil, cause(err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("it is larger than the limit of %d KiB", limit>>10)
+	}
+	return data, cause(err)
+}
+
+// cause drops the name of a system call and of its file, which our errors give already.
+func cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// DecodeWorld reads what Bytes wrote. It checks all that Load does, and touches no file.
+func DecodeWorld(data []byte) (*World, error) {
+	bundle, err := worldfile.DecodeBundle(data)
+	if err != nil {
+		return nil, err
+	}
+	file, err := worldfile.Parse(bundle.Name+".toml", bundle.Text, func(mesh string) ([]byte, error) {
+		if data, ok := bundle.Meshes[mesh]; ok {
+			return data, nil
+		}
+		return nil, errors.New("it did not come with the world")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newWorld(file, bundle), nil
+}
+
+func newWorld(file *worldfile.File, bundle worldfile.Bundle) *World {
+	if file.Title == "" {
+		file.Title = bundle.Name
+	}
+	return &World{file, bundle, sync.OnceValue(func() *view.Stage { return stagecraft.Build(file) })}
+}
+
+// Name is a built-in world's name, or its file's without folder or extension.
+func (w *World) Name() string { return w.bundle.Name }
+
+// Title is what people call the world.
+func (w *World) Title() string { return w.file.Title }
+
+// Summary says in a sentence what the world is for.
+func (w *World) Summary() string { return w.file.Summary }
+
+// Stage is all that never changes, ready to draw. The first call builds it.
+func (w *World) Stage() *view.Stage { return w.stage() }
+
+// Bytes is the world and its meshes in one piece, for DecodeWorld: at most 4.1 MiB.
+func (w *World) Bytes() []byte { return w.bundle.Encode() }
