@@ -1,0 +1,36 @@
+package rules
+
+import (
+	"math"
+	"time"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// TurnScale is the length of a rotation in an input.
+const TurnScale = 4096
+
+func metres(v *pb.Millis) vec.Vec {
+	return vec.New(float64(v.GetX()), float64(v.GetY()), float64(v.GetZ())).Scale(0.001)
+}
+
+func rotation(t *pb.Turn) vec.Quat {
+	return vec.Quat{X: float64(t.GetX()), Y: float64(t.GetY()), Z: float64(t.GetZ()), W: float64(t.GetW())}.Unit()
+}
+
+func sideOf(hand pb.Hand) view.Side {
+	if hand == pb.Hand_HAND_RIGHT {
+		return view.Right
+	}
+	return view.Left
+}
+
+func ticks(seconds float64) uint64 { return uint64(math.Round(vec.Mul(seconds, TicksPerSecond))) }
+
+func duration(ticks uint64) time.Duration {
+	return time.Duration(ticks) * (time.Second / TicksPerSecond)
+}
+
+func up(height float64) vec.Vec { return vec.Vec{Y: height} }
