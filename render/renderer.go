@@ -1,11 +1,28 @@
 package render
 
 import (
+	"fmt"
+	"image"
+	"math"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/tandem-vr/tandem/render/internal/batch"
+	"github.com/tandem-vr/tandem/render/internal/passes"
 	"github.com/tandem-vr/tandem/scene/view"
+)
+
+const (
+	bestScale, leastScale = 2, 0.1
+	// mostPixels limits supersampling, which a dense screen has less need of.
+	mostPixels = 3840 * 2160
+	// finestDetail is the focal length, in pixels, beyond which meshes get no finer. It bounds the CPU's work.
+	finestDetail = 700
+	// mirrorHeight is the most rows in the picture that water reflects.
+	mirrorHeight = 540
+	// lowestEye keeps the camera above the ground, in metres.
+	lowestEye = 0.02
 )
 
 // Renderer draws views of one stage.
@@ -13,8 +30,11 @@ type Renderer struct {
 	// Scale is the 3D resolution as a multiple of the destination's, up to 2. 0 is the best.
 	Scale float32
 
-	stage *view.Stage
-	stats Stats
+	batch  *batch.Batch
+	passes *passes.Passes
+	pool   *pool
+	began  time.Time
+	stats  Stats
 }
 
 // Stats describes the last picture drawn.
@@ -25,14 +45,73 @@ type Stats struct {
 	Time  time.Duration
 }
 
-// New prepares to draw a stage.
-func New(stage *view.Stage) (*Renderer, error) { return &Renderer{stage: stage}, nil }
+// New prepares to draw a stage. It may be called from any goroutine.
+func New(stage *view.Stage) (*Renderer, error) {
+	r := &Renderer{pool: findPool(&stage.Ground), began: time.Now()}
+	var err error
+	if r.batch, err = batch.New(stage); err == nil {
+		r.passes, err = passes.New(stage)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot draw %q: %w", stage.Title, err)
+	}
+	return r, nil
+}
 
 // Draw covers dst with the stage and the view's instances.
-func (r *Renderer) Draw(dst *ebiten.Image, _ *view.View, _ Camera) { dst.Fill(r.stage.Sky.Horizon) }
+func (r *Renderer) Draw(dst *ebiten.Image, v *view.View, c Camera) {
+	began, bounds := time.Now(), dst.Bounds()
+	if bounds.Empty() {
+		return
+	}
+	r.stats, r.passes.Calls = Stats{Scale: r.scale(bounds.Size())}, 0
+	size := scaled(bounds.Size(), r.stats.Scale)
+	c.Position[1] = max(c.Position[1], lowestEye)
+
+	r.reflect(v, c, size)
+	lens := c.lens(size)
+	r.fill(batch.Picture{Lens: lens, Window: lens.Whole(), Detail: min(lens.Focal, finestDetail)}, v)
+	// Clouds and ripples start again each day, before their clock loses precision.
+	picture := r.passes.Picture(r.batch, float32((began.Sub(r.began) % (24 * time.Hour)).Seconds()))
+	r.passes.Stretch(dst, picture)
+	r.stats.DrawCalls, r.stats.Time = r.passes.Calls, time.Since(began)
+}
+
+// reflect draws the world upside down, small and coarse, where water is in sight.
+func (r *Renderer) reflect(v *view.View, c Camera, size image.Point) {
+	if r.pool == nil {
+		return
+	}
+	lens := c.lens(scaled(size, min(0.5, mirrorHeight/float32(size.Y))))
+	window := lens.Bounds(r.pool.centre, r.pool.halfX, r.pool.halfZ)
+	if window.Empty() || window.Bottom-window.Top < 2 {
+		return
+	}
+	r.fill(batch.Picture{Lens: lens.Mirrored(), Window: window, Detail: min(lens.Focal, finestDetail) / 4, Mirror: true}, v)
+	r.passes.Mirror(r.batch)
+}
+
+func (r *Renderer) fill(p batch.Picture, v *view.View) {
+	b := r.batch
+	b.Fill(p, v.Instances)
+	r.stats.Triangles += (len(b.Meshes.Indices) + len(b.Glass.Indices)) / 3
+	r.stats.Spheres += len(b.Balls.Vertices) / 4
+}
+
+func (r *Renderer) scale(size image.Point) float32 {
+	most := min(max(float32(math.Sqrt(mostPixels/float64(size.X*size.Y))), 1), bestScale)
+	if !(r.Scale > 0) {
+		return most
+	}
+	return min(max(r.Scale, leastScale), most)
+}
+
+func scaled(size image.Point, by float32) image.Point {
+	return image.Pt(max(int(float32(size.X)*by+0.5), 2), max(int(float32(size.Y)*by+0.5), 2))
+}
 
 // Stats describes the last picture drawn.
 func (r *Renderer) Stats() Stats { return r.stats }
 
 // Close frees the renderer's textures.
-func (r *Renderer) Close() {}
+func (r *Renderer) Close() { r.passes.Close() }

@@ -28,3 +28,15 @@ func (l *Lens) turn(x, y, z float32) (right, down, ahead float32) {
 func (l *Lens) Ray(x, y float32) mgl32.Vec3 {
 	return l.Ahead.Add(l.Right.Mul((x - l.Width/2) / l.Focal)).Add(l.Down.Mul((y - l.Height/2) / l.Focal))
 }
+
+// Mirrored returns the lens that sees, at each pixel, what the ground would reflect there.
+func (l *Lens) Mirrored() Lens {
+	m := *l
+	m.Eye[1], m.Right[1], m.Down[1], m.Ahead[1] = -l.Eye[1], -l.Right[1], -l.Down[1], -l.Ahead[1]
+	return m
+}
+
+// Rays returns the matrix that takes (x, y, 1) to Ray(x, y).
+func (l *Lens) Rays() mgl32.Mat3 {
+	return mgl32.Mat3FromCols(l.Right.Mul(1/l.Focal), l.Down.Mul(1/l.Focal), l.Ray(0, 0))
+}

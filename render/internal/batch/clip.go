@@ -1,0 +1,123 @@
+package batch
+
+import (
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/hajimehoshi/ebiten/v2"
+)
+
+// Box is a rectangle of a picture, in pixels.
+type Box struct{ Left, Top, Right, Bottom float32 }
+
+// Empty is also true of a box that is not a number.
+func (b Box) Empty() bool { return !(b.Left < b.Right && b.Top < b.Bottom) }
+
+// Whole is the box of all the picture.
+func (l *Lens) Whole() Box { return Box{0, 0, l.Width, l.Height} }
+
+// plane keeps the points p of view space for which normal·p >= offset.
+type plane struct {
+	normal mgl32.Vec3
+	offset float32
+}
+
+func (p *plane) distance(at *mgl32.Vec3) float32 {
+	return p.normal[0]*at[0] + p.normal[1]*at[1] + p.normal[2]*at[2] - p.offset
+}
+
+type frustum [5]plane
+
+func (l *Lens) frustum(b Box) frustum {
+	side := func(x, y, z float32) plane { return plane{normal: mgl32.Vec3{x, y, z}.Normalize()} }
+	return frustum{
+		{mgl32.Vec3{0, 0, 1}, Near},
+		side(l.Focal, 0, l.Width/2-b.Left), side(-l.Focal, 0, b.Right-l.Width/2),
+		side(0, l.Focal, l.Height/2-b.Top), side(0, -l.Focal, b.Bottom-l.Height/2),
+	}
+}
+
+func (f *frustum) meets(centre *mgl32.Vec3, radius float32) bool {
+	for i := range f {
+		if !(f[i].distance(centre) >= -radius) {
+			return false
+		}
+	}
+	return true
+}
+
+// knot is a corner of a polygon, with its share of each corner of the triangle that it came from.
+type knot struct{ at, weights mgl32.Vec3 }
+
+// polygon is convex. Each plane of a frustum can add one corner to a quadrilateral.
+type polygon struct {
+	knots [4 + len(frustum{})]knot
+	count int
+}
+
+func (p *polygon) add(k knot) {
+	if p.count < len(p.knots) {
+		p.knots[p.count] = k
+		p.count++
+	}
+}
+
+func (p *polygon) clip(f *frustum) {
+	for i := range f {
+		p.cut(&f[i])
+	}
+}
+
+func (p *polygon) cut(by *plane) {
+	whole := *p
+	p.count = 0
+	for i := range whole.count {
+		a, b := &whole.knots[i], &whole.knots[(i+1)%whole.count]
+		da, db := by.distance(&a.at), by.distance(&b.at)
+		if da >= 0 {
+			p.add(*a)
+		} else {
+			// Starting from the inside gives both faces of an edge the same point, and so no crack.
+			a, b, da, db = b, a, db, da
+		}
+		if da >= 0 && db < 0 {
+			t := da / (da - db)
+			p.add(knot{a.at.Add(b.at.Sub(a.at).Mul(t)), a.weights.Add(b.weights.Sub(a.weights).Mul(t))})
+		}
+	}
+}
+
+func (l *Lens) pixel(at *mgl32.Vec3) (x, y float32) {
+	near := 1 / at[2]
+	return l.Width/2 + at[0]*near*l.Focal, l.Height/2 + at[1]*near*l.Focal
+}
+
+// Bounds returns the box that holds what can be seen of a level rectangle.
+func (l *Lens) Bounds(centre mgl32.Vec3, halfX, halfZ float32) Box {
+	var p polygon
+	for _, corner := range [...]mgl32.Vec3{{-halfX, 0, -halfZ}, {halfX, 0, -halfZ}, {halfX, 0, halfZ}, {-halfX, 0, halfZ}} {
+		p.add(knot{at: l.ToView(centre.Add(corner))})
+	}
+	f := l.frustum(l.Whole())
+	p.clip(&f)
+	box := Box{l.Width, l.Height, 0, 0}
+	for i := range p.count {
+		x, y := l.pixel(&p.knots[i].at)
+		box = Box{min(box.Left, x), min(box.Top, y), max(box.Right, x), max(box.Bottom, y)}
+	}
+	return box
+}
+
+// Backdrop replaces t with the part of the picture above the horizon, if up is 1, or below it, if -1.
+func (l *Lens) Backdrop(t *Triangles, up float32) {
+	var p polygon
+	x, y := l.Width/2/l.Focal+0.01, l.Height/2/l.Focal+0.01
+	for _, corner := range [...]mgl32.Vec3{{-x, -y, 1}, {x, -y, 1}, {x, y, 1}, {-x, y, 1}} {
+		p.add(knot{at: corner})
+	}
+	p.cut(&plane{normal: mgl32.Vec3{l.Right[1], l.Down[1], l.Ahead[1]}.Mul(up)})
+	t.Vertices, t.Indices = t.Vertices[:0], t.Indices[:0]
+	for i := range p.count {
+		x, y := l.pixel(&p.knots[i].at)
+		t.Vertices = append(t.Vertices, ebiten.Vertex{DstX: x, DstY: y})
+	}
+	t.fan(0)
+}

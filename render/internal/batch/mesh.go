@@ -1,0 +1,183 @@
+package batch
+
+import (
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// corner is what is known so far of one vertex of the mesh being drawn.
+type corner struct {
+	x, y, near float32
+	// index is 1 more than its place in the list, once it is there.
+	index uint32
+	flags uint8
+}
+
+// A corner's flags. The first five say on which sides of the window it lies.
+const (
+	offLeft = 1 << iota
+	offRight
+	offTop
+	offBottom
+	offNear
+	// wild is so far off that a rasteriser would lose precision.
+	wild
+	projected
+
+	offWindow = wild - 1
+)
+
+// placement takes one instance's vertices into the picture.
+type placement struct {
+	// toView's columns are the mesh's axes in view space; turn's take its normals into the world.
+	toView, turn  mgl32.Mat3
+	centre, tint  mgl32.Vec3
+	alpha, finish float32
+}
+
+func (b *Batch) mesh(out *Triangles, in *view.Instance, centre *mgl32.Vec3, s *shape) {
+	if len(in.Points) == len(s.vertices) {
+		b.deformed.deform(s, in.Points)
+		s = &b.deformed
+	}
+	p := placement{
+		turn: axes(&in.Rotation), centre: *centre, alpha: float32(in.Colour.A) / 255, finish: float32(in.Finish),
+		tint: mgl32.Vec3{float32(in.Colour.R) / 255, float32(in.Colour.G) / 255, float32(in.Colour.B) / 255},
+	}
+	// eye is the camera in the mesh's own space.
+	var eye mgl32.Vec3
+	for i := range 3 {
+		axis, scale := p.turn[3*i:3*i+3], in.Scale[i]
+		if scale == 0 {
+			scale = 1e-6
+		}
+		x, y, z := b.turn(axis[0], axis[1], axis[2])
+		p.toView[3*i], p.toView[3*i+1], p.toView[3*i+2] = x*scale, y*scale, z*scale
+		eye[i] = -(x*centre[0] + y*centre[1] + z*centre[2]) / scale
+		axis[0], axis[1], axis[2] = axis[0]/scale, axis[1]/scale, axis[2]/scale
+	}
+
+	b.corners = slices.Grow(b.corners[:0], len(s.vertices))[:len(s.vertices)]
+	corners := b.corners
+	clear(corners)
+	for i := range s.faces {
+		f := &s.faces[i]
+		if !(f.normal[0]*eye[0]+f.normal[1]*eye[1]+f.normal[2]*eye[2] > f.offset) {
+			continue
+		}
+		for _, k := range &f.corners {
+			if corners[k].flags == 0 {
+				b.project(&corners[k], &p, &s.vertices[k].position)
+			}
+		}
+		c0, c1, c2 := &corners[f.corners[0]], &corners[f.corners[1]], &corners[f.corners[2]]
+		if c0.flags&c1.flags&c2.flags&offWindow != 0 {
+			continue
+		}
+		if (c0.flags|c1.flags|c2.flags)&(offNear|wild) != 0 {
+			b.clipped(out, &p, s, f)
+			continue
+		}
+		if betweenPixels(c0.x, c1.x, c2.x) || betweenPixels(c0.y, c1.y, c2.y) {
+			continue
+		}
+		for _, k := range &f.corners {
+			if c := &corners[k]; c.index == 0 {
+				p.emit(out, c.x, c.y, c.near, &s.vertices[k])
+				c.index = uint32(len(out.Vertices))
+			}
+		}
+		out.Indices = append(out.Indices, c0.index-1, c1.index-1, c2.index-1)
+	}
+}
+
+// betweenPixels says whether three coordinates are clear of every pixel's centre,
+// allowing for a rasteriser's rounding.
+func betweenPixels(a, b, c float32) bool {
+	const shift, slack = 1<<15 + 0.5, 1.0 / 128
+	cell := int32(a + (shift - slack))
+	return cell == int32(b+(shift+slack)) && cell == int32(c+(shift+slack)) && cell == int32(a+(shift+slack)) &&
+		cell == int32(b+(shift-slack)) && cell == int32(c+(shift-slack))
+}
+
+func (p *placement) view(v *mgl32.Vec3) (x, y, z float32) {
+	m := &p.toView
+	return m[0]*v[0] + m[3]*v[1] + m[6]*v[2] + p.centre[0],
+		m[1]*v[0] + m[4]*v[1] + m[7]*v[2] + p.centre[1],
+		m[2]*v[0] + m[5]*v[1] + m[8]*v[2] + p.centre[2]
+}
+
+func (b *Batch) project(c *corner, p *placement, position *mgl32.Vec3) {
+	x, y, z := p.view(position)
+	if !(z >= Near) {
+		c.flags = projected | offNear
+		return
+	}
+	c.near = 1 / z
+	x, y = x*c.near*b.Focal, y*c.near*b.Focal
+	c.x, c.y, c.flags = b.Width/2+x, b.Height/2+y, projected
+	if c.x < b.Window.Left {
+		c.flags |= offLeft
+	} else if c.x > b.Window.Right {
+		c.flags |= offRight
+	}
+	if c.y < b.Window.Top {
+		c.flags |= offTop
+	} else if c.y > b.Window.Bottom {
+		c.flags |= offBottom
+	}
+	if !(abs(x) < b.Width && abs(y) < b.Height) {
+		c.flags |= wild
+	}
+}
+
+func (p *placement) emit(out *Triangles, x, y, near float32, v *vertex) {
+	m, n := &p.turn, &v.normal
+	nx, ny, nz := m[0]*n[0]+m[3]*n[1]+m[6]*n[2], m[1]*n[0]+m[4]*n[1]+m[7]*n[2], m[2]*n[0]+m[5]*n[1]+m[8]*n[2]
+	unit := near / sqrt(nx*nx+ny*ny+nz*nz+1e-30)
+	out.Vertices = append(out.Vertices, ebiten.Vertex{})
+	o := &out.Vertices[len(out.Vertices)-1]
+	o.DstX, o.DstY, o.SrcX, o.ColorA = x, y, p.finish, p.alpha
+	o.ColorR = (v.fixed[0] + v.tinted[0]*p.tint[0]) * near
+	o.ColorG = (v.fixed[1] + v.tinted[1]*p.tint[1]) * near
+	o.ColorB = (v.fixed[2] + v.tinted[2]*p.tint[2]) * near
+	o.Custom0, o.Custom1, o.Custom2, o.Custom3 = nx*unit, ny*unit, nz*unit, near
+}
+
+// clipped appends what is left of a face inside the picture and beyond the near plane.
+func (b *Batch) clipped(out *Triangles, p *placement, s *shape, f *face) {
+	var whole polygon
+	for i, k := range f.corners {
+		var point knot
+		point.at[0], point.at[1], point.at[2] = p.view(&s.vertices[k].position)
+		point.weights[i] = 1
+		whole.add(point)
+	}
+	whole.clip(&b.guard)
+	first := len(out.Vertices)
+	for _, point := range whole.knots[:whole.count] {
+		var v vertex
+		for i, k := range f.corners {
+			from, weight := &s.vertices[k], point.weights[i]
+			v.normal, v.fixed, v.tinted = v.normal.Add(from.normal.Mul(weight)), v.fixed.Add(from.fixed.Mul(weight)), v.tinted.Add(from.tinted.Mul(weight))
+		}
+		x, y := b.pixel(&point.at)
+		p.emit(out, x, y, 1/point.at[2], &v)
+	}
+	out.fan(first)
+}
+
+// axes returns a rotation's matrix. The quaternion need not be a unit, and zero is no rotation.
+func axes(q *mgl32.Quat) mgl32.Mat3 {
+	x, y, z, w := q.V[0], q.V[1], q.V[2], q.W
+	k := 2 / (x*x + y*y + z*z + w*w + 1e-30)
+	return mgl32.Mat3{
+		1 - k*(y*y+z*z), k * (x*y + w*z), k * (x*z - w*y),
+		k * (x*y - w*z), 1 - k*(x*x+z*z), k * (y*z + w*x),
+		k * (x*z + w*y), k * (y*z - w*x), 1 - k*(x*x+y*y),
+	}
+}

@@ -1,0 +1,177 @@
+// Package passes draws batches on the GPU.
+//
+// Ebitengine has no depth buffer, so each solid list is drawn three times: its
+// coarse depth, its exact depth where the coarse one matches, and its colour
+// where that matches. The number of draw calls does not depend on what is drawn.
+package passes
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/assets/shaders"
+	"github.com/tandem-vr/tandem/render/internal/batch"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+type pass int
+
+const (
+	meshCoarse pass = iota
+	ballCoarse
+	meshExact
+	ballExact
+	sky
+	ground
+	mesh
+	ball
+	shadow
+	glass
+	smooth
+	stretch
+)
+
+var names = [...]string{"meshCoarse", "ballCoarse", "meshExact", "ballExact", "sky", "ground", "mesh", "ball", "shadow", "glass", "smooth", "stretch"}
+
+var keepNearest = ebiten.Blend{
+	BlendFactorSourceRGB: ebiten.BlendFactorOne, BlendFactorDestinationRGB: ebiten.BlendFactorOne, BlendOperationRGB: ebiten.BlendOperationMax,
+	BlendFactorSourceAlpha: ebiten.BlendFactorOne, BlendFactorDestinationAlpha: ebiten.BlendFactorOne, BlendOperationAlpha: ebiten.BlendOperationMax,
+}
+
+// Passes holds a stage's shaders and textures.
+type Passes struct {
+	// Calls counts draw calls. Whoever reads it resets it.
+	Calls int
+
+	shaders      [len(names)]*ebiten.Shader
+	options      ebiten.DrawTrianglesShaderOptions
+	main, mirror target
+	backdrop     batch.Triangles
+
+	// The uniforms that change. The options hold slices of them.
+	eye, air mgl32.Vec3
+	rays     mgl32.Mat3
+	sizes    mgl32.Vec4
+}
+
+// New compiles the shaders for a stage and bakes its textures.
+func New(stage *view.Stage) (*Passes, error) {
+	p := &Passes{}
+	var textures [4]uint8
+	var paints []float32
+	for i, s := range surfaces(&stage.Ground) {
+		textures[i] = uint8(s.Texture)
+		paints = append(append(paints, rgb(s.Colour)...), rgb(s.Accent)...)
+	}
+	for i, name := range names {
+		var err error
+		if p.shaders[i], err = ebiten.NewShader(shaders.Window(name, textures)); err != nil {
+			return nil, fmt.Errorf("compiling the %s shader: %w", name, err)
+		}
+	}
+	sun := newSunMap(stage)
+	p.options.Images = [...]*ebiten.Image{nil, upload(noise()), upload(groundMap(&stage.Ground)), upload(sun.heights)}
+	p.air[1], p.sizes[0], p.sizes[1] = stage.Sky.Clouds, max(stage.Ground.Extent, 0.01), sun.cell
+	if stage.Sky.Haze > 0 {
+		p.air[0] = 1 / stage.Sky.Haze
+	}
+	p.options.Uniforms = map[string]any{ //nolint:forbidigo // Ebitengine's own type
+		"Eye": p.eye[:], "Air": p.air[:], "Rays": p.rays[:], "Sizes": p.sizes[:],
+		"Sun": sun.towards[:], "SunMap": sun.matrix[:], "Paints": paints,
+		"Zenith": rgb(stage.Sky.Zenith), "Horizon": rgb(stage.Sky.Horizon), "Sunlight": rgb(stage.Sky.Sunlight),
+	}
+	return p, nil
+}
+
+func rgb(c color.NRGBA) []float32 {
+	return []float32{float32(c.R) / 255, float32(c.G) / 255, float32(c.B) / 255}
+}
+
+// Mirror draws what water will reflect in the next picture.
+func (p *Passes) Mirror(b *batch.Batch) {
+	p.measure(&p.mirror, b)
+	p.clear(p.mirror.colour)
+	p.solids(&p.mirror, b)
+	p.mirror.fresh = true
+}
+
+// Picture draws a batch over sky and ground, as they are at a time in seconds.
+// The image is valid until the next call.
+func (p *Passes) Picture(b *batch.Batch, seconds float32) *ebiten.Image {
+	t := &p.main
+	p.measure(t, b)
+	p.air[2], p.sizes[3] = seconds, 0
+	reflection := t.depth
+	if p.mirror.fresh {
+		reflection, p.sizes[3], p.mirror.fresh = p.mirror.colour, float32(p.mirror.colour.Bounds().Dy())/b.Height, false
+	}
+	b.Backdrop(&p.backdrop, 1)
+	p.draw(sky, t.colour, t.depth, &p.backdrop, ebiten.BlendCopy)
+	b.Backdrop(&p.backdrop, -1)
+	p.draw(ground, t.colour, reflection, &p.backdrop, ebiten.BlendCopy)
+	p.solids(t, b)
+	p.draw(shadow, t.colour, t.depth, &b.Shadows, ebiten.BlendSourceOver)
+	p.draw(glass, t.colour, t.depth, &b.Glass, ebiten.BlendSourceOver)
+	p.backdrop.Cover(b.Whole())
+	p.draw(smooth, t.spare, t.colour, &p.backdrop, ebiten.BlendCopy)
+	return t.spare
+}
+
+// measure turns to a batch's lens, and finds the nearest depth at each pixel.
+func (p *Passes) measure(t *target, b *batch.Batch) {
+	p.eye, p.rays, p.sizes[2] = b.Eye, b.Rays(), 1/b.Focal
+	t.resize(image.Pt(int(b.Width), int(b.Height)))
+	p.clear(t.spare)
+	p.draw(meshCoarse, t.spare, nil, &b.Meshes, keepNearest)
+	p.draw(ballCoarse, t.spare, nil, &b.Balls, keepNearest)
+	p.clear(t.depth)
+	p.draw(meshExact, t.depth, t.spare, &b.Meshes, keepNearest)
+	p.draw(ballExact, t.depth, t.spare, &b.Balls, keepNearest)
+}
+
+func (p *Passes) solids(t *target, b *batch.Batch) {
+	p.draw(mesh, t.colour, t.depth, &b.Meshes, ebiten.BlendSourceOver)
+	p.draw(ball, t.colour, t.depth, &b.Balls, ebiten.BlendSourceOver)
+}
+
+func (p *Passes) clear(img *ebiten.Image) {
+	img.Clear()
+	p.Calls++
+}
+
+func (p *Passes) draw(which pass, dst, src *ebiten.Image, t *batch.Triangles, blend ebiten.Blend) {
+	if len(t.Indices) == 0 {
+		return
+	}
+	p.options.Images[0], p.options.Blend = src, blend
+	dst.DrawTrianglesShader32(t.Vertices, t.Indices, p.shaders[which], &p.options)
+	p.Calls++
+}
+
+// Close frees the shaders and textures.
+func (p *Passes) Close() {
+	for _, s := range p.shaders {
+		s.Deallocate()
+	}
+	for _, img := range p.options.Images[1:] {
+		img.Deallocate()
+	}
+	p.main.free()
+	p.mirror.free()
+}
+
+// Stretch covers dst with a picture.
+func (p *Passes) Stretch(dst, picture *ebiten.Image) {
+	to, from := dst.Bounds(), picture.Bounds()
+	p.backdrop.Cover(batch.Box{Left: float32(to.Min.X), Top: float32(to.Min.Y), Right: float32(to.Max.X), Bottom: float32(to.Max.Y)})
+	for i := range p.backdrop.Vertices {
+		v := &p.backdrop.Vertices[i]
+		v.SrcX = (v.DstX - float32(to.Min.X)) * float32(from.Dx()) / float32(to.Dx())
+		v.SrcY = (v.DstY - float32(to.Min.Y)) * float32(from.Dy()) / float32(to.Dy())
+	}
+	p.draw(stretch, dst, picture, &p.backdrop, ebiten.BlendCopy)
+}
