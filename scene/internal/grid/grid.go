@@ -28,6 +28,7 @@ type Pair struct{ A, B int32 }
 type sphere struct {
 	x, y, z, radius float32
 	number, cell    int32
+	aloof           bool
 }
 
 // Grid keeps its memory from one use to the next. Its zero value is ready.
@@ -43,9 +44,9 @@ type Grid struct {
 	fits float32
 }
 
-// Add puts a sphere into the next search.
-func (g *Grid) Add(number int, centre vec.Vec, radius float64) {
-	g.added = append(g.added, sphere{float32(centre.X), float32(centre.Y), float32(centre.Z), float32(radius), int32(number), 0})
+// Add puts a sphere into the next search. Two that are both aloof make no pair.
+func (g *Grid) Add(number int, centre vec.Vec, radius float64, aloof bool) {
+	g.added = append(g.added, sphere{float32(centre.X), float32(centre.Y), float32(centre.Z), float32(radius), int32(number), 0, aloof})
 }
 
 // Pairs returns the overlaps among the spheres added since it was last called.
@@ -172,5 +173,7 @@ func (s *sphere) overlaps(t *sphere) bool {
 }
 
 func (g *Grid) pair(s, t *sphere) {
-	g.pairs = append(g.pairs, Pair{min(s.number, t.number), max(s.number, t.number)})
+	if !s.aloof || !t.aloof {
+		g.pairs = append(g.pairs, Pair{min(s.number, t.number), max(s.number, t.number)})
+	}
 }

@@ -39,6 +39,8 @@ type Shape struct {
 	Drag float64
 	// Rolling is the resistance to rolling, as a share of the load.
 	Rolling float64
+	// Skin, unless 0, makes a deformable ball of this radius. Its core is the one sphere, about the origin.
+	Skin float64
 }
 
 // Ball returns the shape of a ball to play with.
@@ -48,13 +50,13 @@ func Ball(radius, mass float64) Shape {
 
 func (s *Shape) equal(t *Shape) bool {
 	return s == t || s.Mass == t.Mass && s.Friction == t.Friction && s.Bounce == t.Bounce &&
-		s.Drag == t.Drag && s.Rolling == t.Rolling && slices.Equal(s.Spheres, t.Spheres)
+		s.Drag == t.Drag && s.Rolling == t.Rolling && s.Skin == t.Skin && slices.Equal(s.Spheres, t.Spheres)
 }
 
 // form is a shape with all that follows from it. Bodies share forms, which never change.
 type form struct {
 	Shape
-	// radius bounds the spheres. A round form is one sphere about the origin.
+	// radius bounds the spheres and the skin. A round form is one sphere about the origin.
 	radius float64
 	round  bool
 	// inertia is the mean over the three axes: exact for a ball, and free of gyroscopic wobble.
@@ -83,7 +85,11 @@ func newForm(s Shape) *form {
 		moment += vec.Mul(cube, vec.Mul(2.0/5, sqr)+vec.Mul(2.0/3, p.Centre.LenSqr()))
 	}
 	f.round = len(s.Spheres) == 1 && s.Spheres[0].Centre == vec.Vec{}
-	f.Mass = 0
+	f.Mass, f.Skin = 0, 0
+	if s.Skin > f.radius && f.round && s.Mass > 0 {
+		f.Skin = min(s.Skin, maxRadius)
+		f.radius = f.Skin
+	}
 	if s.Mass > 0 {
 		f.Mass = vec.Clamp(s.Mass, minMass, maxMass)
 		f.inertia = vec.Mul(f.Mass, moment/volume)
@@ -103,6 +109,7 @@ type Body struct {
 	Position vec.Vec
 	Rotation vec.Quat
 	form     *form
+	skin     *skin
 	ID       ID
 	// Bodies with the same Group, other than 0, pass through each other.
 	Group uint32
@@ -118,6 +125,8 @@ type Body struct {
 
 	// The rest lasts for one step.
 	moves, touched, paired bool
+	// presses is 1 + where the first thing that touches its skin is in World.presses, or 0.
+	presses int32
 	// A step moves the body by Velocity*dt + curve + shift. The integrator gives
 	// curve; impacts part of the way through the step, and overlaps, give shift.
 	curve, shift, acceleration vec.Vec
@@ -140,6 +149,15 @@ func (b *Body) Wake() { b.still = 0 }
 func (b *Body) Push(impulse, offset vec.Vec) {
 	b.Velocity = b.Velocity.AddScaled(impulse, b.form.perMass)
 	b.Spin = b.Spin.AddScaled(offset.Cross(impulse), b.form.perInertia)
+}
+
+func (b *Body) setForm(f *form) {
+	b.form = f
+	if f.Skin == 0 {
+		b.skin = nil
+	} else if b.skin == nil {
+		b.skin = new(skin)
+	}
 }
 
 // arm returns the offset of one of the body's spheres, along the world's axes.

@@ -42,7 +42,7 @@ func (w *World) meetBodies() {
 		if b := &w.bodies[i]; !b.Ghost {
 			// A sphere around all of the body's travel.
 			travel := vec.Mul(b.Velocity.Len(), half)
-			w.grid.Add(i, b.Position.AddScaled(b.Velocity, half), b.form.radius+travel+margin/2)
+			w.grid.Add(i, b.Position.AddScaled(b.Velocity, half), b.form.radius+travel+margin/2, b.form.Mass == 0)
 		}
 	}
 	for _, pair := range w.grid.Pairs() {
@@ -50,11 +50,23 @@ func (w *World) meetBodies() {
 		if a.Group != 0 && a.Group == b.Group || a.perMass == 0 && b.perMass == 0 && !disturbs(a, b) && !disturbs(b, a) {
 			continue
 		}
+		if a.skin != nil || b.skin != nil {
+			w.meetSkins(a, b)
+		}
 		for i := range a.form.Spheres {
 			for j := range b.form.Spheres {
 				w.meetSpheres(a, b, i, j)
 			}
 		}
+	}
+}
+
+// disturb wakes either of two touching bodies if the other is lively.
+func (w *World) disturb(a, b *Body) {
+	if disturbs(a, b) {
+		w.rouse(b)
+	} else if disturbs(b, a) {
+		w.rouse(a)
 	}
 }
 
@@ -87,11 +99,7 @@ func (w *World) meetSpheres(a, b *Body, i, j int) {
 	if normal == (vec.Vec{}) {
 		normal.Y = 1
 	}
-	if disturbs(a, b) {
-		w.rouse(b)
-	} else if disturbs(b, a) {
-		w.rouse(a)
-	}
+	w.disturb(a, b)
 	if a.perMass == 0 && b.perMass == 0 {
 		return
 	}

@@ -65,9 +65,9 @@ func ReadWorld(in *snap.Reader, scenery *Scenery) *World {
 		}
 		last = b.ID
 		if known := in.UpTo(len(forms)); known > 0 {
-			b.form = forms[known-1]
+			b.setForm(forms[known-1])
 		} else {
-			b.form = newForm(readShape(in))
+			b.setForm(newForm(readShape(in)))
 			forms = append(forms, b.form)
 		}
 		b.read(in)
@@ -78,7 +78,7 @@ func ReadWorld(in *snap.Reader, scenery *Scenery) *World {
 }
 
 func (s *Shape) write(out *snap.Writer) {
-	for _, f := range []float64{s.Mass, s.Friction, s.Bounce, s.Drag, s.Rolling} {
+	for _, f := range []float64{s.Mass, s.Friction, s.Bounce, s.Drag, s.Rolling, s.Skin} {
 		out.Float(f)
 	}
 	out.Len(len(s.Spheres))
@@ -89,7 +89,7 @@ func (s *Shape) write(out *snap.Writer) {
 }
 
 func readShape(in *snap.Reader) Shape {
-	s := Shape{Mass: in.Float(), Friction: in.Float(), Bounce: in.Float(), Drag: in.Float(), Rolling: in.Float()}
+	s := Shape{Mass: in.Float(), Friction: in.Float(), Bounce: in.Float(), Drag: in.Float(), Rolling: in.Float(), Skin: in.Float()}
 	for range in.Len(MaxSpheres) {
 		s.Spheres = append(s.Spheres, Sphere{in.Vec(), in.Float()})
 	}
@@ -121,6 +121,11 @@ func (b *Body) write(out *snap.Writer) {
 	if flags&hasSpin != 0 {
 		out.Vec(b.Spin)
 	}
+	if b.skin != nil {
+		for _, offset := range b.skin {
+			writeShort(out, offset)
+		}
+	}
 }
 
 func (b *Body) read(in *snap.Reader) {
@@ -134,6 +139,21 @@ func (b *Body) read(in *snap.Reader) {
 	if flags&hasSpin != 0 {
 		b.Spin = in.Vec()
 	}
+	if b.skin != nil {
+		for i := range b.skin {
+			b.skin[i] = readShort(in)
+		}
+	}
+}
+
+func writeShort(out *snap.Writer, v [3]float32) {
+	for _, f := range v {
+		out.Float32(f)
+	}
+}
+
+func readShort(in *snap.Reader) [3]float32 {
+	return [3]float32{in.Float32(), in.Float32(), in.Float32()}
 }
 
 func (w *World) writeMemory(out *snap.Writer, b *Body) {
@@ -146,16 +166,14 @@ func (w *World) writeMemory(out *snap.Writer, b *Body) {
 		m := &w.memory[at-1]
 		out.Uint(uint64(m.key))
 		out.Float32(m.push)
-		for _, f := range m.grip {
-			out.Float32(f)
-		}
+		writeShort(out, m.grip)
 	}
 }
 
 // readMemory links a body's contacts in the order in which they were written.
 func (w *World) readMemory(in *snap.Reader, b *Body) {
 	for i := range in.Len(maxRemembered) {
-		m := remembered{key: key(in.Uint()), push: in.Float32(), grip: [3]float32{in.Float32(), in.Float32(), in.Float32()}}
+		m := remembered{key: key(in.Uint()), push: in.Float32(), grip: readShort(in)}
 		if !in.Check(m.push >= 0, "a contact pulls") {
 			return
 		}

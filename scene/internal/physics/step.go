@@ -27,6 +27,7 @@ const (
 // still closing, starting from the last step's answer, and the bodies move.
 func (w *World) Step(dt float64, mayMove func(ID) bool) {
 	w.dt, w.impacts, w.contacts = dt, w.impacts[:0], w.contacts[:0]
+	w.presses, w.skinned = w.presses[:0], w.skinned[:0]
 	busy := false
 	for i := range w.bodies {
 		b := &w.bodies[i]
@@ -36,6 +37,9 @@ func (w *World) Step(dt float64, mayMove func(ID) bool) {
 	w.disturbed = false
 	if busy {
 		w.meetBodies()
+		for _, b := range w.skinned {
+			w.squash(b)
+		}
 		w.bounceAll()
 		w.meetScenery()
 		w.bounceAll()
@@ -48,7 +52,10 @@ func (w *World) Step(dt float64, mayMove func(ID) bool) {
 }
 
 func (w *World) begin(b *Body, moves bool) {
-	b.moves, b.touched, b.paired = moves, false, false
+	b.moves, b.touched, b.paired, b.presses = moves, false, false, 0
+	if b.skin != nil {
+		w.skinned = append(w.skinned, b)
+	}
 	b.curve, b.shift, b.acceleration = vec.Vec{}, vec.Vec{}, vec.Vec{}
 	b.perMass, b.perInertia = 0, 0
 	if w.disturbed || b.driven || b.Asleep() && (w.NoSleep || b.Velocity != vec.Vec{} || b.Spin != vec.Vec{}) {

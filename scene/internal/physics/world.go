@@ -75,6 +75,9 @@ type World struct {
 	contacts []contact
 	impacts  []Impact
 	near     []int32
+	presses  []press
+	touches  []Touch
+	skinned  []*Body
 	ground   Body
 	dt       float64
 }
@@ -115,7 +118,8 @@ func (w *World) Add(id ID, shape Shape, position vec.Vec) *Body {
 	if !found {
 		w.bodies = slices.Insert(w.bodies, i, Body{})
 	}
-	w.bodies[i] = Body{ID: id, Position: position, Rotation: vec.Identity(), form: w.formOf(shape)}
+	w.bodies[i] = Body{ID: id, Position: position, Rotation: vec.Identity()}
+	w.bodies[i].setForm(w.formOf(shape))
 	w.disturbed = true
 	return &w.bodies[i]
 }
@@ -140,10 +144,20 @@ func (w *World) Remove(id ID) {
 	}
 }
 
+// RemoveFrom takes away the bodies whose IDs are from first up to end.
+func (w *World) RemoveFrom(first, end ID) {
+	i, _ := w.find(first)
+	if j, _ := w.find(end); i < j {
+		w.bodies = slices.Delete(w.bodies, i, j)
+		w.disturbed = true
+	}
+}
+
 // Reshape changes what a body is made of.
 func (w *World) Reshape(id ID, shape Shape) {
 	if b := w.Body(id); b != nil {
-		b.form, b.memory, w.disturbed = w.formOf(shape), 0, true
+		b.setForm(w.formOf(shape))
+		b.memory, w.disturbed = 0, true
 	}
 }
 
@@ -171,14 +185,17 @@ func (w *World) Drive(id ID, position vec.Vec, rotation vec.Quat) {
 	}
 }
 
-// Energy returns the bodies' kinetic energy, and that of their height, in joules.
-// A ball that lies on the ground has none.
+// Energy returns the bodies' kinetic energy, and that of their height and their
+// springs, in joules. A rigid ball that lies on the ground has none.
 func (w *World) Energy() float64 {
 	var sum float64
 	for i := range w.bodies {
 		b := &w.bodies[i]
 		moving := vec.Mul(b.form.Mass, b.Velocity.LenSqr()) + vec.Mul(b.form.inertia, b.Spin.LenSqr())
-		sum += vec.Mul(0.5, moving) + vec.Mul(vec.Mul(b.form.Mass, w.Gravity), b.Position.Y-b.form.radius)
+		sum += vec.Mul(0.5, moving) + vec.Mul(vec.Mul(b.form.Mass, w.Gravity), b.Position.Y-b.form.Spheres[0].Radius)
+		if b.skin != nil {
+			sum += b.skinEnergy()
+		}
 	}
 	return sum
 }
