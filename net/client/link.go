@@ -1,0 +1,122 @@
+package client
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+const (
+	dialTimeout = 5 * time.Second
+	// headStart is how long an address is tried alone, before the next is tried beside it.
+	headStart    = 400 * time.Millisecond
+	writeTimeout = 5 * time.Second
+	// farewellTimeout bounds Close on a connection that has stalled.
+	farewellTimeout = 500 * time.Millisecond
+	maxMessageBytes = 16 << 20
+	queueLength     = 256
+	streamShare     = 32
+)
+
+// link is one WebSocket to one relay.
+type link struct {
+	socket  *websocket.Conn
+	address string
+	queue   chan []byte
+	// reloading is the reason, from asking for a snapshot until it has come.
+	reloading atomic.Pointer[string]
+}
+
+// dial connects to the first of the addresses that answers.
+func (c *Client) dial(addresses []string) (*link, *Error) {
+	ctx, cancel := context.WithTimeout(c.ctx, dialTimeout)
+	defer cancel()
+	dialer := websocket.Dialer{NetDialContext: c.hooks.Dial, TLSClientConfig: c.invite.TLSConfig()}
+	scheme := "ws://"
+	if c.invite.TLS {
+		scheme = "wss://"
+	}
+	var winner atomic.Pointer[link]
+	failures := make([]error, len(addresses))
+	ended := make(chan struct{}, len(addresses))
+	try := func(i int) {
+		defer func() { ended <- struct{}{} }()
+		socket, _, err := dialer.DialContext(ctx, scheme+addresses[i]+wire.RoomPath, nil) //nolint:bodyclose // the dialer closes it
+		if err != nil {
+			failures[i] = err
+		} else if !winner.CompareAndSwap(nil, &link{socket: socket, address: addresses[i], queue: make(chan []byte, queueLength)}) {
+			_ = socket.Close()
+		}
+	}
+	for started, running := 0, 0; started < len(addresses) || running > 0; {
+		var next <-chan time.Time
+		if started < len(addresses) {
+			go try(started)
+			started, running, next = started+1, running+1, time.After(headStart)
+		}
+		select {
+		case <-ended:
+			running--
+		case <-next:
+		case <-c.ctx.Done():
+			// A handshake outlasts its context; whichever ends later finds the place taken.
+			if late := winner.Swap(&link{}); late != nil {
+				late.drop()
+			}
+			return nil, unreachableError(addresses[0], c.ctx.Err())
+		}
+		if l := winner.Load(); l != nil {
+			l.socket.SetReadLimit(maxMessageBytes)
+			return l, nil
+		}
+	}
+	return nil, unreachableError(addresses[0], failures[0])
+}
+
+// send queues a message, or returns false if the queue is full.
+func (l *link) send(message *pb.ClientMessage) bool {
+	data, err := proto.Marshal(message)
+	if err != nil {
+		return false
+	}
+	select {
+	case l.queue <- data:
+		return true
+	default:
+		return false
+	}
+}
+
+// write empties the queue until the link is lost or the client leaves.
+func (l *link) write(leaving, lost <-chan struct{}) {
+	for {
+		select {
+		case data := <-l.queue:
+			// After a failure the reader is left to find the relay's reason.
+			if !l.writeOne(data) {
+				return
+			}
+		case <-leaving:
+			l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Goodbye{Goodbye: &pb.Goodbye{}}})
+			for len(l.queue) > 0 && l.writeOne(<-l.queue) {
+			}
+			_ = l.socket.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""))
+			return
+		case <-lost:
+			return
+		}
+	}
+}
+
+func (l *link) writeOne(data []byte) bool {
+	_ = l.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
+	return l.socket.WriteMessage(websocket.BinaryMessage, data) == nil
+}
+
+func (l *link) drop() { _ = l.socket.Close() }

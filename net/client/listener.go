@@ -1,0 +1,62 @@
+package client
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// Listener hears what happens in a room. Any of its functions may be nil. They
+// are called on the client's goroutines, and must not block.
+type Listener struct {
+	// Event is called at the instant at which an event is due.
+	Event func(view.Event)
+	// Early is called as soon as a haptic is known, with the room time at which
+	// it is due. Event is called for it as well.
+	Early func(event view.Event, due int64)
+	// Hash is called with this client's own hash of each 100th tick.
+	Hash func(tick, hash uint64)
+	// Resync is called when the client replaces its world with a snapshot.
+	Resync func(reason string)
+	// Voice is called as each packet of another player's voice arrives.
+	Voice func(VoicePacket)
+}
+
+// VoicePacket is one Opus packet.
+type VoicePacket struct {
+	Player   view.PlayerID
+	Sequence uint32
+	// Due is when the speaker's avatar is seen as it was at the packet's first sample.
+	Due  time.Time
+	Opus []byte
+}
+
+// Listen adds a listener. A call that has begun may end after stop returns.
+func (c *Client) Listen(l Listener) (stop func()) {
+	c.listeners.change(func(all []*Listener) []*Listener { return append(all, &l) })
+	return func() {
+		c.listeners.change(func(all []*Listener) []*Listener {
+			return slices.DeleteFunc(all, func(other *Listener) bool { return other == &l })
+		})
+	}
+}
+
+// listeners replaces its list on each change, so that calls are made with no lock held.
+type listeners struct {
+	mu   sync.Mutex
+	list []*Listener
+}
+
+func (l *listeners) change(edit func([]*Listener) []*Listener) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.list = edit(slices.Clone(l.list))
+}
+
+func (l *listeners) all() []*Listener {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.list
+}

@@ -1,0 +1,197 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/replica"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// maxPartsBytes bounds a world or a snapshot.
+const maxPartsBytes = 128 << 20
+
+// receiver takes what relays send. It belongs to the goroutine that reads the socket.
+type receiver struct {
+	*Client
+	welcomes int
+	// newest is the last frame whose events were presented.
+	newest struct{ epoch, tick uint64 }
+	// scratch is used by the goroutine that releases views.
+	scratch view.View
+	connection
+}
+
+// connection is what a receiver forgets with each link.
+type connection struct {
+	via        *link
+	welcomed   bool
+	welcomedAt time.Time
+	relays     []string
+	mode       pb.Simulation
+	// held is true if the relay holds things until they are due.
+	held  bool
+	delay int64
+	parts []byte
+	log   replica.Log
+	// loadedAt is when the last snapshot came, and zero before the first.
+	loadedAt  time.Time
+	momentDue int64
+}
+
+func (r *receiver) begin(l *link) { r.connection = connection{via: l} }
+
+// take handles one batch, which arrived at the given local time.
+func (r *receiver) take(m *pb.ServerMessage, arrived int64) error {
+	if m.GetWelcome() != nil {
+		r.welcome(m.GetWelcome())
+	}
+	if !r.welcomed {
+		return protocolError("a message", errors.New("it came before the welcome"))
+	}
+	if m.GetPong() != nil {
+		r.pong(m.GetPong(), arrived)
+	}
+	if status := m.GetStatus(); status != nil {
+		r.held, r.delay = status.GetModel() == "relay-held", int64(status.GetDelayUs())
+		r.takeStatus(status)
+	}
+	for _, part := range m.GetParts() {
+		if err := r.part(part); err != nil {
+			return err
+		}
+	}
+	now, timed := r.Now(), r.clock.settled()
+	for _, cue := range m.GetCues() {
+		r.cue(cue, now)
+	}
+	for _, frame := range m.GetFrames() {
+		r.order(frame, now, timed)
+	}
+	for _, check := range m.GetChecks() {
+		if r.mode == pb.Simulation_SIMULATION_UNSPECIFIED {
+			r.simulation.add(work{check: check})
+		}
+	}
+	for _, data := range m.GetViews() {
+		if err := r.moment(data); err != nil {
+			return err
+		}
+	}
+	if !timed {
+		return nil
+	}
+	for _, records := range m.GetPoses() {
+		r.poses(records, now)
+	}
+	for _, voice := range m.GetVoices() {
+		r.voice(voice, now)
+	}
+	return nil
+}
+
+func (r *receiver) welcome(w *pb.Welcome) {
+	r.welcomed, r.welcomedAt, r.mode = true, time.Now(), w.GetSimulation()
+	r.relays = append(w.GetRelays(), r.via.address)
+	r.clock.restart()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.me.Swap(w.GetPlayer()) != w.GetPlayer() {
+		r.outbox = replica.Outbox{}
+	}
+	r.outbox.Resume(w.GetSequence())
+	r.link = r.via
+	s := &r.status
+	s.Connected, s.Problem, s.Site, s.Host = true, "", w.GetSite(), w.GetHost()
+	s.Following, s.Reconnections = r.mode == pb.Simulation_SIMULATION_FOLLOW, uint64(r.welcomes)
+	s.Behind = s.Behind && !s.Following
+	if r.welcomes++; r.welcomes > 1 {
+		reason := "the connection came back"
+		r.via.reloading.Store(&reason)
+	}
+	r.ping(r.via)
+}
+
+func (r *receiver) pong(pong *pb.Pong, arrived int64) {
+	wasSettled := r.clock.settled()
+	r.clock.add(pong, arrived)
+	if wasSettled {
+		return
+	}
+	if !r.clock.settled() {
+		r.ping(r.via)
+	}
+	r.simulation.wake.raise()
+	r.releases.wake.raise()
+	r.progress.raise()
+}
+
+func (r *receiver) part(p *pb.Part) error {
+	if p.GetOffset() == 0 {
+		r.parts = nil
+	}
+	total, end := int(p.GetTotal()), len(r.parts)+len(p.GetData())
+	if int(p.GetOffset()) != len(r.parts) || total > maxPartsBytes || end > total {
+		return protocolError("a world or snapshot", fmt.Errorf("bytes %d to %d of %d came after %d", p.GetOffset(), end, total, len(r.parts)))
+	}
+	if r.parts = append(r.parts, p.GetData()...); end < total {
+		return nil
+	}
+	data := r.parts
+	r.parts = nil
+	switch p.GetKind() {
+	case pb.PartKind_PART_KIND_WORLD:
+		return r.takeWorld(data)
+	case pb.PartKind_PART_KIND_SNAPSHOT:
+		r.takeSnapshot(p, data)
+	}
+	return nil
+}
+
+// takeWorld keeps the world that it has if that is the same, since its stage is being drawn.
+func (r *receiver) takeWorld(data []byte) error {
+	if known := r.World(); known != nil && string(known.Bytes()) == string(data) {
+		return nil
+	}
+	world, err := scene.DecodeWorld(data)
+	if err != nil {
+		return protocolError("a world", err)
+	}
+	if r.world.Swap(world) != nil {
+		return &Error{Reason: "world-changed", Sentence: "the room has been started again with another world; join it again"}
+	}
+	return nil
+}
+
+func (r *receiver) takeSnapshot(p *pb.Part, data []byte) {
+	reason := ""
+	if asked := r.via.reloading.Swap(nil); asked != nil {
+		reason = *asked
+	} else if !r.loadedAt.IsZero() {
+		reason = "the relay could not continue from this player's last frame"
+	}
+	r.log, r.loadedAt = replica.Log{}, time.Now()
+	r.log.Reset(p.GetEpoch(), p.GetTick())
+	// A room that was started afresh counts from the beginning again.
+	if p.GetEpoch() < r.newest.epoch || p.GetTick()+maxBacklog < r.newest.tick {
+		r.newest.epoch, r.newest.tick = p.GetEpoch(), p.GetTick()
+	}
+	r.mu.Lock()
+	r.outbox.Resume(p.GetSequence())
+	r.sendInputs(r.Now())
+	r.mu.Unlock()
+	if r.mode == pb.Simulation_SIMULATION_UNSPECIFIED {
+		r.simulation.add(work{snapshot: &data})
+	}
+	if reason == "" {
+		return
+	}
+	for _, l := range r.listeners.all() {
+		if l.Resync != nil {
+			l.Resync(reason)
+		}
+	}
+}

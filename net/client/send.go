@@ -1,0 +1,129 @@
+package client
+
+import (
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/pose"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+var (
+	errObserver   = errors.New("an observer can only watch")
+	errNotHost    = errors.New("only the room's host can do that")
+	errRelaysOnly = errors.New("only a relay makes that input")
+	errOffline    = errors.New("the connection is down; try again when it is back")
+)
+
+// Send stamps an input and has it ordered exactly once. While the connection is
+// down, inputs wait for it. An input that a relay would refuse is an error.
+func (c *Client) Send(input *pb.Input) error {
+	if input.GetJoin() != nil || input.GetLeave() != nil || input.GetPresence() != nil {
+		return errRelaysOnly
+	}
+	if err := scene.CheckInput(input); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.ctx.Err() != nil:
+		return c.Err()
+	case c.options.Observer:
+		return errObserver
+	case input.GetHost() != nil && !c.status.Host:
+		return errNotHost
+	}
+	now := c.Now()
+	sequence, err := c.outbox.Add(proto.CloneOf(input), now)
+	if err != nil {
+		return err
+	}
+	c.markInput(hooks.Made, &pb.OrderedInput{Player: c.me.Load(), Sequence: sequence, Input: input}, false)
+	c.sendInputs(now)
+	return nil
+}
+
+// sendInputs needs c.mu. What finds the queue full is sent again later.
+func (c *Client) sendInputs(now int64) {
+	if c.link == nil {
+		return
+	}
+	if due := c.outbox.Due(now); len(due) > 0 {
+		c.link.send(&pb.ClientMessage{Body: &pb.ClientMessage_Inputs{Inputs: &pb.Inputs{Inputs: due}}})
+	}
+}
+
+// SendPose stamps the player's head and hands and streams them, at most 120
+// times a second. A pose that cannot go now is dropped.
+func (c *Client) SendPose(rig view.Rig) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.link == nil || c.options.Observer {
+		return
+	}
+	c.poseSequence++
+	c.markPose(hooks.Made, c.Me(), c.poseSequence, false)
+	c.stream(&pb.ClientMessage{Body: &pb.ClientMessage_Pose{Pose: pose.Encode(rig, c.Now(), c.poseSequence)}})
+}
+
+// SendVoice streams one Opus packet, whose first sample was captured at the given time.
+func (c *Client) SendVoice(opus []byte, captured time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.link == nil || c.options.Observer {
+		return
+	}
+	c.voiceSequence++
+	stamp := c.Now() - time.Since(captured).Microseconds()
+	c.stream(&pb.ClientMessage{Body: &pb.ClientMessage_Voice{Voice: &pb.Voice{Sequence: c.voiceSequence, StampUs: stamp, Opus: opus}}})
+}
+
+// stream needs c.mu. The stream lane leaves most of the queue to the order lane.
+func (c *Client) stream(message *pb.ClientMessage) {
+	if len(c.link.queue) >= streamShare || !c.link.send(message) {
+		c.status.Dropped++
+	}
+}
+
+// Moderate kicks, mutes or unmutes a player. It needs the host's rights.
+func (c *Client) Moderate(player view.PlayerID, action pb.Moderation) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.status.Host {
+		return errNotHost
+	}
+	message := &pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: uint32(player), Action: action}}}
+	if c.link == nil || !c.link.send(message) {
+		return errOffline
+	}
+	return nil
+}
+
+// reload asks for a snapshot. If the connection is down, the next brings one anyway.
+func (c *Client) reload(reason string, diverged bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.link != nil && c.link.reloading.CompareAndSwap(nil, &reason) {
+		if !c.link.send(&pb.ClientMessage{Body: &pb.ClientMessage_Reload{Reload: &pb.Reload{Reason: reason, Diverged: diverged}}}) {
+			c.link.drop()
+		}
+	}
+}
+
+func (c *Client) markInput(stage hooks.Stage, in *pb.OrderedInput, late bool) {
+	if c.hooks.Probe != nil && in.GetSequence() != 0 {
+		c.hooks.Probe(hooks.Mark{Stage: stage, Kind: hooks.Kind(in.GetInput()), Sender: in.GetPlayer(), Sequence: in.GetSequence(), Late: late})
+	}
+}
+
+func (c *Client) markPose(stage hooks.Stage, player view.PlayerID, sequence uint8, late bool) {
+	if c.hooks.Probe != nil {
+		c.hooks.Probe(hooks.Mark{Stage: stage, Kind: "pose", Sender: uint32(player), Sequence: uint64(sequence), Late: late})
+	}
+}

@@ -1,0 +1,114 @@
+package client
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// Status is how a client and its room are doing.
+type Status struct {
+	Connected bool
+	// Problem is a sentence on why the connection is down or the room stands still.
+	Problem              string
+	Site, Arbiter, Model string
+	// Host is true if this player has the host's rights.
+	Host bool
+	// Following is true if the arbiter simulates for this client.
+	Following bool
+	// Behind is true while this machine cannot step the world as fast as it runs.
+	Behind bool
+
+	// Delay is the room's now, and SetDelay the one that it was given: 0 for auto.
+	Delay, SetDelay time.Duration
+	Pinned          bool
+	// NeededDelay is what this player's path needs. If it is more than Delay, they run late.
+	NeededDelay time.Duration
+
+	// Ping is the last round trip to the relay.
+	Ping time.Duration
+	// InputRoundTrip is from making the last input to seeing it in a frame.
+	InputRoundTrip time.Duration
+	// Processing is the time that a tick takes to step and view.
+	Processing time.Duration
+	// ClockError bounds the error in room time.
+	ClockError time.Duration
+
+	// Late counts the inputs and poses that missed their frame or came after they were due.
+	Late uint64
+	// Dropped counts the poses, voice and events that found a queue full.
+	Dropped uint64
+	// Divergences counts hashes that differed from the arbiter's.
+	Divergences   uint64
+	Reconnections uint64
+
+	// Players ascend by ID.
+	Players []PlayerStatus
+}
+
+// PlayerStatus is how one player's doings reach this client.
+type PlayerStatus struct {
+	ID view.PlayerID
+	// Receive is from their stamp to arrival here, and Handle to being handed to the app.
+	Receive, Handle time.Duration
+	// Muted is the host's doing.
+	Muted bool
+}
+
+// Status returns the client's status now.
+func (c *Client) Status() Status {
+	c.mu.Lock()
+	status, muted := c.status, c.muted
+	c.mu.Unlock()
+	status.Ping, status.ClockError = c.clock.quality()
+	players, following := c.followed.roster()
+	if !following {
+		players = c.views.players()
+	}
+	status.Players = c.tracks.delays(players)
+	for i := range status.Players {
+		status.Players[i].Muted = slices.Contains(muted, uint32(status.Players[i].ID))
+	}
+	return status
+}
+
+func (c *Client) note(change func(*Status)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.status)
+}
+
+func (c *Client) takeStatus(room *pb.RoomStatus) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := &c.status
+	s.Model, s.Arbiter, s.Pinned, s.Problem = room.GetModel(), room.GetArbiter(), room.GetPinned(), room.GetStalled()
+	s.Delay = clock.Duration(int64(room.GetDelayUs()))
+	s.SetDelay = clock.Duration(int64(room.GetSetDelayUs()))
+	s.NeededDelay = clock.Duration(int64(room.GetNeededDelayUs()))
+	c.muted, c.hasStatus = room.GetMuted(), true
+	c.progress.raise()
+}
+
+// report gathers what the next Report will say.
+type report struct {
+	oldest       int64
+	frames, late uint32
+}
+
+func (r *report) add(age, delay int64) {
+	r.oldest = max(r.oldest, age)
+	r.frames++
+	if age > delay {
+		r.late++
+	}
+}
+
+func (r *report) take() *pb.Report {
+	message := &pb.Report{FrameAgeUs: uint32(min(r.oldest, longestHold)), Frames: r.frames, LateFrames: r.late}
+	*r = report{}
+	return message
+}
