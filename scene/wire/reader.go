@@ -44,7 +44,7 @@ func (r *Reader) Read(in *pb.View, at time.Duration) error {
 		return fmt.Errorf("reading the view of tick %d: no whole view came before it", in.GetTick())
 	}
 	var c checker
-	r.rest.Tick, r.rest.Paused, r.rest.Regions = in.GetTick(), in.GetPaused(), in.GetRegions()
+	r.rest.Tick, r.rest.Paused, r.rest.Regions, r.rest.Shooting = in.GetTick(), in.GetPaused(), in.GetRegions(), in.GetShooting()
 	c.text(in, &r.rest)
 	span := min(time.Duration(in.GetSpanUs())*time.Microsecond, longestSpan)
 	over := func(spans uint32) glide { return glide{at, time.Duration(min(spans, math.MaxUint8)) * span} }

@@ -18,6 +18,12 @@ func encodeText(v *view.View) *pb.View {
 	for _, r := range b.Rows {
 		out.Board.Rows = append(out.Board.Rows, &pb.Row{Text: r.Text, Value: r.Value, Mark: uint32(r.Mark), Player: uint32(r.Player)})
 	}
+	for _, g := range b.Goals {
+		out.Board.Goals = append(out.Board.Goals, &pb.Goal{
+			Kind: uint32(g.Kind), Thing: uint32(g.Thing), Position: encodeVector(g.Position), Radius: g.Radius,
+			Players: uint32(g.Players), Axis: encodeVector(g.Axis), Progress: g.Progress,
+		})
+	}
 	for _, s := range v.Settings {
 		out.Menu.Settings = append(out.Menu.Settings, &pb.MenuSetting{
 			Name: s.Name, Label: s.Label, Unit: s.Unit, Value: s.Value, Min: s.Min, Max: s.Max, Step: s.Step, Choices: s.Choices,
@@ -45,6 +51,13 @@ func (c *checker) text(in *pb.View, v *view.View) {
 		for _, r := range b.GetRows() {
 			mark := view.Mark(c.choice(r.GetMark(), uint8(view.Finished), "a row's mark"))
 			v.Board.Rows = append(v.Board.Rows, view.Row{Text: r.GetText(), Value: r.GetValue(), Mark: mark, Player: view.PlayerID(r.GetPlayer())})
+		}
+		for _, g := range b.GetGoals() {
+			v.Board.Goals = append(v.Board.Goals, view.Goal{
+				Kind: view.GoalKind(c.choice(g.GetKind(), uint8(view.Visit), "a goal's kind")), Thing: view.ThingID(g.GetThing()),
+				Position: c.vector(g.GetPosition()), Radius: c.number(g.GetRadius()), Players: int(g.GetPlayers()),
+				Axis: c.vector(g.GetAxis()), Progress: c.number(g.GetProgress()),
+			})
 		}
 	}
 	if menu := in.GetMenu(); menu != nil {

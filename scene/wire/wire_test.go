@@ -104,7 +104,7 @@ func TestAChangeToAnyFieldIsSent(t *testing.T) {
 			var w Writer
 			w.Write(v, mgl32.Vec3{}, 0, 1<<16)
 			unchanged := w.Write(v, mgl32.Vec3{}, span, 1<<16)
-			if proto.Size(unchanged) > 12 {
+			if proto.Size(unchanged) > 16 {
 				t.Fatalf("an unchanged view was sent as %v", unchanged)
 			}
 			value.SetZero()

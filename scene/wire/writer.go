@@ -49,7 +49,7 @@ type Writer struct {
 // one most urgent item need more. What does not fit comes later, and meanwhile
 // glides further at a time.
 func (w *Writer) Write(v *view.View, eye mgl32.Vec3, at time.Duration, budget int) *pb.View {
-	out := &pb.View{Whole: w.text == nil, Tick: v.Tick, Paused: v.Paused, Regions: v.Regions}
+	out := &pb.View{Whole: w.text == nil, Tick: v.Tick, Paused: v.Paused, Regions: v.Regions, Shooting: v.Shooting}
 	if !out.Whole {
 		out.SpanUs = uint32(min(max(at-w.at, 0), longestSpan).Microseconds())
 	}

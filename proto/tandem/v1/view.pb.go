@@ -799,10 +799,11 @@ func (x *Instance) GetSpans() uint32 {
 type View struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The reader first forgets all that it knew.
-	Whole   bool   `protobuf:"varint,1,opt,name=whole,proto3" json:"whole,omitempty"`
-	Tick    uint64 `protobuf:"varint,2,opt,name=tick,proto3" json:"tick,omitempty"`
-	Paused  bool   `protobuf:"varint,3,opt,name=paused,proto3" json:"paused,omitempty"`
-	Regions bool   `protobuf:"varint,4,opt,name=regions,proto3" json:"regions,omitempty"`
+	Whole    bool   `protobuf:"varint,1,opt,name=whole,proto3" json:"whole,omitempty"`
+	Tick     uint64 `protobuf:"varint,2,opt,name=tick,proto3" json:"tick,omitempty"`
+	Paused   bool   `protobuf:"varint,3,opt,name=paused,proto3" json:"paused,omitempty"`
+	Regions  bool   `protobuf:"varint,4,opt,name=regions,proto3" json:"regions,omitempty"`
+	Shooting bool   `protobuf:"varint,17,opt,name=shooting,proto3" json:"shooting,omitempty"`
 	// The time since the view before.
 	SpanUs uint32 `protobuf:"varint,5,opt,name=span_us,json=spanUs,proto3" json:"span_us,omitempty"`
 	// Each replaces any with its id.
@@ -880,6 +881,13 @@ func (x *View) GetPaused() bool {
 func (x *View) GetRegions() bool {
 	if x != nil {
 		return x.Regions
+	}
+	return false
+}
+
+func (x *View) GetShooting() bool {
+	if x != nil {
+		return x.Shooting
 	}
 	return false
 }
@@ -1519,6 +1527,7 @@ type Board struct {
 	Seconds       float32                `protobuf:"fixed32,4,opt,name=seconds,proto3" json:"seconds,omitempty"`
 	Done          bool                   `protobuf:"varint,5,opt,name=done,proto3" json:"done,omitempty"`
 	Rows          []*Row                 `protobuf:"bytes,6,rep,name=rows,proto3" json:"rows,omitempty"`
+	Goals         []*Goal                `protobuf:"bytes,7,rep,name=goals,proto3" json:"goals,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1595,6 +1604,106 @@ func (x *Board) GetRows() []*Row {
 	return nil
 }
 
+func (x *Board) GetGoals() []*Goal {
+	if x != nil {
+		return x.Goals
+	}
+	return nil
+}
+
+type Goal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 1 bring, 2 turn, 3 visit.
+	Kind          uint32  `protobuf:"varint,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Thing         uint32  `protobuf:"varint,2,opt,name=thing,proto3" json:"thing,omitempty"`
+	Position      *Vector `protobuf:"bytes,3,opt,name=position,proto3" json:"position,omitempty"`
+	Radius        float32 `protobuf:"fixed32,4,opt,name=radius,proto3" json:"radius,omitempty"`
+	Players       uint32  `protobuf:"varint,5,opt,name=players,proto3" json:"players,omitempty"`
+	Axis          *Vector `protobuf:"bytes,6,opt,name=axis,proto3" json:"axis,omitempty"`
+	Progress      float32 `protobuf:"fixed32,7,opt,name=progress,proto3" json:"progress,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Goal) Reset() {
+	*x = Goal{}
+	mi := &file_tandem_v1_view_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Goal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Goal) ProtoMessage() {}
+
+func (x *Goal) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_view_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Goal.ProtoReflect.Descriptor instead.
+func (*Goal) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Goal) GetKind() uint32 {
+	if x != nil {
+		return x.Kind
+	}
+	return 0
+}
+
+func (x *Goal) GetThing() uint32 {
+	if x != nil {
+		return x.Thing
+	}
+	return 0
+}
+
+func (x *Goal) GetPosition() *Vector {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Goal) GetRadius() float32 {
+	if x != nil {
+		return x.Radius
+	}
+	return 0
+}
+
+func (x *Goal) GetPlayers() uint32 {
+	if x != nil {
+		return x.Players
+	}
+	return 0
+}
+
+func (x *Goal) GetAxis() *Vector {
+	if x != nil {
+		return x.Axis
+	}
+	return nil
+}
+
+func (x *Goal) GetProgress() float32 {
+	if x != nil {
+		return x.Progress
+	}
+	return 0
+}
+
 type Row struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
@@ -1608,7 +1717,7 @@ type Row struct {
 
 func (x *Row) Reset() {
 	*x = Row{}
-	mi := &file_tandem_v1_view_proto_msgTypes[19]
+	mi := &file_tandem_v1_view_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1620,7 +1729,7 @@ func (x *Row) String() string {
 func (*Row) ProtoMessage() {}
 
 func (x *Row) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[19]
+	mi := &file_tandem_v1_view_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1633,7 +1742,7 @@ func (x *Row) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Row.ProtoReflect.Descriptor instead.
 func (*Row) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{19}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Row) GetText() string {
@@ -1675,7 +1784,7 @@ type Menu struct {
 
 func (x *Menu) Reset() {
 	*x = Menu{}
-	mi := &file_tandem_v1_view_proto_msgTypes[20]
+	mi := &file_tandem_v1_view_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1687,7 +1796,7 @@ func (x *Menu) String() string {
 func (*Menu) ProtoMessage() {}
 
 func (x *Menu) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[20]
+	mi := &file_tandem_v1_view_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1700,7 +1809,7 @@ func (x *Menu) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Menu.ProtoReflect.Descriptor instead.
 func (*Menu) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{20}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Menu) GetSettings() []*MenuSetting {
@@ -1733,7 +1842,7 @@ type MenuSetting struct {
 
 func (x *MenuSetting) Reset() {
 	*x = MenuSetting{}
-	mi := &file_tandem_v1_view_proto_msgTypes[21]
+	mi := &file_tandem_v1_view_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1745,7 +1854,7 @@ func (x *MenuSetting) String() string {
 func (*MenuSetting) ProtoMessage() {}
 
 func (x *MenuSetting) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[21]
+	mi := &file_tandem_v1_view_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1758,7 +1867,7 @@ func (x *MenuSetting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MenuSetting.ProtoReflect.Descriptor instead.
 func (*MenuSetting) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{21}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *MenuSetting) GetName() string {
@@ -1827,7 +1936,7 @@ type MenuCommand struct {
 
 func (x *MenuCommand) Reset() {
 	*x = MenuCommand{}
-	mi := &file_tandem_v1_view_proto_msgTypes[22]
+	mi := &file_tandem_v1_view_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1839,7 +1948,7 @@ func (x *MenuCommand) String() string {
 func (*MenuCommand) ProtoMessage() {}
 
 func (x *MenuCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[22]
+	mi := &file_tandem_v1_view_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1852,7 +1961,7 @@ func (x *MenuCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MenuCommand.ProtoReflect.Descriptor instead.
 func (*MenuCommand) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{22}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *MenuCommand) GetName() string {
@@ -1878,7 +1987,7 @@ type Gauges struct {
 
 func (x *Gauges) Reset() {
 	*x = Gauges{}
-	mi := &file_tandem_v1_view_proto_msgTypes[23]
+	mi := &file_tandem_v1_view_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1890,7 +1999,7 @@ func (x *Gauges) String() string {
 func (*Gauges) ProtoMessage() {}
 
 func (x *Gauges) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[23]
+	mi := &file_tandem_v1_view_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1903,7 +2012,7 @@ func (x *Gauges) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gauges.ProtoReflect.Descriptor instead.
 func (*Gauges) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{23}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Gauges) GetGauges() []*Gauge {
@@ -1924,7 +2033,7 @@ type Gauge struct {
 
 func (x *Gauge) Reset() {
 	*x = Gauge{}
-	mi := &file_tandem_v1_view_proto_msgTypes[24]
+	mi := &file_tandem_v1_view_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1936,7 +2045,7 @@ func (x *Gauge) String() string {
 func (*Gauge) ProtoMessage() {}
 
 func (x *Gauge) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[24]
+	mi := &file_tandem_v1_view_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1949,7 +2058,7 @@ func (x *Gauge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gauge.ProtoReflect.Descriptor instead.
 func (*Gauge) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{24}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Gauge) GetLabel() string {
@@ -2039,12 +2148,13 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	" \x01(\fR\x06points\x12\x1d\n" +
 	"\n" +
 	"point_unit\x18\v \x01(\x02R\tpointUnit\x12\x14\n" +
-	"\x05spans\x18\f \x01(\rR\x05spans\"\xa9\x04\n" +
+	"\x05spans\x18\f \x01(\rR\x05spans\"\xc5\x04\n" +
 	"\x04View\x12\x14\n" +
 	"\x05whole\x18\x01 \x01(\bR\x05whole\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x04R\x04tick\x12\x16\n" +
 	"\x06paused\x18\x03 \x01(\bR\x06paused\x12\x18\n" +
-	"\aregions\x18\x04 \x01(\bR\aregions\x12\x17\n" +
+	"\aregions\x18\x04 \x01(\bR\aregions\x12\x1a\n" +
+	"\bshooting\x18\x11 \x01(\bR\bshooting\x12\x17\n" +
 	"\aspan_us\x18\x05 \x01(\rR\x06spanUs\x121\n" +
 	"\tinstances\x18\x06 \x03(\v2\x13.tandem.v1.InstanceR\tinstances\x12+\n" +
 	"\aplayers\x18\a \x03(\v2\x11.tandem.v1.PlayerR\aplayers\x12(\n" +
@@ -2104,14 +2214,23 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12-\n" +
 	"\bposition\x18\x02 \x01(\v2\x11.tandem.v1.VectorR\bposition\x12\x16\n" +
 	"\x06colour\x18\x03 \x01(\aR\x06colour\x12\x16\n" +
-	"\x06player\x18\x04 \x01(\rR\x06player\"\xa9\x01\n" +
+	"\x06player\x18\x04 \x01(\rR\x06player\"\xd0\x01\n" +
 	"\x05Board\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\"\n" +
 	"\finstructions\x18\x02 \x01(\tR\finstructions\x12\x14\n" +
 	"\x05timed\x18\x03 \x01(\bR\x05timed\x12\x18\n" +
 	"\aseconds\x18\x04 \x01(\x02R\aseconds\x12\x12\n" +
 	"\x04done\x18\x05 \x01(\bR\x04done\x12\"\n" +
-	"\x04rows\x18\x06 \x03(\v2\x0e.tandem.v1.RowR\x04rows\"[\n" +
+	"\x04rows\x18\x06 \x03(\v2\x0e.tandem.v1.RowR\x04rows\x12%\n" +
+	"\x05goals\x18\a \x03(\v2\x0f.tandem.v1.GoalR\x05goals\"\xd4\x01\n" +
+	"\x04Goal\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\rR\x04kind\x12\x14\n" +
+	"\x05thing\x18\x02 \x01(\rR\x05thing\x12-\n" +
+	"\bposition\x18\x03 \x01(\v2\x11.tandem.v1.VectorR\bposition\x12\x16\n" +
+	"\x06radius\x18\x04 \x01(\x02R\x06radius\x12\x18\n" +
+	"\aplayers\x18\x05 \x01(\rR\aplayers\x12%\n" +
+	"\x04axis\x18\x06 \x01(\v2\x11.tandem.v1.VectorR\x04axis\x12\x1a\n" +
+	"\bprogress\x18\a \x01(\x02R\bprogress\"[\n" +
 	"\x03Row\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x12\x12\n" +
@@ -2151,7 +2270,7 @@ func file_tandem_v1_view_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_view_proto_rawDescData
 }
 
-var file_tandem_v1_view_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_tandem_v1_view_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_tandem_v1_view_proto_goTypes = []any{
 	(*Vector)(nil),      // 0: tandem.v1.Vector
 	(*Quaternion)(nil),  // 1: tandem.v1.Quaternion
@@ -2172,12 +2291,13 @@ var file_tandem_v1_view_proto_goTypes = []any{
 	(*Labels)(nil),      // 16: tandem.v1.Labels
 	(*Label)(nil),       // 17: tandem.v1.Label
 	(*Board)(nil),       // 18: tandem.v1.Board
-	(*Row)(nil),         // 19: tandem.v1.Row
-	(*Menu)(nil),        // 20: tandem.v1.Menu
-	(*MenuSetting)(nil), // 21: tandem.v1.MenuSetting
-	(*MenuCommand)(nil), // 22: tandem.v1.MenuCommand
-	(*Gauges)(nil),      // 23: tandem.v1.Gauges
-	(*Gauge)(nil),       // 24: tandem.v1.Gauge
+	(*Goal)(nil),        // 19: tandem.v1.Goal
+	(*Row)(nil),         // 20: tandem.v1.Row
+	(*Menu)(nil),        // 21: tandem.v1.Menu
+	(*MenuSetting)(nil), // 22: tandem.v1.MenuSetting
+	(*MenuCommand)(nil), // 23: tandem.v1.MenuCommand
+	(*Gauges)(nil),      // 24: tandem.v1.Gauges
+	(*Gauge)(nil),       // 25: tandem.v1.Gauge
 }
 var file_tandem_v1_view_proto_depIdxs = []int32{
 	0,  // 0: tandem.v1.Pose.position:type_name -> tandem.v1.Vector
@@ -2199,8 +2319,8 @@ var file_tandem_v1_view_proto_depIdxs = []int32{
 	15, // 16: tandem.v1.View.things:type_name -> tandem.v1.Thing
 	16, // 17: tandem.v1.View.labels:type_name -> tandem.v1.Labels
 	18, // 18: tandem.v1.View.board:type_name -> tandem.v1.Board
-	20, // 19: tandem.v1.View.menu:type_name -> tandem.v1.Menu
-	23, // 20: tandem.v1.View.gauges:type_name -> tandem.v1.Gauges
+	21, // 19: tandem.v1.View.menu:type_name -> tandem.v1.Menu
+	24, // 20: tandem.v1.View.gauges:type_name -> tandem.v1.Gauges
 	0,  // 21: tandem.v1.Player.position:type_name -> tandem.v1.Vector
 	12, // 22: tandem.v1.Player.region:type_name -> tandem.v1.Region
 	13, // 23: tandem.v1.Player.rig:type_name -> tandem.v1.Rig
@@ -2213,15 +2333,18 @@ var file_tandem_v1_view_proto_depIdxs = []int32{
 	0,  // 30: tandem.v1.Thing.velocity:type_name -> tandem.v1.Vector
 	17, // 31: tandem.v1.Labels.labels:type_name -> tandem.v1.Label
 	0,  // 32: tandem.v1.Label.position:type_name -> tandem.v1.Vector
-	19, // 33: tandem.v1.Board.rows:type_name -> tandem.v1.Row
-	21, // 34: tandem.v1.Menu.settings:type_name -> tandem.v1.MenuSetting
-	22, // 35: tandem.v1.Menu.commands:type_name -> tandem.v1.MenuCommand
-	24, // 36: tandem.v1.Gauges.gauges:type_name -> tandem.v1.Gauge
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	20, // 33: tandem.v1.Board.rows:type_name -> tandem.v1.Row
+	19, // 34: tandem.v1.Board.goals:type_name -> tandem.v1.Goal
+	0,  // 35: tandem.v1.Goal.position:type_name -> tandem.v1.Vector
+	0,  // 36: tandem.v1.Goal.axis:type_name -> tandem.v1.Vector
+	22, // 37: tandem.v1.Menu.settings:type_name -> tandem.v1.MenuSetting
+	23, // 38: tandem.v1.Menu.commands:type_name -> tandem.v1.MenuCommand
+	25, // 39: tandem.v1.Gauges.gauges:type_name -> tandem.v1.Gauge
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_view_proto_init() }
@@ -2235,7 +2358,7 @@ func file_tandem_v1_view_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_view_proto_rawDesc), len(file_tandem_v1_view_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,126 @@
+package bridge
+
+import (
+	"image"
+	"sync"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+	"github.com/tandem-vr/tandem/scene/wire"
+)
+
+// SheetSize is the width and height, in pixels, of the texture from which quads are cut.
+const SheetSize = 2048
+
+const (
+	// viewBudget is in bytes: at 60 views a second, 8 Mbit/s at the very most.
+	viewBudget = 16 << 10
+	// mostUnseen is how many sights a bridge may be behind.
+	mostUnseen = 12
+)
+
+// Sight is one moment for bridges to draw.
+type Sight struct {
+	Stage *view.Stage
+	// View has avatars among its instances.
+	View *view.View
+	// Eye is where in the world the player's head is. What is near it is sent first.
+	Eye mgl32.Vec3
+	// Overlay must not be changed afterwards.
+	Overlay *pb.Overlay
+}
+
+// sheet is what bridges share of what they are shown.
+type sheet struct {
+	sync.Mutex
+	// patches are in the order painted. The last has the number painted.
+	patches []patch
+	painted uint64
+	stage   *view.Stage
+	encoded *pb.Stage
+}
+
+type patch struct {
+	number uint64
+	bounds image.Rectangle
+	*pb.Patch
+}
+
+// feed is how far one bridge has been brought.
+type feed struct {
+	stage   *view.Stage
+	writer  wire.Writer
+	number  uint32
+	painted uint64
+	// cut outlasts sights that were skipped.
+	cut bool
+}
+
+// Paint replaces the part of the sheet that is within an image's bounds. Bridges
+// get it with their next sight. Paint the same few rectangles again and again:
+// a patch is kept, for bridges yet to come, until one covers it.
+func (s *Server) Paint(picture *image.RGBA) {
+	bounds := picture.Rect.Intersect(image.Rect(0, 0, SheetSize, SheetSize))
+	if bounds.Empty() {
+		return
+	}
+	pixels := wire.EncodeImage(picture.Pix[picture.PixOffset(bounds.Min.X, bounds.Min.Y):], picture.Stride, bounds.Dx(), bounds.Dy())
+	s.sheet.Lock()
+	defer s.sheet.Unlock()
+	kept := s.sheet.patches[:0]
+	for _, old := range s.sheet.patches {
+		if !old.bounds.In(bounds) {
+			kept = append(kept, old)
+		}
+	}
+	s.sheet.painted++
+	kept = append(kept, patch{s.sheet.painted, bounds, &pb.Patch{Left: uint32(bounds.Min.X), Top: uint32(bounds.Min.Y), Image: pixels}})
+	s.sheet.patches = kept
+}
+
+// Show sends a sight to the bridges that want views. It never waits: a bridge
+// that is behind skips it, and later gets all that has changed.
+func (s *Server) Show(sight Sight) {
+	s.sheet.Lock()
+	defer s.sheet.Unlock()
+	for _, c := range s.connected() {
+		wants, seen, f := c.wants.Load(), c.seen.Load(), &c.feed
+		f.cut = f.cut || sight.Overlay.GetCut()
+		if !wants.GetViews() || len(c.sights) > 0 || seen != 0 && f.number-seen >= mostUnseen {
+			continue
+		}
+		var messages []*pb.ToBridge
+		if f.stage != sight.Stage {
+			if s.sheet.stage != sight.Stage {
+				s.sheet.stage, s.sheet.encoded = sight.Stage, wire.EncodeStage(sight.Stage)
+			}
+			f.stage, f.writer, f.cut = sight.Stage, wire.Writer{}, true
+			messages = append(messages, &pb.ToBridge{Stage: s.sheet.encoded})
+		}
+		c.sights <- append(messages, &pb.ToBridge{Sight: s.next(f, sight, wants.GetDetails())})
+	}
+}
+
+func (s *Server) next(f *feed, sight Sight, details bool) *pb.Sight {
+	v := sight.View
+	if !details {
+		v = &view.View{Tick: v.Tick, Paused: v.Paused, Instances: v.Instances}
+	}
+	f.number++
+	out := &pb.Sight{Number: f.number, Overlay: sight.Overlay, View: f.writer.Write(v, sight.Eye, clock.Duration(s.clock.Now()), viewBudget)}
+	if f.cut && out.Overlay != nil {
+		out.Overlay = proto.CloneOf(out.Overlay)
+		out.Overlay.Cut = true
+	}
+	for _, p := range s.sheet.patches {
+		if p.number > f.painted {
+			out.Patches = append(out.Patches, p.Patch)
+		}
+	}
+	f.painted, f.cut = s.sheet.painted, false
+	return out
+}
