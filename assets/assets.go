@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed worlds
 var Worlds embed.FS
+
+// Avatar is the models that a player is drawn with, written as a world file.
+//
+//go:embed avatar.toml
+var Avatar []byte

@@ -1,6 +1,9 @@
 package scene
 
-import "github.com/tandem-vr/tandem/scene/view"
+import (
+	"github.com/tandem-vr/tandem/scene/internal/avatar"
+	"github.com/tandem-vr/tandem/scene/view"
+)
 
 // DressOptions says whose eyes a view is seen through.
 type DressOptions struct {
@@ -13,4 +16,18 @@ type DressOptions struct {
 }
 
 // Dress appends the avatars and name tags of a view's players to its instances and labels.
-func Dress(v *view.View, o DressOptions) {}
+func Dress(v *view.View, o DressOptions) {
+	for i := range v.Players {
+		p := &v.Players[i]
+		if p.ID == o.Me && o.FirstPerson {
+			avatar.DrawHands(v, p)
+		} else {
+			avatar.Draw(v, p)
+		}
+		if p.ID != o.Me {
+			v.Labels = append(v.Labels, avatar.Tag(p))
+		} else if o.Ghost != nil {
+			avatar.DrawGhost(v, p, o.Ghost)
+		}
+	}
+}

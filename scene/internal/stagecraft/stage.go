@@ -3,11 +3,105 @@
 package stagecraft
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/scene/internal/avatar"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
+// batchTriangles is the size of the meshes into which loose scenery is joined:
+// larger ones take fewer draw calls, and smaller ones are more often out of sight.
+const batchTriangles = 4000
+
+type builder struct {
+	stage *view.Stage
+	skins skins
+	work  int // spent on occlusion
+}
+
 // Build makes a world's stage.
 func Build(f *worldfile.File) *view.Stage {
-	return &view.Stage{Title: f.Title, Sky: f.Sky, Min: f.Min.View(), Max: f.Max.View(), Ground: view.Ground{Base: f.Ground.Surface}}
+	b := &builder{stage: &view.Stage{Title: f.Title, Sky: f.Sky, Min: f.Min.View(), Max: f.Max.View()}, skins: skins{}}
+	count := int(worldfile.FirstMesh)
+	for _, m := range f.Models {
+		count += len(m.Coats)
+	}
+	b.stage.Meshes = make([]view.Mesh, count)
+	b.standard()
+	for id, m := range avatar.Models() {
+		b.set(id, m.Name, m.Parts, b.crowd(m.Parts), mgl32.Vec3{})
+	}
+	for _, m := range f.Models {
+		crowd := b.crowd(m.Parts)
+		for _, coat := range m.Coats {
+			b.set(coat.Mesh, m.Name, madeOf(m.Parts, coat.Material), crowd, mgl32.Vec3{})
+		}
+	}
+	b.scenery(f)
+	b.stage.Ground = b.ground(f)
+	return b.stage
+}
+
+func madeOf(parts []worldfile.Part, material worldfile.Material) []worldfile.Part {
+	return slices.DeleteFunc(slices.Clone(parts), func(p worldfile.Part) bool {
+		return p.Material() != material || p.Detail == worldfile.Never
+	})
+}
+
+// scenery shows each model with its own meshes, and joins all else into a few.
+func (b *builder) scenery(f *worldfile.File) {
+	var loose []worldfile.Part
+	var materials []worldfile.Material
+	for i := range f.Scenery {
+		piece := &f.Scenery[i]
+		for _, at := range piece.Places {
+			if piece.Shared(at) {
+				b.stage.Scenery = append(b.stage.Scenery, f.Models[piece.Model].Instances(at)...)
+				continue
+			}
+			for _, part := range f.Parts(piece, at) {
+				if loose = append(loose, part); !slices.Contains(materials, part.Material()) {
+					materials = append(materials, part.Material())
+				}
+			}
+		}
+	}
+	crowd := b.crowd(loose)
+	for _, material := range materials {
+		b.batch(madeOf(loose, material), crowd)
+	}
+}
+
+// batch halves parts of one material across their widest spread until they make a small enough mesh.
+func (b *builder) batch(parts []worldfile.Part, crowd *crowd) {
+	if len(parts) == 0 {
+		return
+	}
+	middle := func(p *worldfile.Part) mgl32.Vec3 { return blockerOf(p).centre }
+	low, triangles := middle(&parts[0]), 0
+	high := low
+	for i := range parts {
+		triangles += parts[i].Triangles()
+		for axis, x := range middle(&parts[i]) {
+			low[axis], high[axis] = min(low[axis], x), max(high[axis], x)
+		}
+	}
+	if spread := high.Sub(low); triangles > batchTriangles && len(parts) > 1 {
+		axis := slices.Index(spread[:], slices.Max(spread[:]))
+		slices.SortStableFunc(parts, func(p, q worldfile.Part) int { return cmp.Compare(middle(&p)[axis], middle(&q)[axis]) })
+		b.batch(parts[:len(parts)/2], crowd)
+		b.batch(parts[len(parts)/2:], crowd)
+		return
+	}
+	id, origin, colour := b.reserve(), low.Add(high).Mul(0.5), white
+	b.stage.Meshes[id] = b.mesh("scenery", parts, crowd, origin, false)
+	colour.A = parts[0].Material().Alpha
+	b.stage.Scenery = append(b.stage.Scenery, view.Instance{
+		Pose: view.Pose{Position: origin, Rotation: mgl32.QuatIdent()}, Scale: mgl32.Vec3{1, 1, 1},
+		Colour: colour, Mesh: id, Finish: parts[0].Finish,
+	})
 }

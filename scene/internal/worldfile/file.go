@@ -130,6 +130,8 @@ type Patch struct {
 	Points []vec.Vec
 	Radius float64
 	Filled bool
+	// Centre and Half bound it.
+	Centre, Half vec.Vec
 }
 
 // Arena makes a world a ball arena, centred on the origin.

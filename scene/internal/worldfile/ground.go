@@ -87,6 +87,10 @@ func (r *reader) patch(v *tomltree.Value) Patch {
 		p.Points, p.Radius = []vec.Vec{at, at}, length(v.Need("radius"), 1)
 	}
 	r.spend(v, &r.spent.segments, len(p.Points), maxSegments, "segments of paths and paint")
+	if !v.Failed() {
+		p.Centre, p.Half = enclose(p.Points)
+		p.Half = p.Half.Add(vec.New(p.Radius, 0, p.Radius))
+	}
 	return p
 }
 
@@ -141,8 +145,8 @@ func (p *Path) at(distance float64) (position, direction vec.Vec) {
 	return p.Curve[len(p.Curve)-1], direction
 }
 
-// Distance is how far a point is outside the patch, seen from above: negative inside.
-func (p *Patch) Distance(point vec.Vec) float64 {
+// distance is how far a point is outside the patch, seen from above: negative inside.
+func (p *Patch) distance(point vec.Vec) float64 {
 	nearest, inside := math.Inf(1), false
 	for i := 1; i < len(p.Points); i++ {
 		a, b := p.Points[i-1].Sub(point).Flat(), p.Points[i].Sub(point).Flat()
@@ -161,28 +165,33 @@ func (p *Patch) Distance(point vec.Vec) float64 {
 	return math.Sqrt(nearest) - p.Radius
 }
 
-func (l *Layer) distance(point vec.Vec) float64 {
-	nearest := math.Inf(1)
+// reaches says whether the layer comes within a margin of a point.
+func (l *Layer) reaches(point vec.Vec, margin float64) bool {
 	for i := range l.Patches {
-		nearest = min(nearest, l.Patches[i].Distance(point))
+		p := &l.Patches[i]
+		near := math.Abs(point.X-p.Centre.X) < p.Half.X+margin && math.Abs(point.Z-p.Centre.Z) < p.Half.Z+margin
+		if near && p.distance(point) < margin {
+			return true
+		}
 	}
-	return nearest
+	return false
 }
 
-// clearance is how far a point is from all paint.
-func (g *Ground) clearance(point vec.Vec) float64 {
-	nearest := math.Inf(1)
+// bare says whether a point is at least a margin from all paint.
+func (g *Ground) bare(point vec.Vec, margin float64) bool {
 	for i := range g.Layers {
-		nearest = min(nearest, g.Layers[i].distance(point))
+		if g.Layers[i].reaches(point, margin) {
+			return false
+		}
 	}
-	return nearest
+	return true
 }
 
 // DeepAt says whether the topmost surface under a point is deep.
 func (g *Ground) DeepAt(point vec.Vec) bool {
 	deep := g.Deep
 	for i := range g.Layers {
-		if layer := &g.Layers[i]; layer.Deep != deep && layer.distance(point) < 0 {
+		if layer := &g.Layers[i]; layer.Deep != deep && layer.reaches(point, 0) {
 			deep = layer.Deep
 		}
 	}

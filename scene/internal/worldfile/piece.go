@@ -187,7 +187,7 @@ func (f *Form) Triangles() int {
 	case Cylinder, Cone:
 		return 4 * f.Sides
 	case Ball:
-		return f.Sides * (f.Sides + 1)
+		return max(f.Sides*(f.Sides+1), 20)
 	case Ring:
 		return 2 * f.Sides * (f.Steps + 1)
 	case Lathe, Tube:

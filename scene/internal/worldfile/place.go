@@ -192,7 +192,7 @@ func (r *reader) scatter(v *tomltree.Value, centre vec.Vec) []Place {
 		spot := vec.Forward(random.Between(-math.Pi, math.Pi)).Scale(distance)
 		work, free := 20, true
 		if clearance.Given() {
-			work, free = work+r.spent.segments, r.file.Ground.clearance(centre.Add(spot)) >= margin
+			work, free = work+r.spent.segments, r.file.Ground.bare(centre.Add(spot), margin)
 		}
 		for i := 0; spacing > 0 && free && i < len(out); i++ {
 			work, free = work+1, out[i].Position.Sub(spot).Len() >= spacing

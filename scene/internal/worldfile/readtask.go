@@ -89,8 +89,8 @@ func (r *reader) step(v *tomltree.Value) {
 		Text: words(v.Need("text"), "", 2*maxName), Say: words(v.Get("say"), "", maxSentence), Alarm: v.Get("alarm").Bool(false),
 		Sockets: r.sockets.findAll(v.Get("fit")), Controls: r.controls.findAll(v.Get("turn")),
 		Zone: r.zones.find(v.Get("reach")), Everyone: v.Get("everyone").Bool(false),
-		Within: v.Get("within").Number(0, 0.05, maxSeconds),
-		Wait:   v.Get("wait").Number(0, 0, maxSeconds), Limit: v.Get("limit").Number(0, 1, maxSeconds),
+		Within: v.Get("within").Number(0, 0.05, maxSeconds), HintAfter: v.Get("hint_after").Number(0, 0, maxSeconds),
+		Wait: v.Get("wait").Number(0, 0, maxSeconds), Limit: v.Get("limit").Number(0, 1, maxSeconds),
 	}
 	switch {
 	case len(s.Sockets)+len(s.Controls) == 0 && s.Zone == None && s.Wait == 0:

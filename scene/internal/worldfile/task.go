@@ -102,6 +102,8 @@ type Step struct {
 	// Wait is the least seconds that it lasts. Limit, unless 0, is the most,
 	// after which the task starts again.
 	Wait, Limit float64
+	// HintAfter is the seconds before its glowing hints show.
+	HintAfter float64
 	// Say is told to everyone as the step begins. Alarm makes them all feel it.
 	Say   string
 	Alarm bool

@@ -1,0 +1,109 @@
+package stagecraft
+
+import (
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/scene/internal/worldfile"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+const (
+	// deepestShade is the share of its brightness that a wholly enclosed vertex loses.
+	deepestShade = 0.38
+	// occlusionWork bounds the distances measured for one stage. Past it, parts are left unshaded.
+	occlusionWork = 6_000_000
+)
+
+// crowd is parts that shade each other, each taken as a box, cylinder or ellipsoid.
+type crowd struct {
+	blockers []blocker
+	// reach is how far off a part still shades another, in metres.
+	reach float32
+	work  *int
+}
+
+type blocker struct {
+	piece   *worldfile.Piece
+	place   worldfile.Place
+	inverse mgl32.Mat3
+	centre  mgl32.Vec3
+	half    mgl32.Vec3
+}
+
+func blockerOf(part *worldfile.Part) blocker {
+	at := frameOf(part.Place)
+	centre, half := part.Bounds()
+	return blocker{part.Piece, part.Place, at.axes.Transpose(), at.apply(centre.View()), half.Scale(part.Scale).View()}
+}
+
+func (b *builder) crowd(parts []worldfile.Part) *crowd {
+	c := &crowd{work: &b.work}
+	for i := range parts {
+		part := &parts[i]
+		box := blockerOf(part)
+		c.reach = max(c.reach, min(0.2*(box.centre.Len()+box.half.Len()), 0.6))
+		// These shapes are mostly empty space, or of unknown form.
+		open := part.Shape == worldfile.Ring || part.Shape == worldfile.Tube || part.Shape == worldfile.Ramp ||
+			part.Shape == worldfile.Prism || part.Shape == worldfile.Imported
+		if !open && part.Detail <= worldfile.NearOnly && part.Material().Alpha == 255 {
+			c.blockers = append(c.blockers, box)
+		}
+	}
+	return c
+}
+
+// round lists what is near enough to shade a part of so many vertices.
+func (c *crowd) round(part *worldfile.Part, vertices int) (near []*blocker) {
+	if len(c.blockers) == 0 || part.Finish == view.Glowing || *c.work > occlusionWork {
+		return nil
+	}
+	own := blockerOf(part)
+	for i := range c.blockers {
+		other := &c.blockers[i]
+		if other.distance(own.centre) < own.half.Len()+2*c.reach && (other.piece != own.piece || other.place != own.place) {
+			near = append(near, other)
+		}
+	}
+	if *c.work += len(c.blockers) + 2*vertices*len(near); *c.work > occlusionWork {
+		return nil
+	}
+	return near
+}
+
+// distance is roughly how far outside the blocker a point is.
+func (b *blocker) distance(point mgl32.Vec3) float32 {
+	p := b.inverse.Mul3x1(point.Sub(b.centre))
+	x, y, z := mgl32.Abs(p[0])-b.half[0], mgl32.Abs(p[1])-b.half[1], mgl32.Abs(p[2])-b.half[2]
+	switch b.piece.Shape {
+	case worldfile.Ball:
+		return p.Len() * (1 - 1/max(mgl32.Vec3{p[0] / b.half[0], p[1] / b.half[1], p[2] / b.half[2]}.Len(), 1e-6))
+	case worldfile.Cylinder, worldfile.Cone, worldfile.Lathe:
+		radius := b.half[0]
+		if b.piece.Shape != worldfile.Lathe {
+			radius *= 1 + (float32(b.piece.Taper)-1)*mgl32.Clamp(0.5+p[1]/(2*b.half[1]), 0, 1)
+		}
+		x, z = mgl32.Vec2{p[0], p[2]}.Len()-radius, 0
+	}
+	return mgl32.Vec3{max(x, 0), max(y, 0), max(z, 0)}.Len()
+}
+
+// openness is the share of its brightness that a vertex keeps: points out along
+// its normal should be as far from everything as they are from it.
+func openness(near []*blocker, position, inward, normal mgl32.Vec3, reach float32) float32 {
+	if len(near) == 0 {
+		return 1
+	}
+	// A corner buried in another part would darken the whole of a large face.
+	position = position.Add(inward.Sub(position).Mul(0.2))
+	var shade float32
+	for _, out := range [...]float32{0.4 * reach, reach} {
+		probe, room := position.Add(normal.Mul(out)), out
+		for _, b := range near {
+			// A thin thing hides little of the sky, however close it is.
+			thickness := b.half[0] + b.half[1] + b.half[2] - max(b.half[0], b.half[1], b.half[2]) - min(b.half[0], b.half[1], b.half[2])
+			room = min(room, max(b.distance(probe), out-2*thickness, 0))
+		}
+		shade += (1 - room/out) / 2
+	}
+	return 1 - deepestShade*shade
+}
