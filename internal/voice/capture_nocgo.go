@@ -1,0 +1,16 @@
+//go:build !cgo
+
+package voice
+
+const microphoneProblem = "You can listen but not speak: this copy of Tandem was built without a C compiler, which the microphone needs."
+
+type (
+	microphones struct{}
+	microphone  struct{}
+)
+
+func (*microphones) open(string, func([]byte)) (*microphone, string) { return nil, microphoneProblem }
+func (*microphones) names() []string                                 { return nil }
+func (*microphones) close()                                          {}
+func (*microphone) stopped() bool                                    { return false }
+func (*microphone) close()                                           {}
