@@ -1,0 +1,179 @@
+// Package headset joins the bridge socket to a player. It passes controls to the
+// pilot and haptics back, and makes all that a headset shows beyond the world
+// itself (panel, name tags, pointers), so that every bridge gets the same.
+//
+// Nothing here needs a window.
+package headset
+
+import (
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/pilot"
+	"github.com/tandem-vr/tandem/net/bridge"
+	"github.com/tandem-vr/tandem/net/client"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// The addresses that a headset expects.
+const (
+	LocalAddress   = "127.0.0.1:7660"
+	NetworkAddress = ":7661"
+)
+
+// Room is the part of a client that a headset needs.
+type Room interface {
+	pilot.Room
+	Stage() *view.Stage
+	Listen(client.Listener) (stop func())
+	Status() client.Status
+	Now() int64
+}
+
+// Site is a location that the player can move to.
+type Site struct {
+	Name    string
+	Players int
+}
+
+// Config is all optional. Its functions are called on the headset's own
+// goroutines, and must neither block nor call the headset.
+type Config struct {
+	// Dir keeps the certificate and the player's choices between runs.
+	Dir string
+	// Sites lists the locations on offer, and Choose asks to be moved to one.
+	Sites  func() []Site
+	Choose func(site string)
+	Logger *slog.Logger
+}
+
+// Pairing is what to type into a headset's browser.
+type Pairing = bridge.Pairing
+
+// Status says whether a headset is there.
+type Status struct {
+	// Connected is true while any bridge is, and Driving while one works the controls.
+	Connected, Driving bool
+}
+
+// Headset lives as long as the app, through any change of room. Its methods may be called from any goroutine.
+type Headset struct {
+	config Config
+	server *bridge.Server
+
+	// listening guards what follows it, and is never held with mu.
+	listening sync.Mutex
+	url       string
+	pairing   Pairing
+
+	mu    sync.Mutex
+	visit *visit
+}
+
+// visit is one stay in a room.
+type visit struct {
+	room   Room
+	pilot  *pilot.Pilot
+	deafen func()
+}
+
+// New returns a headset that is not yet listening.
+func New(config Config) *Headset {
+	h := &Headset{config: config}
+	h.server = bridge.New(bridge.Config{Input: h.input, Logger: config.Logger})
+	return h
+}
+
+// Listen opens the bridge socket on a loopback address, and returns its URL.
+// Once it is open, a later call returns the same one.
+func (h *Headset) Listen(address string) (url string, err error) {
+	h.listening.Lock()
+	defer h.listening.Unlock()
+	if h.url == "" {
+		h.url, err = h.server.Listen(address)
+	}
+	return h.url, err
+}
+
+// Pair serves the page to the network, on another port if the usual one is
+// taken. Once it does, a later call returns the same pairing.
+func (h *Headset) Pair() (Pairing, error) {
+	if pairing, err := h.PairAt(NetworkAddress); err == nil {
+		return pairing, nil
+	}
+	return h.PairAt(":0")
+}
+
+// PairAt is Pair on one address.
+func (h *Headset) PairAt(address string) (Pairing, error) {
+	h.listening.Lock()
+	defer h.listening.Unlock()
+	if h.pairing.Code == "" {
+		pairing, err := h.server.Pair(address, h.config.Dir)
+		if err != nil {
+			return Pairing{}, err
+		}
+		h.pairing = pairing
+	}
+	return h.pairing, nil
+}
+
+// Enter gives the headset a player, in place of any before.
+func (h *Headset) Enter(room Room, p *pilot.Pilot) {
+	h.Leave()
+	v := &visit{room: room, pilot: p}
+	v.deafen = room.Listen(client.Listener{
+		Event: func(e view.Event) {
+			if haptic := hapticFor(room.Me(), e); haptic != nil {
+				h.server.Haptic(haptic)
+			}
+		},
+		Early: func(e view.Event, due int64) {
+			if haptic := hapticFor(room.Me(), e); haptic != nil {
+				h.server.EarlyHaptic(haptic, time.Duration(due-room.Now())*time.Microsecond)
+			}
+		},
+	})
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.visit = v
+}
+
+// Leave lets go of the player. Bridges stay connected.
+func (h *Headset) Leave() {
+	h.mu.Lock()
+	v := h.visit
+	h.visit = nil
+	h.mu.Unlock()
+	if v != nil {
+		v.deafen()
+		v.pilot.Rest()
+	}
+}
+
+// Status says whether a headset is there now.
+func (h *Headset) Status() Status {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return Status{Connected: h.server.Status().Bridges > 0, Driving: h.visit != nil && h.visit.pilot.State().Headset}
+}
+
+// Close leaves, and ends every bridge's connection.
+func (h *Headset) Close() error {
+	h.Leave()
+	return h.server.Close()
+}
+
+func (h *Headset) input(in *pb.Controls) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.visit == nil:
+	case in.Head == nil && in.Left == nil && in.Right == nil:
+		h.visit.pilot.Rest()
+	default:
+		h.visit.pilot.Set(decodeControls(in))
+	}
+}
