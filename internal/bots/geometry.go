@@ -1,0 +1,51 @@
+package bots
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+// gravity is in metres a second squared.
+const gravity = 9.81
+
+func sin(x float32) float32      { return float32(math.Sin(float64(x))) }
+func atan2(y, x float32) float32 { return float32(math.Atan2(float64(y), float64(x))) }
+
+// wrap brings an angle to within half a turn of 0.
+func wrap(angle float32) float32 { return float32(math.Remainder(float64(angle), 2*math.Pi)) }
+
+func yawOf(direction mgl32.Vec3) float32 { return atan2(-direction.X(), -direction.Z()) }
+
+func heading(yaw float32) mgl32.Vec3 { return mgl32.QuatRotate(yaw, up).Rotate(ahead) }
+
+func flat(v mgl32.Vec3) mgl32.Vec3 { return mgl32.Vec3{v.X(), 0, v.Z()} }
+
+// apart is the distance over the floor.
+func apart(a, b mgl32.Vec3) float32 { return flat(a.Sub(b)).Len() }
+
+// towards is a unit vector over the floor.
+func towards(from, to mgl32.Vec3) mgl32.Vec3 {
+	if d := flat(to.Sub(from)); d.Len() > 1e-3 {
+		return d.Normalize()
+	}
+	return ahead
+}
+
+func capped(v mgl32.Vec3, length float32) mgl32.Vec3 {
+	if l := v.Len(); l > length {
+		return v.Mul(length / l)
+	}
+	return v
+}
+
+// lob returns the velocity that takes a ball from one point to another in so many seconds.
+func lob(from, to mgl32.Vec3, seconds float32) mgl32.Vec3 {
+	return to.Sub(from).Mul(1 / seconds).Add(up.Mul(gravity * seconds / 2))
+}
+
+func millis(v mgl32.Vec3) *pb.Millis {
+	return &pb.Millis{X: int32(v.X() * 1000), Y: int32(v.Y() * 1000), Z: int32(v.Z() * 1000)}
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem-vr/tandem/internal/measure"
+	"github.com/tandem-vr/tandem/net/client"
+)
+
+var _ = register(newBotsCommand)
+
+func newBotsCommand() *cobra.Command {
+	var (
+		config      measure.Config
+		out, motion string
+	)
+	cmd := &cobra.Command{
+		Use:   "bots INVITE --players N --duration D",
+		Short: "Send scripted players into a room",
+		Long: "Bots walk, wave, play ball and rumble, with poses at 60 Hz. When they leave, their latency and skew are printed.\n" +
+			"With --out, the files of measure are written, without the relays' times.",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			config.Motion, err = loadMotion(motion)
+			err = cmp.Or(err, checkCount("players", config.Players, 1, mostMeasured), checkPositive("duration", config.Duration))
+			if err == nil && out != "" {
+				err = prepareOut(out)
+			}
+			if err != nil {
+				return usageError{err}
+			}
+			result, err := measure.Room(cmd.Context(), args[0], config)
+			if refusal := new(client.Error); errors.As(err, &refusal) && refusal.Reason == client.ReasonInvite {
+				return usageError{err}
+			}
+			return cmp.Or(report(cmd, result, out), err)
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&config.Players, "players", 0, "how many bots")
+	flags.DurationVar(&config.Duration, "duration", 0, "how long they stay")
+	flags.StringVar(&motion, "motion", "", "a `file` of head and hand poses for the bots")
+	flags.StringVar(&out, "out", "", "a `folder` for the report, events and summary")
+	flags.Uint64Var(&config.Seed, "seed", 1, "decides the bots' choices and clocks")
+	_, _ = cmd.MarkFlagRequired("players"), cmd.MarkFlagRequired("duration")
+	return cmd
+}

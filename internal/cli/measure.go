@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/tandem-vr/tandem/internal/measure"
+	"github.com/tandem-vr/tandem/internal/netfile"
+	"github.com/tandem-vr/tandem/internal/table"
+	"github.com/tandem-vr/tandem/net/relay"
+)
+
+var _ = register(newMeasureCommand)
+
+const mostMeasured = 256
+
+type measureFlags struct {
+	config                       measure.Config
+	out, topology, trace, motion string
+}
+
+func newMeasureCommand() *cobra.Command {
+	f := measureFlags{config: measure.Default()}
+	f.config.Delay = usualDelay
+	cmd := &cobra.Command{
+		Use:   "measure --out DIR",
+		Short: "Run a continent and bots, and report latency and skew",
+		Long: "Runs each model in turn on an emulated continent, with bots spread over the sites.\n" +
+			"Writes report.html, events.csv and summary.json. If interrupted, it reports what it has.",
+		Example: "  tandem measure --out results\n  tandem measure --out mobile --trace ping.txt --model synchronous --delay 100ms",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if f.trace != "" && !cmd.Flags().Changed("last-hop") {
+				f.config.LastHop = measure.Range{}
+			}
+			if err := f.load(); err != nil {
+				return usageError{err}
+			}
+			f.config.Progress = showProgress(cmd.ErrOrStderr(), f.config.Duration)
+			result, err := measure.Continent(cmd.Context(), f.config)
+			return cmp.Or(report(cmd, result, f.out), err)
+		},
+	}
+	flags, c := cmd.Flags(), &f.config
+	flags.StringVar(&f.out, "out", "", "the `folder` to write to")
+	flags.IntVar(&c.Players, "players", c.Players, "how many bots, spread over the sites in turn")
+	flags.DurationVar(&c.Duration, "duration", c.Duration, "how long to measure each model")
+	flags.StringSliceVar(&c.Models, "model", c.Models, "the `models` to measure, or all")
+	flags.Var((*delayValue)(&c.Delay), "delay", "the room's delay")
+	flags.StringVar(&f.topology, "topology", "", "a `file` of links or round trips (default eight US sites)")
+	flags.StringVar(&c.World, "world", c.World, worldUsage)
+	flags.Var((*rangeValue)(&c.LastHop), "last-hop", "the delay each way between player and relay; a range is spread over the players")
+	flags.StringVar(&f.trace, "trace", "", "a `file` of delays over time, as each last hop; --last-hop, if given, is added")
+	flags.StringVar(&f.motion, "motion", "", "a `file` of head and hand poses for the bots")
+	flags.Uint64Var(&c.Seed, "seed", c.Seed, "decides the bots' choices, the clocks and the starts in a trace")
+	_ = cmd.MarkFlagRequired("out")
+	return cmd
+}
+
+// load checks the flags and reads their files.
+func (f *measureFlags) load() (err error) {
+	c := &f.config
+	if err := cmp.Or(checkCount("players", c.Players, 1, mostMeasured), checkPositive("duration", c.Duration)); err != nil {
+		return err
+	}
+	if c.Models, err = chooseModels(c.Models); err != nil {
+		return err
+	}
+	if c.Topology, err = loadContinent(c.World, f.topology); err != nil {
+		return err
+	}
+	if c.Motion, err = loadMotion(f.motion); err != nil {
+		return err
+	}
+	if f.trace != "" {
+		trace, err := table.Load(f.trace, netfile.ParseTrace)
+		if err != nil {
+			return err
+		}
+		c.Trace = trace.Samples
+	}
+	return prepareOut(f.out)
+}
+
+func chooseModels(asked []string) ([]string, error) {
+	var models []string
+	if len(asked) == 0 {
+		asked = []string{""}
+	}
+	for _, model := range asked {
+		switch model = strings.TrimSpace(model); {
+		case model == "all":
+			return measure.Models, nil
+		case !slices.Contains(measure.Models, model):
+			return nil, fmt.Errorf("there is no model %q; choose from %s, or all", model, strings.Join(measure.Models, ", "))
+		case !slices.Contains(models, model):
+			models = append(models, model)
+		}
+	}
+	return models, nil
+}
+
+func prepareOut(folder string) error {
+	if err := measure.Prepare(folder); err != nil {
+		return fmt.Errorf("cannot write to the folder %q: %w", folder, err)
+	}
+	return nil
+}
+
+// report prints a result, if there is one, and saves it if there is a folder.
+func report(cmd *cobra.Command, result *measure.Result, folder string) error {
+	if result == nil {
+		return nil
+	}
+	if folder == "" {
+		return result.Print(cmd.OutOrStdout())
+	}
+	if err := cmp.Or(result.Save(folder), result.Print(cmd.OutOrStdout())); err != nil {
+		return err
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "The report is", filepath.Join(folder, measure.ReportFile))
+	return nil
+}
+
+// showProgress draws a bar for each model on a terminal, and elsewhere writes a line.
+func showProgress(w io.Writer, duration time.Duration) func(model string, elapsed time.Duration) {
+	terminal := false
+	if file, ok := w.(*os.File); ok {
+		info, err := file.Stat()
+		terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
+	}
+	var bar *progressbar.ProgressBar
+	return func(model string, elapsed time.Duration) {
+		if elapsed == 0 {
+			fmt.Fprintf(w, "Measuring %s for %v\n", model, duration)
+			bar = progressbar.NewOptions64(int64(duration), progressbar.OptionSetWriter(w), progressbar.OptionSetVisibility(terminal),
+				progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(time.Second/4))
+		}
+		_ = bar.Set64(int64(min(elapsed, duration))) // A bar that cannot be drawn harms nothing.
+	}
+}
+
+// measureBriefly is what tandem does where it cannot open a window.
+func measureBriefly(cmd *cobra.Command) error {
+	config := measure.Default()
+	config.Duration, config.Models = 10*time.Second, []string{relay.Synchronous}
+	config.Progress = showProgress(cmd.ErrOrStderr(), config.Duration)
+	fmt.Fprintln(cmd.ErrOrStderr(), "There is no display, so eight bots will play ball across an emulated United States.")
+	result, err := measure.Continent(cmd.Context(), config)
+	if err := cmp.Or(report(cmd, result, ""), err); err != nil {
+		return err
+	}
+	fmt.Fprint(cmd.OutOrStdout(), `
+Latency is from one player acting to another being shown it.
+Skew is from the first player being shown it to the last.
+
+Try next:
+  tandem measure --out results    a full report, with plots, beside a baseline
+  tandem continent --bots 7       a room to join; it prints an invite for each site
+  tandem join INVITE --headless   a player with no window
+  tandem                          on a machine with a display, to play
+`)
+	return nil
+}

@@ -1,0 +1,100 @@
+package measure
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/emulate"
+)
+
+const (
+	// maxNotes bounds a run's memory to about 200 MB. Measuring ends early when it is reached.
+	maxNotes = 8 << 20
+	// pageNotes is how many notes are allocated at once, so that a tape is never copied.
+	pageNotes = 2048
+	// wantedPoseRows is about how many rows of poses a run should give.
+	wantedPoseRows = 50_000
+	poseKind       = "pose"
+)
+
+// epoch is the zero of the measuring machine's clock. No player or relay can see it.
+var epoch = time.Now()
+
+func machineTime() time.Duration { return time.Since(epoch) }
+
+// recorder reads the machine's clock as messages pass. It only appends, and each client and relay
+// has its own tape, so that measuring makes nobody wait. Notes are matched up after the run.
+type recorder struct {
+	// stride is a power of two up to 256. Every stride-th pose is followed.
+	stride uint64
+	on     atomic.Bool
+	pages  atomic.Int64
+	// full is closed when maxNotes is near.
+	full chan struct{}
+}
+
+// note is a Mark and its time. It holds no pointer, so the collector skips it.
+type note struct {
+	at       time.Duration
+	sequence uint64
+	sender   uint32
+	stage    emulate.Stage
+	// kind indexes its tape's kinds.
+	kind uint8
+	late bool
+}
+
+type tape struct {
+	mu    sync.Mutex
+	kinds []string
+	pages [][]note
+}
+
+func newRecorder(players int, duration time.Duration) *recorder {
+	r := &recorder{stride: 1, full: make(chan struct{})}
+	for rows := float64(players*players*poseRate) * duration.Seconds(); rows > wantedPoseRows && r.stride < 256; rows /= 2 {
+		r.stride *= 2
+	}
+	return r
+}
+
+func (r *recorder) probe(t *tape) func(emulate.Mark) {
+	return func(m emulate.Mark) {
+		if !r.on.Load() || m.Kind == poseKind && m.Sequence%r.stride != 0 {
+			return
+		}
+		at := machineTime()
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if len(t.pages) == 0 || len(t.pages[len(t.pages)-1]) == pageNotes {
+			if r.pages.Add(1) == maxNotes/pageNotes {
+				close(r.full)
+			}
+			t.pages = append(t.pages, make([]note, 0, pageNotes))
+		}
+		page := &t.pages[len(t.pages)-1]
+		*page = append(*page, note{at, m.Sequence, m.Sender, m.Stage, t.kindIndex(m.Kind), m.Late})
+	}
+}
+
+func (t *tape) kindIndex(kind string) uint8 {
+	for i, known := range t.kinds {
+		if known == kind {
+			return uint8(i)
+		}
+	}
+	t.kinds = append(t.kinds, kind)
+	return uint8(len(t.kinds) - 1)
+}
+
+// each visits the notes, with the names of their kinds.
+func (t *tape) each(visit func(n note, kind string)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, page := range t.pages {
+		for _, n := range page {
+			visit(n, t.kinds[n.kind])
+		}
+	}
+}
