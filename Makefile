@@ -2,6 +2,47 @@
 TOOLS ?= $(HOME)/.cache/tandem-tools
 export PATH := $(TOOLS):$(PATH)
 
-.PHONY: generate
-generate:
+BUF_VERSION := v1.75.0
+GOLANGCI_VERSION := v2.15.0
+PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
+
+# The packages that run goroutines of their own.
+CONCURRENT = ./net/... ./internal/pilot ./internal/sound ./internal/voice ./internal/headset ./internal/bots
+FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
+
+.PHONY: test test-all test-full test-race lint generate check-generated bench tools
+
+# Needs only Go.
+test:
+	go test ./...
+	@echo "Left to 'make test-all': the real window, the browser, OpenXR, other processors under emulation,"
+	@echo "sound devices, relays as real processes, and the race detector."
+
+test-all: test-full test-race
+
+# One package at a time: each of these takes a machine to itself.
+test-full:
+	go test -tags full -run '^TestFull' -p 1 -timeout 10m $(FULL)
+
+test-race:
+	go test -race -short $(CONCURRENT)
+
+lint: tools
+	golangci-lint run ./...
+	go vet -tags full ./...
+	cd proto && buf lint
+
+generate: tools
 	cd proto && buf generate
+
+check-generated: tools
+	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && cd proto && buf generate --output "$$fresh" && \
+		diff -r -x '*.proto' "$$fresh/tandem" tandem
+
+# install NAME, PACKAGE, VERSION: builds a tool unless that version is there.
+install = @go version -m "$(TOOLS)/$(1)" 2>/dev/null | grep -q "^.mod.*$(3)" || GOBIN="$(TOOLS)" go install $(2)@$(3)
+
+tools:
+	$(call install,buf,github.com/bufbuild/buf/cmd/buf,$(BUF_VERSION))
+	$(call install,protoc-gen-go,google.golang.org/protobuf/cmd/protoc-gen-go,$(PROTOBUF_VERSION))
+	$(call install,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(GOLANGCI_VERSION))

@@ -17,8 +17,8 @@ const (
 	headroom = 40 * time.Millisecond
 	// maxLag is the most that a voice is played behind its avatar.
 	maxLag = 300 * time.Millisecond
-	// lagDecay is how much of the lag is given back with each packet: 5 ms a second.
-	lagDecay = 100 * time.Microsecond
+	// lagMemory is over how many packets a lag that is no longer needed fades.
+	lagMemory = 100
 	// drift is how far playing may run from its plan before it is put right.
 	drift = 50 * time.Millisecond
 	// maxConcealed is how many missing packets in a row are made up.
@@ -53,7 +53,8 @@ func (s *speaker) add(packet client.VoicePacket, now time.Time) {
 	s.heardAt = now
 	// A packet that is hopelessly late says nothing of the next.
 	if late := now.Sub(packet.Due); late < maxLag {
-		s.lag = min(max(s.lag-lagDecay, late+headroom, 0), maxLag)
+		needed := min(max(late+headroom, 0), maxLag)
+		s.lag = max(needed, s.lag-(s.lag-needed)/lagMemory)
 	}
 	at, repeated := slices.BinarySearchFunc(s.queue, packet.Sequence, func(p client.VoicePacket, sequence uint32) int {
 		return int(int32(p.Sequence - sequence))
