@@ -119,12 +119,14 @@ type Body struct {
 	// driven is set by Drive for the next step.
 	driven bool
 	// still counts the steps for which the body has hardly moved, up to sleepSteps.
-	still uint8
+	still  uint8
+	asleep bool
 	// memory is 1 + where its first contact is in World.memory, or 0.
 	memory int32
 
 	// The rest lasts for one step.
-	moves, touched, paired bool
+	// A body that moves is free unless it is a pusher or a ghost.
+	moves, free, held, astir, touched, paired bool
 	// presses is 1 + where the first thing that touches its skin is in World.presses, or 0.
 	presses int32
 	// A step moves the body by Velocity*dt + curve + shift. The integrator gives
@@ -140,13 +142,9 @@ func (b *Body) Mass() float64 { return b.form.Mass }
 // Shape returns what the body is made of. Its spheres must not be changed.
 func (b *Body) Shape() Shape { return b.form.Shape }
 
-// Asleep reports whether the body has come to rest, and is left out of steps.
-func (b *Body) Asleep() bool { return b.still >= sleepSteps }
-
-func (b *Body) Wake() { b.still = 0 }
-
 // Push gives the body an impulse, in N·s, at an offset from its position.
 func (b *Body) Push(impulse, offset vec.Vec) {
+	b.Wake()
 	b.Velocity = b.Velocity.AddScaled(impulse, b.form.perMass)
 	b.Spin = b.Spin.AddScaled(offset.Cross(impulse), b.form.perInertia)
 }

@@ -104,9 +104,7 @@ func (w *World) bounce(c *contact) {
 	since := min((depth+depth)/(speed+math.Sqrt(sqr)), w.dt)
 	speed -= vec.Mul(pull, since)
 	w.report(c, speed)
-	w.rouse(a)
-	w.rouse(b)
-	if a.driven && b.perMass == 0 || b.driven && a.perMass == 0 {
+	if a.held && b.perMass == 0 || b.held && a.perMass == 0 {
 		// What is held against a wall stays against it.
 		return
 	}

@@ -3,6 +3,7 @@ package physics
 import (
 	"math"
 
+	"github.com/tandem-vr/tandem/scene/internal/grid"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 )
 
@@ -20,7 +21,9 @@ type contact struct {
 	pushMass, gripMass float64
 	// closing is how fast the two may still close, in m/s.
 	closing, friction float64
-	key               key
+	// before is the push that the contact started the step with.
+	before float64
+	key    key
 	// loaded is true if the contact bore a load in the last step.
 	loaded, bounced bool
 }
@@ -35,8 +38,8 @@ const (
 	firstSolidKey
 )
 
-// meetBodies finds the contacts between bodies.
-func (w *World) meetBodies() {
+// neighbours finds the bodies that may meet in this step.
+func (w *World) neighbours() []grid.Pair {
 	half := vec.Mul(w.dt, 0.5)
 	for i := range w.bodies {
 		if b := &w.bodies[i]; !b.Ghost {
@@ -45,9 +48,14 @@ func (w *World) meetBodies() {
 			w.grid.Add(i, b.Position.AddScaled(b.Velocity, half), b.form.radius+travel+margin/2, b.form.Mass == 0)
 		}
 	}
-	for _, pair := range w.grid.Pairs() {
+	return w.grid.Pairs()
+}
+
+// meetBodies finds the contacts between bodies.
+func (w *World) meetBodies(pairs []grid.Pair) {
+	for _, pair := range pairs {
 		a, b := &w.bodies[pair.A], &w.bodies[pair.B]
-		if a.Group != 0 && a.Group == b.Group || a.perMass == 0 && b.perMass == 0 && !disturbs(a, b) && !disturbs(b, a) {
+		if a.Group != 0 && a.Group == b.Group || a.perMass == 0 && b.perMass == 0 {
 			continue
 		}
 		if a.skin != nil || b.skin != nil {
@@ -59,24 +67,6 @@ func (w *World) meetBodies() {
 			}
 		}
 	}
-}
-
-// disturb wakes either of two touching bodies if the other is lively.
-func (w *World) disturb(a, b *Body) {
-	if disturbs(a, b) {
-		w.rouse(b)
-	} else if disturbs(b, a) {
-		w.rouse(a)
-	}
-}
-
-// disturbs reports whether touching a wakes b.
-func disturbs(a, b *Body) bool {
-	if !b.Asleep() || !b.moves {
-		return false
-	}
-	speed := a.Velocity.LenSqr()
-	return speed > wakeSpeed*wakeSpeed || speed > 0 && (a.driven || a.perMass == 0)
 }
 
 func (w *World) meetSpheres(a, b *Body, i, j int) {
@@ -98,10 +88,6 @@ func (w *World) meetSpheres(a, b *Body, i, j int) {
 	normal := direction.Unit()
 	if normal == (vec.Vec{}) {
 		normal.Y = 1
-	}
-	w.disturb(a, b)
-	if a.perMass == 0 && b.perMass == 0 {
-		return
 	}
 	a.paired, b.paired = true, true
 	c := w.newContact(a, b, key(b.ID)<<16|key(i)<<8|key(j))
@@ -133,7 +119,7 @@ func (w *World) meetScenery() {
 			w.meetSceneryWith(b, i)
 		}
 		// Most balls touch the ground and nothing else. One pass solves that exactly.
-		if len(w.contacts) == before+1 && !b.paired && b.form.round && !b.driven {
+		if len(w.contacts) == before+1 && !b.paired && b.form.round && !b.held {
 			w.solveAlone(&w.contacts[before])
 			w.contacts = w.contacts[:before]
 		}

@@ -70,7 +70,6 @@ func (w *World) meetSkins(a, b *Body) {
 		if distance >= a.form.Skin+radius || distance == 0 {
 			continue
 		}
-		w.disturb(a, b)
 		normal := apart.Scale(1 / distance)
 		if b.skin == nil {
 			w.addPress(press{ball: a, other: b, normal: normal, distance: distance - radius, radius: radius})
@@ -91,9 +90,6 @@ func (w *World) addPress(p press) {
 
 // squash moves a skin's points, and passes the forces on them to the bodies.
 func (w *World) squash(b *Body) {
-	if !b.moves || b.Ghost || b.Asleep() && b.presses == 0 {
-		return
-	}
 	w.touches = w.scenery.Touches(w.touches[:0], b.Position, b.form.Skin)
 	for _, t := range w.touches {
 		w.addPress(press{ball: b, other: &w.ground, normal: t.Normal, distance: t.Distance})
@@ -110,9 +106,6 @@ func (w *World) squash(b *Body) {
 		if dent, moment := p.dent(&points); dent != (vec.Vec{}) {
 			w.transmit(p, dent, moment, vec.Mul(b.form.stiffness(), 1+damping))
 		}
-	}
-	if b.Asleep() {
-		return
 	}
 	for i, rest := range RestingSkin().Points {
 		offset := points[i].Sub(rest).Limit(deepest)
@@ -175,9 +168,6 @@ func (p *press) dent(points *[SkinPoints]vec.Vec) (sum, moment vec.Vec) {
 // transmit gives the two bodies the impulse of a dent, and the friction that goes with it.
 func (w *World) transmit(p *press, dent, moment vec.Vec, stiffness float64) {
 	a, b := p.ball, p.other
-	if a.perMass == 0 && b.perMass == 0 {
-		return
-	}
 	push := vec.Mul(vec.Mul(dent.Len(), a.form.Skin), vec.Mul(stiffness, w.dt))
 	if b.skin != nil {
 		// The other skin gives the other half.

@@ -15,6 +15,7 @@ const maxRemembered = 1 << 20
 const (
 	isGhost = 1 << iota
 	isDriven
+	isAsleep
 	hasVelocity
 	hasSpin
 	allFlags = 1<<iota - 1
@@ -109,7 +110,8 @@ func isZero(v vec.Vec) bool {
 }
 
 func (b *Body) write(out *snap.Writer) {
-	flags := flag(b.Ghost, isGhost) | flag(b.driven, isDriven) | flag(!isZero(b.Velocity), hasVelocity) | flag(!isZero(b.Spin), hasSpin)
+	flags := flag(b.Ghost, isGhost) | flag(b.driven, isDriven) | flag(b.asleep, isAsleep) |
+		flag(!isZero(b.Velocity), hasVelocity) | flag(!isZero(b.Spin), hasSpin)
 	out.Len(flags)
 	out.Len(int(b.still))
 	out.Uint(uint64(b.Group))
@@ -130,7 +132,7 @@ func (b *Body) write(out *snap.Writer) {
 
 func (b *Body) read(in *snap.Reader) {
 	flags := in.UpTo(allFlags)
-	b.Ghost, b.driven = flags&isGhost != 0, flags&isDriven != 0
+	b.Ghost, b.driven, b.asleep = flags&isGhost != 0, flags&isDriven != 0, flags&isAsleep != 0
 	b.still, b.Group = uint8(in.UpTo(sleepSteps)), in.Uint32()
 	b.Position, b.Rotation = in.Vec(), in.Quat()
 	if flags&hasVelocity != 0 {

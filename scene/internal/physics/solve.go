@@ -11,6 +11,7 @@ const (
 	partShare  = 0.3
 	partLimit  = 0.03
 	partPasses = 2
+	loadGrowth = 1.5
 )
 
 // remembered is a contact of the last step. Those of one body are a chain.
@@ -25,7 +26,7 @@ func (w *World) recall(c *contact) {
 	for at := c.a.memory; at != 0; {
 		m := &w.memory[at-1]
 		if m.key == c.key {
-			c.loaded, c.push = true, float64(m.push)
+			c.loaded, c.push, c.before = true, float64(m.push), float64(m.push)
 			c.grip = vec.New(float64(m.grip[0]), float64(m.grip[1]), float64(m.grip[2]))
 			return
 		}
@@ -33,11 +34,14 @@ func (w *World) recall(c *contact) {
 	}
 }
 
+// remember keeps the loads for the next step to start from. A blow is no load,
+// and to give it again would add energy, so a load may only grow by so much.
 func (w *World) remember() {
-	w.memory = w.memory[:0]
 	for i := range w.contacts {
 		if c := &w.contacts[i]; c.push > 0 {
-			w.keep(c.a, remembered{key: c.key, push: float32(c.push), grip: c.grip.View()})
+			weight := vec.Mul(c.a.acceleration.Len(), c.a.form.Mass) + vec.Mul(c.b.acceleration.Len(), c.b.form.Mass)
+			load := min(c.push, vec.Mul(c.before, loadGrowth)+vec.Mul(weight, w.dt))
+			w.keep(c.a, remembered{key: c.key, push: float32(load), grip: c.grip.View()})
 		}
 	}
 }
@@ -55,7 +59,7 @@ func (w *World) solve() {
 		w.prepare(&contacts[i])
 	}
 	for i := range contacts {
-		if c := &contacts[i]; c.push > 0 {
+		if c := &contacts[i]; c.loaded {
 			c.grip = c.grip.AddScaled(c.normal, -c.grip.Dot(c.normal)).Limit(vec.Mul(c.friction, c.push))
 			c.apply(c.grip.AddScaled(c.normal, c.push))
 		}

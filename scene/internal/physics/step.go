@@ -9,11 +9,6 @@ const (
 	// driveSpeed, in m/s, and driveSpin, in rad/s, are the most that a held body follows at.
 	driveSpeed = 25
 	driveSpin  = 30
-	// A body falls asleep after sleepSteps below sleepSpeed, in m/s. One that is
-	// faster than wakeSpeed wakes those that it touches.
-	sleepSteps = 50
-	sleepSpeed = 0.04
-	wakeSpeed  = 0.12
 	// furthest bounds positions, in metres.
 	furthest = 1e5
 )
@@ -28,23 +23,33 @@ const (
 func (w *World) Step(dt float64, mayMove func(ID) bool) {
 	w.dt, w.impacts, w.contacts = dt, w.impacts[:0], w.contacts[:0]
 	w.presses, w.skinned = w.presses[:0], w.skinned[:0]
-	busy := false
+	var busy, drowsy bool
 	for i := range w.bodies {
 		b := &w.bodies[i]
 		w.begin(b, mayMove == nil || mayMove(b.ID))
-		busy = busy || b.perMass > 0 || b.Velocity != vec.Vec{}
+		busy = busy || b.free && !b.asleep || b.Velocity != vec.Vec{} || b.Spin != vec.Vec{}
+		drowsy = drowsy || b.free && b.still == sleepSteps
 	}
 	w.disturbed = false
-	if busy {
-		w.meetBodies()
-		for _, b := range w.skinned {
-			w.squash(b)
-		}
-		w.bounceAll()
-		w.meetScenery()
-		w.bounceAll()
-		w.solve()
+	if !busy {
+		return
 	}
+	pairs := w.neighbours()
+	if drowsy {
+		w.lull(pairs)
+	}
+	for i := range w.bodies {
+		w.accelerate(&w.bodies[i])
+	}
+	w.meetBodies(pairs)
+	for _, b := range w.skinned {
+		w.squash(b)
+	}
+	w.bounceAll()
+	w.meetScenery()
+	w.bounceAll()
+	w.solve()
+	w.memory, w.older = w.older[:0], w.memory
 	for i := range w.bodies {
 		w.finish(&w.bodies[i])
 	}
@@ -52,45 +57,42 @@ func (w *World) Step(dt float64, mayMove func(ID) bool) {
 }
 
 func (w *World) begin(b *Body, moves bool) {
-	b.moves, b.touched, b.paired, b.presses = moves, false, false, 0
-	if b.skin != nil {
-		w.skinned = append(w.skinned, b)
-	}
-	b.curve, b.shift, b.acceleration = vec.Vec{}, vec.Vec{}, vec.Vec{}
-	b.perMass, b.perInertia = 0, 0
-	if w.disturbed || b.driven || b.Asleep() && (w.NoSleep || b.Velocity != vec.Vec{} || b.Spin != vec.Vec{}) {
+	b.moves, b.free = moves, moves && b.form.Mass > 0 && !b.Ghost
+	b.held, b.driven = b.driven, false
+	if w.disturbed || w.NoSleep || b.held || b.Ghost || b.asleep && (b.Velocity != vec.Vec{} || b.Spin != vec.Vec{}) {
 		b.Wake()
 	}
-	if b.driven {
+	b.asleep = b.asleep && b.still == sleepSteps
+	if b.held {
 		b.Velocity, b.Spin = b.Velocity.Scale(1/w.dt), b.Spin.Scale(1/w.dt)
 		if b.form.Mass > 0 {
 			b.Velocity, b.Spin = b.Velocity.Limit(driveSpeed), b.Spin.Limit(driveSpin)
 		}
 	}
-	if !moves || b.Asleep() || b.form.Mass == 0 || b.Ghost {
-		return
-	}
-	w.free(b)
-	if !b.driven {
-		w.integrate(b)
-	}
 }
 
-// free lets this step push a body.
-func (w *World) free(b *Body) {
+// accelerate lets this step push a body, if it may, and applies the forces on it.
+func (w *World) accelerate(b *Body) {
+	b.touched, b.paired, b.presses, b.perMass, b.perInertia = false, false, 0, 0, 0
+	b.curve, b.shift, b.acceleration = vec.Vec{}, vec.Vec{}, vec.Vec{}
+	if !b.free {
+		return
+	}
+	if b.asleep {
+		b.Velocity, b.Spin = vec.Vec{}, vec.Vec{}
+		return
+	}
 	b.perMass = b.form.perMass
 	if w.Grip == Spinning {
 		b.perInertia = b.form.perInertia
 	} else {
 		b.Spin = vec.Vec{}
 	}
-}
-
-// rouse wakes a body in the middle of a step.
-func (w *World) rouse(b *Body) {
-	if b.Asleep() && b.moves {
-		b.Wake()
-		w.free(b)
+	if b.skin != nil {
+		w.skinned = append(w.skinned, b)
+	}
+	if !b.held {
+		w.integrate(b)
 	}
 }
 
@@ -122,9 +124,13 @@ func (w *World) integrate(b *Body) {
 }
 
 func (w *World) finish(b *Body) {
-	driven := b.driven
-	b.driven, b.memory = false, 0
-	if !b.moves || b.Asleep() {
+	at := b.memory
+	b.memory = 0
+	if !b.moves || b.asleep {
+		// Its contacts wait for it.
+		for ; at != 0; at = w.older[at-1].next {
+			w.keep(b, w.older[at-1])
+		}
 		return
 	}
 	if b.Velocity.LenSqr() > maxSpeed*maxSpeed && b.form.Mass > 0 || b.Spin.LenSqr() > maxSpin*maxSpin {
@@ -146,20 +152,7 @@ func (w *World) finish(b *Body) {
 		return
 	}
 	w.scenery.confine(b, from)
-	if !w.NoSleep && !driven {
+	if !w.NoSleep {
 		w.tire(b, b.Position.Sub(from))
-	}
-}
-
-// tire puts a body to sleep once it has hardly moved for a while.
-func (w *World) tire(b *Body, moved vec.Vec) {
-	far, rim := vec.Mul(sleepSpeed, w.dt), sleepSpeed/b.form.radius
-	falling := !b.touched && b.acceleration.LenSqr() > sleepSpeed*sleepSpeed
-	if falling || moved.LenSqr() > vec.Mul(far, far) || b.Spin.LenSqr() > vec.Mul(rim, rim) {
-		b.still = 0
-		return
-	}
-	if b.still++; b.Asleep() {
-		b.Velocity, b.Spin = vec.Vec{}, vec.Vec{}
 	}
 }

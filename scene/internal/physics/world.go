@@ -75,6 +75,8 @@ type World struct {
 	contacts []contact
 	impacts  []Impact
 	near     []int32
+	groups   []int32
+	older    []remembered
 	presses  []press
 	touches  []Touch
 	skinned  []*Body
