@@ -29,9 +29,10 @@ type Controls struct {
 	Recentred bool
 }
 
-// Hand is one controller. Trigger or squeeze grabs. The left stick walks. The
-// right one turns and teleports, or moves a held thing nearer and farther. The
-// right primary button sends the rumble.
+// Hand is one controller. Trigger or squeeze grabs; with nothing to grab, the
+// trigger gets off a vehicle, shoots or works a headset's region. The left stick
+// walks. The right one turns and teleports, or moves a held thing nearer and
+// farther. The right primary button sends the rumble.
 type Hand struct {
 	Grip, Aim        view.Pose
 	Tracked          bool

@@ -42,8 +42,9 @@ type driver struct {
 	turn  float32
 	shift mgl32.Vec3
 
-	legs  legs
-	hands [2]hand
+	legs   legs
+	region region
+	hands  [2]hand
 }
 
 func newDriver(room Room) *driver {
@@ -108,6 +109,7 @@ func (d *driver) act(now time.Duration, before Controls) {
 		d.useHand(now, view.Side(side))
 	}
 	d.steer()
+	d.influence(now)
 	d.walk(now)
 }
 
@@ -128,6 +130,8 @@ func (d *driver) tick(now time.Duration) {
 		d.hands[side].reach(deadZone(d.controls.Hands[view.Right].Stick).Y() * reachSpeed * elapsed)
 		d.carry(now, view.Side(side))
 	}
+	d.resize(deadZone(d.controls.Hands[view.Right].Stick).Y() * reachSpeed * elapsed)
+	d.influence(now)
 	d.walk(now)
 	d.room.SendPose(d.rig())
 }
@@ -140,8 +144,12 @@ func (d *driver) rig() view.Rig {
 			rig.Hands[side].Rotation = mgl32.QuatIdent()
 			continue
 		}
-		if hand.Shape == view.Open && d.hands[side].closed {
+		if h := &d.hands[side]; hand.Shape == view.Open && h.closed {
 			hand.Shape = view.Fist
+			// A squeeze of an empty hand leaves the trigger finger out.
+			if h.held == 0 && hand.Trigger < openAt {
+				hand.Shape = view.Point
+			}
 		}
 		rig.Hands[side] = view.Hand{Pose: Within(space, hand.Grip), Tracked: true, Shape: hand.Shape}
 	}

@@ -32,7 +32,10 @@ type hand struct {
 	// The last poses that were tracked.
 	grip, aim view.Pose
 	swing     swing
-	closed    bool
+	// closed is by trigger or squeeze, and pulled by the trigger alone.
+	closed, pulled bool
+	// influencing is true while the hand works the player's region.
+	influencing bool
 
 	held view.ThingID
 	// confirmed is true once the world has shown the thing in this hand.
@@ -53,6 +56,8 @@ func heldPose(grip, aim view.Pose, distance float32) view.Pose {
 	}
 	return grip
 }
+
+func (h *hand) busy() bool { return h.held != 0 || h.influencing }
 
 func (h *hand) reach(metres float32) {
 	if h.held != 0 && metres != 0 {
@@ -76,6 +81,13 @@ func (d *driver) useHand(now time.Duration, side view.Side) {
 	case h.closed && pressure < openAt:
 		h.closed = false
 		d.release(side)
+	}
+	switch {
+	case !h.pulled && c.Trigger >= closeAt:
+		h.pulled = true
+		d.fire(side)
+	case h.pulled && c.Trigger < openAt:
+		h.pulled, h.influencing = false, false
 	}
 }
 
@@ -118,16 +130,32 @@ func (d *driver) target(side view.Side) (thing *view.Thing, distance float32) {
 func (d *driver) grab(now time.Duration, side view.Side) {
 	d.look(now)
 	thing, distance := d.target(side)
+	h := &d.hands[side]
 	if thing == nil {
 		return
 	}
-	h := &d.hands[side]
 	h.distance, h.furthest = distance, max(distance, thing.Reach-1)
 	pose := d.heldPose(h)
 	grab := &pb.Grab{Hand: hands[side], Thing: uint32(thing.ID), SeenTick: d.view.Tick, Position: millis(pose.Position), Rotation: turn(pose.Rotation)}
 	if d.send(&pb.Input{Action: &pb.Input_Grab{Grab: grab}}) {
 		h.held, h.confirmed, h.grabbedAt = thing.ID, false, now
 		h.sent, h.nextAt = pose, now+inputPeriod-slack
+	}
+}
+
+// fire does what a trigger does with nothing to grab.
+func (d *driver) fire(side view.Side) {
+	c := d.controls.Hands[side]
+	switch {
+	case !c.Tracked || d.hands[side].held != 0:
+	case d.me.Rides != 0:
+		d.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{Hand: hands[side], Thing: uint32(d.me.Rides), SeenTick: d.view.Tick}}})
+	case d.view.Shooting:
+		aim := Within(d.space(), c.Aim)
+		shot := &pb.Shoot{Hand: hands[side], SeenTick: d.view.Tick, Origin: millis(aim.Position), Direction: millis(aim.Rotation.Rotate(forward).Mul(100))}
+		d.send(&pb.Input{Action: &pb.Input_Shoot{Shoot: shot}})
+	case d.view.Regions && !d.controls.Desk:
+		d.hands[side].influencing = true
 	}
 }
 

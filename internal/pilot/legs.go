@@ -81,7 +81,7 @@ func (d *driver) steer() {
 		d.pivot(-float32(math.Copysign(snapAngle, float64(stick.X()))))
 	default:
 		l.flicked = true
-		l.aiming = stick.Y() > 0 && d.hands[view.Left].held == 0 && d.hands[view.Right].held == 0
+		l.aiming = stick.Y() > 0 && !d.hands[view.Left].busy() && !d.hands[view.Right].busy()
 	}
 }
 

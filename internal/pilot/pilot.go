@@ -92,6 +92,14 @@ func (p *Pilot) SetOptions(o Options) {
 	p.with(func(d *driver, _ time.Duration) { d.setOptions(o) })
 }
 
+// Follow takes the player from a view that is about to be drawn, so that the
+// rig turns with a vehicle as smoothly as that view does.
+func (p *Pilot) Follow(me *view.Player) {
+	if me != nil {
+		p.with(func(d *driver, _ time.Duration) { d.me = *me })
+	}
+}
+
 // State returns what the controls are doing now.
 func (p *Pilot) State() (s State) {
 	p.with(func(d *driver, _ time.Duration) { s = d.state() })

@@ -1,24 +1,21 @@
 package bridge
 
 import (
-	"encoding/binary"
+	"bytes"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
-// Play sends stereo samples at 48 kHz, left first, to the bridges that want
-// voice. One that is behind misses them.
-func (s *Server) Play(samples []int16) {
-	pcm := make([]byte, 0, 2*len(samples))
-	for _, sample := range samples {
-		pcm = binary.LittleEndian.AppendUint16(pcm, uint16(sample))
-	}
+// Play sends 16-bit little-endian stereo at 48 kHz to the bridges that want
+// voice. One that is behind misses it.
+func (s *Server) Play(pcm []byte) {
+	message := &pb.ToBridge{Audio: &pb.Audio{Pcm: bytes.Clone(pcm)}}
 	for _, c := range s.connected() {
 		if !c.wants.Load().GetVoice() {
 			continue
 		}
 		select {
-		case c.audio <- &pb.ToBridge{Audio: &pb.Audio{Pcm: pcm}}:
+		case c.audio <- message:
 		default:
 			s.config.Logger.Debug("dropped audio for a bridge that is behind")
 		}
@@ -26,14 +23,9 @@ func (s *Server) Play(samples []int16) {
 }
 
 func (s *Server) hear(audio *pb.Audio) {
-	if s.config.Audio == nil {
-		return
-	}
-	samples := make([]int16, len(audio.Pcm)/2)
-	for i := range samples {
-		samples[i] = int16(binary.LittleEndian.Uint16(audio.Pcm[2*i:]))
-	}
 	s.calling.Lock()
 	defer s.calling.Unlock()
-	s.config.Audio(samples)
+	if s.config.Audio != nil {
+		s.config.Audio(audio.Pcm)
+	}
 }

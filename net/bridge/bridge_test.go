@@ -6,8 +6,8 @@ import (
 	"errors"
 	"image"
 	"math"
+	"net/http"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -27,15 +27,15 @@ type fixture struct {
 	*Server
 	url    string
 	inputs chan *pb.Controls
-	heard  chan []int16
+	heard  chan []byte
 }
 
 func start(t *testing.T) *fixture {
 	t.Helper()
-	f := &fixture{inputs: make(chan *pb.Controls, 64), heard: make(chan []int16, 8)}
+	f := &fixture{inputs: make(chan *pb.Controls, 64), heard: make(chan []byte, 8)}
 	f.Server = New(Config{
-		Input: func(c *pb.Controls) { f.inputs <- c }, Audio: func(samples []int16) { f.heard <- samples },
-		Page: fstest.MapFS{"index.html": {Data: []byte("the page")}},
+		Input: func(c *pb.Controls) { f.inputs <- c }, Audio: func(pcm []byte) { f.heard <- pcm },
+		Page: http.FileServerFS(fstest.MapFS{"index.html": {Data: []byte("the page")}}),
 	})
 	t.Cleanup(func() { f.Close() })
 	var err error
@@ -212,10 +212,10 @@ func TestViewsAreOptInAndABridgeThatFallsBehindCatchesUp(t *testing.T) {
 
 func TestAudioGoesBothWays(t *testing.T) {
 	f := start(t)
-	s, pcm, samples := f.dial(t), []byte{1, 0, 0xfe, 0xff}, []int16{1, -2}
+	s, pcm := f.dial(t), []byte{1, 0, 0xfe, 0xff}
 	s.ask(&pb.FromBridge{Subscribe: &pb.Subscribe{Voice: true}, Audio: &pb.Audio{Pcm: pcm}})
-	f.Play(samples)
-	if heard, played := <-f.heard, s.next().Audio.GetPcm(); !slices.Equal(heard, samples) || !bytes.Equal(played, pcm) {
+	f.Play(pcm)
+	if heard, played := <-f.heard, s.next().Audio.GetPcm(); !bytes.Equal(heard, pcm) || !bytes.Equal(played, pcm) {
 		t.Errorf("heard %v and played %v", heard, played)
 	}
 }

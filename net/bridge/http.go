@@ -17,7 +17,7 @@ func (s *Server) handler(door *door) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+socketPath, func(w http.ResponseWriter, r *http.Request) { s.upgrade(w, r, door) })
 	if s.config.Page != nil {
-		mux.Handle("GET /", http.FileServerFS(s.config.Page))
+		mux.Handle("GET /", s.config.Page)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
@@ -31,10 +31,6 @@ func (s *Server) handler(door *door) http.Handler {
 		default:
 			w.Header().Set("Content-Security-Policy", pagePolicy)
 			w.Header().Set("Cache-Control", "no-cache")
-			// Windows lets other programs change the type that Go gives this ending, and a module needs the right one.
-			if strings.HasSuffix(r.URL.Path, ".js") {
-				w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-			}
 			mux.ServeHTTP(w, r)
 		}
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -33,10 +32,10 @@ type Config struct {
 	// Input is given the controls of one bridge at a time, already checked, and
 	// empty ones when that bridge goes.
 	Input func(*pb.Controls)
-	// Audio is given a microphone's samples, in mono at 48 kHz.
-	Audio func([]int16)
+	// Audio is given a microphone's samples: 16-bit little-endian mono at 48 kHz.
+	Audio func(pcm []byte)
 	// Page is served beside the socket, from /.
-	Page fs.FS
+	Page http.Handler
 	// Logger defaults to one that discards.
 	Logger *slog.Logger
 }
