@@ -49,6 +49,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.Args, root.RunE = cobra.NoArgs, openLobby
 	for _, command := range commands {
 		root.AddCommand(command())
 	}

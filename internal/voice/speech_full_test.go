@@ -93,8 +93,8 @@ func lastHop(t testing.TB) (trace emulate.Trace) {
 		}
 		return file.Samples
 	}
-	for i := range time.Duration(200) {
-		trace = append(trace, emulate.Sample{At: i * 50 * time.Millisecond, OneWay: (6 + i*7%8 + i%67/66*20) * time.Millisecond})
+	for i := range 200 {
+		trace = append(trace, emulate.Sample{At: time.Duration(i) * 50 * time.Millisecond, OneWay: time.Duration(6+i*7%8+i%67/66*20) * time.Millisecond})
 	}
 	return trace
 }

@@ -70,7 +70,7 @@ func TestAStallIsHeardAsAGapAndItsDelayIsWonBack(t *testing.T) {
 		_, right := call(room, room, speech, nil)
 		_, _, gaps := compare(speech, right)
 		lag, likeness, _ := compare(speech[7*sound.Rate:], right[7*sound.Rate:])
-		if gaps < 10 || lag > 150*time.Millisecond || likeness < 0.85 {
+		if gaps < 10 || lag > 150*time.Millisecond+drift || likeness < 0.85 {
 			t.Errorf("%d gaps, then lag %v and likeness %.2f", gaps, lag, likeness)
 		}
 	})

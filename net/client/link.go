@@ -47,7 +47,7 @@ func (c *Client) dial(addresses []string) (*link, *Error) {
 	ended := make(chan struct{}, len(addresses))
 	try := func(i int) {
 		defer func() { ended <- struct{}{} }()
-		socket, _, err := dialer.DialContext(ctx, scheme+addresses[i]+wire.RoomPath, nil) //nolint:bodyclose // the dialer closes it
+		socket, _, err := dialer.DialContext(ctx, scheme+addresses[i]+wire.RoomPath, nil)
 		if err != nil {
 			failures[i] = err
 		} else if !winner.CompareAndSwap(nil, &link{socket: socket, address: addresses[i], queue: make(chan []byte, queueLength)}) {
@@ -104,7 +104,8 @@ func (l *link) write(leaving, lost <-chan struct{}) {
 			}
 		case <-leaving:
 			l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Goodbye{Goodbye: &pb.Goodbye{}}})
-			for len(l.queue) > 0 && l.writeOne(<-l.queue) {
+			for len(l.queue) > 0 {
+				l.writeOne(<-l.queue)
 			}
 			_ = l.socket.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""))
 			return

@@ -19,7 +19,7 @@ func NewTimer() *Timer {
 	timer.Stop()
 	t := &Timer{C: timer.C, timer: timer}
 	// Virtual time has no monotonic reading.
-	if now := time.Now(); now != now.Round(0) { //nolint:staticcheck // Equal ignores the reading that is looked for
+	if now := time.Now(); now != now.Round(0) {
 		t.alarm = newAlarm()
 	}
 	return t
