@@ -93,7 +93,9 @@ func describeTrace(text string) ([]byte, error) {
 	}
 	slices.Sort(sorted)
 	over := func(legs time.Duration) delays {
-		at := func(share float64) float64 { return ms(legs * sorted[int(math.Round(share*float64(len(sorted)-1)))]) }
+		at := func(share float64) float64 {
+			return ms(legs * sorted[max(int(math.Ceil(share*float64(len(sorted))))-1, 0)])
+		}
 		return delays{at(0), at(0.5), at(0.99), at(1)}
 	}
 	return json.Marshal(struct {

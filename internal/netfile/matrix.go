@@ -1,30 +1,26 @@
 package netfile
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tandem-vr/tandem/internal/table"
 )
 
-// matrixHeader scores a row by how many of its cells also name rows under it.
+// matrixHeader scores a row by how many of its cells also name rows under it. They
+// count double, so as to outrank what sites called "a" and "b" would mean in a list of links.
 func matrixHeader(rows []table.Row) int {
-	_, matches := nameColumn(rows[0], rows[1:])
-	if matches < 2 {
-		return 0
+	if _, matches := nameColumn(rows[0], rows[1:]); matches >= 2 && !slices.ContainsFunc(rows[0].Cells, isDelay) {
+		return 2 * matches
 	}
-	// A list of links has two columns of names, and in a row of it both can match.
-	// A matrix has one, which outranks whatever its sites' names mean as headers.
-	if names := slices.DeleteFunc(slices.Clone(rows[1].Cells), func(cell string) bool { return !isName(cell) }); len(names) > 1 {
-		return 0
-	}
-	return 2 * matches
+	return 0
 }
 
-func isName(cell string) bool {
-	return !table.Missing(cell) && strings.IndexFunc(cell, unicode.IsLetter) == 0
-}
+var delayPattern = regexp.MustCompile(`(?i)^[-+]?[\d.,]+ ?(ms|s|us|μs)?$`)
+
+func isDelay(cell string) bool { return delayPattern.MatchString(cell) }
 
 // nameColumn finds the column that repeats the most names of the header.
 func nameColumn(header table.Row, rows []table.Row) (best, matches int) {
@@ -33,7 +29,7 @@ func nameColumn(header table.Row, rows []table.Row) (best, matches int) {
 	}
 	names := map[string]bool{}
 	for _, cell := range header.Cells {
-		names[strings.ToLower(cell)] = strings.ContainsFunc(cell, unicode.IsLetter) && !table.Missing(cell) && !isDelay(cell)
+		names[strings.ToLower(cell)] = !table.Missing(cell)
 	}
 	for column := range len(header.Cells) + 1 {
 		seen := map[string]bool{}
@@ -47,10 +43,6 @@ func nameColumn(header table.Row, rows []table.Row) (best, matches int) {
 		}
 	}
 	return best, matches
-}
-
-func isDelay(cell string) bool {
-	return table.Seconds[strings.ToLower(strings.TrimLeft(cell, "0123456789., "))] != 0 && !isName(cell)
 }
 
 func readMatrix(t *table.Table, n *network) error {
@@ -75,7 +67,7 @@ func readMatrix(t *table.Table, n *network) error {
 		case i == names || cell == "":
 		case indexOf(t.Header.Cells, cell) != i:
 			return table.Errorf(t.Header.Line, "%s has two columns", cell)
-		case indexOf(n.sites, cell) < 0:
+		case indexOf(n.sites, cell) < 0 && slices.ContainsFunc(t.Rows, func(row table.Row) bool { return isDelay(row.Cell(i)) }):
 			return table.Errorf(t.Header.Line, "the matrix is not square: %s has a column but no row", cell)
 		}
 	}
@@ -84,9 +76,14 @@ func readMatrix(t *table.Table, n *network) error {
 			return table.Errorf(row.Line, "the matrix is not square: %s has a row but no column", row.Cell(names))
 		}
 	}
+	// The corner may say that delays are one way, and give their unit.
+	corner := delayColumn{legs: 2}
+	if column, err := findDelayColumn(t); err == nil && column.Index == names {
+		corner = column
+	}
 	for from, row := range t.Rows {
 		for to, site := range n.sites {
-			column := delayColumn{table.Column{Index: indexOf(t.Header.Cells, site), Name: site, Unit: "ms"}, 2}
+			column := delayColumn{table.Column{Index: indexOf(t.Header.Cells, site), Name: site, Unit: cmp.Or(corner.Unit, "ms")}, corner.legs}
 			if from == to || table.Missing(row.Cell(column.Index)) {
 				continue
 			}

@@ -67,7 +67,7 @@ func parsePing(text string) (Trace, error) {
 // readReplies numbers each reply by its probe. Windows prints no numbers, but does print a line for each probe.
 func readReplies(text string) ([]reply, error) {
 	// reordering is how far sequence numbers can fall without having started again.
-	const reordering = 64
+	const reordering, sequenceWraps = 64, 1 << 16
 	var replies []reply
 	line, probe, base, highest, ended := 0, 0, 0, 0, false
 	for row := range strings.Lines(text) {
@@ -90,7 +90,11 @@ func readReplies(text string) ([]reply, error) {
 		}
 		if numbered := pingSequence.FindStringSubmatch(row); numbered != nil {
 			sequence := int(number(numbered[1]))
-			if len(replies) > 0 && (ended || base+sequence < highest-reordering) {
+			switch fall := highest - base - sequence; {
+			case len(replies) == 0:
+			case !ended && fall > sequenceWraps/2:
+				base += sequenceWraps
+			case ended || fall > reordering:
 				base = highest + 1 - sequence
 			}
 			r.probe = base + sequence

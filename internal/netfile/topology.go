@@ -30,10 +30,18 @@ func ScoreTopology(text string) int {
 
 // ParseTopology reads a list of links, or a square matrix of round trips.
 func ParseTopology(text string) (*emulate.Topology, error) {
-	scorer, read := linkHeader, readLinks
-	if table.Score(text, matrixHeader) > table.Score(text, linkHeader) {
-		scorer, read = matrixHeader, readMatrix
+	const wholeHeader = 3
+	links, matrix := table.Score(text, linkHeader), table.Score(text, matrixHeader)
+	if matrix > links {
+		// With sites called A and B, a list of links looks like a matrix too.
+		if topology, err := parseWith(text, matrixHeader, readMatrix); err == nil || links < wholeHeader {
+			return topology, err
+		}
 	}
+	return parseWith(text, linkHeader, readLinks)
+}
+
+func parseWith(text string, scorer table.Scorer, read func(*table.Table, *network) error) (*emulate.Topology, error) {
 	t, err := table.Parse(text, scorer, `"a,b,one_way_ms", "a,b,rtt_ms", or the names of a matrix's sites`)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 )
@@ -21,7 +22,7 @@ func (t *Table) Find(names ...string) (column Column, found bool, err error) {
 			return column, false, Errorf(t.Header.Line, "the columns %q and %q mean the same; remove one", column.Name, cell)
 		}
 		if ok {
-			column, found = Column{i, cell, unit}, true
+			column, found = Column{i, cell, cmp.Or(unit, squeeze(t.units.Cell(i)))}, true
 		}
 	}
 	return column, found, nil
@@ -40,12 +41,15 @@ func matchName(cell string, names []string) (unit string, ok bool) {
 	cell = squeeze(cell)
 	for _, name := range names {
 		unit, ok := strings.CutPrefix(cell, squeeze(name))
-		if ok && (unit == "" || Seconds[unit] != 0 || Metres[unit] != 0) {
+		if ok && isUnit(unit) {
 			return unit, true
 		}
 	}
 	return "", false
 }
+
+// isUnit is true of no unit, too.
+func isUnit(unit string) bool { return Seconds[unit] != 0 || Metres[unit] != 0 }
 
 // squeeze keeps only letters, in lower case, and digits.
 func squeeze(name string) string {

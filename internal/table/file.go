@@ -57,7 +57,7 @@ func Decode(data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := norm.NFC.String(lineEnds.Replace(string(data)))
+	text := norm.NFKC.String(lineEnds.Replace(string(data)))
 	switch {
 	case strings.ContainsRune(text, 0):
 		return "", Errorf(1+strings.Count(text[:strings.IndexByte(text, 0)], "\n"), "this is not text; save the file as CSV in UTF-8")

@@ -16,7 +16,7 @@ type Units map[string]float64
 // The quantities that cells may hold.
 var (
 	Seconds = Units{
-		"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "usec": 1e-6, "microseconds": 1e-6,
+		"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "usec": 1e-6, "microseconds": 1e-6,
 		"ms": 1e-3, "msec": 1e-3, "millis": 1e-3, "milliseconds": 1e-3, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "min": 60,
 	}
 	Metres = Units{"": 1, "m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001}

@@ -31,10 +31,22 @@ func (r Row) Cell(column int) string {
 	return r.Cells[column]
 }
 
+// isComment does not take a spreadsheet's error, such as #DIV/0!, for one.
+func (r Row) isComment() bool {
+	first := r.Cells[0]
+	return first == "#" || strings.HasPrefix(first, "# ") || strings.HasPrefix(first, "#") && len(r.Cells) == 1
+}
+
+func (r Row) isUnits() bool {
+	return !slices.ContainsFunc(r.Cells, func(cell string) bool { return !isUnit(squeeze(cell)) })
+}
+
 // Table is a header and the rows under it.
 type Table struct {
 	Header Row
 	Rows   []Row
+	// units is the row of units under the header, if there is one.
+	units Row
 	// decimal is '.' or ',' where the table shows which it uses, or else 0.
 	decimal byte
 }
@@ -86,7 +98,10 @@ func Parse(text string, scorer Scorer, wanted string) (*Table, error) {
 	}
 	t := &Table{Header: rows[index]}
 	// Files that were joined end to end repeat their header.
-	t.Rows = slices.DeleteFunc(rows[index+1:], func(r Row) bool { return slices.Equal(r.Cells, t.Header.Cells) })
+	t.Rows = slices.DeleteFunc(rows[index+1:], func(r Row) bool { return r.isComment() || slices.Equal(r.Cells, t.Header.Cells) })
+	if len(t.Rows) > 0 && t.Rows[0].isUnits() {
+		t.units, t.Rows = t.Rows[0], t.Rows[1:]
+	}
 	if len(t.Rows) == 0 {
 		return nil, Errorf(t.Header.Line, "there are no rows under the header")
 	}
@@ -106,10 +121,10 @@ func (t *Table) CheckWidths() error {
 	return nil
 }
 
-// split reads up to limit rows, or all if that is negative. It leaves out blank rows and comments.
+// split reads up to limit rows, or all if that is negative. It leaves out blank rows.
 func split(text string, separator rune, limit int) ([]Row, error) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.Comment = separator, '#'
+	reader.Comma = separator
 	reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = -1, true, separator != '\t'
 	var rows []Row
 	for len(rows) != limit {
