@@ -20,16 +20,36 @@ const (
 	Felt
 	// Possession: Thing, named Text, now has these Holders.
 	Possession
-	// Lost: Player's grab of Thing lost to Other's, which was made Duration earlier.
+	// Lost: Player's grab of Thing, whose title is Text, lost to Other's, which was made Duration earlier.
 	Lost
 	// Told: the world tells Player, or everyone if that is 0, the sentence Text.
 	Told
 	// Said: Player typed Text.
 	Said
-	// Sounded: a sound named Text came from Position, with Amplitude.
+	// Sounded: the sound named Text came from Position, with Amplitude. One with no Position is heard alike everywhere.
 	Sounded
-	// Completed: Player finished the step Text, Duration after its task began.
+	// Completed: the step Text was finished Duration after its task began, by Holders, of whom Player is the first.
 	Completed
+	// Tagged: Player's shot hit Other.
+	Tagged
+)
+
+// The names of sounds. A listener ignores any that it does not know.
+const (
+	// A ball meets something, or a foot. Anything else meets something.
+	SoundBounce = "bounce"
+	SoundKick   = "kick"
+	SoundKnock  = "knock"
+	SoundSplash = "splash"
+	// A detent or a ratchet, and a part or a valve going home.
+	SoundClick = "click"
+	SoundSnap  = "snap"
+	SoundShot  = "shot"
+	SoundHit   = "hit"
+	SoundAlarm = "alarm"
+	// A step or a lap is finished, and a whole task or round.
+	SoundStep   = "step"
+	SoundFinish = "finish"
 )
 
 // Event is something that happened in a step.

@@ -61,8 +61,9 @@ type Region struct {
 
 // Thing is something that a player can grab.
 type Thing struct {
-	ID   ThingID
-	Name string
+	ID ThingID
+	// Name is unique, as in "ball-3". Title is for people, as in "Beach ball".
+	Name, Title string
 	// Hint says what grabbing it does, as in "Pick up".
 	Hint               string
 	Position, Velocity mgl32.Vec3

@@ -8,6 +8,7 @@ package rules
 
 import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -20,19 +21,50 @@ const (
 
 // Game is the whole state of a room's world.
 type Game struct {
-	file *worldfile.File
+	*Setting
 
 	tick   uint64
 	paused bool
 	// players ascend by id.
 	players []*player
+	physics *physics.World
+	// These follow the file's lists. things points into those above it, by id.
+	bodies   []body
+	controls []control
+	things   []*thing
+	sockets  []socket
+	task     task
+	round    round
+	shots    []shot
 
 	// Within one step: its events, and the stamp of the input being applied.
 	events []view.Event
 	stamp  int64
 }
 
-func New(file *worldfile.File) *Game { return &Game{file: file} }
+// New returns a world at tick 0, with nobody in it.
+func New(s *Setting) *Game {
+	g := &Game{Setting: s}
+	g.layOut()
+	return g
+}
+
+// layOut puts all but the players as the file has it.
+func (g *Game) layOut() {
+	g.physics = physics.NewWorld(g.scenery)
+	g.physics.Gravity = g.file.Gravity
+	g.things = nil
+	g.bodies = make([]body, len(g.file.Bodies))
+	for i := range g.bodies {
+		g.addBody(&g.bodies[i], i)
+	}
+	g.controls = make([]control, len(g.file.Controls))
+	for i := range g.controls {
+		g.addControl(&g.controls[i], i)
+	}
+	g.sockets = make([]socket, len(g.file.Sockets))
+	g.task, g.round, g.shots = task{}, round{}, nil
+}
 
 func (g *Game) Tick() uint64 { return g.tick }
 
@@ -44,10 +76,38 @@ func (g *Game) Step(inputs []*pb.OrderedInput) []view.Event {
 		g.apply(input)
 	}
 	g.stamp = 0
+	if !g.paused {
+		g.advance()
+	}
 	for _, p := range g.players {
-		p.position = p.position.AddScaled(p.walk, dt)
+		p.trail.record(g.tick, p.position)
+	}
+	for _, t := range g.things {
+		t.trail.record(g.tick, t.position)
 	}
 	return g.events
+}
+
+func (g *Game) advance() {
+	for _, p := range g.players {
+		g.move(p)
+	}
+	for i := range g.bodies {
+		g.carry(&g.bodies[i])
+	}
+	g.physics.Step(dt, nil)
+	g.reportImpacts()
+	for i := range g.bodies {
+		g.watch(&g.bodies[i])
+	}
+	for i := range g.sockets {
+		g.fit(i)
+	}
+	for i := range g.controls {
+		g.turn(&g.controls[i])
+	}
+	g.progress()
+	g.referee()
 }
 
 func (g *Game) apply(ordered *pb.OrderedInput) {
@@ -62,6 +122,8 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 	switch {
 	case input.GetJoin() != nil:
 		g.join(id, input.GetJoin())
+	case input.GetHost() != nil:
+		g.host(p, input.GetHost().GetAction())
 	case p == nil:
 	case input.GetLeave() != nil:
 		g.leave(p)
@@ -71,12 +133,35 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 		g.emit(view.Event{Kind: view.Said, Player: id, Text: input.GetChat().GetText()})
 	case input.GetRumble() != nil:
 		g.emit(view.Event{Kind: view.Rumbled, Player: id, Position: p.position.View(), Side: view.Left, Amplitude: 1, Duration: rumbleLength})
-	case input.GetWalk() != nil && !p.away:
-		p.walk = metres(&pb.Millis{X: input.GetWalk().GetXMmS(), Z: input.GetWalk().GetZMmS()}).Limit(6)
+	case !p.away:
+		g.act(p, input)
 	}
 }
 
-func (g *Game) emit(e view.Event) {
-	e.Tick, e.Stamp = g.tick, g.stamp
-	g.events = append(g.events, e)
+// act applies what a player who is here does. In a pause their legs and hands
+// are still heard, since those inputs are only sent when they change.
+func (g *Game) act(p *player, input *pb.Input) {
+	switch {
+	case input.GetWalk() != nil:
+		p.setWalk(input.GetWalk())
+	case input.GetHold() != nil:
+		g.hold(p, input.GetHold())
+	case input.GetRelease() != nil:
+		g.release(p, input.GetRelease())
+	case g.paused:
+	case input.GetGrab() != nil:
+		g.grab(p, input.GetGrab())
+	case input.GetTeleport() != nil:
+		g.teleport(p, metres(input.GetTeleport().GetTo()))
+	case input.GetShoot() != nil:
+		g.shoot(p, input.GetShoot())
+	case input.GetCommand() != nil:
+		g.command(p, input.GetCommand().GetName())
+	}
+}
+
+// inZone reports whether a player stands in one of the file's zones.
+func inZone(p *player, zone *worldfile.Zone) bool {
+	offset := p.position.Sub(zone.Position)
+	return offset.Y > -physics.StepHeight && offset.Y <= zone.Height && within(offset.Flat(), zone.Radius)
 }

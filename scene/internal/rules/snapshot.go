@@ -1,35 +1,129 @@
 package rules
 
 import (
+	"math"
+	"unicode/utf8"
+
+	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/snap"
-	"github.com/tandem-vr/tandem/scene/internal/worldfile"
-	"github.com/tandem-vr/tandem/scene/view"
 )
 
+// Write adds the whole state to a snapshot.
 func (g *Game) Write(w *snap.Writer) {
-	w.Uint(g.tick)
-	w.Len(len(g.players))
-	for _, p := range g.players {
-		w.Uint(uint64(p.id))
-		w.Text(p.name)
-		w.Text(p.site)
-		w.Uint(uint64(p.colour))
-		w.Uint(p.sequence)
-		w.Bool(p.away)
-		w.Vec(p.position)
-		w.Vec(p.walk)
-		w.Float(p.heading)
-	}
+	g.physics.Write(w)
+	g.list(fields{w: w})
 }
 
 // Read is the inverse of Write. The caller checks r before using the game.
-func Read(r *snap.Reader, file *worldfile.File) *Game {
-	g := &Game{file: file, tick: r.Uint()}
-	for range r.Len(maxPlayer) {
-		g.players = append(g.players, &player{
-			id: view.PlayerID(r.UpTo(maxPlayer)), name: r.Text(4 * MaxName), site: r.Text(4 * MaxName), colour: r.Uint32(),
-			sequence: r.Uint(), away: r.Bool(), position: r.Vec(), walk: r.Vec(), heading: r.Float(),
-		})
+func Read(r *snap.Reader, s *Setting) *Game {
+	g := New(s)
+	g.physics = physics.ReadWorld(r, s.scenery)
+	if g.list(fields{r: r}); r.Err() == nil {
+		g.relink(r)
 	}
 	return g
+}
+
+func (g *Game) list(f fields) {
+	things := len(g.things)
+	upTo(f, &things, math.MaxInt32)
+	f.check(things == len(g.things), "it is of another world")
+	f.count(&g.tick)
+	f.flag(&g.paused)
+	list(f, &g.players, maxPlayer, func(p **player) {
+		if *p == nil {
+			*p = &player{}
+		}
+		g.listPlayer(f, *p)
+	})
+	for _, t := range g.things {
+		f.vec(&t.position)
+		f.trail(&t.trail)
+	}
+	for i := range g.bodies {
+		b := &g.bodies[i]
+		f.flag(&b.seated, &b.lifted)
+		f.count(&b.gentleUntil, &b.quietUntil)
+		upTo(f, &b.strayed, strayAfter)
+		upTo(f, &b.wet, sinkTicks)
+	}
+	for i := range g.controls {
+		c := &g.controls[i]
+		f.number(&c.progress, 0, 1)
+		f.number(&c.recoil, 0, 1)
+		f.vec(&c.lastGrip)
+		f.player(&c.turner)
+		f.count(&c.endedAt)
+	}
+	for i := range g.sockets {
+		s := &g.sockets[i]
+		f.flag(&s.filled)
+		upTo(f, &s.gliding, glideTicks)
+		upTo(f, &s.worked, fastenTicks)
+	}
+	g.listTask(f, &g.task)
+	f.count(&g.round.clock, &g.round.rested)
+	f.flag(&g.round.won)
+	list(f, &g.shots, maxShots, func(s *shot) {
+		f.vec(&s.from, &s.to)
+		f.count(&s.tick)
+		f.player(&s.shooter)
+		f.player(&s.victim)
+	})
+}
+
+func (g *Game) listPlayer(f fields, p *player) {
+	f.player(&p.id)
+	f.text(&p.name, utf8.UTFMax*MaxName)
+	f.text(&p.site, utf8.UTFMax*MaxName)
+	upTo(f, &p.colour, 0xFFFFFF)
+	upTo(f, &p.place, maxPlayer)
+	f.count(&p.sequence, &p.arrived, &p.loadedAt)
+	f.flag(&p.away)
+	f.vec(&p.position, &p.walk, &p.velocity)
+	f.number(&p.heading, -furthest, furthest)
+	f.number(&p.falling, 0, maxFall)
+	f.trail(&p.trail)
+	for side := range p.hands {
+		h := &p.hands[side]
+		if upTo(f, &h.thing, len(g.bodies)+len(g.controls)); h.thing != 0 {
+			f.count(&h.since)
+			f.signed(&h.stamp)
+			f.vec(&h.point, &h.goal, &h.anchor)
+			f.quat(&h.rotation, &h.goalRotation, &h.attitude)
+		}
+	}
+	upTo(f, &p.hits, math.MaxInt32)
+	upTo(f, &p.taken, math.MaxInt32)
+}
+
+func (g *Game) listTask(f fields, t *task) {
+	f.count(&t.clock, &t.began)
+	f.flag(&t.begun)
+	list(f, &t.doers, maxDoers, f.player)
+	list(f, &t.visitors, maxDoers, f.player)
+	list(f, &t.ends, len(g.file.Steps), func(end *uint64) { f.count(end) })
+	t.step = len(t.ends)
+	list(f, &t.deeds, maxDeeds, func(d *deed) {
+		f.text(&d.text, maxDeedBytes)
+		f.player(&d.player)
+		f.count(&d.at)
+	})
+}
+
+// relink works out who holds what, and checks all that a step takes for granted.
+func (g *Game) relink(r *snap.Reader) {
+	solids := g.physics.Bodies()
+	r.Check(len(solids) >= len(g.bodies), "bodies are missing")
+	for i := range min(len(solids), len(g.bodies)) {
+		r.Check(solids[i].ID == physics.ID(i+1), "a body is missing")
+	}
+	for i, p := range g.players {
+		r.Check(p.id != 0 && (i == 0 || g.players[i-1].id < p.id), "players are out of order")
+		for _, h := range p.hands {
+			if t := g.thing(h.thing); t != nil && r.Check(len(t.holders) < t.room && !t.heldBy(p.id), "a thing has too many holders") {
+				t.addHolder(p.id)
+			}
+		}
+	}
 }

@@ -34,3 +34,8 @@ func duration(ticks uint64) time.Duration {
 }
 
 func up(height float64) vec.Vec { return vec.Vec{Y: height} }
+
+// within reports whether an offset is no longer than a distance.
+func within(offset vec.Vec, distance float64) bool {
+	return offset.LenSqr() <= vec.Mul(distance, distance)
+}

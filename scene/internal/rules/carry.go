@@ -1,0 +1,128 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/tandem-vr/tandem/scene/internal/physics"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+const (
+	// maxThrow is in m/s. maxMomentum, in kg·m/s, slows the throw of a heavy thing.
+	maxThrow, maxMomentum = 25, 60
+	// gentleTicks is how long a thrown body passes through walkers, so that it clears its thrower.
+	gentleTicks = 30
+	// A hand slips off a shared part when it is this much further from it than the part's size, in metres.
+	slipDistance = 2
+	// leastSpan is how far apart two hands must be, in metres, for the line between them to steer a part.
+	leastSpan = 0.3
+	// maxHeave is the fastest that a heavy part follows its carriers, in m/s.
+	maxHeave = 5
+)
+
+// takeUp settles a body in a hand that has just grabbed it.
+func (g *Game) takeUp(b *body, p *player, miss vec.Vec) {
+	h, _ := g.grip(p.id, &b.thing)
+	if b.spec.Holders == 1 {
+		h.anchor = h.rotation.Inverse().Rotate(miss.Limit(b.radius))
+		h.attitude = h.rotation.Inverse().Mul(g.solid(b).Rotation).Unit()
+	}
+	if socket := g.socketFor(b); socket >= 0 && !g.open(socket) {
+		g.tell(p.id, b.title+" is not needed yet. "+g.whatNext())
+	} else if missing := b.spec.Holders - len(b.holders); missing > 0 {
+		g.tell(p.id, fmt.Sprintf("%s takes %d players to lift. Keep hold, and call %d more.", b.title, b.spec.Holders, missing))
+	}
+}
+
+// carry moves a body with the hands that hold it, if they are enough.
+//
+// A lone holder's anchor and attitude are the body's pose as seen from the hand.
+// With several, each anchor is where that hand is as seen from the body.
+func (g *Game) carry(b *body) {
+	if len(b.holders) > 0 {
+		g.slip(b)
+		b.gentleUntil = g.tick + gentleTicks
+	}
+	solid := g.solid(b)
+	if solid.Group = 0; b.heavy() || g.tick < b.gentleUntil {
+		solid.Group = gentle
+	}
+	wasLifted := b.lifted
+	if b.lifted = len(b.holders) == b.spec.Holders; !b.lifted {
+		return
+	}
+	var position vec.Vec
+	var turn vec.Quat
+	if b.spec.Holders == 1 {
+		h, point := g.grip(b.holders[0], &b.thing)
+		position, turn = point.Add(h.rotation.Rotate(h.anchor)), h.rotation.Mul(h.attitude)
+	} else {
+		if !wasLifted {
+			g.feelThrough(&b.thing, detentPulse)
+		}
+		position, turn = g.between(b, wasLifted)
+	}
+	if b.heavy() {
+		position = b.position.Add(position.Sub(b.position).Limit(maxHeave * dt))
+	}
+	g.physics.Drive(physics.ID(b.id), position, turn)
+}
+
+// between returns the pose that best fits several hands: centred between them,
+// and turned with the line through the first two.
+func (g *Game) between(b *body, anchored bool) (vec.Vec, vec.Quat) {
+	turn := g.solid(b).Rotation
+	var points, anchors, span, anchorSpan vec.Vec
+	for i, id := range b.holders {
+		h, point := g.grip(id, &b.thing)
+		if !anchored || h.since == g.tick {
+			h.anchor = turn.Inverse().Rotate(point.Sub(b.position).Limit(b.radius))
+		}
+		points, anchors = points.Add(point), anchors.Add(h.anchor)
+		if i < 2 {
+			span, anchorSpan = point.Sub(span), h.anchor.Sub(anchorSpan)
+		}
+	}
+	// It hangs upright as far as the hands allow.
+	upright := b.spec.Rotation.Inverse().Rotate(up(1))
+	correction := turn.Rotate(upright).Cross(up(1)).Scale(0.05)
+	if !within(span, leastSpan) && !within(anchorSpan, leastSpan) {
+		line := span.Unit()
+		correction = turn.Rotate(anchorSpan).Unit().Cross(line).Scale(0.15).AddScaled(line, correction.Dot(line))
+	}
+	turn = turn.Turn(correction)
+	return points.Sub(turn.Rotate(anchors)).Scale(1 / float64(len(b.holders))), turn
+}
+
+// slip frees hands that a body has not followed: it is stuck, or its other carrier went elsewhere.
+func (g *Game) slip(b *body) {
+	for _, id := range b.holders {
+		p := g.player(id)
+		_, point := g.grip(id, &b.thing)
+		if within(b.position.Sub(p.position), b.reach+slipDistance) && (b.spec.Holders == 1 || within(b.position.Sub(point), b.radius+slipDistance)) {
+			continue
+		}
+		side := p.sideOn(&b.thing)
+		g.feel(id, side, tapPulse)
+		g.tell(id, b.title+" slipped from your hand.")
+		g.letGo(p, side)
+	}
+}
+
+func (g *Game) throw(b *body, hand, walker vec.Vec) {
+	solid := g.solid(b)
+	solid.Velocity = hand.Limit(min(maxThrow, maxMomentum/b.spec.Mass)).Add(walker)
+	solid.Spin = solid.Spin.Limit(solid.Velocity.Len())
+	solid.Wake()
+}
+
+// laden reports whether a player is carrying something heavy.
+func (g *Game) laden(p *player) bool {
+	for _, side := range [...]view.Side{view.Left, view.Right} {
+		if b := g.body(p.hands[side].thing); b != nil && b.heavy() && b.lifted {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,129 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/tandem-vr/tandem/scene/internal/snap"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// furthest bounds each point, velocity and angle that is read.
+const furthest = 1e6
+
+// fields writes values to a snapshot, or fills them from one. So a single list
+// of the state serves both ways, and the two cannot drift apart.
+type fields struct {
+	// One is nil.
+	w *snap.Writer
+	r *snap.Reader
+}
+
+func (f fields) check(ok bool, fault string) bool { return f.r == nil || f.r.Check(ok, fault) }
+
+func (f fields) flag(all ...*bool) {
+	for _, v := range all {
+		if f.r == nil {
+			f.w.Bool(*v)
+		} else {
+			*v = f.r.Bool()
+		}
+	}
+}
+
+func (f fields) count(all ...*uint64) {
+	for _, v := range all {
+		if f.r == nil {
+			f.w.Uint(*v)
+		} else {
+			*v = f.r.Uint()
+		}
+	}
+}
+
+func (f fields) signed(v *int64) {
+	if f.r == nil {
+		f.w.Int(*v)
+	} else {
+		*v = f.r.Int()
+	}
+}
+
+func upTo[T ~int | ~uint32](f fields, v *T, most int) {
+	if f.r == nil {
+		f.w.Uint(uint64(*v))
+	} else {
+		*v = T(f.r.UpTo(most))
+	}
+}
+
+func (f fields) player(id *view.PlayerID) { upTo(f, id, maxPlayer) }
+
+func (f fields) number(v *float64, low, high float64) {
+	if f.r == nil {
+		f.w.Float(*v)
+	} else {
+		*v = f.r.Between(low, high)
+	}
+}
+
+func (f fields) vec(all ...*vec.Vec) {
+	for _, v := range all {
+		f.number(&v.X, -furthest, furthest)
+		f.number(&v.Y, -furthest, furthest)
+		f.number(&v.Z, -furthest, furthest)
+	}
+}
+
+func (f fields) quat(all ...*vec.Quat) {
+	for _, q := range all {
+		if f.r == nil {
+			f.w.Quat(*q)
+		} else {
+			*q = f.r.Quat()
+		}
+	}
+}
+
+func (f fields) text(v *string, most int) {
+	if f.r == nil {
+		f.w.Text(*v)
+	} else {
+		*v = f.r.Text(most)
+	}
+}
+
+// list grows only as items are really read, so a false length costs no memory.
+func list[T *player | view.PlayerID | uint64 | deed | shot | vec.Vec](f fields, items *[]T, most int, item func(*T)) {
+	n := len(*items)
+	if upTo(f, &n, most); f.r != nil {
+		*items = nil
+	}
+	for i := 0; i < n && f.check(true, ""); i++ {
+		if f.r != nil {
+			*items = append(*items, *new(T))
+		}
+		item(&(*items)[i])
+	}
+}
+
+// trail is runs of one point, each as its difference from the last. So a thing at rest takes a few bytes.
+func (f fields) trail(t *trail) {
+	var last [3]int32
+	for i := 0; i < trailTicks; {
+		point, more := t[i], 0
+		for f.r == nil && i+more+1 < trailTicks && t[i+more+1] == point {
+			more++
+		}
+		upTo(f, &more, trailTicks-i-1)
+		for axis := range point {
+			change := int64(point[axis]) - int64(last[axis])
+			f.signed(&change)
+			f.check(change >= math.MinInt32 && change <= math.MaxInt32, "a trail leaps")
+			last[axis] += int32(change)
+		}
+		for end := i + more; i <= end; i++ {
+			t[i] = last
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/internal/worldfile"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// guideDots is the number of lights that run the way that a control turns.
+const guideDots = 8
+
+// paintHints lists what the task needs next, and lights it up.
+func (g *Game) paintHints(out *painter) {
+	step := g.currentStep()
+	shown := step == nil || g.task.clock-g.task.began >= ticks(step.HintAfter)
+	for i := range g.file.Sockets {
+		out.reserve(len(g.bodies[g.file.Sockets[i].Body].spec.Look) + 3)
+		if b, reach := g.wanted(i); b != nil && shown {
+			g.hintSocket(out, i, b, reach)
+		}
+	}
+	for i := range g.controls {
+		out.reserve(guideDots + 1)
+		if c := &g.controls[i]; g.due(c) && shown {
+			g.hintControl(out, c, step)
+		}
+	}
+	for i := range g.file.Zones {
+		out.reserve(3)
+		if step != nil && step.Zone == i && shown {
+			g.hintZone(out, step)
+		}
+	}
+}
+
+// beacon is a column of light that can be seen from across the world.
+func (p *painter) beacon(foot vec.Vec, height float64, colour color.NRGBA) {
+	p.beam(foot, foot.Add(up(height)), 0.04, faded(colour, 0.35+vec.Mul(p.throb(), 0.25)))
+}
+
+func (g *Game) hintSocket(out *painter, i int, b *body, reach float64) {
+	spec, filled := &g.file.Sockets[i], g.sockets[i].filled
+	part := &g.bodies[spec.Body]
+	out.Board.Goals = append(out.Board.Goals, view.Goal{
+		Kind: view.Bring, Thing: b.id, Position: spec.Position.View(), Radius: float32(reach), Players: b.room,
+	})
+	above, glow := spec.Position.Add(up(part.radius+0.3)), faded(goalColour, 0.25+vec.Mul(out.throb(), 0.25))
+	if filled {
+		out.orb(spec.Position, part.radius, faded(glow, 0.25))
+		out.label(fmt.Sprintf("Hold here: %s %d%%", b.title, 100*g.sockets[i].worked/fastenTicks), above, goalColour)
+	} else {
+		ghost := out.look(part.spec.Look, spec.Position, spec.Rotation)
+		for j := range ghost {
+			ghost[j].Colour, ghost[j].Finish = glow, view.Glowing
+		}
+		if b.lifted {
+			out.label("Bring it here", above, goalColour)
+		}
+	}
+	out.id = out.end - 3
+	if b.lifted {
+		out.beam(b.position, spec.Position, 0.008, faded(goalColour, 0.6))
+		return
+	}
+	out.id++
+	foot := vec.New(b.position.X, g.scenery.Floor(b.position)+0.03, b.position.Z)
+	out.ring(foot, b.radius+0.15+vec.Mul(out.throb(), 0.1), fetchColour)
+	out.beacon(b.position.Add(up(b.radius+0.5)), 3, fetchColour)
+	text := b.title
+	if b.room > 1 {
+		text = fmt.Sprintf("%s: %d of %d carriers", b.title, len(b.holders), b.room)
+	}
+	out.label(text, b.position.Add(up(b.radius+0.3)), fetchColour)
+}
+
+func (g *Game) hintControl(out *painter, c *control, step *worldfile.Step) {
+	spec := c.spec
+	goal := view.Goal{
+		Kind: view.Turn, Thing: c.id, Position: spec.Position.View(), Radius: float32(spec.Radius), Players: 1,
+		Axis: c.axis().View(), Progress: float32(c.progress),
+	}
+	if step.Within > 0 {
+		goal.Players = len(step.Controls)
+	}
+	out.Board.Goals = append(out.Board.Goals, goal)
+	above, colour := spec.Position.Add(up(spec.Radius+0.35)), fetchColour
+	if c.progress == 1 {
+		colour = goalColour
+	}
+	out.beacon(above.Add(up(0.4)), 12, colour)
+	out.label(g.controlLabel(c, step), above, colour)
+	if c.progress == 1 {
+		return
+	}
+	// A comet of lights runs ahead, the way to turn.
+	sweep := vec.Clamp(spec.Travel, -vec.Radians(360), vec.Radians(360))
+	lead := float64(out.Tick%(2*TicksPerSecond)) / (2 * TicksPerSecond)
+	for dot := range guideDots {
+		_, along := math.Modf(lead + 1 - vec.Mul(float64(dot), 0.03))
+		arm := spec.Rotation.Mul(vec.AxisAngle(vec.Vec{Z: 1}, vec.Mul(along, sweep))).Rotate(vec.New(0, spec.Radius+0.1, 0.05))
+		out.orb(spec.Position.Add(arm), 0.04-vec.Mul(float64(dot), 0.004), fetchColour)
+	}
+}
+
+func (g *Game) controlLabel(c *control, step *worldfile.Step) string {
+	if len(c.holders) == 0 && c.progress < 1 {
+		how := "grab it and circle anticlockwise"
+		if c.spec.Kind == worldfile.Lever {
+			how = "grab it and follow the lights"
+		} else if c.spec.Travel < 0 {
+			how = "grab it and circle clockwise"
+		}
+		return c.title + ": " + how
+	}
+	text := c.title + " " + percent(c.progress)
+	for _, i := range step.Controls {
+		if other := &g.controls[i]; other != c && len(step.Controls) <= 3 {
+			text += " · " + other.title + " " + percent(other.progress)
+		}
+	}
+	return text
+}
+
+func (g *Game) hintZone(out *painter, step *worldfile.Step) {
+	zone := &g.file.Zones[step.Zone]
+	_, needed := g.headcount(step)
+	out.Board.Goals = append(out.Board.Goals, view.Goal{
+		Kind: view.Visit, Position: zone.Position.View(), Radius: float32(zone.Radius), Players: needed,
+	})
+	floor := zone.Position.Add(up(0.04))
+	out.ring(floor, zone.Radius, goalColour)
+	out.ring(floor.Add(up(vec.Mul(out.throb(), 0.8))), zone.Radius, faded(goalColour, 0.6))
+	out.beacon(floor.Add(up(2.6)), 12, goalColour)
+	out.label(zone.Title, floor.Add(up(2.3)), goalColour)
+}

@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/tandem-vr/tandem/scene/internal/physics"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/internal/worldfile"
+)
+
+// Setting is a world file and what the rules work out from it. It never
+// changes, so all games of one world may share it.
+type Setting struct {
+	file    *worldfile.File
+	scenery *physics.Scenery
+	// isPart says which bodies a socket needs, to fill it or to fasten it.
+	isPart []bool
+	// socketStep is the first step that names each socket, or 0.
+	socketStep []int
+	// inTask says which controls some step names.
+	inTask []bool
+}
+
+var solidKinds = map[worldfile.Shape]physics.Kind{
+	worldfile.Box: physics.Box, worldfile.Cylinder: physics.Cylinder, worldfile.Ramp: physics.Ramp,
+}
+
+func NewSetting(file *worldfile.File) *Setting {
+	s := &Setting{
+		file:       file,
+		isPart:     make([]bool, len(file.Bodies)),
+		socketStep: make([]int, len(file.Sockets)),
+		inTask:     make([]bool, len(file.Controls)),
+	}
+	solids := make([]physics.Solid, len(file.Solids))
+	for i, solid := range file.Solids {
+		solids[i] = physics.Solid{Kind: solidKinds[solid.Shape], Position: solid.Position, Rotation: solid.Rotation, Half: solid.Half}
+	}
+	wall := 0.0
+	if file.Arena != nil {
+		wall = file.Arena.Radius
+	}
+	s.scenery = physics.NewScenery(solids, wall)
+	for _, socket := range file.Sockets {
+		s.isPart[socket.Body] = true
+		if socket.Tool != worldfile.None {
+			s.isPart[socket.Tool] = true
+		}
+	}
+	for i := len(file.Steps) - 1; i >= 0; i-- {
+		for _, socket := range file.Steps[i].Sockets {
+			s.socketStep[socket] = i
+		}
+		for _, control := range file.Steps[i].Controls {
+			s.inTask[control] = true
+		}
+	}
+	return s
+}
+
+// sunk reports whether something whose lowest point is here lies on ground that bears nothing.
+func (s *Setting) sunk(bottom vec.Vec) bool { return bottom.Y < 0.02 && s.file.Ground.DeepAt(bottom) }
+
+// bounded returns the nearest point over the world's floor plan.
+func (s *Setting) bounded(p vec.Vec) vec.Vec {
+	low, high := s.file.Min, s.file.Max
+	return vec.New(vec.Clamp(p.X, low.X, high.X), p.Y, vec.Clamp(p.Z, low.Z, high.Z))
+}
+
+// stand returns where a player stands who is put at a point, and whether one can.
+func (s *Setting) stand(p vec.Vec) (vec.Vec, bool) {
+	feet, fits := s.scenery.Stand(p)
+	return feet, fits && feet == s.bounded(feet) && feet.Y <= s.file.Max.Y && !s.sunk(feet)
+}
+
+// standNear returns the nth of endless places that spiral out from a point, all
+// on its floor and not through a wall. The 0th is the point.
+func (s *Setting) standNear(centre vec.Vec, n int) vec.Vec {
+	const goldenAngle, spacing = 2.399963229728653, 0.9 // rad, m
+	if n == 0 {
+		return centre
+	}
+	offset := vec.Forward(vec.Mul(float64(n), goldenAngle)).Scale(vec.Mul(spacing, math.Sqrt(float64(n)+1)))
+	for range 4 {
+		feet := s.bounded(s.scenery.Walk(centre, offset.Add(up(-1000))))
+		if feet.Y > centre.Y-1 && !s.sunk(feet) {
+			return feet
+		}
+		offset = offset.Scale(0.5)
+	}
+	return centre
+}
