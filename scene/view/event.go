@@ -39,17 +39,16 @@ const (
 	// A ball meets something, or a foot. Anything else meets something.
 	SoundBounce = "bounce"
 	SoundKick   = "kick"
-	SoundKnock  = "knock"
+	SoundClank  = "clank"
 	SoundSplash = "splash"
 	// A detent or a ratchet, and a part or a valve going home.
-	SoundClick = "click"
-	SoundSnap  = "snap"
-	SoundShot  = "shot"
-	SoundHit   = "hit"
-	SoundAlarm = "alarm"
-	// A step or a lap is finished, and a whole task or round.
-	SoundStep   = "step"
-	SoundFinish = "finish"
+	SoundDetent = "detent"
+	SoundSnap   = "snap"
+	SoundShot   = "shot"
+	SoundHit    = "hit"
+	SoundAlarm  = "alarm"
+	// A rider passes a point of a lap.
+	SoundBell = "bell"
 )
 
 // Event is something that happened in a step.

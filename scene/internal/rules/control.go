@@ -101,7 +101,7 @@ func (g *Game) turn(c *control) {
 		g.sound(view.SoundSnap, c.position, 1)
 	} else if c.detent() != detent {
 		g.feelThrough(&c.thing, detentPulse)
-		g.sound(view.SoundClick, c.position, 0.7)
+		g.sound(view.SoundDetent, c.position, 0.7)
 	}
 }
 
@@ -138,7 +138,7 @@ func (g *Game) turnedTogether(step *worldfile.Step) bool {
 		case step.Within > 0 && (g.task.clock > c.endedAt+ticks(step.Within) || slices.Contains(turners, c.turner)):
 			all, c.recoil = false, kickBack
 			g.feelThrough(&c.thing, joltPulse)
-			g.sound(view.SoundKnock, c.position, 1)
+			g.sound(view.SoundClank, c.position, 1)
 			g.tell(everyone, fmt.Sprintf("%s kicked back. %d players must each finish turning one, within %g s of each other.",
 				c.title, len(step.Controls), step.Within))
 		default:

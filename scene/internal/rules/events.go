@@ -73,7 +73,7 @@ func (g *Game) reportImpacts() {
 			if isWalker(impact.A) || isWalker(impact.B) {
 				name = view.SoundKick
 			} else if b := g.body(view.ThingID(impact.A)); b != nil && !b.round() {
-				name = view.SoundKnock
+				name = view.SoundClank
 			}
 			g.sound(name, impact.Point, strength)
 		}

@@ -8,6 +8,7 @@ package rules
 
 import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/internal/arena"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -28,6 +29,8 @@ type Game struct {
 	// players ascend by id.
 	players []*player
 	physics *physics.World
+	// arena is nil in a world without one.
+	arena *arena.Arena
 	// These follow the file's lists. things points into those above it, by id.
 	bodies   []body
 	controls []control
@@ -37,9 +40,10 @@ type Game struct {
 	round    round
 	shots    []shot
 
-	// Within one step: its events, and the stamp of the input being applied.
-	events []view.Event
-	stamp  int64
+	// Within one step: its events, the stamp of the input being applied, and working space.
+	events  []view.Event
+	stamp   int64
+	regions []arena.Region
 }
 
 // New returns a world at tick 0, with nobody in it.
@@ -51,6 +55,13 @@ func New(s *Setting) *Game {
 
 // layOut puts all but the players as the file has it.
 func (g *Game) layOut() {
+	g.addThings()
+	if g.file.Arena != nil {
+		g.arena = arena.New(g.arenaConfig(), g.physics)
+	}
+}
+
+func (g *Game) addThings() {
 	g.physics = physics.NewWorld(g.scenery)
 	g.physics.Gravity = g.file.Gravity
 	g.things = nil
@@ -95,7 +106,7 @@ func (g *Game) advance() {
 	for i := range g.bodies {
 		g.carry(&g.bodies[i])
 	}
-	g.physics.Step(dt, nil)
+	g.stepBodies()
 	g.reportImpacts()
 	for i := range g.bodies {
 		g.watch(&g.bodies[i])
@@ -148,6 +159,10 @@ func (g *Game) act(p *player, input *pb.Input) {
 		g.hold(p, input.GetHold())
 	case input.GetRelease() != nil:
 		g.release(p, input.GetRelease())
+	case input.GetInfluence() != nil:
+		g.influence(p, input.GetInfluence())
+	case input.GetSetting() != nil:
+		g.set(p, input.GetSetting())
 	case g.paused:
 	case input.GetGrab() != nil:
 		g.grab(p, input.GetGrab())

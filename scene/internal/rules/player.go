@@ -6,6 +6,7 @@ import (
 	"time"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/internal/arena"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -50,6 +51,7 @@ type player struct {
 	// falling is their speed downwards, and 0 on a floor.
 	falling float64
 	hands   [2]hand
+	region  arena.Region
 
 	hits, taken int
 	loadedAt    uint64
@@ -114,6 +116,7 @@ func (g *Game) start(p *player) {
 	p.falling = startOfFall
 	p.heading, p.arrived = spawn.Heading, g.tick
 	p.trail.restart(p.position)
+	g.setRegion(p, p.position.AddScaled(vec.Forward(p.heading), firstRegion), firstRegion, 0)
 }
 
 func (g *Game) leave(p *player) {
@@ -191,5 +194,7 @@ func (g *Game) command(p *player, name string) {
 	if name == resetCommand && g.hasTask() {
 		g.tell(everyone, p.name+" started again.")
 		g.reset()
+	} else if g.arena != nil {
+		g.arena.Command(name)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unicode/utf8"
 
+	"github.com/tandem-vr/tandem/scene/internal/arena"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/snap"
 )
@@ -11,13 +12,20 @@ import (
 // Write adds the whole state to a snapshot.
 func (g *Game) Write(w *snap.Writer) {
 	g.physics.Write(w)
+	if g.arena != nil {
+		g.arena.Write(w)
+	}
 	g.list(fields{w: w})
 }
 
 // Read is the inverse of Write. The caller checks r before using the game.
 func Read(r *snap.Reader, s *Setting) *Game {
-	g := New(s)
+	g := &Game{Setting: s}
+	g.addThings()
 	g.physics = physics.ReadWorld(r, s.scenery)
+	if s.file.Arena != nil {
+		g.arena = arena.Read(r, s.arenaConfig(), g.physics)
+	}
 	if g.list(fields{r: r}); r.Err() == nil {
 		g.relink(r)
 	}
@@ -92,6 +100,12 @@ func (g *Game) listPlayer(f fields, p *player) {
 			f.vec(&h.point, &h.goal, &h.anchor)
 			f.quat(&h.rotation, &h.goalRotation, &h.attitude)
 		}
+	}
+	if g.arena != nil {
+		f.player(&p.region.Player)
+		f.vec(&p.region.Centre)
+		f.number(&p.region.Radius, arena.MinRegion, furthest)
+		f.number(&p.region.Strength, -1, 1)
 	}
 	upTo(f, &p.hits, math.MaxInt32)
 	upTo(f, &p.taken, math.MaxInt32)

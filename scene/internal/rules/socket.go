@@ -117,6 +117,6 @@ func (g *Game) fasten(s *socket, spec *worldfile.Socket, tool *body) {
 		g.credit(g.bodies[spec.Body].title, "fastened", tool.holders)
 	case s.worked%ratchetTicks == 1:
 		g.feelThrough(&tool.thing, detentPulse)
-		g.sound(view.SoundClick, spec.Position, 0.7)
+		g.sound(view.SoundDetent, spec.Position, 0.7)
 	}
 }

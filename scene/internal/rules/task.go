@@ -156,8 +156,6 @@ func (g *Game) finish(step *worldfile.Step) {
 	t.step, t.began, t.begun, t.doers, t.visitors = t.step+1, t.clock, false, nil, nil
 	if g.currentStep() == nil {
 		g.celebrate("All done, in " + minutes(t.clock) + ".")
-	} else if !g.currentStep().Alarm {
-		g.emit(view.Event{Kind: view.Sounded, Text: view.SoundStep, Amplitude: 1})
 	}
 }
 
@@ -172,5 +170,4 @@ func (g *Game) complete(text string, doers []view.PlayerID, took uint64) {
 func (g *Game) celebrate(sentence string) {
 	g.tell(everyone, sentence)
 	g.feelInBothHands(everyone, joltPulse)
-	g.emit(view.Event{Kind: view.Sounded, Text: view.SoundFinish, Amplitude: 1})
 }

@@ -16,7 +16,7 @@ func (g *Game) View(v *view.View) {
 	for _, p := range g.players {
 		v.Players = append(v.Players, view.Player{
 			ID: p.id, Name: p.name, Site: p.site, Colour: p.tint(), Position: p.position.View(), Heading: float32(p.heading), Away: p.away,
-			Holds: [2]view.ThingID{p.hands[view.Left].thing, p.hands[view.Right].thing},
+			Holds: [2]view.ThingID{p.hands[view.Left].thing, p.hands[view.Right].thing}, Region: p.regionView(),
 		})
 	}
 	for i := range g.bodies {
@@ -36,6 +36,9 @@ func (g *Game) View(v *view.View) {
 	g.fillBoard(&v.Board)
 	if g.hasTask() {
 		v.Commands = append(v.Commands, view.Command{Name: resetCommand, Label: "Start again"})
+	}
+	if g.arena != nil {
+		g.arena.View(v)
 	}
 }
 
