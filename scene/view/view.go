@@ -46,6 +46,8 @@ type Player struct {
 	// Rides is the vehicle that the player is on.
 	Rides  ThingID
 	Region Region
+	// Recording is true while they record the room, and Consents if others may record their voice.
+	Recording, Consents bool
 	// Rig and Speaking come from the stream lane. Posed is false until a rig has come.
 	Rig             Rig
 	Posed, Speaking bool

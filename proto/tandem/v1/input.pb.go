@@ -152,6 +152,8 @@ type Input struct {
 	//	*Input_Chat
 	//	*Input_Travel
 	//	*Input_Shoot
+	//	*Input_Recording
+	//	*Input_Consent
 	Action        isInput_Action `protobuf_oneof:"action"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -338,6 +340,24 @@ func (x *Input) GetShoot() *Shoot {
 	return nil
 }
 
+func (x *Input) GetRecording() *Recording {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Recording); ok {
+			return x.Recording
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetConsent() *Consent {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Consent); ok {
+			return x.Consent
+		}
+	}
+	return nil
+}
+
 type isInput_Action interface {
 	isInput_Action()
 }
@@ -408,6 +428,14 @@ type Input_Shoot struct {
 	Shoot *Shoot `protobuf:"bytes,16,opt,name=shoot,proto3,oneof"`
 }
 
+type Input_Recording struct {
+	Recording *Recording `protobuf:"bytes,17,opt,name=recording,proto3,oneof"`
+}
+
+type Input_Consent struct {
+	Consent *Consent `protobuf:"bytes,18,opt,name=consent,proto3,oneof"`
+}
+
 func (*Input_Join) isInput_Action() {}
 
 func (*Input_Leave) isInput_Action() {}
@@ -439,6 +467,10 @@ func (*Input_Chat) isInput_Action() {}
 func (*Input_Travel) isInput_Action() {}
 
 func (*Input_Shoot) isInput_Action() {}
+
+func (*Input_Recording) isInput_Action() {}
+
+func (*Input_Consent) isInput_Action() {}
 
 // OrderedInput is an input in its place in the room's one order.
 type OrderedInput struct {
@@ -1491,11 +1523,101 @@ func (x *Chat) GetText() string {
 	return ""
 }
 
+// Recording tells everyone whether this player is recording the room.
+type Recording struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	On            bool                   `protobuf:"varint,1,opt,name=on,proto3" json:"on,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Recording) Reset() {
+	*x = Recording{}
+	mi := &file_tandem_v1_input_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Recording) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Recording) ProtoMessage() {}
+
+func (x *Recording) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Recording.ProtoReflect.Descriptor instead.
+func (*Recording) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Recording) GetOn() bool {
+	if x != nil {
+		return x.On
+	}
+	return false
+}
+
+// Consent says whether this player agrees to have their voice recorded.
+type Consent struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Agree         bool                   `protobuf:"varint,1,opt,name=agree,proto3" json:"agree,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Consent) Reset() {
+	*x = Consent{}
+	mi := &file_tandem_v1_input_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Consent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Consent) ProtoMessage() {}
+
+func (x *Consent) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Consent.ProtoReflect.Descriptor instead.
+func (*Consent) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Consent) GetAgree() bool {
+	if x != nil {
+		return x.Agree
+	}
+	return false
+}
+
 var File_tandem_v1_input_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xd5\x05\n" +
+	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xbb\x06\n" +
 	"\x05Input\x12%\n" +
 	"\x04join\x18\x01 \x01(\v2\x0f.tandem.v1.JoinH\x00R\x04join\x12(\n" +
 	"\x05leave\x18\x02 \x01(\v2\x10.tandem.v1.LeaveH\x00R\x05leave\x121\n" +
@@ -1513,7 +1635,9 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\acommand\x18\r \x01(\v2\x12.tandem.v1.CommandH\x00R\acommand\x12%\n" +
 	"\x04chat\x18\x0e \x01(\v2\x0f.tandem.v1.ChatH\x00R\x04chat\x12+\n" +
 	"\x06travel\x18\x0f \x01(\v2\x11.tandem.v1.TravelH\x00R\x06travel\x12(\n" +
-	"\x05shoot\x18\x10 \x01(\v2\x10.tandem.v1.ShootH\x00R\x05shootB\b\n" +
+	"\x05shoot\x18\x10 \x01(\v2\x10.tandem.v1.ShootH\x00R\x05shoot\x124\n" +
+	"\trecording\x18\x11 \x01(\v2\x14.tandem.v1.RecordingH\x00R\trecording\x12.\n" +
+	"\aconsent\x18\x12 \x01(\v2\x12.tandem.v1.ConsentH\x00R\aconsentB\b\n" +
 	"\x06action\"\x99\x01\n" +
 	"\fOrderedInput\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
@@ -1575,7 +1699,11 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\aCommand\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x1a\n" +
 	"\x04Chat\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text*;\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\x1b\n" +
+	"\tRecording\x12\x0e\n" +
+	"\x02on\x18\x01 \x01(\bR\x02on\"\x1f\n" +
+	"\aConsent\x12\x14\n" +
+	"\x05agree\x18\x01 \x01(\bR\x05agree*;\n" +
 	"\x04Hand\x12\x14\n" +
 	"\x10HAND_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tHAND_LEFT\x10\x01\x12\x0e\n" +
@@ -1602,7 +1730,7 @@ func file_tandem_v1_input_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_input_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_tandem_v1_input_proto_goTypes = []any{
 	(Hand)(0),            // 0: tandem.v1.Hand
 	(HostAction)(0),      // 1: tandem.v1.HostAction
@@ -1626,6 +1754,8 @@ var file_tandem_v1_input_proto_goTypes = []any{
 	(*Setting)(nil),      // 19: tandem.v1.Setting
 	(*Command)(nil),      // 20: tandem.v1.Command
 	(*Chat)(nil),         // 21: tandem.v1.Chat
+	(*Recording)(nil),    // 22: tandem.v1.Recording
+	(*Consent)(nil),      // 23: tandem.v1.Consent
 }
 var file_tandem_v1_input_proto_depIdxs = []int32{
 	6,  // 0: tandem.v1.Input.join:type_name -> tandem.v1.Join
@@ -1644,27 +1774,29 @@ var file_tandem_v1_input_proto_depIdxs = []int32{
 	21, // 13: tandem.v1.Input.chat:type_name -> tandem.v1.Chat
 	16, // 14: tandem.v1.Input.travel:type_name -> tandem.v1.Travel
 	17, // 15: tandem.v1.Input.shoot:type_name -> tandem.v1.Shoot
-	2,  // 16: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
-	1,  // 17: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
-	0,  // 18: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
-	4,  // 19: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
-	5,  // 20: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
-	0,  // 21: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
-	4,  // 22: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
-	5,  // 23: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
-	0,  // 24: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
-	4,  // 25: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
-	4,  // 26: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
-	4,  // 27: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
-	0,  // 28: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
-	4,  // 29: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
-	4,  // 30: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
-	4,  // 31: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	22, // 16: tandem.v1.Input.recording:type_name -> tandem.v1.Recording
+	23, // 17: tandem.v1.Input.consent:type_name -> tandem.v1.Consent
+	2,  // 18: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
+	1,  // 19: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
+	0,  // 20: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
+	4,  // 21: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
+	5,  // 22: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
+	0,  // 23: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
+	4,  // 24: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
+	5,  // 25: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
+	0,  // 26: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
+	4,  // 27: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
+	4,  // 28: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
+	4,  // 29: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
+	0,  // 30: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
+	4,  // 31: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
+	4,  // 32: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
+	4,  // 33: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_input_proto_init() }
@@ -1689,6 +1821,8 @@ func file_tandem_v1_input_proto_init() {
 		(*Input_Chat)(nil),
 		(*Input_Travel)(nil),
 		(*Input_Shoot)(nil),
+		(*Input_Recording)(nil),
+		(*Input_Consent)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1696,7 +1830,7 @@ func file_tandem_v1_input_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_input_proto_rawDesc), len(file_tandem_v1_input_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   20,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -140,6 +140,10 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 		g.leave(p)
 	case input.GetPresence() != nil:
 		g.setAway(p, input.GetPresence().GetAway())
+	case input.GetRecording() != nil:
+		p.recording = input.GetRecording().GetOn()
+	case input.GetConsent() != nil:
+		p.consents = input.GetConsent().GetAgree()
 	case input.GetChat() != nil:
 		g.emit(view.Event{Kind: view.Said, Player: id, Text: input.GetChat().GetText()})
 	case input.GetRumble() != nil:

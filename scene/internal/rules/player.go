@@ -33,11 +33,12 @@ var walkerShape = physics.Shape{Spheres: []physics.Sphere{
 }}
 
 type player struct {
-	id         view.PlayerID
-	name, site string
-	colour     uint32
-	sequence   uint64
-	away       bool
+	id                  view.PlayerID
+	name, site          string
+	colour              uint32
+	sequence            uint64
+	away                bool
+	recording, consents bool
 	// place numbers where they start. No two players have the same.
 	place int
 	// arrived is the tick at which they were last put at their start.

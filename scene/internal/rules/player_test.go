@@ -141,3 +141,15 @@ func TestTheHostGathersPausesAndResets(t *testing.T) {
 	g.wantNear("the ball", g.named("ball").position, vec.New(0, 0.2, -2), 0.01)
 	g.wantNear("Cy", g.player(cy).position, vec.New(-20, 0, 20), 0.01)
 }
+
+func TestRecordingAndConsentAreShownAndOutlastADropOut(t *testing.T) {
+	g := play(t, "yard", 2)
+	g.send(ana, &pb.Input{Action: &pb.Input_Recording{Recording: &pb.Recording{On: true}}})
+	g.send(ben, &pb.Input{Action: &pb.Input_Consent{Consent: &pb.Consent{Agree: true}}})
+	g.dropOut(ana)
+	g.relay(ben, joining("Ben", 0))
+	g.run(20)
+	if p := g.look().Players; !p[0].Recording || p[0].Consents || p[1].Recording || !p[1].Consents {
+		t.Errorf("got %+v", p)
+	}
+}

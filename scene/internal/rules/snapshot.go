@@ -87,7 +87,7 @@ func (g *Game) listPlayer(f fields, p *player) {
 	upTo(f, &p.colour, 0xFFFFFF)
 	upTo(f, &p.place, maxPlayer)
 	f.count(&p.sequence, &p.arrived, &p.loadedAt)
-	f.flag(&p.away)
+	f.flag(&p.away, &p.recording, &p.consents)
 	f.vec(&p.position, &p.walk, &p.velocity)
 	f.number(&p.heading, -furthest, furthest)
 	f.number(&p.falling, 0, maxFall)

@@ -17,6 +17,7 @@ func (g *Game) View(v *view.View) {
 		v.Players = append(v.Players, view.Player{
 			ID: p.id, Name: p.name, Site: p.site, Colour: p.tint(), Position: p.position.View(), Heading: float32(p.heading), Away: p.away,
 			Holds: [2]view.ThingID{p.hands[view.Left].thing, p.hands[view.Right].thing}, Region: p.regionView(),
+			Recording: p.recording, Consents: p.consents,
 		})
 	}
 	for i := range g.bodies {
