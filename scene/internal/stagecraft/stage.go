@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/scene/internal/arena"
 	"github.com/tandem-vr/tandem/scene/internal/avatar"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -31,6 +32,9 @@ func Build(f *worldfile.File) *view.Stage {
 		count += len(m.Coats)
 	}
 	b.stage.Meshes = make([]view.Mesh, count)
+	if f.Arena != nil {
+		b.stage.Meshes = append(b.stage.Meshes, arena.SkinMesh())
+	}
 	b.standard()
 	for id, m := range avatar.Models() {
 		b.set(id, m.Name, m.Parts, b.crowd(m.Parts), mgl32.Vec3{})

@@ -136,6 +136,8 @@ type Patch struct {
 
 // Arena makes a world a ball arena, centred on the origin.
 type Arena struct {
-	Radius float64
-	Balls  int
+	Radius, BallRadius float64
+	Balls, Deformable  int
+	// SkinMesh is the stage's mesh for a deformable ball.
+	SkinMesh view.MeshID
 }
