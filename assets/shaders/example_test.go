@@ -7,8 +7,18 @@ import (
 	"github.com/tandem-vr/tandem/assets/shaders"
 )
 
-func ExampleLook() {
-	lawn := shaders.Look([4]uint8{1, 0, 0, 0})
-	fmt.Println(strings.Contains(lawn, "grass(Paints[0]"))
-	// Output: true
+func ExampleLookGLSL() {
+	for line := range strings.Lines(shaders.LookGLSL()) {
+		if strings.HasPrefix(line, "uniform") {
+			fmt.Print(line)
+		}
+	}
+	// Output:
+	// uniform vec3 Eye;
+	// uniform vec3 Sun;
+	// uniform vec3 Zenith;
+	// uniform vec3 Horizon;
+	// uniform vec3 Sunlight;
+	// uniform vec3 Air;
+	// uniform vec3 Paints[8];
 }

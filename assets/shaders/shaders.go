@@ -13,24 +13,22 @@ var (
 	window string
 )
 
-// textures are the look's functions, in the order of the view's ground textures.
-var textures = [...]string{"plain", "grass", "gravel", "water", "tiles"}
-
-// Look returns the Kage functions for sky, ground and lighting, given the
-// textures of the ground's base and three layers. An unknown texture is plain.
-func Look(surfaces [4]uint8) string {
-	source := look
-	for i, texture := range surfaces {
-		if int(texture) >= len(textures) {
-			texture = 0
-		}
-		source = strings.ReplaceAll(source, "surface"+strconv.Itoa(i)+"(", textures[texture]+"(")
+// Texture names the function that computes a texture of the ground, given its
+// number in a stage. An unknown one is plain.
+func Texture(number uint8) string {
+	if names := [...]string{"plain", "grass", "gravel", "water", "tiles"}; int(number) < len(names) {
+		return names[number]
 	}
-	return source
+	return "plain"
 }
 
-// Window returns a whole Kage shader for one of the window's passes.
-func Window(pass string, surfaces [4]uint8) []byte {
-	return []byte("//kage:unit pixels\npackage main\n" + Look(surfaces) + window +
+// Window returns a whole Kage shader for one of the window's passes, given the
+// textures of the ground's base and its three layers.
+func Window(pass string, textures [4]uint8) []byte {
+	source := look
+	for i, texture := range textures {
+		source = strings.ReplaceAll(source, "surface"+strconv.Itoa(i)+"(", Texture(texture)+"(")
+	}
+	return []byte("//kage:unit pixels\npackage main\n" + source + window +
 		"func Fragment(at vec4, src vec2, colour vec4, custom vec4) vec4 { return " + pass + "Pass(at, src, colour, custom) }\n")
 }
