@@ -1,0 +1,235 @@
+package ui
+
+import (
+	"math"
+
+	"github.com/hajimehoshi/ebiten/v2"
+)
+
+const corner = 9
+
+// Look is how much a button stands out.
+type Look uint8
+
+const (
+	Plain Look = iota
+	Primary
+	Quiet
+	Danger
+	// Disabled buttons cannot be pressed.
+	Disabled
+)
+
+// Button reports a click. Its label is its id.
+func (c *Context) Button(r Rect, label string, look Look) bool {
+	return c.NamedButton(label, r, label, look)
+}
+
+// NamedButton is a Button whose label changes, or is not the only one of its kind.
+func (c *Context) NamedButton(id string, r Rect, label string, look Look) bool {
+	t, ink := c.Key(id, r, look)
+	style := Strong.In(ink).Centred()
+	switch {
+	case r.H >= 48:
+		style = Heading.In(ink).Centred().Sized(17)
+	case r.H < 30:
+		style.Size = 12.5
+	}
+	c.Text(r.Inset(4, 0), label, style)
+	return t.Clicked
+}
+
+// Key is a button with nothing on it. It returns the colour to draw on it with.
+func (c *Context) Key(id string, r Rect, look Look) (Touch, Colour) {
+	fill, ink := Raised, Ink
+	switch look {
+	case Disabled:
+		c.Box(r, corner, Fade(Raised, 0.45))
+		return Touch{}, Faint
+	case Primary:
+		fill, ink = Accent, RGB(0x05261F)
+	case Quiet:
+		fill, ink = Fade(White, 0), Muted
+	case Danger:
+		fill, ink = Mix(Raised, Bad, 0.12), Bad
+	}
+	t := c.Sense(id, r)
+	switch {
+	case t.Held:
+		fill = Mix(fill, Black, 0.15)
+	case t.Hovered && look == Quiet:
+		fill, ink = Rule, Ink
+	case t.Hovered:
+		fill = Mix(fill, White, 0.12)
+	}
+	c.Box(r, corner, fill)
+	c.FocusRing(t, r, corner)
+	return t, ink
+}
+
+// Panel is a background that keeps the pointer from what is behind it.
+func (c *Context) Panel(r Rect, fill Colour) {
+	c.Box(r, 14, fill)
+	c.Border(r, 14, 1, Rule)
+	c.covered = c.covered || c.pointing(r)
+}
+
+// Card is a panel at the top of r that is as tall as what fill cuts off its
+// inside. It is cut off r, with a gap.
+func (c *Context) Card(r *Rect, colour Colour, fill func(inside *Rect)) {
+	const pad = 12
+	inside := r.Inset(pad+2, pad)
+	c.Over(func() { fill(&inside) }, func() { c.Panel(r.Row(inside.Y-r.Y+pad, 8), colour) })
+}
+
+// Toggle is a labelled switch. It reports a change.
+func (c *Context) Toggle(r Rect, label string, on *bool) bool {
+	t := c.Sense(label, r)
+	if t.Clicked {
+		*on = !*on
+	}
+	c.FocusRing(t, r, 6)
+	track := Around(r.CutRight(38).Centre(), 38, 22)
+	c.Text(r, label, Body)
+	fill, knob, x := Mix(Raised, White, 0.1), Muted, track.X+11
+	if *on {
+		fill, knob, x = Accent, Backdrop, track.Right()-11
+	}
+	c.Box(track, 11, fill)
+	c.Disc(Pt(x, track.Y+11), 7.5, knob)
+	return t.Clicked
+}
+
+// Segments shows all the choices side by side. It reports a change.
+func (c *Context) Segments(id string, r Rect, choices []string, chosen *int) bool {
+	c.Box(r, corner, Well)
+	before := *chosen
+	for i, choice := range choices {
+		cell := r.Inset(3, 3).Column(i, len(choices), 2)
+		t := c.Sense(id+"/"+choice, cell)
+		if t.Clicked {
+			*chosen = i
+		}
+		ink := Muted
+		if i == *chosen {
+			c.Box(cell, corner-2, Mix(Raised, White, 0.08))
+		}
+		if i == *chosen || t.Hovered {
+			ink = Ink
+		}
+		c.Text(cell, choice, Strong.In(ink).Sized(13).Centred())
+		c.FocusRing(t, cell, corner-2)
+	}
+	return *chosen != before
+}
+
+// Stepper shows one choice between two arrows. It reports a change.
+func (c *Context) Stepper(id string, r Rect, choices []string, chosen *int) bool {
+	if len(choices) == 0 {
+		return false
+	}
+	t, ink := c.Key(id, r, Plain)
+	by := c.nudge(t)
+	if t.Clicked {
+		by = 1
+		if t.Held && c.In.Pointer.X < r.X+r.W/3 {
+			by = -1
+		}
+	}
+	*chosen = (min(max(*chosen, 0), len(choices)-1) + by + len(choices)) % len(choices)
+	c.Icon(IconLeft, r.CutLeft(26).Centre(), 12, Muted)
+	c.Icon(IconRight, r.CutRight(26).Centre(), 12, Muted)
+	c.Text(r, choices[*chosen], Strong.In(ink).Sized(13).Centred())
+	return by != 0
+}
+
+func (c *Context) nudge(t Touch) int {
+	switch {
+	case t.Focused && c.In.Take(ebiten.KeyArrowLeft):
+		return -1
+	case t.Focused && c.In.Take(ebiten.KeyArrowRight):
+		return 1
+	}
+	return 0
+}
+
+// Range is what a slider can be set to. A Step of 0 allows any value.
+type Range struct{ Min, Max, Step float64 }
+
+// Slider changes a number. It reports whether it is being dragged or was nudged.
+func (c *Context) Slider(id string, r Rect, value *float64, within Range) bool {
+	t := c.sense(id, r)
+	track, width := r.Inset(8, r.H/2-2), within.Max-within.Min
+	by := c.nudge(t)
+	if t.Held {
+		*value = within.Min + width*float64((c.In.Pointer.X-track.X)/track.W)
+	}
+	if t.Held || by != 0 {
+		*value += float64(by) * max(within.Step, width/50)
+		if within.Step > 0 {
+			*value = within.Min + math.Round((*value-within.Min)/within.Step)*within.Step
+		}
+		*value = min(max(*value, within.Min), within.Max)
+	}
+	c.Box(track, 2, Mix(Raised, White, 0.1))
+	if width > 0 {
+		track.W *= float32(min(max((*value-within.Min)/width, 0), 1))
+	}
+	c.Box(track, 2, Accent)
+	radius := float32(7)
+	if t.Hovered || t.Held {
+		radius = 8
+	}
+	c.Disc(Pt(track.Right(), track.Y+2), radius, Ink)
+	c.FocusRing(t, r, 6)
+	return t.Held || by != 0
+}
+
+// Meter is a bar filled from 0 to 1.
+func (c *Canvas) Meter(r Rect, level float32, colour Colour) {
+	c.Box(r, r.H/2, Fade(White, 0.12))
+	r.W *= min(max(level, 0), 1)
+	c.Box(r, r.H/2, colour)
+}
+
+// Spinner says that something is under way.
+func (c *Context) Spinner(centre Point, radius float32) {
+	// It moves in steps, so that most frames need not be drawn.
+	angle := float32(c.In.Now.UnixMilli()/125%8) * math.Pi / 4
+	c.Ring(centre, radius, 2.5, Rule)
+	c.Arc(centre, radius, angle, angle+2, 2.5, Accent)
+}
+
+var keycap = Style{Size: 11.5, Weight: Bold, Colour: Ink, Align: Middle}
+
+// KeycapWidth is how much room Keycap takes.
+func (c *Canvas) KeycapWidth(name string) float32 { return max(22, c.Width(name, keycap)+14) }
+
+// Keycap draws the name of a key or button at the left of r, and cuts it off r.
+func (c *Canvas) Keycap(r *Rect, name string) {
+	w := c.KeycapWidth(name)
+	key := Around(r.CutLeft(w).Centre(), w, 21)
+	c.Box(key, 5, Fade(White, 0.14))
+	c.Border(key, 5, 1, Fade(White, 0.16))
+	c.Text(key, name, keycap)
+}
+
+// Dialogue dims the window and opens a titled panel. It returns the inside, and
+// whether the user asked to close it.
+func (c *Context) Dialogue(title string, w, h float32) (inside Rect, closed bool) {
+	c.Box(c.Bounds, 0, Fade(Backdrop, 0.6))
+	c.covered = true
+	r := Around(c.Bounds.Centre(), min(w, c.Bounds.W-24), min(h, c.Bounds.H-24))
+	c.Panel(r, Surface)
+	inside = r.Inset(24, 20)
+	top := inside.Row(32, 12)
+	// The cross is for the mouse: keys have Escape, and start on something more useful.
+	cross, ink := top.CutRight(32), Muted
+	if c.pointing(cross) {
+		c.Box(cross, corner, Rule)
+		c.Cursor, ink, closed = ebiten.CursorShapePointer, Ink, c.In.Pressed
+	}
+	c.Icon(IconCross, cross.Centre(), 14, ink)
+	c.Text(top, title, Title)
+	return inside, closed || !c.inert && c.In.Take(ebiten.KeyEscape)
+}
