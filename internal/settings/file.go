@@ -1,0 +1,126 @@
+package settings
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	version  = 1
+	fileName = "settings.json"
+	maxBytes = 64 << 10
+)
+
+type stored struct {
+	Version int `json:"version"`
+	Settings
+}
+
+// Dir is the folder for all that the app keeps, or "" if the user has none.
+func Dir() string {
+	if dir := os.Getenv("TANDEM_HOME"); dir != "" {
+		return dir
+	}
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "tandem")
+}
+
+// Load always returns settings that can be used. An error says why some of them
+// are defaults; a damaged file is then kept under another name.
+func Load(dir string) (Settings, error) {
+	if dir == "" {
+		return Default(), nil
+	}
+	path := filepath.Join(dir, fileName)
+	data, err := read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Default(), nil
+	}
+	if err != nil {
+		return Default(), fmt.Errorf("the settings could not be read: %w", err)
+	}
+	s, err := decode(data)
+	if err == nil {
+		return s, nil
+	}
+	if os.Rename(path, path+".damaged") != nil {
+		return s, fmt.Errorf("%s is damaged, so some settings are back to their defaults", path)
+	}
+	return s, fmt.Errorf("the settings file was damaged, so some are back to their defaults. It is kept as %s.damaged", path)
+}
+
+func read(path string) ([]byte, error) {
+	// Opening a pipe would wait for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a file", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(transform.NewReader(io.LimitReader(f, maxBytes), unicode.BOMOverride(transform.Nop)))
+}
+
+func decode(data []byte) (Settings, error) {
+	defaults := Default()
+	file := stored{Settings: defaults}
+	err := json.Unmarshal(data, &file)
+	file.mend(defaults)
+	return file.Settings, err
+}
+
+// Save replaces the file in one step. Whatever a later release put in it is kept.
+func Save(dir string, s Settings) error {
+	if dir == "" {
+		return nil
+	}
+	path := filepath.Join(dir, fileName)
+	var before stored
+	var fields map[string]json.RawMessage
+	if data, err := read(path); err == nil {
+		// What cannot be understood has nothing to keep.
+		_, _ = json.Unmarshal(data, &before), json.Unmarshal(data, &fields)
+	}
+	data, err := json.Marshal(stored{max(version, before.Version), s})
+	if err == nil {
+		err = json.Unmarshal(data, &fields)
+	}
+	if err == nil {
+		data, err = json.MarshalIndent(fields, "", "  ")
+	}
+	if err == nil {
+		err = replace(path, append(data, '\n'))
+	}
+	if err != nil {
+		return fmt.Errorf("the settings could not be saved: %w", err)
+	}
+	return nil
+}
+
+func replace(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), fileName+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.Write(data)
+	if err := errors.Join(err, f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

@@ -1,0 +1,107 @@
+// Package settings remembers a user's choices between runs. No fault in its file stops a start.
+package settings
+
+import (
+	"math/rand/v2"
+	"os/user"
+	"strings"
+	"unicode"
+)
+
+// MaxName is the longest name, in letters.
+const MaxName = 24
+
+// Colours are those that the lobby offers, as 0xRRGGBB.
+var Colours = [...]uint32{0xFF6B6B, 0xFF9F43, 0xFFD93D, 0x7BDC5A, 0x2ED3B7, 0x45B7FF, 0x6C83FF, 0xB57BFF, 0xFF7AC8, 0xF2F4F8}
+
+// The ways to speak.
+const (
+	VoiceMuted      = "muted"
+	VoicePushToTalk = "push-to-talk"
+	VoiceOpen       = "open"
+)
+
+// The limits of Sensitivity.
+const MinSensitivity, MaxSensitivity = 0.2, 3
+
+// Settings are all that is remembered.
+type Settings struct {
+	Name   string `json:"name"`
+	Colour uint32 `json:"colour"`
+	Site   string `json:"site"`
+	// World is a built-in world, or else WorldFile.
+	World     string `json:"world"`
+	WorldFile string `json:"world_file"`
+	// Port is the one that Host listens on.
+	Port int `json:"port"`
+
+	Width      int  `json:"width"`
+	Height     int  `json:"height"`
+	Fullscreen bool `json:"fullscreen"`
+
+	ThirdPerson bool    `json:"third_person"`
+	Plots       bool    `json:"plots"`
+	Sensitivity float64 `json:"sensitivity"`
+	InvertLook  bool    `json:"invert_look"`
+	// Toured is set once the prompts of Try it have been finished or skipped.
+	Toured bool `json:"toured"`
+
+	Volume     float64 `json:"volume"`
+	Voice      string  `json:"voice"`
+	Microphone string  `json:"microphone"`
+}
+
+// Default is what a new user has.
+func Default() Settings {
+	name := ""
+	if u, err := user.Current(); err == nil && u.Username != "root" {
+		// On Windows the name follows a domain.
+		name = CleanName(u.Username[strings.LastIndexByte(u.Username, '\\')+1:])
+	}
+	if name == "" {
+		name = "Player"
+	}
+	return Settings{
+		Name: name, Colour: Colours[rand.IntN(len(Colours)-1)], Site: "NYC", World: "park", Port: 7650,
+		Width: 1280, Height: 720, Sensitivity: 1, Volume: 0.8, Voice: VoiceMuted,
+	}
+}
+
+// CleanName makes text fit to be a name. The result may be empty.
+func CleanName(text string) string {
+	letters := []rune(strings.TrimSpace(strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) || r == unicode.ReplacementChar {
+			return -1
+		}
+		return r
+	}, text)))
+	return strings.TrimSpace(string(letters[:min(len(letters), MaxName)]))
+}
+
+// mend replaces each value that cannot be used with its default.
+func (s *Settings) mend(d Settings) {
+	if s.Name = CleanName(s.Name); s.Name == "" {
+		s.Name = d.Name
+	}
+	if s.Colour > 0xFFFFFF {
+		s.Colour = d.Colour
+	}
+	if s.World == "" {
+		s.World = d.World
+	}
+	if s.Port < 0 || s.Port > 65535 {
+		s.Port = d.Port
+	}
+	if min(s.Width, s.Height) < 300 || max(s.Width, s.Height) > 8192 {
+		s.Width, s.Height = d.Width, d.Height
+	}
+	if s.Sensitivity < MinSensitivity || s.Sensitivity > MaxSensitivity {
+		s.Sensitivity = d.Sensitivity
+	}
+	if s.Volume < 0 || s.Volume > 1 {
+		s.Volume = d.Volume
+	}
+	if s.Voice != VoicePushToTalk && s.Voice != VoiceOpen {
+		s.Voice = VoiceMuted
+	}
+}

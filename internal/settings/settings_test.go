@@ -1,0 +1,96 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+var sample = Settings{
+	Name: "Zoë", Colour: 0x45B7FF, Site: "SJC", World: "arena", Port: 7700, Width: 1000, Height: 640,
+	ThirdPerson: true, Plots: true, Sensitivity: 1.5, InvertLook: true, Toured: true,
+	Volume: 0.5, Voice: VoicePushToTalk, Microphone: "USB microphone",
+}
+
+func folderWith(t *testing.T, text string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, fileName), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestVersionOneOpensHoweverAnEditorSavedIt(t *testing.T) {
+	data, err := os.ReadFile("testdata/settings.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(string(data))
+	for _, text := range []string{string(data), "\uFEFF" + string(data), strings.ReplaceAll(string(data), "\n", "\r\n"), wide} {
+		if got, err := Load(folderWith(t, text)); got != sample || err != nil {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	}
+}
+
+func TestSettingsAreRemembered(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "new")
+	if got, err := Load(dir); err != nil || got.Voice != VoiceMuted {
+		t.Fatalf("a first start gave %+v, %v", got, err)
+	}
+	if err := Save(dir, sample); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := Load(dir); got != sample || err != nil {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestDamagedFileIsKeptAndDefaultsAreUsed(t *testing.T) {
+	for _, text := range []string{"", "\x00\x00\x00", `{"name": "a`, "[1]", `{"width": "wide"}`, strings.Repeat("[", 1<<20)} {
+		dir := folderWith(t, text)
+		got, err := Load(dir)
+		if err == nil || got.Width != 1280 || got.Name == "" {
+			t.Errorf("%.20q gave %+v, %v", text, got, err)
+		}
+		if kept, _ := os.ReadFile(filepath.Join(dir, fileName+".damaged")); string(kept) != text {
+			t.Errorf("%.20q was not kept", text)
+		}
+	}
+}
+
+func TestOneBadValueCostsNoOther(t *testing.T) {
+	got, _ := Load(folderWith(t, `{"width": "wide", "port": 70000, "volume": -3, "voice": "loud", "name": "ana"}`))
+	if got.Name != "ana" || got.Port != 7650 || got.Volume != 0.8 || got.Voice != VoiceMuted {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSaveKeepsWhatALaterReleaseWrote(t *testing.T) {
+	dir := folderWith(t, `{"version": 7, "hat": "tall"}`)
+	if err := Save(dir, sample); err != nil {
+		t.Fatal(err)
+	}
+	data, _ := os.ReadFile(filepath.Join(dir, fileName))
+	for _, want := range []string{`"version": 7`, `"hat": "tall"`, `"name": "Zoë"`} {
+		if !strings.Contains(string(data), want) {
+			t.Errorf("%s is missing from %s", want, data)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte(`{"name": " a\u0000b ", "width": 1e9, "colour": 4000000000}`))
+	f.Add([]byte("null"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		s, _ := decode(data)
+		again := s
+		if again.mend(Default()); again != s {
+			t.Errorf("%+v cannot be used", s)
+		}
+	})
+}
