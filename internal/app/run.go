@@ -4,10 +4,21 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/clipboard"
+	"github.com/tandem-vr/tandem/internal/settings"
+	"github.com/tandem-vr/tandem/internal/sound"
+	"github.com/tandem-vr/tandem/render"
 )
+
+// ErrNoWindow is the cause when there is a display but no window can be had on it.
+var ErrNoWindow = errors.New("the window could not be opened")
 
 // Options say how the window starts. With none, it opens on the lobby.
 type Options struct {
@@ -35,6 +46,16 @@ func HasDisplay() bool {
 
 // Run opens the window, and returns when it is closed or ctx ends. It must be
 // called from the main goroutine, once.
-func Run(context.Context, Options) error {
-	return errors.New("this build has no window")
+func Run(ctx context.Context, options Options) error {
+	w := &window{pacer: render.NewPacer(), app: newApp(ctx, options, settings.Dir(), new(clipboard.System), sound.Open())}
+	defer w.app.close()
+	if err := w.app.serveBridge(); err != nil {
+		return err
+	}
+	w.configure()
+	err := ebiten.RunGameWithOptions(w, &ebiten.RunGameOptions{X11ClassName: "Tandem", X11InstanceName: "tandem"})
+	if err != nil && !w.opened {
+		return fmt.Errorf("%w: %w", ErrNoWindow, err)
+	}
+	return err
 }

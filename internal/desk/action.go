@@ -29,6 +29,7 @@ const (
 	Pointer
 	Plots
 	Help
+	Skip
 	Menu
 	actions
 )
@@ -67,6 +68,7 @@ var bindings = [actions]binding{
 	Pointer:   {nil, keys{ebiten.KeyTab}, pad{ebiten.StandardGamepadButtonCenterLeft}, "Back"},
 	Plots:     {nil, keys{ebiten.KeyP}, pad{ebiten.StandardGamepadButtonRightStick}, "R3"},
 	Help:      {nil, keys{ebiten.KeyH, ebiten.KeyF1}, nil, ""},
+	Skip:      {nil, keys{ebiten.KeyN}, nil, ""},
 	Menu:      {nil, keys{ebiten.KeyEscape}, pad{ebiten.StandardGamepadButtonCenterRight}, "Start"},
 }
 

@@ -48,12 +48,7 @@ type Body struct {
 func (b *Body) Drive(p Pilot, now time.Time, in *Intent) pilot.State {
 	elapsed := float32(min(now.Sub(b.now), longestStep).Seconds())
 	b.now = now
-	turn := in.Look.Add(in.Turn.Mul(stickTurn * elapsed)).Mul(b.Sensitivity)
-	if b.InvertLook {
-		turn[1] = -turn[1]
-	}
-	b.Yaw = float32(math.Remainder(float64(b.Yaw-turn[0]), 2*math.Pi))
-	b.Pitch = mgl32.Clamp(b.Pitch+turn[1], -maxPitch, maxPitch)
+	b.Turn(in, elapsed)
 	if in.Pressed(Wave) {
 		b.waveEnd = now.Add(waveTime)
 	}
@@ -84,6 +79,16 @@ func (b *Body) Drive(p Pilot, now time.Time, in *Intent) pilot.State {
 		p.Set(c)
 	}
 	return state
+}
+
+// Turn moves the head, over some seconds.
+func (b *Body) Turn(in *Intent, elapsed float32) {
+	turn := in.Look.Add(in.Turn.Mul(stickTurn * elapsed)).Mul(b.Sensitivity)
+	if b.InvertLook {
+		turn[1] = -turn[1]
+	}
+	b.Yaw = float32(math.Remainder(float64(b.Yaw-turn[0]), 2*math.Pi))
+	b.Pitch = mgl32.Clamp(b.Pitch+turn[1], -maxPitch, maxPitch)
 }
 
 // Axis is -1, 0 or 1, by which of two opposite actions is held.

@@ -18,7 +18,7 @@ func (d degrees) project() (x, y float32) {
 	const (
 		radians     = math.Pi / 180
 		first, last = 29.5 * radians, 45.5 * radians
-		left, top   = -0.378, 1.038
+		left, top   = -0.378, 1.048
 		width       = 0.740
 	)
 	n := (math.Sin(first) + math.Sin(last)) / 2

@@ -1,0 +1,68 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/bots"
+	"github.com/tandem-vr/tandem/internal/ui"
+)
+
+// drawArrivals charts the player's last rumble: when it reached each site, and when it was felt there.
+func (r *room) drawArrivals(in *ui.Rect) {
+	c := r.ui
+	arrivals := slices.SortedStableFunc(slices.Values(r.crowd.Rumble().Arrivals), func(a, b bots.Arrival) int {
+		return cmp.Or(cmp.Compare(a.Received, b.Received), cmp.Compare(a.Site, b.Site))
+	})
+	longest := r.status.Delay
+	for _, a := range arrivals {
+		longest = max(longest, a.Felt, a.Received)
+	}
+	c.Text(in.Row(24, 0), "Your rumble", ui.Title.Sized(19))
+	c.Paragraph(in, "Measured at each site, in milliseconds after you pressed.", ui.Small)
+	in.CutTop(6)
+	head := in.Row(16, 2)
+	c.Text(head.CutRight(38), "felt", ui.Caption.In(ui.Accent).Righted())
+	c.Text(head, "arrived", ui.Caption.In(ui.Blue).Righted())
+	number := func(d time.Duration) string {
+		if d == 0 {
+			return "…"
+		}
+		return fmt.Sprintf("%.1f", millis(d))
+	}
+	for _, a := range arrivals {
+		row := in.CutTop(21)
+		c.Text(row.CutRight(38), number(a.Felt), ui.Strong.Sized(12.5).In(ui.Accent).Righted())
+		c.Text(row.CutRight(40), number(a.Received), ui.Body.Sized(12.5).In(ui.Blue).Righted())
+		c.Text(row.CutLeft(78), city(a.Site), ui.Body.Sized(12.5))
+		bar := row.Inset(3, 8)
+		along := func(d time.Duration) ui.Rect {
+			return ui.Rect{X: bar.X, Y: bar.Y, W: bar.W * float32(d) / float32(max(longest, 1)), H: bar.H}
+		}
+		c.Box(along(a.Felt), 3, ui.Fade(ui.White, 0.16))
+		c.Box(along(a.Received), 3, ui.Blue)
+		if a.Felt != 0 {
+			c.Disc(ui.Pt(along(a.Felt).Right(), bar.Centre().Y), 4, ui.Accent)
+		}
+	}
+	in.CutTop(6)
+	c.Paragraph(in, spread(arrivals), ui.Strong.Sized(13))
+	if r.tour.step == finished {
+		in.CutTop(4)
+		c.Paragraph(in, "That is the tour. The park is yours.", ui.Small)
+	}
+}
+
+// spread sums up a rumble, once everyone has felt it.
+func spread(arrivals []bots.Arrival) string {
+	var received, felt []time.Duration
+	for _, a := range arrivals {
+		received, felt = append(received, a.Received), append(felt, a.Felt)
+	}
+	if len(felt) == 0 || slices.Min(felt) == 0 {
+		return "On its way…"
+	}
+	return fmt.Sprintf("It arrived over %s, and was felt everywhere within %s.", ms(slices.Max(received)-slices.Min(received)), ms(slices.Max(felt)-slices.Min(felt)))
+}

@@ -1,0 +1,100 @@
+package app
+
+import (
+	"github.com/tandem-vr/tandem/internal/ui"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// drawBoard shows a world's instructions, timer, checklist and scores.
+func (r *room) drawBoard(area *ui.Rect) {
+	c, b := r.ui, &r.view.Board
+	if b.Title == "" && b.Instructions == "" && len(b.Rows) == 0 || r.tour.step != noStep {
+		return
+	}
+	c.Card(area, ui.Glass, func(in *ui.Rect) {
+		head := in.Row(22, 2)
+		if b.Timed {
+			style := ui.Heading.Righted()
+			if b.Done {
+				style.Colour = ui.Accent
+			}
+			c.Text(head.CutRight(64), stopwatch(b.Seconds), style)
+		}
+		c.Text(head, b.Title, ui.Heading.Sized(15))
+		if b.Instructions != "" {
+			c.Paragraph(in, b.Instructions, ui.Small.In(ui.Mix(ui.Muted, ui.Ink, 0.5)))
+		}
+		if len(b.Rows) > 0 {
+			in.CutTop(6)
+		}
+		for i := range b.Rows {
+			r.drawRow(in, &b.Rows[i])
+		}
+		for _, goal := range b.Goals {
+			if goal.Kind == view.Turn {
+				in.CutTop(6)
+				c.Meter(in.CutTop(5), goal.Progress, ui.Warn)
+			}
+		}
+		// A world with settings has its buttons beside those.
+		if len(r.view.Settings) == 0 && !r.captures() {
+			r.drawCommands(in)
+		}
+	})
+}
+
+func (r *room) drawRow(in *ui.Rect, row *view.Row) {
+	c, style := r.ui, ui.Body.Sized(12.5)
+	text := *in
+	line := ui.Rect{X: in.X, Y: in.Y, W: in.W, H: style.Leading()}
+	if row.Mark != view.Unmarked || row.Player != 0 {
+		text.CutLeft(20)
+	}
+	mark := ui.Pt(line.X+6, line.Centre().Y)
+	switch row.Mark {
+	case view.Waiting:
+		c.Ring(mark, 5, 1.2, ui.Faint)
+		style.Colour = ui.Muted
+	case view.Current:
+		c.Ring(mark, 5.5, 1.6, ui.Warn)
+		c.Disc(mark, 2.5, ui.Warn)
+		style.Weight = ui.Bold
+	case view.Finished:
+		c.Icon(ui.IconTick, mark, 12, ui.Accent)
+		style.Colour = ui.Muted
+	default:
+		if row.Player != 0 {
+			c.Disc(mark, 4, r.who(row.Player).Colour)
+		}
+		if row.Player != 0 && row.Player == r.me.ID {
+			style.Weight = ui.Bold
+		}
+	}
+	// A long value, such as who did a step and when, goes under its row.
+	below := c.Width(row.Value, style) > in.W*0.4
+	if !below {
+		text.CutRight(c.Text(line, row.Value, style.Righted()) + 6)
+	}
+	c.Paragraph(&text, row.Text, style)
+	if below {
+		c.Paragraph(&text, row.Value, ui.Small.Sized(11.5).In(ui.Accent))
+	}
+	in.CutTop(text.Y - in.Y + 2)
+}
+
+func (r *room) drawCommands(in *ui.Rect) {
+	const perRow = 3
+	commands := r.view.Commands
+	for len(commands) > 0 && r.pilot != nil {
+		n := min(len(commands), perRow)
+		in.CutTop(6)
+		row := in.CutTop(28)
+		for i, command := range commands[:n] {
+			if r.ui.NamedButton("command/"+command.Name, row.Column(i, n, 6), command.Label, ui.Plain) {
+				r.send(&pb.Input{Action: &pb.Input_Command{Command: &pb.Command{Name: command.Name}}})
+			}
+		}
+		commands = commands[n:]
+	}
+}

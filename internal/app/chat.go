@@ -1,0 +1,68 @@
+package app
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/ui"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+const (
+	// A line shows for chatTime. While one is being typed, the last maxChatLines do.
+	chatTime     = 12 * time.Second
+	maxChatLines = 10
+)
+
+type chatLine struct {
+	at         time.Time
+	name, text string
+	colour     ui.Colour
+}
+
+type chat struct {
+	open  bool
+	draft ui.Editor
+	lines []chatLine
+}
+
+func (c *chat) add(at time.Time, name, text string, colour ui.Colour) {
+	c.lines = append(c.lines[max(0, len(c.lines)+1-maxChatLines):], chatLine{at, name, text, colour})
+}
+
+func (r *room) drawChat(area ui.Rect) {
+	c, style := r.ui, ui.Body.Sized(13)
+	area = ui.Around(area.Centre(), min(area.W, 460), area.H)
+	if r.chat.open {
+		r.chat.draft.Limit = scene.MaxChat
+		c.Focus("chat")
+		if c.Field("chat", area.CutBottom(38), &r.chat.draft, "Say something to the room") {
+			// What could not be sent stays in the field.
+			text := strings.TrimSpace(r.chat.draft.Text())
+			if text == "" || r.send(&pb.Input{Action: &pb.Input_Chat{Chat: &pb.Chat{Text: text}}}) {
+				r.chat.open, r.chat.draft = false, ui.Editor{}
+			}
+		}
+		area.CutBottom(6)
+	}
+	for i, line := range slices.Backward(r.chat.lines) {
+		if !r.chat.open && (r.now.Sub(line.at) > chatTime || i < len(r.chat.lines)-4) || area.H < c.Bounds.H/3 {
+			break
+		}
+		indent, ink := float32(0), ui.Muted
+		if line.name != "" {
+			indent, ink = c.Width(line.name, ui.Strong.Sized(13))+8, ui.Ink
+		}
+		w := min(area.W-20-indent, c.Width(line.text, style)+1)
+		box := area.CutBottom(c.Height(line.text, w, style) + 8)
+		area.CutBottom(3)
+		box.W = w + indent + 20
+		c.Box(box, 9, ui.Glass)
+		box = box.Inset(10, 4)
+		name := box.CutLeft(indent)
+		c.Text(name.CutTop(style.Leading()), line.name, ui.Strong.Sized(13).In(line.colour))
+		c.Paragraph(&box, line.text, style.In(ink))
+	}
+}

@@ -1,0 +1,237 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/headset"
+	"github.com/tandem-vr/tandem/internal/ui"
+)
+
+const (
+	// childPatience is how long tandem xr has to end its session after being asked.
+	childPatience = 3 * time.Second
+	maxChildWords = 4096
+)
+
+// link is how far the user has got with connecting a headset. It lasts from room to room.
+type link struct {
+	route   int
+	pairing headset.Pairing
+	// socket is the URL of the bridge on loopback, once it is open.
+	socket string
+	// child is tandem xr, and reversing is adb.
+	child, reversing *task[string]
+	problem, news    string
+}
+
+func (r *room) drawHeadset(in *ui.Rect) {
+	c, l := r.ui, &r.app.link
+	section(c, in, "Connect a headset", "The headset becomes this player, and this window mirrors what it sees.")
+	if r.pilot == nil {
+		callout(c, in, "An observer has no body for a headset to work. Join the room as a player first.", ui.Blue)
+		return
+	}
+	if c.Segments("route", in.Row(36, 14), []string{"Its browser, by Wi-Fi", "Its browser, by USB", "PC VR (OpenXR)"}, &l.route) {
+		l.problem, l.news = "", ""
+	}
+	l.collect()
+	switch status := r.app.headset.Status(); {
+	case status.Driving:
+		callout(c, in, "A headset is connected, and has the controls.", ui.Accent)
+	case status.Connected:
+		callout(c, in, "A headset is connected. Put it on and enter VR.", ui.Accent)
+	case l.news != "":
+		callout(c, in, l.news, ui.Accent)
+	}
+	if l.problem != "" {
+		callout(c, in, l.problem, ui.Bad)
+	}
+	[...]func(*ui.Rect){r.drawWiFi, r.drawUSB, r.drawOpenXR}[l.route](in)
+}
+
+// collect reports on the programs that have ended.
+func (l *link) collect() {
+	for _, t := range [...]**task[string]{&l.child, &l.reversing} {
+		if !(*t).finished() {
+			continue
+		}
+		if l.news = (*t).result; (*t).err != nil {
+			l.problem = sentence((*t).err)
+		}
+		*t = nil
+	}
+}
+
+func numbered(c *ui.Context, in *ui.Rect, number int, fill func(in *ui.Rect)) {
+	text := *in
+	mark := ui.Pt(text.CutLeft(34).X+11, in.Y+10)
+	c.Disc(mark, 11, ui.Raised)
+	c.Text(ui.Around(mark, 22, 22), fmt.Sprint(number), ui.Strong.Sized(12).Centred())
+	fill(&text)
+	in.CutTop(text.Y - in.Y + 12)
+}
+
+func (r *room) drawWiFi(in *ui.Rect) {
+	c, l := r.ui, &r.app.link
+	if len(l.pairing.URLs) == 0 {
+		c.Paragraph(in, "For a Quest on the same network as this computer. Until you press this, Tandem lets no other device work your player.", ui.Body)
+		in.CutTop(12)
+		if row := in.Row(40, 0); c.Button(row.CutLeft(230), "Show the address and code", ui.Primary) {
+			var err error
+			if l.pairing, err = r.app.headset.Pair(); err != nil {
+				l.problem = sentence(err)
+			}
+		}
+		return
+	}
+	numbered(c, in, 1, func(in *ui.Rect) {
+		c.Paragraph(in, "In the headset's browser, go to", ui.Body)
+		c.Text(in.CutTop(42), l.pairing.URLs[0], ui.Title.Sized(27).In(ui.Accent))
+		if others := l.pairing.URLs[1:]; len(others) > 0 {
+			c.Paragraph(in, "or "+strings.Join(others, ", "), ui.Small)
+		}
+	})
+	numbered(c, in, 2, func(in *ui.Rect) {
+		c.Paragraph(in, "It warns, once, that the connection is not private. Choose Advanced, then Proceed.", ui.Body)
+		c.Paragraph(in, "VR needs HTTPS, and this computer signs its own certificate, which no browser knows. The connection is still encrypted.", ui.Small)
+	})
+	numbered(c, in, 3, func(in *ui.Rect) {
+		c.Paragraph(in, "Type this pairing code, and press Enter VR.", ui.Body)
+		code := l.pairing.Code
+		c.Text(in.CutTop(46), code[:len(code)/2]+" "+code[len(code)/2:], ui.Title.Sized(34).In(ui.Accent))
+	})
+}
+
+// openSocket makes sure that the bridge is listening on loopback, and returns its port.
+func (a *app) openSocket() (port string, ok bool) {
+	l := &a.link
+	if l.socket == "" {
+		var err error
+		if l.socket, err = a.headset.Listen(headset.LocalAddress); err != nil {
+			// Another Tandem has the usual port.
+			l.socket, err = a.headset.Listen("127.0.0.1:0")
+		}
+		if err != nil {
+			l.problem = sentence(err)
+			return "", false
+		}
+	}
+	_, port, _ = net.SplitHostPort(strings.TrimSuffix(strings.TrimPrefix(l.socket, "ws://"), "/bridge"))
+	return port, true
+}
+
+func (r *room) drawUSB(in *ui.Rect) {
+	c, l := r.ui, &r.app.link
+	if l.socket == "" && l.problem != "" {
+		return
+	}
+	port, ok := r.app.openSocket()
+	if !ok {
+		return
+	}
+	numbered(c, in, 1, func(in *ui.Rect) {
+		c.Paragraph(in, "Plug in the headset, with its developer mode on, and run this on this computer:", ui.Body)
+		in.CutTop(6)
+		r.drawCopyable(in, fmt.Sprintf("adb reverse tcp:%s tcp:%s", port, port), "Copy the command", ui.Plain)
+		if c.Button(ui.Rect{X: in.Right() - 150, Y: in.Y - 46, W: 150, H: 38}, "Run it for me", ui.Primary) && l.reversing == nil {
+			l.problem, l.news = "", ""
+			l.reversing = start(r.app.ctx, func(ctx context.Context) (string, error) { return reverse(ctx, port) })
+		}
+	})
+	numbered(c, in, 2, func(in *ui.Rect) {
+		c.Paragraph(in, "In the headset's browser, go here and press Enter VR. There is no warning and no code.", ui.Body)
+		c.Text(in.CutTop(42), "http://localhost:"+port, ui.Title.Sized(27).In(ui.Accent))
+	})
+}
+
+func reverse(ctx context.Context, port string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	switch err := runChild(ctx, "adb", "reverse", "tcp:"+port, "tcp:"+port); {
+	case errors.Is(err, exec.ErrNotFound):
+		return "", errors.New("this computer has no adb. It comes with Android's platform tools")
+	case err != nil:
+		return "", err
+	}
+	return "The headset can now reach this computer over USB.", nil
+}
+
+func (r *room) drawOpenXR(in *ui.Rect) {
+	c, l := r.ui, &r.app.link
+	if runtime.GOOS == "darwin" {
+		callout(c, in, "macOS has no OpenXR runtime. Use the headset's browser.", ui.Blue)
+		return
+	}
+	numbered(c, in, 1, func(in *ui.Rect) {
+		c.Paragraph(in, "Connect the headset to this computer with Quest Link, SteamVR, Virtual Desktop or WiVRn, and make that the active OpenXR runtime.", ui.Body)
+	})
+	numbered(c, in, 2, func(in *ui.Rect) {
+		c.Paragraph(in, "Start tandem xr, which draws both eyes.", ui.Body)
+		in.CutTop(8)
+		row := in.CutTop(40)
+		if l.child != nil {
+			if c.NamedButton("xr", row.CutLeft(170), "Stop VR", ui.Danger) {
+				l.child.cancel()
+			}
+			c.Spinner(row.CutLeft(48).Centre(), 9)
+		} else if c.NamedButton("xr", row.CutLeft(170), "Start VR", ui.Primary) {
+			r.app.startXR()
+		}
+	})
+}
+
+func (a *app) startXR() {
+	l := &a.link
+	l.problem, l.news = "", ""
+	if _, ok := a.openSocket(); !ok {
+		return
+	}
+	socket := l.socket
+	l.child = start(a.ctx, func(ctx context.Context) (string, error) {
+		self, err := os.Executable()
+		if err == nil {
+			err = runChild(ctx, self, "xr", "--bridge", socket)
+		}
+		if ctx.Err() != nil {
+			return "", nil
+		}
+		return "", err
+	})
+}
+
+// runChild runs a program. If that fails, the error is the last line that it wrote.
+func runChild(ctx context.Context, program string, arguments ...string) error {
+	var words tail
+	cmd := exec.CommandContext(ctx, program, arguments...)
+	cmd.Stderr, cmd.WaitDelay = &words, childPatience
+	if runtime.GOOS != "windows" {
+		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	}
+	err := cmd.Run()
+	// adb leaves a server behind, which keeps the pipe open.
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	if text := bytes.TrimSpace(words); len(text) > 0 {
+		return errors.New(strings.TrimPrefix(string(text[bytes.LastIndexByte(text, '\n')+1:]), "tandem: "))
+	}
+	return err
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-maxChildWords):]
+	return len(p), nil
+}

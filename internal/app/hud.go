@@ -1,0 +1,204 @@
+package app
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// The widths of the panels down each side of the window.
+const (
+	margin      = 14
+	leftColumn  = 292
+	rightColumn = 176
+	plotsColumn = 268
+)
+
+func (r *room) drawHUD() {
+	c := r.ui
+	r.drawLabels()
+	r.drawFlash()
+	if r.page != noPage {
+		return
+	}
+	r.drawGoals()
+	r.drawCrosshair()
+	r.drawCountdown()
+
+	area := c.Bounds.Inset(margin, margin)
+	r.drawHints(area.CutBottom(32))
+	area.CutBottom(8)
+	left := area.CutLeft(leftColumn)
+	width := float32(rightColumn)
+	if r.app.settings.Plots {
+		width = plotsColumn
+	}
+	right := area.CutRight(width)
+
+	r.drawStatus(left.Row(32, 8))
+	r.drawMicrophone(&left)
+	c.Scroll("left", left, func(inside *ui.Rect) {
+		r.drawTour(inside)
+		r.drawBoard(inside)
+		r.drawTuning(inside)
+	})
+	c.Scroll("right", right, func(inside *ui.Rect) {
+		if r.app.settings.Plots {
+			r.drawPlots(inside)
+			return
+		}
+		r.drawMinimap(inside.Row(width, 8))
+		r.drawRoster(inside)
+	})
+	r.drawChat(area.Inset(10, 0))
+	r.drawNotices(area.Inset(10, 0))
+}
+
+func (r *room) drawStatus(row ui.Rect) {
+	c, s := r.ui, &r.status
+	place, light := city(s.Site), ui.Accent
+	if r.pilot == nil {
+		place = "Watching"
+	}
+	switch {
+	case !s.Connected || s.Problem != "":
+		light = ui.Bad
+	case s.NeededDelay > s.Delay:
+		light = ui.Warn
+	}
+	c.Box(row, 16, ui.Glass)
+	c.Disc(row.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4, light)
+	row.CutRight(14)
+	row.CutRight(c.Text(row, fmt.Sprintf("delay %.0f ms · ping %.0f ms", millis(s.Delay), millis(s.Ping)), ui.Small.Righted()) + 6)
+	c.Text(row, place, ui.Strong.Sized(13))
+}
+
+// hint is a key and what it does.
+type hint struct{ key, does string }
+
+func (r *room) hint(action desk.Action, does string) hint {
+	return hint{action.Name(r.app.gamepad), does}
+}
+
+// either names the mouse's or keyboard's control, or the gamepad's.
+func (r *room) either(keyboard, gamepad string) string {
+	if r.app.gamepad {
+		return gamepad
+	}
+	return keyboard
+}
+
+func (r *room) hints() []hint {
+	walk := r.either(desk.WalkKeys(), "Left stick")
+	ending := []hint{r.hint(desk.Help, "Help"), r.hint(desk.Menu, "Menu")}
+	var list []hint
+	switch {
+	case r.chat.open:
+		return []hint{{"Enter", "Send"}, {"Esc", "Cancel"}}
+	case r.state.Headset:
+		return []hint{{"Headset", "This is what it sees"}, r.hint(desk.Menu, "Menu")}
+	case r.pointing:
+		list = []hint{r.hint(desk.Pointer, "Back to playing"), {r.either("Arrows", "Pad"), "Move about the panels"}}
+	case r.pilot == nil:
+		list = []hint{{walk, "Fly"}, r.hint(desk.Run, "Faster"), r.hint(desk.Plots, "Plots")}
+	case r.holding():
+		list = []hint{{r.either("Wheel", "LB RB"), "Nearer, farther"}, r.hint(desk.PutDown, "Let go"), r.hint(desk.RightHand, "Throw (hold for harder)")}
+	case r.view.Regions:
+		list = []hint{
+			r.hint(desk.RightHand, "Attract"), {r.either("Right-click", "LT"), "Repel"}, {r.either("Wheel", "LB RB"), "Resize"},
+			{r.either("Mouse", "Right stick"), "Move region"}, r.hint(desk.Camera, "View"),
+		}
+	case r.me.Rides != 0:
+		list = []hint{{walk, "Ride"}, r.hint(desk.RightHand, "Get off"), r.hint(desk.Camera, "View")}
+	case r.view.Shooting:
+		list = []hint{r.hint(desk.RightHand, "Shoot"), {walk, "Walk"}, r.hint(desk.Run, "Run"), r.hint(desk.Camera, "View")}
+	default:
+		list = []hint{{walk, "Walk"}, r.hint(desk.WalkThere, "Walk there"), r.hint(desk.Rumble, "Rumble"), r.hint(desk.Camera, "View"), r.hint(desk.Plots, "Plots")}
+	}
+	return append(list, ending...)
+}
+
+func (r *room) holding() bool {
+	return r.state.Hands[view.Left].Held != 0 || r.state.Hands[view.Right].Held != 0
+}
+
+func (r *room) drawHints(row ui.Rect) { r.drawHintBar(row.Centre(), r.hints(), ui.Small.In(ui.Ink)) }
+
+func (r *room) drawHintBar(centre ui.Point, hints []hint, style ui.Style) {
+	const gap, between = 7, 16
+	c, width := r.ui, float32(0)
+	for _, h := range hints {
+		if h.key != "" {
+			width += c.KeycapWidth(h.key) + gap + c.Width(h.does, style) + between
+		}
+	}
+	bar := ui.Around(centre, width+2, 32)
+	c.Box(bar, 10, ui.Fade(ui.Glass, 0.85))
+	bar.CutLeft(6)
+	for _, h := range hints {
+		if h.key != "" {
+			c.Keycap(&bar, h.key)
+			bar.CutLeft(gap)
+			bar.CutLeft(c.Text(bar, h.does, style) + between)
+		}
+	}
+}
+
+func (r *room) drawCrosshair() {
+	if r.pilot == nil || r.eye.mode == above || r.state.Headset {
+		return
+	}
+	c, centre := r.ui, r.ui.Bounds.Centre()
+	shade := ui.Fade(ui.Black, 0.35)
+	c.Disc(centre, 3.6, shade)
+	c.Disc(centre, 2.3, ui.White)
+	if r.view.Shooting {
+		for i := range 4 {
+			way := ui.Polar(1, float32(i)*math.Pi/2)
+			c.Line(4, shade, centre.Add(way.Mul(7)), centre.Add(way.Mul(16)))
+			c.Line(2, ui.White, centre.Add(way.Mul(8)), centre.Add(way.Mul(15)))
+		}
+	}
+	if t := progress(r.now, r.effects.felt, time.Second/4); t < 1 {
+		c.Ring(centre, 10+14*t, 2, ui.Fade(ui.White, 1-t))
+	}
+	if charge := r.body.Charge(); charge > 0 {
+		c.Ring(centre, 18, 6, shade)
+		c.Arc(centre, 18, -math.Pi/2, (2*charge-0.5)*math.Pi, 4, ui.Mix(ui.Accent, ui.Warn, charge))
+	}
+	thing := r.view.Thing(r.state.Hands[view.Right].Target)
+	if thing == nil || r.pointing || r.holding() || thing.ID == r.me.Rides {
+		return
+	}
+	radius := float32(16)
+	if at, ahead := r.project(thing.Position); ahead > 0 {
+		edge, _ := r.project(thing.Position.Add(r.camera.Rotation.Rotate(up).Mul(thing.Radius)))
+		radius = min(max(edge.Sub(at).Len()+7, radius), 90)
+		for i := range 4 {
+			from := (float32(i) + 0.22) * math.Pi / 2
+			c.Arc(at, radius, from, from+0.88, 2.5, ui.White)
+		}
+	}
+	r.drawHintBar(centre.Add(ui.Pt(0, 2*min(radius, 50)+30)), []hint{r.hint(desk.RightHand, r.offer(thing))}, ui.Strong)
+}
+
+// offer says what grabbing a thing would do.
+func (r *room) offer(thing *view.Thing) string {
+	text := thing.Hint
+	if text == "" {
+		text = "Grab"
+	}
+	var holders []string
+	for _, id := range thing.Holders {
+		holders = append(holders, r.who(id).Name)
+	}
+	if len(holders) > 0 {
+		text += " · held by " + strings.Join(holders, " and ")
+	}
+	return text
+}

@@ -1,0 +1,109 @@
+package app
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+const (
+	// A label fades out at labelRange metres, and only the nearest maxLabels are drawn.
+	labelRange = 45
+	maxLabels  = 24
+	// Beyond nearLabel metres a name tag drops its site.
+	nearLabel = 16
+)
+
+type placedLabel struct {
+	*view.Label
+	at       ui.Point
+	distance float32
+}
+
+// drawLabels draws name tags and the world's own labels, leaving out any that a nearer one would hide.
+func (r *room) drawLabels() {
+	c := r.ui
+	var labels []placedLabel
+	for i := range r.view.Labels {
+		label := &r.view.Labels[i]
+		at, ahead := r.project(label.Position)
+		if r.eye.mode == above {
+			ahead, at.Y = nearLabel+1, at.Y-10
+		}
+		if ahead > 0.3 && ahead < labelRange && c.Bounds.Inset(-60, -20).Contains(at) {
+			labels = append(labels, placedLabel{label, at, ahead})
+		}
+	}
+	slices.SortStableFunc(labels, func(a, b placedLabel) int { return cmp.Compare(a.distance, b.distance) })
+	var taken []ui.Rect
+	for _, label := range labels[:min(len(labels), maxLabels)] {
+		opacity := min(1, (labelRange-label.distance)/8)
+		style, player := ui.Strong.Sized(13), r.view.Player(label.Player)
+		if label.distance > nearLabel {
+			style.Size = 11.5
+		}
+		width, site := c.Width(label.Text, style)+31, ""
+		if player != nil && label.distance <= nearLabel && player.Site != "" {
+			site = player.Site
+			width += c.Width(site, ui.Caption) + 6
+		}
+		tag := ui.Around(label.at.Sub(ui.Pt(0, 8)), width, style.Size+10)
+		if slices.ContainsFunc(taken, func(t ui.Rect) bool { both := t.Intersect(tag); return both.W > 4 && both.H > 4 }) {
+			continue
+		}
+		taken = append(taken, tag)
+		c.Box(tag, 12, ui.Fade(ui.Glass, 0.85*opacity))
+		mark := tag.CutLeft(21).Centre().Add(ui.Pt(1, 0))
+		if player != nil && player.Speaking {
+			c.Icon(ui.IconSpeaker, mark, 12, ui.Fade(label.Colour, opacity))
+		} else {
+			c.Disc(mark, 4, ui.Fade(label.Colour, opacity))
+		}
+		tag.CutLeft(c.Text(tag, label.Text, style.In(ui.Fade(ui.Ink, opacity))) + 6)
+		c.Text(tag, site, ui.Caption.In(ui.Muted))
+	}
+}
+
+// drawGoals points the way to whatever the board, or the tour, wants next and is out of sight.
+func (r *room) drawGoals() {
+	if ball := r.view.Thing(r.tour.ball); ball != nil && !r.holding() {
+		r.drawWay(ball.Position.Add(up.Mul(ball.Radius)), true)
+	}
+	for _, goal := range r.view.Board.Goals {
+		r.drawWay(r.goalPlace(goal), false)
+	}
+}
+
+// goalPlace is a goal's thing, until someone has it, and then where it must go.
+func (r *room) goalPlace(goal view.Goal) mgl32.Vec3 {
+	if thing := r.view.Thing(goal.Thing); thing != nil && !slices.Contains(thing.Holders, r.me.ID) {
+		return thing.Position
+	}
+	return goal.Position
+}
+
+// drawWay draws an arrow towards a place that is out of sight and, if always is set, over one that is not.
+func (r *room) drawWay(place mgl32.Vec3, always bool) {
+	c := r.ui
+	at, ahead := r.project(place)
+	way, tip := ui.Pt(0, 1), at.Sub(ui.Pt(0, 14))
+	if ahead <= 0 || !c.Bounds.Inset(20, 20).Contains(at) {
+		local := r.camera.Rotation.Conjugate().Rotate(place.Sub(r.camera.Position))
+		way = ui.Polar(1, float32(math.Atan2(float64(-local[1]), float64(local[0]))))
+		tip = c.Bounds.Centre().Add(way.Mul(c.Bounds.H * 0.3))
+	} else if !always {
+		return
+	}
+	side := ui.Pt(-way.Y, way.X)
+	arrow := func(tip ui.Point, size float32, colour ui.Colour) {
+		back := tip.Sub(way.Mul(1.4 * size))
+		c.Polygon(colour, tip, back.Add(side.Mul(size)), back.Sub(side.Mul(size)))
+	}
+	arrow(tip.Add(way.Mul(3)), 13, ui.Fade(ui.Black, 0.35))
+	arrow(tip, 10, ui.Warn)
+}

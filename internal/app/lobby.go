@@ -1,0 +1,168 @@
+package app
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/settings"
+	"github.com/tandem-vr/tandem/internal/ui"
+)
+
+const maxInvite = 2048
+
+// lobby is the screen on which one chooses who to be and where to go.
+type lobby struct {
+	app *app
+	ui  *ui.Context
+
+	name, invite ui.Editor
+	observe      bool
+	// problem is a sentence on what last went wrong.
+	problem string
+	// dialogue, unless nil, draws what is open over the lobby.
+	dialogue func()
+
+	country *ebiten.Image
+	worlds  worlds
+	form    roomForm
+	browser browser
+}
+
+func newLobby(a *app) *lobby {
+	l := &lobby{app: a, ui: &a.ui, name: ui.Editor{Limit: settings.MaxName}, invite: ui.Editor{Limit: maxInvite}}
+	l.name.Reset(a.settings.Name)
+	if a.options.Name != "" {
+		l.name.Reset(a.options.Name)
+	}
+	l.worlds.load(a.settings.WorldFile)
+	l.ui.Focus("Try it")
+	return l
+}
+
+func (l *lobby) failed(err error) { l.problem = sentence(err) }
+
+func (l *lobby) frame() {
+	c, a := l.ui, l.app
+	c.Inert(l.dialogue != nil || a.entering != nil, func() {
+		area := ui.Around(c.Bounds.Centre(), min(c.Bounds.W, 1500), min(c.Bounds.H, 860))
+		area = area.Inset(min(36, 22+(area.W-ui.MinWidth)/20), min(32, 20+(area.H-ui.MinHeight)/10))
+		l.drawEntrance(area.CutLeft(min(360, area.W*0.34)))
+		area.CutLeft(min(36, area.W/24))
+		worlds := area.CutBottom(128)
+		area.CutBottom(12)
+		l.drawMap(area)
+		l.drawWorlds(worlds)
+	})
+	switch {
+	case a.entering != nil:
+		inside, closed := c.Dialogue("One moment", 420, 170)
+		row := inside.CutTop(40)
+		c.Spinner(row.CutLeft(28).Centre(), 11)
+		c.Text(row.Inset(12, 0), a.doing, ui.Body)
+		if bottom := inside.CutBottom(34); c.Button(bottom.CutRight(100), "Cancel", ui.Plain) || closed {
+			a.abandon()
+		}
+	case l.dialogue != nil:
+		l.dialogue()
+	}
+}
+
+func (l *lobby) drawEntrance(in ui.Rect) {
+	c, a := l.ui, l.app
+	// Spare height goes between the parts.
+	gap := min(30, 8+(in.H-556)/6)
+	brand := in.Row(46, 0)
+	drawLogo(c, brand.CutLeft(52).Centre(), 58)
+	c.Text(brand.Inset(8, 0), "Tandem", ui.Title.Sized(32))
+	c.Text(in.Row(24, gap+6), "One world, one instant, across a continent.", ui.Small.Sized(14))
+
+	c.Text(in.Row(16, 6), "YOUR NAME AND COLOUR", ui.Caption)
+	before := l.name.Text()
+	c.Field("name", in.Row(40, 8), &l.name, a.settings.Name)
+	if name := settings.CleanName(l.name.Text()); l.name.Text() != before && name != "" {
+		a.settings.Name = name
+	}
+	l.drawColours(in.Row(32, gap+8))
+
+	if c.Button(in.Row(52, 5), "Try it", ui.Primary) {
+		l.try()
+	}
+	c.Text(in.Row(18, gap+4), "Eight sites, with a bot at each, on this computer.", ui.Small.Centred())
+
+	c.Text(in.Row(16, 6), "PLAY WITH OTHERS", ui.Caption)
+	row := in.Row(40, 8)
+	options := row.CutRight(96)
+	row.CutRight(8)
+	if c.Button(row, "Host", ui.Plain) {
+		l.host()
+	}
+	if c.Button(options, "Options…", ui.Plain) {
+		l.openHostForm()
+	}
+	l.drawJoin(&in)
+	if l.problem != "" {
+		in.CutTop(4)
+		c.Scroll("problem", in, func(in *ui.Rect) { callout(c, in, l.problem, ui.Bad) })
+	}
+}
+
+func (l *lobby) drawColours(row ui.Rect) {
+	c, s := l.ui, &l.app.settings
+	for i, colour := range settings.Colours {
+		cell := row.Column(i, len(settings.Colours), 0)
+		touch, radius := c.Sense("colour/"+string('0'+rune(i)), cell), float32(10)
+		if touch.Clicked {
+			s.Colour = colour
+		}
+		if colour == s.Colour {
+			c.Ring(cell.Centre(), 14, 2, ui.RGB(colour))
+		} else if touch.Hovered {
+			radius = 12
+		}
+		c.Disc(cell.Centre(), radius, ui.RGB(colour))
+		c.FocusRing(touch, ui.Around(cell.Centre(), 30, 30), 15)
+	}
+}
+
+func (l *lobby) drawJoin(in *ui.Rect) {
+	c := l.ui
+	row := in.Row(40, 6)
+	button := row.CutRight(96)
+	row.CutRight(8)
+	entered := c.Field("invite", row, &l.invite, "Paste an invite")
+	invite, look := strings.TrimSpace(l.invite.Text()), ui.Plain
+	if invite != "" {
+		look = ui.Primary
+	}
+	if c.Button(button, "Join", look) || entered {
+		if invite == "" {
+			invite = l.paste()
+		}
+		if invite != "" {
+			l.app.join(invite)
+		}
+	}
+	if invite != "" {
+		c.Toggle(in.Row(30, 4), "Only watch, and take no seat", &l.observe)
+	}
+}
+
+// paste fills the invite from the clipboard, if that holds one, so that a gamepad can join too.
+func (l *lobby) paste() string {
+	text, err := l.ui.Clipboard.Read()
+	if text = strings.TrimSpace(text); err != nil || !strings.HasPrefix(text, "tandem") {
+		l.problem = "Paste an invite first. Whoever hosts the room finds it in their menu."
+		l.ui.Focus("invite")
+		return ""
+	}
+	l.invite.SetText(text)
+	return l.invite.Text()
+}
+
+func (l *lobby) try() {
+	a := l.app
+	world, site, player := l.world(), l.trySite(), a.player()
+	a.enter("Starting eight relays and their bots…", func(ctx context.Context, s *session) error { return s.try(ctx, world, site, player) })
+}

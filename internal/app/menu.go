@@ -1,0 +1,136 @@
+package app
+
+import (
+	"github.com/tandem-vr/tandem/internal/settings"
+	"github.com/tandem-vr/tandem/internal/ui"
+)
+
+// page is what covers the room: a page of the menu, or the help.
+type page uint8
+
+const (
+	noPage page = iota
+	helpOverlay
+	playersPage
+	invitePage
+	voicePage
+	headsetPage
+	controlsPage
+	optionsPage
+)
+
+func (r *room) open(p page) {
+	r.page = p
+	r.ui.Focus("Resume")
+}
+
+func (r *room) drawPage() {
+	c := r.ui
+	switch r.page {
+	case noPage:
+		return
+	case helpOverlay:
+		inside, closed := c.Dialogue("Controls", 900, 480)
+		r.drawControls(&inside, 2)
+		if closed {
+			r.page = noPage
+		}
+		return
+	}
+	inside, closed := c.Dialogue(r.stage.Title, 840, 560)
+	side := inside.CutLeft(164)
+	c.Box(ui.Rect{X: side.Right() + 18, Y: side.Y, W: 1, H: side.H}, 0, ui.Rule)
+	inside.CutLeft(38)
+
+	closed = c.Button(side.Row(40, 14), "Resume", ui.Primary) || closed
+	var draw func(*ui.Rect)
+	for _, p := range [...]struct {
+		page page
+		name string
+		draw func(*ui.Rect)
+	}{
+		{playersPage, "Players", r.drawPlayers},
+		{invitePage, "Invite", r.drawInvite},
+		{voicePage, "Voice", r.drawVoice},
+		{headsetPage, "Connect a headset", r.drawHeadset},
+		{controlsPage, "Controls", func(in *ui.Rect) { r.drawControls(in, 1) }},
+		{optionsPage, "Options", r.drawOptions},
+	} {
+		row, look := side.Row(36, 3), ui.Quiet
+		if p.page == r.page {
+			look, draw = ui.Plain, p.draw
+		}
+		touch, ink := c.Key(p.name, row, look)
+		c.Text(row.Inset(12, 0), p.name, ui.Strong.In(ink))
+		if touch.Clicked {
+			r.page = p.page
+		}
+	}
+	r.app.quit = c.Button(side.CutBottom(34), "Quit Tandem", ui.Quiet)
+	side.CutBottom(4)
+	leave := "Leave the room"
+	if r.relay != nil {
+		leave = "Close the room"
+	}
+	r.left = c.Button(side.CutBottom(36), leave, ui.Danger)
+	c.Scroll("page"+string('0'+rune(r.page)), inside, draw)
+	if closed {
+		r.page = noPage
+	}
+	if r.page == noPage {
+		r.pointing = false
+	}
+}
+
+// section starts a part of a page.
+func section(c *ui.Context, in *ui.Rect, title, words string) {
+	c.Text(in.Row(24, 2), title, ui.Heading)
+	if words != "" {
+		c.Paragraph(in, words, ui.Small.Sized(13))
+	}
+	in.CutTop(10)
+}
+
+// labelled cuts a row off a form, and returns the part of it beside the label.
+func labelled(c *ui.Context, in *ui.Rect, label string) ui.Rect {
+	row := in.Row(36, 8)
+	c.Text(row.CutLeft(150), label, ui.Body)
+	return row
+}
+
+// callout is a sentence that must be noticed.
+func callout(c *ui.Context, in *ui.Rect, words string, colour ui.Colour) {
+	style := ui.Body.Sized(13)
+	box := in.Row(c.Height(words, in.W-50, style)+18, 8)
+	c.Box(box, 9, ui.Mix(ui.Surface, colour, 0.14))
+	icon := ui.IconWarning
+	if colour == ui.Accent {
+		icon = ui.IconTick
+	}
+	c.Icon(icon, ui.Pt(box.CutLeft(38).X+20, box.Y+18), 14, colour)
+	box.CutRight(12)
+	box.CutTop(9)
+	c.Paragraph(&box, words, style)
+}
+
+func (r *room) drawOptions(in *ui.Rect) {
+	c, s := r.ui, &r.app.settings
+	section(c, in, "View", "")
+	if mode := int(r.eye.mode); c.Segments("view", in.Row(36, 8), r.eyeModes(), &mode) {
+		r.setEye(eyeMode(mode))
+	}
+	c.Toggle(in.Row(34, 2), "Live plots of the connection", &s.Plots)
+	c.Toggle(in.Row(34, 18), "Full screen (F11)", &s.Fullscreen)
+	section(c, in, "Looking about", "")
+	c.Slider("sensitivity", labelled(c, in, "Speed"), &s.Sensitivity, ui.Range{Min: settings.MinSensitivity, Max: settings.MaxSensitivity, Step: 0.1})
+	c.Toggle(in.Row(34, 18), "Swap up and down", &s.InvertLook)
+	section(c, in, "Sound", "")
+	c.Slider("volume", labelled(c, in, "Effects"), &s.Volume, ui.Range{Max: 1, Step: 0.05})
+	if r.canTour() {
+		in.CutTop(10)
+		if row := in.Row(36, 0); c.Button(row.CutLeft(190), "Take the tour again", ui.Plain) {
+			r.tour.begin(r.now)
+			r.page = noPage
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package app
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/pilot"
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+const (
+	// minimapMetres is the most of a world that the minimap shows at once.
+	minimapMetres = 56
+	maxRoster     = 10
+	maxMapThings  = 64
+)
+
+func (r *room) drawMinimap(box ui.Rect) {
+	c := r.ui
+	c.Panel(box, ui.Glass)
+	window := box.Inset(7, 7)
+	here := r.me.Position
+	if r.pilot == nil {
+		here = r.eye.perch
+	}
+	// The whole picture is laid under the window, with the player as near its middle as the edges allow.
+	metre := r.overhead.Project(mgl32.Vec3{1, 0, 0})[0] - r.overhead.Project(mgl32.Vec3{})[0]
+	zoom := window.W / min(overheadPixels, minimapMetres*metre)
+	size, centre := overheadPixels*zoom, r.overhead.Project(here).Mul(zoom)
+	picture := ui.Rect{
+		X: window.X - mgl32.Clamp(centre[0]-window.W/2, 0, max(0, size-window.W)),
+		Y: window.Y - mgl32.Clamp(centre[1]-window.H/2, 0, max(0, size-window.H)), W: size, H: size,
+	}
+	place := func(p mgl32.Vec3) ui.Point {
+		pixel, in := r.overhead.Project(p).Mul(zoom), window.Inset(5, 5)
+		return ui.Pt(mgl32.Clamp(picture.X+pixel[0], in.X, in.Right()), mgl32.Clamp(picture.Y+pixel[1], in.Y, in.Bottom()))
+	}
+	if c.Sense("minimap", window).Clicked && r.pilot != nil && window.Contains(c.In.Pointer) {
+		spot := r.overhead.Point(mgl32.Vec2{c.In.Pointer.X - picture.X, c.In.Pointer.Y - picture.Y}.Mul(1 / zoom))
+		spot[1] = r.me.Position[1]
+		r.travel(spot)
+	}
+	edge := ui.Fade(ui.Black, 0.6)
+	c.Clip(window, func() {
+		c.Picture(picture, r.minimap)
+		for _, thing := range r.view.Things[:min(len(r.view.Things), maxMapThings)] {
+			if at := place(thing.Position); window.Inset(6, 6).Contains(at) {
+				c.Disc(at, 1.6, ui.White)
+			}
+		}
+		for _, goal := range r.view.Board.Goals {
+			c.Ring(place(r.goalPlace(goal)), 5, 2, ui.Warn)
+		}
+		for i := range r.view.Players {
+			if p := &r.view.Players[i]; p.ID != r.me.ID {
+				c.Disc(place(p.Position), 4.4, edge)
+				c.Disc(place(p.Position), 3.2, p.Colour)
+			}
+		}
+		facing := r.camera.Rotation
+		if r.pilot != nil {
+			facing = r.state.Rig.Head.Rotation
+		}
+		at, angle := place(here), -pilot.Yaw(facing)-math.Pi/2
+		c.Polygon(ui.Fade(ui.White, 0.4), at, at.Add(ui.Polar(22, angle-0.6)), at.Add(ui.Polar(24, angle)), at.Add(ui.Polar(22, angle+0.6)))
+		c.Disc(at, 5.5, ui.White)
+		c.Disc(at, 3.8, r.me.Colour)
+	})
+}
+
+// roster is the players, oneself first.
+func (r *room) roster() []view.Player {
+	players := slices.Clone(r.view.Players)
+	if i := slices.IndexFunc(players, func(p view.Player) bool { return p.ID == r.me.ID }); i > 0 {
+		me := players[i]
+		copy(players[1:], players[:i])
+		players[0] = me
+	}
+	return players
+}
+
+func (r *room) drawRoster(area *ui.Rect) {
+	c, players := r.ui, r.roster()
+	if len(players) == 0 {
+		return
+	}
+	c.Card(area, ui.Glass, func(in *ui.Rect) {
+		for _, p := range players[:min(len(players), maxRoster)] {
+			row := in.CutTop(19)
+			row.CutRight(c.Text(row, p.Site, ui.Caption.In(ui.Muted).Righted()) + 6)
+			r.drawName(row, &p, ui.Body.Sized(12.5))
+		}
+		if more := len(players) - maxRoster; more > 0 {
+			c.Text(in.CutTop(19), fmt.Sprintf("and %d more", more), ui.Small)
+		}
+	})
+}
+
+// drawName draws a player's colour, or their speaking mark, and their name.
+func (r *room) drawName(row ui.Rect, p *view.Player, style ui.Style) {
+	c, name := r.ui, p.Name
+	mark := row.CutLeft(style.Size + 4).Centre().Sub(ui.Pt(3, 0))
+	switch {
+	case p.Away:
+		c.Ring(mark, 3.5, 1.2, p.Colour)
+		name, style.Colour = name+" (away)", ui.Faint
+	case p.Speaking:
+		c.Icon(ui.IconSpeaker, mark, 12, p.Colour)
+	default:
+		c.Disc(mark, style.Size/3, p.Colour)
+	}
+	if p.ID == r.me.ID {
+		name, style.Weight = name+" (you)", ui.Bold
+	}
+	c.Text(row, name, style)
+}

@@ -1,0 +1,90 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/net/client"
+)
+
+const (
+	noticeTime = 5 * time.Second
+	maxNotices = 3
+	// A path or a machine is called slow only after it has been so for lasting.
+	lasting = 2 * time.Second
+)
+
+type notice struct {
+	at     time.Time
+	text   string
+	colour ui.Colour
+}
+
+type notices struct {
+	recent []notice
+	// fitAt and keptUpAt are when the path last fitted the delay, and the machine last kept up.
+	fitAt, keptUpAt time.Time
+	delay           time.Duration
+}
+
+func (n *notices) add(at time.Time, text string, colour ui.Colour) {
+	n.recent = slices.DeleteFunc(n.recent, func(old notice) bool { return old.text == text })
+	n.recent = append(n.recent[max(0, len(n.recent)+1-maxNotices):], notice{at, text, colour})
+}
+
+// current is what is wrong now, followed by what has just happened.
+func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice {
+	if s.NeededDelay <= s.Delay || n.fitAt.IsZero() {
+		n.fitAt = now
+	}
+	if !s.Behind || n.keptUpAt.IsZero() {
+		n.keptUpAt = now
+	}
+	// The delay moves smoothly, so only a good step away from the last one told of is news.
+	if s.SetDelay > 0 && s.Delay > max(n.delay, s.SetDelay)*5/4 {
+		n.delay = s.Delay
+		n.add(now, "The room raised its delay, to fit everyone's path.", ui.Warn)
+	}
+	n.delay = min(n.delay, s.Delay)
+
+	var list []notice
+	say := func(colour ui.Colour, text string) { list = append(list, notice{now, text, colour}) }
+	switch {
+	case !s.Connected:
+		say(ui.Bad, "The connection is lost. Trying to get it back… "+s.Problem)
+	case s.Problem != "":
+		say(ui.Bad, s.Problem)
+	case now.Sub(n.fitAt) >= lasting:
+		say(ui.Warn, fmt.Sprintf("Your path needs %.0f ms, but the room's delay is %.0f ms, so things reach you late.", millis(s.NeededDelay), millis(s.Delay)))
+	}
+	if now.Sub(n.keptUpAt) >= lasting {
+		say(ui.Warn, "This computer cannot keep up with the world, so you see it late. Fewer balls would help.")
+	}
+	if paused {
+		say(ui.Blue, "The world is paused.")
+	}
+	n.recent = slices.DeleteFunc(n.recent, func(old notice) bool { return now.Sub(old.at) > noticeTime })
+	return append(list, n.recent...)
+}
+
+func (r *room) drawNotices(area ui.Rect) {
+	c, style := r.ui, ui.Strong
+	list := r.notices.current(r.now, &r.status, r.view.Paused)
+	if r.app.entering != nil {
+		list = append(list, notice{text: r.app.doing, colour: ui.Blue})
+	}
+	for _, n := range list {
+		const left, right = 34, 16
+		w := min(area.W-left-right, 520, c.Width(n.text, style)+1)
+		box := area.Row(c.Height(n.text, w, style)+18, 6)
+		box = ui.Around(box.Centre(), w+left+right, box.H)
+		c.Box(box, 12, ui.Glass)
+		c.Border(box, 12, 1, ui.Fade(n.colour, 0.5))
+		c.Disc(box.CutLeft(left).Centre().Add(ui.Pt(2, 0)), 5, n.colour)
+		box.CutRight(right)
+		box.CutTop(9)
+		c.Paragraph(&box, n.text, style)
+	}
+}

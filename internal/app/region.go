@@ -1,0 +1,74 @@
+package app
+
+import (
+	"math"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/ui"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+const (
+	influencePeriod = time.Second / 30
+	// A region's radius, in metres.
+	smallestRegion, firstRegion, largestRegion = 0.5, 4, 20
+	// A notch of the wheel multiplies the radius by wheelGrowth; a key does so keyNotches times a second.
+	wheelGrowth, keyNotches = 1.15, 8
+)
+
+// region is the player's circle of influence as they want it, ahead of the world.
+type region struct {
+	wanted, sent view.Region
+	sentAt       time.Time
+	pointer      ui.Point
+}
+
+// influence moves the region, and takes the buttons that it uses out of the intent.
+func (r *room) influence(in *desk.Intent) {
+	g, w := &r.region, &r.region.wanted
+	if w.Radius == 0 || r.state.Headset {
+		*w, g.sent, g.pointer = r.me.Region, r.me.Region, r.ui.In.Pointer
+		if w.Radius == 0 {
+			w.Centre, w.Radius = r.me.Position, firstRegion
+		}
+		return
+	}
+	w.Strength = 0
+	if !r.holding() && (r.eye.mode == above || r.state.Hands[view.Right].Target == 0) {
+		repel := in.Held(desk.LeftHand) || !r.app.gamepad && in.Held(desk.WalkThere)
+		if in.Held(desk.RightHand) {
+			w.Strength = 1
+		} else if repel {
+			w.Strength = -1
+		}
+		notches := in.Wheel + in.Axis(desk.Nearer, desk.Farther)*keyNotches*r.elapsed
+		w.Radius = mgl32.Clamp(w.Radius*float32(math.Pow(wheelGrowth, float64(notches))), smallestRegion, largestRegion)
+		in.Buttons[desk.RightHand], in.Buttons[desk.LeftHand] = desk.Button{}, desk.Button{}
+	}
+	if !r.app.gamepad {
+		in.Buttons[desk.WalkThere] = desk.Button{}
+	}
+
+	moved := r.ui.In.Pointer != g.pointer && r.page == noPage && !r.overPanel
+	g.pointer = r.ui.In.Pointer
+	if ray := r.sightLine(); r.captures() || r.eye.mode == above && moved {
+		w.Centre = ray.At(ray.Ground(sightRange + ray.From[1]))
+	} else if r.eye.mode == above {
+		// A stick crosses the stage in about two seconds.
+		w.Centre = w.Centre.Add(mgl32.Vec3{in.Turn[0], 0, -in.Turn[1]}.Mul((r.stage.Max[0] - r.stage.Min[0]) / 2 * r.elapsed))
+	}
+	w.Centre[1] = 0
+	w.Centre = r.within(w.Centre)
+
+	changed := w.Centre.Sub(g.sent.Centre).Len() > 0.02 || w.Radius != g.sent.Radius
+	if w.Strength != g.sent.Strength || changed && r.now.Sub(g.sentAt) >= influencePeriod {
+		g.sent, g.sentAt = *w, r.now
+		r.send(&pb.Input{Action: &pb.Input_Influence{Influence: &pb.Influence{
+			Centre: toMillis(w.Centre), RadiusMm: uint32(w.Radius * 1000), Strength: int32(w.Strength * 1000),
+		}}})
+	}
+}

@@ -1,0 +1,273 @@
+package app
+
+import (
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/pilot"
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/voice"
+	"github.com/tandem-vr/tandem/net/client"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/render"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// room is the screen on which one plays.
+type room struct {
+	*session
+	app      *app
+	ui       *ui.Context
+	stage    *view.Stage
+	renderer *render.Renderer
+	minimap  *ebiten.Image
+	entered  time.Time
+
+	// What is so in this frame. An observer's me has no ID.
+	now     time.Time
+	elapsed float32
+	view    view.View
+	me      view.Player
+	status  client.Status
+	state   pilot.State
+	camera  render.Camera
+
+	// pilot is nil for an observer.
+	pilot *pilot.Pilot
+	body  desk.Body
+	eye   eye
+	// pointing: the mouse and the steering keys work the panels, not the player.
+	pointing bool
+	// overPanel: the mouse was on a panel in the last frame.
+	overPanel bool
+	page      page
+
+	events  *events
+	notices notices
+	effects effects
+	metrics metrics
+	chat    chat
+	tour    tour
+	region  region
+	tuning  tuning
+	speech  voice.State
+	pushed  bool
+
+	// What the menu is in the middle of.
+	copied    string
+	copiedAt  time.Time
+	copyError error
+	kicking   view.PlayerID
+	moveTo    string
+	left      bool
+}
+
+func newRoom(a *app, s *session, now time.Time) (*room, error) {
+	r := &room{session: s, app: a, ui: &a.ui, stage: s.client.Stage(), entered: now, now: now}
+	var err error
+	if r.renderer, err = render.New(r.stage); err != nil {
+		return nil, err
+	}
+	r.minimap = ebiten.NewImageFromImage(s.overhead.Image)
+	r.look()
+	if s.client.Me() != 0 {
+		r.pilot = pilot.New(s.client)
+		s.seat = append(s.seat, r.pilot.Close)
+		a.headset.Enter(s.client, r.pilot)
+	}
+	a.voice.Enter(s.client, r.ears)
+	if r.pilot != nil {
+		a.voice.SetMode(voice.Mode(index(voiceModes, a.settings.Voice)))
+	}
+	r.body.Pitch = -0.14
+	r.startEye()
+	r.events = listen(s.client)
+	if r.canTour() && !a.settings.Toured {
+		r.tour.begin(now)
+	}
+	if s.relay != nil {
+		r.open(invitePage)
+	}
+	return r, nil
+}
+
+// close frees what belongs to the window's goroutine. The session closes later.
+func (r *room) close() {
+	r.events.stop()
+	r.app.headset.Leave()
+	r.app.voice.Leave()
+	r.renderer.Close()
+	r.minimap.Deallocate()
+}
+
+// ears is where the player hears from, relative to their body. It is called on other goroutines.
+func (r *room) ears() view.Pose {
+	if r.pilot != nil {
+		return r.pilot.Rig().Head
+	}
+	if pose := r.eye.heard.Load(); pose != nil {
+		return *pose
+	}
+	return view.Pose{Rotation: mgl32.QuatIdent()}
+}
+
+// captures says whether the mouse turns the head.
+func (r *room) captures() bool {
+	return !r.pointing && r.page == noPage && !r.chat.open && r.eye.mode != above && !r.state.Headset && r.app.options.Screenshot == ""
+}
+
+func (r *room) look() {
+	r.client.View(&r.view)
+	r.status = r.client.Status()
+	if me := r.view.Player(r.client.Me()); me != nil {
+		r.me = *me
+	}
+}
+
+func (r *room) frame(in *desk.Intent) {
+	now := r.ui.In.Now
+	r.now, r.elapsed = now, float32(min(now.Sub(r.now), time.Second/4).Seconds())
+	r.look()
+	r.events.drain(r.hear)
+	r.metrics.sample(now, &r.status, r.view.Gauges)
+	r.route(in)
+	r.speak(in)
+	r.play(in)
+	r.advanceTour(in)
+
+	options := scene.DressOptions{Me: r.me.ID, FirstPerson: r.eye.inHead}
+	if r.pilot != nil && r.eye.mode != above {
+		options.Ghost = &r.state.Rig
+	}
+	scene.Dress(&r.view, options)
+	r.decorate()
+
+	r.ui.Inert(r.page != noPage || r.captures(), r.drawHUD)
+	r.drawPage()
+	r.overPanel = r.ui.Covered()
+}
+
+// route gives this frame's input to either the widgets or the player, and clears it for the other.
+func (r *room) route(in *desk.Intent) {
+	keys := &r.ui.In
+	talk := in.Buttons[desk.Talk]
+	switch {
+	case !r.app.focused && r.app.options.Screenshot == "":
+		r.pointing = r.pointing || r.captures()
+	case r.page != noPage:
+		if in.Pressed(desk.Menu) || r.page == helpOverlay && in.Pressed(desk.Help) {
+			r.page = noPage
+		}
+	case r.chat.open || r.ui.Typing():
+		if keys.Take(ebiten.KeyEscape) {
+			r.chat.open = false
+			r.ui.Focus("")
+		}
+	case in.Pressed(desk.Menu):
+		keys.Keys = nil
+		r.open(playersPage)
+	case in.Pressed(desk.Help):
+		r.open(helpOverlay)
+	case in.Pressed(desk.Pointer), r.pointing && keys.Take(ebiten.KeyEscape):
+		keys.Keys, r.pointing = nil, !r.pointing
+		r.ui.Focus("")
+	case r.pointing && r.eye.mode != above && in.Pressed(desk.RightHand):
+		// The click that takes the mouse back grabs nothing.
+		r.pointing = false
+	case r.pointing:
+		r.toggles(in)
+		if !r.app.gamepad {
+			*in = desk.Intent{Walk: in.Walk}
+			in.Buttons[desk.Talk] = talk
+			r.body.Relax()
+			return
+		}
+	case in.Pressed(desk.Chat) && r.pilot != nil:
+		keys.Keys, keys.Runes, r.chat.open = nil, nil, true
+	default:
+		keys.Keys = nil
+		r.toggles(in)
+		return
+	}
+	*in = desk.Intent{}
+	if !r.ui.Typing() && !r.app.gamepad {
+		in.Buttons[desk.Talk] = talk
+	}
+	r.body.Relax()
+}
+
+func (r *room) toggles(in *desk.Intent) {
+	if in.Pressed(desk.Camera) {
+		r.setEye(r.eye.mode + 1)
+	}
+	if in.Pressed(desk.Plots) {
+		r.app.settings.Plots = !r.app.settings.Plots
+	}
+}
+
+// play moves the player and the camera.
+func (r *room) play(in *desk.Intent) {
+	r.body.Sensitivity, r.body.InvertLook = float32(r.app.settings.Sensitivity), r.app.settings.InvertLook
+	if r.pilot == nil {
+		r.fly(in)
+		return
+	}
+	if r.view.Regions {
+		r.influence(in)
+	}
+	if r.eye.mode == above {
+		r.walkOnMap(in)
+	}
+	r.state = r.body.Drive(r.pilot, r.now, in)
+	r.placeCamera()
+	if in.Pressed(desk.WalkThere) || in.Pressed(desk.Teleport) {
+		spot, found := r.spot()
+		switch {
+		case !found:
+			r.notices.add(r.now, "Point at the ground where you want to go.", ui.Muted)
+		case in.Pressed(desk.Teleport):
+			r.pilot.Teleport(spot)
+		default:
+			r.travel(spot)
+		}
+	}
+}
+
+func (r *room) travel(to mgl32.Vec3) {
+	if r.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: toMillis(r.within(to))}}}) {
+		r.effects.add(effect{kind: destination, began: r.now, at: to, colour: r.me.Colour})
+	}
+}
+
+// within is the nearest point that players can reach.
+func (r *room) within(p mgl32.Vec3) mgl32.Vec3 {
+	for _, axis := range [...]int{0, 2} {
+		p[axis] = mgl32.Clamp(p[axis], r.stage.Min[axis], r.stage.Max[axis])
+	}
+	return p
+}
+
+// send tells the player if an input is refused.
+func (r *room) send(input *pb.Input) bool {
+	err := r.client.Send(input)
+	if err != nil {
+		r.notices.add(r.now, sentence(err), ui.Bad)
+	}
+	return err == nil
+}
+
+func toMillis(v mgl32.Vec3) *pb.Millis {
+	return &pb.Millis{X: int32(v[0] * 1000), Y: int32(v[1] * 1000), Z: int32(v[2] * 1000)}
+}
+
+// who finds a player, who may have just left.
+func (r *room) who(id view.PlayerID) view.Player {
+	if p := r.view.Player(id); p != nil {
+		return *p
+	}
+	return view.Player{Name: "Someone", Colour: ui.Muted}
+}

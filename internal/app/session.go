@@ -1,0 +1,109 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/bots"
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/relay"
+	"github.com/tandem-vr/tandem/render"
+)
+
+const (
+	// tryLastHop stands for the way from a home to its city's relay.
+	tryLastHop = 2 * time.Millisecond
+	// overheadPixels is the width of the minimap's picture.
+	overheadPixels = 384
+)
+
+// session is a seat in a room, and whatever was started to have one.
+type session struct {
+	client   *client.Client
+	overhead *render.Overhead
+	// invite is the one to give to others.
+	invite string
+
+	// continent and crowd are set by Try it, and relay by Host.
+	continent *emulate.Continent
+	crowd     *bots.Crowd
+	relay     *relay.Relay
+
+	// lasting outlives the app's own context, so that a player can say goodbye before their relay stops.
+	lasting context.Context
+	// The seat is given up before the services stop. Each list is closed from its end.
+	seat, services []func()
+}
+
+func openSession(ctx context.Context, open func(context.Context, *session) error) (*session, error) {
+	lasting, stop := context.WithCancel(context.WithoutCancel(ctx))
+	s := &session{lasting: lasting, services: []func(){stop}}
+	keep := context.AfterFunc(ctx, stop)
+	err := open(ctx, s)
+	if !keep() {
+		err = ctx.Err()
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *session) close() {
+	for _, closer := range slices.Backward(slices.Concat(s.services, s.seat)) {
+		closer()
+	}
+}
+
+// quietly drops a closer's error, since nobody is left to tell.
+func quietly(closer func() error) func() { return func() { _ = closer() } }
+
+// inherit takes over what another session started, for a player who moves to another site.
+func (s *session) inherit(old *session) {
+	s.continent, s.crowd, s.relay = old.continent, old.crowd, old.relay
+	s.services, old.services = append(old.services, s.services...), nil
+}
+
+func (s *session) join(ctx context.Context, invite string, player client.Options, lastHop time.Duration) (err error) {
+	if lastHop > 0 {
+		ctx = emulate.WithLastHop(ctx, emulate.LastHop{Delay: lastHop})
+	}
+	if s.client, err = client.Join(ctx, invite, player); err != nil {
+		return err
+	}
+	s.seat = append(s.seat, quietly(s.client.Close))
+	s.invite, s.overhead = invite, render.NewOverhead(s.client.Stage(), overheadPixels)
+	return nil
+}
+
+// try runs the continent on loopback, with a bot at each site.
+func (s *session) try(ctx context.Context, world, site string, player client.Options) (err error) {
+	if s.continent, err = emulate.Start(s.lasting, emulate.Config{World: world}); err != nil {
+		return fmt.Errorf("the continent could not start: %w", err)
+	}
+	s.services = append(s.services, quietly(s.continent.Close))
+	seats := bots.Spread(s.continent, len(continent.Sites()))
+	if s.crowd, err = bots.Start(s.lasting, bots.Config{Seats: seats}); err != nil {
+		return fmt.Errorf("the bots could not join: %w", err)
+	}
+	s.services = append(s.services, s.crowd.Close)
+	return s.join(s.crowd.Watch(ctx), s.continent.Invite(site), player, tryLastHop)
+}
+
+// host runs one relay.
+func (s *session) host(ctx context.Context, config relay.Config, player client.Options) (err error) {
+	if s.relay, err = relay.Start(s.lasting, config); err != nil {
+		return err
+	}
+	s.services = append(s.services, quietly(s.relay.Close))
+	if err = s.relay.Ready(ctx); err != nil {
+		return err
+	}
+	err = s.join(ctx, s.relay.HostInvite(), player, 0)
+	s.invite = s.relay.Invite()
+	return err
+}

@@ -1,0 +1,231 @@
+package app
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/bots"
+	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+type step uint8
+
+const (
+	noStep step = iota
+	pickUp
+	throw
+	lineUp
+	countDown
+	rumble
+	finished
+)
+
+const (
+	// The bot has countTime to get to the ball, and grabs botReaction after the word to go.
+	countTime, botReaction = 4 * time.Second, 350 * time.Millisecond
+	// raceTime after the word to go, a race that had no loser is over.
+	raceTime = 2 * time.Second
+	// A ball is raced for only if it is slower than this, in metres a second.
+	resting = 0.4
+	// readTime lets a prompt be read before it can be answered by accident.
+	readTime   = 1500 * time.Millisecond
+	resultTime = 20 * time.Second
+)
+
+// tour leads a new player of Try it through a throw, a race and the rumble.
+type tour struct {
+	step  step
+	since time.Time
+	// ball is the one to go for.
+	ball  view.ThingID
+	rival bots.Bot
+	// winner is the first to hold the ball, at wonAt; lost is the race's verdict, if both grabbed.
+	winner view.PlayerID
+	wonAt  time.Time
+	lost   *view.Event
+	result string
+	// rumbledAt is when the player last felt their own rumble.
+	rumbledAt time.Time
+}
+
+func (r *room) canTour() bool {
+	return r.crowd != nil && r.pilot != nil && r.client.World().Name() == "park"
+}
+
+func (t *tour) begin(now time.Time) { *t = tour{step: pickUp, since: now} }
+
+func (t *tour) hear(e timedEvent, me view.PlayerID) {
+	switch {
+	case e.Kind == view.Rumbled && e.Player == me:
+		t.rumbledAt = e.at
+	case t.step != countDown || e.Thing != t.ball:
+	case e.Kind == view.Possession && len(e.Holders) > 0 && t.winner == 0:
+		t.winner, t.wonAt = e.Holders[0], e.at
+	case e.Kind == view.Lost && (e.Player == me || e.Other == me):
+		t.lost = &e.Event
+	}
+}
+
+func (r *room) advanceTour(in *desk.Intent) {
+	t := &r.tour
+	next, hand := t.step, r.state.Hands[view.Right]
+	switch t.step {
+	case pickUp:
+		t.ball = r.nearestBall()
+		if r.me.Holds != [2]view.ThingID{} {
+			next, t.ball = throw, 0
+		}
+	case throw:
+		if !r.holding() {
+			next = lineUp
+		}
+	case lineUp:
+		t.ball, t.rival = r.nearestBall(), r.farthestBot()
+		if isBall(r.view.Thing(hand.Target)) && !r.holding() && r.now.Sub(t.since) > readTime {
+			next, t.ball, t.winner, t.lost, t.result = countDown, hand.Target, 0, nil, ""
+			r.crowd.Race(t.rival.Name, t.ball, r.now.Add(countTime+botReaction))
+		}
+	case countDown:
+		if next = r.judgeRace(); next != countDown {
+			t.ball = 0
+		}
+	case rumble:
+		if t.rumbledAt.After(t.since) {
+			next, r.app.settings.Toured = finished, true
+		}
+	case finished:
+		if r.now.Sub(t.rumbledAt) > resultTime {
+			next = noStep
+		}
+	}
+	if next != t.step {
+		t.step, t.since = next, r.now
+	}
+	if in.Pressed(desk.Skip) {
+		r.endTour()
+	}
+}
+
+func (r *room) endTour() {
+	if r.tour.step != noStep {
+		r.app.settings.Toured = true
+	}
+	r.tour = tour{}
+}
+
+// judgeRace returns the step that follows from how the race stands.
+func (r *room) judgeRace() step {
+	t := &r.tour
+	start := t.since.Add(countTime)
+	switch {
+	case t.lost != nil:
+		t.result = r.verdict(*t.lost) + " The earlier grab wins, however far away it was made."
+	case t.winner != 0 && t.wonAt.Before(start):
+		t.result = "That was before the word to go. Let go of the ball and try again."
+		return lineUp
+	case r.now.Sub(start) < raceTime:
+		return countDown
+	case t.winner == 0:
+		t.result = "Nobody got to it. Try again."
+		return lineUp
+	case t.winner == r.me.ID:
+		t.result = fmt.Sprintf("You beat %s in %s to it.", t.rival.Name, city(t.rival.Site))
+	default:
+		winner := r.who(t.winner)
+		t.result = fmt.Sprintf("%s in %s got there first.", winner.Name, city(winner.Site))
+	}
+	return rumble
+}
+
+// isBall says whether a thing is a ball that lies free.
+func isBall(t *view.Thing) bool {
+	return t != nil && len(t.Holders) == 0 && t.Velocity.Len() < resting && strings.HasPrefix(t.Name, "ball")
+}
+
+func (r *room) nearestBall() (nearest view.ThingID) {
+	least := float32(math.MaxFloat32)
+	for i := range r.view.Things {
+		t := &r.view.Things[i]
+		if distance := t.Position.Sub(r.me.Position).Len(); isBall(t) && distance < least {
+			nearest, least = t.ID, distance
+		}
+	}
+	return nearest
+}
+
+func (r *room) farthestBot() bots.Bot {
+	site, all := continent.Farthest(r.status.Site), r.crowd.Bots()
+	return all[max(0, slices.IndexFunc(all, func(b bots.Bot) bool { return b.Site == site }))]
+}
+
+// prompt is what the tour says now: which of its three parts, a title, some words and what to press.
+func (r *room) prompt() (part int, title, words string, press hint) {
+	t := &r.tour
+	switch t.step {
+	case pickUp:
+		return 1, "Pick up a ball", r.either("Move the mouse", "Move the right stick") + " to look at the marked ball.", r.hint(desk.RightHand, "Pick it up")
+	case throw:
+		return 1, "Now throw it", "Look up a little. The longer you hold the button, the harder you throw.", r.hint(desk.RightHand, "Throw")
+	case lineUp:
+		away := continent.OneWay(r.status.Site, t.rival.Site)
+		return 2, "Race " + t.rival.Name, fmt.Sprintf("%s is in %s, %s away. Aim at a ball that lies still, but do not grab it yet.", t.rival.Name, city(t.rival.Site), ms(away)),
+			hint{r.either(desk.WalkKeys(), "Left stick"), "Walk nearer"}
+	case countDown:
+		return 2, "Race " + t.rival.Name, "Keep aiming at the ball, and grab it on “Go”.", r.hint(desk.RightHand, "Grab")
+	}
+	return 3, "Rumble everyone", "Send a rumble to every player at all eight sites.", r.hint(desk.Rumble, "Rumble")
+}
+
+func (r *room) drawTour(area *ui.Rect) {
+	c, t := r.ui, &r.tour
+	if r.crowd != nil && !t.rumbledAt.IsZero() && r.now.Sub(t.rumbledAt) <= resultTime {
+		defer c.Card(area, ui.Glass, r.drawArrivals)
+	}
+	if t.step == noStep || t.step == finished {
+		return
+	}
+	part, title, words, press := r.prompt()
+	c.Card(area, ui.Glass, func(in *ui.Rect) {
+		head := in.Row(18, 4)
+		for i := range 3 {
+			colour := ui.Fade(ui.White, 0.18)
+			if i < part {
+				colour = ui.Accent
+			}
+			c.Box(head.CutLeft(28).Inset(0, 7), 2, colour)
+			head.CutLeft(4)
+		}
+		if c.Button(head.CutRight(84).Inset(0, -3), r.either(desk.Skip.Name(false)+" to skip", "Skip"), ui.Quiet) {
+			r.endTour()
+		}
+		if t.result != "" {
+			c.Paragraph(in, t.result, ui.Strong.Sized(13).In(ui.Warn))
+			in.CutTop(8)
+		}
+		c.Text(in.Row(26, 2), title, ui.Title.Sized(19))
+		c.Paragraph(in, words, ui.Body.Sized(13.5).In(ui.Mix(ui.Muted, ui.Ink, 0.5)))
+		in.CutTop(8)
+		row := in.CutTop(22)
+		c.Keycap(&row, press.key)
+		row.CutLeft(8)
+		c.Text(row, press.does, ui.Strong.In(ui.Accent))
+	})
+}
+
+func (r *room) drawCountdown() {
+	if r.tour.step != countDown {
+		return
+	}
+	c, word, fill, ink := r.ui, "Go", ui.Accent, ui.Backdrop
+	if left := countTime - r.now.Sub(r.tour.since); left > 0 {
+		word, fill, ink = fmt.Sprint(math.Ceil(left.Seconds())), ui.Glass, ui.Ink
+	}
+	centre := c.Bounds.Centre().Sub(ui.Pt(0, 130))
+	c.Disc(centre, 42, fill)
+	c.Text(ui.Around(centre, 84, 84), word, ui.Title.Sized(38).In(ink).Centred())
+}

@@ -1,0 +1,151 @@
+package app
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"math"
+	"os"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/render"
+)
+
+// window joins the app to Ebitengine. Nothing else in this package needs a display.
+type window struct {
+	app   *app
+	pacer *render.Pacer
+
+	widgets ui.Devices
+	desk    desk.Devices
+	size    image.Point
+	density float32
+	title   string
+
+	opened, fullscreen bool
+	// drawn is the size of the last frame that was drawn.
+	drawn image.Point
+	// end is what Update returns once a screenshot has been tried.
+	end error
+}
+
+func (w *window) configure() {
+	s := &w.app.settings
+	ebiten.SetWindowTitle("Tandem")
+	ebiten.SetWindowIcon(icons())
+	ebiten.SetWindowSize(s.Width, s.Height)
+	ebiten.SetWindowSizeLimits(ui.MinWidth*2/3, ui.MinHeight*2/3, -1, -1)
+	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
+	ebiten.SetScreenClearedEveryFrame(false)
+	ebiten.SetTPS(ebiten.SyncWithFPS)
+}
+
+// Layout asks for one pixel for each of the display's, so that text is sharp.
+func (w *window) Layout(width, height int) (int, int) {
+	x, y := w.LayoutF(float64(width), float64(height))
+	return int(x), int(y)
+}
+
+func (w *window) LayoutF(width, height float64) (float64, float64) {
+	density := ebiten.Monitor().DeviceScaleFactor()
+	w.density = float32(density)
+	w.size = image.Pt(max(1, int(math.Round(width*density))), max(1, int(math.Round(height*density))))
+	return float64(w.size.X), float64(w.size.Y)
+}
+
+func (w *window) Update() error {
+	a := w.app
+	w.opened = true
+	switch {
+	case w.end != nil:
+		return w.end
+	case a.quit || a.ctx.Err() != nil:
+		return ebiten.Termination
+	case a.options.Screenshot != "" && a.failure != nil:
+		return a.failure
+	}
+	in := w.widgets.Read(w.size, w.density)
+	if in.Take(ebiten.KeyF11) {
+		a.settings.Fullscreen = !a.settings.Fullscreen
+	}
+	intent := w.desk.Read(w.density, !a.ui.Covered())
+	a.gamepad, a.focused = w.desk.Gamepad, ebiten.IsFocused()
+	a.frame(in, &intent)
+	w.follow()
+	return nil
+}
+
+// follow makes the real window what the app wants it to be.
+func (w *window) follow() {
+	a := w.app
+	mode, title := ebiten.CursorModeVisible, "Tandem"
+	if a.room != nil {
+		title = a.room.stage.Title + " · Tandem"
+		if a.room.captures() {
+			mode = ebiten.CursorModeCaptured
+		}
+	}
+	if mode != ebiten.CursorMode() {
+		ebiten.SetCursorMode(mode)
+	}
+	if title != w.title {
+		w.title = title
+		ebiten.SetWindowTitle(title)
+	}
+	ebiten.SetCursorShape(a.ui.Cursor)
+	if a.settings.Fullscreen != w.fullscreen {
+		w.fullscreen = a.settings.Fullscreen
+		ebiten.SetFullscreen(w.fullscreen)
+	} else if w.size != w.drawn && !ebiten.IsFullscreen() && !ebiten.IsWindowMaximized() {
+		a.settings.Width, a.settings.Height = ebiten.WindowSize()
+	}
+}
+
+func (w *window) Draw(screen *ebiten.Image) {
+	a, r := w.app, w.app.room
+	if r == nil {
+		if w.drawn != w.size || a.ui.Changed() {
+			screen.Fill(ui.Backdrop)
+			a.ui.Draw(screen)
+		}
+		w.drawn = w.size
+		return
+	}
+	w.drawn = w.size
+	shoot := a.options.Screenshot != "" && w.end == nil && time.Since(r.entered) >= a.options.After
+	r.renderer.Scale = w.pacer.Pace()
+	if shoot {
+		r.renderer.Scale = 0
+	}
+	r.renderer.Draw(screen, &r.view, r.camera)
+	a.ui.Draw(screen)
+	if shoot {
+		if w.end = save(screen, a.options.Screenshot); w.end == nil {
+			w.end = ebiten.Termination
+		}
+	}
+}
+
+// DrawFinalScreen copies with no blending, which software OpenGL does much faster.
+func (*window) DrawFinalScreen(screen ebiten.FinalScreen, frame *ebiten.Image, place ebiten.GeoM) {
+	screen.DrawImage(frame, &ebiten.DrawImageOptions{GeoM: place, Blend: ebiten.BlendCopy})
+}
+
+func save(screen *ebiten.Image, path string) error {
+	picture := image.NewRGBA(screen.Bounds())
+	screen.ReadPixels(picture.Pix)
+	var file bytes.Buffer
+	err := png.Encode(&file, picture)
+	if err == nil {
+		err = os.WriteFile(path, file.Bytes(), 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("the screenshot could not be saved: %w", err)
+	}
+	return nil
+}
