@@ -82,10 +82,6 @@ func (r *room) setEye(mode eyeMode) {
 func (r *room) placeCamera() {
 	e := &r.eye
 	head := pilot.Within(view.Pose{Position: r.me.Position, Rotation: mgl32.QuatIdent()}, r.state.Rig.Head)
-	if !r.state.Headset {
-		// The pilot's own copy of the heading is a little older than this frame's.
-		head.Rotation = mgl32.QuatRotate(r.me.Heading, up).Mul(r.body.Look())
-	}
 	r.camera, r.body.Shoulder, e.inHead = render.Camera{Pose: head}, mgl32.Vec3{}, true
 	switch {
 	case r.state.Headset:
@@ -117,7 +113,7 @@ func (r *room) cameraAbove() render.Camera {
 // walkOnMap makes up on the stick up on the screen, and faces the player the way that they go.
 func (r *room) walkOnMap(in *desk.Intent) {
 	if speed := in.Walk.Len(); speed > 0 {
-		r.body.Yaw = float32(math.Atan2(float64(-in.Walk[0]), float64(in.Walk[1]))) - r.me.Heading
+		r.body.Yaw = float32(math.Atan2(float64(-in.Walk[0]), float64(in.Walk[1]))) - pilot.Yaw(r.state.Space.Rotation)
 		in.Walk = mgl32.Vec2{0, speed}
 	}
 	in.Turn = mgl32.Vec2{}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"os/exec"
@@ -109,6 +110,24 @@ func (r *room) drawWiFi(in *ui.Rect) {
 		code := l.pairing.Code
 		c.Text(in.CutTop(46), code[:len(code)/2]+" "+code[len(code)/2:], ui.Title.Sized(34).In(ui.Accent))
 	})
+}
+
+// serveBridge opens the bridge socket that the command line asked for. Off loopback it takes a pairing code.
+func (a *app) serveBridge() (err error) {
+	address, l := a.options.Bridge, &a.link
+	host, _, _ := net.SplitHostPort(address)
+	switch {
+	case address == "":
+	case host == "" || strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback():
+		if l.socket, err = a.headset.Listen(address); err == nil {
+			slog.Info("the bridge is open", "url", l.socket)
+		}
+	default:
+		if l.pairing, err = a.headset.PairAt(address); err == nil {
+			slog.Info("the bridge is open", "page", l.pairing.URLs[0], "code", l.pairing.Code)
+		}
+	}
+	return err
 }
 
 // openSocket makes sure that the bridge is listening on loopback, and returns its port.

@@ -193,6 +193,9 @@ func (r *room) offer(thing *view.Thing) string {
 	if text == "" {
 		text = "Grab"
 	}
+	if thing.Title != "" {
+		text += " · " + thing.Title
+	}
 	var holders []string
 	for _, id := range thing.Holders {
 		holders = append(holders, r.who(id).Name)

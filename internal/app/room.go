@@ -222,6 +222,7 @@ func (r *room) play(in *desk.Intent) {
 	if r.eye.mode == above {
 		r.walkOnMap(in)
 	}
+	r.pilot.Follow(r.view.Player(r.me.ID))
 	r.state = r.body.Drive(r.pilot, r.now, in)
 	r.placeCamera()
 	if in.Pressed(desk.WalkThere) || in.Pressed(desk.Teleport) {
