@@ -2,6 +2,7 @@ package worldfile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/tandem-vr/tandem/scene/internal/tomltree"
@@ -98,10 +99,10 @@ func (r *reader) spheres(v *tomltree.Value, a appearance) []Sphere {
 		return []Sphere{{Radius: a.radius}}
 	}
 	centre, half := r.file.Models[a.model].bounds()
-	radius := max(min(half.X, half.Y, half.Z), 0.01)
-	if max(half.X, half.Y, half.Z) < vec.Mul(radius, 1.5) {
-		radius = vec.Mul(radius, 0.5) // one in each corner, or it would roll like a ball
-	}
+	sides := []float64{half.X, half.Y, half.Z}
+	slices.Sort(sides)
+	// At least two abreast, or it would roll.
+	radius := max(min(sides[0], vec.Mul(sides[1], 0.6)), 0.01)
 	offsets := func(half float64) []float64 {
 		switch spare := half - radius; {
 		case spare > vec.Mul(radius, 1.5):
