@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/tandem-vr/tandem/assets"
+	"github.com/tandem-vr/tandem/scene/internal/rules"
 	"github.com/tandem-vr/tandem/scene/internal/stagecraft"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -23,7 +24,9 @@ import (
 type World struct {
 	file   *worldfile.File
 	bundle worldfile.Bundle
-	stage  func() *view.Stage
+	// Each is built when first needed.
+	stage   func() *view.Stage
+	setting func() *rules.Setting
 }
 
 // Builtin names the worlds that are built in, the default first.
@@ -140,7 +143,11 @@ func newWorld(file *worldfile.File, bundle worldfile.Bundle) *World {
 	if file.Title == "" {
 		file.Title = bundle.Name
 	}
-	return &World{file, bundle, sync.OnceValue(func() *view.Stage { return stagecraft.Build(file) })}
+	return &World{
+		file: file, bundle: bundle,
+		stage:   sync.OnceValue(func() *view.Stage { return stagecraft.Build(file) }),
+		setting: sync.OnceValue(func() *rules.Setting { return rules.NewSetting(file) }),
+	}
 }
 
 // Name is a built-in world's name, or its file's without folder or extension.
