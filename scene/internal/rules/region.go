@@ -11,7 +11,8 @@ import (
 const firstRegion = 5
 
 func (s *Setting) arenaConfig() arena.Config {
-	return arena.Config{Balls: s.file.Arena.Balls, BallRadius: 0.25}
+	a := s.file.Arena
+	return arena.Config{Balls: a.Balls, Deformable: a.Deformable, BallRadius: a.BallRadius, SkinMesh: a.SkinMesh}
 }
 
 func (g *Game) setRegion(p *player, centre vec.Vec, radius, strength float64) {
