@@ -107,6 +107,8 @@ const (
 	Turn
 	// Visit the position.
 	Visit
+	// Ride past the position. The goals of this kind, in order, make a lap.
+	Ride
 )
 
 // Goal is one thing to do next. The view's instances and labels already show it.

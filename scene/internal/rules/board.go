@@ -30,6 +30,9 @@ func (g *Game) fillBoard(b *view.Board) {
 	if g.file.Tag != nil {
 		g.listScores(b)
 	}
+	if g.file.Laps != nil {
+		g.listLaps(b)
+	}
 }
 
 // listSteps shows the checklist, and at its end who did what, and when.

@@ -30,10 +30,10 @@ type body struct {
 	spec *worldfile.Body
 	// seated is true once it is in a socket, and lifted while enough players carry it.
 	seated, lifted bool
-	// Until these ticks it passes through walkers, and gives no contact haptic.
-	gentleUntil, quietUntil uint64
-	// strayed is the seconds that it has lain forgotten, and wet the ticks that it has been in deep water.
-	strayed, wet int
+	// It passes through walkers before the tick gentleUntil.
+	gentleUntil uint64
+	// wet is the ticks that it has been in deep water.
+	wet int
 }
 
 func (b *body) heavy() bool { return b.spec.Holders > 1 || b.spec.Mass >= heavyMass }
@@ -84,10 +84,9 @@ func (g *Game) watch(b *body) {
 		b.strayed, b.wet = 0, 0
 		return
 	}
-	// Each body is looked at once a second, and not all in the same tick.
-	due := (g.tick+uint64(b.id))%TicksPerSecond == 0
+	due := g.dueForALook(&b.thing)
 	if due {
-		g.countStraying(b)
+		g.countStraying(&b.thing, b.atHome() || !within(solid.Velocity, 1))
 	}
 	if b.wet > 0 || (due || !solid.Asleep()) && !b.atHome() && g.sunk(b.position.Sub(up(b.radius))) {
 		g.float(b, solid)
@@ -112,26 +111,20 @@ func (g *Game) float(b *body, solid *physics.Body) {
 	solid.Spin = solid.Spin.Scale(0.9)
 }
 
-func (g *Game) countStraying(b *body) {
-	if b.atHome() || len(b.holders) > 0 {
-		b.strayed = 0
-		return
-	}
+// dueForALook is true once a second for each thing, and not for all in the same tick.
+func (g *Game) dueForALook(t *thing) bool { return (g.tick+uint64(t.id))%TicksPerSecond == 0 }
+
+// countStraying adds a second to the time that a thing has lain forgotten, unless it is excused.
+func (g *Game) countStraying(t *thing, excused bool) {
 	weight := roofWeight
 	for _, p := range g.players {
-		offset := b.position.Sub(p.position)
-		if offset.Y-b.radius > overhead {
-			continue
-		}
-		if weight = 1; offset.Y > -overhead && within(offset.Flat(), nearby) {
-			b.strayed = 0
-			return
+		if offset := t.position.Sub(p.position); offset.Y-t.radius <= overhead {
+			weight, excused = 1, excused || offset.Y > -overhead && within(offset.Flat(), nearby)
 		}
 	}
-	if g.solid(b).Velocity.LenSqr() > 1 {
-		weight = 1
+	if t.strayed += weight; excused || len(t.holders) > 0 {
+		t.strayed = 0
 	}
-	b.strayed += weight
 }
 
 // offerBall makes sure that a newcomer has something to play with, if the world has a ball to spare.

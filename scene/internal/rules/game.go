@@ -1,8 +1,8 @@
 // Package rules is what players can do in a world, and what follows. All of it
 // is driven by the world's file: nothing here knows any one world.
 //
-// A step applies its inputs in order, then moves players, then what they hold,
-// then everything else. Every product of floats is written so that it cannot be
+// A step applies its inputs in order, then moves vehicles, players, what they
+// hold, and everything else. Every product of floats is written so that it cannot be
 // fused with a sum: see package vec.
 package rules
 
@@ -10,7 +10,6 @@ import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/internal/arena"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
-	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -34,11 +33,14 @@ type Game struct {
 	// These follow the file's lists. things points into those above it, by id.
 	bodies   []body
 	controls []control
+	rides    []ride
 	things   []*thing
 	sockets  []socket
 	task     task
 	round    round
 	shots    []shot
+	// nextSearch is the first tick in which a way may be searched for.
+	nextSearch uint64
 
 	// Within one step: its events, the stamp of the input being applied, and working space.
 	events  []view.Event
@@ -73,6 +75,10 @@ func (g *Game) addThings() {
 	for i := range g.controls {
 		g.addControl(&g.controls[i], i)
 	}
+	g.rides = make([]ride, len(g.file.Vehicles))
+	for i := range g.rides {
+		g.addRide(&g.rides[i], i)
+	}
 	g.sockets = make([]socket, len(g.file.Sockets))
 	g.task, g.round, g.shots = task{}, round{}, nil
 }
@@ -100,8 +106,11 @@ func (g *Game) Step(inputs []*pb.OrderedInput) []view.Event {
 }
 
 func (g *Game) advance() {
+	g.moveRides()
+	g.findWay()
 	for _, p := range g.players {
 		g.move(p)
+		g.timeLap(p)
 	}
 	for i := range g.bodies {
 		g.carry(&g.bodies[i])
@@ -172,15 +181,11 @@ func (g *Game) act(p *player, input *pb.Input) {
 		g.grab(p, input.GetGrab())
 	case input.GetTeleport() != nil:
 		g.teleport(p, metres(input.GetTeleport().GetTo()))
+	case input.GetTravel() != nil:
+		g.travel(p, metres(input.GetTravel().GetTo()))
 	case input.GetShoot() != nil:
 		g.shoot(p, input.GetShoot())
 	case input.GetCommand() != nil:
 		g.command(p, input.GetCommand().GetName())
 	}
-}
-
-// inZone reports whether a player stands in one of the file's zones.
-func inZone(p *player, zone *worldfile.Zone) bool {
-	offset := p.position.Sub(zone.Position)
-	return offset.Y > -physics.StepHeight && offset.Y <= zone.Height && within(offset.Flat(), zone.Radius)
 }

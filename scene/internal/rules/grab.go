@@ -71,6 +71,12 @@ func (g *Game) grab(p *player, grab *pb.Grab) {
 		// A player who has just teleported may grab from where they are going to be.
 		miss, ok = t.missedBy(p.position, point, seen)
 	}
+	if r := g.ride(t.id); r != nil {
+		if ok || p.rides == r.id {
+			g.board(p, r)
+		}
+		return
+	}
 	if !ok || !g.available(p, t) || !g.makeRoom(p, t, grab.GetSeenTick()) {
 		return
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-var testWorlds = []string{"yard", "workshop", "range"}
+var testWorlds = []string{"yard", "workshop", "range", "track"}
 
 // mischief queues one input of any kind, from anyone, often aimed well enough to act.
 func (g *table) mischief(random *rand.Rand) {

@@ -54,6 +54,12 @@ type player struct {
 	hands   [2]hand
 	region  arena.Region
 
+	journey journey
+	// rides is the vehicle that they are on, and seat which of its seats.
+	rides view.ThingID
+	seat  int
+	lap   lap
+
 	hits, taken int
 	loadedAt    uint64
 }
@@ -62,12 +68,12 @@ func (p *player) walker() physics.ID { return firstWalker + physics.ID(p.id) }
 
 func isWalker(id physics.ID) bool { return id > firstWalker && id <= firstWalker+maxPlayer }
 
-func (g *Game) seat(id view.PlayerID) (int, bool) {
+func (g *Game) find(id view.PlayerID) (int, bool) {
 	return slices.BinarySearchFunc(g.players, id, func(p *player, id view.PlayerID) int { return cmp.Compare(p.id, id) })
 }
 
 func (g *Game) player(id view.PlayerID) *player {
-	if i, found := g.seat(id); found {
+	if i, found := g.find(id); found {
 		return g.players[i]
 	}
 	return nil
@@ -85,7 +91,7 @@ func (g *Game) join(id view.PlayerID, join *pb.Join) {
 	if id == 0 || id > maxPlayer {
 		return
 	}
-	i, found := g.seat(id)
+	i, found := g.find(id)
 	if !found {
 		p := &player{id: id, place: g.freePlace()}
 		g.players = slices.Insert(g.players, i, p)
@@ -122,16 +128,18 @@ func (g *Game) start(p *player) {
 
 func (g *Game) leave(p *player) {
 	g.dropAll(p)
+	g.unseat(p)
 	g.physics.Remove(p.walker())
-	i, _ := g.seat(p.id)
+	i, _ := g.find(p.id)
 	g.players = slices.Delete(g.players, i, i+1)
 	g.emit(view.Event{Kind: view.Departed, Player: p.id, Text: p.name})
 }
 
 func (g *Game) setAway(p *player, away bool) {
 	if p.away = away; away {
-		p.walk = vec.Vec{}
+		p.walk, p.journey = vec.Vec{}, journey{}
 		g.dropAll(p)
+		g.alight(p)
 	}
 }
 
@@ -177,10 +185,11 @@ func (g *Game) gather(host *player) {
 func (g *Game) reset() {
 	for _, p := range g.players {
 		g.dropAll(p)
+		g.unseat(p)
 	}
 	g.layOut()
 	for _, p := range g.players {
-		p.hits, p.taken = 0, 0
+		p.hits, p.taken, p.lap = 0, 0, lap{}
 		g.start(p)
 	}
 }

@@ -3,8 +3,10 @@ package rules
 import (
 	"math"
 
+	"github.com/tandem-vr/tandem/scene/internal/nav"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/internal/vehicle"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 )
 
@@ -13,6 +15,11 @@ import (
 type Setting struct {
 	file    *worldfile.File
 	scenery *physics.Scenery
+	ways    *nav.Map
+	road    vehicle.Road
+	// tours has a line for each path that a vehicle follows, and course the marks of a lap.
+	tours  map[int]*vehicle.Tour
+	course []vec.Vec
 	// isPart says which bodies a socket needs, to fill it or to fasten it.
 	isPart []bool
 	// socketStep is the first step that names each socket, or 0.
@@ -28,6 +35,7 @@ var solidKinds = map[worldfile.Shape]physics.Kind{
 func NewSetting(file *worldfile.File) *Setting {
 	s := &Setting{
 		file:       file,
+		tours:      map[int]*vehicle.Tour{},
 		isPart:     make([]bool, len(file.Bodies)),
 		socketStep: make([]int, len(file.Sockets)),
 		inTask:     make([]bool, len(file.Controls)),
@@ -41,6 +49,16 @@ func NewSetting(file *worldfile.File) *Setting {
 		wall = file.Arena.Radius
 	}
 	s.scenery = physics.NewScenery(solids, wall)
+	s.ways = nav.New(s.scenery, file.Min, file.Max, func(x, z float64) bool { return s.sunk(vec.New(x, 0, z)) })
+	s.road = vehicle.Road{Scenery: s.scenery, Allows: func(p vec.Vec) bool { return p == s.bounded(p) && !s.sunk(p) }}
+	for _, v := range file.Vehicles {
+		if v.Kind == worldfile.Tour && s.tours[v.Path] == nil {
+			s.tours[v.Path] = vehicle.NewTour(file.Paths[v.Path].Curve)
+		}
+	}
+	if file.Laps != nil {
+		s.course = courseOf(file)
+	}
 	for _, socket := range file.Sockets {
 		s.isPart[socket.Body] = true
 		if socket.Tool != worldfile.None {
@@ -89,4 +107,9 @@ func (s *Setting) standNear(centre vec.Vec, n int) vec.Vec {
 		offset = offset.Scale(0.5)
 	}
 	return centre
+}
+
+func inZone(feet vec.Vec, zone *worldfile.Zone) bool {
+	offset := feet.Sub(zone.Position)
+	return offset.Y > -physics.StepHeight && offset.Y <= zone.Height && within(offset.Flat(), zone.Radius)
 }

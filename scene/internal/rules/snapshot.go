@@ -5,8 +5,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/tandem-vr/tandem/scene/internal/arena"
+	"github.com/tandem-vr/tandem/scene/internal/nav"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/snap"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/internal/vehicle"
 )
 
 // Write adds the whole state to a snapshot.
@@ -36,7 +39,7 @@ func (g *Game) list(f fields) {
 	things := len(g.things)
 	upTo(f, &things, math.MaxInt32)
 	f.check(things == len(g.things), "it is of another world")
-	f.count(&g.tick)
+	f.count(&g.tick, &g.nextSearch)
 	f.flag(&g.paused)
 	list(f, &g.players, maxPlayer, func(p **player) {
 		if *p == nil {
@@ -47,12 +50,13 @@ func (g *Game) list(f fields) {
 	for _, t := range g.things {
 		f.vec(&t.position)
 		f.trail(&t.trail)
+		f.count(&t.quietUntil)
+		upTo(f, &t.strayed, strayAfter)
 	}
 	for i := range g.bodies {
 		b := &g.bodies[i]
 		f.flag(&b.seated, &b.lifted)
-		f.count(&b.gentleUntil, &b.quietUntil)
-		upTo(f, &b.strayed, strayAfter)
+		f.count(&b.gentleUntil)
 		upTo(f, &b.wet, sinkTicks)
 	}
 	for i := range g.controls {
@@ -62,6 +66,16 @@ func (g *Game) list(f fields) {
 		f.vec(&c.lastGrip)
 		f.player(&c.turner)
 		f.count(&c.endedAt)
+	}
+	for i := range g.rides {
+		r := &g.rides[i]
+		if f.r == nil {
+			r.frame.Write(f.w)
+		} else {
+			r.frame = vehicle.ReadBicycle(f.r)
+		}
+		f.number(&r.travelled, 0, furthest)
+		upTo(f, &r.waited, boardingTicks)
 	}
 	for i := range g.sockets {
 		s := &g.sockets[i]
@@ -101,6 +115,16 @@ func (g *Game) listPlayer(f fields, p *player) {
 			f.quat(&h.rotation, &h.goalRotation, &h.attitude)
 		}
 	}
+	if upTo(f, &p.rides, len(g.things)); p.rides != 0 {
+		upTo(f, &p.seat, maxPlayer)
+		upTo(f, &p.lap.next, maxPlayer)
+		f.count(&p.lap.clock)
+	}
+	if f.count(&p.lap.best, &p.journey.asked); p.journey.asked != 0 {
+		f.vec(&p.journey.goal)
+	}
+	list(f, &p.journey.way, nav.MaxPoints, func(corner *vec.Vec) { f.vec(corner) })
+	upTo(f, &p.journey.stuck, stuckTicks)
 	if g.arena != nil {
 		f.player(&p.region.Player)
 		f.vec(&p.region.Centre)
@@ -134,6 +158,9 @@ func (g *Game) relink(r *snap.Reader) {
 	}
 	for i, p := range g.players {
 		r.Check(p.id != 0 && (i == 0 || g.players[i-1].id < p.id), "players are out of order")
+		if ride := g.ride(p.rides); p.rides != 0 && r.Check(ride != nil && p.seat < ride.room && len(ride.holders) < ride.room, "a rider has no seat") {
+			ride.addHolder(p.id)
+		}
 		for _, h := range p.hands {
 			if t := g.thing(h.thing); t != nil && r.Check(len(t.holders) < t.room && !t.heldBy(p.id), "a thing has too many holders") {
 				t.addHolder(p.id)

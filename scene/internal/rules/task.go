@@ -119,7 +119,7 @@ func (g *Game) visited(step *worldfile.Step) bool {
 	}
 	t, zone := &g.task, &g.file.Zones[step.Zone]
 	for _, p := range g.players {
-		if !p.away && len(t.visitors) < maxDoers && inZone(p, zone) && !slices.Contains(t.visitors, p.id) {
+		if !p.away && len(t.visitors) < maxDoers && inZone(p.position, zone) && !slices.Contains(t.visitors, p.id) {
 			t.visitors = append(t.visitors, p.id)
 			g.credit(zone.Title, "reached", []view.PlayerID{p.id})
 			g.feelInBothHands(p.id, tapPulse)
@@ -134,7 +134,7 @@ func (g *Game) headcount(step *worldfile.Step) (inside, needed int) {
 		if p.away {
 			continue
 		}
-		if needed++; inZone(p, &g.file.Zones[step.Zone]) {
+		if needed++; inZone(p.position, &g.file.Zones[step.Zone]) {
 			inside++
 		}
 	}

@@ -22,6 +22,9 @@ type thing struct {
 	// holders ascend, and follow from the players' hands and seats. Views and
 	// events share the list, so it is replaced and never edited.
 	holders []view.PlayerID
+	// strayed is the seconds that it has lain forgotten. It gives no contact haptic before the tick quietUntil.
+	strayed    int
+	quietUntil uint64
 }
 
 func (g *Game) addThing(t *thing) {
@@ -31,7 +34,7 @@ func (g *Game) addThing(t *thing) {
 }
 
 // numbered returns the item of a list that starts at the id first, or nil.
-func numbered[T body | control | *thing](list []T, first int, id view.ThingID) *T {
+func numbered[T body | control | ride | *thing](list []T, first int, id view.ThingID) *T {
 	if i := int64(id) - int64(first); i >= 0 && i < int64(len(list)) {
 		return &list[i]
 	}
@@ -48,6 +51,10 @@ func (g *Game) thing(id view.ThingID) *thing {
 func (g *Game) body(id view.ThingID) *body { return numbered(g.bodies, 1, id) }
 
 func (g *Game) control(id view.ThingID) *control { return numbered(g.controls, 1+len(g.bodies), id) }
+
+func (g *Game) ride(id view.ThingID) *ride {
+	return numbered(g.rides, 1+len(g.bodies)+len(g.controls), id)
+}
 
 func (t *thing) heldBy(id view.PlayerID) bool { return slices.Contains(t.holders, id) }
 

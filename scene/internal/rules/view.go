@@ -17,7 +17,7 @@ func (g *Game) View(v *view.View) {
 		v.Players = append(v.Players, view.Player{
 			ID: p.id, Name: p.name, Site: p.site, Colour: p.tint(), Position: p.position.View(), Heading: float32(p.heading), Away: p.away,
 			Holds: [2]view.ThingID{p.hands[view.Left].thing, p.hands[view.Right].thing}, Region: p.regionView(),
-			Recording: p.recording, Consents: p.consents,
+			Rides: p.rides, Recording: p.recording, Consents: p.consents,
 		})
 	}
 	for i := range g.bodies {
@@ -26,6 +26,9 @@ func (g *Game) View(v *view.View) {
 	for i := range g.controls {
 		g.paintControl(out, &g.controls[i])
 	}
+	for i := range g.rides {
+		g.paintRide(out, &g.rides[i])
+	}
 	for i := range g.file.Props {
 		g.paintProp(out, &g.file.Props[i])
 	}
@@ -33,6 +36,8 @@ func (g *Game) View(v *view.View) {
 		out.label(sign.Text, sign.Position, sign.Colour)
 	}
 	g.paintHints(out)
+	g.hintLaps(out)
+	g.hintJourneys(out)
 	g.paintShots(out)
 	g.fillBoard(&v.Board)
 	if g.hasTask() {

@@ -20,17 +20,22 @@ var shoreTurns = [...]float64{0.5, -0.5, 1, -1, 1.4, -1.4}
 
 func (p *player) setWalk(walk *pb.Walk) {
 	p.walk = metres(&pb.Millis{X: walk.GetXMmS(), Z: walk.GetZMmS()}).Limit(maxWalk)
+	if p.walk != (vec.Vec{}) {
+		p.journey = journey{}
+	}
 }
 
 // move takes a player and their hands through one tick.
 func (g *Game) move(p *player) {
 	from := p.position
-	if p.walk != (vec.Vec{}) || p.falling > 0 {
-		g.stride(p, p.walk)
+	if r := g.ride(p.rides); r != nil {
+		p.position, p.heading = r.seat(p.seat), r.frame.Heading
+	} else if pace := p.pace(); pace != (vec.Vec{}) || p.falling > 0 {
+		g.stride(p, pace)
 	}
 	p.velocity = p.position.Sub(from).Scale(TicksPerSecond).Limit(maxFall)
 	g.physics.Drive(p.walker(), p.position, vec.Identity())
-	if p.falling == 0 && p.position.Y < from.Y && g.sunk(p.position) {
+	if p.rides == 0 && p.falling == 0 && p.position.Y < from.Y && g.sunk(p.position) {
 		g.sound(view.SoundSplash, p.position, 1)
 		g.tell(p.id, "You fell in, and are back at the start.")
 		g.dropAll(p)
@@ -87,7 +92,7 @@ func (g *Game) floorAt(point vec.Vec) (vec.Vec, bool) {
 	return vec.Vec{}, false
 }
 
-// put moves a player without the journey. What they can carry alone comes too.
+// put moves a player at once, and ends any ride or journey. What they can carry alone comes too.
 func (g *Game) put(p *player, feet vec.Vec) {
 	for side := range p.hands {
 		if b := g.body(p.hands[side].thing); b != nil && b.spec.Holders == 1 {
@@ -96,6 +101,7 @@ func (g *Game) put(p *player, feet vec.Vec) {
 			g.letGo(p, view.Side(side))
 		}
 	}
-	p.position, p.falling = feet, 0
+	g.unseat(p)
+	p.position, p.falling, p.journey = feet, 0, journey{}
 	g.physics.Place(p.walker(), feet, vec.Identity())
 }

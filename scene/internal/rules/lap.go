@@ -1,0 +1,157 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/internal/vehicle"
+	"github.com/tandem-vr/tandem/scene/internal/worldfile"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// A lap's course is marked about every markSpacing metres, by at most maxMarks.
+const markSpacing, maxMarks = 5, 64
+
+// lap is a rider's way round the file's lap zones.
+type lap struct {
+	// next is the number of zones passed, and clock the ticks since leaving the first.
+	next  int
+	clock uint64
+	// best is 0 until a lap is finished.
+	best uint64
+}
+
+// courseOf marks the way round a lap: along a closed path that goes through all
+// of its zones if there is one, and otherwise from zone to zone.
+func courseOf(file *worldfile.File) (marks []vec.Vec) {
+	for _, path := range file.Paths {
+		if path.Closed && marks == nil {
+			marks = marksAlong(vehicle.NewTour(path.Curve), file)
+		}
+	}
+	if marks == nil {
+		for _, zone := range file.Laps.Zones {
+			marks = append(marks, file.Zones[zone].Position)
+		}
+	}
+	return marks
+}
+
+func marksAlong(line *vehicle.Tour, file *worldfile.File) []vec.Vec {
+	marks := make([]vec.Vec, int(vec.Clamp(line.Length()/markSpacing, 3, maxMarks)))
+	for i := range marks {
+		marks[i], _ = line.At(vec.Mul(line.Length(), float64(i)/float64(len(marks))))
+	}
+	for range 2 {
+		var order []int
+		for _, i := range file.Laps.Zones {
+			order = append(order, slices.IndexFunc(marks, func(mark vec.Vec) bool { return inZone(mark, &file.Zones[i]) }))
+		}
+		if slices.Contains(order, -1) {
+			return nil
+		}
+		first := order[0]
+		for i := range order {
+			order[i] = (order[i] - first + len(marks)) % len(marks)
+		}
+		if slices.IsSorted(order) {
+			return slices.Concat(marks[first:], marks[:first])
+		}
+		slices.Reverse(marks)
+	}
+	return nil
+}
+
+func (g *Game) cycling(p *player) bool {
+	r := g.ride(p.rides)
+	return r != nil && r.isBicycle()
+}
+
+func (g *Game) nextZone(p *player) *worldfile.Zone {
+	zones := g.file.Laps.Zones
+	return &g.file.Zones[zones[p.lap.next%len(zones)]]
+}
+
+// timeLap takes a rider's lap through one tick.
+func (g *Game) timeLap(p *player) {
+	if g.file.Laps == nil || !g.cycling(p) {
+		return
+	}
+	l, zones := &p.lap, g.file.Laps.Zones
+	if l.clock++; l.next == 0 || l.next == 1 && inZone(p.position, &g.file.Zones[zones[0]]) {
+		l.clock = 0
+	}
+	if !inZone(p.position, g.nextZone(p)) {
+		return
+	}
+	g.sound(view.SoundBell, p.position.Add(up(1)), 0.7)
+	g.feelInBothHands(p.id, tapPulse)
+	if l.next++; l.next <= len(zones) {
+		return
+	}
+	sentence := p.name + " rode a lap in " + minutes(l.clock) + "."
+	if l.best == 0 || l.clock < l.best {
+		l.best = l.clock
+	}
+	g.tell(everyone, sentence)
+	g.complete("Ride a lap", []view.PlayerID{p.id}, l.clock)
+	l.next, l.clock = 1, 0
+}
+
+// hintLaps shows riders the course, and each their next zone in their own colour.
+func (g *Game) hintLaps(out *painter) {
+	if g.file.Laps == nil {
+		return
+	}
+	zones, riding := g.file.Laps.Zones, false
+	for n, i := range zones {
+		out.reserve(2)
+		rider := slices.IndexFunc(g.players, func(p *player) bool { return g.cycling(p) && p.lap.next%len(zones) == n })
+		if rider < 0 {
+			continue
+		}
+		zone, colour, text := &g.file.Zones[i], g.players[rider].tint(), "Start and finish"
+		if riding = true; n > 0 {
+			text = "Checkpoint " + strconv.Itoa(n)
+		}
+		out.ring(zone.Position.Add(up(0.04)), zone.Radius, colour)
+		out.beacon(zone.Position.Add(up(3.2)), 14, colour)
+		out.label(text, zone.Position.Add(up(2.9)), colour)
+	}
+	if out.reserve(len(g.course)); !riding {
+		return
+	}
+	for i, mark := range g.course {
+		out.Board.Goals = append(out.Board.Goals, view.Goal{Kind: view.Ride, Position: mark.View(), Radius: markSpacing / 2.0, Players: 1})
+		// A wave of light runs the way to ride.
+		_, phase := math.Modf(float64(out.Tick)/TicksPerSecond + float64(len(g.course)-i)/4)
+		out.orb(mark.Add(up(0.1)), 0.14-vec.Mul(phase, 0.09), goalColour)
+	}
+}
+
+// listLaps shows the best lap of each who has one, and the clock of each who is on one.
+func (g *Game) listLaps(b *view.Board) {
+	var riders []*player
+	for _, p := range g.players {
+		if p.lap.best > 0 || g.cycling(p) {
+			riders = append(riders, p)
+		}
+	}
+	// Less one, so that no lap at all wraps round to be the worst.
+	slices.SortStableFunc(riders, func(p, q *player) int { return cmp.Compare(p.lap.best-1, q.lap.best-1) })
+	for _, p := range riders[:min(len(riders), maxScores)] {
+		row := view.Row{Text: p.name, Value: minutes(p.lap.clock), Mark: view.Current, Player: p.id}
+		switch {
+		case !g.cycling(p):
+			row.Value, row.Mark = "best "+minutes(p.lap.best), view.Finished
+		case p.lap.best > 0:
+			row.Value += " · best " + minutes(p.lap.best)
+		case p.lap.next == 0:
+			row.Value, row.Mark = "ride to the start", view.Waiting
+		}
+		b.Rows = append(b.Rows, row)
+	}
+}
