@@ -73,11 +73,12 @@ func newVisit(mixer *sound.Mixer, room Room, head func() view.Pose) *visit {
 
 // place moves the listener and the speakers to where they are in next, and leaves an old view in that.
 func (v *visit) place(next *view.View) {
+	head := v.head()
 	if me := next.Player(v.room.Me()); me != nil {
-		head := v.head()
-		head.Position, head.Rotation = head.Position.Add(me.Position), head.Rotation.Normalize()
-		v.mixer.SetListener(head)
+		head.Position = head.Position.Add(me.Position)
 	}
+	head.Rotation = head.Rotation.Normalize()
+	v.mixer.SetListener(head)
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.seen, *next = *next, v.seen
@@ -90,6 +91,9 @@ func (v *visit) place(next *view.View) {
 }
 
 func (v *visit) packet(packet client.VoicePacket) {
+	if packet.Player == v.room.Me() {
+		return
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	s, known := v.speakers[packet.Player]
@@ -107,7 +111,11 @@ func (v *visit) packet(packet client.VoicePacket) {
 func (v *visit) event(e view.Event) {
 	switch e.Kind {
 	case view.Sounded:
-		v.mixer.PlayAt(e.Text, e.Position, e.Amplitude)
+		if everywhere := e.Position == (mgl32.Vec3{}); everywhere {
+			v.mixer.Play(e.Text, e.Amplitude)
+		} else {
+			v.mixer.PlayAt(e.Text, e.Position, e.Amplitude)
+		}
 	case view.Rumbled:
 		v.mixer.Play("rumble", 1)
 	case view.Said:

@@ -75,7 +75,7 @@ func New(mixer *sound.Mixer) *Voice {
 }
 
 // Enter starts to speak into a room and to hear it. head returns the player's
-// own undelayed head, relative to their body.
+// own undelayed head, relative to their body, or in the world if they have none.
 func (v *Voice) Enter(room Room, head func() view.Pose) { v.swap(newVisit(v.mixer, room, head)) }
 
 // Leave ends what Enter began.

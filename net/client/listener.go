@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -20,8 +21,14 @@ type Listener struct {
 	Hash func(tick, hash uint64)
 	// Resync is called when the client replaces its world with a snapshot.
 	Resync func(reason string)
-	// Voice is called as each packet of another player's voice arrives.
+	// Voice is called as each packet of another player's voice arrives, and as the player's own is sent.
 	Voice func(VoicePacket)
+	// Pose is called at the instant at which a pose is due.
+	Pose func(view.PlayerID, view.Rig)
+	// Frame is called with each frame that this client steps, and must not change it.
+	// The snapshot that it continues from is given with the first, and after each
+	// reload; otherwise that is nil.
+	Frame func(frame *pb.Frame, snapshot []byte)
 }
 
 // VoicePacket is one Opus packet.

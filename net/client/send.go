@@ -2,12 +2,14 @@ package client
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/pose"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -72,16 +74,20 @@ func (c *Client) SendPose(rig view.Rig) {
 	c.stream(&pb.ClientMessage{Body: &pb.ClientMessage_Pose{Pose: pose.Encode(rig, c.Now(), c.poseSequence)}})
 }
 
-// SendVoice streams one Opus packet, whose first sample was captured at the given time.
+// SendVoice streams one Opus packet, whose first sample was captured at the
+// given time. A packet of more than 512 bytes is dropped.
 func (c *Client) SendVoice(opus []byte, captured time.Time) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.link == nil || c.options.Observer {
+	if c.link == nil || c.options.Observer || len(opus) == 0 || len(opus) > wire.MaxVoice || slices.Contains(c.muted, c.me.Load()) {
+		c.mu.Unlock()
 		return
 	}
 	c.voiceSequence++
-	stamp := c.Now() - time.Since(captured).Microseconds()
-	c.stream(&pb.ClientMessage{Body: &pb.ClientMessage_Voice{Voice: &pb.Voice{Sequence: c.voiceSequence, StampUs: stamp, Opus: opus}}})
+	now, delay := c.Now(), c.status.Delay.Microseconds()
+	voice := &pb.Voice{Sequence: c.voiceSequence, StampUs: now - time.Since(captured).Microseconds(), Opus: opus}
+	c.stream(&pb.ClientMessage{Body: &pb.ClientMessage_Voice{Voice: voice}})
+	c.mu.Unlock()
+	c.heard(c.Me(), voice, voice.GetStampUs()+delay, now)
 }
 
 // stream needs c.mu. The stream lane leaves most of the queue to the order lane.

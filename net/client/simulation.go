@@ -3,6 +3,7 @@ package client
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -91,6 +92,8 @@ type stepper struct {
 	spare    *timedView
 	viewedAt int64
 	joined   bool
+	// told are the listeners that were given the last frame.
+	told []*Listener
 	// cost is the mean time of a tick, in µs.
 	cost int64
 }
@@ -135,10 +138,12 @@ func (s *stepper) restore(snapshot []byte) {
 	}
 	s.followed.stop()
 	clear(s.hashes[:])
+	s.told = nil
 	s.viewedAt = s.Now()
 }
 
 func (s *stepper) step(f timedFrame, backlog int) {
+	s.tell(f.Frame)
 	began := time.Now()
 	events := s.state.Step(f.GetInputs())
 	start := f.due(f.GetStartUs())
@@ -158,6 +163,21 @@ func (s *stepper) step(f timedFrame, backlog int) {
 		status.Processing = clock.Duration(s.cost)
 		status.Behind = backlog > 1 && now-max(start, f.arrived) > behindAfter
 	})
+}
+
+func (s *stepper) tell(frame *pb.Frame) {
+	listeners := s.listeners.all()
+	for _, l := range listeners {
+		if l.Frame == nil {
+			continue
+		}
+		var snapshot []byte
+		if !slices.Contains(s.told, l) {
+			snapshot = s.state.Snapshot()
+		}
+		l.Frame(frame, snapshot)
+	}
+	s.told = listeners
 }
 
 // announce holds a step's events: each for its input's due time, or else for the end of the tick.

@@ -32,10 +32,14 @@ func (r *receiver) poses(records []byte, now int64) {
 		sequence := pose.Sequence(packed)
 		c.markPose(hooks.Received, player, sequence, late)
 		c.tracks.add(player, s)
-		due := s.due
-		c.hold(due, func() {
-			c.tracks.advance(player, due, c.Now())
+		c.hold(s.due, func() {
+			c.tracks.advance(player, s.due, c.Now())
 			c.markPose(hooks.Applied, player, sequence, late)
+			for _, l := range c.listeners.all() {
+				if l.Pose != nil {
+					l.Pose(player, pose.Decode(s.packed[:]))
+				}
+			}
 		})
 	}
 	if lateCount > 0 {
@@ -46,12 +50,15 @@ func (r *receiver) poses(records []byte, now int64) {
 // voice passes a packet on at once: its jitter buffer is the listener's.
 func (r *receiver) voice(v *pb.Voice, now int64) {
 	player, due := view.PlayerID(v.GetPlayer()), v.GetStampUs()+r.delay
-	if player == r.Me() {
-		return
+	if player != r.Me() {
+		r.heard(player, v, due, now)
 	}
-	r.tracks.spoke(player, max(due, now))
+}
+
+func (c *Client) heard(player view.PlayerID, v *pb.Voice, due, now int64) {
+	c.tracks.spoke(player, max(due, now))
 	packet := VoicePacket{Player: player, Sequence: v.GetSequence(), Due: time.Now().Add(clock.Duration(due - now)), Opus: v.GetOpus()}
-	for _, l := range r.listeners.all() {
+	for _, l := range c.listeners.all() {
 		if l.Voice != nil {
 			l.Voice(packet)
 		}
