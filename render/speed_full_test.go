@@ -1,0 +1,87 @@
+//go:build full
+
+package render_test
+
+import (
+	"image"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/render"
+	"github.com/tandem-vr/tandem/render/internal/crowd"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// overLawn has the whole crowd in sight, with the park's pavilion and pond behind it.
+var overLawn = render.Camera{Pose: view.Pose{Position: mgl32.Vec3{0, 3, 12}, Rotation: mgl32.QuatRotate(-0.15, mgl32.Vec3{1, 0, 0})}}
+
+func crowded(t testing.TB, name string, people crowd.Crowd) (*render.Renderer, *view.View) {
+	world, err := scene.Load(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	v := new(view.View)
+	scene.NewState(world).View(v)
+	people.Join(v)
+	scene.Dress(v, scene.DressOptions{})
+	return newRenderer(t, world.Stage()), v
+}
+
+func TestFullDrawCallsDoNotGrowWithWhatIsDrawn(t *testing.T) {
+	// A pass that has nothing to draw is left out. With all of them, there are this many.
+	const mostCalls = 23
+	for _, people := range []crowd.Crowd{{Avatars: 2, Balls: 10}, {Avatars: 32, Balls: 200}, {Avatars: 64, Balls: 5000}} {
+		r, v := crowded(t, "park", people)
+		window.Shoot(size, func(dst *ebiten.Image) { r.Draw(dst, v, overLawn) })
+		if s := r.Stats(); s.DrawCalls > mostCalls || s.DrawCalls < 12 || s.Spheres < people.Balls/3 {
+			t.Errorf("%+v: %+v", people, s)
+		}
+	}
+}
+
+// BenchmarkDraw reports the median time of Draw at 1280 by 720, which includes
+// Ebitengine's queueing of the triangles, as draw-ms. Its time an operation is
+// the whole frame's, with the graphics driver's work.
+func BenchmarkDraw(b *testing.B) {
+	above := render.Camera{Pose: view.Pose{Position: mgl32.Vec3{0, 62, 0}, Rotation: mgl32.QuatRotate(-1.57, mgl32.Vec3{1, 0, 0})}}
+	for _, c := range []struct {
+		name, world string
+		people      crowd.Crowd
+		camera      render.Camera
+		scale       float32
+	}{
+		{"park-32-avatars-200-balls", "park", crowd.Crowd{Avatars: 32, Balls: 200}, overLawn, 1},
+		{"park-32-avatars-200-balls-best", "park", crowd.Crowd{Avatars: 32, Balls: 200}, overLawn, 0},
+		{"park-8-avatars-half-scale", "park", crowd.Crowd{Avatars: 8}, overLawn, 0.5},
+		{"arena-5000-more-balls-best", "arena", crowd.Crowd{Avatars: 8, Balls: 5000}, above, 0},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r, v := crowded(b, c.world, c.people)
+			r.Scale = c.scale
+			dst := ebiten.NewImageWithOptions(image.Rect(0, 0, 1280, 720), &ebiten.NewImageOptions{Unmanaged: true})
+			defer dst.Deallocate()
+			frame := func() {
+				window.Frame(func() {
+					r.Draw(dst, v, c.camera)
+					dst.At(0, 0)
+				})
+			}
+			frame()
+			var times []time.Duration
+			for b.Loop() {
+				frame()
+				times = append(times, r.Stats().Time)
+			}
+			slices.Sort(times)
+			b.ReportMetric(times[len(times)/2].Seconds()*1000, "draw-ms")
+			b.ReportMetric(float64(r.Stats().DrawCalls), "calls")
+			b.ReportMetric(float64(r.Stats().Triangles), "triangles")
+			b.ReportMetric(float64(r.Stats().Spheres), "spheres")
+		})
+	}
+}
