@@ -72,19 +72,16 @@ func (r *Renderer) Draw(dst *ebiten.Image, v *view.View, c Camera) {
 	lens := c.lens(size)
 	r.fill(batch.Picture{Lens: lens, Window: lens.Whole(), Detail: min(lens.Focal, finestDetail)}, v)
 	// Clouds and ripples start again each day, before their clock loses precision.
-	picture := r.passes.Picture(r.batch, float32((began.Sub(r.began) % (24 * time.Hour)).Seconds()))
+	picture := r.passes.Picture(r.batch, r.pool.bounds(&lens), float32((began.Sub(r.began) % (24 * time.Hour)).Seconds()))
 	r.passes.Stretch(dst, picture)
 	r.stats.DrawCalls, r.stats.Time = r.passes.Calls, time.Since(began)
 }
 
 // reflect draws the world upside down, small and coarse, where water is in sight.
 func (r *Renderer) reflect(v *view.View, c Camera, size image.Point) {
-	if r.pool == nil {
-		return
-	}
 	lens := c.lens(scaled(size, min(0.5, mirrorHeight/float32(size.Y))))
-	window := lens.Bounds(r.pool.centre, r.pool.halfX, r.pool.halfZ)
-	if window.Empty() || window.Bottom-window.Top < 2 {
+	window := r.pool.bounds(&lens)
+	if window.Empty() || window.Bottom-window.Top < 3 {
 		return
 	}
 	r.fill(batch.Picture{Lens: lens.Mirrored(), Window: window, Detail: min(lens.Focal, finestDetail) / 4, Mirror: true}, v)

@@ -34,7 +34,7 @@ func crowded(t testing.TB, name string, people crowd.Crowd) (*render.Renderer, *
 
 func TestFullDrawCallsDoNotGrowWithWhatIsDrawn(t *testing.T) {
 	// A pass that has nothing to draw is left out. With all of them, there are this many.
-	const mostCalls = 23
+	const mostCalls = 24
 	for _, people := range []crowd.Crowd{{Avatars: 2, Balls: 10}, {Avatars: 32, Balls: 200}, {Avatars: 64, Balls: 5000}} {
 		r, v := crowded(t, "park", people)
 		window.Shoot(size, func(dst *ebiten.Image) { r.Draw(dst, v, overLawn) })

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/render/internal/batch"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -14,9 +15,17 @@ type pool struct {
 	halfX, halfZ float32
 }
 
+// bounds is the part of a picture in which water may be seen.
+func (p *pool) bounds(lens *batch.Lens) batch.Box {
+	if p == nil {
+		return batch.Box{}
+	}
+	return lens.Bounds(p.centre, p.halfX, p.halfZ)
+}
+
 // findPool returns nil for a dry ground.
 func findPool(g *view.Ground) *pool {
-	const sea = 2000 // metres
+	const sea = 20000 // metres
 	if g.Base.Texture == view.Water {
 		return &pool{halfX: sea, halfZ: sea}
 	}

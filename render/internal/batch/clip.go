@@ -98,26 +98,46 @@ func (l *Lens) Bounds(centre mgl32.Vec3, halfX, halfZ float32) Box {
 	}
 	f := l.frustum(l.Whole())
 	p.clip(&f)
+	if p.count == 0 {
+		return Box{}
+	}
 	box := Box{l.Width, l.Height, 0, 0}
 	for i := range p.count {
 		x, y := l.pixel(&p.knots[i].at)
 		box = Box{min(box.Left, x), min(box.Top, y), max(box.Right, x), max(box.Bottom, y)}
 	}
-	return box
+	// Whole pixels keep its neighbours from cracking apart.
+	return Box{float32(int(box.Left)), float32(int(box.Top)), min(float32(int(box.Right)+1), l.Width), min(float32(int(box.Bottom)+1), l.Height)}
 }
 
-// Backdrop replaces t with the part of the picture above the horizon, if up is 1, or below it, if -1.
-func (l *Lens) Backdrop(t *Triangles, up float32) {
-	var p polygon
-	x, y := l.Width/2/l.Focal+0.01, l.Height/2/l.Focal+0.01
-	for _, corner := range [...]mgl32.Vec3{{-x, -y, 1}, {x, -y, 1}, {x, y, 1}, {-x, y, 1}} {
-		p.add(knot{at: corner})
-	}
-	p.cut(&plane{normal: mgl32.Vec3{l.Right[1], l.Down[1], l.Ahead[1]}.Mul(up)})
+// Backdrop replaces t with the parts of some boxes that are above the horizon,
+// if up is 1, or below it, if -1. The two overlap slightly, so that no pixel is missed.
+func (l *Lens) Backdrop(t *Triangles, up float32, boxes ...Box) {
+	const overlap = 0.1 // pixels
+	slope := mgl32.Vec3{l.Right[1], l.Down[1], 0}.Mul(up)
+	horizon := plane{slope, -up*l.Focal*l.Ray(0, 0)[1] - overlap}
 	t.Vertices, t.Indices = t.Vertices[:0], t.Indices[:0]
-	for i := range p.count {
-		x, y := l.pixel(&p.knots[i].at)
-		t.Vertices = append(t.Vertices, ebiten.Vertex{DstX: x, DstY: y})
+	for _, b := range boxes {
+		if b.Empty() {
+			continue
+		}
+		var p polygon
+		for _, corner := range [...]mgl32.Vec3{{b.Left, b.Top}, {b.Right, b.Top}, {b.Right, b.Bottom}, {b.Left, b.Bottom}} {
+			p.add(knot{at: corner})
+		}
+		p.cut(&horizon)
+		first := len(t.Vertices)
+		for _, k := range p.knots[:p.count] {
+			t.Vertices = append(t.Vertices, ebiten.Vertex{DstX: k.at[0], DstY: k.at[1]})
+		}
+		t.fan(first)
 	}
-	t.fan(0)
+}
+
+// Around returns the four boxes that, with another inside b, make up b.
+func (b Box) Around(inner Box) [4]Box {
+	return [...]Box{
+		{b.Left, b.Top, b.Right, inner.Top}, {b.Left, inner.Bottom, b.Right, b.Bottom},
+		{b.Left, inner.Top, inner.Left, inner.Bottom}, {inner.Right, inner.Top, b.Right, inner.Bottom},
+	}
 }

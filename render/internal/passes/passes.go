@@ -26,7 +26,8 @@ const (
 	meshExact
 	ballExact
 	sky
-	ground
+	land
+	water
 	mesh
 	ball
 	shadow
@@ -35,7 +36,7 @@ const (
 	stretch
 )
 
-var names = [...]string{"meshCoarse", "ballCoarse", "meshExact", "ballExact", "sky", "ground", "mesh", "ball", "shadow", "glass", "smooth", "stretch"}
+var names = [...]string{"meshCoarse", "ballCoarse", "meshExact", "ballExact", "sky", "land", "water", "mesh", "ball", "shadow", "glass", "smooth", "stretch"}
 
 var keepNearest = ebiten.Blend{
 	BlendFactorSourceRGB: ebiten.BlendFactorOne, BlendFactorDestinationRGB: ebiten.BlendFactorOne, BlendOperationRGB: ebiten.BlendOperationMax,
@@ -100,8 +101,8 @@ func (p *Passes) Mirror(b *batch.Batch) {
 }
 
 // Picture draws a batch over sky and ground, as they are at a time in seconds.
-// The image is valid until the next call.
-func (p *Passes) Picture(b *batch.Batch, seconds float32) *ebiten.Image {
+// All water is within a box. The image is valid until the next call.
+func (p *Passes) Picture(b *batch.Batch, wet batch.Box, seconds float32) *ebiten.Image {
 	t := &p.main
 	p.measure(t, b)
 	p.air[2], p.sizes[3] = seconds, 0
@@ -109,10 +110,13 @@ func (p *Passes) Picture(b *batch.Batch, seconds float32) *ebiten.Image {
 	if p.mirror.fresh {
 		reflection, p.sizes[3], p.mirror.fresh = p.mirror.colour, float32(p.mirror.colour.Bounds().Dy())/b.Height, false
 	}
-	b.Backdrop(&p.backdrop, 1)
+	b.Backdrop(&p.backdrop, 1, b.Whole())
 	p.draw(sky, t.colour, t.depth, &p.backdrop, ebiten.BlendCopy)
-	b.Backdrop(&p.backdrop, -1)
-	p.draw(ground, t.colour, reflection, &p.backdrop, ebiten.BlendCopy)
+	dry := b.Whole().Around(wet)
+	b.Backdrop(&p.backdrop, -1, dry[:]...)
+	p.draw(land, t.colour, t.depth, &p.backdrop, ebiten.BlendCopy)
+	b.Backdrop(&p.backdrop, -1, wet)
+	p.draw(water, t.colour, reflection, &p.backdrop, ebiten.BlendCopy)
 	p.solids(t, b)
 	p.draw(shadow, t.colour, t.depth, &b.Shadows, ebiten.BlendSourceOver)
 	p.draw(glass, t.colour, t.depth, &b.Glass, ebiten.BlendSourceOver)
