@@ -26,7 +26,9 @@ func crowded(t testing.TB, name string, people crowd.Crowd) (*render.Renderer, *
 		t.Fatal(err)
 	}
 	v := new(view.View)
-	scene.NewState(world).View(v)
+	if people.Balls < 1000 {
+		scene.NewState(world).View(v)
+	}
 	people.Join(v)
 	scene.Dress(v, scene.DressOptions{})
 	return newRenderer(t, world.Stage()), v
@@ -58,7 +60,7 @@ func BenchmarkDraw(b *testing.B) {
 		{"park-32-avatars-200-balls", "park", crowd.Crowd{Avatars: 32, Balls: 200}, overLawn, 1},
 		{"park-32-avatars-200-balls-best", "park", crowd.Crowd{Avatars: 32, Balls: 200}, overLawn, 0},
 		{"park-8-avatars-half-scale", "park", crowd.Crowd{Avatars: 8}, overLawn, 0.5},
-		{"arena-5000-more-balls-best", "arena", crowd.Crowd{Avatars: 8, Balls: 5000}, above, 0},
+		{"arena-5000-balls-best", "arena", crowd.Crowd{Avatars: 8, Balls: 5000}, above, 0},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			r, v := crowded(b, c.world, c.people)

@@ -31,8 +31,10 @@ func (r *Renderer) load(stage *view.Stage) error {
 	}
 
 	// The sun's map holds all that players can reach, and is twice as deep for tall things outside that.
-	const margin = 6 // metres
-	centre, radius := stage.Min.Add(stage.Max).Mul(0.5), stage.Max.Sub(stage.Min).Len()/2+margin
+	const margin, ceiling = 6, 24 // metres
+	half := stage.Max.Sub(stage.Min).Mul(0.5)
+	half[1] = min(half[1], ceiling/2)
+	centre, radius := stage.Min.Add(half), half.Len()+margin
 	sunMap := mgl32.Scale3D(1/radius, 1/radius, -0.5/radius).
 		Mul4(mgl32.QuatBetweenVectors(stage.Sky.Sun, mgl32.Vec3{0, 0, 1}).Mat4()).Mul4(mgl32.Translate3D(centre.Mul(-1).Elem()))
 	sizes := mgl32.Vec4{max(g.Extent, 0.01), 2 * radius / sunCells}

@@ -36,7 +36,8 @@ type Batch struct {
 	// guard is a little wider than the picture.
 	window, guard frustum
 	glass         []pane
-	// corners and deformed are scratch space for one mesh.
+	// The rest is scratch space for one mesh. A vertex's place is 1 more than its index in the list, once it is there.
+	places   []uint32
 	corners  []corner
 	deformed shape
 }
@@ -116,7 +117,7 @@ func (b *Batch) add(in *view.Instance) {
 // coarsest follows a mesh's Far meshes while its triangles would be too small to
 // see, given the square of its radius in pixels.
 func (b *Batch) coarsest(id view.MeshID, squared float32) view.MeshID {
-	const squaredPerTriangle, longestChain = 8, 4
+	const squaredPerTriangle, longestChain = 12, 4
 	for range longestChain {
 		s := &b.shapes[id]
 		if s.far == 0 || squared > squaredPerTriangle*float32(len(s.faces)) {

@@ -9,12 +9,10 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// corner is what is known so far of one vertex of the mesh being drawn.
+// corner is what is known so far of one point of the mesh being drawn.
 type corner struct {
 	x, y, near float32
-	// index is 1 more than its place in the list, once it is there.
-	index uint32
-	flags uint8
+	flags      uint8
 }
 
 // A corner's flags. The first five say on which sides of the window it lies.
@@ -61,20 +59,22 @@ func (b *Batch) mesh(out *Triangles, in *view.Instance, centre *mgl32.Vec3, s *s
 		axis[0], axis[1], axis[2] = axis[0]/scale, axis[1]/scale, axis[2]/scale
 	}
 
-	b.corners = slices.Grow(b.corners[:0], len(s.vertices))[:len(s.vertices)]
-	corners := b.corners
+	b.corners = slices.Grow(b.corners[:0], len(s.points))[:len(s.points)]
+	b.places = slices.Grow(b.places[:0], len(s.vertices))[:len(s.vertices)]
+	corners, places := b.corners, b.places
 	clear(corners)
+	clear(places)
 	for i := range s.faces {
 		f := &s.faces[i]
 		if !(f.normal[0]*eye[0]+f.normal[1]*eye[1]+f.normal[2]*eye[2] > f.offset) {
 			continue
 		}
-		for _, k := range &f.corners {
+		for _, k := range &f.points {
 			if corners[k].flags == 0 {
-				b.project(&corners[k], &p, &s.vertices[k].position)
+				b.project(&corners[k], &p, &s.points[k])
 			}
 		}
-		c0, c1, c2 := &corners[f.corners[0]], &corners[f.corners[1]], &corners[f.corners[2]]
+		c0, c1, c2 := &corners[f.points[0]], &corners[f.points[1]], &corners[f.points[2]]
 		if c0.flags&c1.flags&c2.flags&offWindow != 0 {
 			continue
 		}
@@ -85,13 +85,14 @@ func (b *Batch) mesh(out *Triangles, in *view.Instance, centre *mgl32.Vec3, s *s
 		if betweenPixels(c0.x, c1.x, c2.x) || betweenPixels(c0.y, c1.y, c2.y) {
 			continue
 		}
-		for _, k := range &f.corners {
-			if c := &corners[k]; c.index == 0 {
+		for j, k := range &f.vertices {
+			if places[k] == 0 {
+				c := &corners[f.points[j]]
 				p.emit(out, c.x, c.y, c.near, &s.vertices[k])
-				c.index = uint32(len(out.Vertices))
+				places[k] = uint32(len(out.Vertices))
 			}
 		}
-		out.Indices = append(out.Indices, c0.index-1, c1.index-1, c2.index-1)
+		out.Indices = append(out.Indices, places[f.vertices[0]]-1, places[f.vertices[1]]-1, places[f.vertices[2]]-1)
 	}
 }
 
@@ -138,22 +139,21 @@ func (b *Batch) project(c *corner, p *placement, position *mgl32.Vec3) {
 func (p *placement) emit(out *Triangles, x, y, near float32, v *vertex) {
 	m, n := &p.turn, &v.normal
 	nx, ny, nz := m[0]*n[0]+m[3]*n[1]+m[6]*n[2], m[1]*n[0]+m[4]*n[1]+m[7]*n[2], m[2]*n[0]+m[5]*n[1]+m[8]*n[2]
-	unit := near / sqrt(nx*nx+ny*ny+nz*nz+1e-30)
 	out.Vertices = append(out.Vertices, ebiten.Vertex{})
 	o := &out.Vertices[len(out.Vertices)-1]
 	o.DstX, o.DstY, o.SrcX, o.ColorA = x, y, p.finish, p.alpha
 	o.ColorR = (v.fixed[0] + v.tinted[0]*p.tint[0]) * near
 	o.ColorG = (v.fixed[1] + v.tinted[1]*p.tint[1]) * near
 	o.ColorB = (v.fixed[2] + v.tinted[2]*p.tint[2]) * near
-	o.Custom0, o.Custom1, o.Custom2, o.Custom3 = nx*unit, ny*unit, nz*unit, near
+	o.Custom0, o.Custom1, o.Custom2, o.Custom3 = nx*near, ny*near, nz*near, near
 }
 
 // clipped appends what is left of a face inside the picture and beyond the near plane.
 func (b *Batch) clipped(out *Triangles, p *placement, s *shape, f *face) {
 	var whole polygon
-	for i, k := range f.corners {
+	for i, k := range f.points {
 		var point knot
-		point.at[0], point.at[1], point.at[2] = p.view(&s.vertices[k].position)
+		point.at[0], point.at[1], point.at[2] = p.view(&s.points[k])
 		point.weights[i] = 1
 		whole.add(point)
 	}
@@ -161,7 +161,7 @@ func (b *Batch) clipped(out *Triangles, p *placement, s *shape, f *face) {
 	first := len(out.Vertices)
 	for _, point := range whole.knots[:whole.count] {
 		var v vertex
-		for i, k := range f.corners {
+		for i, k := range f.vertices {
 			from, weight := &s.vertices[k], point.weights[i]
 			v.normal, v.fixed, v.tinted = v.normal.Add(from.normal.Mul(weight)), v.fixed.Add(from.fixed.Mul(weight)), v.tinted.Add(from.tinted.Mul(weight))
 		}

@@ -10,6 +10,8 @@ import (
 
 // shape is a mesh in the form that is quickest to draw.
 type shape struct {
+	// points are the places of the vertices. Where vertices meet they share one, which is projected once.
+	points   []mgl32.Vec3
 	vertices []vertex
 	faces    []face
 	// half and radius bound it about its origin, as a box and as a sphere.
@@ -19,16 +21,16 @@ type shape struct {
 }
 
 type vertex struct {
-	position, normal mgl32.Vec3
+	normal mgl32.Vec3
 	// Its colour is fixed plus tinted times the instance's.
 	fixed, tinted mgl32.Vec3
 }
 
 // face is a triangle. Its plane tells that it looks away before any corner is transformed.
 type face struct {
-	normal  mgl32.Vec3
-	offset  float32
-	corners [3]uint16
+	normal           mgl32.Vec3
+	offset           float32
+	vertices, points [3]uint16
 }
 
 func prepare(meshes []view.Mesh) ([]shape, error) {
@@ -39,25 +41,32 @@ func prepare(meshes []view.Mesh) ([]shape, error) {
 		}
 		s := &shapes[i]
 		s.far, s.half = m.Far, halfSize(len(m.Vertices), func(i int) mgl32.Vec3 { return m.Vertices[i].Position })
+		known := map[mgl32.Vec3]uint16{}
 		for _, v := range m.Vertices {
+			if _, ok := known[v.Position]; !ok {
+				known[v.Position], s.points = uint16(len(s.points)), append(s.points, v.Position)
+			}
 			colour := mgl32.Vec3{float32(v.Colour.R), float32(v.Colour.G), float32(v.Colour.B)}.Mul(1.0 / 255)
 			tinted := colour.Mul(float32(v.Colour.A) / 255)
-			s.vertices = append(s.vertices, vertex{v.Position, v.Normal, colour.Sub(tinted), tinted})
+			s.vertices = append(s.vertices, vertex{v.Normal, colour.Sub(tinted), tinted})
 			s.radius = max(s.radius, v.Position.Len())
 		}
 		for t := m.Indices; len(t) >= 3; t = t[3:] {
 			if last := int(max(t[0], t[1], t[2])); last >= len(m.Vertices) {
 				return nil, fmt.Errorf("mesh %q uses vertex %d, but has only %d", m.Name, last, len(m.Vertices))
 			}
-			s.faces = append(s.faces, newFace([3]uint16(t), m.Vertices[t[0]].Position, m.Vertices[t[1]].Position, m.Vertices[t[2]].Position))
+			s.addFace([3]uint16(t), [3]uint16{known[m.Vertices[t[0]].Position], known[m.Vertices[t[1]].Position], known[m.Vertices[t[2]].Position]})
 		}
 	}
 	return shapes, nil
 }
 
-func newFace(corners [3]uint16, a, b, c mgl32.Vec3) face {
-	normal := b.Sub(a).Cross(c.Sub(a))
-	return face{normal, normal.Dot(a), corners}
+func (s *shape) addFace(vertices, points [3]uint16) *face {
+	a, b, c := &s.points[points[0]], &s.points[points[1]], &s.points[points[2]]
+	ux, uy, uz, vx, vy, vz := b[0]-a[0], b[1]-a[1], b[2]-a[2], c[0]-a[0], c[1]-a[1], c[2]-a[2]
+	x, y, z := uy*vz-uz*vy, uz*vx-ux*vz, ux*vy-uy*vx
+	s.faces = append(s.faces, face{mgl32.Vec3{x, y, z}, x*a[0] + y*a[1] + z*a[2], vertices, points})
+	return &s.faces[len(s.faces)-1]
 }
 
 func halfSize(points int, point func(int) mgl32.Vec3) (half mgl32.Vec3) {
@@ -70,14 +79,13 @@ func halfSize(points int, point func(int) mgl32.Vec3) (half mgl32.Vec3) {
 
 // deform makes s a copy of another shape, with its vertices moved to points.
 func (s *shape) deform(from *shape, points []mgl32.Vec3) {
-	s.vertices, s.faces = append(s.vertices[:0], from.vertices...), s.faces[:0]
+	s.points, s.vertices, s.faces = points, append(s.vertices[:0], from.vertices...), s.faces[:0]
 	for i := range s.vertices {
-		s.vertices[i].position, s.vertices[i].normal = points[i], mgl32.Vec3{}
+		s.vertices[i].normal = mgl32.Vec3{}
 	}
-	for _, f := range from.faces {
-		f = newFace(f.corners, points[f.corners[0]], points[f.corners[1]], points[f.corners[2]])
-		s.faces = append(s.faces, f)
-		for _, i := range f.corners {
+	for i := range from.faces {
+		f := s.addFace(from.faces[i].vertices, from.faces[i].vertices)
+		for _, i := range &f.vertices {
 			n := &s.vertices[i].normal
 			n[0], n[1], n[2] = n[0]+f.normal[0], n[1]+f.normal[1], n[2]+f.normal[2]
 		}

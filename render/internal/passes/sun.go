@@ -14,8 +14,8 @@ const (
 	// A sun map's cells are at least finestCell metres wide, and at most mostCells across.
 	finestCell = 0.025
 	mostCells  = 2048
-	// sunMargin is how far beyond the players' bounds things are shadowed, in metres.
-	sunMargin = 6
+	// Things are shadowed up to sunMargin beyond the players' bounds, and sunCeiling above their bottom, in metres.
+	sunMargin, sunCeiling = 6, 24
 )
 
 // sunMap is how far towards the sun the scenery reaches. Whatever is less far is in shadow.
@@ -33,8 +33,9 @@ func newSunMap(stage *view.Stage) sunMap {
 		s.towards = stage.Sky.Sun.Normalize()
 	}
 	facing := mgl32.QuatBetweenVectors(s.towards, mgl32.Vec3{0, 0, 1}).Mat4()
-	centre, half := stage.Min.Add(stage.Max).Mul(0.5), stage.Max.Sub(stage.Min).Mul(0.5)
-	radius := half.Len() + sunMargin
+	half := stage.Max.Sub(stage.Min).Mul(0.5)
+	half[1] = min(half[1], sunCeiling/2)
+	centre, radius := stage.Min.Add(half), half.Len()+sunMargin
 	size := int(min(2*radius/finestCell, mostCells))
 	s.cell = 2 * radius / float32(size)
 	// Heights span twice as far, for tall things that cast their shadows in from outside.
