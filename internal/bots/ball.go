@@ -125,10 +125,7 @@ func (m *mind) await(id view.ThingID) {
 // grab takes a ball, and goes on to throw it if the world agrees.
 func (m *mind) grab(ball *view.Thing) {
 	id, gesture, point := ball.ID, m.gesture, m.point
-	m.ball, m.gripping, m.heldAt = id, true, m.body.rig.Hands[view.Right].Position
-	m.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
-		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(id), SeenTick: m.pitch.view.Tick, Position: millis(m.heldAt),
-	}}})
+	m.takeHold(ball, ball.Position)
 	m.do(grabPatience, func() {
 		m.gesture, m.point = gesture, point
 		if m.me.Holds[view.Right] == id {
@@ -138,13 +135,23 @@ func (m *mind) grab(ball *view.Thing) {
 	})
 }
 
-// moveHeld keeps a held ball in the hand.
-func (m *mind) moveHeld() {
-	if hand := m.body.rig.Hands[view.Right].Position; m.gripping && hand.Sub(m.heldAt).Len() > holdStep {
-		m.heldAt = hand
-		m.send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: millis(hand)}}})
+// takeHold grabs a thing by a point of the world.
+func (m *mind) takeHold(thing *view.Thing, by mgl32.Vec3) {
+	m.ball, m.gripping, m.heldAt = thing.ID, true, by.Sub(m.me.Position)
+	m.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
+		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(thing.ID), SeenTick: m.pitch.view.Tick, Position: millis(m.heldAt),
+	}}})
+}
+
+// holdAt moves what is held to a point relative to the body.
+func (m *mind) holdAt(point mgl32.Vec3) {
+	if m.gripping && point.Sub(m.heldAt).Len() > holdStep {
+		m.heldAt = point
+		m.send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: millis(point)}}})
 	}
 }
+
+func (m *mind) holdInHand() { m.holdAt(m.body.rig.Hands[view.Right].Position) }
 
 func (m *mind) letGo(velocity mgl32.Vec3) {
 	if m.gripping {
@@ -166,6 +173,7 @@ func (m *mind) carry() {
 			m.finish()
 			return
 		}
+		m.holdInHand()
 		if m.gesture = carrying; won && m.now < ready {
 			m.gesture = cheering
 		}
@@ -210,6 +218,7 @@ func (m *mind) throw(partner view.PlayerID) {
 			target = m.me.Position.Add(other.Position.Sub(m.me.Position).Mul(humanLob))
 		}
 		m.face(target)
+		m.holdInHand()
 		if m.gesture = windingUp; m.now >= m.since+windUp {
 			m.gesture = throwing
 		}

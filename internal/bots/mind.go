@@ -95,7 +95,6 @@ func (m *mind) think(now time.Duration) []*pb.Input {
 		m.pointAtRegion()
 	}
 	m.stepLegs()
-	m.moveHeld()
 	return m.out
 }
 

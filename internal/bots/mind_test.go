@@ -106,7 +106,9 @@ func (g *game) humansBall() *view.Thing {
 }
 
 func (g *game) humanGrabs(ball view.ThingID) {
-	g.send(human, &pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{Hand: pb.Hand_HAND_RIGHT, Thing: uint32(ball), SeenTick: g.state.Tick(), Position: &pb.Millis{Y: 1300}}}})
+	reach := millis(g.pitch.view.Thing(ball).Position.Sub(g.human().Position))
+	g.send(human, &pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{Hand: pb.Hand_HAND_RIGHT, Thing: uint32(ball), SeenTick: g.pitch.view.Tick, Position: reach}}})
+	g.send(human, &pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: &pb.Millis{Y: 1300}}}})
 }
 
 func TestBotsWaveFetchAndCatchAndStayTogether(t *testing.T) {

@@ -17,7 +17,8 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-const oneBall = `title = "One ball"
+const oneBall = `version = 1
+title = "One ball"
 [[spawn]]
 ring = { count = 4, radius = 1.5 }
 [[body]]
@@ -109,7 +110,8 @@ func (c *contest) seat(world *scene.World, topology *Topology) {
 
 func (c *contest) grab(p *contender) {
 	p.grabbed, p.stamp = c.now, p.estimator.Remote(p.clock+c.now)
-	grab := &pb.Grab{Hand: pb.Hand_HAND_RIGHT, Thing: uint32(p.view.Things[0].ID), SeenTick: p.view.Tick, Position: &pb.Millis{Y: 1000}}
+	reach := p.view.Things[0].Position.Sub(p.view.Player(p.id).Position).Mul(1000)
+	grab := &pb.Grab{Hand: pb.Hand_HAND_RIGHT, Thing: uint32(p.view.Things[0].ID), SeenTick: p.view.Tick, Position: &pb.Millis{X: int32(reach.X()), Y: int32(reach.Y()), Z: int32(reach.Z())}}
 	if _, err := p.outbox.Add(&pb.Input{Action: &pb.Input_Grab{Grab: grab}}, p.stamp); err != nil {
 		c.t.Fatal(err)
 	}
