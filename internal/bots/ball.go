@@ -125,6 +125,7 @@ func (m *mind) await(id view.ThingID) {
 // grab takes a ball, and goes on to throw it if the world agrees.
 func (m *mind) grab(ball *view.Thing) {
 	id, gesture, point := ball.ID, m.gesture, m.point
+	m.ball = id
 	m.takeHold(ball, ball.Position)
 	m.do(grabPatience, func() {
 		m.gesture, m.point = gesture, point
@@ -137,7 +138,7 @@ func (m *mind) grab(ball *view.Thing) {
 
 // takeHold grabs a thing by a point of the world.
 func (m *mind) takeHold(thing *view.Thing, by mgl32.Vec3) {
-	m.ball, m.gripping, m.heldAt = thing.ID, true, by.Sub(m.me.Position)
+	m.gripping, m.grabbedAt, m.heldAt = true, m.now, by.Sub(m.me.Position)
 	m.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
 		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(thing.ID), SeenTick: m.pitch.view.Tick, Position: millis(m.heldAt),
 	}}})
@@ -208,14 +209,12 @@ func (m *mind) pickPartner() view.PlayerID {
 	return other.ID
 }
 
-// throw winds up and lets go: to a bot's chest, to the ground before a human's feet, or to nobody.
+// throw winds up and lets go: to a bot's chest, or so that the ball rolls to a human's feet or to nobody.
 func (m *mind) throw(partner view.PlayerID) {
 	target := m.me.Position.Add(towards(m.me.Position, m.pitch.centre.Add(m.anyHeading())).Mul(4))
 	m.do(windUp+armSwing+400*time.Millisecond, func() {
-		if other := m.pitch.view.Player(partner); other != nil && m.pitch.bots[partner] != nil {
+		if other := m.pitch.view.Player(partner); other != nil {
 			target = other.Position.Add(up.Mul(1.2))
-		} else if other != nil {
-			target = m.me.Position.Add(other.Position.Sub(m.me.Position).Mul(humanLob))
 		}
 		m.face(target)
 		m.holdInHand()
@@ -224,15 +223,16 @@ func (m *mind) throw(partner view.PlayerID) {
 		}
 		if m.gripping && m.now >= m.since+windUp+armSwing {
 			from := m.me.Position.Add(m.heldAt)
-			m.letGo(capped(lob(from, target, m.loft*(0.55+0.06*apart(from, target))), 20))
+			velocity := bowl(from, target)
+			if m.pitch.bots[partner] != nil {
+				velocity = lob(from, target, m.loft*(0.55+0.06*apart(from, target)))
+			}
+			m.letGo(capped(velocity, 20))
 			delete(m.pitch.owed, m.ball)
 			m.ball = 0
 		}
 	})
 }
-
-// humanLob is the share of the way to a human at which a pass lands. It bounces and rolls the rest.
-const humanLob = 0.45
 
 // startRace stands ready beside the race's ball, on the far side from the nearest human.
 func (m *mind) startRace() {

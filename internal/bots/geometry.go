@@ -46,6 +46,15 @@ func lob(from, to mgl32.Vec3, seconds float32) mgl32.Vec3 {
 	return to.Sub(from).Mul(1 / seconds).Add(up.Mul(gravity * seconds / 2))
 }
 
+// bowl returns the velocity with which a ball bounces and rolls to rest just short of a point.
+// Tossed upwards at 3 m/s, a park ball with speed v over the ground goes about 2.4v + 0.18v² metres.
+func bowl(from, to mgl32.Vec3) mgl32.Vec3 {
+	const linear, square, short = 2.4, 0.18, 0.8
+	distance := float64(max(apart(from, to)-short, 0))
+	speed := (math.Sqrt(linear*linear+4*square*distance) - linear) / (2 * square)
+	return towards(from, to).Mul(float32(speed)).Add(up.Mul(3))
+}
+
 func millis(v mgl32.Vec3) *pb.Millis {
 	return &pb.Millis{X: int32(v.X() * 1000), Y: int32(v.Y() * 1000), Z: int32(v.Z() * 1000)}
 }

@@ -16,20 +16,27 @@ const (
 	stuckAfter, detourLasts = 700 * time.Millisecond, 900 * time.Millisecond
 	// elbowRoom is the distance at which a bot starts to steer round someone, in metres.
 	elbowRoom = 1.8
+	// travelSpeed only sets the swing of the arms.
+	travelSpeed = 3
+	replanAfter = 4 * time.Second
 )
 
 // legs turn a wanted velocity into few inputs, and get round what is in the way.
 type legs struct {
 	wanted, sent mgl32.Vec3
 	sentAt       time.Duration
-	// mark is where the bot was at markedAt.
-	mark     mgl32.Vec3
-	markedAt time.Duration
+	// The bot was at last a thought ago, and at mark at markedAt.
+	last, mark mgl32.Vec3
+	markedAt   time.Duration
 	// detour is an angle to add until detourEnds.
 	detour     float32
 	detourEnds time.Duration
 	// leaptAt is the time of the last teleport.
 	leaptAt time.Duration
+	// The world finds the way to destination. travelling is asked for at each thought, and underway is what was sent.
+	destination          mgl32.Vec3
+	travelling, underway bool
+	setOutAt             time.Duration
 }
 
 // walkTo heads for a point, and reports whether the bot is within near of it.
@@ -52,8 +59,23 @@ func (m *mind) walkTo(point mgl32.Vec3, speed, near float32) bool {
 	return false
 }
 
+// travelTo has the world walk the bot to a point, round obstacles and by stairs.
+func (m *mind) travelTo(point mgl32.Vec3) {
+	l := &m.legs
+	if age := m.now - l.setOutAt; !l.underway || age > replanAfter || age > replanAfter/8 && point.Sub(l.destination).Len() > 1 {
+		l.destination, l.setOutAt, l.underway = point, m.now, true
+		m.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(point)}}})
+	}
+	l.travelling = true
+}
+
 func (m *mind) stepLegs() {
 	l := &m.legs
+	moved := m.me.Position.Sub(l.last)
+	if l.last = m.me.Position; l.underway && !l.travelling {
+		l.underway = false
+		m.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(m.me.Position)}}})
+	}
 	if walked := m.now - l.markedAt; l.sent.Len() == 0 || walked >= stuckAfter {
 		if apart(l.mark, m.me.Position) < l.sent.Len()*float32(walked.Seconds())/3 {
 			l.detour, l.detourEnds = m.between(1.2, 2)*float32(1-2*m.random.IntN(2)), m.now+detourLasts
@@ -66,5 +88,7 @@ func (m *mind) stepLegs() {
 		mm := millis(l.wanted)
 		m.send(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: mm.X, ZMmS: mm.Z}}})
 	}
-	m.speed = l.sent.Len()
+	if m.speed = l.sent.Len(); l.underway && flat(moved).Len() > 0.01 {
+		m.speed, m.facing = travelSpeed, moved.Normalize()
+	}
 }

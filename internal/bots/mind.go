@@ -3,6 +3,7 @@ package bots
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -40,9 +41,13 @@ type mind struct {
 	doing        func()
 	since, until time.Duration
 	// ball is the one that this bot is fetching, awaiting or holding. No other will take it.
-	ball     view.ThingID
-	gripping bool
-	heldAt   mgl32.Vec3
+	ball view.ThingID
+	// job is the goal of the world's task that this bot is working on.
+	job view.Goal
+	// gripping is true from a grab until the release, whether or not the grab wins.
+	gripping  bool
+	grabbedAt time.Duration
+	heldAt    mgl32.Vec3
 	// shunned is a ball that could not be reached.
 	shunned view.ThingID
 	// idle is true while a pass or a passing ball may interrupt.
@@ -81,10 +86,11 @@ func (m *mind) think(now time.Duration) []*pb.Input {
 		m.facing = heading(m.me.Heading)
 		m.body.yaw = m.me.Heading
 	}
-	if m.doing == nil || now >= m.until {
+	needed := func(goal view.Goal) bool { return m.pitch.vacancies(goal) > 0 }
+	if m.doing == nil || now >= m.until || m.idle && slices.ContainsFunc(m.pitch.view.Board.Goals, needed) {
 		m.choose()
 	}
-	m.gesture, m.legs.wanted = resting, mgl32.Vec3{}
+	m.gesture, m.legs.wanted, m.legs.travelling = resting, mgl32.Vec3{}, false
 	m.lookAbout()
 	if m.idle {
 		m.watchForCatch()
@@ -109,11 +115,20 @@ func (m *mind) finish() { m.until = m.now }
 
 func (m *mind) choose() {
 	m.letGo(mgl32.Vec3{})
-	m.ball = 0
+	m.ball, m.job = 0, view.Goal{}
+	if m.takeJob() {
+		return
+	}
 	human := m.pitch.nearestHuman(m.me.Position)
 	switch ball := m.pickBall(); {
 	case human != nil && m.now >= m.nextWave && apart(human.Position, m.me.Position) < 14 && m.chance(m.sociable):
 		m.wave(human.ID)
+	case m.pitch.view.Shooting && m.chance(0.45):
+		if target := m.anyPlayer(); target.ID != m.id {
+			m.shootAt(target.ID)
+		} else {
+			m.stroll()
+		}
 	case ball != nil:
 		m.fetch(ball.ID)
 	case m.now >= m.nextWave && m.chance(m.sociable/8):

@@ -1,0 +1,52 @@
+package bots
+
+import (
+	"testing"
+	"time"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+func TestBotsAloneFinishEachTask(t *testing.T) {
+	for _, world := range []string{"hangar", "rig", "tag"} {
+		for seed := range uint64(3) {
+			g := newGame(t, world, seed, false)
+			for !g.pitch.view.Board.Done {
+				if g.play(time.Second); g.now() > 4*time.Minute {
+					t.Fatalf("%s, seed %d: stuck with the goals %+v", world, seed, g.pitch.view.Board.Goals)
+				}
+			}
+			t.Logf("%s, seed %d: done in %v", world, seed, g.now())
+		}
+	}
+}
+
+func TestBotsLeaveATaskToAHumanButHelpToCarry(t *testing.T) {
+	g := newGame(t, "hangar", 1, true)
+	g.held = func(thing *view.Thing, holder view.PlayerID) {
+		t.Errorf("bot %d took %s unasked", holder, thing.Name)
+	}
+	g.play(15 * time.Second)
+	g.held = nil
+
+	goal := g.pitch.view.Board.Goals[0]
+	if goal.Players != 2 {
+		t.Fatalf("the first part is for %d players", goal.Players)
+	}
+	part := func() *view.Thing { return g.pitch.view.Thing(goal.Thing) }
+	start := part().Position
+	g.send(human, &pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(start.Add(towards(start, goal.Position).Mul(1.6)))}}})
+	g.play(10 * time.Second)
+	g.humanGrabs(goal.Thing)
+	g.play(12 * time.Second)
+	if len(part().Holders) != 2 {
+		t.Fatalf("the part's holders are %v", part().Holders)
+	}
+	walk := millis(towards(start, goal.Position))
+	g.send(human, &pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: walk.GetX(), ZMmS: walk.GetZ()}}})
+	g.play(2 * time.Second)
+	if len(part().Holders) != 2 || apart(part().Position, start) < 1.5 || apart(part().Position, g.human().Position) > 1.5 {
+		t.Errorf("the part is at %v with holders %v, and the human at %v", part().Position, part().Holders, g.human().Position)
+	}
+}
