@@ -12,6 +12,8 @@ import (
 
 var _ = register(newBotsCommand)
 
+const mostBots = 4096
+
 func newBotsCommand() *cobra.Command {
 	var (
 		config      measure.Config
@@ -21,17 +23,19 @@ func newBotsCommand() *cobra.Command {
 		Use:   "bots INVITE --players N --duration D",
 		Short: "Send scripted players into a room",
 		Long: "Bots walk, wave, play ball and rumble, with poses at 60 Hz. When they leave, their latency and skew are printed.\n" +
-			"With --out, the files of measure are written, without the relays' times.",
+			"With --out, the files of measure are written, without the relays' times.\n" +
+			"Past 32 players, all but four are light bots, which only send poses, walk and count what is late.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			config.Motion, err = loadMotion(motion)
-			err = cmp.Or(err, checkCount("players", config.Players, 1, mostMeasured), checkPositive("duration", config.Duration))
+			err = cmp.Or(err, checkCount("players", config.Players, 1, mostBots), checkPositive("duration", config.Duration))
 			if err == nil && out != "" {
 				err = prepareOut(out)
 			}
 			if err != nil {
 				return usageError{err}
 			}
+			config.ShareSimulation = out == ""
 			result, err := measure.Room(cmd.Context(), args[0], config)
 			if refusal := new(client.Error); errors.As(err, &refusal) && refusal.Reason == client.ReasonInvite {
 				return usageError{err}

@@ -30,6 +30,8 @@ type Config struct {
 	Trace  emulate.Trace
 	Motion *motion.Recording
 	Seed   uint64
+	// ShareSimulation has only the first bot step the world, so neither hashes nor views are compared.
+	ShareSimulation bool
 	// Progress, if set, is told how long a model has been measured, a few times a second.
 	Progress func(model string, elapsed time.Duration)
 
@@ -113,10 +115,18 @@ func measureModel(ctx context.Context, config Config, model string) (*run, error
 	return r, r.play(ctx, config, invites)
 }
 
+// In a room of more than MostFullBots, only fullAmongLight play and are followed, and the rest
+// are an emulate.Load. Otherwise it would be the bots' machine that was measured.
+const MostFullBots, fullAmongLight = 32, 4
+
 // Room measures a room that is already running. Its relays' times are not seen.
 func Room(ctx context.Context, invite string, config Config) (*Result, error) {
 	config.Topology, config.World = nil, ""
-	r := &run{recorder: newRecorder(config.Players, config.Duration)}
+	r := new(run)
+	if config.Players > MostFullBots {
+		config.Players, r.lightInvites = fullAmongLight, slices.Repeat([]string{invite}, config.Players-fullAmongLight)
+	}
+	r.recorder = newRecorder(config.Players, config.Duration)
 	if err := r.play(ctx, config, slices.Repeat([]string{invite}, config.Players)); err != nil {
 		return nil, err
 	}

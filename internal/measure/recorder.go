@@ -28,8 +28,9 @@ func machineTime() time.Duration { return time.Since(epoch) }
 type recorder struct {
 	// stride is a power of two up to 256. Every stride-th pose is followed.
 	stride uint64
-	on     atomic.Bool
-	pages  atomic.Int64
+	// senders holds the players who are measured. Nothing is noted while it is nil.
+	senders atomic.Pointer[map[uint32]bool]
+	pages   atomic.Int64
 	// full is closed when maxNotes is near.
 	full chan struct{}
 }
@@ -61,7 +62,7 @@ func newRecorder(players int, duration time.Duration) *recorder {
 
 func (r *recorder) probe(t *tape) func(emulate.Mark) {
 	return func(m emulate.Mark) {
-		if !r.on.Load() || m.Kind == poseKind && m.Sequence%r.stride != 0 {
+		if senders := r.senders.Load(); senders == nil || m.Kind == poseKind && m.Sequence%r.stride != 0 || !(*senders)[m.Sender] {
 			return
 		}
 		at := machineTime()

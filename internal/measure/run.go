@@ -30,6 +30,9 @@ type run struct {
 	players        []*player
 	// relays has a tape for each site, unless the relays are in other processes.
 	relays map[string]*tape
+	// lightInvites seat load bots beside the players, and light is what they saw.
+	lightInvites []string
+	light        emulate.LoadStats
 
 	recorder     *recorder
 	meter        emulate.Meter
@@ -50,7 +53,7 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 	keep := context.AfterFunc(ctx, leave)
 	crowd, err := bots.Start(room, bots.Config{
 		Seats: r.seats(config, invites), Seed: config.Seed, Motion: config.Motion,
-		PoseRate: poseRate, RumbleEvery: rumbleEvery, AllSimulate: true,
+		PoseRate: poseRate, RumbleEvery: rumbleEvery, AllSimulate: !config.ShareSimulation,
 	})
 	if err != nil {
 		return err
@@ -60,19 +63,28 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 		r.players[i].name, r.players[i].site = bot.Name, bot.Site
 		bot.Client.Listen(client.Listener{Hash: r.hashes.add})
 	}
+	load, err := emulate.StartLoad(room, r.lightInvites)
+	if err != nil {
+		return err
+	}
+	defer load.Close()
 	if err := settle(crowd); err != nil {
 		return err
 	}
 	if !keep() {
 		return ctx.Err()
 	}
+	load.Take()
 	if err := r.watch(ctx, config, crowd); err != nil {
 		return err
+	}
+	if r.light = load.Take(); load.Err() != nil {
+		return load.Err()
 	}
 	status := crowd.Bots()[0].Client.Status()
 	r.model, r.arbiter, r.delay = status.Model, status.Arbiter, status.Delay
 	time.Sleep(r.delay + drain)
-	r.recorder.on.Store(false)
+	r.recorder.senders.Store(nil)
 	for _, bot := range crowd.Bots() {
 		r.divergences += int(bot.Client.Status().Divergences)
 	}
@@ -119,7 +131,11 @@ func settle(crowd *bots.Crowd) error {
 }
 
 func (r *run) watch(ctx context.Context, config Config, crowd *bots.Crowd) error {
-	r.recorder.on.Store(true)
+	senders := map[uint32]bool{}
+	for _, bot := range crowd.Bots() {
+		senders[uint32(bot.Client.Me())] = true
+	}
+	r.recorder.senders.Store(&senders)
 	r.from = machineTime()
 	up, down := r.meter.Bytes()
 	defer func() {
@@ -133,7 +149,7 @@ func (r *run) watch(ctx context.Context, config Config, crowd *bots.Crowd) error
 	for {
 		select {
 		case <-ticker.C:
-			if len(all) > 1 {
+			if len(all) > 1 && !config.ShareSimulation {
 				a := random.IntN(len(all))
 				r.disagreement.sample(all[a].Client, all[(a+1+random.IntN(len(all)-1))%len(all)].Client)
 			}

@@ -38,6 +38,30 @@ type Summary struct {
 	Undelivered    int    `json:"undelivered"`
 	HashesCompared int    `json:"hashes_compared"`
 	RelayPairs     []Pair `json:"relay_pairs,omitempty"`
+	Light          *Light `json:"light_bots,omitempty"`
+}
+
+// Light is what the load bots of a large room saw, which no other figure includes.
+type Light struct {
+	Players int `json:"players"`
+	// PoseRate is what each managed to send, in hertz.
+	PoseRate   float64 `json:"pose_rate_hz"`
+	Received   Spread  `json:"pose_received_ms"`
+	LatePoses  float64 `json:"late_pose_fraction"`
+	LateFrames float64 `json:"late_frame_fraction"`
+	MostDown   float64 `json:"most_down_kbit"`
+}
+
+func (r *run) lightSummary() *Light {
+	if len(r.lightInvites) == 0 {
+		return nil
+	}
+	s, players := r.light, len(r.lightInvites)
+	return &Light{
+		Players: players, PoseRate: rounded(float64(s.Sent) / float64(players) / s.Elapsed.Seconds()), Received: Spread{ms(s.P50), ms(s.P99)},
+		LatePoses: rounded(float64(s.LatePoses) / float64(max(s.Poses, 1))), LateFrames: rounded(float64(s.LateFrames) / float64(max(s.Frames, 1))),
+		MostDown: math.Round(float64(s.MostBytes) * 8 / 1000 / s.Elapsed.Seconds()),
+	}
 }
 
 // Pair is the median time that poses took from one relay to another.
@@ -119,7 +143,7 @@ func (r *Result) Summaries() []Summary {
 			Disagreement: values(run.disagreement.metres).sorted().spread(),
 			Arbiter:      run.arbiter, Players: len(run.players), Seconds: math.Round(seconds*100) / 100,
 			Events: len(run.events), Deliveries: len(t.applied), Undelivered: run.undelivered(),
-			HashesCompared: run.hashes.compared, RelayPairs: r.pairs(run),
+			HashesCompared: run.hashes.compared, RelayPairs: r.pairs(run), Light: run.lightSummary(),
 		})
 	}
 	return summaries
@@ -172,6 +196,10 @@ func (r *Result) Print(w io.Writer) error {
 	for _, s := range r.Summaries() {
 		fmt.Fprintf(out, "%s\t%.4g ms\t%.1f ms\t%.1f ms\t%.2f ms\t%.2f ms\t%.2f%%\t%d\n",
 			s.Model, s.Delay, s.Latency.P50, s.Latency.P99, s.Skew.P50, s.Skew.P99, 100*s.LateFraction, s.Divergences)
+	}
+	if light := r.runs[0].lightSummary(); light != nil {
+		fmt.Fprintf(out, "%d of the bots were light ones, sending at %.1f Hz: %.2f%% of their poses and %.2f%% of their frames came late, at up to %.0f kbit/s each.\n",
+			light.Players, light.PoseRate, 100*light.LatePoses, 100*light.LateFrames, light.MostDown)
 	}
 	return out.Flush()
 }

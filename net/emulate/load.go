@@ -54,7 +54,9 @@ func StartLoad(ctx context.Context, invites []string) (*Load, error) {
 	for i := range l.bots {
 		l.bots[i] = newLoadBot(i, machine.Clock)
 	}
-	l.running.Go(l.send)
+	if len(l.bots) > 0 {
+		l.running.Go(l.send)
+	}
 	joining, joinCtx := errgroup.WithContext(l.ctx)
 	joining.SetLimit(joiningAtOnce)
 	for i, bot := range l.bots {

@@ -1,0 +1,149 @@
+package emulate
+
+import (
+	"context"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/tandem-vr/tandem/net/internal/invite"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// passages notes when each pose reached each relay.
+type passages struct {
+	mu       sync.Mutex
+	ingested map[Mark]passage
+	// taken lists, for each pair of sites, how long its poses took.
+	taken map[[2]string][]time.Duration
+}
+
+type passage struct {
+	site string
+	at   time.Time
+}
+
+func (p *passages) probe(site string) func(Mark) {
+	return func(m Mark) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		key := Mark{Kind: m.Kind, Sender: m.Sender, Sequence: m.Sequence}
+		// Only a sequence's first use is followed, so that a slow pose is never taken for a later one.
+		switch from, seen := p.ingested[key]; {
+		case m.Kind != "pose":
+		case m.Stage == Ingested && !seen:
+			p.ingested[key] = passage{site, time.Now()}
+		case m.Stage == Relayed && seen && from.site != site:
+			pair := [2]string{from.site, site}
+			p.taken[pair] = append(p.taken[pair], time.Since(from.at))
+		}
+	}
+}
+
+func (p *passages) pairsWith(samples int) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	count := 0
+	for _, times := range p.taken {
+		if len(times) >= samples {
+			count++
+		}
+	}
+	return count
+}
+
+// A busy machine can only slow poses down, so it cannot fail this test.
+func TestNoPairOfRelaysBeatsItsPath(t *testing.T) {
+	p := &passages{ingested: map[Mark]passage{}, taken: map[[2]string][]time.Duration{}}
+	continent, err := Start(t.Context(), Config{Probe: p.probe})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer continent.Close()
+	var invites []string
+	for _, site := range continent.Topology().Sites() {
+		invites = append(invites, continent.Invite(site))
+		if in, err := invite.Parse(continent.Invite(site)); err != nil || len(in.Addresses) == 0 || !strings.HasPrefix(in.Addresses[0], "127.0.0.1:") {
+			t.Errorf("%s is not on loopback: %v, %v", site, in.Addresses, err)
+		}
+	}
+	load, err := StartLoad(t.Context(), invites)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer load.Close()
+	for deadline := time.Now().Add(time.Minute); p.pairsWith(60) < 56; time.Sleep(50 * ms) {
+		if time.Now().After(deadline) || load.Err() != nil {
+			t.Fatalf("poses flow between only %d pairs: %v", p.pairsWith(60), load.Err())
+		}
+	}
+	if stats := load.Take(); stats.Poses == 0 || stats.Frames == 0 || stats.P50 < 3*ms {
+		t.Errorf("the load bots saw %+v", stats)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for pair, times := range p.taken {
+		if fastest, path := slices.Min(times), continent.Topology().OneWay(pair[0], pair[1]); fastest < path {
+			t.Errorf("a pose went from %s to %s in %v, and the path takes %v", pair[0], pair[1], fastest, path)
+		}
+	}
+}
+
+func TestAPortInUseIsNamedAndNothingIsLeftRunning(t *testing.T) {
+	taken, err := new(net.ListenConfig).Listen(t.Context(), "tcp", loopback)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer taken.Close()
+	if _, err := Start(t.Context(), Config{Listen: taken.Addr().String()}); err == nil || !strings.Contains(err.Error(), "in use") {
+		t.Error(err)
+	}
+}
+
+func TestSitesTakeConsecutivePorts(t *testing.T) {
+	for first, want := range map[string]string{"127.0.0.1:7650": "127.0.0.1:7650 127.0.0.1:7651", "[::1]:0": "[::1]:0 [::1]:0", ":65535": "", "7650": ""} {
+		if got, err := consecutive(first, 2); strings.Join(got, " ") != want || (err != nil) != (want == "") {
+			t.Errorf("%s: %v, %v", first, got, err)
+		}
+	}
+}
+
+func TestTheDeadEndRefusesConnections(t *testing.T) {
+	end, err := newDeadEnd(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer end.close()
+	if conn, err := new(net.Dialer).DialContext(context.Background(), "tcp", end.address()); err == nil {
+		t.Error("it accepted one", conn.Close())
+	}
+}
+
+func TestTheDefaultTopologyHasThePublishedPaths(t *testing.T) {
+	topology := DefaultTopology()
+	for pair, want := range map[[2]string]time.Duration{{"SJC", "DFW"}: 17e6, {"SJC", "ATL"}: 25.5e6, {"SJC", "NYC"}: 33e6, {"DFW", "NYC"}: 18e6, {"ATL", "NYC"}: 9.5e6} {
+		if got := topology.OneWay(pair[0], pair[1]); got != want {
+			t.Errorf("%v takes %v", pair, got)
+		}
+	}
+	if centre := topology.centre(); centre != "DFW" {
+		t.Errorf("the centre is %s", centre)
+	}
+}
+
+func FuzzLoadBot(f *testing.F) {
+	f.Add([]byte{0x12, 0x04, 0x18, 0x01, 0x20, 0x02, 0x2a, 0x02, 0x08, 0x01})
+	f.Add(append([]byte{0x0a, 33}, make([]byte, 33)...))
+	f.Fuzz(func(t *testing.T, message []byte) {
+		var bot loadBot
+		if _, err := bot.scan(message, 0); err == nil && bot.tally.bytes != uint64(len(message)) {
+			t.Errorf("counted %d bytes of %d", bot.tally.bytes, len(message))
+		}
+	})
+}
