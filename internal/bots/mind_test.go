@@ -37,20 +37,22 @@ func newGame(t *testing.T, worldName string, seed uint64, withHuman bool) *game 
 		t.Fatal(err)
 	}
 	g := &game{t: t, state: scene.NewState(world), pitch: newPitch(), frames: map[uint64][]*pb.OrderedInput{}, sequence: map[view.PlayerID]uint64{}}
-	join := func(id view.PlayerID) {
-		g.state.Step([]*pb.OrderedInput{{Player: uint32(id), Input: &pb.Input{Action: &pb.Input_Join{Join: &pb.Join{Name: nameOf(int(id))}}}}})
-	}
 	for id := view.PlayerID(1); id <= 8; id++ {
-		join(id)
+		g.join(id)
 		g.minds = append(g.minds, newMind(id, g.pitch, rand.New(rand.NewPCG(seed, uint64(id)))))
 	}
 	g.state.View(&g.pitch.view)
 	g.pitch.findCentre()
 	g.pitch.radius = 10
 	if withHuman {
-		join(human)
+		g.join(human)
 	}
 	return g
+}
+
+func (g *game) join(id view.PlayerID) {
+	join := &pb.OrderedInput{Player: uint32(id), Input: &pb.Input{Action: &pb.Input_Join{Join: &pb.Join{Name: nameOf(int(id))}}}}
+	g.state.Step(append(g.frames[g.state.Tick()], join))
 }
 
 func (g *game) now() time.Duration { return time.Duration(g.state.Tick()) * scene.Tick }

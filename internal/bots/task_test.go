@@ -23,7 +23,13 @@ func TestBotsAloneFinishEachTask(t *testing.T) {
 }
 
 func TestBotsLeaveATaskToAHumanButHelpToCarry(t *testing.T) {
-	g := newGame(t, "hangar", 1, true)
+	g := newGame(t, "hangar", 1, false)
+	for goals := &g.pitch.view.Board.Goals; len(*goals) == 0 || (*goals)[0].Players < 2; {
+		if g.play(time.Second / 10); g.now() > time.Minute {
+			t.Fatal("no part for two came up")
+		}
+	}
+	g.join(human)
 	g.held = func(thing *view.Thing, holder view.PlayerID) {
 		t.Errorf("bot %d took %s unasked", holder, thing.Name)
 	}
@@ -31,9 +37,6 @@ func TestBotsLeaveATaskToAHumanButHelpToCarry(t *testing.T) {
 	g.held = nil
 
 	goal := g.pitch.view.Board.Goals[0]
-	if goal.Players != 2 {
-		t.Fatalf("the first part is for %d players", goal.Players)
-	}
 	part := func() *view.Thing { return g.pitch.view.Thing(goal.Thing) }
 	start := part().Position
 	g.send(human, &pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(start.Add(towards(start, goal.Position).Mul(1.6)))}}})
