@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-vr/tandem/internal/app"
@@ -11,5 +13,10 @@ func openLobby(cmd *cobra.Command, _ []string) error {
 	if !app.HasDisplay() {
 		return measureBriefly(cmd)
 	}
-	return app.Run(cmd.Context(), app.Options{})
+	err := app.Run(cmd.Context(), app.Options{})
+	if errors.Is(err, app.ErrNoWindow) {
+		cmd.PrintErrln("tandem:", err)
+		return measureBriefly(cmd)
+	}
+	return err
 }

@@ -22,6 +22,7 @@ const (
 // device is opened once, since a process can have only one. Ebitengine's own
 // audio package is not used, because it ends the game when there is no device.
 var device = sync.OnceValues(func() (*oto.Context, error) {
+	quietenDrivers()
 	context, ready, err := oto.NewContext(&oto.NewContextOptions{
 		SampleRate: Rate, ChannelCount: 2, Format: oto.FormatSignedInt16LE, BufferSize: deviceBuffer, ApplicationName: "Tandem",
 	})
@@ -42,7 +43,7 @@ func Open() *Mixer {
 		if err != nil {
 			m.mu.Lock()
 			defer m.mu.Unlock()
-			m.problem = "No speakers were found, so there is no sound (" + err.Error() + ")."
+			m.problem = "There is no sound: no speakers or headphones could be opened. Connect some, and start Tandem again."
 			return
 		}
 		player := context.NewPlayer(&speakers{mixer: m})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/delay"
 	"github.com/tandem-vr/tandem/net/internal/hooks"
 )
 
@@ -31,8 +32,8 @@ func WithLastHop(ctx context.Context, hop LastHop) context.Context {
 		return ctx
 	}
 	start := time.Now()
-	delay := func() time.Duration { return hop.Delay + hop.Trace.At(hop.From+time.Since(start)) }
-	return withConn(ctx, func(conn net.Conn) net.Conn { return delayConn(conn, delay) })
+	each := func() time.Duration { return hop.Delay + hop.Trace.At(hop.From+time.Since(start)) }
+	return withConn(ctx, func(conn net.Conn) net.Conn { return delay.Wrap(conn, each) })
 }
 
 // Meter counts the bytes that clients send and receive, with WebSocket's and TLS's framing but not TCP's.

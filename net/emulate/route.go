@@ -6,6 +6,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/delay"
 )
 
 const loopback = "127.0.0.1:0"
@@ -43,15 +45,15 @@ func (r *route) carry(ctx context.Context, near net.Conn) {
 	if err != nil {
 		return
 	}
-	far := delayConn(conn, r.delay)
-	defer context.AfterFunc(ctx, func() { _, _ = near.Close(), far.drop() })()
+	far := delay.Wrap(conn, r.delay)
+	defer context.AfterFunc(ctx, func() { _, _ = near.Close(), far.Drop() })()
 	// When either direction ends, for whatever cause, so does the other.
 	var back sync.WaitGroup
 	back.Go(func() {
-		_ = pump(near, far)
+		_ = delay.Pump(near, far)
 		_ = near.Close()
 	})
-	_ = pump(far, near)
+	_ = delay.Pump(far, near)
 	_ = far.Close()
 	back.Wait()
 }

@@ -1,4 +1,4 @@
-package emulate
+package delay
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package emulate
+package delay
 
 import (
 	"errors"
@@ -26,8 +26,8 @@ func expectRead(t *testing.T, r io.Reader, want string, start time.Time, after t
 func TestEachWriteTakesTheDelayAndNoneOvertakes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
-		trace := Trace{{0, 5 * ms}, {10 * ms, 50 * ms}, {20 * ms, 5 * ms}, {time.Second, 5 * ms}}
-		l := newLine(func() time.Duration { return trace.At(time.Since(start)) })
+		delays := []time.Duration{5 * ms, 50 * ms, 5 * ms}
+		l := newLine(func() time.Duration { return delays[time.Since(start)/(10*ms)] })
 		defer l.close()
 		go func() {
 			for _, word := range []string{"a", "b", "c"} {
@@ -55,7 +55,7 @@ func TestAFullLineHoldsUpItsWriter(t *testing.T) {
 func TestALastHopDelaysBothWaysAndDeliversBeforeClosing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		near, far := net.Pipe()
-		conn, start := delayConn(near, fixed(4*ms)), time.Now()
+		conn, start := Wrap(near, fixed(4*ms)), time.Now()
 		_, _ = far.Write([]byte("down"))
 		expectRead(t, conn, "down", start, 4*ms)
 
@@ -71,13 +71,4 @@ func TestALastHopDelaysBothWaysAndDeliversBeforeClosing(t *testing.T) {
 			t.Errorf("after closing: %v", err)
 		}
 	})
-}
-
-func TestATraceRepeats(t *testing.T) {
-	trace := Trace{{0, 1 * ms}, {10 * ms, 2 * ms}, {20 * ms, 3 * ms}}
-	for moment, want := range map[time.Duration]time.Duration{0: 1 * ms, 19 * ms: 2 * ms, 29 * ms: 3 * ms, 30 * ms: 1 * ms, 40 * ms: 2 * ms} {
-		if got := trace.At(moment); got != want {
-			t.Errorf("at %v: %v", moment, got)
-		}
-	}
 }

@@ -1,0 +1,48 @@
+package delay
+
+import (
+	"io"
+	"net"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestAConnectionInUseIsImpairedAndLosesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		go func() { _, _ = io.Copy(far, far) }()
+		defer far.Close()
+		var impairment Impairment
+		conn := impairment.Wrap(near)
+		defer conn.Close()
+		echo := func(n byte) time.Duration {
+			start, got := time.Now(), []byte{n}
+			_, _ = conn.Write(got)
+			if _, err := conn.Read(got); err != nil || got[0] != n {
+				t.Fatalf("sent %d, got %d, %v", n, got[0], err)
+			}
+			return time.Since(start)
+		}
+		if took := echo(0); took != 0 {
+			t.Fatalf("unimpaired, it took %v", took)
+		}
+		impairment.Set(30*ms, 10*ms, 0.1, 1)
+		echo(0)
+		stalls := 0
+		for n := range 500 {
+			took := echo(byte(n))
+			stalls += int(took / Retransmission)
+			if rest := took % Retransmission; rest < 60*ms || rest > 80*ms {
+				t.Fatalf("a round trip took %v", took)
+			}
+		}
+		if stalls < 70 || stalls > 130 {
+			t.Errorf("%d stalls in 1,000 writes", stalls)
+		}
+		impairment.Set(0, 0, 0, 1)
+		if took := echo(0); took != 0 {
+			t.Errorf("mended, it took %v", took)
+		}
+	})
+}
