@@ -46,6 +46,7 @@ type Config struct {
 // Continent is a running relay at each site of a topology.
 type Continent struct {
 	topology *Topology
+	network  *network
 	relays   []*relay.Relay
 	// started is closed when relays is complete.
 	started chan struct{}
@@ -68,7 +69,7 @@ func Start(ctx context.Context, config Config) (*Continent, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Continent{topology: config.Topology, started: make(chan struct{})}
+	c := &Continent{topology: config.Topology, network: newNetwork(config.Topology), started: make(chan struct{})}
 	if c.deadEnd, err = newDeadEnd(ctx); err != nil {
 		return nil, err
 	}
@@ -135,7 +136,7 @@ func (c *Continent) openRoutes(ctx context.Context, from int) ([]string, error) 
 		}
 		r := &route{
 			listener: listener,
-			delay:    func() time.Duration { return c.topology.shortest[from][to] },
+			network:  c.network, from: from, to: to,
 			target: func(ctx context.Context) (string, error) {
 				select {
 				case <-c.started:
@@ -168,7 +169,7 @@ func consecutive(first string, count int) ([]string, error) {
 	return addresses, nil
 }
 
-// Topology returns the continent's sites and links.
+// Topology returns the sites and links with which the continent started.
 func (c *Continent) Topology() *Topology { return c.topology }
 
 // Relay returns a site's relay, or nil if there is no such site.

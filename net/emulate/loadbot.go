@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	loadPatience = 10 * time.Second
+	loadPatience, goodbyePatience = 10 * time.Second, time.Second
 	// A load bot pings and turns once in this many poses.
 	posesPerPing, posesPerTurn = loadRate / 2, 2 * loadRate
 	maxLoadMessage             = 16 << 20
@@ -269,7 +269,7 @@ func (b *loadBot) leave() {
 		return
 	}
 	// A relay that has stopped reading must not hold up the goodbye.
-	defer time.AfterFunc(linger, func() { _ = b.socket.Close() }).Stop()
+	defer time.AfterFunc(goodbyePatience, func() { _ = b.socket.Close() }).Stop()
 	b.playing.Store(false)
 	b.send(&pb.ClientMessage{Body: &pb.ClientMessage_Goodbye{Goodbye: &pb.Goodbye{}}})
 	_ = b.socket.Close()

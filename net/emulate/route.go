@@ -16,7 +16,8 @@ const loopback = "127.0.0.1:0"
 // connection to the real one through a pair of delay lines.
 type route struct {
 	listener net.Listener
-	delay    func() time.Duration
+	network  *network
+	from, to int
 	// target waits until the relay has an address.
 	target func(context.Context) (string, error)
 }
@@ -45,17 +46,31 @@ func (r *route) carry(ctx context.Context, near net.Conn) {
 	if err != nil {
 		return
 	}
-	far := delay.Wrap(conn, r.delay)
+	far := delay.Wrap(conn, func() time.Duration { return r.network.delay(r.from, r.to) })
 	defer context.AfterFunc(ctx, func() { _, _ = near.Close(), far.Drop() })()
 	// When either direction ends, for whatever cause, so does the other.
 	var back sync.WaitGroup
 	back.Go(func() {
-		_ = delay.Pump(near, far)
+		_ = delay.Pump(gated{ctx, r, near}, far)
 		_ = near.Close()
 	})
-	_ = delay.Pump(far, near)
+	_ = delay.Pump(gated{ctx, r, far}, near)
 	_ = far.Close()
 	back.Wait()
+}
+
+// gated holds writes back while a route has no path, as TCP does when its packets vanish.
+type gated struct {
+	ctx   context.Context
+	route *route
+	conn  net.Conn
+}
+
+func (g gated) Write(p []byte) (int, error) {
+	if err := g.route.network.awaitPath(g.ctx, g.route.from, g.route.to); err != nil {
+		return 0, err
+	}
+	return g.conn.Write(p)
 }
 
 // deadEnd holds a loopback port that refuses connections, and that nobody else can take:

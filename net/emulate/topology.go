@@ -21,17 +21,22 @@ const (
 // noPath is longer than any path, and twice it does not overflow.
 const noPath = time.Duration(math.MaxInt64 / 2)
 
+// Cut is the delay of a link that has been cut, and between sites that no path joins.
+const Cut time.Duration = -1
+
 // Link joins two sites, in both directions.
 type Link struct {
 	A, B   string
 	OneWay time.Duration
 }
 
-// Topology is a set of sites that links join into one network. It never changes.
+// Topology is a set of sites and the links between them. It never changes.
 type Topology struct {
 	sites    []string
 	links    []Link
 	shortest [][]time.Duration
+	// next is the first site after one on its shortest path to another.
+	next [][]int
 }
 
 // NewTopology finds the shortest paths over links. Sites keep the order in which
@@ -74,20 +79,23 @@ func NewTopology(links []Link) (*Topology, error) {
 
 // findPaths is the Floyd-Warshall algorithm.
 func (t *Topology) findPaths() {
-	t.shortest = make([][]time.Duration, len(t.sites))
 	for i := range t.sites {
-		t.shortest[i] = slices.Repeat([]time.Duration{noPath}, len(t.sites))
+		t.shortest = append(t.shortest, slices.Repeat([]time.Duration{noPath}, len(t.sites)))
+		t.next = append(t.next, make([]int, len(t.sites)))
 		t.shortest[i][i] = 0
 	}
 	for _, link := range t.links {
-		a, b := slices.Index(t.sites, link.A), slices.Index(t.sites, link.B)
-		t.shortest[a][b] = min(t.shortest[a][b], link.OneWay)
-		t.shortest[b][a] = t.shortest[a][b]
+		if a, b := slices.Index(t.sites, link.A), slices.Index(t.sites, link.B); link.OneWay != Cut && link.OneWay < t.shortest[a][b] {
+			t.shortest[a][b], t.next[a][b] = link.OneWay, b
+			t.shortest[b][a], t.next[b][a] = link.OneWay, a
+		}
 	}
 	for via := range t.sites {
-		for _, from := range t.shortest {
-			for to := range from {
-				from[to] = min(from[to], from[via]+t.shortest[via][to])
+		for from, row := range t.shortest {
+			for to := range row {
+				if delay := row[via] + t.shortest[via][to]; delay < row[to] {
+					row[to], t.next[from][to] = delay, t.next[from][via]
+				}
 			}
 		}
 	}
@@ -117,13 +125,26 @@ func (t *Topology) Sites() []string { return slices.Clone(t.sites) }
 // Links returns the links, as they were given.
 func (t *Topology) Links() []Link { return slices.Clone(t.links) }
 
-// OneWay returns the delay of the shortest path between two sites, or 0 if either is unknown.
+// OneWay returns the delay of the shortest path between two sites, or Cut if there is none.
 func (t *Topology) OneWay(a, b string) time.Duration {
 	from, to := slices.Index(t.sites, a), slices.Index(t.sites, b)
-	if from < 0 || to < 0 {
-		return 0
+	if from < 0 || to < 0 || t.shortest[from][to] == noPath {
+		return Cut
 	}
 	return t.shortest[from][to]
+}
+
+// Path returns the sites on the shortest path between two, with both ends, or nil if there is none.
+func (t *Topology) Path(a, b string) []string {
+	if t.OneWay(a, b) == Cut {
+		return nil
+	}
+	path := []string{a}
+	for at, to := slices.Index(t.sites, a), slices.Index(t.sites, b); at != to; {
+		at = t.next[at][to]
+		path = append(path, t.sites[at])
+	}
+	return path
 }
 
 // Farthest returns the site to which the shortest path from site is longest.
