@@ -196,17 +196,14 @@ func (a *app) save() {
 
 func (a *app) close() {
 	a.save()
+	a.stopXR()
 	a.abandon()
 	a.leave()
-	if child := a.link.child; child != nil {
-		child.cancel()
-		<-child.done
-	}
+	<-a.leaving
 	// The process is ending, so nobody is left to tell of a failure.
 	_ = a.headset.Close()
 	a.voice.Close()
 	a.mixer.Close()
-	<-a.leaving
 }
 
 // index is where a value is in a list, or 0.

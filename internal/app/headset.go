@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -15,23 +14,20 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/headset"
 	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/xr"
 )
 
-const (
-	// childPatience is how long tandem xr has to end its session after being asked.
-	childPatience = 3 * time.Second
-	maxChildWords = 4096
-)
+const adbPatience = 20 * time.Second
 
 // link is how far the user has got with connecting a headset. It lasts from room to room.
 type link struct {
 	route   int
 	pairing headset.Pairing
 	// socket is the URL of the bridge on loopback, once it is open.
-	socket string
-	// child is tandem xr, and reversing is adb.
-	child, reversing *task[string]
-	problem, news    string
+	socket        string
+	child         *xr.Child
+	reversing     *task[string]
+	problem, news string
 }
 
 func (r *room) drawHeadset(in *ui.Rect) {
@@ -59,17 +55,15 @@ func (r *room) drawHeadset(in *ui.Rect) {
 	[...]func(*ui.Rect){r.drawWiFi, r.drawUSB, r.drawOpenXR}[l.route](in)
 }
 
-// collect reports on the programs that have ended.
+// collect reports on adb, once it has ended.
 func (l *link) collect() {
-	for _, t := range [...]**task[string]{&l.child, &l.reversing} {
-		if !(*t).finished() {
-			continue
-		}
-		if l.news = (*t).result; (*t).err != nil {
-			l.problem = sentence((*t).err)
-		}
-		*t = nil
+	if !l.reversing.finished() {
+		return
 	}
+	if l.news = l.reversing.result; l.reversing.err != nil {
+		l.problem = sentence(l.reversing.err)
+	}
+	l.reversing = nil
 }
 
 func numbered(c *ui.Context, in *ui.Rect, number int, fill func(in *ui.Rect)) {
@@ -173,13 +167,17 @@ func (r *room) drawUSB(in *ui.Rect) {
 }
 
 func reverse(ctx context.Context, port string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, adbPatience)
 	defer cancel()
-	switch err := runChild(ctx, "adb", "reverse", "tcp:"+port, "tcp:"+port); {
+	cmd := exec.CommandContext(ctx, "adb", "reverse", "tcp:"+port, "tcp:"+port)
+	// adb leaves a server behind, which may keep the pipe open.
+	cmd.WaitDelay = time.Second
+	switch said, err := cmd.CombinedOutput(); {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("this computer has no adb. It comes with Android's platform tools")
-	case err != nil:
-		return "", err
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		said = bytes.TrimSpace(said)
+		return "", fmt.Errorf("that did not work (%w): %s", err, said[bytes.LastIndexByte(said, '\n')+1:])
 	}
 	return "The headset can now reach this computer over USB.", nil
 }
@@ -196,61 +194,39 @@ func (r *room) drawOpenXR(in *ui.Rect) {
 	numbered(c, in, 2, func(in *ui.Rect) {
 		c.Paragraph(in, "Start tandem xr, which draws both eyes.", ui.Body)
 		in.CutTop(8)
-		row := in.CutTop(40)
+		row, words, running := in.Row(40, 10), "", false
 		if l.child != nil {
+			words, running = l.child.Status()
+		}
+		switch {
+		case running:
 			if c.NamedButton("xr", row.CutLeft(170), "Stop VR", ui.Danger) {
-				l.child.cancel()
+				r.app.stopXR()
 			}
-			c.Spinner(row.CutLeft(48).Centre(), 9)
-		} else if c.NamedButton("xr", row.CutLeft(170), "Start VR", ui.Primary) {
+			c.Paragraph(in, words, ui.Body.In(ui.Accent))
+		case c.NamedButton("xr", row.CutLeft(170), "Start VR", ui.Primary):
 			r.app.startXR()
+		case words != "":
+			callout(c, in, words, ui.Warn)
 		}
 	})
 }
 
 func (a *app) startXR() {
 	l := &a.link
+	a.stopXR()
 	l.problem, l.news = "", ""
-	if _, ok := a.openSocket(); !ok {
-		return
+	if _, ok := a.openSocket(); ok {
+		var err error
+		if l.child, err = xr.Start(a.ctx, l.socket); err != nil {
+			l.problem = sentence(err)
+		}
 	}
-	socket := l.socket
-	l.child = start(a.ctx, func(ctx context.Context) (string, error) {
-		self, err := os.Executable()
-		if err == nil {
-			err = runChild(ctx, self, "xr", "--bridge", socket)
-		}
-		if ctx.Err() != nil {
-			return "", nil
-		}
-		return "", err
-	})
 }
 
-// runChild runs a program. If that fails, the error is the last line that it wrote.
-func runChild(ctx context.Context, program string, arguments ...string) error {
-	var words tail
-	cmd := exec.CommandContext(ctx, program, arguments...)
-	cmd.Stderr, cmd.WaitDelay = &words, childPatience
-	if runtime.GOOS != "windows" {
-		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+func (a *app) stopXR() {
+	if child := a.link.child; child != nil {
+		a.link.child = nil
+		a.later(child.Close)
 	}
-	err := cmd.Run()
-	// adb leaves a server behind, which keeps the pipe open.
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return nil
-	}
-	if text := bytes.TrimSpace(words); len(text) > 0 {
-		return errors.New(strings.TrimPrefix(string(text[bytes.LastIndexByte(text, '\n')+1:]), "tandem: "))
-	}
-	return err
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-maxChildWords):]
-	return len(p), nil
 }

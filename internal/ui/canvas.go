@@ -130,7 +130,7 @@ func (c *Canvas) Changed() bool {
 	return !slices.Equal(c.frame.steps, c.drawn.steps) || !slices.Equal(c.frame.vertices, c.drawn.vertices)
 }
 
-// Texts lists the frame's lines of text, from back to front.
+// Texts lists the frame's lines of text, from back to front, so that a test can read the screen.
 func (c *Canvas) Texts() []string {
 	var lines []string
 	for _, s := range c.frame.steps {
