@@ -1,0 +1,138 @@
+package app
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/settings"
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/net/relay"
+)
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// hostLocally hosts on loopback, by way of the options.
+func (u *user) hostLocally(port string) {
+	u.click("Options…")
+	u.fill("port", port)
+	if !u.lobby.form.local {
+		u.click("Let in only this computer")
+	}
+	u.click("Start hosting")
+}
+
+func TestLobbyRemembersItsChoices(t *testing.T) {
+	dir := t.TempDir()
+	u := newUser(t, dir, Options{})
+	u.fill("name", "  Zoë ")
+	u.click("colour/3")
+	u.click("site/SJC")
+	u.click("world/arena")
+	u.sees("From San Jose, the farthest site is New York, 33 ms away.")
+	u.save()
+
+	again := newUser(t, dir, Options{})
+	if p := again.player(); p.Name != "Zoë" || p.Colour != ui.RGB(settings.Colours[3]) || again.lobby.trySite() != "SJC" || again.lobby.world() != "arena" {
+		t.Errorf("it remembered %+v", again.settings)
+	}
+	named := newUser(t, dir, Options{Name: "guest"})
+	if named.save(); named.player().Name != "guest" || named.settings.Name != "Zoë" {
+		t.Errorf("--name gave %q, and left %q to be remembered", named.player().Name, named.settings.Name)
+	}
+}
+
+func TestLobbyOpensWhateverTheSettingsSay(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "settings.json"), `{"site": "Mars", "world": "moon", "width": []}`)
+	u := newUser(t, dir, Options{})
+	u.sees("The settings file was damaged")
+	if u.lobby.trySite() != "NYC" || u.lobby.world() != "park" {
+		t.Errorf("it offers %s at %s", u.lobby.world(), u.lobby.trySite())
+	}
+}
+
+func TestEachWayOfFailingToGetInHasItsSentence(t *testing.T) {
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	port := fmt.Sprint(taken.Addr().(*net.TCPAddr).Port)
+	u := newUser(t, "", Options{})
+	u.hostLocally("70000")
+	u.sees("The port must be a number from 0 to 65535.")
+	u.key(ebiten.KeyEscape)
+	u.hostLocally(port)
+	u.sees("in use")
+
+	u.click("Join")
+	u.sees("Paste an invite first.")
+	u.fill("invite", "what is this")
+	u.key(ebiten.KeyEnter)
+	u.until("a refusal", func() bool { return u.entering == nil })
+	if !strings.Contains(u.lobby.problem, "invite") {
+		t.Errorf("nonsense got %q", u.lobby.problem)
+	}
+
+	stopped := startRelay(t, relay.Config{})
+	invite := stopped.Invite()
+	quietly(stopped.Close)()
+	quietly(taken.Close)()
+	u.fill("invite", invite)
+	u.click("Join")
+	u.sees("Cannot reach the relay")
+	u.sees("forward TCP port")
+
+	full := startRelay(t, relay.Config{MaxPlayers: 1})
+	newWitness(t, full.Invite())
+	u.fill("invite", full.Invite())
+	u.click("Join")
+	u.sees("full")
+	u.click("Only watch, and take no seat")
+	u.click("Join")
+	u.sees("Watching")
+	u.sees("ben")
+}
+
+func TestGamepadAloneJoinsWithTheInviteOnTheClipboard(t *testing.T) {
+	u := newUser(t, "", Options{})
+	u.clipboard.text = startRelay(t, relay.Config{}).Invite() + "\n"
+	for _, key := range []ebiten.Key{ebiten.KeyArrowDown, ebiten.KeyArrowDown, ebiten.KeyArrowRight, ebiten.KeyEnter} {
+		u.step(ui.Input{Keys: []ebiten.Key{key}, Gamepad: true}, u.holding)
+	}
+	u.until("the room", func() bool { return u.room != nil })
+}
+
+func TestOwnWorldIsCheckedAndThenHosted(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "bad.toml"), "version = 1\ntitle = \n")
+	write(t, filepath.Join(dir, "yard.toml"), ownWorldFile)
+	u := newUser(t, "", Options{})
+	u.click("world/file")
+	u.fill("path", dir)
+	u.key(ebiten.KeyEnter)
+	u.click("file/bad.toml")
+	if !strings.Contains(u.lobby.browser.problem, "bad.toml:2") {
+		t.Errorf("a mistake was reported as %q", u.lobby.browser.problem)
+	}
+	u.click("file/yard.toml")
+	u.hostLocally("0")
+	u.click("Copy the invite")
+	if title := newWitness(t, u.clipboard.text).Stage().Title; title != "My yard" {
+		t.Errorf("a guest is in %q", title)
+	}
+}
+
+const ownWorldFile = `version = 1
+title = "My yard"
+`

@@ -1,0 +1,175 @@
+package app
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/relay"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+func TestWhatOneDoesAtTheDeskReachesAnotherPlayer(t *testing.T) {
+	invite := startRelay(t, relay.Config{}).Invite()
+	u, ben := player(t, invite, "ana"), newWitness(t, invite)
+	u.sees("ben joined")
+
+	ball := u.aimAtBall()
+	u.tap(desk.RightHand)
+	u.until("the grab", func() bool { return ben.find("ana").Holds[view.Right] == ball })
+	from := ben.view.Thing(ball).Position
+	u.aim(from.Add(up.Mul(2.5)))
+	u.tap(desk.RightHand)
+	u.until("the throw", func() bool {
+		return ben.find("ana").Holds[view.Right] == 0 && ben.view.Thing(ball).Position.Sub(from).Len() > 3
+	})
+
+	u.until("a wave", func() bool {
+		u.tap(desk.Wave)
+		return ben.find("ana").Rig.Hands[view.Left].Shape == view.Wave
+	})
+
+	spot := u.room.me.Position.Add(mgl32.Vec3{3, 0, 1})
+	u.aim(spot)
+	u.tap(desk.WalkThere)
+	u.until("the walk", func() bool { return ben.find("ana").Position.Sub(spot).Len() < 0.6 })
+
+	u.tap(desk.Chat)
+	u.step(ui.Input{Runes: []rune("hello there"), Keys: []ebiten.Key{ebiten.KeyEnter}}, desk.Intent{})
+	u.sees("ana hello there")
+}
+
+func TestRumbleShowsInItsSendersColour(t *testing.T) {
+	invite := startRelay(t, relay.Config{}).Invite()
+	u, ben := player(t, invite, "ana"), newWitness(t, invite)
+	u.until("the flash", func() bool {
+		// A machine that stalls skips a stale flash, so it is sent until one is seen.
+		_ = ben.Send(&pb.Input{Action: &pb.Input_Rumble{Rumble: &pb.Rumble{}}})
+		time.Sleep(100 * time.Millisecond)
+		return len(u.room.effects.list) > 0
+	})
+	colour := ben.find("ben").Colour
+	beacon := slices.ContainsFunc(u.room.view.Instances, func(i view.Instance) bool {
+		return i.Mesh == view.MeshCylinder && i.Finish == view.Glowing && ui.Fade(i.Colour, 0) == ui.Fade(colour, 0)
+	})
+	if u.room.effects.flash.colour != colour || !beacon {
+		t.Errorf("the flash is %v, not %v; beacon: %v", u.room.effects.flash.colour, colour, beacon)
+	}
+}
+
+func TestMenusAndLostFocusTakeTheControlsFromThePlayer(t *testing.T) {
+	u := player(t, startRelay(t, relay.Config{}).Invite(), "ana")
+	u.holding.Walk = mgl32.Vec2{0, 1}
+	walking := func(want bool) { u.until("the pace", func() bool { return u.room.state.Pace > 0 == want }) }
+	for _, action := range []desk.Action{desk.Menu, desk.Help} {
+		walking(true)
+		u.tap(action)
+		if walking(false); u.room.captures() {
+			t.Error("the mouse is captured under a menu")
+		}
+		u.key(ebiten.KeyEscape)
+	}
+	walking(true)
+	u.focused = false
+	if walking(false); u.room.captures() {
+		t.Error("the mouse is captured by a window with no focus")
+	}
+}
+
+func TestHostModeratesAndTheGuestCannot(t *testing.T) {
+	host := newUser(t, "", Options{})
+	host.hostLocally("0")
+	host.click("Copy the invite")
+	guest := player(t, host.clipboard.text, "ben")
+	guest.tap(desk.Menu)
+	if guest.sees("2 players"); strings.Contains(guest.screen(), "Kick") {
+		t.Error("the invite gave the host's rights away")
+	}
+
+	id := string('0' + rune(guest.room.me.ID))
+	host.click("Players")
+	host.click("host/1")
+	guest.until("the pause", func() bool { return guest.room.view.Paused })
+	host.click("mute/" + id)
+	guest.click("Voice")
+	guest.sees("The host has muted you.")
+	host.click("kick/" + id)
+	host.click("kick/" + id)
+	guest.until("the lobby", func() bool { return guest.room == nil })
+	guest.sees("host")
+}
+
+func TestArenaIsWorkedFromAbove(t *testing.T) {
+	invite := startRelay(t, relay.Config{World: "arena"}).Invite()
+	u, ben := player(t, invite, "ana"), newWitness(t, invite)
+	u.idle()
+	spot, radius := mgl32.Vec3{-6, 0, 9}, u.room.region.wanted.Radius
+	u.pointer, _ = u.room.project(spot)
+	u.step(ui.Input{}, desk.Intent{Wheel: 2})
+	for action, strength := range map[desk.Action]float32{desk.RightHand: 1, desk.WalkThere: -1} {
+		u.holding = desk.Intent{}
+		u.holding.Buttons[action].Down = true
+		u.until("the region", func() bool {
+			region := ben.find("ana").Region
+			return region.Strength == strength && region.Centre.Sub(spot).Len() < 0.1 && region.Radius > radius*1.2
+		})
+	}
+	u.holding = desk.Intent{}
+
+	gravity := func() float64 {
+		ben.find("")
+		return ben.view.Settings[slices.IndexFunc(ben.view.Settings, func(s view.Setting) bool { return s.Name == "gravity" })].Value
+	}
+	u.click("setting/gravity/number")
+	u.fill("setting/gravity", "9000")
+	u.key(ebiten.KeyEnter)
+	u.sees("Gravity must be a number from 0 to")
+	u.fill("setting/gravity", "1,6")
+	u.key(ebiten.KeyEnter)
+	u.until("the setting", func() bool { return gravity() == 1.6 })
+}
+
+func TestNoticesWaitOutABlip(t *testing.T) {
+	var n notices
+	start := time.Unix(1, 0)
+	said := func(after time.Duration, s client.Status) (all string) {
+		for _, one := range n.current(start.Add(after), &s, false) {
+			all += one.text
+		}
+		return all
+	}
+	slow := client.Status{Connected: true, Delay: 65 * time.Millisecond, NeededDelay: 90 * time.Millisecond, Behind: true}
+	if got := said(0, slow) + said(time.Second, slow); got != "" {
+		t.Errorf("a blip got %q", got)
+	}
+	if got := said(lasting, slow); !strings.Contains(got, "needs 90 ms, but the room's delay is 65 ms") || !strings.Contains(got, "cannot keep up") {
+		t.Errorf("a lasting fault got %q", got)
+	}
+	if got := said(lasting, client.Status{}); !strings.Contains(got, "connection is lost") {
+		t.Errorf("a lost connection got %q", got)
+	}
+	raised := client.Status{Connected: true, SetDelay: 65 * time.Millisecond, Delay: 120 * time.Millisecond}
+	if got := said(time.Minute, raised); !strings.Contains(got, "raised its delay") || said(2*time.Minute, raised) != "" {
+		t.Errorf("a raised delay got %q, or got it twice", got)
+	}
+}
+
+func TestHiddenWindowKeepsTheNewestEvents(t *testing.T) {
+	e := events{queue: make(chan timedEvent, maxEvents)}
+	for tick := range uint64(3 * maxEvents) {
+		e.push(timedEvent{Event: view.Event{Tick: tick}})
+	}
+	var ticks []uint64
+	e.drain(func(e timedEvent) { ticks = append(ticks, e.Tick) })
+	if len(ticks) != maxEvents || ticks[0] != 2*maxEvents || !slices.IsSorted(ticks) {
+		t.Errorf("kept %v", ticks)
+	}
+}

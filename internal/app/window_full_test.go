@@ -1,0 +1,172 @@
+//go:build full
+
+package app
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/xvfb"
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/relay"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// desktop is a display with the real program on it.
+type desktop struct {
+	t       *testing.T
+	program string
+	env     []string
+}
+
+func newDesktop(t *testing.T) *desktop {
+	d := &desktop{t: t, program: filepath.Join(t.TempDir(), "tandem")}
+	if out, err := exec.Command("go", "build", "-o", d.program, "../..").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	d.env = append(os.Environ(), "DISPLAY="+xvfb.Start(t, 1280, 720), "TANDEM_HOME="+t.TempDir())
+	return d
+}
+
+func (d *desktop) command(name string, arguments ...string) *exec.Cmd {
+	cmd := exec.CommandContext(d.t.Context(), name, arguments...)
+	cmd.Env = d.env
+	return cmd
+}
+
+// do runs xdotool, and then leaves time for a slow frame.
+func (d *desktop) do(commands string) {
+	d.t.Helper()
+	if out, err := d.command("xdotool", strings.Fields(commands)...).CombinedOutput(); err != nil {
+		d.t.Fatalf("xdotool %s: %v: %s", commands, err, out)
+	}
+	time.Sleep(300 * time.Millisecond)
+}
+
+// until repeats an attempt, as a person does when a slow window has missed it.
+func (d *desktop) until(what string, done func() bool, attempt func()) {
+	d.t.Helper()
+	for deadline := time.Now().Add(2 * patience); !done(); {
+		if time.Now().After(deadline) {
+			d.t.Fatalf("gave up waiting for %s", what)
+		}
+		attempt()
+		for i := 0; i < 40 && !done(); i++ {
+			time.Sleep(50 * time.Millisecond)
+		}
+	}
+}
+
+func TestFullWindowGoesFromTheLobbyToAThrownBallThatAnotherPlayerSees(t *testing.T) {
+	d, invite := newDesktop(t), startRelay(t, relay.Config{}).Invite()
+	ben := newWitness(t, invite)
+	var rumbler atomic.Uint32
+	ben.Listen(client.Listener{Event: func(e view.Event) {
+		if e.Kind == view.Rumbled {
+			rumbler.Store(uint32(e.Player))
+		}
+	}})
+	xclip := d.command("xclip", "-selection", "clipboard", "-quiet")
+	xclip.Stdin = strings.NewReader(invite)
+	var log bytes.Buffer
+	window := d.command(d.program)
+	window.Stderr = &log
+	for _, cmd := range []*exec.Cmd{xclip, window} {
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = cmd.Wait() })
+	}
+	d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
+
+	// A lobby with no window says where the real one's widgets are.
+	plan := newUser(t, "", Options{})
+	plan.size = image.Pt(1280, 720)
+	click := func(id string) {
+		at := plan.where(id).Centre()
+		d.do(fmt.Sprintf("mousemove %.0f %.0f click 1", at.X, at.Y))
+	}
+	var ana view.Player
+	d.until("the player to join", func() bool { ana = ben.find("ana"); return ana.Posed }, func() {
+		if ana.ID == 0 {
+			click("name")
+			d.do("key ctrl+a")
+			d.do("type ana")
+			click("invite")
+			d.do("key ctrl+a ctrl+v")
+			click("Join")
+		}
+	})
+
+	var ball view.Thing
+	for _, thing := range ben.view.Things {
+		if isBall(&thing) && (ball.ID == 0 || thing.Position.Sub(ana.Position).Len() < ball.Position.Sub(ana.Position).Len()) {
+			ball = thing
+		}
+	}
+	aim := func(at mgl32.Vec3) {
+		var turn mgl32.Vec2
+		d.until("the head to turn", func() bool {
+			ana = ben.find("ana")
+			turn = turnTo(view.Pose{Position: ana.Position.Add(ana.Rig.Head.Position), Rotation: ana.Rig.Head.Rotation}, at)
+			return turn.Len() < 0.03
+		}, func() { d.do(fmt.Sprintf("mousemove_relative -- %.0f %.0f", turn[0]*350, -turn[1]*350)) })
+	}
+	aim(ball.Position)
+	holds := func() bool { return ben.find("ana").Holds[view.Right] == ball.ID }
+	d.until("the grab", holds, func() { d.do("click 1") })
+	aim(ball.Position.Add(up.Mul(2.5)))
+	d.until("the release", func() bool { return !holds() }, func() { d.do("mousedown 1 sleep 0.5 mouseup 1") })
+	d.until("the ball to fly", func() bool {
+		return !holds() && ben.view.Thing(ball.ID).Position.Sub(ball.Position).Len() > 6
+	}, func() {})
+	d.until("the rumble", func() bool { return rumbler.Load() == uint32(ana.ID) }, func() { d.do("key r") })
+
+	if err := window.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := window.Wait(); err != nil {
+		t.Errorf("the window did not end cleanly: %v\n%s", err, &log)
+	}
+}
+
+func TestFullScreenshotHoldsSkyAndGrass(t *testing.T) {
+	d, path := newDesktop(t), filepath.Join(t.TempDir(), "park.png")
+	invite := startRelay(t, relay.Config{}).Invite()
+	if out, err := d.command(d.program, "join", invite, "--screenshot", path, "--after", "200ms").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	data, _ := os.ReadFile(path)
+	picture, err := png.Decode(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var sky, grass int
+	for x := range 1280 {
+		if r, g, b, _ := picture.At(x, 4).RGBA(); b > g && g > r {
+			sky++
+		}
+		if r, g, b, _ := picture.At(x, 640).RGBA(); g > r && g > b {
+			grass++
+		}
+	}
+	if sky < 300 || grass < 300 {
+		t.Errorf("of 1280 pixels across, %d are sky at the top and %d are grass at the bottom", sky, grass)
+	}
+
+	out, err := d.command(d.program, "join", invite, "--screenshot", filepath.Join(path, "no", "folder.png"), "--after", "0s").CombinedOutput()
+	if err == nil || !bytes.Contains(out, []byte("the screenshot could not be saved")) {
+		t.Errorf("a bad path gave %v: %s", err, out)
+	}
+}
