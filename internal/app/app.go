@@ -43,8 +43,8 @@ type app struct {
 	doing    string
 	// leaving is closed once every room that was left has freed its ports.
 	leaving <-chan struct{}
-	// failure is why the last room could not be entered, or was lost.
-	failure error
+	// fatal is a failure to do what the command line asked, which ends the app.
+	fatal error
 }
 
 func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipboard, mixer *sound.Mixer) *app {
@@ -64,6 +64,9 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 		a.lobby.invite.Reset(options.Invite)
 		a.join(options.Invite)
 	}
+	if options.Replay != "" {
+		a.watch(options.Replay)
+	}
 	return a
 }
 
@@ -72,8 +75,8 @@ func (a *app) frame(in ui.Input, intent *desk.Intent) {
 	if a.entering.finished() {
 		a.arrive(in.Now)
 	}
-	if a.room != nil && closed(a.room.client.Done()) {
-		err := a.room.client.Err()
+	if a.room != nil && a.room.seat != nil && closed(a.room.seat.Done()) {
+		err := a.room.seat.Err()
 		a.abandon()
 		a.leave()
 		a.fail(err)
@@ -108,7 +111,7 @@ func (a *app) player() client.Options {
 // enter starts on the way into a room, in the background.
 func (a *app) enter(doing string, open func(context.Context, *session) error) {
 	a.abandon()
-	a.doing, a.failure, a.lobby.problem = doing, nil, ""
+	a.doing, a.lobby.problem = doing, ""
 	leaving := a.leaving
 	a.entering = start(a.ctx, func(ctx context.Context) (*session, error) {
 		<-leaving
@@ -134,6 +137,13 @@ func (a *app) arrive(now time.Time) {
 			a.later(s.close)
 		}
 	}
+	if path := a.options.Record; err == nil && path != "" {
+		// Whoever asked for a recording must not play on in the belief that there is one.
+		a.options.Record = ""
+		if a.fatal = a.room.record(path); a.fatal != nil {
+			a.leave()
+		}
+	}
 	if err != nil {
 		a.fail(err)
 	}
@@ -146,7 +156,9 @@ func (a *app) fail(err error) {
 	case a.room != nil:
 		a.room.notices.add(a.room.now, sentence(err), ui.Bad)
 	default:
-		a.failure = err
+		if a.options.Screenshot != "" {
+			a.fatal = err
+		}
 		a.lobby.failed(err)
 	}
 }

@@ -50,6 +50,9 @@ type eye struct {
 
 func (r *room) eyeModes() []string {
 	modes := []string{"First person", "Third person", "From above"}
+	if r.replay != nil {
+		return modes[:thirdPerson]
+	}
 	if !r.view.Regions {
 		return modes[:above]
 	}
@@ -58,7 +61,7 @@ func (r *room) eyeModes() []string {
 
 func (r *room) startEye() {
 	switch {
-	case r.view.Regions:
+	case r.view.Regions && r.replay == nil:
 		r.eye.mode = above
 	case r.app.settings.ThirdPerson:
 		r.eye.mode = thirdPerson

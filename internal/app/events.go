@@ -29,7 +29,7 @@ type events struct {
 }
 
 // listen does at the due instant whatever must not wait for a frame.
-func listen(c *client.Client) *events {
+func listen(c feed) *events {
 	e := &events{queue: make(chan timedEvent, maxEvents)}
 	e.stop = c.Listen(client.Listener{Event: func(event view.Event) {
 		if event.Kind == view.Rumbled || event.Kind == view.Felt && concerns(event, c.Me()) {

@@ -33,14 +33,21 @@ func (r *room) drawHUD() {
 	area := c.Bounds.Inset(margin, margin)
 	r.drawHints(area.CutBottom(32))
 	area.CutBottom(8)
+	if r.replay != nil {
+		r.drawTimeline(area.CutBottom(52))
+		area.CutBottom(8)
+	}
 	left := area.CutLeft(leftColumn)
-	width := float32(rightColumn)
-	if r.app.settings.Plots {
+	width, plots := float32(rightColumn), r.app.settings.Plots && r.replay == nil
+	if plots {
 		width = plotsColumn
 	}
 	right := area.CutRight(width)
 
-	r.drawStatus(left.Row(32, 8))
+	if r.replay == nil {
+		r.drawStatus(left.Row(32, 8))
+		r.drawRecorders(&left)
+	}
 	r.drawMicrophone(&left)
 	c.Scroll("left", left, func(inside *ui.Rect) {
 		r.drawTour(inside)
@@ -48,7 +55,7 @@ func (r *room) drawHUD() {
 		r.drawTuning(inside)
 	})
 	c.Scroll("right", right, func(inside *ui.Rect) {
-		if r.app.settings.Plots {
+		if plots {
 			r.drawPlots(inside)
 			return
 		}
@@ -102,6 +109,8 @@ func (r *room) hints() []hint {
 		return []hint{{"Enter", "Send"}, {"Esc", "Cancel"}}
 	case r.state.Headset:
 		return []hint{{"Headset", "This is what it sees"}, r.hint(desk.Menu, "Menu")}
+	case r.replay != nil:
+		list = r.replayHints()
 	case r.pointing:
 		list = []hint{r.hint(desk.Pointer, "Back to playing"), {r.either("Arrows", "Pad"), "Move about the panels"}}
 	case r.pilot == nil:

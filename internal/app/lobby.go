@@ -102,6 +102,10 @@ func (l *lobby) drawEntrance(in ui.Rect) {
 		l.openHostForm()
 	}
 	l.drawJoin(&in)
+	if c.Button(in.CutBottom(34), "Watch a recording…", ui.Quiet) {
+		l.browseRecordings()
+	}
+	in.CutBottom(6)
 	if l.problem != "" {
 		in.CutTop(4)
 		c.Scroll("problem", in, func(in *ui.Rect) { callout(c, in, l.problem, ui.Bad) })

@@ -2,6 +2,7 @@ package app
 
 import (
 	"math"
+	"path/filepath"
 	"slices"
 
 	"github.com/tandem-vr/tandem/internal/ui"
@@ -28,6 +29,24 @@ func (w *worlds) load(file string) {
 		own.summary = file
 	}
 	w.cards = append(w.cards, own)
+}
+
+func (l *lobby) browseWorlds() {
+	s := &l.app.settings
+	l.browse(filepath.Dir(s.WorldFile), browser{
+		title: "Your own world", words: "Choose a world's TOML file. Whoever joins gets it, and its meshes, from the relay.", extension: ".toml",
+		open: func(path string) error {
+			if _, err := scene.Load(path); err != nil {
+				return err
+			}
+			s.World, s.WorldFile = ownWorld, path
+			l.worlds.load(path)
+			return nil
+		},
+	})
+	if s.WorldFile != "" {
+		l.browser.path.SetText(s.WorldFile)
+	}
 }
 
 func (l *lobby) chosenWorld() int {
@@ -66,7 +85,7 @@ func (l *lobby) drawWorlds(area ui.Rect) {
 		c.Text(cell.CutBottom(34).Inset(5, 0), card.title, ui.Strong.Sized(13).In(ink).Centred())
 		switch {
 		case touch.Clicked && card.name == ownWorld:
-			l.openBrowser()
+			l.browseWorlds()
 		case touch.Clicked:
 			l.app.settings.World = card.name
 		}

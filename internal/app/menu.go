@@ -15,6 +15,7 @@ const (
 	invitePage
 	voicePage
 	headsetPage
+	recordPage
 	controlsPage
 	optionsPage
 )
@@ -45,18 +46,23 @@ func (r *room) drawPage() {
 	closed = c.Button(side.Row(40, 14), "Resume", ui.Primary) || closed
 	var draw func(*ui.Rect)
 	for _, p := range [...]struct {
-		page page
-		name string
-		draw func(*ui.Rect)
+		page    page
+		name    string
+		draw    func(*ui.Rect)
+		offered bool
 	}{
-		{playersPage, "Players", r.drawPlayers},
-		{invitePage, "Invite", r.drawInvite},
-		{voicePage, "Voice", r.drawVoice},
-		{headsetPage, "Connect a headset", r.drawHeadset},
-		{controlsPage, "Controls", func(in *ui.Rect) { r.drawControls(in, 1) }},
-		{optionsPage, "Options", r.drawOptions},
+		{playersPage, "Players", r.drawPlayers, true},
+		{invitePage, "Invite", r.drawInvite, r.seat != nil},
+		{voicePage, "Voice", r.drawVoice, r.client != nil || r.replay != nil},
+		{headsetPage, "Connect a headset", r.drawHeadset, r.seat != nil},
+		{recordPage, "Record", r.drawRecord, r.client != nil},
+		{controlsPage, "Controls", func(in *ui.Rect) { r.drawControls(in, 1) }, true},
+		{optionsPage, "Options", r.drawOptions, true},
 	} {
-		row, look := side.Row(36, 3), ui.Quiet
+		if !p.offered {
+			continue
+		}
+		row, look := side.Row(34, 2), ui.Quiet
 		if p.page == r.page {
 			look, draw = ui.Plain, p.draw
 		}
@@ -71,6 +77,8 @@ func (r *room) drawPage() {
 	leave := "Leave the room"
 	if r.relay != nil {
 		leave = "Close the room"
+	} else if r.replay != nil {
+		leave = "Back to the lobby"
 	}
 	r.left = c.Button(side.CutBottom(36), leave, ui.Danger)
 	c.Scroll("page"+string('0'+rune(r.page)), inside, draw)
@@ -78,7 +86,7 @@ func (r *room) drawPage() {
 		r.page = noPage
 	}
 	if r.page == noPage {
-		r.pointing = false
+		r.pointing = r.replay != nil
 	}
 }
 

@@ -71,7 +71,11 @@ func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice
 
 func (r *room) drawNotices(area ui.Rect) {
 	c, style := r.ui, ui.Strong
-	list := r.notices.current(r.now, &r.status, r.view.Paused)
+	status := r.status
+	if r.replay != nil {
+		status = client.Status{Connected: true, Problem: r.replay.Playback().Problem}
+	}
+	list := r.notices.current(r.now, &status, r.view.Paused)
 	if r.app.entering != nil {
 		list = append(list, notice{text: r.app.doing, colour: ui.Blue})
 	}

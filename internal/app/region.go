@@ -15,7 +15,7 @@ import (
 const (
 	influencePeriod = time.Second / 30
 	// A region's radius, in metres.
-	smallestRegion, firstRegion, largestRegion = 0.5, 4, 20
+	smallestRegion, firstRegion, largestRegion = 1, 4, 22
 	// A notch of the wheel multiplies the radius by wheelGrowth; a key does so keyNotches times a second.
 	wheelGrowth, keyNotches = 1.15, 8
 )

@@ -56,6 +56,7 @@ type room struct {
 	tuning  tuning
 	speech  voice.State
 	pushed  bool
+	taping  taping
 
 	// What the menu is in the middle of.
 	copied    string
@@ -67,28 +68,29 @@ type room struct {
 }
 
 func newRoom(a *app, s *session, now time.Time) (*room, error) {
-	r := &room{session: s, app: a, ui: &a.ui, stage: s.client.Stage(), entered: now, now: now}
+	r := &room{session: s, app: a, ui: &a.ui, stage: s.feed.Stage(), entered: now, now: now}
 	var err error
 	if r.renderer, err = render.New(r.stage); err != nil {
 		return nil, err
 	}
 	r.minimap = ebiten.NewImageFromImage(s.overhead.Image)
 	r.look()
-	if s.client.Me() != 0 {
-		r.pilot = pilot.New(s.client)
-		s.seat = append(s.seat, r.pilot.Close)
-		a.headset.Enter(s.client, r.pilot)
+	if s.feed.Me() != 0 {
+		r.pilot = pilot.New(s.seat)
+		s.own = append(s.own, r.pilot.Close)
+		a.headset.Enter(s.seat, r.pilot)
 	}
-	a.voice.Enter(s.client, r.ears)
+	a.voice.Enter(s.feed, r.ears)
 	if r.pilot != nil {
 		a.voice.SetMode(voice.Mode(index(voiceModes, a.settings.Voice)))
 	}
 	r.body.Pitch = -0.14
 	r.startEye()
-	r.events = listen(s.client)
+	r.events = listen(s.feed)
 	if r.canTour() && !a.settings.Toured {
 		r.tour.begin(now)
 	}
+	r.pointing = s.replay != nil
 	if s.relay != nil {
 		r.open(invitePage)
 	}
@@ -97,6 +99,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 
 // close frees what belongs to the window's goroutine. The session closes later.
 func (r *room) close() {
+	r.stopRecording()
 	r.events.stop()
 	r.app.headset.Leave()
 	r.app.voice.Leave()
@@ -121,9 +124,11 @@ func (r *room) captures() bool {
 }
 
 func (r *room) look() {
-	r.client.View(&r.view)
-	r.status = r.client.Status()
-	if me := r.view.Player(r.client.Me()); me != nil {
+	r.feed.View(&r.view)
+	if r.seat != nil {
+		r.status = r.seat.Status()
+	}
+	if me := r.view.Player(r.feed.Me()); me != nil {
 		r.me = *me
 	}
 }
@@ -134,6 +139,8 @@ func (r *room) frame(in *desk.Intent) {
 	r.look()
 	r.events.drain(r.hear)
 	r.metrics.sample(now, &r.status, r.view.Gauges)
+	r.watchRecording()
+	r.steerReplay(in)
 	r.route(in)
 	r.speak(in)
 	r.play(in)
@@ -143,7 +150,11 @@ func (r *room) frame(in *desk.Intent) {
 	if r.pilot != nil && r.eye.mode != above {
 		options.Ghost = &r.state.Rig
 	}
-	scene.Dress(&r.view, options)
+	if r.replay != nil {
+		r.replay.Dress(&r.view, scene.DressOptions{Me: r.replay.eyes, FirstPerson: true})
+	} else {
+		scene.Dress(&r.view, options)
+	}
 	r.decorate()
 
 	r.ui.Inert(r.page != noPage || r.captures(), r.drawHUD)
@@ -201,10 +212,10 @@ func (r *room) route(in *desk.Intent) {
 }
 
 func (r *room) toggles(in *desk.Intent) {
-	if in.Pressed(desk.Camera) {
+	if in.Pressed(desk.Camera) && r.replay == nil {
 		r.setEye(r.eye.mode + 1)
 	}
-	if in.Pressed(desk.Plots) {
+	if in.Pressed(desk.Plots) && r.replay == nil {
 		r.app.settings.Plots = !r.app.settings.Plots
 	}
 }
@@ -212,6 +223,9 @@ func (r *room) toggles(in *desk.Intent) {
 // play moves the player and the camera.
 func (r *room) play(in *desk.Intent) {
 	r.body.Sensitivity, r.body.InvertLook = float32(r.app.settings.Sensitivity), r.app.settings.InvertLook
+	if r.replay != nil && r.borrowEyes(in) {
+		return
+	}
 	if r.pilot == nil {
 		r.fly(in)
 		return
@@ -254,7 +268,7 @@ func (r *room) within(p mgl32.Vec3) mgl32.Vec3 {
 
 // send tells the player if an input is refused.
 func (r *room) send(input *pb.Input) bool {
-	err := r.client.Send(input)
+	err := r.seat.Send(input)
 	if err != nil {
 		r.notices.add(r.now, sentence(err), ui.Bad)
 	}

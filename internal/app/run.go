@@ -30,6 +30,10 @@ type Options struct {
 	LastHop time.Duration
 	// Bridge, unless empty, is the address of the bridge socket.
 	Bridge string
+	// Record, unless empty, is a new file in which the first room is recorded.
+	Record string
+	// Replay, unless empty, is a recording to play in place of joining a room.
+	Replay string
 	// Screenshot, unless empty, is a PNG file in which the window is saved After
 	// it has joined. Run then returns.
 	Screenshot string

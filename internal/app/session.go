@@ -7,10 +7,13 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/bots"
+	"github.com/tandem-vr/tandem/internal/headset"
+	"github.com/tandem-vr/tandem/internal/voice"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/render"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -20,9 +23,28 @@ const (
 	overheadPixels = 384
 )
 
-// session is a seat in a room, and whatever was started to have one.
+// feed is what can be watched and heard: a room, or a recording of one.
+type feed interface {
+	voice.Room
+	Stage() *view.Stage
+}
+
+// seat is a place in a live room, on a relay or among peers.
+type seat interface {
+	feed
+	headset.Room
+	Done() <-chan struct{}
+	Err() error
+}
+
+// session is something to show in the room's screen, and whatever was started to have it.
 type session struct {
-	client   *client.Client
+	feed feed
+	// A replay has no seat, and a peer has no client.
+	seat   seat
+	client *client.Client
+	replay *replay
+
 	overhead *render.Overhead
 	// invite is the one to give to others.
 	invite string
@@ -34,8 +56,8 @@ type session struct {
 
 	// lasting outlives the app's own context, so that a player can say goodbye before their relay stops.
 	lasting context.Context
-	// The seat is given up before the services stop. Each list is closed from its end.
-	seat, services []func()
+	// What is the player's own is closed before the services are. Each list is closed from its end.
+	own, services []func()
 }
 
 func openSession(ctx context.Context, open func(context.Context, *session) error) (*session, error) {
@@ -43,6 +65,9 @@ func openSession(ctx context.Context, open func(context.Context, *session) error
 	s := &session{lasting: lasting, services: []func(){stop}}
 	keep := context.AfterFunc(ctx, stop)
 	err := open(ctx, s)
+	if err == nil {
+		s.overhead = render.NewOverhead(s.feed.Stage(), overheadPixels)
+	}
 	if !keep() {
 		err = ctx.Err()
 	}
@@ -54,7 +79,7 @@ func openSession(ctx context.Context, open func(context.Context, *session) error
 }
 
 func (s *session) close() {
-	for _, closer := range slices.Backward(slices.Concat(s.services, s.seat)) {
+	for _, closer := range slices.Backward(slices.Concat(s.services, s.own)) {
 		closer()
 	}
 }
@@ -75,8 +100,8 @@ func (s *session) join(ctx context.Context, invite string, player client.Options
 	if s.client, err = client.Join(ctx, invite, player); err != nil {
 		return err
 	}
-	s.seat = append(s.seat, quietly(s.client.Close))
-	s.invite, s.overhead = invite, render.NewOverhead(s.client.Stage(), overheadPixels)
+	s.own = append(s.own, quietly(s.client.Close))
+	s.feed, s.seat, s.invite = s.client, s.client, invite
 	return nil
 }
 

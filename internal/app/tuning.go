@@ -76,7 +76,7 @@ func (r *room) drawSetting(row ui.Rect, s view.Setting) {
 	if t.name == s.Name && r.now.Sub(t.changedAt) < tunePatience {
 		s.Value = t.value
 	}
-	c.Text(row.CutLeft(76), s.Label, ui.Small.In(ui.Ink).Sized(12))
+	c.Text(row.CutLeft(100), s.Label, ui.Small.In(ui.Ink).Sized(12))
 	switch {
 	case len(s.Choices) > 0:
 		if chosen := int(s.Value); c.Stepper(id, row, s.Choices, &chosen) {
@@ -95,7 +95,7 @@ func (r *room) drawSetting(row ui.Rect, s view.Setting) {
 			t.typed = ""
 		}
 	default:
-		number := row.CutRight(66)
+		number := row.CutRight(62)
 		if before := s.Value; c.Slider(id, row, &s.Value, ui.Range{Min: s.Min, Max: s.Max, Step: s.Step}) && s.Value != before {
 			r.tune(s.Name, s.Value)
 		}

@@ -125,4 +125,5 @@ func (r *room) drawSpeaking(in *ui.Rect) {
 		colour = ui.Accent
 	}
 	c.Meter(labelled(c, in, "Level").Inset(0, 14), r.speech.Level, colour)
+	r.drawConsent(in)
 }

@@ -66,8 +66,8 @@ func (w *window) Update() error {
 		return w.end
 	case a.quit || a.ctx.Err() != nil:
 		return ebiten.Termination
-	case a.options.Screenshot != "" && a.failure != nil:
-		return a.failure
+	case a.fatal != nil:
+		return a.fatal
 	}
 	in := w.widgets.Read(w.size, w.density)
 	if in.Take(ebiten.KeyF11) {

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem-vr/tandem/internal/app"
 	"github.com/tandem-vr/tandem/internal/recording"
 )
 
@@ -31,6 +33,12 @@ writes CSV of events, players and each player's poses, which --motion can load.`
 			defer file.Close()
 			if file.Warning != "" {
 				cmd.PrintErrf("%s: %s\n", args[0], file.Warning)
+			}
+			if !verify && exportDir == "" {
+				if !app.HasDisplay() {
+					return errors.New("there is no display to play a recording on; --verify and --export need none")
+				}
+				return app.Run(cmd.Context(), app.Options{Replay: args[0]})
 			}
 			if exportDir != "" {
 				names, err := file.Export(cmd.Context(), exportDir, func(damage error) { cmd.PrintErrln("skipped:", damage) })

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tandem-vr/tandem/internal/ui"
-	"github.com/tandem-vr/tandem/scene"
 )
 
 const (
@@ -18,8 +17,12 @@ const (
 	maxRead, maxListed = 20_000, 500
 )
 
-// browser finds the user's own world file.
+// browser finds a file of one kind.
 type browser struct {
+	title, words, extension string
+	// open takes the file, or says why not.
+	open func(path string) error
+
 	path    ui.Editor
 	folder  string
 	entries []entry
@@ -31,18 +34,29 @@ type entry struct {
 	folder bool
 }
 
-func (l *lobby) openBrowser() {
-	b, file := &l.browser, l.app.settings.WorldFile
-	*b = browser{path: ui.Editor{Limit: maxPath}}
-	folder, _ := filepath.Abs(filepath.Dir(file))
-	if b.list(folder); file != "" {
-		b.path.Reset(file)
+// start shows a folder, or the working one if that cannot be read.
+func (b *browser) start(folder string) {
+	b.path.Limit = maxPath
+	for _, folder := range []string{folder, "."} {
+		if folder, err := filepath.Abs(folder); err == nil && b.folder == "" {
+			b.list(folder)
+		}
 	}
-	l.dialogue = l.drawBrowser
-	l.ui.Focus("path")
 }
 
-// list shows a folder's own folders and TOML files.
+func (l *lobby) browse(folder string, b browser) {
+	l.browser = b
+	l.browser.start(folder)
+	l.ui.Focus("path")
+	l.dialogue = func() {
+		in, closed := l.ui.Dialogue(b.title, 680, 520)
+		if l.browser.draw(l.ui, in) || closed {
+			l.dialogue = nil
+		}
+	}
+}
+
+// list shows a folder's own folders, and its files of the kind.
 func (b *browser) list(folder string) {
 	f, err := os.Open(folder)
 	if err != nil {
@@ -55,7 +69,7 @@ func (b *browser) list(folder string) {
 	b.folder, b.entries, b.problem = folder, nil, ""
 	b.path.SetText(strings.TrimSuffix(folder, string(filepath.Separator)) + string(filepath.Separator))
 	for _, e := range found {
-		if !strings.HasPrefix(e.Name(), ".") && (e.IsDir() || strings.EqualFold(filepath.Ext(e.Name()), ".toml")) {
+		if !strings.HasPrefix(e.Name(), ".") && (e.IsDir() || strings.EqualFold(filepath.Ext(e.Name()), b.extension)) {
 			b.entries = append(b.entries, entry{e.Name(), e.IsDir()})
 		}
 	}
@@ -74,16 +88,15 @@ func (b *browser) list(folder string) {
 	}
 }
 
-func (l *lobby) drawBrowser() {
-	c, b := l.ui, &l.browser
-	in, closed := c.Dialogue("Your own world", 680, 520)
-	c.Paragraph(&in, "Choose a world's TOML file. Whoever joins gets it, and its meshes, from the relay.", ui.Small.Sized(13))
+// draw reports that a file was opened.
+func (b *browser) draw(c *ui.Context, in ui.Rect) (opened bool) {
+	c.Paragraph(&in, b.words, ui.Small.Sized(13))
 	in.CutTop(10)
 	row := in.Row(40, 10)
 	button := row.CutRight(96)
 	row.CutRight(8)
 	if entered := c.Field("path", row, &b.path, "The file's path"); c.Button(button, "Open", ui.Primary) || entered {
-		l.choose(b.path.Text())
+		opened = b.choose(b.path.Text())
 	}
 	if b.problem != "" {
 		callout(c, &in, b.problem, ui.Bad)
@@ -101,18 +114,16 @@ func (l *lobby) drawBrowser() {
 				ink = ui.Ink
 			}
 			if c.Text(row, e.name, ui.Body.In(ink)); touch.Clicked {
-				l.choose(filepath.Join(folder, e.name))
+				opened = b.choose(filepath.Join(folder, e.name))
 			}
 		}
 	})
-	if closed {
-		l.dialogue = nil
-	}
+	return opened
 }
 
-// choose goes into a folder, or checks a world file and makes it the chosen world.
-func (l *lobby) choose(typed string) {
-	b, path := &l.browser, strings.Trim(typed, ` "'`)
+// choose goes into a folder, or opens a file.
+func (b *browser) choose(typed string) (opened bool) {
+	path := strings.Trim(typed, ` "'`)
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~") {
 		path = home + path[1:]
 	}
@@ -122,14 +133,12 @@ func (l *lobby) choose(typed string) {
 	path = filepath.Clean(path)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		b.list(path)
-		return
+		return false
 	}
 	b.path.SetText(path)
-	if _, err := scene.Load(path); err != nil {
+	err := b.open(path)
+	if err != nil {
 		b.problem = sentence(err)
-		return
 	}
-	s := &l.app.settings
-	s.World, s.WorldFile, l.dialogue = ownWorld, path, nil
-	l.worlds.load(path)
+	return err == nil
 }

@@ -1,0 +1,128 @@
+package app
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/recording"
+	"github.com/tandem-vr/tandem/internal/ui"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// taping is this player's own recording of the room.
+type taping struct {
+	recorder *recording.Recorder
+	began    time.Time
+	// saved is the file of the last one, and problem is why it ended or never began.
+	saved, problem string
+}
+
+func (a *app) recordings() string { return filepath.Join(a.dir, "recordings") }
+
+func (r *room) record(path string) (err error) {
+	r.taping = taping{began: r.now}
+	r.taping.recorder, err = recording.Start(r.client, path)
+	return err
+}
+
+func (r *room) startRecording() {
+	dir := r.app.recordings()
+	name := fmt.Sprintf("%s %s%s", r.client.World().Name(), time.Now().Format("2006-01-02 15.04.05"), recording.Extension)
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		// The world's name comes from its host.
+		err = r.record(filepath.Join(dir, filepath.Base(name)))
+	}
+	if err != nil {
+		r.taping.problem = sentence(err)
+	}
+}
+
+func (r *room) stopRecording() {
+	t := &r.taping
+	if t.recorder == nil {
+		return
+	}
+	if err := t.recorder.Stop(); err != nil {
+		t.problem = sentence(err)
+		r.notices.add(r.now, t.problem, ui.Bad)
+	}
+	t.recorder, t.saved = nil, t.recorder.Path()
+}
+
+// watchRecording notices a recording that ended by itself, as on a full disk.
+func (r *room) watchRecording() {
+	if recorder := r.taping.recorder; recorder != nil && closed(recorder.Done()) {
+		r.stopRecording()
+	}
+}
+
+// recorders says who is recording, or nothing.
+func recorders(players []view.Player, me view.PlayerID) string {
+	var names []string
+	for i := range players {
+		if p := &players[i]; p.Recording && p.ID == me {
+			names = append(names, "you")
+		} else if p.Recording {
+			names = append(names, p.Name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Being recorded by " + strings.Join(names, ", ")
+}
+
+func (r *room) drawRecorders(area *ui.Rect) {
+	words := recorders(r.view.Players, r.me.ID)
+	if words == "" {
+		return
+	}
+	c, pill := r.ui, area.Row(28, 8)
+	c.Box(pill, 14, ui.Fade(ui.RGB(0xB3262E), 0.92))
+	c.Disc(pill.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4.5, ui.White)
+	pill.CutRight(14)
+	if r.taping.recorder != nil {
+		pill.CutRight(c.Text(pill, clock(r.now.Sub(r.taping.began)), ui.Small.In(ui.White).Righted()) + 6)
+	}
+	c.Text(pill, words, ui.Strong.Sized(12.5).In(ui.White))
+}
+
+func (r *room) drawRecord(in *ui.Rect) {
+	c, t := r.ui, &r.taping
+	section(c, in, "Record the room", "A recording holds all that happens, to watch again from any side. Everyone sees that it is running, and it has the voices only of those who agree.")
+	if r.pilot == nil {
+		callout(c, in, "Only a player can record, since everyone must see who does.", ui.Blue)
+		return
+	}
+	row := in.Row(40, 14)
+	if t.recorder == nil {
+		if c.NamedButton("record", row.CutLeft(170), "Start recording", ui.Primary) {
+			r.startRecording()
+		}
+	} else {
+		if c.NamedButton("record", row.CutLeft(170), "Stop recording", ui.Danger) {
+			r.stopRecording()
+		}
+		c.Text(row.Inset(14, 0), clock(r.now.Sub(t.began)), ui.Heading)
+	}
+	if t.problem != "" {
+		callout(c, in, t.problem, ui.Bad)
+	}
+	if t.saved != "" {
+		c.Paragraph(in, "It is saved here. To see it, choose “Watch a recording” in the lobby.", ui.Body)
+		in.CutTop(6)
+		r.drawCopyable(in, t.saved, "Copy the path", ui.Plain)
+	}
+	r.drawConsent(in)
+}
+
+func (r *room) drawConsent(in *ui.Rect) {
+	if agree := r.me.Consents; r.ui.Toggle(in.Row(34, 8), "Recordings of this room may have my voice", &agree) {
+		r.send(&pb.Input{Action: &pb.Input_Consent{Consent: &pb.Consent{Agree: agree}}})
+	}
+}
