@@ -110,7 +110,7 @@ func (c *Crowd) join() error {
 	joining.SetLimit(joiningAtOnce)
 	for i, seat := range c.config.Seats {
 		joining.Go(func() error {
-			options := client.Options{Name: nameOf(i), Colour: colours[i%len(colours)]}
+			options := client.Options{Name: cmp.Or(seat.Name, nameOf(i)), Colour: cmp.Or(seat.Colour, colours[i%len(colours)])}
 			if i > 0 && !c.config.AllSimulate {
 				options.Simulation = pb.Simulation_SIMULATION_NONE
 			}
@@ -167,7 +167,7 @@ func (c *Crowd) step(i int, think bool) view.Rig {
 	c.mu.Lock()
 	now := time.Since(c.began)
 	if think {
-		c.look(now)
+		c.look(now, player)
 		m.rename(player.Me())
 		inputs = m.think(now)
 	}
@@ -181,10 +181,17 @@ func (c *Crowd) step(i int, think bool) view.Rig {
 }
 
 // look needs c.mu.
-func (c *Crowd) look(now time.Duration) {
-	if age := now - c.viewedAt; age >= regionViewLasts || age >= viewLasts && !c.pitch.view.Regions {
+func (c *Crowd) look(now time.Duration, own *client.Client) {
+	eyes, lasts := c.bots[0].Client, viewLasts
+	if c.pitch.view.Regions {
+		lasts = regionViewLasts
+	} else if c.config.AllSimulate {
+		// In some models players do not all see the same.
+		eyes, lasts = own, 0
+	}
+	if now-c.viewedAt >= lasts {
 		c.viewedAt = now
-		c.bots[0].Client.View(&c.pitch.view)
+		eyes.View(&c.pitch.view)
 		c.pitch.survey(now)
 	}
 }

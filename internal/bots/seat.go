@@ -11,6 +11,9 @@ import (
 // Seat says where one bot joins.
 type Seat struct {
 	Invite string
+	// Name and Colour, unless zero, replace the bot's own.
+	Name   string
+	Colour color.NRGBA
 	// Machine, if set, gives the bot a last hop, a clock or a probe: see package emulate.
 	Machine func(context.Context) context.Context
 }
