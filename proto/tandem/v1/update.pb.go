@@ -31,9 +31,12 @@ type Update struct {
 	Player uint32 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
 	// Room time at which it was made.
 	StampUs int64    `protobuf:"varint,2,opt,name=stamp_us,json=stampUs,proto3" json:"stamp_us,omitempty"`
-	Timings *Timings `protobuf:"bytes,3,opt,name=timings,proto3" json:"timings,omitempty"`
-	// In the owned models: the sender's inputs that others apply on arrival.
+	Timings *Timings `protobuf:"bytes,3,opt,name=timings,proto3" json:"timings,omitempty"` // The rest is for the owned models. Each part is left out while there is no news of it.
+	// Rumbles and shots, which others apply on arrival, and grabs, whose effect is in the same update.
 	Inputs        []*OrderedInput `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	Avatar        *OwnedAvatar    `protobuf:"bytes,5,opt,name=avatar,proto3" json:"avatar,omitempty"`
+	Rig           *OwnedRig       `protobuf:"bytes,6,opt,name=rig,proto3" json:"rig,omitempty"`
+	Things        []*OwnedThing   `protobuf:"bytes,7,rep,name=things,proto3" json:"things,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -96,16 +99,416 @@ func (x *Update) GetInputs() []*OrderedInput {
 	return nil
 }
 
+func (x *Update) GetAvatar() *OwnedAvatar {
+	if x != nil {
+		return x.Avatar
+	}
+	return nil
+}
+
+func (x *Update) GetRig() *OwnedRig {
+	if x != nil {
+		return x.Rig
+	}
+	return nil
+}
+
+func (x *Update) GetThings() []*OwnedThing {
+	if x != nil {
+		return x.Things
+	}
+	return nil
+}
+
+// OwnedAvatar is the sender's body.
+type OwnedAvatar struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The feet, turned to their heading; then the points by which the left and
+	// right hands hold things, relative to the feet.
+	Tracks     []*Track `protobuf:"bytes,1,rep,name=tracks,proto3" json:"tracks,omitempty"`
+	LeftThing  uint32   `protobuf:"varint,2,opt,name=left_thing,json=leftThing,proto3" json:"left_thing,omitempty"`
+	RightThing uint32   `protobuf:"varint,3,opt,name=right_thing,json=rightThing,proto3" json:"right_thing,omitempty"`
+	Rides      uint32   `protobuf:"varint,4,opt,name=rides,proto3" json:"rides,omitempty"`
+	Seat       uint32   `protobuf:"varint,5,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Their score in a game of tag, by their own judgement.
+	Hits          uint32 `protobuf:"varint,6,opt,name=hits,proto3" json:"hits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OwnedAvatar) Reset() {
+	*x = OwnedAvatar{}
+	mi := &file_tandem_v1_update_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OwnedAvatar) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OwnedAvatar) ProtoMessage() {}
+
+func (x *OwnedAvatar) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_update_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OwnedAvatar.ProtoReflect.Descriptor instead.
+func (*OwnedAvatar) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *OwnedAvatar) GetTracks() []*Track {
+	if x != nil {
+		return x.Tracks
+	}
+	return nil
+}
+
+func (x *OwnedAvatar) GetLeftThing() uint32 {
+	if x != nil {
+		return x.LeftThing
+	}
+	return 0
+}
+
+func (x *OwnedAvatar) GetRightThing() uint32 {
+	if x != nil {
+		return x.RightThing
+	}
+	return 0
+}
+
+func (x *OwnedAvatar) GetRides() uint32 {
+	if x != nil {
+		return x.Rides
+	}
+	return 0
+}
+
+func (x *OwnedAvatar) GetSeat() uint32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *OwnedAvatar) GetHits() uint32 {
+	if x != nil {
+		return x.Hits
+	}
+	return 0
+}
+
+// OwnedRig is the sender's head and hands.
+type OwnedRig struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The head, the left hand and the right, relative to the feet.
+	Tracks []*Track `protobuf:"bytes,1,rep,name=tracks,proto3" json:"tracks,omitempty"`
+	// 0 for a hand that is not tracked; otherwise 1 open, 2 fist, 3 point, 4 wave.
+	LeftShape     uint32 `protobuf:"varint,2,opt,name=left_shape,json=leftShape,proto3" json:"left_shape,omitempty"`
+	RightShape    uint32 `protobuf:"varint,3,opt,name=right_shape,json=rightShape,proto3" json:"right_shape,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OwnedRig) Reset() {
+	*x = OwnedRig{}
+	mi := &file_tandem_v1_update_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OwnedRig) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OwnedRig) ProtoMessage() {}
+
+func (x *OwnedRig) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_update_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OwnedRig.ProtoReflect.Descriptor instead.
+func (*OwnedRig) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *OwnedRig) GetTracks() []*Track {
+	if x != nil {
+		return x.Tracks
+	}
+	return nil
+}
+
+func (x *OwnedRig) GetLeftShape() uint32 {
+	if x != nil {
+		return x.LeftShape
+	}
+	return 0
+}
+
+func (x *OwnedRig) GetRightShape() uint32 {
+	if x != nil {
+		return x.RightShape
+	}
+	return 0
+}
+
+// OwnedThing claims a thing for the sender, and says where it is. Of two claims
+// the higher number wins, then the earlier, then the lower player.
+type OwnedThing struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Thing     uint32                 `protobuf:"varint,1,opt,name=thing,proto3" json:"thing,omitempty"`
+	Number    uint32                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	ClaimedUs int64                  `protobuf:"varint,3,opt,name=claimed_us,json=claimedUs,proto3" json:"claimed_us,omitempty"`
+	Track     *Track                 `protobuf:"bytes,4,opt,name=track,proto3" json:"track,omitempty"`
+	// Thousandths: of a control's travel, or of the metres that a tour has gone.
+	Progress      uint32 `protobuf:"varint,5,opt,name=progress,proto3" json:"progress,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OwnedThing) Reset() {
+	*x = OwnedThing{}
+	mi := &file_tandem_v1_update_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OwnedThing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OwnedThing) ProtoMessage() {}
+
+func (x *OwnedThing) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_update_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OwnedThing.ProtoReflect.Descriptor instead.
+func (*OwnedThing) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *OwnedThing) GetThing() uint32 {
+	if x != nil {
+		return x.Thing
+	}
+	return 0
+}
+
+func (x *OwnedThing) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *OwnedThing) GetClaimedUs() int64 {
+	if x != nil {
+		return x.ClaimedUs
+	}
+	return 0
+}
+
+func (x *OwnedThing) GetTrack() *Track {
+	if x != nil {
+		return x.Track
+	}
+	return nil
+}
+
+func (x *OwnedThing) GetProgress() uint32 {
+	if x != nil {
+		return x.Progress
+	}
+	return 0
+}
+
+// Track is where a point is at its update's stamp, and how to fill the time around that.
+type Track struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Position     *Millis                `protobuf:"bytes,1,opt,name=position,proto3" json:"position,omitempty"`
+	Velocity     *Millis                `protobuf:"bytes,2,opt,name=velocity,proto3" json:"velocity,omitempty"`
+	Acceleration *Millis                `protobuf:"bytes,3,opt,name=acceleration,proto3" json:"acceleration,omitempty"`
+	Rotation     *Turn                  `protobuf:"bytes,4,opt,name=rotation,proto3" json:"rotation,omitempty"`
+	// An axis of the world times milliradians a second.
+	Spin *Millis `protobuf:"bytes,5,opt,name=spin,proto3" json:"spin,omitempty"`
+	// A destination: it goes through these points at this pace, and stops at the last.
+	Way     []*Millis `protobuf:"bytes,6,rep,name=way,proto3" json:"way,omitempty"`
+	PaceMmS uint32    `protobuf:"varint,7,opt,name=pace_mm_s,json=paceMmS,proto3" json:"pace_mm_s,omitempty"`
+	// A twine: over the span before the stamp it followed a cubic Bézier curve.
+	// These are its first three control points, relative to the position, which is the fourth.
+	Twine         []*Millis `protobuf:"bytes,8,rep,name=twine,proto3" json:"twine,omitempty"`
+	SpanUs        uint32    `protobuf:"varint,9,opt,name=span_us,json=spanUs,proto3" json:"span_us,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Track) Reset() {
+	*x = Track{}
+	mi := &file_tandem_v1_update_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Track) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Track) ProtoMessage() {}
+
+func (x *Track) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_update_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Track.ProtoReflect.Descriptor instead.
+func (*Track) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Track) GetPosition() *Millis {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Track) GetVelocity() *Millis {
+	if x != nil {
+		return x.Velocity
+	}
+	return nil
+}
+
+func (x *Track) GetAcceleration() *Millis {
+	if x != nil {
+		return x.Acceleration
+	}
+	return nil
+}
+
+func (x *Track) GetRotation() *Turn {
+	if x != nil {
+		return x.Rotation
+	}
+	return nil
+}
+
+func (x *Track) GetSpin() *Millis {
+	if x != nil {
+		return x.Spin
+	}
+	return nil
+}
+
+func (x *Track) GetWay() []*Millis {
+	if x != nil {
+		return x.Way
+	}
+	return nil
+}
+
+func (x *Track) GetPaceMmS() uint32 {
+	if x != nil {
+		return x.PaceMmS
+	}
+	return 0
+}
+
+func (x *Track) GetTwine() []*Millis {
+	if x != nil {
+		return x.Twine
+	}
+	return nil
+}
+
+func (x *Track) GetSpanUs() uint32 {
+	if x != nil {
+		return x.SpanUs
+	}
+	return 0
+}
+
 var File_tandem_v1_update_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_update_proto_rawDesc = "" +
 	"\n" +
-	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\x9a\x01\n" +
+	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\xa0\x02\n" +
 	"\x06Update\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x19\n" +
 	"\bstamp_us\x18\x02 \x01(\x03R\astampUs\x12,\n" +
 	"\atimings\x18\x03 \x01(\v2\x12.tandem.v1.TimingsR\atimings\x12/\n" +
-	"\x06inputs\x18\x04 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputsB6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
+	"\x06inputs\x18\x04 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\x12.\n" +
+	"\x06avatar\x18\x05 \x01(\v2\x16.tandem.v1.OwnedAvatarR\x06avatar\x12%\n" +
+	"\x03rig\x18\x06 \x01(\v2\x13.tandem.v1.OwnedRigR\x03rig\x12-\n" +
+	"\x06things\x18\a \x03(\v2\x15.tandem.v1.OwnedThingR\x06things\"\xb5\x01\n" +
+	"\vOwnedAvatar\x12(\n" +
+	"\x06tracks\x18\x01 \x03(\v2\x10.tandem.v1.TrackR\x06tracks\x12\x1d\n" +
+	"\n" +
+	"left_thing\x18\x02 \x01(\rR\tleftThing\x12\x1f\n" +
+	"\vright_thing\x18\x03 \x01(\rR\n" +
+	"rightThing\x12\x14\n" +
+	"\x05rides\x18\x04 \x01(\rR\x05rides\x12\x12\n" +
+	"\x04seat\x18\x05 \x01(\rR\x04seat\x12\x12\n" +
+	"\x04hits\x18\x06 \x01(\rR\x04hits\"t\n" +
+	"\bOwnedRig\x12(\n" +
+	"\x06tracks\x18\x01 \x03(\v2\x10.tandem.v1.TrackR\x06tracks\x12\x1d\n" +
+	"\n" +
+	"left_shape\x18\x02 \x01(\rR\tleftShape\x12\x1f\n" +
+	"\vright_shape\x18\x03 \x01(\rR\n" +
+	"rightShape\"\x9d\x01\n" +
+	"\n" +
+	"OwnedThing\x12\x14\n" +
+	"\x05thing\x18\x01 \x01(\rR\x05thing\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\rR\x06number\x12\x1d\n" +
+	"\n" +
+	"claimed_us\x18\x03 \x01(\x03R\tclaimedUs\x12&\n" +
+	"\x05track\x18\x04 \x01(\v2\x10.tandem.v1.TrackR\x05track\x12\x1a\n" +
+	"\bprogress\x18\x05 \x01(\rR\bprogress\"\xf3\x02\n" +
+	"\x05Track\x12-\n" +
+	"\bposition\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\bposition\x12-\n" +
+	"\bvelocity\x18\x02 \x01(\v2\x11.tandem.v1.MillisR\bvelocity\x125\n" +
+	"\facceleration\x18\x03 \x01(\v2\x11.tandem.v1.MillisR\facceleration\x12+\n" +
+	"\brotation\x18\x04 \x01(\v2\x0f.tandem.v1.TurnR\brotation\x12%\n" +
+	"\x04spin\x18\x05 \x01(\v2\x11.tandem.v1.MillisR\x04spin\x12#\n" +
+	"\x03way\x18\x06 \x03(\v2\x11.tandem.v1.MillisR\x03way\x12\x1a\n" +
+	"\tpace_mm_s\x18\a \x01(\rR\apaceMmS\x12'\n" +
+	"\x05twine\x18\b \x03(\v2\x11.tandem.v1.MillisR\x05twine\x12\x17\n" +
+	"\aspan_us\x18\t \x01(\rR\x06spanUsB6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
 
 var (
 	file_tandem_v1_update_proto_rawDescOnce sync.Once
@@ -119,20 +522,39 @@ func file_tandem_v1_update_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_update_proto_rawDescData
 }
 
-var file_tandem_v1_update_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_tandem_v1_update_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_tandem_v1_update_proto_goTypes = []any{
 	(*Update)(nil),       // 0: tandem.v1.Update
-	(*Timings)(nil),      // 1: tandem.v1.Timings
-	(*OrderedInput)(nil), // 2: tandem.v1.OrderedInput
+	(*OwnedAvatar)(nil),  // 1: tandem.v1.OwnedAvatar
+	(*OwnedRig)(nil),     // 2: tandem.v1.OwnedRig
+	(*OwnedThing)(nil),   // 3: tandem.v1.OwnedThing
+	(*Track)(nil),        // 4: tandem.v1.Track
+	(*Timings)(nil),      // 5: tandem.v1.Timings
+	(*OrderedInput)(nil), // 6: tandem.v1.OrderedInput
+	(*Millis)(nil),       // 7: tandem.v1.Millis
+	(*Turn)(nil),         // 8: tandem.v1.Turn
 }
 var file_tandem_v1_update_proto_depIdxs = []int32{
-	1, // 0: tandem.v1.Update.timings:type_name -> tandem.v1.Timings
-	2, // 1: tandem.v1.Update.inputs:type_name -> tandem.v1.OrderedInput
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	5,  // 0: tandem.v1.Update.timings:type_name -> tandem.v1.Timings
+	6,  // 1: tandem.v1.Update.inputs:type_name -> tandem.v1.OrderedInput
+	1,  // 2: tandem.v1.Update.avatar:type_name -> tandem.v1.OwnedAvatar
+	2,  // 3: tandem.v1.Update.rig:type_name -> tandem.v1.OwnedRig
+	3,  // 4: tandem.v1.Update.things:type_name -> tandem.v1.OwnedThing
+	4,  // 5: tandem.v1.OwnedAvatar.tracks:type_name -> tandem.v1.Track
+	4,  // 6: tandem.v1.OwnedRig.tracks:type_name -> tandem.v1.Track
+	4,  // 7: tandem.v1.OwnedThing.track:type_name -> tandem.v1.Track
+	7,  // 8: tandem.v1.Track.position:type_name -> tandem.v1.Millis
+	7,  // 9: tandem.v1.Track.velocity:type_name -> tandem.v1.Millis
+	7,  // 10: tandem.v1.Track.acceleration:type_name -> tandem.v1.Millis
+	8,  // 11: tandem.v1.Track.rotation:type_name -> tandem.v1.Turn
+	7,  // 12: tandem.v1.Track.spin:type_name -> tandem.v1.Millis
+	7,  // 13: tandem.v1.Track.way:type_name -> tandem.v1.Millis
+	7,  // 14: tandem.v1.Track.twine:type_name -> tandem.v1.Millis
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_update_proto_init() }
@@ -148,7 +570,7 @@ func file_tandem_v1_update_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_update_proto_rawDesc), len(file_tandem_v1_update_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
