@@ -28,7 +28,7 @@ const (
 const ghostAlpha = 70
 
 var (
-	skin     = color.NRGBA{R: 0xff, G: 0xe9, B: 0xcf, A: 255}
+	skin     = color.NRGBA{R: 0xff, G: 0xdf, B: 0xc6, A: 255}
 	white    = color.NRGBA{R: 255, G: 255, B: 255, A: 255}
 	denim    = color.NRGBA{R: 0x39, G: 0x45, B: 0x63, A: 255}
 	grey     = color.NRGBA{R: 0xa8, G: 0xae, B: 0xb8, A: 255}

@@ -14,7 +14,7 @@ const (
 	smoothCrease = 0.35
 	flatCrease   = 0.9995
 	// maxFan bounds the faces round one point that are compared with each other.
-	maxFan = 256
+	maxFan = 128
 )
 
 // skin is a piece's triangles with their normals, about its own origin.

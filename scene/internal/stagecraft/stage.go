@@ -59,7 +59,8 @@ func madeOf(parts []worldfile.Part, material worldfile.Material) []worldfile.Par
 // scenery shows each model with its own meshes, and joins all else into a few.
 func (b *builder) scenery(f *worldfile.File) {
 	var loose []worldfile.Part
-	var materials []worldfile.Material
+	var materials []worldfile.Material // in order of appearance, so that every build is alike
+	groups := map[worldfile.Material][]worldfile.Part{}
 	for i := range f.Scenery {
 		piece := &f.Scenery[i]
 		for _, at := range piece.Places {
@@ -68,23 +69,25 @@ func (b *builder) scenery(f *worldfile.File) {
 				continue
 			}
 			for _, part := range f.Parts(piece, at) {
-				if loose = append(loose, part); !slices.Contains(materials, part.Material()) {
-					materials = append(materials, part.Material())
+				if part.Detail > worldfile.NearOnly {
+					continue // joined scenery has no coarse mesh
 				}
+				material := part.Material()
+				if groups[material] == nil {
+					materials = append(materials, material)
+				}
+				loose, groups[material] = append(loose, part), append(groups[material], part)
 			}
 		}
 	}
 	crowd := b.crowd(loose)
 	for _, material := range materials {
-		b.batch(madeOf(loose, material), crowd)
+		b.batch(groups[material], crowd)
 	}
 }
 
 // batch halves parts of one material across their widest spread until they make a small enough mesh.
 func (b *builder) batch(parts []worldfile.Part, crowd *crowd) {
-	if len(parts) == 0 {
-		return
-	}
 	middle := func(p *worldfile.Part) mgl32.Vec3 { return blockerOf(p).centre }
 	low, triangles := middle(&parts[0]), 0
 	high := low

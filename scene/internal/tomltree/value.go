@@ -184,7 +184,7 @@ func (d *Document) Finish() error {
 				continue
 			}
 			cause := fmt.Sprintf("%s has no key %.40q; ", t.described(), field.key)
-			if near := Nearest(field.key, t.asked); near != "" {
+			if near := Nearest(field.key, t.asked); near != "" && t.fields[near] == nil {
 				return &Error{d.file, field.line, cause + fmt.Sprintf("did you mean %q?", near)}
 			}
 			if d.err == nil {

@@ -11,13 +11,18 @@ const (
 
 	// maxDistance bounds every coordinate and size, in metres.
 	maxDistance = 2000
-	maxModels   = 256
+	// maxReach bounds how far anything ends up from its origin, once it is scaled and copied.
+	maxReach = 8000
+	// minScale bounds how small nested scales can make a shape.
+	minScale  = 1e-4
+	maxModels = 256
 	// maxMeshes counts a model once for each material in it.
 	maxMeshes = 1000
+	maxCoats  = 8
 	// maxNesting is how deep models may contain models.
 	maxNesting = 8
-	// MaxModelTriangles keeps a mesh within 16-bit indices even if no vertex is shared.
-	MaxModelTriangles = 20_000
+	// maxModelTriangles keeps a mesh within 16-bit indices even if no vertex is shared.
+	maxModelTriangles = 20_000
 	// maxStoredTriangles counts each model once; maxPlacedTriangles each copy of it.
 	maxStoredTriangles = 300_000
 	maxPlacedTriangles = 1_000_000

@@ -2,7 +2,6 @@ package worldfile
 
 import (
 	"fmt"
-	"image/color"
 	"slices"
 
 	"github.com/tandem-vr/tandem/scene/internal/tomltree"
@@ -24,6 +23,8 @@ type Model struct {
 	Coats []Coat
 
 	triangles, depth int
+	// centre and half bound it.
+	centre, half vec.Vec
 }
 
 // Part is one copy of a shape or mesh.
@@ -52,6 +53,16 @@ func (p *Part) Material() Material {
 		return Material{p.Finish, 255}
 	}
 	return Material{p.Finish, p.Colour.A}
+}
+
+// check keeps scales and steps, which multiply, from leaving the range of a float32.
+func (p *Part) check(v *tomltree.Value) {
+	centre, half := p.Bounds()
+	if p.Apply(centre).Len()+vec.Mul(half.Len(), p.Scale) > maxReach {
+		v.Fail(fmt.Sprintf("something here reaches more than %d m from the origin", maxReach))
+	} else if p.Scale < minScale || p.Scale > 1/minScale {
+		v.Fail(fmt.Sprintf("the scales here multiply to %g, which is outside %g to %g", p.Scale, minScale, 1/minScale))
+	}
 }
 
 // Parts lists the shapes and meshes of a piece at one of its places.
@@ -136,8 +147,8 @@ func (r *reader) addModel(v *tomltree.Value, name string, pieces []Piece) int {
 		v.Fail(fmt.Sprintf("the model %q has no parts", name))
 	case m.depth > maxNesting:
 		v.Fail(fmt.Sprintf("models may be nested at most %d deep", maxNesting))
-	case m.triangles > MaxModelTriangles:
-		v.Fail(fmt.Sprintf("the model %q has %d triangles, and the limit is %d", name, m.triangles, MaxModelTriangles))
+	case m.triangles > maxModelTriangles:
+		v.Fail(fmt.Sprintf("the model %q has %d triangles, and the limit is %d", name, m.triangles, maxModelTriangles))
 	}
 	if r.spend(v, &r.spent.stored, m.triangles, maxStoredTriangles, "triangles in its meshes"); v.Failed() {
 		return None
@@ -148,12 +159,17 @@ func (r *reader) addModel(v *tomltree.Value, name string, pieces []Piece) int {
 		}
 	}
 	for _, part := range m.Parts {
+		part.check(v)
 		known := slices.ContainsFunc(m.Coats, func(c Coat) bool { return c.Material == part.Material() })
 		if !known && part.Detail != Never {
 			m.Coats = append(m.Coats, Coat{part.Material(), FirstMesh + view.MeshID(r.spent.meshes)})
 			r.spend(v, &r.spent.meshes, 1, maxMeshes, "meshes")
 		}
 	}
+	if len(m.Coats) > maxCoats {
+		v.Fail(fmt.Sprintf("the model %q has more than %d combinations of finish and opacity", name, maxCoats))
+	}
+	m.centre, m.half = m.bounds()
 	r.file.Models = append(r.file.Models, m)
 	return len(r.file.Models) - 1
 }
@@ -161,7 +177,7 @@ func (r *reader) addModel(v *tomltree.Value, name string, pieces []Piece) int {
 func (r *reader) scenery(v *tomltree.Value) {
 	piece := r.piece(v)
 	triangles := r.triangles(&piece)
-	r.spend(v, &r.spent.placed, triangles*len(piece.Places), maxPlacedTriangles, "triangles of scenery")
+	r.spend(v, &r.spent.placed, triangles*len(piece.Places), maxPlacedTriangles, "triangles on show")
 	for _, at := range piece.Places {
 		if !piece.Shared(at) {
 			r.spend(v, &r.spent.stored, triangles, maxStoredTriangles, "triangles in its meshes")
@@ -170,15 +186,10 @@ func (r *reader) scenery(v *tomltree.Value) {
 			return
 		}
 		for _, part := range r.file.Parts(&piece, at) {
-			if !part.Solid {
-				continue
+			if part.check(v); part.Solid {
+				r.file.Solids = append(r.file.Solids, part.solid(part.Place))
+				r.spend(v, &r.spent.solids, 1, maxSolids, "solids")
 			}
-			s := part.solid(part.Place)
-			if !(s.Position.Len()+s.Half.Len() <= 4*maxDistance) {
-				v.Fail(fmt.Sprintf("something solid here reaches beyond %d m from the origin", 4*maxDistance))
-			}
-			r.file.Solids = append(r.file.Solids, s)
-			r.spend(v, &r.spent.solids, 1, maxSolids, "solids")
 		}
 	}
 	r.file.Scenery = append(r.file.Scenery, piece)
@@ -186,45 +197,6 @@ func (r *reader) scenery(v *tomltree.Value) {
 
 // Shared says whether a piece of scenery is drawn there with its model's own meshes.
 func (p *Piece) Shared(at Place) bool { return p.Shape == Nested && !at.Mirrored && p.Detail == Always }
-
-// appearance is how a thing that is not scenery looks, at scale 1.
-type appearance struct {
-	model int
-	// radius is set instead for a plain ball.
-	radius float64
-	finish view.Finish
-	accent color.NRGBA
-}
-
-// appearance reads a thing's model, mesh or shape. With none it is a ball.
-func (r *reader) appearance(v *tomltree.Value, name string) appearance {
-	a := appearance{model: None}
-	if !v.Get("shape").Given() && !v.Get("mesh").Given() && !v.Get("model").Given() {
-		a.radius = v.Need("radius").Number(0.2, 0.01, 10)
-		a.finish = view.Finish(v.Get("finish").Choice(int(view.Glossy), finishNames...))
-		a.accent = r.colour(v.Get("accent"), rgb(0xffffff))
-		return a
-	}
-	if form := r.form(v); form.Shape == Nested {
-		a.model = form.Model
-	} else {
-		finish := view.Finish(v.Get("finish").Choice(0, finishNames[:view.Glowing+1]...))
-		a.model = r.addModel(v, name, []Piece{{Form: form, Finish: finish, Places: []Place{Origin()}}})
-	}
-	return a
-}
-
-// look is the appearance about a thing's own origin, in the scale and colour of its place.
-func (r *reader) look(a appearance, at Place) Look {
-	at.Pose = Origin().Pose
-	if a.model != None {
-		return r.file.Models[a.model].Instances(at)
-	}
-	at.Scale = vec.Mul(at.Scale, a.radius)
-	look := (&Model{Coats: []Coat{{Material{a.finish, 255}, view.MeshSphere}}}).Instances(at)
-	look[0].Accent = a.accent
-	return look
-}
 
 // bounds is the box round a model.
 func (m *Model) bounds() (centre, half vec.Vec) {

@@ -106,7 +106,11 @@ func (r *reader) form(v *tomltree.Value) Form {
 		f.Smooth = v.Get("smooth").Bool(false)
 		return f
 	default:
-		return r.primitive(v, Shape(v.Need("shape").Choice(0, shapeNames...)))
+		f := r.primitive(v, Shape(v.Need("shape").Choice(0, shapeNames...)))
+		if n := f.Triangles(); n > maxModelTriangles {
+			v.Fail(fmt.Sprintf("this shape has %d triangles, and the limit is %d", n, maxModelTriangles))
+		}
+		return f
 	}
 	return Form{}
 }
@@ -228,7 +232,9 @@ func (f *Form) Bounds() (centre, half vec.Vec) {
 // solid is the nearest thing to the form that the simulation can collide with.
 func (f *Form) solid(at Place) Solid {
 	centre, half := f.Bounds()
-	s := Solid{Shape: Box, Pose: Pose{at.Apply(centre), at.Rotation}, Half: half.Scale(at.Scale)}
+	half = half.Scale(at.Scale)
+	half = vec.New(max(half.X, minLength), max(half.Y, minLength), max(half.Z, minLength))
+	s := Solid{Shape: Box, Pose: Pose{at.Apply(centre), at.Rotation}, Half: half}
 	switch f.Shape {
 	case Ramp:
 		s.Shape = Ramp
@@ -255,7 +261,7 @@ func (r *reader) mesh(v *tomltree.Value) Form {
 		v.Fail(fmt.Sprintf("cannot read the mesh %.80q: %v", name, err))
 		return Form{}
 	}
-	m, err := wavefront.Parse(name, plainText(data), MaxModelTriangles, maxDistance)
+	m, err := wavefront.Parse(name, plainText(data), maxModelTriangles, maxDistance)
 	if err != nil {
 		v.Fail(err.Error())
 		return Form{}

@@ -21,6 +21,7 @@ func (r *reader) task(root *tomltree.Value) {
 	each(root.Get("lever"), maxEntries, func(v *tomltree.Value) { r.control(v, Lever) })
 	each(root.Get("zone"), maxEntries, r.zone)
 	each(root.Get("step"), maxEntries, r.step)
+	r.checkOrder(root.Get("step"))
 	each(root.Get("prop"), maxEntries, r.prop)
 	if v := root.Get("laps"); v.Given() {
 		r.file.Laps = &Laps{r.zones.findAll(v.Need("zones"))}
@@ -78,7 +79,7 @@ func (r *reader) control(v *tomltree.Value, kind ControlKind) {
 		v.Get("travel").Fail(`"travel" must be at least 1 degree, either way`)
 	}
 	c.Detents, c.Springs = v.Get("detents").Whole(detents, 0, 100), v.Get("springs").Bool(false)
-	c.Look = r.look(r.appearance(v, c.Name), r.plain(v))
+	c.Look = r.look(v, r.appearance(v, c.Name), r.plain(v))
 	r.controls.add(v, c.Name)
 	r.file.Controls = append(r.file.Controls, c)
 }
@@ -112,9 +113,34 @@ func (r *reader) step(v *tomltree.Value) {
 	r.file.Steps = append(r.file.Steps, s)
 }
 
+// checkOrder refuses a checklist that waits for ever: a socket is locked until the first step that names it.
+func (r *reader) checkOrder(steps *tomltree.Value) {
+	if steps.Failed() {
+		return
+	}
+	sockets := r.file.Sockets
+	waitsFor := make([]int, len(sockets)) // of each socket and those before it, the one that is unlocked last
+	firstStep := func(socket int) int {
+		return slices.IndexFunc(r.file.Steps, func(s Step) bool { return slices.Contains(s.Sockets, socket) })
+	}
+	unlocked := make([]int, len(sockets))
+	for i, s := range sockets {
+		waitsFor[i], unlocked[i] = i, firstStep(i)
+		for _, before := range s.After {
+			if unlocked[waitsFor[before]] > unlocked[waitsFor[i]] {
+				waitsFor[i] = waitsFor[before]
+			}
+		}
+		if unlocked[i] >= 0 && waitsFor[i] != i {
+			steps.List(maxEntries)[unlocked[i]].Fail(fmt.Sprintf(
+				"this step could never be finished: %q comes after %q, which only a later step fits", s.Name, sockets[waitsFor[i]].Name))
+		}
+	}
+}
+
 func (r *reader) prop(v *tomltree.Value) {
 	p := Prop{Pose: Pose{point(v.Need("at")), rotation(v.Get("turn"))}, Last: len(r.file.Steps), Spin: angle(v.Get("spin"), 0)}
-	p.Look = r.look(r.appearance(v, "prop"), r.plain(v))
+	a := r.appearance(v, "prop")
 	if from := v.Get("from"); from.Given() {
 		p.First = r.steps.find(from)
 	}
@@ -129,5 +155,7 @@ func (r *reader) prop(v *tomltree.Value) {
 	if p.Drift = point(v.Get("drift")); p.Drift != (vec.Vec{}) {
 		p.Puffs, p.Period = v.Get("puffs").Whole(8, 1, 32), v.Get("period").Number(2, 0.1, maxSeconds)
 	}
+	a.copies = max(p.Puffs, 1)
+	p.Look = r.look(v, a, r.plain(v))
 	r.file.Props = append(r.file.Props, p)
 }

@@ -72,7 +72,7 @@ func (r *reader) body(v *tomltree.Value) {
 		return
 	}
 	for _, at := range places {
-		b.Name, b.Look = r.bodies.numbered(v, name, len(places)), r.look(a, at)
+		b.Name, b.Look = r.bodies.numbered(v, name, len(places)), r.look(v, a, at)
 		b.Pose, b.Spheres, b.Radius = Pose{r.inside(v, at.Position), at.Rotation.Unit()}, nil, 0
 		for _, s := range spheres {
 			s = Sphere{s.Centre.Scale(at.Scale), vec.Mul(s.Radius, at.Scale)}
@@ -98,7 +98,7 @@ func (r *reader) spheres(v *tomltree.Value, a appearance) []Sphere {
 	if a.model == None {
 		return []Sphere{{Radius: a.radius}}
 	}
-	centre, half := r.file.Models[a.model].bounds()
+	centre, half := r.file.Models[a.model].centre, r.file.Models[a.model].half
 	sides := []float64{half.X, half.Y, half.Z}
 	slices.Sort(sides)
 	// At least two abreast, or it would roll.
@@ -142,7 +142,7 @@ func (r *reader) vehicle(v *tomltree.Value) {
 		return
 	}
 	for _, at := range places {
-		c.Name, c.Look = r.vehicles.numbered(v, name, len(places)), r.look(a, at)
+		c.Name, c.Look = r.vehicles.numbered(v, name, len(places)), r.look(v, a, at)
 		c.Position, c.Heading = r.inside(v, at.Position), at.heading()
 		r.file.Vehicles = append(r.file.Vehicles, c)
 	}

@@ -1,7 +1,6 @@
 package worldfile
 
 import (
-	"bytes"
 	"encoding/hex"
 	"fmt"
 	"image/color"
@@ -12,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tandem-vr/tandem/scene/internal/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
@@ -20,21 +20,10 @@ import (
 // minLength keeps sizes away from zero, in metres.
 const minLength = 0.001
 
-// plainText gives UTF-8 with line feeds, whichever editor saved the file.
+// plainText gives UTF-8 with no byte-order mark, whichever editor saved the file.
 func plainText(data []byte) []byte {
-	if len(data) >= 2 {
-		order := textunicode.LittleEndian
-		if data[0] == 0 || data[0] == 0xfe {
-			order = textunicode.BigEndian
-		}
-		if data[0] == 0 || data[1] == 0 || data[0] >= 0xfe {
-			if decoded, err := textunicode.UTF16(order, textunicode.UseBOM).NewDecoder().Bytes(data); err == nil {
-				data = decoded
-			}
-		}
-	}
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	text, _, _ := transform.Bytes(textunicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
+	return text
 }
 
 // numbers reads a list of least to most numbers, padded with zeros. The form is for errors.
