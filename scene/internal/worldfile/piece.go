@@ -140,9 +140,9 @@ func (r *reader) primitive(v *tomltree.Value, shape Shape) Form {
 			f.Taper = v.Get("taper").Number(1, 0, 10)
 		}
 	case Ring:
-		across := 2 * length(v.Need("radius"), 1)
-		f.Radius = length(v.Need("thickness"), 0.1) / 2
-		f.Size = vec.Vec{X: across, Y: 2 * f.Radius, Z: across}
+		across := vec.Mul(2, length(v.Need("radius"), 1))
+		f.Radius = vec.Mul(0.5, length(v.Need("thickness"), 0.1))
+		f.Size = vec.Vec{X: across, Y: vec.Mul(2, f.Radius), Z: across}
 		f.Arc = v.Get("arc").Number(360, 1, 360) / 360
 		f.Steps = v.Get("segments").Whole(16, 2, 128)
 	case Lathe:
@@ -171,7 +171,7 @@ func roundSize(v *tomltree.Value, shape Shape) vec.Vec {
 	if given := v.Get("size"); given.Given() {
 		return size(given)
 	}
-	across := 2 * length(v.Need("radius"), 1)
+	across := vec.Mul(2, length(v.Need("radius"), 1))
 	if shape == Ball {
 		return vec.Vec{X: across, Y: across, Z: across}
 	}
