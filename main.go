@@ -6,6 +6,10 @@ import (
 	"os"
 
 	"github.com/tandem-vr/tandem/internal/cli"
+	"github.com/tandem-vr/tandem/internal/crash"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	crash.Watch()
+	os.Exit(cli.Main(os.Args[1:]))
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -71,6 +72,18 @@ func TestAwayAndSpeakingPlayersLookIt(t *testing.T) {
 	}
 	if !glows(speaking) || glows(posedPlayer(1, "ana")) {
 		t.Error("the speaking mark does not follow speech")
+	}
+}
+
+func TestARiderLeansWithTheirBicycle(t *testing.T) {
+	ana, lean := posedPlayer(1, "ana"), mgl32.QuatRotate(0.4, mgl32.Vec3{0, 0, 1})
+	ana.Rides = 1
+	bicycle := view.Instance{Pose: view.Pose{Position: ana.Position, Rotation: lean}, Mesh: worldfile.FirstMesh}
+	v := view.View{Players: []view.Player{ana}, Instances: []view.Instance{bicycle}}
+	Dress(&v, DressOptions{})
+	head, want := v.Instances[1].Position, ana.Position.Add(lean.Rotate(ana.Rig.Head.Position))
+	if head.Sub(want).Len() > 0.1 || v.Instances[0].Pose != bicycle.Pose {
+		t.Errorf("the head is at %v, want %v", head, want)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-vr/tandem/internal/app"
+	"github.com/tandem-vr/tandem/internal/desktop"
 )
 
 // openLobby is the command with no arguments.
@@ -14,7 +15,7 @@ func openLobby(cmd *cobra.Command, _ []string) error {
 		return measureBriefly(cmd)
 	}
 	err := app.Run(cmd.Context(), app.Options{})
-	if errors.Is(err, app.ErrNoWindow) {
+	if errors.Is(err, app.ErrNoWindow) && !desktop.Launched() {
 		cmd.PrintErrln("tandem:", err)
 		return measureBriefly(cmd)
 	}

@@ -12,6 +12,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tandem-vr/tandem/internal/desktop"
+	"github.com/tandem-vr/tandem/internal/version"
 )
 
 // Exit statuses.
@@ -39,6 +42,8 @@ func Main(args []string) int {
 	defer stop()
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
+	// Cobra would otherwise refuse a double click on Windows.
+	cobra.MousetrapHelpText = ""
 	return run(ctx, args, os.Stdout, os.Stderr)
 }
 
@@ -46,12 +51,16 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "tandem",
 		Short:         "A shared 3D world in which everyone sees and feels the same thing at the same instant",
+		Version:       version.Line(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetVersionTemplate("tandem {{.Version}}\n")
 	root.Args, root.RunE = cobra.NoArgs, openLobby
 	for _, command := range commands {
-		root.AddCommand(command())
+		cmd := command()
+		completeFlags(cmd)
+		root.AddCommand(cmd)
 	}
 	// Whatever fails before a command starts is a fault in the command line.
 	started := false
@@ -72,6 +81,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitUsage
 	}
 	fmt.Fprintf(stderr, "tandem: %v\n", err)
+	if cmd == root {
+		desktop.Alert("Tandem stopped: " + err.Error())
+	}
 	if errors.As(err, new(usageError)) {
 		return exitUsage
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -47,6 +48,7 @@ type figure struct {
 	facing         mgl32.Quat
 	forward, right mgl32.Vec3
 	neck, hips     mgl32.Vec3
+	pedalling      bool
 }
 
 func newFigure(v *view.View, p *view.Player) figure {
@@ -80,7 +82,11 @@ func newFigure(v *view.View, p *view.Player) figure {
 
 // Draw appends a player's whole avatar to a view.
 func Draw(v *view.View, p *view.Player) {
-	f := newFigure(v, p)
+	f, first := newFigure(v, p), len(v.Instances)
+	if lean, ok := f.bicycle(); ok {
+		f.pedalling = true
+		defer tilt(v, first, p.Position, lean)
+	}
 	f.drawHead()
 	spine := mgl32.QuatBetweenVectors(up, direction(f.neck.Sub(f.hips))).Mul(f.facing)
 	body := f.add(meshTorso, view.Pose{Position: f.neck, Rotation: spine}, 1, f.colour)
@@ -88,6 +94,24 @@ func Draw(v *view.View, p *view.Player) {
 	for side, outwards := range [2]mgl32.Vec3{f.right.Mul(-1), f.right} {
 		f.drawArm(view.Side(side), outwards)
 		f.drawLeg(float32(2*side-1), outwards)
+	}
+}
+
+// bicycle finds the lean of what the player rides, if that stands just where they do.
+func (f *figure) bicycle() (lean mgl32.Quat, ok bool) {
+	for i := 0; f.player.Rides != 0 && i < len(f.view.Instances); i++ {
+		if under := &f.view.Instances[i]; under.Mesh >= worldfile.FirstMesh && under.Position.Sub(f.player.Position).LenSqr() < 1e-3 {
+			return mgl32.QuatBetweenVectors(up, direction(under.Rotation.Rotate(up))), true
+		}
+	}
+	return lean, false
+}
+
+// tilt turns a view's instances, from the first on, about a point.
+func tilt(v *view.View, first int, pivot mgl32.Vec3, by mgl32.Quat) {
+	for i := first; i < len(v.Instances); i++ {
+		part := &v.Instances[i]
+		part.Pose = view.Pose{Position: pivot.Add(by.Rotate(part.Position.Sub(pivot))), Rotation: by.Mul(part.Rotation)}
 	}
 }
 
@@ -191,6 +215,9 @@ func (f *figure) drawLeg(sign float32, outwards mgl32.Vec3) {
 	top := f.hips.Add(outwards.Mul(0.085))
 	foot := mgl32.Vec3{top[0], p.Position[1] + ankle, top[2]}.Add(outwards.Mul(0.02)).Add(f.forward.Mul(0.16 * swing))
 	if p.Rides != 0 {
+		if !f.pedalling {
+			swing, lift = 0, 0
+		}
 		foot = p.Position.Add(outwards.Mul(0.14)).Add(f.forward.Mul(0.12 * swing)).Add(up.Mul(crank + ankle + 0.12*lift))
 	}
 	f.drawLimb(top, foot, f.forward, legBone*0.95, 0.075, denim)
