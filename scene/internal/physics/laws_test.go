@@ -265,7 +265,11 @@ func TestADeformableBallComesToRestFlattened(t *testing.T) {
 				t.Fatalf("energy grew from %v to %v", first, w.Energy())
 			}
 		}
-		near(t, "the share by which it sank", 1-b.Position.Y/0.6, sag, 0.03)
+		near(t, "the share by which it sank", 1-b.Position.Y/0.6, 0.2, 0.03)
+		oval := b.skin.oval()
+		if up := b.Rotation.Inverse().Rotate(vec.Vec{Y: 1}); oval.at(up).Dot(up) > -0.04 {
+			t.Errorf("it is flatter by only %v", oval.at(up).Dot(up))
+		}
 		if !b.Asleep() {
 			t.Errorf("it still has %v and spin %v", b.Velocity, b.Spin)
 		}

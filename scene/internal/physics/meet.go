@@ -21,6 +21,8 @@ type contact struct {
 	pushMass, gripMass float64
 	// closing is how fast the two may still close, in m/s.
 	closing, friction float64
+	// sprung is the impulse that a skin's springs gave. The solver adds its friction.
+	sprung float64
 	// before is the push that the contact started the step with.
 	before float64
 	key    key
@@ -36,6 +38,7 @@ const (
 	groundKey key = 1<<48 + iota<<16
 	wallKey
 	firstSolidKey
+	skinKey key = 1 << 49
 )
 
 // neighbours finds the bodies that may meet in this step.

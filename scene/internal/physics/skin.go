@@ -15,10 +15,13 @@ import (
 // to where they do, and then out of whatever it is in. The force that this takes
 // is the force of the springs on the exoskeleton, and on the other body.
 const (
-	// sag is the share of its radius by which a ball sinks under its weight on Earth.
+	// sag is the depth, in radii, of the dent that a ball's weight on Earth gives it.
 	sag = 0.16
 	// meshStiffness is a spring of the mesh as a share of an anchor's. Beyond 0.4 a step overshoots.
 	meshStiffness = 0.35
+	// bulge is how much of the anchors' resistance to an oval shape the air inside
+	// undoes: pressed one way, a ball swells the other two. At 1 it would not recover.
+	bulge = 0.85
 	// A dent fades with a time constant, in seconds, of quickest with a Bounce of 1, and slowest with none.
 	quickest = 0.009
 	slowest  = 0.06
@@ -37,6 +40,7 @@ type press struct {
 	distance float64
 	// radius is 0 for a plane.
 	radius float64
+	key    key
 	// next is 1 + where the ball's next press is, or 0.
 	next int32
 }
@@ -72,13 +76,13 @@ func (w *World) meetSkins(a, b *Body) {
 		}
 		normal := apart.Scale(1 / distance)
 		if b.skin == nil {
-			w.addPress(press{ball: a, other: b, normal: normal, distance: distance - radius, radius: radius})
+			w.addPress(press{ball: a, other: b, normal: normal, distance: distance - radius, radius: radius, key: skinKey | key(b.ID)<<16 | key(i)})
 			continue
 		}
 		// Two skins flatten against the plane halfway through their overlap.
 		dent := vec.Mul(a.form.Skin+radius-distance, 0.5)
-		w.addPress(press{ball: a, other: b, normal: normal, distance: a.form.Skin - dent})
-		w.addPress(press{ball: b, other: a, normal: normal.Neg(), distance: radius - dent})
+		w.addPress(press{ball: a, other: b, normal: normal, distance: a.form.Skin - dent, key: skinKey | key(b.ID)<<16})
+		w.addPress(press{ball: b, other: a, normal: normal.Neg(), distance: radius - dent, key: skinKey | key(a.ID)<<16})
 	}
 }
 
@@ -91,8 +95,8 @@ func (w *World) addPress(p press) {
 // squash moves a skin's points, and passes the forces on them to the bodies.
 func (w *World) squash(b *Body) {
 	w.touches = w.scenery.Touches(w.touches[:0], b.Position, b.form.Skin)
-	for _, t := range w.touches {
-		w.addPress(press{ball: b, other: &w.ground, normal: t.Normal, distance: t.Distance})
+	for i, t := range w.touches {
+		w.addPress(press{ball: b, other: &w.ground, normal: t.Normal, distance: t.Distance, key: skinKey | groundKey | key(i)})
 	}
 	if b.presses == 0 && *b.skin == (skin{}) {
 		return
@@ -120,8 +124,9 @@ func (w *World) squash(b *Body) {
 func (s *skin) balance(points *[SkinPoints]vec.Vec, damping float64) {
 	mesh := RestingSkin()
 	var pull [SkinPoints]vec.Vec
+	oval := s.oval()
 	for i, rest := range mesh.Points {
-		points[i], pull[i] = rest.Add(s.offset(i)), s.offset(i).Scale(damping)
+		points[i], pull[i] = rest.Add(s.offset(i)), s.offset(i).Scale(damping).AddScaled(oval.at(rest), bulge)
 	}
 	for _, spring := range mesh.springs {
 		along := points[spring.b].Sub(points[spring.a])
@@ -133,6 +138,27 @@ func (s *skin) balance(points *[SkinPoints]vec.Vec, damping float64) {
 	give := 1 / (1 + damping)
 	for i, rest := range mesh.Points {
 		points[i] = rest.AddScaled(pull[i], give)
+	}
+}
+
+// strain is a symmetric matrix that keeps volume. It turns a sphere into an oval.
+type strain [3]vec.Vec
+
+func (s *strain) at(p vec.Vec) vec.Vec { return vec.New(s[0].Dot(p), s[1].Dot(p), s[2].Dot(p)) }
+
+// oval returns the strain that comes nearest to the skin's shape.
+func (s *skin) oval() strain {
+	var x, y, z vec.Vec
+	for i, rest := range RestingSkin().Points {
+		offset := s.offset(i)
+		x, y, z = x.AddScaled(rest, offset.X), y.AddScaled(rest, offset.Y), z.AddScaled(rest, offset.Z)
+	}
+	const share = 1.5 / SkinPoints
+	swell := (x.X + y.Y + z.Z) / 1.5
+	return strain{
+		vec.New(x.X+x.X-swell, x.Y+y.X, x.Z+z.X).Scale(share),
+		vec.New(x.Y+y.X, y.Y+y.Y-swell, y.Z+z.Y).Scale(share),
+		vec.New(x.Z+z.X, y.Z+z.Y, z.Z+z.Z-swell).Scale(share),
 	}
 }
 
@@ -165,7 +191,7 @@ func (p *press) dent(points *[SkinPoints]vec.Vec) (sum, moment vec.Vec) {
 	return sum, moment
 }
 
-// transmit gives the two bodies the impulse of a dent, and the friction that goes with it.
+// transmit gives the two bodies the impulse of a dent.
 func (w *World) transmit(p *press, dent, moment vec.Vec, stiffness float64) {
 	a, b := p.ball, p.other
 	push := vec.Mul(vec.Mul(dent.Len(), a.form.Skin), vec.Mul(stiffness, w.dt))
@@ -173,20 +199,18 @@ func (w *World) transmit(p *press, dent, moment vec.Vec, stiffness float64) {
 		// The other skin gives the other half.
 		push = vec.Mul(push, 0.5)
 	}
-	c := contact{a: a, b: b, normal: p.normal, armA: p.normal.Scale(-p.distance)}
+	c := w.newContact(a, b, p.key)
+	// With an endless gap, the solver leaves the pushing to the springs.
+	c.normal, c.armA, c.gap, c.sprung = p.normal, p.normal.Scale(-p.distance), furthest, push
 	if p.radius == 0 && b.skin == nil {
 		// Against scenery the force acts at the middle of the dent, which resists rolling.
 		middle := dent.Cross(moment).Scale(a.form.Skin / dent.LenSqr())
 		c.armA = c.armA.Add(a.Rotation.Rotate(middle))
 	}
 	c.armB = a.Position.Add(c.armA).Sub(b.Position)
-	w.weigh(&c)
 	c.apply(c.normal.Scale(push))
-	velocity := c.velocity()
-	slip := velocity.AddScaled(c.normal, -velocity.Dot(c.normal))
-	c.apply(slip.Scale(-c.gripMass).Limit(vec.Mul(c.friction, push)))
 	for _, body := range [...]*Body{a, b} {
-		body.touched, body.curve = true, vec.Vec{}
+		body.paired, body.curve = true, vec.Vec{}
 		body.acceleration = body.acceleration.AddScaled(c.normal, vec.Mul(push, body.perMass)/w.dt)
 		push = -push
 	}
@@ -195,8 +219,9 @@ func (w *World) transmit(p *press, dent, moment vec.Vec, stiffness float64) {
 // skinEnergy returns what a deformable ball's springs hold, in joules.
 func (b *Body) skinEnergy() float64 {
 	var sum float64
-	for i := range b.skin {
-		sum += b.skin.offset(i).LenSqr()
+	oval := b.skin.oval()
+	for i, rest := range RestingSkin().Points {
+		sum += b.skin.offset(i).LenSqr() - vec.Mul(bulge, oval.at(rest).LenSqr())
 	}
 	for _, s := range RestingSkin().springs {
 		stretch := b.SkinPoint(int(s.a)).Sub(b.SkinPoint(int(s.b))).Len() - s.length

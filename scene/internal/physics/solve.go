@@ -38,7 +38,7 @@ func (w *World) recall(c *contact) {
 // and to give it again would add energy, so a load may only grow by so much.
 func (w *World) remember() {
 	for i := range w.contacts {
-		if c := &w.contacts[i]; c.push > 0 {
+		if c := &w.contacts[i]; c.push+c.sprung > 0 {
 			weight := vec.Mul(c.a.acceleration.Len(), c.a.form.Mass) + vec.Mul(c.b.acceleration.Len(), c.b.form.Mass)
 			load := min(c.push, vec.Mul(c.before, loadGrowth)+vec.Mul(weight, w.dt))
 			w.keep(c.a, remembered{key: c.key, push: float32(load), grip: c.grip.View()})
@@ -60,7 +60,7 @@ func (w *World) solve() {
 	}
 	for i := range contacts {
 		if c := &contacts[i]; c.loaded {
-			c.grip = c.grip.AddScaled(c.normal, -c.grip.Dot(c.normal)).Limit(vec.Mul(c.friction, c.push))
+			c.grip = c.grip.AddScaled(c.normal, -c.grip.Dot(c.normal)).Limit(vec.Mul(c.friction, c.push+c.sprung))
 			c.apply(c.grip.AddScaled(c.normal, c.push))
 		}
 	}
@@ -101,15 +101,15 @@ func (c *contact) relax() {
 	velocity := c.velocity()
 	parting := velocity.Dot(c.normal)
 	push := c.push - vec.Mul(parting+c.closing, c.pushMass)
-	var grip vec.Vec
-	switch {
-	case push > 0:
-		slip := velocity.AddScaled(c.normal, -parting)
-		grip = c.grip.AddScaled(slip, -c.gripMass).Limit(vec.Mul(c.friction, push))
-	case c.push == 0:
-		return
-	default:
+	if push < 0 {
 		push = 0
+	}
+	var grip vec.Vec
+	if load := push + c.sprung; load > 0 {
+		slip := velocity.AddScaled(c.normal, -parting)
+		grip = c.grip.AddScaled(slip, -c.gripMass).Limit(vec.Mul(c.friction, load))
+	} else if c.push == 0 {
+		return
 	}
 	c.apply(grip.Sub(c.grip).AddScaled(c.normal, push-c.push))
 	c.push, c.grip = push, grip
@@ -119,14 +119,15 @@ func (c *contact) relax() {
 func (w *World) settle(c *contact) {
 	a, b := c.a, c.b
 	c.gap += vec.Mul(c.velocity().Dot(c.normal), w.dt)
-	if c.push == 0 {
+	load := c.push + c.sprung
+	if load == 0 {
 		return
 	}
 	// What leans on something is not in free flight, and its path does not curve.
 	a.curve, b.curve = vec.Vec{}, vec.Vec{}
 	rolling, perInertia := c.lesser(a.form.Rolling, b.form.Rolling), a.perInertia+b.perInertia
 	if rolling > 0 && perInertia > 0 {
-		most := vec.Mul(vec.Mul(rolling, c.push), c.lesser(a.form.radius, b.form.radius))
+		most := vec.Mul(vec.Mul(rolling, load), c.lesser(a.form.radius, b.form.radius))
 		twist := b.Spin.Sub(a.Spin).Scale(1 / perInertia).Limit(most)
 		a.Spin, b.Spin = a.Spin.AddScaled(twist, a.perInertia), b.Spin.AddScaled(twist, -b.perInertia)
 	}
