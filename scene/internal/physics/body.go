@@ -127,6 +127,8 @@ type Body struct {
 	// The rest lasts for one step.
 	// A body that moves is free unless it is a pusher or a ghost.
 	moves, free, held, astir, touched, paired bool
+	// unsettled is the last pass of the solver that must visit the body.
+	unsettled uint8
 	// presses is 1 + where the first thing that touches its skin is in World.presses, or 0.
 	presses int32
 	// A step moves the body by Velocity*dt + curve + shift. The integrator gives

@@ -5,6 +5,8 @@ import "github.com/tandem-vr/tandem/scene/internal/vec"
 const (
 	// passes is how often the solver visits each contact. Fewer make heaps springy.
 	passes = 6
+	// A pass skips the bodies whose speed the last one changed by less than settled, in m/s.
+	settled = 1e-4
 	// Overlaps beyond slop, in metres, lose partShare of their depth, and at most
 	// partLimit metres, in each of partPasses. This moves bodies and gives them no speed.
 	slop       = 0.005
@@ -64,9 +66,11 @@ func (w *World) solve() {
 			c.apply(c.grip.AddScaled(c.normal, c.push))
 		}
 	}
-	for range passes {
+	for pass := range uint8(passes) {
 		for i := range contacts {
-			contacts[i].relax()
+			if c := &contacts[i]; c.a.unsettled >= pass || c.b.unsettled >= pass {
+				c.relax(pass)
+			}
 		}
 	}
 	for i := range contacts {
@@ -83,7 +87,7 @@ func (w *World) solveAlone(c *contact) {
 	c.push, c.grip = 0, vec.Vec{}
 	w.bounce(c)
 	w.prepare(c)
-	c.relax()
+	c.relax(0)
 	w.settle(c)
 	c.part()
 }
@@ -97,7 +101,7 @@ func (w *World) prepare(c *contact) {
 }
 
 // relax corrects the contact's impulses for the velocities as they now are.
-func (c *contact) relax() {
+func (c *contact) relax(pass uint8) {
 	velocity := c.velocity()
 	parting := velocity.Dot(c.normal)
 	push := c.push - vec.Mul(parting+c.closing, c.pushMass)
@@ -111,8 +115,17 @@ func (c *contact) relax() {
 	} else if c.push == 0 {
 		return
 	}
-	c.apply(grip.Sub(c.grip).AddScaled(c.normal, push-c.push))
+	change := grip.Sub(c.grip).AddScaled(c.normal, push-c.push)
+	c.apply(change)
 	c.push, c.grip = push, grip
+	if least := vec.Mul(settled, c.pushMass); change.LenSqr() > vec.Mul(least, least) {
+		if c.a.perMass > 0 {
+			c.a.unsettled = pass + 1
+		}
+		if c.b.perMass > 0 {
+			c.b.unsettled = pass + 1
+		}
+	}
 }
 
 // settle applies what follows from the contact's final load.

@@ -73,7 +73,7 @@ func (w *World) begin(b *Body, moves bool) {
 
 // accelerate lets this step push a body, if it may, and applies the forces on it.
 func (w *World) accelerate(b *Body) {
-	b.touched, b.paired, b.presses, b.perMass, b.perInertia = false, false, 0, 0, 0
+	b.touched, b.paired, b.unsettled, b.presses, b.perMass, b.perInertia = false, false, 0, 0, 0, 0
 	b.curve, b.shift, b.acceleration = vec.Vec{}, vec.Vec{}, vec.Vec{}
 	if !b.free {
 		return
