@@ -154,7 +154,6 @@ type Input struct {
 	//	*Input_Shoot
 	//	*Input_Recording
 	//	*Input_Consent
-	//	*Input_Acknowledge
 	Action        isInput_Action `protobuf_oneof:"action"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -359,15 +358,6 @@ func (x *Input) GetConsent() *Consent {
 	return nil
 }
 
-func (x *Input) GetAcknowledge() *Acknowledge {
-	if x != nil {
-		if x, ok := x.Action.(*Input_Acknowledge); ok {
-			return x.Acknowledge
-		}
-	}
-	return nil
-}
-
 type isInput_Action interface {
 	isInput_Action()
 }
@@ -446,10 +436,6 @@ type Input_Consent struct {
 	Consent *Consent `protobuf:"bytes,18,opt,name=consent,proto3,oneof"`
 }
 
-type Input_Acknowledge struct {
-	Acknowledge *Acknowledge `protobuf:"bytes,19,opt,name=acknowledge,proto3,oneof"`
-}
-
 func (*Input_Join) isInput_Action() {}
 
 func (*Input_Leave) isInput_Action() {}
@@ -485,8 +471,6 @@ func (*Input_Shoot) isInput_Action() {}
 func (*Input_Recording) isInput_Action() {}
 
 func (*Input_Consent) isInput_Action() {}
-
-func (*Input_Acknowledge) isInput_Action() {}
 
 // OrderedInput is an input in its place in the room's one order.
 type OrderedInput struct {
@@ -1629,56 +1613,11 @@ func (x *Consent) GetAgree() bool {
 	return false
 }
 
-// Acknowledge says, in the model total, that this player has had a frame. It changes nothing in the world.
-type Acknowledge struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Tick          uint64                 `protobuf:"varint,1,opt,name=tick,proto3" json:"tick,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Acknowledge) Reset() {
-	*x = Acknowledge{}
-	mi := &file_tandem_v1_input_proto_msgTypes[22]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Acknowledge) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Acknowledge) ProtoMessage() {}
-
-func (x *Acknowledge) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[22]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Acknowledge.ProtoReflect.Descriptor instead.
-func (*Acknowledge) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{22}
-}
-
-func (x *Acknowledge) GetTick() uint64 {
-	if x != nil {
-		return x.Tick
-	}
-	return 0
-}
-
 var File_tandem_v1_input_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xf7\x06\n" +
+	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xbb\x06\n" +
 	"\x05Input\x12%\n" +
 	"\x04join\x18\x01 \x01(\v2\x0f.tandem.v1.JoinH\x00R\x04join\x12(\n" +
 	"\x05leave\x18\x02 \x01(\v2\x10.tandem.v1.LeaveH\x00R\x05leave\x121\n" +
@@ -1698,8 +1637,7 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x06travel\x18\x0f \x01(\v2\x11.tandem.v1.TravelH\x00R\x06travel\x12(\n" +
 	"\x05shoot\x18\x10 \x01(\v2\x10.tandem.v1.ShootH\x00R\x05shoot\x124\n" +
 	"\trecording\x18\x11 \x01(\v2\x14.tandem.v1.RecordingH\x00R\trecording\x12.\n" +
-	"\aconsent\x18\x12 \x01(\v2\x12.tandem.v1.ConsentH\x00R\aconsent\x12:\n" +
-	"\vacknowledge\x18\x13 \x01(\v2\x16.tandem.v1.AcknowledgeH\x00R\vacknowledgeB\b\n" +
+	"\aconsent\x18\x12 \x01(\v2\x12.tandem.v1.ConsentH\x00R\aconsentB\b\n" +
 	"\x06action\"\x99\x01\n" +
 	"\fOrderedInput\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
@@ -1765,9 +1703,7 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\tRecording\x12\x0e\n" +
 	"\x02on\x18\x01 \x01(\bR\x02on\"\x1f\n" +
 	"\aConsent\x12\x14\n" +
-	"\x05agree\x18\x01 \x01(\bR\x05agree\"!\n" +
-	"\vAcknowledge\x12\x12\n" +
-	"\x04tick\x18\x01 \x01(\x04R\x04tick*;\n" +
+	"\x05agree\x18\x01 \x01(\bR\x05agree*;\n" +
 	"\x04Hand\x12\x14\n" +
 	"\x10HAND_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tHAND_LEFT\x10\x01\x12\x0e\n" +
@@ -1794,7 +1730,7 @@ func file_tandem_v1_input_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_input_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_tandem_v1_input_proto_goTypes = []any{
 	(Hand)(0),            // 0: tandem.v1.Hand
 	(HostAction)(0),      // 1: tandem.v1.HostAction
@@ -1820,7 +1756,6 @@ var file_tandem_v1_input_proto_goTypes = []any{
 	(*Chat)(nil),         // 21: tandem.v1.Chat
 	(*Recording)(nil),    // 22: tandem.v1.Recording
 	(*Consent)(nil),      // 23: tandem.v1.Consent
-	(*Acknowledge)(nil),  // 24: tandem.v1.Acknowledge
 }
 var file_tandem_v1_input_proto_depIdxs = []int32{
 	6,  // 0: tandem.v1.Input.join:type_name -> tandem.v1.Join
@@ -1841,28 +1776,27 @@ var file_tandem_v1_input_proto_depIdxs = []int32{
 	17, // 15: tandem.v1.Input.shoot:type_name -> tandem.v1.Shoot
 	22, // 16: tandem.v1.Input.recording:type_name -> tandem.v1.Recording
 	23, // 17: tandem.v1.Input.consent:type_name -> tandem.v1.Consent
-	24, // 18: tandem.v1.Input.acknowledge:type_name -> tandem.v1.Acknowledge
-	2,  // 19: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
-	1,  // 20: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
-	0,  // 21: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
-	4,  // 22: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
-	5,  // 23: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
-	0,  // 24: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
-	4,  // 25: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
-	5,  // 26: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
-	0,  // 27: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
-	4,  // 28: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
-	4,  // 29: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
-	4,  // 30: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
-	0,  // 31: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
-	4,  // 32: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
-	4,  // 33: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
-	4,  // 34: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	2,  // 18: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
+	1,  // 19: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
+	0,  // 20: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
+	4,  // 21: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
+	5,  // 22: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
+	0,  // 23: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
+	4,  // 24: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
+	5,  // 25: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
+	0,  // 26: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
+	4,  // 27: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
+	4,  // 28: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
+	4,  // 29: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
+	0,  // 30: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
+	4,  // 31: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
+	4,  // 32: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
+	4,  // 33: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_input_proto_init() }
@@ -1889,7 +1823,6 @@ func file_tandem_v1_input_proto_init() {
 		(*Input_Shoot)(nil),
 		(*Input_Recording)(nil),
 		(*Input_Consent)(nil),
-		(*Input_Acknowledge)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1897,7 +1830,7 @@ func file_tandem_v1_input_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_input_proto_rawDesc), len(file_tandem_v1_input_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   23,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -80,7 +80,7 @@ func (g *Game) bringBack(b *body, position vec.Vec) {
 func (g *Game) watch(b *body) {
 	solid := g.solid(b)
 	b.position = solid.Position
-	if b.seated || len(b.holders) > 0 && b.lifted {
+	if b.seated || b.owner != 0 || len(b.holders) > 0 && b.lifted {
 		b.strayed, b.wet = 0, 0
 		return
 	}
@@ -104,7 +104,7 @@ func (b *body) atHome() bool {
 // float stops a body in deep water, where it can still be grabbed for a moment.
 func (g *Game) float(b *body, solid *physics.Body) {
 	if b.wet == 0 {
-		g.sound(view.SoundSplash, b.position, min(0.3+solid.Velocity.Len()/loudSpeed, 1))
+		g.sound(view.SoundSplash, b.position, min(0.3+vec.Mul(solid.Velocity.Len(), 1.0/loudSpeed), 1))
 	}
 	b.wet++
 	solid.Velocity = solid.Velocity.Flat().Scale(0.9).Add(up(min(solid.Velocity.Y, 0)))

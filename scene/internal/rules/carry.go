@@ -52,15 +52,18 @@ func (g *Game) carry(b *body) {
 	if b.lifted = len(b.holders) == b.spec.Holders; !b.lifted {
 		return
 	}
+	if !wasLifted && b.spec.Holders > 1 {
+		g.feelThrough(&b.thing, detentPulse)
+	}
+	if b.owner != 0 {
+		return
+	}
 	var position vec.Vec
 	var turn vec.Quat
 	if b.spec.Holders == 1 {
 		h, point := g.grip(b.holders[0], &b.thing)
 		position, turn = point.Add(h.rotation.Rotate(h.anchor)), h.rotation.Mul(h.attitude)
 	} else {
-		if !wasLifted {
-			g.feelThrough(&b.thing, detentPulse)
-		}
 		position, turn = g.between(b, wasLifted)
 	}
 	if b.heavy() {
@@ -100,7 +103,8 @@ func (g *Game) slip(b *body) {
 	for _, id := range b.holders {
 		p := g.player(id)
 		_, point := g.grip(id, &b.thing)
-		if within(b.position.Sub(p.position), b.reach+slipDistance) && (b.spec.Holders == 1 || within(b.position.Sub(point), b.radius+slipDistance)) {
+		near := within(b.position.Sub(p.position), b.reach+slipDistance)
+		if p.puppet || near && (b.spec.Holders == 1 || within(b.position.Sub(point), b.radius+slipDistance)) {
 			continue
 		}
 		side := p.sideOn(&b.thing)

@@ -81,6 +81,9 @@ func (g *Game) turn(c *control) {
 	}
 	by := g.handTurn(c)
 	switch {
+	case c.owner != 0:
+		c.recoil = 0
+		return
 	case c.recoil > 0:
 		by = -min(c.recoil, springRate*dt)
 		c.recoil += by
@@ -90,8 +93,12 @@ func (g *Game) turn(c *control) {
 		// An unsteady hand does not undo it.
 		return
 	}
+	g.turnTo(c, vec.Clamp(c.progress+by, 0, 1))
+}
+
+func (g *Game) turnTo(c *control, progress float64) {
 	was, detent := c.progress, c.detent()
-	if c.progress = vec.Clamp(c.progress+by, 0, 1); c.progress == was {
+	if c.progress = progress; progress == was {
 		return
 	}
 	c.position = c.handle()
@@ -112,7 +119,7 @@ func (g *Game) handTurn(c *control) float64 {
 		return 0
 	}
 	p := g.player(c.holders[0])
-	if !within(c.position.Sub(p.position), c.reach+2*reachSlack) {
+	if !p.puppet && !within(c.position.Sub(p.position), c.reach+2*reachSlack) {
 		g.letGo(p, p.sideOn(&c.thing))
 		return 0
 	}
@@ -135,7 +142,7 @@ func (g *Game) turnedTogether(step *worldfile.Step) bool {
 		switch {
 		case c.progress < 1 || c.recoil > 0:
 			all = false
-		case step.Within > 0 && (g.task.clock > c.endedAt+ticks(step.Within) || slices.Contains(turners, c.turner)):
+		case step.Within > 0 && c.owner == 0 && (g.task.clock > c.endedAt+ticks(step.Within) || slices.Contains(turners, c.turner)):
 			all, c.recoil = false, kickBack
 			g.feelThrough(&c.thing, joltPulse)
 			g.sound(view.SoundClank, c.position, 1)

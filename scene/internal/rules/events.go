@@ -66,7 +66,7 @@ func (g *Game) sound(name string, at vec.Vec, amplitude float64) {
 func (g *Game) reportImpacts() {
 	heard := 0
 	for _, impact := range g.physics.Impacts() {
-		strength := min(impact.Speed/loudSpeed, 1)
+		strength := min(vec.Mul(impact.Speed, 1.0/loudSpeed), 1)
 		if impact.Speed >= quietSpeed && heard < maxBounces {
 			heard++
 			name := view.SoundBounce

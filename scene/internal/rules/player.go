@@ -39,6 +39,8 @@ type player struct {
 	sequence            uint64
 	away                bool
 	recording, consents bool
+	// puppet is true if their own state steps them in place of this one.
+	puppet bool
 	// place numbers where they start. No two players have the same.
 	place int
 	// arrived is the tick at which they were last put at their start.

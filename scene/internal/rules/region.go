@@ -36,7 +36,7 @@ func (g *Game) set(p *player, setting *pb.Setting) {
 // stepBodies advances physics. In an arena, the regions of those who are here act on it.
 func (g *Game) stepBodies() {
 	if g.arena == nil {
-		g.physics.Step(dt, nil)
+		g.physics.Step(dt, g.mayMove())
 		return
 	}
 	g.regions = g.regions[:0]

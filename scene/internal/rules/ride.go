@@ -106,9 +106,11 @@ func (g *Game) unseat(p *player) {
 func (g *Game) moveRides() {
 	for i := range g.rides {
 		r := &g.rides[i]
-		if r.isBicycle() {
+		switch {
+		case r.owner != 0:
+		case r.isBicycle():
 			g.cycle(r)
-		} else {
+		default:
 			g.tour(r)
 		}
 		r.position = r.frame.Position.Add(up(saddleHeight))

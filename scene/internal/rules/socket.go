@@ -72,7 +72,15 @@ func (g *Game) fit(i int) {
 		return
 	}
 	b, reach := g.wanted(i)
-	if b == nil || !b.lifted || len(b.holders) == 0 || !g.offered(b, spec.Position, reach) {
+	switch {
+	case b == nil:
+		return
+	case b.owner != 0 && !s.filled:
+		// Its owner decides, and then says that it is home.
+		if !within(b.position.Sub(spec.Position), 0.005) {
+			return
+		}
+	case !b.lifted || len(b.holders) == 0 || !g.offered(b, spec.Position, reach):
 		return
 	}
 	if s.filled {

@@ -32,7 +32,7 @@ type shot struct {
 // trails, so everyone reaches the same verdict.
 func (g *Game) shoot(p *player, shoot *pb.Shoot) {
 	tag, direction := g.file.Tag, metres(shoot.GetDirection()).Unit()
-	if tag == nil || g.tick < p.loadedAt || direction == (vec.Vec{}) {
+	if tag == nil || g.tick < p.loadedAt && !p.puppet || direction == (vec.Vec{}) {
 		return
 	}
 	p.loadedAt = g.tick + ticks(tag.Reload)
@@ -95,7 +95,14 @@ func (g *Game) score(p, victim *player) {
 	}
 	g.tell(victim.id, p.name+" tagged you.")
 	victim.taken++
-	if p.hits++; p.hits >= g.file.Tag.Score {
+	if !p.puppet {
+		p.hits++
+		g.checkWinner(p)
+	}
+}
+
+func (g *Game) checkWinner(p *player) {
+	if p.hits >= g.file.Tag.Score && !g.round.won {
 		g.round.won = true
 		g.complete("Win the round", []view.PlayerID{p.id}, g.round.clock)
 		g.celebrate(fmt.Sprintf("%s wins, with %d tags in %s.", p.name, p.hits, minutes(g.round.clock)))

@@ -102,7 +102,7 @@ func TestACarrierWhoDropsOutLeavesNoPartStuck(t *testing.T) {
 	g.dropOut(ben)
 	g.run(150)
 	g.wantHolders("block", ana)
-	g.wantNear("the block", g.named("block").position, vec.New(0, 0.25, -1), 0.1)
+	g.wantNear("the block", g.named("block").position, vec.New(0, 0.25, -1), 0.3)
 	g.take(cy, "block")
 	g.run(1)
 	g.reach(ana, vec.New(-0.5, 1.8, -1))

@@ -22,6 +22,8 @@ type thing struct {
 	// holders ascend, and follow from the players' hands and seats. Views and
 	// events share the list, so it is replaced and never edited.
 	holders []view.PlayerID
+	// owner, unless 0, is the player whose state steps it in place of this one.
+	owner view.PlayerID
 	// strayed is the seconds that it has lain forgotten. It gives no contact haptic before the tick quietUntil.
 	strayed    int
 	quietUntil uint64

@@ -30,7 +30,7 @@ func (g *Game) move(p *player) {
 	from := p.position
 	if r := g.ride(p.rides); r != nil {
 		p.position, p.heading = r.seat(p.seat), r.frame.Heading
-	} else if pace := p.pace(); pace != (vec.Vec{}) || p.falling > 0 {
+	} else if pace := p.pace(); !p.puppet && (pace != (vec.Vec{}) || p.falling > 0) {
 		g.stride(p, pace)
 	}
 	p.velocity = p.position.Sub(from).Scale(TicksPerSecond).Limit(maxFall)

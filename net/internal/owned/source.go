@@ -1,0 +1,114 @@
+package owned
+
+import (
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+// stillness is the least movement that is worth an update, in metres.
+const stillness = 0.002
+
+// source decides when to send a group of points, such as a head and two hands.
+//
+// In predicted it runs ghosts: the courses that it last sent, which are what the
+// others see. It sends when one strays from the truth by the threshold.
+type source struct {
+	traces []trace
+	// stride is the time over which its velocities are measured.
+	stride int64
+	ghosts []course
+	sentAt int64
+	// urgent asks for an update in this tick, and stale for one with the next that is periodic.
+	urgent, stale bool
+	// twineFrom is the start of the stretch not yet sent, and twineUntil the furthest that a curve is known to fit.
+	twineFrom, twineUntil int64
+}
+
+func newSource(stride int64, levers ...float32) *source {
+	s := &source{stride: stride, urgent: true}
+	for _, lever := range levers {
+		s.traces = append(s.traces, trace{lever: lever})
+	}
+	return s
+}
+
+// strayed returns the greatest error of a ghost.
+func (s *source) strayed(now int64) (worst float32) {
+	for i := range s.ghosts {
+		t := &s.traces[i]
+		worst = max(worst, t.miss(s.ghosts[i].at(now), t.last().Pose))
+	}
+	return worst
+}
+
+// moved reports whether any point has left the place that was last sent.
+func (s *source) moved() bool {
+	for i := range s.ghosts {
+		if t := &s.traces[i]; t.miss(s.ghosts[i].Pose, t.last().Pose) > stillness {
+			return true
+		}
+	}
+	return false
+}
+
+// due returns the tracks to send in this tick, or nil. In eventual, beat says
+// that it is time for an update, and always that this group is in every one.
+func (s *source) due(now int64, p policy, beat, always bool) []*pb.Track {
+	forced := s.urgent || now-s.sentAt >= p.heartbeat
+	switch {
+	case len(s.traces[0].samples) == 0:
+		return nil
+	case p.sending == pb.Sending_SENDING_TWINES:
+		return s.twine(now, p, forced || s.stale)
+	case p.predicts() && !forced && !s.stale && s.strayed(now) <= p.threshold:
+		return nil
+	case !p.predicts() && !s.urgent && !(beat && (always || forced || s.stale || s.moved())):
+		return nil
+	}
+	tracks := make([]*pb.Track, len(s.traces))
+	for i := range tracks {
+		tracks[i] = s.traces[i].reckoned(p, s.stride)
+	}
+	s.sent(tracks, now, now)
+	return tracks
+}
+
+// twine lengthens a stretch for as long as one curve fits it, and then sends that curve.
+func (s *source) twine(now int64, p policy, forced bool) []*pb.Track {
+	s.twineFrom = min(max(s.twineFrom, now-longestTwine), now-tick)
+	if !forced && s.twineUntil <= s.twineFrom && !s.moved() {
+		s.twineFrom = now
+		return nil
+	}
+	tracks, fits := s.fit(now, p)
+	switch {
+	case !fits && s.twineUntil > s.twineFrom:
+		// It ended a tick ago. The update's stamp is now, so the whole of it is shown a tick later.
+		tracks, _ = s.fit(s.twineUntil, p)
+		urgent := s.urgent
+		s.sent(tracks, now, s.twineUntil)
+		s.urgent = urgent
+	case !fits || forced || now-s.twineFrom >= longestTwine:
+		s.sent(tracks, now, now)
+	default:
+		s.twineUntil = now
+		return nil
+	}
+	return tracks
+}
+
+func (s *source) fit(until int64, p policy) (tracks []*pb.Track, fits bool) {
+	fits = true
+	for i := range s.traces {
+		track, worst := s.traces[i].twined(s.twineFrom, until)
+		tracks, fits = append(tracks, track), fits && worst <= p.threshold
+	}
+	return tracks, fits
+}
+
+func (s *source) sent(tracks []*pb.Track, now, until int64) {
+	s.sentAt, s.urgent, s.stale, s.twineFrom, s.twineUntil = now, false, false, until, until
+	s.ghosts = s.ghosts[:0]
+	for _, track := range tracks {
+		s.ghosts = append(s.ghosts, courseOf(track, now))
+	}
+}

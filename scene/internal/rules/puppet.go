@@ -1,0 +1,162 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/scene/internal/physics"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// Stance and Motion are those of package scene, which explains them.
+type (
+	Stance struct {
+		Position mgl32.Vec3
+		Heading  float32
+		Holds    [2]view.ThingID
+		Grips    [2]mgl32.Vec3
+		Rides    view.ThingID
+		Seat     int
+		Hits     int
+		Way      []mgl32.Vec3
+		Pace     float32
+	}
+	Motion struct {
+		view.Pose
+		Velocity, Spin mgl32.Vec3
+		Progress       float32
+	}
+)
+
+// taken makes any vector safe to simulate with.
+func taken(v mgl32.Vec3) vec.Vec {
+	within := func(x float32) float64 { return vec.Clamp(float64(x), -1e4, 1e4) }
+	return vec.New(within(v[0]), within(v[1]), within(v[2]))
+}
+
+func (g *Game) Stance(id view.PlayerID) Stance {
+	p := g.player(id)
+	if p == nil {
+		return Stance{}
+	}
+	s := Stance{Position: p.position.View(), Heading: float32(p.heading), Rides: p.rides, Seat: p.seat, Hits: p.hits, Pace: travelSpeed}
+	for side, h := range p.hands {
+		s.Holds[side], s.Grips[side] = h.thing, h.point.View()
+	}
+	for _, corner := range p.journey.way {
+		s.Way = append(s.Way, corner.View())
+	}
+	return s
+}
+
+func (g *Game) SetStance(id view.PlayerID, s Stance) {
+	p := g.player(id)
+	if p == nil || p.away {
+		return
+	}
+	feet := taken(s.Position)
+	if p.rides == 0 && !within(feet.Sub(p.position), 1) {
+		// A leap must not kick all that lies between.
+		g.physics.Place(p.walker(), feet, vec.Identity())
+	}
+	p.puppet, p.walk, p.falling, p.journey = true, vec.Vec{}, 0, journey{}
+	p.position, p.heading = feet, vec.Clamp(float64(s.Heading), -furthest, furthest)
+	if p.rides != s.Rides {
+		g.unseat(p)
+		if r := g.ride(s.Rides); r != nil && s.Seat >= 0 && s.Seat < r.room && g.yieldTo(p, &r.thing) {
+			p.rides, p.seat = r.id, s.Seat
+			r.addHolder(p.id)
+			g.announceHolders(&r.thing)
+		}
+	}
+	for side, id := range s.Holds {
+		g.setHand(p, view.Side(side), id, taken(s.Grips[side]))
+	}
+	if g.file.Tag != nil && g.round.clock >= TicksPerSecond {
+		// In a round's first second, a score may still be the last round's.
+		p.hits = min(max(s.Hits, 0), g.file.Tag.Score)
+		g.checkWinner(p)
+	}
+}
+
+func (g *Game) setHand(p *player, side view.Side, id view.ThingID, point vec.Vec) {
+	h := &p.hands[side]
+	if h.thing != id {
+		g.letGo(p, side)
+		t := g.thing(id)
+		if b := g.body(id); t == nil || g.ride(id) != nil || b != nil && b.seated || t.heldBy(p.id) || !g.yieldTo(p, t) {
+			return
+		}
+		// The stamp is unknown, so a grab that loses to this one is told of no lead.
+		*h = hand{thing: id, since: g.tick + 1, stamp: 1 << 62, rotation: vec.Identity(), goalRotation: vec.Identity(), attitude: vec.Identity()}
+		t.addHolder(p.id)
+		g.announceHolders(t)
+	}
+	if id != 0 {
+		h.point, h.goal = point, point
+	}
+}
+
+// yieldTo reports whether there is room on a thing for a player. Its owner displaces another.
+func (g *Game) yieldTo(p *player, t *thing) bool {
+	if len(t.holders) == t.room && t.owner == p.id {
+		if last := g.player(t.holders[t.room-1]); last.rides == t.id {
+			g.alight(last)
+		} else {
+			last.loosen(t)
+		}
+	}
+	return len(t.holders) < t.room
+}
+
+func (g *Game) Motion(id view.ThingID) (Motion, bool) {
+	t := g.thing(id)
+	if t == nil {
+		return Motion{}, false
+	}
+	m := Motion{Pose: view.Pose{Position: t.position.View(), Rotation: mgl32.QuatIdent()}}
+	if b := g.body(id); b != nil {
+		solid := g.solid(b)
+		m.Rotation, m.Velocity, m.Spin = solid.Rotation.View(), solid.Velocity.View(), solid.Spin.View()
+	} else if r := g.ride(id); r != nil {
+		m.Rotation, m.Velocity, m.Progress = r.frame.Rotation().View(), r.frame.Velocity().View(), float32(r.travelled)
+	} else {
+		m.Progress = float32(g.control(id).progress)
+	}
+	return m, true
+}
+
+func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m Motion) {
+	t := g.thing(id)
+	if t == nil {
+		return
+	}
+	t.owner = owner
+	axis, position, velocity := taken(m.Rotation.V), taken(m.Position), taken(m.Velocity).Limit(2*maxThrow)
+	turn := vec.Quat{X: axis.X, Y: axis.Y, Z: axis.Z, W: vec.Clamp(float64(m.Rotation.W), -1, 1)}.Unit()
+	if b := g.body(id); b != nil && !b.seated {
+		solid := g.solid(b)
+		b.position, solid.Position, solid.Rotation, solid.Velocity, solid.Spin = position, position, turn, velocity, taken(m.Spin)
+		solid.Wake()
+	} else if r := g.ride(id); r != nil {
+		forward := turn.Rotate(vec.Vec{Z: -1})
+		r.position, r.travelled = position, vec.Clamp(float64(m.Progress), 0, furthest)
+		r.frame.Position, r.frame.Heading, r.frame.Speed = position.Sub(up(saddleHeight)), vec.Heading(forward), velocity.Dot(forward)
+		r.frame.Lean = vec.Clamp(vec.Atan2(turn.Rotate(vec.Vec{X: 1}).Y, turn.Rotate(up(1)).Y), -1, 1)
+	} else if c := g.control(id); c != nil {
+		g.turnTo(c, vec.Clamp(float64(m.Progress), 0, 1))
+	}
+}
+
+// mayMove returns which bodies this state steps, or nil for all.
+func (g *Game) mayMove() func(physics.ID) bool {
+	if !slices.ContainsFunc(g.things, func(t *thing) bool { return t.owner != 0 }) {
+		return nil
+	}
+	return func(id physics.ID) bool {
+		b := g.body(view.ThingID(id))
+		return b == nil || b.owner == 0 || b.seated
+	}
+}
