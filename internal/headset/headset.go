@@ -6,14 +6,16 @@
 package headset
 
 import (
+	"cmp"
+	"context"
 	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/pilot"
+	"github.com/tandem-vr/tandem/internal/voice"
 	"github.com/tandem-vr/tandem/net/bridge"
 	"github.com/tandem-vr/tandem/net/client"
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -46,6 +48,8 @@ type Config struct {
 	// Sites lists the locations on offer, and Choose asks to be moved to one.
 	Sites  func() []Site
 	Choose func(site string)
+	// Voice, which its owner enters into each room, is lent to a bridge that asks for it.
+	Voice  *voice.Voice
 	Logger *slog.Logger
 }
 
@@ -62,14 +66,23 @@ type Status struct {
 type Headset struct {
 	config Config
 	server *bridge.Server
+	stop   context.CancelFunc
+	work   sync.WaitGroup
+	// repaint hurries the painter, and notices holds events for it to word.
+	repaint chan struct{}
+	notices chan view.Event
 
 	// listening guards what follows it, and is never held with mu.
 	listening sync.Mutex
 	url       string
 	pairing   Pairing
 
-	mu    sync.Mutex
-	visit *visit
+	mu      sync.Mutex
+	visit   *visit
+	choices choices
+	panel   panel
+	buttons buttons
+	cards   cards
 }
 
 // visit is one stay in a room.
@@ -81,8 +94,14 @@ type visit struct {
 
 // New returns a headset that is not yet listening.
 func New(config Config) *Headset {
-	h := &Headset{config: config}
-	h.server = bridge.New(bridge.Config{Input: h.input, Logger: config.Logger})
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	h := &Headset{config: config, repaint: make(chan struct{}, 1), notices: make(chan view.Event, 16), choices: loadChoices(config.Dir)}
+	h.server = bridge.New(bridge.Config{Input: h.input, Audio: h.hear, Page: newPage(), Logger: config.Logger})
+	paint := &painter{Headset: h, saved: h.choices}
+	var ctx context.Context
+	ctx, h.stop = context.WithCancel(context.Background())
+	h.work.Go(func() { (&shower{Headset: h}).run(ctx) })
+	h.work.Go(func() { paint.run(ctx) })
 	return h
 }
 
@@ -129,6 +148,7 @@ func (h *Headset) Enter(room Room, p *pilot.Pilot) {
 			if haptic := hapticFor(room.Me(), e); haptic != nil {
 				h.server.Haptic(haptic)
 			}
+			h.notice(e)
 		},
 		Early: func(e view.Event, due int64) {
 			if haptic := hapticFor(room.Me(), e); haptic != nil {
@@ -139,17 +159,18 @@ func (h *Headset) Enter(room Room, p *pilot.Pilot) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.visit = v
+	p.SetOptions(h.choices.options())
 }
 
 // Leave lets go of the player. Bridges stay connected.
 func (h *Headset) Leave() {
 	h.mu.Lock()
 	v := h.visit
+	h.rest()
 	h.visit = nil
 	h.mu.Unlock()
 	if v != nil {
 		v.deafen()
-		v.pilot.Rest()
 	}
 }
 
@@ -163,17 +184,7 @@ func (h *Headset) Status() Status {
 // Close leaves, and ends every bridge's connection.
 func (h *Headset) Close() error {
 	h.Leave()
+	h.stop()
+	h.work.Wait()
 	return h.server.Close()
-}
-
-func (h *Headset) input(in *pb.Controls) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	switch {
-	case h.visit == nil:
-	case in.Head == nil && in.Left == nil && in.Right == nil:
-		h.visit.pilot.Rest()
-	default:
-		h.visit.pilot.Set(decodeControls(in))
-	}
 }

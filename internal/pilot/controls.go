@@ -19,7 +19,7 @@ type Controls struct {
 	Head  view.Pose
 	Hands [2]Hand
 	// Desk marks controls made from keyboard, mouse or gamepad. They give way to
-	// a headset's, outlast a slow frame, and are not moved by Options or Recentre.
+	// a headset's, outlast a slow frame, and are not moved by snap turns, Options or Recentre.
 	Desk bool
 	// Run makes the left stick go faster.
 	Run bool

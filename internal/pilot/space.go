@@ -33,11 +33,10 @@ func yawed(angle float32) mgl32.Quat { return mgl32.QuatRotate(angle, up) }
 // space returns where tracking space lies, relative to the body.
 func (d *driver) space() view.Pose {
 	heading := view.Pose{Rotation: yawed(d.me.Heading)}
-	own := view.Pose{Position: d.shift, Rotation: yawed(d.turn)}
 	if d.controls.Desk {
-		own.Position = mgl32.Vec3{}
+		return heading
 	}
-	return Within(heading, own)
+	return Within(heading, view.Pose{Position: d.shift, Rotation: yawed(d.turn)})
 }
 
 // pivot turns tracking space about the head, so that the eyes stay where they are.

@@ -61,7 +61,7 @@ func (c *checker) instance(in *pb.Instance, stage *view.Stage) view.Instance {
 func encodePlayer(p *view.Player) *pb.Player {
 	out := &pb.Player{
 		Id: uint32(p.ID), Name: p.Name, Site: p.Site, Colour: encodeColour(p.Colour),
-		Position: encodeVector(p.Position), Heading: p.Heading, Away: p.Away, Speaking: p.Speaking,
+		Position: encodeVector(p.Position), Heading: p.Heading, Away: p.Away, Speaking: p.Speaking, Recording: p.Recording, Consents: p.Consents,
 		LeftHolds: uint32(p.Holds[view.Left]), RightHolds: uint32(p.Holds[view.Right]), Rides: uint32(p.Rides),
 	}
 	if p.Region != (view.Region{}) {
@@ -78,6 +78,7 @@ func (c *checker) player(in *pb.Player) view.Player {
 	p := view.Player{
 		ID: view.PlayerID(in.GetId()), Name: in.GetName(), Site: in.GetSite(), Colour: decodeColour(in.GetColour()),
 		Position: c.vector(in.GetPosition()), Heading: c.number(in.GetHeading()), Away: in.GetAway(), Speaking: in.GetSpeaking(),
+		Recording: in.GetRecording(), Consents: in.GetConsents(),
 		Holds: [2]view.ThingID{view.ThingID(in.GetLeftHolds()), view.ThingID(in.GetRightHolds())}, Rides: view.ThingID(in.GetRides()),
 		Region: view.Region{Centre: c.vector(region.GetCentre()), Radius: c.number(region.GetRadius()), Strength: c.number(region.GetStrength())},
 	}
@@ -97,7 +98,7 @@ func (c *checker) hand(h *pb.RigHand) view.Hand {
 
 func encodeThing(t *view.Thing) *pb.Thing {
 	out := &pb.Thing{
-		Id: uint32(t.ID), Name: t.Name, Hint: t.Hint, Radius: t.Radius, Reach: t.Reach,
+		Id: uint32(t.ID), Name: t.Name, Title: t.Title, Hint: t.Hint, Radius: t.Radius, Reach: t.Reach,
 		Position: encodeVector(t.Position), Velocity: encodeVector(t.Velocity),
 	}
 	for _, holder := range t.Holders {
@@ -108,7 +109,7 @@ func encodeThing(t *view.Thing) *pb.Thing {
 
 func (c *checker) thing(in *pb.Thing) view.Thing {
 	t := view.Thing{
-		ID: view.ThingID(in.GetId()), Name: in.GetName(), Hint: in.GetHint(), Radius: c.number(in.GetRadius()), Reach: c.number(in.GetReach()),
+		ID: view.ThingID(in.GetId()), Name: in.GetName(), Title: in.GetTitle(), Hint: in.GetHint(), Radius: c.number(in.GetRadius()), Reach: c.number(in.GetReach()),
 		Position: c.vector(in.GetPosition()), Velocity: c.vector(in.GetVelocity()),
 	}
 	for _, holder := range in.GetHolders() {

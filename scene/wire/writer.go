@@ -39,6 +39,9 @@ type Writer struct {
 	things    ledger[view.Thing]
 	text      *pb.View
 	at        time.Duration
+	// nameless is the number after the last nameless instance's. When it changes, any of them may have another.
+	nameless   uint32
+	renumbered bool
 	// stale holds what is out of date, most urgent first once sorted: 32 bits of
 	// distance over waiting, 2 of list and 30 of index.
 	stale []uint64
@@ -105,6 +108,7 @@ func (w *Writer) list(v *view.View) {
 		}
 	}
 	w.instances.end()
+	w.renumbered, w.nameless = w.nameless != nameless, nameless
 	w.players.begin()
 	for i := range v.Players {
 		w.players.list(uint32(v.Players[i].ID), &v.Players[i])
@@ -119,7 +123,13 @@ func (w *Writer) list(v *view.View) {
 
 func (w *Writer) findStale(eye mgl32.Vec3) {
 	w.stale = w.stale[:0]
-	w.stale = appendStale(w.stale, instanceList, &w.instances, sameInstance, func(in *view.Instance) float32 { return in.Position.Sub(eye).Len() })
+	w.stale = appendStale(w.stale, instanceList, &w.instances, sameInstance, func(in *view.Instance) float32 {
+		// Avatars are watched most closely, and fall apart if their parts come at different times.
+		if in.ID == 0 {
+			return in.Position.Sub(eye).Len() / 8
+		}
+		return in.Position.Sub(eye).Len()
+	})
 	// Players come before all else: a reader cannot play until it knows its own.
 	w.stale = appendStale(w.stale, playerList, &w.players, samePlayer, func(p *view.Player) float32 { return p.Position.Sub(eye).Len()/4 - nearby })
 	w.stale = appendStale(w.stale, thingList, &w.things, sameThing, func(t *view.Thing) float32 { return t.Position.Sub(eye).Len() })
@@ -147,7 +157,7 @@ func (w *Writer) writeItem(key uint64, out *pb.View, room int) int {
 	index := key & (1<<30 - 1)
 	switch key >> 30 & 3 {
 	case instanceList:
-		return writeInstance(&w.instances.entries[index], out, room)
+		return w.writeInstance(&w.instances.entries[index], out, room)
 	case playerList:
 		return writePlayer(&w.players.entries[index], out, room)
 	default:
@@ -155,25 +165,25 @@ func (w *Writer) writeItem(key uint64, out *pb.View, room int) int {
 	}
 }
 
-func writeInstance(e *entry[view.Instance], out *pb.View, room int) int {
+func (w *Writer) writeInstance(e *entry[view.Instance], out *pb.View, room int) int {
 	if e.now == nil {
 		return e.writeGone(&out.GoneInstances, room)
+	}
+	spans := e.spans()
+	if e.id >= firstNameless && w.renumbered {
+		spans = 0
 	}
 	if e.known && sameLook(e.now, &e.sent) {
 		if moveSize > room {
 			return 0
 		}
 		place := encodePlace(e.now.Pose)
-		out.Moves = append(append(binary.LittleEndian.AppendUint32(out.Moves, e.id), place[:]...), byte(e.spans()))
+		out.Moves = append(append(binary.LittleEndian.AppendUint32(out.Moves, e.id), place[:]...), byte(spans))
 		e.sent.Pose, e.waits = e.now.Pose, 0
 		return moveSize
 	}
 	message := encodeInstance(e.now)
-	message.Id = e.id
-	// A nameless instance that looks different may be another, which must not glide from this one's place.
-	if e.id < firstNameless || e.now.Mesh == e.sent.Mesh && e.now.Colour == e.sent.Colour {
-		message.Spans = e.spans()
-	}
+	message.Id, message.Spans = e.id, spans
 	size := e.settle(message, room)
 	if size > 0 {
 		out.Instances, e.sent.Points = append(out.Instances, message), slices.Clone(e.now.Points)
@@ -238,13 +248,13 @@ func sameInstance(a, b *view.Instance) bool {
 }
 
 func sameLook(a, b *view.Instance) bool {
-	return a.Scale == b.Scale && a.Colour == b.Colour && a.Accent == b.Accent && a.Mesh == b.Mesh && a.Finish == b.Finish &&
+	return a.Scale.Sub(b.Scale).LenSqr() <= 1e-6*a.Scale.LenSqr() && a.Colour == b.Colour && a.Accent == b.Accent && a.Mesh == b.Mesh && a.Finish == b.Finish &&
 		a.Shadow == b.Shadow && mgl32.Abs(a.Floor-b.Floor) < 0.002 && slices.Equal(a.Points, b.Points)
 }
 
 func samePlayer(a, b *view.Player) bool { return *a == *b }
 
 func sameThing(a, b *view.Thing) bool {
-	return a.Position == b.Position && a.Velocity == b.Velocity && a.Name == b.Name && a.Hint == b.Hint &&
+	return a.Position == b.Position && a.Velocity == b.Velocity && a.Name == b.Name && a.Title == b.Title && a.Hint == b.Hint &&
 		a.Radius == b.Radius && a.Reach == b.Reach && slices.Equal(a.Holders, b.Holders)
 }

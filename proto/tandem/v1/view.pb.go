@@ -994,6 +994,8 @@ type Player struct {
 	Speaking bool `protobuf:"varint,13,opt,name=speaking,proto3" json:"speaking,omitempty"`
 	// As an instance's.
 	Spans         uint32 `protobuf:"varint,14,opt,name=spans,proto3" json:"spans,omitempty"`
+	Recording     bool   `protobuf:"varint,15,opt,name=recording,proto3" json:"recording,omitempty"`
+	Consents      bool   `protobuf:"varint,16,opt,name=consents,proto3" json:"consents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1124,6 +1126,20 @@ func (x *Player) GetSpans() uint32 {
 		return x.Spans
 	}
 	return 0
+}
+
+func (x *Player) GetRecording() bool {
+	if x != nil {
+		return x.Recording
+	}
+	return false
+}
+
+func (x *Player) GetConsents() bool {
+	if x != nil {
+		return x.Consents
+	}
+	return false
 }
 
 type Region struct {
@@ -1317,6 +1333,7 @@ type Thing struct {
 	Radius        float32                `protobuf:"fixed32,6,opt,name=radius,proto3" json:"radius,omitempty"`
 	Reach         float32                `protobuf:"fixed32,7,opt,name=reach,proto3" json:"reach,omitempty"`
 	Holders       []uint32               `protobuf:"varint,8,rep,packed,name=holders,proto3" json:"holders,omitempty"`
+	Title         string                 `protobuf:"bytes,9,opt,name=title,proto3" json:"title,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1405,6 +1422,13 @@ func (x *Thing) GetHolders() []uint32 {
 		return x.Holders
 	}
 	return nil
+}
+
+func (x *Thing) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
 }
 
 type Labels struct {
@@ -2168,7 +2192,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x06labels\x18\r \x01(\v2\x11.tandem.v1.LabelsR\x06labels\x12&\n" +
 	"\x05board\x18\x0e \x01(\v2\x10.tandem.v1.BoardR\x05board\x12#\n" +
 	"\x04menu\x18\x0f \x01(\v2\x0f.tandem.v1.MenuR\x04menu\x12)\n" +
-	"\x06gauges\x18\x10 \x01(\v2\x11.tandem.v1.GaugesR\x06gauges\"\x8a\x03\n" +
+	"\x06gauges\x18\x10 \x01(\v2\x11.tandem.v1.GaugesR\x06gauges\"\xc4\x03\n" +
 	"\x06Player\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2186,7 +2210,9 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x06region\x18\v \x01(\v2\x11.tandem.v1.RegionR\x06region\x12 \n" +
 	"\x03rig\x18\f \x01(\v2\x0e.tandem.v1.RigR\x03rig\x12\x1a\n" +
 	"\bspeaking\x18\r \x01(\bR\bspeaking\x12\x14\n" +
-	"\x05spans\x18\x0e \x01(\rR\x05spans\"g\n" +
+	"\x05spans\x18\x0e \x01(\rR\x05spans\x12\x1c\n" +
+	"\trecording\x18\x0f \x01(\bR\trecording\x12\x1a\n" +
+	"\bconsents\x18\x10 \x01(\bR\bconsents\"g\n" +
 	"\x06Region\x12)\n" +
 	"\x06centre\x18\x01 \x01(\v2\x11.tandem.v1.VectorR\x06centre\x12\x16\n" +
 	"\x06radius\x18\x02 \x01(\x02R\x06radius\x12\x1a\n" +
@@ -2198,7 +2224,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\aRigHand\x12#\n" +
 	"\x04pose\x18\x01 \x01(\v2\x0f.tandem.v1.PoseR\x04pose\x12\x18\n" +
 	"\atracked\x18\x02 \x01(\bR\atracked\x12\x14\n" +
-	"\x05shape\x18\x03 \x01(\rR\x05shape\"\xe5\x01\n" +
+	"\x05shape\x18\x03 \x01(\rR\x05shape\"\xfb\x01\n" +
 	"\x05Thing\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2207,7 +2233,8 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\bvelocity\x18\x05 \x01(\v2\x11.tandem.v1.VectorR\bvelocity\x12\x16\n" +
 	"\x06radius\x18\x06 \x01(\x02R\x06radius\x12\x14\n" +
 	"\x05reach\x18\a \x01(\x02R\x05reach\x12\x18\n" +
-	"\aholders\x18\b \x03(\rR\aholders\"2\n" +
+	"\aholders\x18\b \x03(\rR\aholders\x12\x14\n" +
+	"\x05title\x18\t \x01(\tR\x05title\"2\n" +
 	"\x06Labels\x12(\n" +
 	"\x06labels\x18\x01 \x03(\v2\x10.tandem.v1.LabelR\x06labels\"z\n" +
 	"\x05Label\x12\x12\n" +

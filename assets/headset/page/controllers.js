@@ -1,0 +1,97 @@
+/** @import {Controller, Controls, Haptic, Pose} from "./messages.js" */
+/** @import {Place} from "./maths.js" */
+import {placeAt} from "./maths.js";
+
+/** The "xr-standard" layout. */
+const trigger = 0, squeeze = 1, primary = 4, secondary = 5, stickX = 2, stickY = 3;
+
+/** @param {Place} place @returns {Pose} */
+function poseOf([x, y, z, qx, qy, qz, qw]) {
+  return {position: {x, y, z}, rotation: {x: qx, y: qy, z: qz, w: qw}};
+}
+
+/** A session's head and two controllers. */
+export class Controllers {
+  /**
+   * Where each anchor was at the last frame, in tracking space. One that is not tracked is absent.
+   * @type {Map<string, Place>}
+   */
+  anchors = new Map();
+  /**
+   * Presses since the last frame. Gamepads are only polled, and would miss one that was over by the next.
+   * @type {Set<string>}
+   */
+  #taps = new Set();
+  #recentred = false;
+
+  /** @param {XRSession} session @param {XRReferenceSpace} space */
+  constructor(session, space) {
+    this.session = session;
+    this.space = space;
+    session.addEventListener("selectstart", (event) => this.#taps.add(event.inputSource.handedness + trigger));
+    session.addEventListener("squeezestart", (event) => this.#taps.add(event.inputSource.handedness + squeeze));
+    space.addEventListener("reset", () => (this.#recentred = true));
+  }
+
+  /**
+   * Returns neutral controls unless the session has the focus.
+   * @param {XRFrame} frame @param {XRViewerPose} viewer @param {number} time in milliseconds
+   * @returns {Controls}
+   */
+  read(frame, viewer, time) {
+    const head = placeAt(viewer.transform);
+    this.anchors.clear();
+    this.anchors.set("ANCHOR_HEAD", head);
+    if (this.session.visibilityState !== "visible") {
+      this.#taps.clear();
+      return {};
+    }
+    /** @type {Controls} */
+    const controls = {head: poseOf(head), timeUs: Math.round(time * 1000), recentred: this.#recentred};
+    for (const source of this.session.inputSources) {
+      if (source.handedness !== "none") controls[source.handedness] = this.#controller(frame, source);
+    }
+    this.#taps.clear();
+    this.#recentred = false;
+    return controls;
+  }
+
+  /** @param {XRFrame} frame @param {XRInputSource} source @returns {Controller} */
+  #controller(frame, source) {
+    const {gamepad, handedness} = source;
+    /** @param {number} button */
+    const value = (button) => (this.#taps.has(handedness + button) ? 1 : gamepad?.buttons[button]?.value ?? 0);
+    /** @param {string} name @param {XRSpace | undefined} space */
+    const track = (name, space) => {
+      const pose = space && frame.getPose(space, this.space);
+      // An emulated position is a guess, from which the controller will snap back.
+      if (!pose || pose.emulatedPosition) return undefined;
+      const place = placeAt(pose.transform);
+      this.anchors.set(`ANCHOR_${handedness.toUpperCase()}_${name}`, place);
+      return poseOf(place);
+    };
+    return {
+      grip: track("GRIP", source.gripSpace),
+      aim: track("AIM", source.targetRaySpace),
+      trigger: value(trigger),
+      squeeze: value(squeeze),
+      // WebXR's forward is -1, and the bridge's is 1.
+      stick: {x: gamepad?.axes[stickX] ?? 0, y: -(gamepad?.axes[stickY] ?? 0)},
+      primary: gamepad?.buttons[primary]?.pressed ?? false,
+      secondary: gamepad?.buttons[secondary]?.pressed ?? false,
+    };
+  }
+
+  /** @param {Haptic} haptic */
+  async pulse({hand, amplitude = 0, durationMs = 0}) {
+    const handedness = hand === "HAND_RIGHT" ? "right" : "left";
+    const gamepad = [...this.session.inputSources].find((source) => source.handedness === handedness)?.gamepad;
+    const actuator = gamepad?.hapticActuators?.[0];
+    try {
+      if (actuator?.pulse) await actuator.pulse(amplitude, durationMs);
+      else await gamepad?.vibrationActuator?.playEffect("dual-rumble", {duration: durationMs, strongMagnitude: amplitude, weakMagnitude: amplitude});
+    } catch {
+      // A controller that is asleep refuses, and nobody is holding it.
+    }
+  }
+}

@@ -1,0 +1,96 @@
+// Programs and textures.
+
+/** Each texture keeps the unit of its place here. */
+const samplers = /** @type {const} */ (["Data", "Corners", "Noise", "Grain", "Map", "Sheet", "Heights"]);
+/** @typedef {typeof samplers[number]} Sampler */
+
+export class Program {
+  /** @type {Map<string, WebGLUniformLocation | null>} */
+  #locations = new Map();
+
+  /** @param {WebGL2RenderingContext} gl @param {string} source for both shaders */
+  constructor(gl, source) {
+    this.gl = gl;
+    this.program = gl.createProgram();
+    const logs = /** @type {const} */ ([[gl.VERTEX_SHADER, "VERTEX"], [gl.FRAGMENT_SHADER, "FRAGMENT"]]).map(([type, name]) => {
+      const shader = gl.createShader(type);
+      if (!shader) return "the graphics context was lost";
+      gl.shaderSource(shader, `#version 300 es\n#define ${name}\n${source}`);
+      gl.compileShader(shader);
+      gl.attachShader(this.program, shader);
+      return gl.getShaderInfoLog(shader);
+    });
+    gl.linkProgram(this.program);
+    if (!gl.getProgramParameter(this.program, gl.LINK_STATUS)) {
+      throw new Error(`a shader did not compile: ${logs.join(" ")} ${gl.getProgramInfoLog(this.program)}`);
+    }
+    gl.useProgram(this.program);
+    samplers.forEach((name, unit) => gl.uniform1i(this.#location(name), unit));
+  }
+
+  /** @param {string} name */
+  #location(name) {
+    if (!this.#locations.has(name)) this.#locations.set(name, this.gl.getUniformLocation(this.program, name));
+    return this.#locations.get(name) ?? null;
+  }
+
+  /** Makes it current. A uniform of 16 or 9 numbers is a matrix, and any other is of vec3. @param {Record<string, Float32List>} uniforms */
+  use(uniforms) {
+    const {gl} = this;
+    gl.useProgram(this.program);
+    for (const [name, values] of Object.entries(uniforms)) {
+      const location = this.#location(name);
+      if (!location) continue;
+      if (values.length === 16) gl.uniformMatrix4fv(location, false, values);
+      else if (values.length === 9) gl.uniformMatrix3fv(location, false, values);
+      else gl.uniform3fv(location, values);
+    }
+  }
+}
+
+export class Texture {
+  /**
+   * A texture of colours has mipmaps; one of depths is compared; any other is read texel by texel.
+   * @param {WebGL2RenderingContext} gl @param {Sampler} sampler @param {GLenum} format @param {number} width @param {number} height
+   */
+  constructor(gl, sampler, format, width, height, repeats = false) {
+    this.gl = gl;
+    this.unit = gl.TEXTURE0 + samplers.indexOf(sampler);
+    this.texture = gl.createTexture();
+    this.bind();
+    const colours = format === gl.RGBA8, depths = format === gl.DEPTH_COMPONENT24;
+    const filter = colours || depths ? gl.LINEAR : gl.NEAREST;
+    gl.texStorage2D(gl.TEXTURE_2D, colours ? 1 + Math.floor(Math.log2(Math.max(width, height))) : 1, format, width, height);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, colours ? gl.LINEAR_MIPMAP_LINEAR : filter);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, filter);
+    for (const side of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, side, repeats ? gl.REPEAT : gl.CLAMP_TO_EDGE);
+    if (depths) gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
+    const slanted = colours && gl.getExtension("EXT_texture_filter_anisotropic");
+    if (slanted) gl.texParameterf(gl.TEXTURE_2D, slanted.TEXTURE_MAX_ANISOTROPY_EXT, 4);
+  }
+
+  bind() {
+    this.gl.activeTexture(this.unit);
+    this.gl.bindTexture(this.gl.TEXTURE_2D, this.texture);
+  }
+
+  /** @param {Uint8Array | Uint32Array | Float32Array} texels @param {number} width @param {number} height */
+  write(texels, width, height, left = 0, top = 0) {
+    const {gl} = this;
+    const type = texels instanceof Float32Array ? gl.FLOAT : texels instanceof Uint32Array ? gl.UNSIGNED_INT : gl.UNSIGNED_BYTE;
+    this.bind();
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, left, top, width, height, type === gl.UNSIGNED_INT ? gl.RGBA_INTEGER : gl.RGBA, type, texels);
+    return this;
+  }
+
+  /** Remakes the mipmaps. */
+  shrink() {
+    this.bind();
+    this.gl.generateMipmap(this.gl.TEXTURE_2D);
+    return this;
+  }
+
+  delete() {
+    this.gl.deleteTexture(this.texture);
+  }
+}

@@ -1,0 +1,153 @@
+// Every shader of the page. One of VERTEX and FRAGMENT is defined, and one of
+// SUN, MESH, BALL, GROUND, SKY, SHADOW, QUAD and VIGNETTE.
+
+precision highp float;
+precision highp int;
+
+uniform mat4 Projection, SunMap;
+uniform mat3 Axes;
+// The ground map's extent, a cell of the sun's map in metres, and the vignette's strength.
+uniform vec3 Sizes;
+
+vec3 turned(vec4 q, vec3 v) { return v + 2.0*cross(q.xyz, cross(q.xyz, v) + q.w*v); }
+
+#ifdef VERTEX
+#define shared_ out
+#else
+#define shared_ in
+#endif
+// Centre is from the eye, with the finish in w. Turn is a rotation.
+flat shared_ vec4 Centre, Turn, Accent;
+shared_ vec4 Colour;
+// Ray runs from the eye to the point that is drawn.
+shared_ vec3 Ray, Normal, Own;
+shared_ vec2 Corner;
+
+#ifdef VERTEX
+uniform vec3 Eye;
+uniform highp sampler2D Data;
+uniform highp usampler2D Corners;
+// The instance's first texel of data, and its run of triangles.
+layout(location = 0) in uvec2 entry;
+
+// What is on top is tested as if no further than this, so that only hands hide it.
+const float armsLength = 0.6;
+
+ivec2 texel(uint n) { return ivec2(n & 2047u, n >> 11); }
+vec4 data(uint n) { return texelFetch(Data, texel(entry.x + n), 0); }
+vec4 project(vec3 ray) { return Projection*vec4(ray*Axes, 1.0); }
+float depth(float perMetre) { return Projection[3].z*perMetre - Projection[2].z; }
+
+void main() {
+  Corner = vec2(gl_VertexID & 1, gl_VertexID >> 1)*2.0 - 1.0;
+#if defined(GROUND) || defined(SKY) || defined(VIGNETTE)
+  Own = vec3((Corner + Projection[2].xy)/vec2(Projection[0].x, Projection[1].y), -1.0);
+  Ray = Axes*Own;
+  gl_Position = vec4(Corner, 0.9999999, 1.0);
+#ifdef GROUND
+  // A plane's depth is linear across the screen, and above the horizon it is clipped.
+  gl_Position.z = depth(-Ray.y/max(Eye.y + 0.004, 0.15));
+#endif
+#else
+  Centre = data(0u) - vec4(Eye, 0.0);
+  Turn = data(1u);
+#if defined(SHADOW)
+  Colour = Turn;
+  gl_Position = project(Centre.xyz + vec3(Corner.x, 0.0, -Corner.y)*Centre.w);
+#elif defined(QUAD)
+  gl_Position = project(Centre.xyz + turned(Turn, vec3(Corner*data(2u).xy, 0.0)));
+  if (Centre.w > 0.0) gl_Position.z = min(gl_Position.z, depth(1.0/armsLength)*gl_Position.w);
+  vec4 part = data(3u);
+  Corner = mix(part.xy, part.zw, Corner*0.5 + 0.5);
+#else
+  vec4 scale = data(2u);
+  Colour = data(3u);
+  Accent = data(4u);
+#ifdef BALL
+  Normal = normalize(-Centre.xyz);
+  Own = normalize(cross(Axes[1], Normal));
+  Corner *= 1.06;
+  Ray = Centre.xyz + (Own*Corner.x + cross(Normal, Own)*Corner.y)*scale.x;
+  gl_Position = project(Ray);
+#else
+  uint corner = 2u*(36u*entry.y + uint(gl_VertexID));
+  uvec4 first = texelFetch(Corners, texel(corner), 0), second = texelFetch(Corners, texel(corner + 1u), 0);
+  Own = uintBitsToFloat(first.xyz);
+  Normal = uintBitsToFloat(second.xyz);
+  // The padding of a mesh's last run is all one point, so it draws nothing.
+  if (scale.w > 0.0) {
+    Own = data(5u + 2u*second.w).xyz;
+    Normal = data(6u + 2u*second.w).xyz;
+  }
+  vec4 colour = vec4(uvec4(first.w) >> uvec4(0, 8, 16, 24) & 255u)/255.0;
+  Colour.rgb = colour.rgb*mix(vec3(1.0), Colour.rgb, colour.a);
+  Normal = normalize(turned(Turn, Normal*scale.yzx*scale.zxy));
+  Ray = Centre.xyz + turned(Turn, Own*scale.xyz);
+#ifdef SUN
+  gl_Position = SunMap*vec4(Eye + Ray, 1.0);
+#else
+  gl_Position = project(Ray);
+#endif
+#endif
+#endif
+#endif
+}
+#endif
+
+#ifdef FRAGMENT
+uniform sampler2D Noise, Grain, Map, Sheet;
+uniform highp sampler2DShadow Heights;
+out vec4 result;
+
+vec4 noiseAt(vec2 p) { return texture(Noise, (p + 0.5)/512.0); }
+vec4 grainAt(vec2 p) { return texture(Grain, p/512.0, -1.0); }
+// Water mirrors only the sky: scenery would need a second pass for each eye.
+vec4 mirrorAt(vec2 at, vec2 slope) { return vec4(0.0); }
+float sunAt(vec3 p, vec3 n);
+
+vec4 mapAt(vec2 p) {
+  vec2 at = p/Sizes.x;
+  return mix(texture(Map, at*0.5 + 0.5), vec4(0.0, 0.0, 0.0, 1.0), smoothstep(0.98, 1.0, max(abs(at.x), abs(at.y))));
+}
+
+#include <look>
+
+float sunAt(vec3 p, vec3 n) {
+  vec3 at = (SunMap*vec4(p + (n*2.2 + Sun)*Sizes.y, 1.0)).xyz*0.5 + 0.5;
+  vec3 outside = step(0.499, abs(at - 0.5));
+  return max(max(texture(Heights, at), outside.x), max(outside.y, outside.z));
+}
+
+vec3 lit(vec3 n, vec3 own, float blur) {
+  float metres = length(Ray);
+  return shade(mix(Colour.rgb, Accent.rgb, pattern(Centre.w, own, blur + 0.0001)), Centre.w, n, Ray/metres, metres);
+}
+
+void main() {
+#if defined(MESH)
+  vec3 n = normalize(Normal), own = normalize(Own);
+  result = vec4(lit(n, own, length(fwidth(own))*0.7), 1.0)*veil(Colour.a, Centre.w, n, normalize(Ray));
+#elif defined(BALL)
+  float across = length(Corner), pixel = length(fwidth(Corner))*0.7;
+  float height = sqrt(max(1.0 - across*across, 0.0));
+  vec3 n = normalize(Own*Corner.x + cross(Normal, Own)*Corner.y + Normal*height);
+  result = vec4(lit(n, turned(vec4(-Turn.xyz, Turn.w), n), pixel/max(height, 0.2)), clamp((1.0 - across)/pixel + 0.5, 0.0, 1.0));
+  if (result.a < 0.25) discard;
+#elif defined(GROUND)
+  vec3 dir = normalize(Ray);
+  result = vec4(ground(gl_FragCoord.xy, dir, max(Eye.y, 0.02)/max(-dir.y, 0.00002)), 1.0);
+#elif defined(SKY)
+  // Dithering hides the bands of a gradient.
+  result = vec4(sky(normalize(Ray)) + (fract(dot(gl_FragCoord.xy, vec2(0.755, 0.57))) - 0.5)/255.0, 1.0);
+#elif defined(SHADOW)
+  result = vec4(Colour.rgb, 1.0)*Colour.a*blot(Corner);
+#elif defined(QUAD)
+  result = texture(Sheet, Corner, -0.5);
+#elif defined(VIGNETTE)
+  float clear = mix(65.0, 25.0, Sizes.z);
+  result = vec4(0.0, 0.0, 0.0, min(Sizes.z*4.0, 1.0)*smoothstep(clear, clear + 20.0, degrees(atan(length(Own.xy)))));
+#else
+  result = vec4(0.0);
+#endif
+}
+#endif

@@ -1,0 +1,58 @@
+/** @import {Controls} from "./messages.js" */
+/** @import {Renderer} from "./renderer.js" */
+/** @import {World} from "./world.js" */
+import {Controllers} from "./controllers.js";
+import {Eye} from "./eye.js";
+import {placeAt, within} from "./maths.js";
+
+const frameRate = 72;
+
+/**
+ * Enters VR, and draws from the headset's own newest pose until the session ends.
+ * @param {XRSystem} xr
+ * @param {Renderer} renderer
+ * @param {{world(): World | undefined, controls(c: Controls): void, changed(): void, ended(): void, failed(error: unknown): void}} listener
+ */
+export async function enter(xr, renderer, listener) {
+  const session = await xr.requestSession("immersive-vr", {requiredFeatures: ["local-floor"]});
+  session.addEventListener("end", listener.ended);
+  session.addEventListener("visibilitychange", listener.changed);
+  try {
+    await renderer.gl.makeXRCompatible();
+    const layer = new XRWebGLLayer(session, renderer.gl, {alpha: false});
+    layer.fixedFoveation = 0.5;
+    void session.updateRenderState({baseLayer: layer, depthNear: 0.05, depthFar: 5000});
+    // A headset that cannot change its rate keeps its own.
+    if (session.supportedFrameRates?.includes(frameRate)) session.updateTargetFrameRate(frameRate).catch(() => {});
+    const controllers = new Controllers(session, await session.requestReferenceSpace("local-floor"));
+
+    /** @param {number} time @param {XRFrame} frame */
+    const draw = (time, frame) => {
+      const viewer = frame.getViewerPose(controllers.space);
+      listener.controls(viewer ? controllers.read(frame, viewer, time) : {});
+      if (!viewer || session.visibilityState === "hidden") return;
+      const now = performance.now(), origin = listener.world()?.origin.at(now);
+      const eyes = viewer.views.flatMap((view) => {
+        const viewport = layer.getViewport(view);
+        return origin && viewport?.width ? [new Eye(within(origin, placeAt(view.transform)), view.projectionMatrix, viewport)] : [];
+      });
+      renderer.draw(layer.framebuffer, eyes, controllers.anchors, now);
+    };
+    /** @type {XRFrameRequestCallback} */
+    const loop = (time, frame) => {
+      try {
+        draw(time, frame);
+        session.requestAnimationFrame(loop);
+      } catch (error) {
+        // A frozen picture makes people sick, so it is better to leave.
+        listener.failed(error);
+        void session.end();
+      }
+    };
+    session.requestAnimationFrame(loop);
+    return controllers;
+  } catch (error) {
+    void session.end();
+    throw error;
+  }
+}
