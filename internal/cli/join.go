@@ -12,6 +12,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app"
 	"github.com/tandem-vr/tandem/internal/headless"
+	"github.com/tandem-vr/tandem/internal/settings"
 	"github.com/tandem-vr/tandem/net/client"
 )
 
@@ -41,7 +42,7 @@ through a WebSocket. On any address but loopback it must give a pairing code.`,
 			case noWindow:
 				err = headless.Run(cmd.Context(), headless.Options{
 					Invite: o.Invite, Name: o.Name, LastHop: o.LastHop, Bridge: o.Bridge,
-					Logger: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
+					Dir: settings.Dir(), Logger: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
 				}, cmd.OutOrStdout())
 			case app.HasDisplay():
 				err = app.Run(cmd.Context(), o)

@@ -14,8 +14,11 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/headset"
 	"github.com/tandem-vr/tandem/internal/pilot"
+	"github.com/tandem-vr/tandem/internal/sound"
+	"github.com/tandem-vr/tandem/internal/voice"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // Options say who joins, and how.
@@ -47,9 +50,12 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	o.Name, o.Logger = cmp.Or(o.Name, "guest"), cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	// The bridge opens first, so that a port in use costs nobody a seat.
 	var bridge *headset.Headset
+	var speech *voice.Voice
 	var opened line
 	if o.Bridge != "" {
-		bridge = headset.New(headset.Config{Dir: o.Dir, Logger: o.Logger})
+		speech = voice.New(sound.NewMixer())
+		defer speech.Close()
+		bridge = headset.New(headset.Config{Dir: o.Dir, Voice: speech, Logger: o.Logger})
 		defer bridge.Close()
 		var err error
 		if opened, err = open(bridge, o.Bridge); err != nil {
@@ -71,6 +77,8 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	if bridge != nil {
 		p := pilot.New(c)
 		defer p.Close()
+		speech.Enter(c, func() view.Pose { return p.Rig().Head })
+		defer speech.Leave()
 		bridge.Enter(c, p)
 		defer bridge.Leave()
 		r.add(func() line { return opened })

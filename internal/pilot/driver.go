@@ -60,8 +60,16 @@ func (d *driver) look(now time.Duration) {
 	d.room.View(&d.view)
 	d.seenAt = now
 	if me := d.view.Player(d.room.Me()); me != nil {
-		d.me = *me
+		d.follow(me)
 	}
+}
+
+// follow seats a headset on a vehicle that its player has just got on.
+func (d *driver) follow(me *view.Player) {
+	if me.Rides != 0 && d.me.Rides == 0 {
+		d.recentre()
+	}
+	d.me = *me
 }
 
 // send reports whether the room took an input. It refuses them only while it is lost or closed.

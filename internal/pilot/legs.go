@@ -46,6 +46,10 @@ func deadZone(stick mgl32.Vec2) mgl32.Vec2 {
 func (d *driver) walk(now time.Duration) {
 	stick := deadZone(d.controls.Hands[view.Left].Stick)
 	facing := yawed(Yaw(d.space().Rotation.Mul(d.controls.Head.Rotation)))
+	if d.me.Rides != 0 {
+		// A rider may look around without steering.
+		facing = yawed(d.me.Heading)
+	}
 	velocity := facing.Rotate(mgl32.Vec3{stick.X(), 0, -stick.Y()}).Mul(walkSpeed)
 	if d.controls.Run {
 		velocity = velocity.Mul(runSpeed / walkSpeed)

@@ -96,7 +96,7 @@ func (p *Pilot) SetOptions(o Options) {
 // rig turns with a vehicle as smoothly as that view does.
 func (p *Pilot) Follow(me *view.Player) {
 	if me != nil {
-		p.with(func(d *driver, _ time.Duration) { d.me = *me })
+		p.with(func(d *driver, _ time.Duration) { d.follow(me) })
 	}
 }
 

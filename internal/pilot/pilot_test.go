@@ -284,3 +284,15 @@ func TestATriggerWithNothingToGrabShootsGetsOffOrAttracts(t *testing.T) {
 		t.Errorf("pulled with %v, and rested with %v", pull, rest)
 	}
 }
+
+func TestARiderFacesTheWayOfTheVehicleAndLooksAroundFreely(t *testing.T) {
+	b := newBench(t)
+	b.c.Head = at(mgl32.Vec3{1, 1.7, 0}, 120)
+	b.play(1)
+	b.world.Players[0].Rides, b.world.Players[0].Heading = 9, math.Pi/2
+	b.play(9)
+	b.want("the gaze", millis(b.rig().Head.Rotation.Rotate(forward)), mgl32.Vec3{-1, 0, 0})
+	b.c.Head, b.c.Hands[view.Left].Stick = at(mgl32.Vec3{1, 1.7, 0}, 30), mgl32.Vec2{0, 1}
+	b.play(9)
+	b.wantWalk(-walkSpeed, 0)
+}

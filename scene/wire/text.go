@@ -54,7 +54,7 @@ func (c *checker) text(in *pb.View, v *view.View) {
 		}
 		for _, g := range b.GetGoals() {
 			v.Board.Goals = append(v.Board.Goals, view.Goal{
-				Kind: view.GoalKind(c.choice(g.GetKind(), uint8(view.Visit), "a goal's kind")), Thing: view.ThingID(g.GetThing()),
+				Kind: view.GoalKind(c.choice(g.GetKind(), uint8(view.Ride), "a goal's kind")), Thing: view.ThingID(g.GetThing()),
 				Position: c.vector(g.GetPosition()), Radius: c.number(g.GetRadius()), Players: int(g.GetPlayers()),
 				Axis: c.vector(g.GetAxis()), Progress: c.number(g.GetProgress()),
 			})

@@ -56,7 +56,7 @@ export function vectorOf(v = {}) {
 /** @param {Pose} [pose] @returns {import("./maths.js").Place} */
 export function placeOf(pose = {}) {
   const rotation = [...vectorOf(pose.rotation), pose.rotation?.w ?? 0];
-  if (rotation.every((part) => part === 0)) rotation[3] = 1;
+  if (Math.hypot(...rotation) === 0) rotation[3] = 1;
   return [...vectorOf(pose.position), ...rotation];
 }
 

@@ -1637,7 +1637,7 @@ func (x *Board) GetGoals() []*Goal {
 
 type Goal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// 1 bring, 2 turn, 3 visit.
+	// 1 bring, 2 turn, 3 visit, 4 ride.
 	Kind          uint32  `protobuf:"varint,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	Thing         uint32  `protobuf:"varint,2,opt,name=thing,proto3" json:"thing,omitempty"`
 	Position      *Vector `protobuf:"bytes,3,opt,name=position,proto3" json:"position,omitempty"`
