@@ -15,8 +15,6 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/go-gl/mathgl/mgl32"
-
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -103,8 +101,6 @@ func (b *browser) tap(hand, button string) {
 	b.do("%s.updateButtonValue(%q, 1)", hand, button)
 	b.do("%s.updateButtonValue(%q, 0)", hand, button)
 }
-
-var hand = mgl32.Vec3{0.2, 1.35, -0.35}
 
 // press points at a button of the panel and pulls the trigger.
 func (b *browser) press(w *wearer, name string) {

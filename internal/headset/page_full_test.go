@@ -22,11 +22,6 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-var (
-	eyes   = mgl32.Vec3{0, 1.6, 0}
-	rumble = &pb.Input{Action: &pb.Input_Rumble{Rumble: &pb.Rumble{}}}
-)
-
 func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 	invite := host(t, "park")
 	w, desktop := wear(t, join(t.Context(), t, invite, "quest"), t.TempDir()), join(t.Context(), t, invite, "desktop")

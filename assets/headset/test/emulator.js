@@ -70,7 +70,7 @@
 
   /** Swings the right controller at a velocity, and lets go of the trigger on the way. @param {number[]} velocity */
   async function toss([x, y, z]) {
-    const right = /** @type {Iwer.XRController} */ (device.controllers.right), from = right.position.clone(), start = performance.now();
+    const right = /** @type {NonNullable<typeof device.controllers.right>} */ (device.controllers.right), from = right.position.clone(), start = performance.now();
     const timer = setInterval(() => {
       const seconds = (performance.now() - start) / 1000;
       right.position.set(from.x + x * seconds, from.y + y * seconds, from.z + z * seconds);
