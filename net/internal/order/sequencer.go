@@ -70,6 +70,9 @@ func (s *Sequencer) Waiting(player uint32) bool {
 	return p != nil && p.waiting > 0
 }
 
+// Empty says whether every input that was taken is in a frame.
+func (s *Sequencer) Empty() bool { return len(s.waiting) == 0 }
+
 // Offer takes an input if it is its player's next. It keeps no reference to in itself.
 func (s *Sequencer) Offer(in *pb.OrderedInput) bool {
 	p := s.players[in.GetPlayer()]
@@ -146,8 +149,5 @@ func (s *Sequencer) Seal(delay int64) *pb.Frame {
 // Follows says whether next is the frame after last. One arbiter seals each
 // epoch, so two logs that share an (epoch, tick) share all before it.
 func Follows(last, next *pb.Frame) bool {
-	if next.GetTick() != last.GetTick()+1 {
-		return false
-	}
-	return last.GetTick() == 0 || last.GetEpoch() == cmp.Or(next.GetPreviousEpoch(), next.GetEpoch())
+	return next.GetTick() == last.GetTick()+1 && last.GetEpoch() == cmp.Or(next.GetPreviousEpoch(), next.GetEpoch())
 }

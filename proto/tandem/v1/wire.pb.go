@@ -745,7 +745,7 @@ type Part struct {
 	// For a snapshot: the last frame that it includes.
 	Epoch uint64 `protobuf:"varint,5,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	Tick  uint64 `protobuf:"varint,6,opt,name=tick,proto3" json:"tick,omitempty"`
-	// For a snapshot: this player's last input that it includes.
+	// For a snapshot: this player's last input in the room's order.
 	Sequence      uint64 `protobuf:"varint,7,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -815,11 +815,13 @@ func (x *Stream) GetVoices() []*v1.Voice {
 // Attendance says who is connected to a relay, four times a second and on
 // change. It is also that relay's clock ping, and its vote for the arbiter.
 type Attendance struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	SentUs        int64                  `protobuf:"varint,1,opt,name=sent_us,json=sentUs,proto3" json:"sent_us,omitempty"`
-	Claims        []*Claim               `protobuf:"bytes,2,rep,name=claims,proto3" json:"claims,omitempty"`
-	Leaving       [][]byte               `protobuf:"bytes,3,rep,name=leaving,proto3" json:"leaving,omitempty"`
-	Moderations   []*v1.Moderate         `protobuf:"bytes,4,rep,name=moderations,proto3" json:"moderations,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	SentUs      int64                  `protobuf:"varint,1,opt,name=sent_us,json=sentUs,proto3" json:"sent_us,omitempty"`
+	Claims      []*Claim               `protobuf:"bytes,2,rep,name=claims,proto3" json:"claims,omitempty"`
+	Leaving     [][]byte               `protobuf:"bytes,3,rep,name=leaving,proto3" json:"leaving,omitempty"`
+	Moderations []*v1.Moderate         `protobuf:"bytes,4,rep,name=moderations,proto3" json:"moderations,omitempty"`
+	// The sender could take over as arbiter.
+	Fit           bool `protobuf:"varint,5,opt,name=fit,proto3" json:"fit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -880,6 +882,13 @@ func (x *Attendance) GetModerations() []*v1.Moderate {
 		return x.Moderations
 	}
 	return nil
+}
+
+func (x *Attendance) GetFit() bool {
+	if x != nil {
+		return x.Fit
+	}
+	return false
 }
 
 // Claim is one connection's wish for a seat.
@@ -995,6 +1004,7 @@ type Answer struct {
 	Stalled string   `protobuf:"bytes,4,opt,name=stalled,proto3" json:"stalled,omitempty"`
 	// The arbiter's last frame.
 	Tick          uint64 `protobuf:"varint,5,opt,name=tick,proto3" json:"tick,omitempty"`
+	Resting       bool   `protobuf:"varint,6,opt,name=resting,proto3" json:"resting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1062,6 +1072,13 @@ func (x *Answer) GetTick() uint64 {
 		return x.Tick
 	}
 	return 0
+}
+
+func (x *Answer) GetResting() bool {
+	if x != nil {
+		return x.Resting
+	}
+	return false
 }
 
 type Missing struct {
@@ -1163,8 +1180,10 @@ type Checkpoint struct {
 	Roster       *Roster   `protobuf:"bytes,4,opt,name=roster,proto3" json:"roster,omitempty"`
 	RulesVersion uint32    `protobuf:"varint,5,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
 	// Empty for a world as it starts.
-	State         []byte `protobuf:"bytes,6,opt,name=state,proto3" json:"state,omitempty"`
-	World         []byte `protobuf:"bytes,7,opt,name=world,proto3" json:"world,omitempty"`
+	State []byte `protobuf:"bytes,6,opt,name=state,proto3" json:"state,omitempty"`
+	World []byte `protobuf:"bytes,7,opt,name=world,proto3" json:"world,omitempty"`
+	// In what a relay keeps when it stops: the entries since.
+	Entries       []*Entry `protobuf:"bytes,8,rep,name=entries,proto3" json:"entries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1244,6 +1263,13 @@ func (x *Checkpoint) GetState() []byte {
 func (x *Checkpoint) GetWorld() []byte {
 	if x != nil {
 		return x.World
+	}
+	return nil
+}
+
+func (x *Checkpoint) GetEntries() []*Entry {
+	if x != nil {
+		return x.Entries
 	}
 	return nil
 }
@@ -2007,7 +2033,8 @@ type Echo struct {
 	SentUs int64                  `protobuf:"varint,2,opt,name=sent_us,json=sentUs,proto3" json:"sent_us,omitempty"`
 	HeldUs int64                  `protobuf:"varint,3,opt,name=held_us,json=heldUs,proto3" json:"held_us,omitempty"`
 	// 0 if not yet known.
-	OneWayUs      int64 `protobuf:"varint,4,opt,name=one_way_us,json=oneWayUs,proto3" json:"one_way_us,omitempty"`
+	OneWayUs      int64  `protobuf:"varint,4,opt,name=one_way_us,json=oneWayUs,proto3" json:"one_way_us,omitempty"`
+	Run           uint64 `protobuf:"fixed64,5,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2066,6 +2093,13 @@ func (x *Echo) GetHeldUs() int64 {
 func (x *Echo) GetOneWayUs() int64 {
 	if x != nil {
 		return x.OneWayUs
+	}
+	return 0
+}
+
+func (x *Echo) GetRun() uint64 {
+	if x != nil {
+		return x.Run
 	}
 	return 0
 }
@@ -2205,13 +2239,14 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x06inputs\x18\x02 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"H\n" +
 	"\x06Stream\x12\x14\n" +
 	"\x05poses\x18\x01 \x01(\fR\x05poses\x12(\n" +
-	"\x06voices\x18\x02 \x03(\v2\x10.tandem.v1.VoiceR\x06voices\"\xa6\x01\n" +
+	"\x06voices\x18\x02 \x03(\v2\x10.tandem.v1.VoiceR\x06voices\"\xb8\x01\n" +
 	"\n" +
 	"Attendance\x12\x17\n" +
 	"\asent_us\x18\x01 \x01(\x03R\x06sentUs\x12.\n" +
 	"\x06claims\x18\x02 \x03(\v2\x16.tandem.relay.v1.ClaimR\x06claims\x12\x18\n" +
 	"\aleaving\x18\x03 \x03(\fR\aleaving\x125\n" +
-	"\vmoderations\x18\x04 \x03(\v2\x13.tandem.v1.ModerateR\vmoderations\"\xdf\x01\n" +
+	"\vmoderations\x18\x04 \x03(\v2\x13.tandem.v1.ModerateR\vmoderations\x12\x10\n" +
+	"\x03fit\x18\x05 \x01(\bR\x03fit\"\xdf\x01\n" +
 	"\x05Claim\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12\x1e\n" +
 	"\n" +
@@ -2222,17 +2257,18 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\bobserver\x18\x05 \x01(\bR\bobserver\x12\x14\n" +
 	"\x05quiet\x18\x06 \x01(\bR\x05quiet\x12&\n" +
 	"\x0fneeded_delay_us\x18\a \x01(\rR\rneededDelayUs\x12\x1a\n" +
-	"\bfollower\x18\b \x01(\x04R\bfollower\"z\n" +
+	"\bfollower\x18\b \x01(\x04R\bfollower\"\x94\x01\n" +
 	"\x06Answer\x12\x17\n" +
 	"\aecho_us\x18\x01 \x01(\x03R\x06echoUs\x12\x15\n" +
 	"\x06now_us\x18\x02 \x01(\x03R\x05nowUs\x12\x12\n" +
 	"\x04full\x18\x03 \x03(\fR\x04full\x12\x18\n" +
 	"\astalled\x18\x04 \x01(\tR\astalled\x12\x12\n" +
-	"\x04tick\x18\x05 \x01(\x04R\x04tick\"&\n" +
+	"\x04tick\x18\x05 \x01(\x04R\x04tick\x12\x18\n" +
+	"\aresting\x18\x06 \x01(\bR\aresting\"&\n" +
 	"\aMissing\x12\x1b\n" +
 	"\tfrom_tick\x18\x01 \x01(\x04R\bfromTick\"+\n" +
 	"\x06Resync\x12!\n" +
-	"\fworld_digest\x18\x01 \x01(\fR\vworldDigest\"\xf9\x01\n" +
+	"\fworld_digest\x18\x01 \x01(\fR\vworldDigest\"\xab\x02\n" +
 	"\n" +
 	"Checkpoint\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12)\n" +
@@ -2241,7 +2277,8 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x06roster\x18\x04 \x01(\v2\x17.tandem.relay.v1.RosterR\x06roster\x12#\n" +
 	"\rrules_version\x18\x05 \x01(\rR\frulesVersion\x12\x14\n" +
 	"\x05state\x18\x06 \x01(\fR\x05state\x12\x14\n" +
-	"\x05world\x18\a \x01(\fR\x05world\"\xb0\x01\n" +
+	"\x05world\x18\a \x01(\fR\x05world\x120\n" +
+	"\aentries\x18\b \x03(\v2\x16.tandem.relay.v1.EntryR\aentries\"\xb0\x01\n" +
 	"\x04Spec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05world\x18\x02 \x01(\tR\x05world\x12!\n" +
@@ -2292,13 +2329,14 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x12directory_revision\x18\x05 \x01(\x04R\x11directoryRevision\x12\x10\n" +
 	"\x03key\x18\x06 \x01(\tR\x03key\x12\x19\n" +
 	"\bhost_key\x18\a \x01(\tR\ahostKey\x12\x10\n" +
-	"\x03run\x18\b \x01(\x06R\x03run\"j\n" +
+	"\x03run\x18\b \x01(\x06R\x03run\"|\n" +
 	"\x04Echo\x12\x12\n" +
 	"\x04site\x18\x01 \x01(\tR\x04site\x12\x17\n" +
 	"\asent_us\x18\x02 \x01(\x03R\x06sentUs\x12\x17\n" +
 	"\aheld_us\x18\x03 \x01(\x03R\x06heldUs\x12\x1c\n" +
 	"\n" +
-	"one_way_us\x18\x04 \x01(\x03R\boneWayUs\"a\n" +
+	"one_way_us\x18\x04 \x01(\x03R\boneWayUs\x12\x10\n" +
+	"\x03run\x18\x05 \x01(\x06R\x03run\"a\n" +
 	"\x05Piece\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\rR\x06offset\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\rR\x05total\x12\x12\n" +
@@ -2382,15 +2420,16 @@ var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	13, // 26: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
 	28, // 27: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
 	4,  // 28: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
-	15, // 29: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
-	13, // 30: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
-	23, // 31: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
-	25, // 32: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	2,  // 29: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
+	15, // 30: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
+	13, // 31: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
+	23, // 32: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
+	25, // 33: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_tandem_relay_v1_relay_proto_init() }

@@ -1,0 +1,229 @@
+package room
+
+import (
+	"maps"
+
+	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/internal/tally"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+const (
+	// attendsFor is how long a member's attendance counts: as its vote, and for its players' presence.
+	attendsFor = 1_200_000
+	// maxCatchUp is the most that an arbiter makes up for after a stall. Beyond it, stamps jump.
+	maxCatchUp = 250_000
+	// restAfter is how long an empty room goes on ticking.
+	restAfter = 1_000_000
+	// saveEvery, with the time that a save takes, bounds what a room loses when every relay is killed.
+	saveEvery = 3_000_000
+	// shareEvery bounds what a successor has to replay before it can seat joiners.
+	shareEvery = 3 * saveEvery
+	// checkpointVersion is that of the stored format.
+	checkpointVersion = 1
+)
+
+const slowSentence = "The arbiter cannot simulate this world fast enough."
+
+// arbiter is the state of the one relay that seals a room's frames.
+type arbiter struct {
+	// offset turns this relay's clock into room time.
+	offset    int64
+	sequencer *order.Sequencer
+	delay     *order.Delay
+	// need is the delay that the players need, or 0.
+	need int64
+
+	members map[string]*member
+	// Until graceUntil, members that have not attended are given the benefit of the doubt.
+	graceUntil int64
+	occupiedAt int64
+	// unsettled means that the roster may not match the members' attendance.
+	unsettled bool
+	followers []Follower
+
+	// askers want a checkpoint, with the world if true.
+	askers                map[string]bool
+	snapshotting          bool
+	saveAt, shareAt       int64
+	savedTick, sharedTick uint64
+
+	moving
+}
+
+type member struct {
+	*rpb.Attendance
+	heardAt int64
+	full    [][]byte
+}
+
+// lead begins this relay's term.
+func (r *Room) lead() {
+	epoch := r.term.GetEpoch()
+	if r.base == nil {
+		r.replace(&rpb.Checkpoint{Version: checkpointVersion, RulesVersion: scene.RulesVersion, Last: &pb.Frame{Epoch: epoch}}, r.Spec, r.World)
+	}
+	delay := order.NewDelay(int64(r.Spec.GetDelayUs()), r.Spec.GetPinned(), int64(r.last.GetDelayUs()))
+	// Stamps start well above 0, which stands for no stamp.
+	roomTime := max(r.last.GetStartUs()+order.SealAge(delay.Value()), order.MaxDelay*4)
+	if r.estimate.Ready() {
+		roomTime = max(r.last.GetStartUs(), r.estimate.Remote(r.now))
+	}
+	a := &arbiter{
+		offset: roomTime - r.now, delay: delay, sequencer: order.NewSequencer(epoch, r.last, 0),
+		members: map[string]*member{}, askers: map[string]bool{}, savedTick: r.base.GetLast().GetTick(), sharedTick: r.last.GetTick(),
+	}
+	for player, seat := range r.roster.seats {
+		a.sequencer.Seat(player, seat.GetSequence())
+	}
+	r.arbiter, r.led, r.copying, r.attendAt = a, epoch, copying{sealed: r.last.GetTick()}, r.now
+	r.Logger.Info("arbitrating", "epoch", epoch, "tick", r.last.GetTick())
+
+	r.Outlet.Simulate(Job{Epoch: epoch, Load: withWorld(r.base, r.World)})
+	for _, entry := range r.sinceBase() {
+		r.Outlet.Simulate(Job{Entry: entry})
+	}
+	r.resting = r.last.GetTick() == 0
+	a.wake(r.now)
+	r.hear("")
+	for _, submit := range r.standby {
+		r.takeSubmit(submit)
+	}
+	r.standby = nil
+	r.answer(Everyone, 0)
+}
+
+func (a *arbiter) wake(now int64) {
+	a.graceUntil, a.occupiedAt, a.unsettled = now+attendsFor, now, true
+	a.saveAt, a.shareAt = now+saveEvery, now+shareEvery
+}
+
+// excuse leaves a stall of this relay's own out of everybody's silence.
+func (a *arbiter) excuse(stall int64) {
+	a.graceUntil += stall
+	for _, m := range a.members {
+		m.heardAt += stall
+	}
+}
+
+func (r *Room) takeAttendance(from string, attendance *rpb.Attendance) {
+	a := r.arbiter
+	a.members[from] = &member{Attendance: attendance, heardAt: r.now}
+	a.unsettled = true
+	if r.resting && len(attendance.GetClaims())+len(attendance.GetLeaving()) > 0 {
+		r.resting = false
+		a.wake(r.now)
+	}
+	if r.stalled != "" {
+		r.checkLease()
+	}
+	r.answer(from, attendance.GetSentUs())
+}
+
+func (r *Room) answer(to string, echo int64) {
+	answer := &rpb.Answer{EchoUs: echo, NowUs: r.Time(), Stalled: r.stalled, Tick: r.last.GetTick(), Resting: r.resting}
+	if m := r.arbiter.members[to]; m != nil {
+		answer.Full, m.full = m.full, nil
+	}
+	r.send(to, &rpb.Envelope{Body: &rpb.Envelope_Answer{Answer: answer}})
+}
+
+func (r *Room) takeSubmit(submit *rpb.Submit) {
+	if r.arbiter == nil {
+		r.keepForSuccession(submit)
+		return
+	}
+	seat := r.roster.byToken[string(submit.GetToken())]
+	for _, in := range submit.GetInputs() {
+		// A member whose clock is ahead must not hold its players' inputs back.
+		offered := &pb.OrderedInput{Player: seat.GetPlayer(), Sequence: in.GetSequence(), StampUs: min(in.GetStampUs(), r.Time()), Input: in.GetInput()}
+		if !r.arbiter.sequencer.Offer(offered) {
+			r.Counts.Drop(tally.InputRepeated, 1)
+		}
+	}
+}
+
+// nextSeal is in room time.
+func (r *Room) nextSeal() int64 {
+	if r.resting || r.stalled != "" {
+		return Never
+	}
+	return r.arbiter.sequencer.SealAt(r.arbiter.delay.Value())
+}
+
+func (r *Room) seal() {
+	a := r.arbiter
+	if r.Time() < r.nextSeal() {
+		return
+	}
+	if r.Time()-r.nextSeal() > maxCatchUp {
+		a.sequencer.SkipTo(r.Time() - order.SealAge(a.delay.Value()))
+	}
+	for r.Time() >= r.nextSeal() {
+		entry := new(rpb.Entry)
+		if a.unsettled {
+			r.seat(entry)
+		}
+		entry.Frame = a.sequencer.Seal(a.delay.Value())
+		a.delay.Step(a.need)
+		entry.Rest = r.now-a.occupiedAt > restAfter && r.now > a.graceUntil && a.sequencer.Empty() && len(r.occupiedSites()) == 0
+		r.send(Everyone, &rpb.Envelope{Body: &rpb.Envelope_Entry{Entry: entry}})
+		r.sealed, r.resting = entry.GetFrame().GetTick(), entry.GetRest()
+		r.record(entry)
+		r.count(entry.GetFrame())
+		r.Outlet.Simulate(Job{Entry: entry, Followers: a.followers})
+	}
+	r.flush()
+	if r.resting {
+		a.saveAt, a.shareAt, a.moving = r.now, r.now, moving{}
+		r.snapshot()
+	}
+	r.handOver()
+}
+
+func (r *Room) count(frame *pb.Frame) {
+	r.Counts.Frames.Add(1)
+	for _, in := range frame.GetInputs() {
+		if in.GetLate() {
+			r.Counts.Late.Add(1)
+		}
+	}
+}
+
+// preside is the arbiter's share of each beat.
+func (r *Room) preside() {
+	a := r.arbiter
+	if r.resting {
+		return
+	}
+	maps.DeleteFunc(a.members, func(_ string, m *member) bool { return r.now-m.heardAt > attendsFor })
+	a.unsettled = true
+	r.checkLease()
+	if r.stalled != "" {
+		// This wakes members that missed the frames, and finds any that know a later term.
+		r.answer(Everyone, 0)
+	}
+	if r.now >= a.saveAt && r.last.GetTick() > a.savedTick || len(a.askers) > 0 {
+		r.snapshot()
+	}
+	r.considerMoving()
+}
+
+// checkLease stops the sealing while a successor could have been chosen.
+func (r *Room) checkLease() {
+	a, known := r.arbiter, r.Outlet.Map()
+	reached := len(a.members)
+	if a.members[r.Site] == nil {
+		reached++
+	}
+	switch {
+	case known.Size >= 3 && reached < known.Majority() && r.now > a.graceUntil:
+		r.stall(minoritySentence(reached, known))
+	case r.backlog() >= maxFrames:
+		r.stall(slowSentence)
+	case r.stalled != "":
+		r.stalled, a.graceUntil = "", r.now+attendsFor
+	}
+}

@@ -1,0 +1,211 @@
+package room
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/internal/stream"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+const (
+	// quietAfter is the silence that makes a player away, and silentAfter that which ends the connection.
+	quietAfter  = 1_100_000
+	silentAfter = 10_000_000
+	// seatWithin is how long a joiner waits for a room that has no arbiter. A store may elect for 9 s.
+	seatWithin = 15_000_000
+	// MaxObservers is for each room at each relay.
+	MaxObservers = 64
+	// reportWindow is how many of a client's reports its need is the median of.
+	reportWindow = 5
+)
+
+var (
+	draining     = wire.Refuse(wire.Draining, "This relay is stopping.")
+	replaced     = wire.Refuse(wire.Replaced, "You have joined this room again from another connection.")
+	kicked       = wire.Refuse(wire.Kicked, "The host has removed you from this room.")
+	seatLost     = wire.Refuse(wire.SeatLost, "The room no longer has your seat.")
+	worldChanged = wire.Refuse(wire.SeatLost, "The room has a new world.")
+	silent       = wire.Refuse(wire.Silent, "Nothing has come from you for 10 seconds.")
+	left         = wire.Refuse(wire.Left, "You have left the room.")
+)
+
+func fullSentence(size uint32) string {
+	if size == 1 {
+		return "The room is full: its one seat is taken."
+	}
+	return fmt.Sprintf("The room is full: all %d seats are taken.", size)
+}
+
+// Link is a connection to a client. No method may block or call back into the Room.
+type Link interface {
+	stream.Sink
+	// Order queues part of a ServerMessage that must not be lost. The bytes are shared, and never change.
+	Order(encoded []byte)
+	// Flush writes what is queued.
+	Flush()
+	// Pong is written at once. Its sent_us is the relay's clock then, plus offset.
+	Pong(pong *pb.Pong, offset int64)
+	Close(*wire.Refusal)
+}
+
+// Guest is one client of this relay.
+type Guest struct {
+	link  Link
+	hello *pb.Hello
+	token []byte
+	host  bool
+
+	since, heardAt           int64
+	welcomed, quiet, dropped bool
+	player                   uint32
+	simulation               pb.Simulation
+	listener                 *stream.Listener
+
+	// next is the tick of the next frame to send, or 0 while a snapshot is awaited.
+	next uint64
+	// oldestSnapshot is the earliest tick that an awaited snapshot may be of.
+	oldestSnapshot uint64
+	reloads        pause
+	reloadWanted   bool
+	status         []byte
+	// follower names this client's run of views, of which views have been sent.
+	follower, views uint64
+
+	uplink order.Uplink
+	// sequence is the highest that has been forwarded.
+	sequence uint64
+	// legs are how long frames took from sealing to this client, at worst, in its last reports.
+	legs []int64
+	// longestDelay is the greatest delay among the frames sent since its last report.
+	longestDelay  int64
+	poses, voices allowance
+}
+
+// Admit takes a client whose hello has passed CheckHello and whose key is right.
+// The client is welcomed or refused through its link, once the arbiter has answered.
+func (r *Room) Admit(now int64, hello *pb.Hello, host bool, link Link) *Guest {
+	r.begin(now)
+	defer r.settle()
+	token := sha256.Sum256(hello.GetSecret())
+	g := &Guest{link: link, hello: hello, token: token[:16], host: host, since: r.now, heardAt: r.now, simulation: hello.GetSimulation()}
+	if g.simulation == pb.Simulation_SIMULATION_UNSPECIFIED && hello.GetRulesVersion() != scene.RulesVersion {
+		g.simulation = pb.Simulation_SIMULATION_FOLLOW
+	}
+	if refusal := r.makeWayFor(g); refusal != nil {
+		g.dropped = true
+		link.Close(refusal)
+		return g
+	}
+	r.guests, r.tokens[string(g.token)], r.unserved = append(r.guests, g), g, true
+	r.leaving = slices.DeleteFunc(r.leaving, func(bye goodbye) bool { return slices.Equal(bye.token, g.token) })
+	r.attendanceChanged()
+	return g
+}
+
+func (r *Room) makeWayFor(g *Guest) *wire.Refusal {
+	old := r.tokens[string(g.token)]
+	switch {
+	case r.draining:
+		return draining
+	case old != nil && old.hello.GetConnection() > g.hello.GetConnection():
+		return replaced
+	case old != nil:
+		r.close(old, replaced)
+	}
+	observers := 0
+	for _, other := range r.guests {
+		if other.hello.GetObserver() {
+			observers++
+		}
+	}
+	if g.hello.GetObserver() && observers >= MaxObservers {
+		return wire.Refuse(wire.Full, fmt.Sprintf("The room has its %d observers at this relay.", MaxObservers))
+	}
+	return nil
+}
+
+// Drop forgets a client whose connection has ended. Its seat is kept for a while.
+func (r *Room) Drop(now int64, g *Guest) {
+	r.begin(now)
+	r.drop(g)
+	r.settle()
+}
+
+func (r *Room) drop(g *Guest) {
+	if g.dropped {
+		return
+	}
+	g.dropped = true
+	// A new slice, because callers may be ranging over the old one.
+	r.guests = slices.DeleteFunc(slices.Clone(r.guests), func(other *Guest) bool { return other == g })
+	delete(r.tokens, string(g.token))
+	r.hub.Remove(g.listener)
+	r.attendanceChanged()
+}
+
+func (r *Room) close(g *Guest, refusal *wire.Refusal) {
+	r.drop(g)
+	g.link.Close(refusal)
+}
+
+func (r *Room) closeGuests(refusal *wire.Refusal, which func(*Guest) bool) {
+	for _, g := range r.guests {
+		if which(g) {
+			r.close(g, refusal)
+		}
+	}
+}
+
+// Dismiss closes every client's connection.
+func (r *Room) Dismiss(refusal *wire.Refusal) {
+	r.closeGuests(refusal, func(*Guest) bool { return true })
+}
+
+func (r *Room) watchGuests() {
+	for _, g := range r.guests {
+		switch {
+		case !g.welcomed && r.now-g.since > seatWithin:
+			why := r.stalled
+			if why == "" {
+				why = "The room's arbiter does not answer."
+			}
+			r.close(g, wire.Refuse(wire.Unavailable, why))
+		case !g.welcomed:
+		case r.now-g.heardAt > silentAfter:
+			r.close(g, silent)
+		case r.now-g.heardAt > quietAfter && !g.quiet:
+			g.quiet = true
+			r.attendanceChanged()
+		}
+	}
+	r.serveAll()
+}
+
+// RoundTrip takes the time that the relay measured to a client and back.
+func (g *Guest) RoundTrip(length int64) { g.uplink.Observe(length) }
+
+// need returns the delay that fits this client, whose relay is path from the arbiter.
+func (g *Guest) need(path int64) int64 {
+	leg := g.uplink.Leg() + path
+	// A first report includes the catching up after a join.
+	if len(g.legs) > reportWindow/2 {
+		legs := slices.Sorted(slices.Values(g.legs))
+		leg = max(leg, legs[(len(legs)-1)/2])
+	}
+	return order.Needed(min(leg, 10*order.MaxDelay))
+}
+
+func (g *Guest) claim(path int64) *rpb.Claim {
+	claim := &rpb.Claim{Token: g.token, Connection: g.hello.GetConnection(), Observer: g.hello.GetObserver(), Quiet: g.quiet, Follower: g.follower}
+	claim.Name, claim.Colour = g.hello.GetName(), g.hello.GetColour()
+	if g.uplink.Samples() > 0 {
+		claim.NeededDelayUs = uint32(g.need(path))
+	}
+	return claim
+}

@@ -1,0 +1,243 @@
+package room
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+const (
+	// partSize keeps poses flowing between the pieces of a snapshot.
+	partSize = 32 << 10
+	// snapshotAge is the most frames that a joiner has to catch up on, beyond those on their way.
+	snapshotAge = 50
+	// reloadEvery spaces one client's snapshots.
+	reloadEvery = 500_000
+)
+
+// serving is the order lane to this relay's clients.
+type serving struct {
+	guests []*Guest
+	tokens map[string]*Guest
+	// unserved means that some guest waits for a welcome or a snapshot.
+	unserved bool
+	// released is the last tick that clients may be sent.
+	released uint64
+	// followers counts the runs of views that have been asked for.
+	followers uint64
+	// cues are rumbles that wait for their due time, earliest first.
+	cues []cue
+}
+
+// serveAll brings each client into line with the roster.
+func (r *Room) serveAll() {
+	r.unserved = false
+	var status *pb.RoomStatus
+	var path int64
+	for _, g := range r.guests {
+		if status == nil {
+			status, path = r.status(), r.pathToArbiter()
+		}
+		if r.synced() {
+			r.checkSeat(g)
+		}
+		if g.welcomed && !g.dropped {
+			r.sendStatus(g, status, path)
+			r.sendSnapshot(g)
+		}
+		r.unserved = r.unserved || g.next == 0 && !g.dropped
+	}
+}
+
+func (r *Room) checkSeat(g *Guest) {
+	seat, connection := r.roster.byToken[string(g.token)], g.hello.GetConnection()
+	live := r.timeKnown() && !r.resting && r.stalled == "" && r.last.GetEpoch() == r.term.GetEpoch() && r.last.GetTick() >= r.sealed
+	switch {
+	case g.hello.GetObserver():
+		if live && !g.welcomed {
+			r.welcome(g, nil)
+		}
+	case seat == nil && r.roster.isBanned(g.token):
+		r.close(g, kicked)
+	case g.welcomed && seat.GetPlayer() != g.player:
+		r.close(g, seatLost)
+	case seat.GetConnection() > connection:
+		r.close(g, replaced)
+	case live && !g.welcomed && seat != nil && seat.GetSite() == r.Site && seat.GetConnection() == connection && !seat.GetAway():
+		r.welcome(g, seat)
+	}
+}
+
+func (r *Room) welcome(g *Guest, seat *rpb.Seat) {
+	g.welcomed, g.player, g.sequence, g.heardAt = true, seat.GetPlayer(), seat.GetSequence(), r.now
+	welcome := &pb.Welcome{Player: g.player, Site: r.Site, Sequence: g.sequence, Simulation: g.simulation, Host: g.host, Relays: r.otherRelays()}
+	g.link.Order(wire.Encode(&pb.ServerMessage{Welcome: welcome}))
+	r.sendStatus(g, r.status(), r.pathToArbiter())
+	if g.simulation != pb.Simulation_SIMULATION_NONE {
+		sendParts(g, &pb.Part{Kind: pb.PartKind_PART_KIND_WORLD}, r.World)
+	}
+	g.listener = r.hub.Listen(g.player, g.link)
+	r.restart(g)
+	r.Logger.Info("joined", "player", g.player, "name", g.hello.GetName(), "connection", g.hello.GetConnection())
+}
+
+// otherRelays lists their addresses, the nearest first.
+func (r *Room) otherRelays() (addresses []string) {
+	known := r.Outlet.Map()
+	for _, site := range known.Nearest(r.Site) {
+		addresses = append(addresses, site.Addresses...)
+	}
+	return addresses[:min(len(addresses), invite.MaxAddresses)]
+}
+
+// restart makes a client wait for a snapshot.
+func (r *Room) restart(g *Guest) {
+	g.next, g.oldestSnapshot, r.unserved = 0, max(r.last.GetTick(), snapshotAge)-snapshotAge, true
+	r.restartViews(g)
+}
+
+func (r *Room) restartGuests() {
+	r.released, r.cues = r.last.GetTick(), nil
+	for _, g := range r.guests {
+		if g.welcomed {
+			r.restart(g)
+		}
+	}
+}
+
+func (r *Room) sendSnapshot(g *Guest) {
+	if g.reloadWanted && r.synced() && g.reloads.pass(r.now, reloadEvery) {
+		g.reloadWanted = false
+		r.restart(g)
+	}
+	if g.next != 0 || !r.synced() {
+		return
+	}
+	last, state := r.last, []byte(nil)
+	if g.simulation == pb.Simulation_SIMULATION_UNSPECIFIED {
+		if last, state = r.base.GetLast(), r.base.GetState(); last.GetTick() < g.oldestSnapshot || len(state) == 0 {
+			r.askForCheckpoint()
+			return
+		}
+	}
+	sequence := r.roster.seats[g.player].GetSequence()
+	sendParts(g, &pb.Part{Kind: pb.PartKind_PART_KIND_SNAPSHOT, Epoch: last.GetEpoch(), Tick: last.GetTick(), Sequence: sequence}, state)
+	g.next = last.GetTick() + 1
+	r.sendFrames(g)
+	g.link.Flush()
+}
+
+func sendParts(g *Guest, part *pb.Part, data []byte) {
+	part.Total = uint32(len(data))
+	for offset := 0; offset == 0 || offset < len(data); offset += partSize {
+		part.Offset, part.Data = uint32(offset), data[offset:min(len(data), offset+partSize)]
+		g.link.Order(wire.Encode(&pb.ServerMessage{Parts: []*pb.Part{part}}))
+	}
+}
+
+func (r *Room) sendFrames(g *Guest) {
+	for ; g.next != 0 && g.next <= r.released; g.next++ {
+		rec := r.at(g.next)
+		if rec == nil {
+			r.restart(g)
+			return
+		}
+		g.longestDelay = max(g.longestDelay, int64(rec.entry.GetFrame().GetDelayUs()))
+		g.link.Order(rec.frame())
+	}
+}
+
+func (r *Room) status() *pb.RoomStatus {
+	status := &pb.RoomStatus{
+		Model: r.Spec.GetModel(), DelayUs: r.last.GetDelayUs(), SetDelayUs: r.Spec.GetDelayUs(), Pinned: r.Spec.GetPinned(),
+		Arbiter: r.term.GetArbiter(), Stalled: r.stalled,
+	}
+	if r.roster != nil {
+		for player, seat := range r.roster.seats {
+			if seat.GetMuted() {
+				status.Muted = append(status.Muted, player)
+			}
+		}
+	}
+	slices.Sort(status.Muted)
+	return status
+}
+
+func (r *Room) sendStatus(g *Guest, status *pb.RoomStatus, path int64) {
+	status.NeededDelayUs = uint32((g.need(path) + 500) / 1000 * 1000)
+	if encoded := wire.Encode(&pb.ServerMessage{Status: status}); !bytes.Equal(encoded, g.status) {
+		g.status = encoded
+		g.link.Order(encoded)
+		r.flushSoon()
+	}
+}
+
+func (r *Room) takeCheck(check *pb.Check) {
+	encoded := wire.Encode(&pb.ServerMessage{Checks: []*pb.Check{check}})
+	for _, g := range r.guests {
+		if g.next != 0 {
+			g.link.Order(encoded)
+		}
+	}
+}
+
+// restartViews asks the arbiter to begin a follower's views again with a whole one.
+func (r *Room) restartViews(g *Guest) {
+	if g.simulation == pb.Simulation_SIMULATION_FOLLOW {
+		// Starting from the clock keeps this run's names apart from an earlier run's.
+		r.followers = max(r.followers+1, uint64(r.Time()))
+		g.follower, g.views = r.followers, 0
+		r.attendanceChanged()
+	}
+}
+
+func (r *Room) takeViews(views *rpb.Views) {
+	for _, v := range views.GetViews() {
+		at := slices.IndexFunc(r.guests, func(g *Guest) bool { return g.follower == v.GetFollower() })
+		if at < 0 {
+			continue
+		}
+		if g := r.guests[at]; v.GetCount() == 1 || v.GetCount() == g.views+1 {
+			g.views = v.GetCount()
+			g.link.Order(wire.Encode(&pb.ServerMessage{Views: [][]byte{v.GetData()}}))
+		} else {
+			r.restartViews(g)
+		}
+	}
+}
+
+// Summary is a room as a lobby lists it.
+type Summary struct {
+	Spec    *rpb.Spec
+	Arbiter string
+	DelayUs uint32
+	// Seats are copies, by player.
+	Seats []*rpb.Seat
+	// Guests counts this relay's clients.
+	Guests int
+	// Ready means that the room has had an arbiter, and Sealing that this relay is it and busy.
+	Ready, Sealing, Resting bool
+	Stalled                 string
+}
+
+// Summary describes the room.
+func (r *Room) Summary() Summary {
+	s := Summary{
+		Spec: r.Spec, Arbiter: r.term.GetArbiter(), DelayUs: r.last.GetDelayUs(), Guests: len(r.guests),
+		Ready: !r.Eager, Sealing: r.arbiter != nil && !r.resting, Resting: !r.active,
+	}
+	if r.active {
+		s.Stalled = r.stalled
+	}
+	if r.roster != nil {
+		s.Seats = r.roster.stored().GetSeats()
+	}
+	return s
+}
+
+// Occupied says whether this relay has clients in the room.
+func (r *Room) Occupied() bool { return len(r.guests) > 0 }

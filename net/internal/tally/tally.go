@@ -1,0 +1,46 @@
+// Package tally counts what a relay does and drops.
+package tally
+
+import "sync/atomic"
+
+// Drop is a reason for which something was discarded.
+type Drop uint8
+
+// The reasons.
+const (
+	PoseThinned Drop = iota
+	PoseRate
+	StreamBacklog
+	VoiceMuted
+	VoiceFar
+	VoiceRate
+	InputRepeated
+	OldEpoch
+	Overlay
+	drops
+)
+
+var dropNames = [drops]string{
+	"pose_thinned", "pose_rate", "stream_backlog", "voice_muted", "voice_far", "voice_rate",
+	"input_repeated", "old_epoch", "overlay",
+}
+
+// Counts are shared by all of a relay's rooms and connections.
+type Counts struct {
+	Inputs, Clamped, Late, Divergences atomic.Uint64
+	Frames, Poses, BytesOut            atomic.Uint64
+	Successions, Handovers, Saves      atomic.Uint64
+	drops                              [drops]atomic.Uint64
+}
+
+// Drop counts n things discarded.
+func (c *Counts) Drop(reason Drop, n int) { c.drops[reason].Add(uint64(n)) }
+
+// Drops returns the count for each reason.
+func (c *Counts) Drops() map[string]uint64 {
+	counts := make(map[string]uint64, drops)
+	for reason, name := range dropNames {
+		counts[name] = c.drops[reason].Load()
+	}
+	return counts
+}
