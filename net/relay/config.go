@@ -1,21 +1,51 @@
 package relay
 
 import (
+	"cmp"
 	"crypto/tls"
+	"errors"
+	"fmt"
 	"log/slog"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 )
 
 // The consistency models that a room can have.
 const (
 	// Synchronous presents each input to everyone at its sender's stamp plus the delay.
-	Synchronous = "synchronous"
+	Synchronous = room.Synchronous
 	// RelayHeld stamps on arrival, holds for the delay and then sends.
-	RelayHeld = "relay-held"
+	RelayHeld = room.RelayHeld
 )
 
 // AutoDelay, as a Config's Delay, lowers the delay as well as raising it.
 const AutoDelay time.Duration = -1
+
+const (
+	defaultSize = 256
+	maxSize     = 1024
+	// minSecret is in bytes.
+	minSecret = 16
+	// A delay may be set beyond what a room raises its own to.
+	minDelay = 10 * time.Millisecond
+	maxDelay = time.Second
+)
+
+// ErrConfig is matched, with errors.Is, by an error from Start that a change to its Config or world file mends.
+var ErrConfig = errors.New("bad configuration")
+
+type configError struct{ error }
+
+func (e configError) Unwrap() []error { return []error{e.error, ErrConfig} }
 
 // Config describes a relay and its room "main". Only Site and Listen are required.
 type Config struct {
@@ -43,7 +73,7 @@ type Config struct {
 	Peers   []string
 	// NATS is the URL of an existing NATS cluster with JetStream, in place of Cluster and Peers.
 	NATS string
-	// Secret is shared by a cluster's relays. It is required off loopback.
+	// Secret is shared by a cluster's relays. It is at least 16 bytes, and is required off loopback.
 	Secret []byte
 
 	// Certificate is the operator's. Without one, invites pin a self-signed certificate.
@@ -55,12 +85,89 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// Stats are a relay's counts since it started.
-type Stats struct {
-	// Inputs were taken from players here, and Clamped of them had their stamps moved.
-	Inputs, Clamped uint64
-	// Divergences are reports from players here of a hash that differed.
-	Divergences uint64
-	// Drops counts what was discarded, by reason.
-	Drops map[string]uint64
+func (c *Config) check() error {
+	if !room.ValidName(c.Site) {
+		return fmt.Errorf("a site's name is 1 to %d characters, with no control characters; %.40q will not do", wire.MaxName, c.Site)
+	}
+	if err := checkListen("listen on", c.Listen); err != nil {
+		return err
+	}
+	for _, address := range append(append([]string{}, c.Advertise...), c.Peers...) {
+		if !invite.ValidAddress(address) {
+			return fmt.Errorf("%q is not a host and a port, as in relay.example.com:7650", address)
+		}
+	}
+	switch {
+	case len(c.Advertise) > maxOwnAddresses:
+		return fmt.Errorf("a relay advertises at most %d addresses", maxOwnAddresses)
+	case len(c.Secret) > 0 && len(c.Secret) < minSecret:
+		return fmt.Errorf("the cluster's secret has %d bytes and needs at least %d; make one with: openssl rand -hex 32", len(c.Secret), minSecret)
+	case c.NATS != "":
+		return c.checkNATS()
+	case c.Cluster != "" || len(c.Peers) > 0:
+		return c.checkCluster()
+	}
+	return nil
+}
+
+func checkListen(purpose, address string) error {
+	_, port, err := net.SplitHostPort(address)
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return fmt.Errorf("the address to %s is a host and a port, as in 0.0.0.0:7650, and not %q", purpose, address)
+	}
+	return nil
+}
+
+func (c *Config) checkCluster() error {
+	if err := checkListen("listen on for other relays", c.Cluster); err != nil {
+		return err
+	}
+	if len(otherPeers(c.Cluster, c.Peers)) == 0 {
+		return errors.New("a cluster needs at least one peer other than this relay")
+	}
+	for _, address := range append([]string{c.Cluster}, c.Peers...) {
+		if len(c.Secret) == 0 && !onLoopback(address) {
+			return fmt.Errorf("%s is not on loopback, so the cluster needs a shared secret; make one with: openssl rand -hex 32", address)
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkNATS() error {
+	if c.Cluster != "" || len(c.Peers) > 0 {
+		return errors.New("a relay uses either an existing NATS cluster or its own peers, and not both")
+	}
+	for text := range strings.SplitSeq(c.NATS, ",") {
+		// The URL may hold a password, so it is never repeated.
+		server, err := url.Parse(strings.TrimSpace(text))
+		if err != nil || server.Hostname() == "" {
+			return errors.New("a NATS URL looks like tls://nats.example.com:4222, with commas between several")
+		}
+		if !onLoopback(net.JoinHostPort(server.Hostname(), "0")) && (server.Scheme != "tls" || len(c.Secret) == 0) {
+			return fmt.Errorf("the NATS server %s is not on loopback, so it needs a tls:// URL, and the relays a shared secret", server.Hostname())
+		}
+	}
+	return nil
+}
+
+// newSpec checks a room's settings, and fills in the defaults. It leaves the world to its caller.
+func newSpec(name, model string, delay time.Duration, pinned bool, size, largest int) (*rpb.Spec, error) {
+	spec := &rpb.Spec{Name: name, Model: cmp.Or(model, Synchronous), Pinned: pinned, Size: uint32(size)}
+	switch {
+	case !room.ValidName(name):
+		return nil, fmt.Errorf("a room's name is 1 to %d characters, with no control characters", wire.MaxName)
+	case spec.GetModel() != Synchronous && spec.GetModel() != RelayHeld:
+		return nil, fmt.Errorf("there is no model %.40q; there are %s and %s", model, Synchronous, RelayHeld)
+	case size < 1 || size > largest:
+		return nil, fmt.Errorf("a room seats 1 to %d players, and not %d", largest, size)
+	case delay == AutoDelay:
+		spec.Pinned = false
+	case delay == 0:
+		spec.DelayUs = order.DefaultDelay
+	case delay < minDelay || delay > maxDelay:
+		return nil, fmt.Errorf("a delay is auto, or from %v to %v, and not %v", minDelay, maxDelay, delay)
+	default:
+		spec.DelayUs = uint32(delay.Microseconds())
+	}
+	return spec, nil
 }

@@ -1,35 +1,237 @@
-// Package relay runs one site of a Tandem network.
 package relay
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/edge"
+	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/mesh"
+	"github.com/tandem-vr/tandem/net/internal/node"
+	"github.com/tandem-vr/tandem/net/internal/overlay"
+	"github.com/tandem-vr/tandem/net/internal/store"
+	"github.com/tandem-vr/tandem/net/internal/tally"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/scene"
 )
 
+var errClosed = errors.New("the relay has been closed")
+
 // Relay is a running relay.
-type Relay struct{}
+type Relay struct {
+	config   Config
+	invite   invite.Invite
+	counts   tally.Counts
+	listener *edge.Listener
+	server   *http.Server
+	overlay  *overlay.Overlay
+	node     *node.Node
+	door     edge.Door
+	metrics  *metrics
+	release  func()
+
+	// ctx ends the sessions that are in no room when the relay closes.
+	ctx  context.Context
+	stop context.CancelFunc
+	// Sessions are added with mu held, and not once ctx is done.
+	mu       sync.Mutex
+	sessions sync.WaitGroup
+	close    func() error
+}
+
+// Stats are a relay's counts since it started.
+type Stats struct {
+	// Inputs were taken from players here, and Clamped of them had their stamps moved.
+	Inputs, Clamped uint64
+	// Divergences are reports from players here of a hash that differed.
+	Divergences uint64
+	// Drops counts what was discarded, by reason.
+	Drops map[string]uint64
+}
 
 // Start listens and returns at once, without waiting for any peer. The relay
 // runs until Close, or until ctx is done.
-func Start(context.Context, Config) (*Relay, error) { return nil, errors.ErrUnsupported }
+func Start(ctx context.Context, config Config) (*Relay, error) {
+	if config.Logger == nil {
+		config.Logger = slog.New(slog.DiscardHandler)
+	}
+	config.Logger, config.MaxPlayers = config.Logger.With("site", config.Site), cmp.Or(config.MaxPlayers, defaultSize)
+	if err := config.check(); err != nil {
+		return nil, configError{err}
+	}
+	spec, err := newSpec(wire.MainRoom, config.Model, config.Delay, config.Pinned, config.MaxPlayers, maxSize)
+	if err != nil {
+		return nil, configError{err}
+	}
+	world, err := scene.Load(cmp.Or(config.World, scene.Builtin()[0]))
+	if err != nil {
+		return nil, configError{err}
+	}
+	spec.World, spec.WorldDigest = world.Name(), node.Digest(world.Bytes())
+
+	r := &Relay{config: config, release: func() {}}
+	r.ctx, r.stop = context.WithCancel(context.Background())
+	r.close = sync.OnceValue(r.shutDown)
+	if err := r.open(ctx, node.Config{Main: spec, MainWorld: world, Hooks: hooks.From(ctx), Counts: &r.counts, Logger: config.Logger}); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	forget := context.AfterFunc(ctx, func() { _ = r.Close() })
+	context.AfterFunc(r.ctx, func() { forget() })
+	return r, nil
+}
+
+func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
+	c := &r.config
+	if n.Folder, err = store.OpenFolder(c.Data, c.Logger); err != nil {
+		return fmt.Errorf("cannot use the data folder: %w", err)
+	}
+	r.release = n.Folder.Close
+	keys, err := loadSeed(ctx, c.Secret, n.Folder)
+	if err != nil {
+		return fmt.Errorf("cannot use the data folder: %w", err)
+	}
+	if err := r.listen(n.Hooks, keys); err != nil {
+		return err
+	}
+	peers, emulation := otherPeers(c.Cluster, c.Peers), overlay.EmulationFrom(ctx)
+	if c.Cluster != "" || c.NATS != "" {
+		o := overlay.Config{
+			Site: c.Site, Cluster: c.Cluster, Peers: peers, URL: c.NATS, Data: c.Data,
+			RouteAdvertise: emulation.RouteAdvertise, Counts: &r.counts, Logger: c.Logger,
+		}
+		if len(c.Secret) > 0 {
+			if o.TLS, err = keys.clusterTLS(); err != nil {
+				return err
+			}
+		}
+		if r.overlay, err = overlay.Open(o); err != nil {
+			return err
+		}
+	}
+	n.Self = mesh.Site{Name: c.Site, Addresses: r.invite.Addresses, Key: r.invite.Key, HostKey: r.invite.HostKey}
+	n.OwnKeys, n.Size, n.Founder, n.Overlay = len(c.Secret) == 0, len(peers)+1, emulation.Founder, r.overlay
+	if r.node, err = node.Start(n); err != nil {
+		return err
+	}
+	r.door = edge.Door{Clock: n.Hooks.Clock, Counts: &r.counts, Enter: r.node.Enter}
+	r.serve()
+	return nil
+}
+
+func (r *Relay) listen(h hooks.Hooks, keys seed) error {
+	c := &r.config
+	certificate := c.Certificate
+	if certificate == nil {
+		var err error
+		if certificate, err = keys.certificate("relay.tandem.invalid"); err != nil {
+			return err
+		}
+	}
+	inner, err := h.Listen(c.Listen)
+	if err != nil {
+		return listenError(c.Listen, err)
+	}
+	r.listener = edge.NewListener(inner, &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*certificate}})
+	r.invite = invite.Invite{Addresses: slices.Clone(c.Advertise), Room: wire.MainRoom, Key: keys.key("main key"), HostKey: keys.key("main host key")}
+	if len(c.Advertise) == 0 {
+		r.invite.Addresses = inviteAddresses(r.Address(), machineAddresses())
+	}
+	if r.invite.TLS = c.TLS || c.Certificate != nil || r.Reach() != ThisMachine; r.invite.TLS {
+		r.invite.Pins = pins(certificate, r.invite.Addresses)
+	}
+	return nil
+}
+
+func listenError(address string, err error) error {
+	if inUse(err) {
+		return fmt.Errorf("the port of %s is in use: stop the program that has it, or choose another port", address)
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		err = op.Err
+	}
+	return fmt.Errorf("cannot listen on %s: %w", address, err)
+}
 
 // Ready waits until the room "main" can seat players.
-func (r *Relay) Ready(context.Context) error { return errors.ErrUnsupported }
+func (r *Relay) Ready(ctx context.Context) error {
+	for !r.node.Main().Ready {
+		select {
+		case <-time.After(5 * time.Millisecond):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if r.node.Draining() {
+		return errClosed
+	}
+	return nil
+}
 
 // Invite returns a guest's invite to the room "main".
-func (r *Relay) Invite() string { return "" }
+func (r *Relay) Invite() string {
+	guest := r.invite
+	guest.HostKey = ""
+	return guest.String()
+}
 
 // HostInvite is Invite with the host's rights.
-func (r *Relay) HostInvite() string { return "" }
+func (r *Relay) HostInvite() string { return r.invite.String() }
+
+// Reach says who can use the invite, as far as its addresses tell.
+func (r *Relay) Reach() (widest Reach) {
+	for _, address := range r.invite.Addresses {
+		widest = max(widest, reachOf(address))
+	}
+	return widest
+}
 
 // Address returns the host:port on which the relay listens for players.
-func (r *Relay) Address() string { return "" }
+func (r *Relay) Address() string { return r.listener.Addr().String() }
 
 // ClusterAddress returns the host:port on which it listens for other relays, if it does.
-func (r *Relay) ClusterAddress() string { return "" }
+func (r *Relay) ClusterAddress() string {
+	if r.overlay == nil {
+		return ""
+	}
+	return r.overlay.Address()
+}
 
 // Stats returns the relay's counts.
-func (r *Relay) Stats() Stats { return Stats{} }
+func (r *Relay) Stats() Stats {
+	c := &r.counts
+	return Stats{Inputs: c.Inputs.Load(), Clamped: c.Clamped.Load(), Divergences: c.Divergences.Load(), Drops: c.Drops()}
+}
 
 // Close hands over or saves the relay's rooms, sends its players elsewhere and stops it.
-func (r *Relay) Close() error { return nil }
+func (r *Relay) Close() error { return r.close() }
+
+func (r *Relay) shutDown() (err error) {
+	if r.node != nil {
+		err = r.node.Close()
+	}
+	r.mu.Lock()
+	r.stop()
+	r.mu.Unlock()
+	if r.server != nil {
+		_ = r.server.Close()
+	}
+	if r.listener != nil {
+		_ = r.listener.Close()
+	}
+	r.sessions.Wait()
+	if r.overlay != nil {
+		r.overlay.Close()
+	}
+	r.release()
+	return err
+}

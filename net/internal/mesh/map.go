@@ -62,3 +62,13 @@ func (m *Map) Nearest(from string) []Site {
 	slices.SortStableFunc(others, func(a, b Site) int { return cmp.Compare(m.Path(from, a.Name), m.Path(from, b.Name)) })
 	return others
 }
+
+// Alive counts the relays that answer, this one included.
+func (m *Map) Alive() (count int) {
+	for _, site := range m.Sites {
+		if site.Alive {
+			count++
+		}
+	}
+	return count
+}

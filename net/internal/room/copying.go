@@ -132,7 +132,9 @@ func (r *Room) takeCheckpoint(checkpoint *rpb.Checkpoint) {
 	r.resync = pause{}
 	switch sameWorld := r.World != nil && bytes.Equal(checkpoint.GetSpec().GetWorldDigest(), r.Spec.GetWorldDigest()); {
 	case r.synced() && checkpoint.GetLast().GetTick() <= r.last.GetTick():
-		r.rebase(checkpoint)
+		if r.rebase(checkpoint); sameWorld {
+			r.Spec = checkpoint.GetSpec()
+		}
 	case sameWorld:
 		r.replace(checkpoint, checkpoint.GetSpec(), r.World)
 	case len(checkpoint.GetWorld()) > 0:

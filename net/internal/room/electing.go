@@ -45,7 +45,7 @@ type poll struct {
 type Bid struct {
 	Known   uint64
 	Arbiter string
-	// Load, unless nil, asks a winner's store for its checkpoint of this spec, with the world.
+	// Load, unless nil, asks the store for its checkpoint of this spec, with the world.
 	Load *rpb.Spec
 }
 

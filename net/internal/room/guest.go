@@ -47,6 +47,8 @@ type Link interface {
 	stream.Sink
 	// Order queues part of a ServerMessage that must not be lost. The bytes are shared, and never change.
 	Order(encoded []byte)
+	// Apart is Order for what must begin a message, in two pieces.
+	Apart(head, tail []byte)
 	// Flush writes what is queued.
 	Flush()
 	// Pong is written at once. Its sent_us is the relay's clock then, plus offset.

@@ -52,8 +52,8 @@ type Config struct {
 	Spec     *rpb.Spec
 	// World is the spec's world. If it is nil, it comes from the arbiter or the store.
 	World []byte
-	// Parting is what Room.Parting returned when this relay last stopped.
-	Parting *rpb.Checkpoint
+	// Kept is what Parting returned when this relay last stopped.
+	Kept *rpb.Checkpoint
 	// Founder arbitrates the first epoch without asking the store.
 	Founder string
 	// Eager finds an arbiter before anybody joins.
@@ -98,9 +98,9 @@ func New(now int64, config Config) *Room {
 	r := &Room{Config: config, now: now, term: new(rpb.Term), resting: true}
 	r.hub, r.flushAt, r.publishAt = stream.NewHub(config.Counts), Never, Never
 	r.tokens = map[string]*Guest{}
-	if config.Parting != nil {
-		r.restore(config.Parting)
-		r.Parting = nil
+	if config.Kept != nil {
+		r.restore(config.Kept)
+		r.Kept = nil
 	}
 	if config.Founder != "" {
 		r.term = &rpb.Term{Epoch: 1, Arbiter: config.Founder}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
@@ -17,6 +19,10 @@ const (
 	snapshotAge = 50
 	// reloadEvery spaces one client's snapshots.
 	reloadEvery = 500_000
+
+	// ServerMessage.parts and Part.data.
+	partsField    = 7
+	partDataField = 4
 )
 
 // serving is the order lane to this relay's clients.
@@ -30,7 +36,8 @@ type serving struct {
 	// followers counts the runs of views that have been asked for.
 	followers uint64
 	// cues are rumbles that wait for their due time, earliest first.
-	cues []cue
+	cues  []cue
+	check *pb.Check
 }
 
 // serveAll brings each client into line with the roster.
@@ -134,8 +141,12 @@ func (r *Room) sendSnapshot(g *Guest) {
 func sendParts(g *Guest, part *pb.Part, data []byte) {
 	part.Total = uint32(len(data))
 	for offset := 0; offset == 0 || offset < len(data); offset += partSize {
-		part.Offset, part.Data = uint32(offset), data[offset:min(len(data), offset+partSize)]
-		g.link.Order(wire.Encode(&pb.ServerMessage{Parts: []*pb.Part{part}}))
+		part.Offset = uint32(offset)
+		piece := data[offset:min(len(data), offset+partSize)]
+		// All but the data is encoded here, so that clients share one copy of that.
+		fields := protowire.AppendVarint(protowire.AppendTag(wire.Encode(part), partDataField, protowire.BytesType), uint64(len(piece)))
+		head := protowire.AppendVarint(protowire.AppendTag(nil, partsField, protowire.BytesType), uint64(len(fields)+len(piece)))
+		g.link.Apart(append(head, fields...), piece)
 	}
 }
 
@@ -171,73 +182,22 @@ func (r *Room) sendStatus(g *Guest, status *pb.RoomStatus, path int64) {
 	status.NeededDelayUs = uint32((g.need(path) + 500) / 1000 * 1000)
 	if encoded := wire.Encode(&pb.ServerMessage{Status: status}); !bytes.Equal(encoded, g.status) {
 		g.status = encoded
-		g.link.Order(encoded)
+		g.link.Apart(encoded, nil)
 		r.flushSoon()
 	}
 }
 
 func (r *Room) takeCheck(check *pb.Check) {
-	encoded := wire.Encode(&pb.ServerMessage{Checks: []*pb.Check{check}})
-	for _, g := range r.guests {
-		if g.next != 0 {
-			g.link.Order(encoded)
-		}
-	}
+	r.check = check
+	r.flushSoon()
 }
 
-// restartViews asks the arbiter to begin a follower's views again with a whole one.
-func (r *Room) restartViews(g *Guest) {
-	if g.simulation == pb.Simulation_SIMULATION_FOLLOW {
-		// Starting from the clock keeps this run's names apart from an earlier run's.
-		r.followers = max(r.followers+1, uint64(r.Time()))
-		g.follower, g.views = r.followers, 0
-		r.attendanceChanged()
+// dueCheck returns the waiting check, encoded, once its frame has been released.
+func (r *Room) dueCheck() []byte {
+	check := r.check
+	if check == nil || check.GetTick() > r.released {
+		return nil
 	}
+	r.check = nil
+	return wire.Encode(&pb.ServerMessage{Checks: []*pb.Check{check}})
 }
-
-func (r *Room) takeViews(views *rpb.Views) {
-	for _, v := range views.GetViews() {
-		at := slices.IndexFunc(r.guests, func(g *Guest) bool { return g.follower == v.GetFollower() })
-		if at < 0 {
-			continue
-		}
-		if g := r.guests[at]; v.GetCount() == 1 || v.GetCount() == g.views+1 {
-			g.views = v.GetCount()
-			g.link.Order(wire.Encode(&pb.ServerMessage{Views: [][]byte{v.GetData()}}))
-		} else {
-			r.restartViews(g)
-		}
-	}
-}
-
-// Summary is a room as a lobby lists it.
-type Summary struct {
-	Spec    *rpb.Spec
-	Arbiter string
-	DelayUs uint32
-	// Seats are copies, by player.
-	Seats []*rpb.Seat
-	// Guests counts this relay's clients.
-	Guests int
-	// Ready means that the room has had an arbiter, and Sealing that this relay is it and busy.
-	Ready, Sealing, Resting bool
-	Stalled                 string
-}
-
-// Summary describes the room.
-func (r *Room) Summary() Summary {
-	s := Summary{
-		Spec: r.Spec, Arbiter: r.term.GetArbiter(), DelayUs: r.last.GetDelayUs(), Guests: len(r.guests),
-		Ready: !r.Eager, Sealing: r.arbiter != nil && !r.resting, Resting: !r.active,
-	}
-	if r.active {
-		s.Stalled = r.stalled
-	}
-	if r.roster != nil {
-		s.Seats = r.roster.stored().GetSeats()
-	}
-	return s
-}
-
-// Occupied says whether this relay has clients in the room.
-func (r *Room) Occupied() bool { return len(r.guests) > 0 }

@@ -3,12 +3,11 @@ package room
 import (
 	"fmt"
 
+	"github.com/tandem-vr/tandem/net/internal/stream"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
-
-	"github.com/tandem-vr/tandem/net/internal/stream"
 )
 
 // These are in ticks.
@@ -63,6 +62,9 @@ type Simulator struct {
 	roster *roster
 	last   *pb.Frame
 	view   view.View
+	// viewed is the tick that view is of.
+	viewed uint64
+	runs   map[Follower]*run
 }
 
 // Do carries out a job. After an error it makes nothing until the next Load.
@@ -98,9 +100,9 @@ func (s *Simulator) load(epoch uint64, checkpoint *rpb.Checkpoint) error {
 
 func (s *Simulator) step(job Job) Result {
 	s.last = job.Entry.GetFrame()
-	s.state.Step(s.last.GetInputs())
+	events := s.state.Step(s.last.GetInputs())
 	s.roster.apply(job.Entry)
-	result, tick := Result{Epoch: s.epoch}, s.last.GetTick()
+	result, tick := Result{Epoch: s.epoch, Views: s.follow(job.Followers, events)}, s.last.GetTick()
 	if tick%checkEvery == 0 {
 		result.Check = &pb.Check{Epoch: s.last.GetEpoch(), Tick: tick, Hash: s.state.Hash()}
 	}
@@ -110,10 +112,17 @@ func (s *Simulator) step(job Job) Result {
 	return result
 }
 
+func (s *Simulator) look() *view.View {
+	if s.viewed != s.last.GetTick() {
+		s.state.View(&s.view)
+		s.viewed = s.last.GetTick()
+	}
+	return &s.view
+}
+
 func (s *Simulator) places() *rpb.Places {
-	s.state.View(&s.view)
 	places := new(rpb.Places)
-	for _, player := range s.view.Players {
+	for _, player := range s.look().Players {
 		if !player.Away {
 			places.Players = append(places.Players, uint32(player.ID))
 			for _, metres := range player.Position {

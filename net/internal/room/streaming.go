@@ -144,9 +144,12 @@ func (r *Room) flush() {
 	r.flushAt = Never
 	size := r.release()
 	r.hub.Flush(r.Time(), size)
+	check := r.dueCheck()
 	for _, g := range r.guests {
 		if g.welcomed {
-			r.sendFrames(g)
+			if r.sendFrames(g); check != nil && g.next != 0 {
+				g.link.Order(check)
+			}
 			g.link.Flush()
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	Kicked     Reason = "kicked"
 	Replaced   Reason = "replaced"
 	Left       Reason = "left"
+	Taken      Reason = "taken"
 )
 
 // Reasons after which a client connects again, to another relay if it knows one.
@@ -48,8 +49,8 @@ const maxCloseText = 123
 
 // Refusal is a reason, and a sentence for the player.
 type Refusal struct {
-	Reason   Reason
-	Sentence string
+	Reason   Reason `json:"reason"`
+	Sentence string `json:"sentence"`
 }
 
 // Refuse makes a Refusal.

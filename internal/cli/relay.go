@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem-vr/tandem/net/relay"
+)
+
+var _ = register(newRelayCommand)
+
+// maxSecretFile is in bytes.
+const maxSecretFile = 4096
+
+type relayFlags struct {
+	relay.Config
+	delay, secretFile, certFile, keyFile, logLevel string
+	logJSON, hostInvite                            bool
+}
+
+func newRelayCommand() *cobra.Command {
+	var f relayFlags
+	cmd := &cobra.Command{
+		Use:   "relay --site NAME --listen ADDR --data DIR",
+		Short: "Run one relay, with a room named main",
+		Long:  "Runs one relay, and prints its site and invite, then \"ready\".\nOn SIGTERM it hands over or saves its rooms, and sends its players to other relays.",
+		Example: `  tandem relay --site home --listen 0.0.0.0:7650 --data ./relay
+  tandem relay --site NYC --listen 0.0.0.0:7650 --data /var/lib/tandem --secret-file secret \
+    --cluster 0.0.0.0:7651 --peer dfw.example.com:7651 --peer sjc.example.com:7651`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := f.complete(cmd); err != nil {
+				return usageError{err}
+			}
+			return f.run(cmd.Context(), cmd.OutOrStdout())
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.Site, "site", "", "this relay's name, unique in its cluster")
+	flags.StringVar(&f.Listen, "listen", "", "host:port for players; port 0 is any free port")
+	flags.StringVar(&f.Data, "data", "", "folder that keeps rooms and keys between runs")
+	flags.StringVar(&f.World, "world", "park", "a built-in world, or a TOML file")
+	flags.StringVar(&f.Model, "model", relay.Synchronous, relay.Synchronous+" or "+relay.RelayHeld)
+	flags.StringVar(&f.delay, "delay", "65ms", "the least delay, or auto")
+	flags.BoolVar(&f.Pinned, "pin-delay", false, "keep the delay even when a path needs more")
+	flags.IntVar(&f.MaxPlayers, "max-players", 256, "seats in main, and the most in any room made here")
+	flags.StringSliceVar(&f.Advertise, "advertise", nil, "host:port to put in invites, in place of this machine's addresses")
+	flags.StringVar(&f.Cluster, "cluster", "", "host:port for other relays")
+	flags.StringSliceVar(&f.Peers, "peer", nil, "another relay's cluster address; repeat it for each")
+	flags.StringVar(&f.secretFile, "secret-file", "", "file that holds the cluster's shared secret")
+	flags.StringVar(&f.NATS, "nats", "", "URL of an existing NATS cluster with JetStream, in place of --cluster")
+	flags.StringVar(&f.certFile, "tls-cert", "", "PEM certificate chain; without one, invites pin a self-signed certificate")
+	flags.StringVar(&f.keyFile, "tls-key", "", "PEM key of --tls-cert")
+	flags.BoolVar(&f.TLS, "tls", false, "ask for TLS on loopback too")
+	flags.BoolVar(&f.hostInvite, "host-invite", false, "print the invite with the host's rights: keep it to yourself")
+	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
+	flags.BoolVar(&f.logJSON, "log-json", false, "log JSON lines")
+	for _, name := range []string{"site", "listen", "data"} {
+		_ = cmd.MarkFlagRequired(name)
+	}
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	return cmd
+}
+
+// complete fills in the parts of the Config that flags only name.
+func (f *relayFlags) complete(cmd *cobra.Command) (err error) {
+	if f.Delay = relay.AutoDelay; f.delay != "auto" {
+		if f.Delay, err = time.ParseDuration(f.delay); err != nil || f.Delay <= 0 {
+			return fmt.Errorf("--delay is auto or a duration such as 65ms, and not %q", f.delay)
+		}
+	}
+	if f.MaxPlayers < 1 {
+		return errors.New("--max-players is at least 1")
+	}
+	if f.secretFile != "" {
+		if f.Secret, err = readSecret(f.secretFile); err != nil {
+			return fmt.Errorf("--secret-file: %w", err)
+		}
+	}
+	if f.certFile != "" {
+		certificate, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)
+		if err != nil {
+			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+		f.Certificate = &certificate
+	}
+	var level slog.Level
+	if level.UnmarshalText([]byte(f.logLevel)) != nil {
+		return fmt.Errorf("--log-level is debug, info, warn or error, and not %q", f.logLevel)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	if f.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options)); f.logJSON {
+		f.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
+	}
+	return nil
+}
+
+// readSecret leaves out what editors add, so that copies of one secret stay equal.
+func readSecret(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	secret, err := io.ReadAll(io.LimitReader(file, maxSecretFile+1))
+	if err != nil {
+		return nil, err
+	} else if len(secret) > maxSecretFile {
+		return nil, fmt.Errorf("%s is longer than %d bytes", path, maxSecretFile)
+	}
+	if secret = bytes.TrimSpace(bytes.TrimPrefix(secret, []byte("\ufeff"))); len(secret) == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
+	return secret, nil
+}
+
+func (f *relayFlags) run(ctx context.Context, out io.Writer) error {
+	r, err := relay.Start(ctx, f.Config)
+	if errors.Is(err, relay.ErrConfig) {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	// A cluster's relays may be started one by one, so none waits for the others.
+	if f.Cluster == "" && f.NATS == "" && r.Ready(ctx) != nil {
+		return r.Close()
+	}
+	invite := r.Invite()
+	if f.hostInvite {
+		invite = r.HostInvite()
+	}
+	if r.Reach() == relay.ThisNetwork {
+		f.Logger.Info("the invite works on this network only; for others, forward the TCP port here and give the public address with --advertise", "listen", r.Address())
+	}
+	fmt.Fprintf(out, "%s %s\nready\n", f.Site, invite)
+	<-ctx.Done()
+	return r.Close()
+}

@@ -1,0 +1,274 @@
+package node
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/edge"
+	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+const (
+	// MaxRooms is the most that can be made on a cluster, beside "main".
+	MaxRooms = 128
+
+	directoryWithin = 2 * time.Second
+	// newsWithin is how long a hello for an unknown room waits, in case it was just made elsewhere.
+	newsWithin = 1500 * time.Millisecond
+)
+
+var (
+	wrongKey    = wire.Refuse(wire.WrongKey, "The invite's key is not this room's. Ask its host for a new invite.")
+	noRoom      = wire.Refuse(wire.NoRoom, "This relay has no such room. It may have been closed.")
+	stopping    = wire.Refuse(wire.Draining, "This relay is stopping.")
+	noDirectory = wire.Refuse(wire.Unavailable, "This relay cannot reach the cluster's store yet. Try again in a few seconds.")
+)
+
+// rooms are those that this relay runs.
+type rooms struct {
+	byID     map[string]*runner
+	revision uint64
+	// listed means that the directory has been read.
+	listed bool
+}
+
+func (rs *rooms) named(name string) *runner {
+	for _, r := range rs.byID {
+		if r.listing.GetSpec().GetName() == name {
+			return r
+		}
+	}
+	return nil
+}
+
+// followDirectory reads the directory at the start, and whenever a beacon names a later revision.
+func (n *Node) followDirectory() {
+	for {
+		var retry <-chan time.Time
+		if n.readDirectory(n.ctx) != nil {
+			retry = time.After(directoryWithin / 4)
+		}
+		select {
+		case <-n.staleNews:
+		case <-retry:
+		case <-n.ctx.Done():
+			return
+		}
+	}
+}
+
+func (n *Node) readDirectory(ctx context.Context) error { return n.editDirectory(ctx, nil) }
+
+func (n *Node) editDirectory(ctx context.Context, edit func(*rpb.Directory) error) error {
+	ctx, cancel := context.WithTimeout(ctx, directoryWithin)
+	defer cancel()
+	directory, err := n.store.Directory(ctx, edit)
+	if err != nil {
+		return err
+	}
+	n.follow(directory)
+	if edit != nil {
+		n.editMesh(func(int64) { n.mesh.Hurry() })
+	}
+	return nil
+}
+
+// follow starts and stops rooms to match the directory.
+func (n *Node) follow(directory *rpb.Directory) {
+	n.directoryMu.Lock()
+	defer n.directoryMu.Unlock()
+	old := n.rooms.Load()
+	if n.Draining() || old.listed && directory.GetRevision() <= old.revision {
+		return
+	}
+	next := &rooms{byID: map[string]*runner{wire.MainRoom: old.byID[wire.MainRoom]}, revision: directory.GetRevision(), listed: true}
+	for _, listing := range directory.GetRooms() {
+		if next.byID[listing.GetId()] = old.byID[listing.GetId()]; next.byID[listing.GetId()] == nil {
+			next.byID[listing.GetId()] = n.startRoom(listing, nil)
+		}
+	}
+	n.rooms.Store(next)
+	for id, r := range old.byID {
+		if next.byID[id] == nil {
+			r.mu.Lock()
+			r.room.Dismiss(wire.Refuse(wire.NoRoom, "The host has closed this room."))
+			r.mu.Unlock()
+			r.halt()
+			_ = n.config.Folder.Remove(n.ctx, r.partingName())
+		}
+	}
+}
+
+func same(a, b string) bool { return a != "" && subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
+// rights says what a pair of keys may do in a room. Any relay's keys to "main" will do.
+func (n *Node) rights(r *runner, key, hostKey string) (guest, host bool) {
+	if r.listing.GetId() != wire.MainRoom {
+		return same(r.listing.GetKey(), key), same(r.listing.GetHostKey(), hostKey)
+	}
+	for _, site := range n.Map().Sites {
+		guest, host = guest || same(site.Key, key), host || same(site.HostKey, hostKey)
+	}
+	return guest, host
+}
+
+// find returns a room to one who has its key.
+func (n *Node) find(ctx context.Context, name, key, hostKey string) (r *runner, host bool, refusal *wire.Refusal) {
+	if name == "" {
+		name = wire.MainRoom
+	}
+	for began := time.Now(); ; time.Sleep(newsWithin / 30) {
+		rs, guest := n.rooms.Load(), false
+		switch r = rs.named(name); {
+		case r != nil:
+			if guest, host = n.rights(r, key, hostKey); guest {
+				return r, host, nil
+			}
+			if refusal = wrongKey; name == wire.MainRoom && len(n.Map().Sites) < n.Map().Size && n.config.OwnKeys {
+				refusal = noDirectory
+			}
+		case rs.listed:
+			refusal = noRoom
+		default:
+			refusal = noDirectory
+		}
+		if refusal == wrongKey || n.config.Overlay == nil || ctx.Err() != nil || time.Since(began) > newsWithin {
+			return nil, false, refusal
+		}
+	}
+}
+
+// Enter seats a client in the room that its hello names.
+func (n *Node) Enter(ctx context.Context, hello *pb.Hello, link room.Link) (edge.Seat, *wire.Refusal) {
+	r, host, refusal := n.find(ctx, hello.GetRoom(), hello.GetKey(), hello.GetHostKey())
+	if refusal != nil {
+		return nil, refusal
+	}
+	if s, admitted := r.admit(hello, host, link); admitted {
+		return s, nil
+	}
+	return nil, stopping
+}
+
+// Listed is a room and how it stands.
+type Listed struct {
+	*rpb.Listing
+	room.Summary
+}
+
+// Rooms returns all rooms, "main" first and then by name.
+func (n *Node) Rooms() (all []Listed) {
+	runners := slices.SortedFunc(maps.Values(n.rooms.Load().byID), func(a, b *runner) int { return strings.Compare(sortName(a), sortName(b)) })
+	for _, r := range runners {
+		all = append(all, Listed{r.listing, r.summary()})
+	}
+	return all
+}
+
+func sortName(r *runner) string {
+	if r.listing.GetId() == wire.MainRoom {
+		return ""
+	}
+	return r.listing.GetSpec().GetName()
+}
+
+// Main says how the room "main" stands.
+func (n *Node) Main() room.Summary { return n.rooms.Load().byID[wire.MainRoom].summary() }
+
+// Check refuses keys that are not a room's, and says whether they are its host's.
+func (n *Node) Check(ctx context.Context, name, key, hostKey string) (host bool, refusal *wire.Refusal) {
+	_, host, refusal = n.find(ctx, name, key, hostKey)
+	return host, refusal
+}
+
+// Create adds a room, and gives it an id, a host's key, and a key if it has none.
+func (n *Node) Create(ctx context.Context, listing *rpb.Listing, world *scene.World) *wire.Refusal {
+	spec := listing.GetSpec()
+	listing.Id, listing.HostKey, spec.WorldDigest = strings.ToLower(rand.Text()[:16]), rand.Text(), Digest(world.Bytes())
+	if listing.GetKey() == "" {
+		listing.Key = rand.Text()
+	}
+	fits := func(names []string) error {
+		if spec.GetName() == wire.MainRoom || slices.Contains(names, spec.GetName()) {
+			return wire.Refuse(wire.Taken, fmt.Sprintf("There is a room named %q already.", spec.GetName()))
+		} else if len(names) >= MaxRooms {
+			return wire.Refuse(wire.Full, fmt.Sprintf("These relays have their %d rooms. Close one first.", MaxRooms))
+		}
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, loadWithin)
+	defer cancel()
+	directory, err := n.store.Directory(ctx, nil)
+	if err == nil {
+		err = fits(names(directory))
+	}
+	if err == nil {
+		err = n.store.Save(ctx, listing.GetId(), &rpb.Checkpoint{Spec: spec, World: world.Bytes()})
+	}
+	if err != nil {
+		return n.storeRefusal(err)
+	}
+	err = n.editDirectory(ctx, func(d *rpb.Directory) error {
+		err := fits(names(d))
+		d.Rooms = append(d.Rooms, listing)
+		return err
+	})
+	if errors.As(err, new(*wire.Refusal)) {
+		_ = n.store.Forget(ctx, listing.GetId(), spec)
+	}
+	return n.storeRefusal(err)
+}
+
+func names(directory *rpb.Directory) (names []string) {
+	for _, listing := range directory.GetRooms() {
+		names = append(names, listing.GetSpec().GetName())
+	}
+	return names
+}
+
+// Delete removes a room that was made with Create, and all that is stored of it.
+func (n *Node) Delete(ctx context.Context, name string) *wire.Refusal {
+	r := n.rooms.Load().named(name)
+	if r == nil || name == wire.MainRoom {
+		return noRoom
+	}
+	err := n.editDirectory(ctx, func(d *rpb.Directory) error {
+		d.Rooms = slices.DeleteFunc(d.Rooms, func(l *rpb.Listing) bool { return l.GetId() == r.listing.GetId() })
+		return nil
+	})
+	if err == nil {
+		ctx, cancel := context.WithTimeout(ctx, directoryWithin)
+		defer cancel()
+		if err := n.store.Forget(ctx, r.listing.GetId(), r.listing.GetSpec()); err != nil {
+			r.logger.Warn("cannot remove a closed room from the store", "error", err)
+		}
+	}
+	return n.storeRefusal(err)
+}
+
+func (n *Node) storeRefusal(err error) *wire.Refusal {
+	if refusal, ok := errors.AsType[*wire.Refusal](err); ok || err == nil {
+		return refusal
+	}
+	n.config.Logger.Warn("cannot change the directory", "error", err)
+	return noDirectory
+}
+
+// Guests counts this relay's clients in all rooms.
+func (n *Node) Guests() (count int) {
+	for _, listed := range n.Rooms() {
+		count += listed.Guests
+	}
+	return count
+}

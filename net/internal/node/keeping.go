@@ -1,0 +1,176 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/store"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+const (
+	// bidWithin is short, because a bid made while the store is electing is never answered.
+	bidWithin = 900 * time.Millisecond
+	// folderWithin is for a store on a disk, which does answer.
+	folderWithin = 30 * time.Second
+	loadWithin   = 10 * time.Second
+	saveWithin   = 2500 * time.Millisecond
+)
+
+// Bid implements room.Outlet.
+func (r *runner) Bid(bid room.Bid) {
+	if r.stopped {
+		return
+	}
+	r.running.Go(func() {
+		decision := r.decide(bid)
+		r.mu.Lock()
+		defer r.unlock()
+		if !r.stopped {
+			r.room.Decided(r.node.clock.Now(), decision)
+		}
+	})
+}
+
+// decide loads before it bids, so that a term is never won and then wasted.
+func (r *runner) decide(bid room.Bid) room.Decision {
+	d := room.Decision{Bid: bid}
+	within := bidWithin
+	if r.node.config.Overlay == nil {
+		within = folderWithin
+	}
+	if bid.Load != nil {
+		d.Saved, d.Err = r.load(bid.Load, within)
+	}
+	if d.Err == nil {
+		ctx, cancel := context.WithTimeout(r.ctx, within)
+		defer cancel()
+		d.Term, d.Won, d.Err = r.node.store.Bid(ctx, r.listing.GetId(), bid.Known, bid.Arbiter)
+	}
+	if d.Err != nil && r.node.config.Overlay == nil && r.ctx.Err() == nil {
+		r.logger.Error("cannot use the data folder", "error", d.Err)
+	}
+	return d
+}
+
+// load returns a room's world, and its checkpoint if it has one that can be used.
+func (r *runner) load(spec *rpb.Spec, probeWithin time.Duration) (*rpb.Checkpoint, error) {
+	// A quick read comes first, so that a store that is electing does not cost a long wait.
+	probe, cancel := context.WithTimeout(r.ctx, probeWithin)
+	defer cancel()
+	if _, err := r.node.store.Directory(probe, nil); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(r.ctx, loadWithin)
+	defer cancel()
+	world, err := r.loadWorld(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := r.node.store.Load(ctx, r.listing.GetId(), spec)
+	if err != nil && !errors.Is(err, store.ErrDamaged) {
+		return nil, err
+	}
+	if saved != nil {
+		_, err = scene.Restore(world, saved.GetState())
+	}
+	if err != nil {
+		r.logger.Error("the saved room cannot be used", "error", err)
+	}
+	if err != nil || saved == nil {
+		saved = new(rpb.Checkpoint)
+	}
+	saved.World = world.Bytes()
+	return saved, nil
+}
+
+func (r *runner) loadWorld(ctx context.Context, spec *rpb.Spec) (*scene.World, error) {
+	if world := r.world.Load(); world != nil && string(Digest(world.Bytes())) == string(spec.GetWorldDigest()) {
+		return world, nil
+	}
+	data, err := r.node.store.World(ctx, r.listing.GetId(), spec)
+	if err != nil {
+		return nil, err
+	} else if data == nil {
+		return nil, fmt.Errorf("the store has no world for the room %q", spec.GetName())
+	}
+	return r.decodeWorld(data)
+}
+
+// Save implements room.Outlet. A checkpoint that is still waiting gives way.
+func (r *runner) Save(checkpoint *rpb.Checkpoint) {
+	if r.node.config.Founder != "" {
+		return
+	}
+	select {
+	case <-r.saves:
+	default:
+		r.saving.Add(1)
+	}
+	r.saves <- checkpoint
+}
+
+func (r *runner) save() {
+	var unsaved *rpb.Checkpoint
+	var retry <-chan time.Time
+	for failing := false; ; {
+		select {
+		case unsaved = <-r.saves:
+		case <-retry:
+			r.saving.Add(1)
+		case <-r.ctx.Done():
+			return
+		}
+		ctx, cancel := context.WithTimeout(r.ctx, saveWithin+time.Duration(len(unsaved.GetState())+len(unsaved.GetWorld()))*time.Microsecond)
+		err := r.node.store.Save(ctx, r.listing.GetId(), unsaved)
+		cancel()
+		r.saving.Add(-1)
+		if retry = nil; err == nil {
+			r.node.config.Counts.Saves.Add(1)
+		} else if r.arbitrates() {
+			retry = time.After(saveWithin)
+		}
+		if err != nil && !failing && r.ctx.Err() == nil {
+			r.logger.Warn("cannot save the room; trying again", "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+func (r *runner) arbitrates() bool { return r.summary().Arbiter == r.node.config.Self.Name }
+
+// A relay that stops cleanly writes its own copy of each room to its folder. The
+// store may have lost its majority by then, as when all relays stop at once.
+func (r *runner) partingName() string {
+	return "parting-" + store.Slot(r.listing.GetId(), r.listing.GetSpec())
+}
+
+func (r *runner) writeParting() error {
+	r.mu.Lock()
+	parting := r.room.Parting()
+	r.mu.Unlock()
+	if parting == nil || string(parting.GetSpec().GetWorldDigest()) != string(r.listing.GetSpec().GetWorldDigest()) {
+		return nil
+	}
+	if err := r.node.config.Folder.Write(context.Background(), r.partingName(), wire.Encode(parting)); err != nil {
+		return fmt.Errorf("saving the room %q: %w", r.listing.GetSpec().GetName(), err)
+	}
+	return nil
+}
+
+func (r *runner) readParting() *rpb.Checkpoint {
+	data, err := r.node.config.Folder.Read(r.ctx, r.partingName())
+	var parting *rpb.Checkpoint
+	if data != nil {
+		parting, err = store.DecodeCheckpoint(data, r.listing.GetSpec())
+	}
+	if err != nil {
+		r.logger.Error("this relay's own copy of the room cannot be used", "error", err)
+	}
+	return parting
+}

@@ -1,0 +1,209 @@
+// Package node runs a relay's rooms: it gives their state machines a clock,
+// goroutines, the overlay and the store.
+package node
+
+import (
+	"context"
+	"crypto/sha256"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/mesh"
+	"github.com/tandem-vr/tandem/net/internal/overlay"
+	"github.com/tandem-vr/tandem/net/internal/store"
+	"github.com/tandem-vr/tandem/net/internal/tally"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+const (
+	// drainWithin bounds the handing over of rooms.
+	drainWithin = 3 * time.Second
+	// linger lets a relay that was in a busy room take the last frames of an
+	// arbiter that is stopping with it.
+	linger = 400 * time.Millisecond
+)
+
+// Config describes a Node.
+type Config struct {
+	// Self has the relay's name, its addresses and its keys to "main".
+	Self mesh.Site
+	// OwnKeys means that other relays have other keys to "main", which their beacons bring.
+	OwnKeys bool
+	// Size is the least number of relays in the cluster.
+	Size      int
+	Main      *rpb.Spec
+	MainWorld *scene.World
+	// Founder is set on the emulated continent alone, where nothing is saved or handed over.
+	Founder string
+
+	// Overlay is nil for a relay that is alone. Then the Folder is its store too.
+	Overlay *overlay.Overlay
+	Folder  *store.Folder
+
+	Hooks  hooks.Hooks
+	Counts *tally.Counts
+	Logger *slog.Logger
+}
+
+// Node is safe for concurrent use.
+type Node struct {
+	config Config
+	clock  *clock.Clock
+	store  *store.Store
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	// known and rooms are replaced, never changed.
+	known atomic.Pointer[mesh.Map]
+	rooms atomic.Pointer[rooms]
+
+	meshMu    sync.Mutex
+	mesh      *mesh.Mesh
+	meshNews  chan struct{}
+	staleNews chan struct{}
+
+	// directoryMu is held while rooms is replaced.
+	directoryMu sync.Mutex
+	draining    atomic.Bool
+}
+
+// Digest names a world's content.
+func Digest(world []byte) []byte {
+	sum := sha256.Sum256(world)
+	return sum[:]
+}
+
+// Start runs the room "main", and those in the store as soon as that can be read.
+func Start(config Config) (*Node, error) {
+	n := &Node{config: config, clock: config.Hooks.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1)}
+	n.ctx, n.stop = context.WithCancel(context.Background())
+	n.mesh = mesh.New(config.Self, rand.Uint64(), config.Size)
+	n.known.Store(n.mesh.Map(n.clock.Now()))
+	n.rooms.Store(new(rooms))
+	n.store = store.New(config.Folder)
+	if config.Overlay != nil {
+		backend, err := config.Overlay.JetStream(n.standing)
+		if err != nil {
+			return nil, err
+		}
+		n.store = store.New(backend)
+	}
+	main := n.startRoom(&rpb.Listing{Id: wire.MainRoom, Spec: config.Main}, config.MainWorld)
+	n.rooms.Store(&rooms{byID: map[string]*runner{wire.MainRoom: main}})
+	if config.Overlay == nil {
+		if err := n.readDirectory(n.ctx); err != nil {
+			n.Close()
+			return nil, err
+		}
+		return n, nil
+	}
+	config.Overlay.Serve(n.receive)
+	n.running.Go(n.sendBeacons)
+	n.running.Go(n.followDirectory)
+	return n, nil
+}
+
+// Map returns what is known of the cluster.
+func (n *Node) Map() *mesh.Map { return n.known.Load() }
+
+func (n *Node) standing() overlay.Standing {
+	known := n.Map()
+	s := overlay.Standing{Size: known.Size, Alive: known.Alive()}
+	for _, r := range n.rooms.Load().byID {
+		s.Busy = s.Busy || r.sealing.Load()
+	}
+	return s
+}
+
+func (n *Node) receive(message *rpb.Envelope) {
+	beacon := message.GetBeacon()
+	switch {
+	case message.GetFrom() == n.config.Self.Name:
+		if beacon != nil {
+			n.config.Logger.Error("another relay has this relay's site name; give each its own")
+		}
+	case beacon != nil:
+		n.editMesh(func(now int64) { n.mesh.Receive(now, message.GetFrom(), beacon) })
+		if beacon.GetDirectoryRevision() > n.rooms.Load().revision {
+			signal(n.staleNews)
+		}
+	default:
+		if r := n.rooms.Load().byID[message.GetRoom()]; r != nil {
+			r.receive(message)
+		}
+	}
+}
+
+func (n *Node) editMesh(edit func(now int64)) {
+	now := n.clock.Now()
+	n.meshMu.Lock()
+	defer n.meshMu.Unlock()
+	due := n.mesh.Next(now)
+	edit(now)
+	n.known.Store(n.mesh.Map(now))
+	if n.mesh.Next(now) != due {
+		signal(n.meshNews)
+	}
+}
+
+func (n *Node) sendBeacons() {
+	for n.ctx.Err() == nil {
+		var wait int64
+		n.editMesh(func(now int64) {
+			if n.mesh.Next(now) <= now {
+				beacon := n.mesh.Beacon(now)
+				beacon.DirectoryRevision = n.rooms.Load().revision
+				n.config.Overlay.Send("", &rpb.Envelope{From: n.config.Self.Name, Body: &rpb.Envelope_Beacon{Beacon: beacon}})
+			}
+			wait = n.mesh.Next(now) - now
+		})
+		select {
+		case <-time.After(clock.Duration(wait)):
+		case <-n.meshNews:
+		case <-n.ctx.Done():
+		}
+	}
+}
+
+func signal(news chan struct{}) {
+	select {
+	case news <- struct{}{}:
+	default:
+	}
+}
+
+// Draining says whether Close has begun.
+func (n *Node) Draining() bool { return n.draining.Load() }
+
+// Close sends clients elsewhere, hands over or saves each room, and stops.
+func (n *Node) Close() (err error) {
+	n.directoryMu.Lock()
+	n.draining.Store(true)
+	all := slices.Collect(maps.Values(n.rooms.Load().byID))
+	n.directoryMu.Unlock()
+	n.editMesh(func(int64) { n.mesh.Drain() })
+
+	errs := make(chan error, len(all))
+	for _, r := range all {
+		go func() { errs <- r.close() }()
+	}
+	for range all {
+		if failed := <-errs; err == nil {
+			err = failed
+		}
+	}
+	n.stop()
+	n.running.Wait()
+	return err
+}

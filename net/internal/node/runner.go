@@ -1,0 +1,255 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/mesh"
+	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+// runner gives one room.Room its lock, its timer and its outlet.
+type runner struct {
+	node    *Node
+	listing *rpb.Listing
+	logger  *slog.Logger
+	sealing atomic.Bool
+	// world is the last that was decoded.
+	world atomic.Pointer[scene.World]
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	saves   chan *rpb.Checkpoint
+	saving  atomic.Int32
+
+	jobsMu  sync.Mutex
+	jobs    []room.Job
+	jobNews chan struct{}
+
+	mu    sync.Mutex
+	room  *room.Room
+	timer *clock.Timer
+	// armed is when the timer will fire.
+	armed int64
+	// unlisten is set while this relay takes the room's stream lane.
+	unlisten func()
+	stopped  bool
+}
+
+// startRoom runs a room. world is nil if this relay does not have it yet.
+func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
+	r := &runner{
+		node: n, listing: listing, logger: n.config.Logger.With("room", listing.GetSpec().GetName()),
+		saves: make(chan *rpb.Checkpoint, 1), jobNews: make(chan struct{}, 1), timer: clock.NewTimer(), armed: room.Never,
+	}
+	r.ctx, r.stop = context.WithCancel(n.ctx)
+	config := room.Config{
+		Site: n.config.Self.Name, ID: listing.GetId(), Spec: listing.GetSpec(), Eager: world != nil,
+		Outlet: r, Counts: n.config.Counts, Logger: r.logger, Probe: n.config.Hooks.Probe,
+	}
+	if world != nil {
+		r.world.Store(world)
+		config.World = world.Bytes()
+	}
+	if listing.GetId() == wire.MainRoom {
+		config.Founder = n.config.Founder
+	}
+	config.Kept = r.readParting()
+	r.mu.Lock()
+	r.room = room.New(n.clock.Now(), config)
+	r.unlock()
+	r.running.Go(r.keepTime)
+	r.running.Go(r.simulate)
+	r.running.Go(r.save)
+	return r
+}
+
+// unlock ends each use of the room, and acts on what that changed.
+func (r *runner) unlock() {
+	defer r.mu.Unlock()
+	if r.stopped {
+		return
+	}
+	if next := r.room.Next(); next < r.armed {
+		r.armed = next
+		r.timer.Reset(clock.Duration(next - r.node.clock.Now()))
+	}
+	if sealing := r.room.Sealing(); sealing != r.sealing.Load() {
+		r.sealing.Store(sealing)
+	}
+	switch overlay := r.node.config.Overlay; {
+	case overlay != nil && r.room.Occupied() && r.unlisten == nil:
+		r.unlisten = overlay.Listen(r.listing.GetId())
+	case !r.room.Occupied() && r.unlisten != nil:
+		r.unlisten()
+		r.unlisten = nil
+	}
+}
+
+func (r *runner) keepTime() {
+	for {
+		select {
+		case <-r.timer.C:
+			r.mu.Lock()
+			r.armed = room.Never
+			r.room.Advance(r.node.clock.Now())
+			r.unlock()
+		case <-r.ctx.Done():
+			return
+		}
+	}
+}
+
+func (r *runner) receive(message *rpb.Envelope) {
+	now := r.node.clock.Now()
+	r.mu.Lock()
+	defer r.unlock()
+	if !r.stopped {
+		r.room.Receive(now, message)
+	}
+}
+
+func (r *runner) summary() room.Summary {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.room.Summary()
+}
+
+// Send implements room.Outlet.
+func (r *runner) Send(to string, message *rpb.Envelope) {
+	if overlay := r.node.config.Overlay; overlay != nil {
+		overlay.Send(to, message)
+	}
+}
+
+// Map implements room.Outlet.
+func (r *runner) Map() *mesh.Map { return r.node.Map() }
+
+// Simulate implements room.Outlet. The room stops sealing before the queue grows long.
+func (r *runner) Simulate(job room.Job) {
+	r.jobsMu.Lock()
+	if job.Load != nil || job.Stop {
+		r.jobs = nil
+	}
+	r.jobs = append(r.jobs, job)
+	r.jobsMu.Unlock()
+	signal(r.jobNews)
+}
+
+func (r *runner) simulate() {
+	simulator := room.Simulator{Decode: r.decodeWorld}
+	var jobs []room.Job
+	for {
+		select {
+		case <-r.jobNews:
+		case <-r.ctx.Done():
+			return
+		}
+		clear(jobs)
+		r.jobsMu.Lock()
+		jobs, r.jobs = r.jobs, jobs[:0]
+		r.jobsMu.Unlock()
+		for i := 0; i < len(jobs) && r.ctx.Err() == nil; i++ {
+			if result, err := simulator.Do(jobs[i]); err != nil {
+				r.logger.Error("cannot simulate", "error", err)
+			} else if !result.Empty() {
+				r.mu.Lock()
+				r.room.Simulated(r.node.clock.Now(), result)
+				r.unlock()
+			}
+		}
+	}
+}
+
+func (r *runner) decodeWorld(data []byte) (*scene.World, error) {
+	if world := r.world.Load(); world != nil && bytes.Equal(world.Bytes(), data) {
+		return world, nil
+	}
+	world, err := scene.DecodeWorld(data)
+	if err == nil {
+		r.world.Store(world)
+	}
+	return world, err
+}
+
+// close drains the room, stops it, and keeps what this relay has of it.
+func (r *runner) close() error {
+	r.mu.Lock()
+	resting := r.room.Summary().Resting
+	r.room.Drain(r.node.clock.Now())
+	r.unlock()
+	if r.node.config.Founder != "" {
+		r.halt()
+		return nil
+	}
+	began, least := time.Now(), linger
+	if resting || r.node.config.Overlay == nil {
+		least = 0
+	}
+	for time.Since(began) < drainWithin && (!r.drained() || time.Since(began) < least) {
+		time.Sleep(scene.Tick)
+	}
+	r.halt()
+	return r.writeParting()
+}
+
+func (r *runner) drained() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.room.Drained() && r.saving.Load() == 0
+}
+
+func (r *runner) halt() {
+	r.mu.Lock()
+	r.stopped = true
+	r.timer.Close()
+	if r.unlisten != nil {
+		r.unlisten()
+	}
+	r.mu.Unlock()
+	r.stop()
+	r.running.Wait()
+}
+
+// seat is an edge.Seat.
+type seat struct {
+	*runner
+	guest *room.Guest
+}
+
+func (r *runner) admit(hello *pb.Hello, host bool, link room.Link) (seat, bool) {
+	r.mu.Lock()
+	defer r.unlock()
+	if r.stopped {
+		return seat{}, false
+	}
+	return seat{r, r.room.Admit(r.node.clock.Now(), hello, host, link)}, true
+}
+
+func (s seat) Handle(arrival int64, message *pb.ClientMessage) {
+	s.mu.Lock()
+	s.room.Handle(arrival, s.guest, message)
+	s.unlock()
+}
+
+func (s seat) RoundTrip(length int64) {
+	s.mu.Lock()
+	s.guest.RoundTrip(length)
+	s.mu.Unlock()
+}
+
+func (s seat) Drop() {
+	s.mu.Lock()
+	s.room.Drop(s.node.clock.Now(), s.guest)
+	s.unlock()
+}
