@@ -25,6 +25,9 @@ import (
 	"github.com/tandem-vr/tandem/scene"
 )
 
+// ErrPortInUse is matched, with errors.Is, by the error from Start when another program has the port for players.
+var ErrPortInUse = errors.New("the port is in use")
+
 var errClosed = errors.New("the relay has been closed")
 
 // Relay is a running relay.
@@ -154,7 +157,7 @@ func (r *Relay) listen(h hooks.Hooks, keys seed) error {
 
 func listenError(address string, err error) error {
 	if inUse(err) {
-		return fmt.Errorf("the port of %s is in use: stop the program that has it, or choose another port", address)
+		return fmt.Errorf("cannot listen on %s: %w; stop the program that has it, or choose another port", address, ErrPortInUse)
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok {
 		err = op.Err

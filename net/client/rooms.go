@@ -1,0 +1,180 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"image/color"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+// AutoDelay, as a room's delay, follows what its players' paths need.
+const AutoDelay time.Duration = -1
+
+// Site is one relay of a cluster.
+type Site struct {
+	Name string
+	// Invite leads to the same room through this site.
+	Invite string
+	// Ping is the shortest of a few round trips, unless Err says why there is none.
+	Ping time.Duration
+	Err  error
+	// Players are those of the room who are here.
+	Players []Player
+	// Paths are one way to the other sites, as the relays measure them.
+	Paths map[string]time.Duration
+}
+
+// Player is someone who is present in a room.
+type Player struct {
+	Name, Site string
+	Colour     color.NRGBA
+}
+
+// Room is a room as a lobby lists it.
+type Room struct {
+	Name, World, Model, Arbiter string
+	// Taken of Size seats have a player who is present.
+	Taken, Size int
+	Delay       time.Duration
+	// A Locked room's Invite lacks its key: add that with WithKey. Its Players are not listed.
+	Locked  bool
+	Invite  string
+	Players []Player
+}
+
+// RoomOptions describe a new room. Only Name is required.
+type RoomOptions struct {
+	Name string
+	// World is built in. Custom, unless nil, is sent to the relay instead.
+	World  string
+	Custom *scene.World
+	Model  string
+	// Delay defaults to 65 ms. Unless it is Pinned, a room whose paths need more raises it.
+	Delay  time.Duration
+	Pinned bool
+	Size   int
+	// Key is 12 to 64 characters, or empty for a random one.
+	Key string
+	// Open lets in anyone who can list the rooms.
+	Open bool
+}
+
+// Sites pings each relay that serves an invite's room, and returns them nearest first.
+func Sites(ctx context.Context, invitation string) ([]Site, error) {
+	in, directory, err := list(ctx, invitation)
+	if err != nil {
+		return nil, err
+	}
+	var players []Player
+	for _, room := range directory.Rooms {
+		if room.Name == in.Room {
+			players = listedPlayers(room)
+		}
+	}
+	sites := make([]Site, len(directory.Sites))
+	var pinging sync.WaitGroup
+	for i, listed := range directory.Sites {
+		through := in
+		// The invite's own address is known to work, which an advertised one is not.
+		if through.Addresses = listed.Addresses; listed.Name == directory.Site {
+			through.Addresses = in.Addresses
+		}
+		site := &sites[i]
+		*site = Site{Name: listed.Name, Invite: through.String(), Paths: map[string]time.Duration{}}
+		site.Players = slices.DeleteFunc(slices.Clone(players), func(p Player) bool { return p.Site != site.Name })
+		for other, path := range listed.OneWayUs {
+			site.Paths[other] = clock.Duration(path)
+		}
+		pinging.Go(func() { site.Ping, site.Err = pingSite(ctx, through) })
+	}
+	pinging.Wait()
+	slices.SortStableFunc(sites, func(a, b Site) int { return cmp.Compare(cmp.Or(a.Ping, time.Hour), cmp.Or(b.Ping, time.Hour)) })
+	return sites, nil
+}
+
+// Rooms lists a cluster's rooms. An invite to a room other than "main" lists only that room.
+func Rooms(ctx context.Context, invitation string) ([]Room, error) {
+	in, directory, err := list(ctx, invitation)
+	var rooms []Room
+	for _, listed := range directory.Rooms {
+		to := in
+		if listed.Name != in.Room {
+			to.Room, to.Key, to.HostKey = listed.Name, listed.Key, ""
+		}
+		rooms = append(rooms, Room{
+			Name: listed.Name, World: listed.World, Model: listed.Model, Arbiter: listed.Arbiter, Taken: listed.Taken, Size: listed.Size,
+			Delay: clock.Duration(listed.DelayUs), Locked: listed.Key == "", Invite: to.String(), Players: listedPlayers(listed),
+		})
+	}
+	return rooms, err
+}
+
+// CreateRoom makes a room on the relays of an invite to "main". It returns an
+// invite with the host's rights; GuestInvite gives one to share.
+func CreateRoom(ctx context.Context, invitation string, o RoomOptions) (string, error) {
+	asked := wire.NewRoom{Name: o.Name, World: o.World, Model: o.Model, DelayUs: o.Delay.Microseconds(), Pinned: o.Pinned, Size: o.Size, Key: o.Key, Open: o.Open}
+	if o.Delay == AutoDelay {
+		asked.DelayUs = -1
+	}
+	if o.Custom != nil {
+		asked.WorldData = o.Custom.Bytes()
+	}
+	body, err := json.Marshal(asked)
+	if err != nil {
+		return "", err
+	}
+	var made wire.Room
+	in, err := ask(ctx, invitation, http.MethodPost, body, &made)
+	if err != nil {
+		return "", err
+	}
+	in.Room, in.Key, in.HostKey = made.Name, made.Key, made.HostKey
+	return in.String(), nil
+}
+
+// CloseRoom removes the room of a host's invite, for good.
+func CloseRoom(ctx context.Context, invitation string) error {
+	_, err := ask[wire.Room](ctx, invitation, http.MethodDelete, nil, nil)
+	return err
+}
+
+// GuestInvite returns an invite without the host's rights, or "" for what is no invite.
+func GuestInvite(invitation string) string {
+	return editInvite(invitation, func(in *invite.Invite) { in.HostKey = "" })
+}
+
+// WithKey returns an invite with this key, or "" for what is no invite.
+func WithKey(invitation, key string) string {
+	return editInvite(invitation, func(in *invite.Invite) { in.Key = key })
+}
+
+func editInvite(invitation string, edit func(*invite.Invite)) string {
+	in, err := invite.Parse(invitation)
+	if err != nil {
+		return ""
+	}
+	edit(&in)
+	return in.String()
+}
+
+func listedPlayers(room wire.Room) (players []Player) {
+	for _, p := range room.Players {
+		players = append(players, Player{p.Name, p.Site, color.NRGBA{uint8(p.Colour >> 16), uint8(p.Colour >> 8), uint8(p.Colour), 0xff}})
+	}
+	return players
+}
+
+func list(ctx context.Context, invitation string) (invite.Invite, wire.Directory, error) {
+	var directory wire.Directory
+	in, err := ask(ctx, invitation, http.MethodGet, nil, &directory)
+	return in, directory, err
+}
