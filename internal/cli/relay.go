@@ -9,7 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,8 +22,8 @@ const maxSecretFile = 4096
 
 type relayFlags struct {
 	relay.Config
-	delay, secretFile, certFile, keyFile, logLevel string
-	logJSON, hostInvite                            bool
+	secretFile, certFile, keyFile, logLevel string
+	logJSON, hostInvite                     bool
 }
 
 func newRelayCommand() *cobra.Command {
@@ -48,9 +47,10 @@ func newRelayCommand() *cobra.Command {
 	flags.StringVar(&f.Site, "site", "", "this relay's name, unique in its cluster")
 	flags.StringVar(&f.Listen, "listen", "", "host:port for players; port 0 is any free port")
 	flags.StringVar(&f.Data, "data", "", "folder that keeps rooms and keys between runs")
-	flags.StringVar(&f.World, "world", "park", "a built-in world, or a TOML file")
+	flags.StringVar(&f.World, "world", "park", worldUsage)
 	flags.StringVar(&f.Model, "model", relay.Synchronous, relay.Synchronous+" or "+relay.RelayHeld)
-	flags.StringVar(&f.delay, "delay", "65ms", "the least delay, or auto")
+	f.Delay = usualDelay
+	flags.Var((*delayValue)(&f.Delay), "delay", "the least delay, or auto")
 	flags.BoolVar(&f.Pinned, "pin-delay", false, "keep the delay even when a path needs more")
 	flags.IntVar(&f.MaxPlayers, "max-players", 256, "seats in main, and the most in any room made here")
 	flags.StringSliceVar(&f.Advertise, "advertise", nil, "host:port to put in invites, in place of this machine's addresses")
@@ -73,11 +73,6 @@ func newRelayCommand() *cobra.Command {
 
 // complete fills in the parts of the Config that flags only name.
 func (f *relayFlags) complete(cmd *cobra.Command) (err error) {
-	if f.Delay = relay.AutoDelay; f.delay != "auto" {
-		if f.Delay, err = time.ParseDuration(f.delay); err != nil || f.Delay <= 0 {
-			return fmt.Errorf("--delay is auto or a duration such as 65ms, and not %q", f.delay)
-		}
-	}
 	if f.MaxPlayers < 1 {
 		return errors.New("--max-players is at least 1")
 	}

@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"encoding/hex"
 	"fmt"
@@ -90,10 +91,11 @@ func (o *Overlay) connect() (err error) {
 			}
 			dir = o.temporary
 		}
-		if o.server, err = startServer(o.config, dir); err != nil {
+		password := rand.Text()
+		if o.server, err = startServer(o.config, dir, password); err != nil {
 			return fmt.Errorf("cannot listen for other relays on %s: %w", o.config.Cluster, err)
 		}
-		options = append(options, nats.InProcessServer(o.server), nats.PingInterval(time.Minute))
+		options = append(options, nats.InProcessServer(o.server), nats.Token(password), nats.PingInterval(time.Minute))
 	}
 	if o.conn, err = nats.Connect(o.config.URL, options...); err != nil {
 		return fmt.Errorf("cannot reach the NATS cluster: %w", err)

@@ -14,8 +14,8 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// startServer runs an embedded NATS server. Its only port is for routes: the relay's own client is in process.
-func startServer(config Config, dir string) (*server.Server, error) {
+// startServer runs an embedded NATS server, whose one client shows password.
+func startServer(config Config, dir, password string) (*server.Server, error) {
 	host, portText, err := net.SplitHostPort(config.Cluster)
 	if err != nil {
 		return nil, err
@@ -25,7 +25,9 @@ func startServer(config Config, dir string) (*server.Server, error) {
 		return nil, err
 	}
 	options := &server.Options{
-		ServerName: token(config.Site), DontListen: true, NoSigs: true, JetStream: true, StoreDir: dir, DisableJetStreamBanner: true,
+		ServerName: token(config.Site), NoSigs: true, JetStream: true, StoreDir: dir, DisableJetStreamBanner: true,
+		// NATS starts no routes without a port for clients, though ours is in process.
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: password,
 		// A relay that has frozen must not slow those who send to it.
 		NoFastProducerStall: true,
 		Cluster: server.ClusterOpts{
