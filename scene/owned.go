@@ -28,7 +28,8 @@ type Motion struct {
 	view.Pose
 	// Spin is an axis of the world times radians a second.
 	Velocity, Spin mgl32.Vec3
-	// Progress is the share of its travel that a control has turned, or the metres that a tour has gone.
+	// Progress is the share of its travel that a control has turned, the metres
+	// that a tour has gone, or 1 for a part that is in its socket.
 	Progress float32
 }
 

@@ -183,6 +183,7 @@ func (r *Replica) observe(t *thing, held bool) {
 	moving := len(trace.samples) > 0 && trace.last().Pose != motion.Pose
 	// Where it comes to rest is sent exactly.
 	t.source.stale = t.source.stale || t.moving && !moving && !held || !moving && motion.Progress != t.progress
+	t.source.urgent = t.source.urgent || motion.Progress == 1 && t.progress != 1
 	t.moving, t.progress = moving, motion.Progress
 	if trace.lever, trace.spin = 0, motion.Spin; held {
 		trace.lever, trace.spin = rigLever, mgl32.Vec3{}

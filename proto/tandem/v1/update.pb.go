@@ -279,7 +279,7 @@ type OwnedThing struct {
 	Number    uint32                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
 	ClaimedUs int64                  `protobuf:"varint,3,opt,name=claimed_us,json=claimedUs,proto3" json:"claimed_us,omitempty"`
 	Track     *Track                 `protobuf:"bytes,4,opt,name=track,proto3" json:"track,omitempty"`
-	// Thousandths: of a control's travel, or of the metres that a tour has gone.
+	// Thousandths of a control's travel, millimetres that a tour has gone, or 1000 for a part in its socket.
 	Progress      uint32 `protobuf:"varint,5,opt,name=progress,proto3" json:"progress,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -120,6 +120,9 @@ func (g *Game) Motion(id view.ThingID) (Motion, bool) {
 	if b := g.body(id); b != nil {
 		solid := g.solid(b)
 		m.Rotation, m.Velocity, m.Spin = solid.Rotation.View(), solid.Velocity.View(), solid.Spin.View()
+		if b.seated {
+			m.Progress = 1
+		}
 	} else if r := g.ride(id); r != nil {
 		m.Rotation, m.Velocity, m.Progress = r.frame.Rotation().View(), r.frame.Velocity().View(), float32(r.travelled)
 	} else {
@@ -140,6 +143,10 @@ func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m Motion) {
 		solid := g.solid(b)
 		b.position, solid.Position, solid.Rotation, solid.Velocity, solid.Spin = position, position, turn, velocity, taken(m.Spin)
 		solid.Wake()
+		// Just after a reset, news that a part is home may be from before it.
+		if p, socket := g.player(owner), g.socketFor(b); m.Progress >= 1 && socket >= 0 && p != nil && g.tick > p.arrived+TicksPerSecond {
+			g.snap(socket)
+		}
 	} else if r := g.ride(id); r != nil {
 		forward := turn.Rotate(vec.Vec{Z: -1})
 		r.position, r.travelled = position, vec.Clamp(float64(m.Progress), 0, furthest)

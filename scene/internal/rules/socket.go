@@ -73,20 +73,18 @@ func (g *Game) fit(i int) {
 	}
 	b, reach := g.wanted(i)
 	switch {
-	case b == nil:
-		return
-	case b.owner != 0 && !s.filled:
-		// Its owner decides, and then says that it is home.
-		if !within(b.position.Sub(spec.Position), 0.005) {
-			return
-		}
-	case !b.lifted || len(b.holders) == 0 || !g.offered(b, spec.Position, reach):
-		return
-	}
-	if s.filled {
+	case b == nil || !b.lifted || len(b.holders) == 0 || !g.offered(b, spec.Position, reach):
+	case s.filled:
 		g.fasten(s, spec, b)
-		return
+	case b.owner == 0:
+		g.snap(i)
+		g.glide(s, spec)
 	}
+}
+
+func (g *Game) snap(i int) {
+	s, spec := &g.sockets[i], &g.file.Sockets[i]
+	b := &g.bodies[spec.Body]
 	s.filled, s.gliding, b.seated = true, glideTicks, true
 	g.solid(b).Ghost = true
 	g.feelThrough(&b.thing, snapPulse)
@@ -96,7 +94,6 @@ func (g *Game) fit(i int) {
 		g.tell(everyone, b.title+" is in place. Now hold this against it: "+g.bodies[spec.Tool].title+".")
 	}
 	g.free(&b.thing)
-	g.glide(s, spec)
 }
 
 // offered reports whether a carried body is near enough to a point.
