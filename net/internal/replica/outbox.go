@@ -36,6 +36,9 @@ type Outbox struct {
 	last, seen, sent uint64
 	// progress is when the first unseen input last went out, or one was seen.
 	progress int64
+	// If limited, inputs after limit are held back.
+	limited bool
+	limit   uint64
 }
 
 // Add queues an input, and returns its sequence.
@@ -64,6 +67,9 @@ func (o *Outbox) Due(now int64) []*pb.OrderedInput {
 		o.sent = o.seen
 	}
 	end := min(o.last, o.sent+MaxBatch, o.seen+inFlight)
+	if o.limited {
+		end = min(end, o.limit)
+	}
 	if o.sent >= end {
 		return nil
 	}
@@ -113,6 +119,16 @@ func (o *Outbox) Resume(sequence uint64) {
 	}
 	o.seen, o.sent = sequence, sequence
 }
+
+// HoldBack lets all that has been added go, and keeps later inputs until it is
+// called again. It returns the last sequence that may go.
+func (o *Outbox) HoldBack() uint64 {
+	o.limited, o.limit = true, o.last
+	return o.limit
+}
+
+// Free undoes HoldBack.
+func (o *Outbox) Free() { o.limited = false }
 
 // Resend makes all that is unseen due at once, as a new arbiter needs.
 func (o *Outbox) Resend() { o.sent = o.seen }

@@ -33,12 +33,14 @@ type Update struct {
 	StampUs int64    `protobuf:"varint,2,opt,name=stamp_us,json=stampUs,proto3" json:"stamp_us,omitempty"`
 	Timings *Timings `protobuf:"bytes,3,opt,name=timings,proto3" json:"timings,omitempty"` // The rest is for the owned models. Each part is left out while there is no news of it.
 	// Rumbles and shots, which others apply on arrival, and grabs, whose effect is in the same update.
-	Inputs        []*OrderedInput `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty"`
-	Avatar        *OwnedAvatar    `protobuf:"bytes,5,opt,name=avatar,proto3" json:"avatar,omitempty"`
-	Rig           *OwnedRig       `protobuf:"bytes,6,opt,name=rig,proto3" json:"rig,omitempty"`
-	Things        []*OwnedThing   `protobuf:"bytes,7,rep,name=things,proto3" json:"things,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Inputs []*OrderedInput `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	Avatar *OwnedAvatar    `protobuf:"bytes,5,opt,name=avatar,proto3" json:"avatar,omitempty"`
+	Rig    *OwnedRig       `protobuf:"bytes,6,opt,name=rig,proto3" json:"rig,omitempty"`
+	Things []*OwnedThing   `protobuf:"bytes,7,rep,name=things,proto3" json:"things,omitempty"`
+	// In the model total: the sender has acted on every frame up to this one.
+	AcknowledgedTick uint64 `protobuf:"varint,8,opt,name=acknowledged_tick,json=acknowledgedTick,proto3" json:"acknowledged_tick,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Update) Reset() {
@@ -118,6 +120,13 @@ func (x *Update) GetThings() []*OwnedThing {
 		return x.Things
 	}
 	return nil
+}
+
+func (x *Update) GetAcknowledgedTick() uint64 {
+	if x != nil {
+		return x.AcknowledgedTick
+	}
+	return 0
 }
 
 // OwnedAvatar is the sender's body.
@@ -467,7 +476,7 @@ var File_tandem_v1_update_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_update_proto_rawDesc = "" +
 	"\n" +
-	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\xa0\x02\n" +
+	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\xcd\x02\n" +
 	"\x06Update\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x19\n" +
 	"\bstamp_us\x18\x02 \x01(\x03R\astampUs\x12,\n" +
@@ -475,7 +484,8 @@ const file_tandem_v1_update_proto_rawDesc = "" +
 	"\x06inputs\x18\x04 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\x12.\n" +
 	"\x06avatar\x18\x05 \x01(\v2\x16.tandem.v1.OwnedAvatarR\x06avatar\x12%\n" +
 	"\x03rig\x18\x06 \x01(\v2\x13.tandem.v1.OwnedRigR\x03rig\x12-\n" +
-	"\x06things\x18\a \x03(\v2\x15.tandem.v1.OwnedThingR\x06things\"\xb5\x01\n" +
+	"\x06things\x18\a \x03(\v2\x15.tandem.v1.OwnedThingR\x06things\x12+\n" +
+	"\x11acknowledged_tick\x18\b \x01(\x04R\x10acknowledgedTick\"\xb5\x01\n" +
 	"\vOwnedAvatar\x12(\n" +
 	"\x06tracks\x18\x01 \x03(\v2\x10.tandem.v1.TrackR\x06tracks\x12\x1d\n" +
 	"\n" +
