@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tandem-vr/tandem/net/internal/delay"
 	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/replica"
@@ -53,6 +54,8 @@ type Client struct {
 	views      views
 	followed   followed
 	tracks     tracks
+	owning     owning
+	impairment delay.Impairment
 	me         atomic.Uint32
 	world      atomic.Pointer[scene.World]
 
@@ -62,6 +65,7 @@ type Client struct {
 	status        Status
 	muted         []uint32
 	report        report
+	lab           lab
 	hasStatus     bool
 	slow          bool
 	poseSequence  uint8
@@ -79,11 +83,12 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	c := &Client{options: options, invite: parsed, secret: make([]byte, 16), hooks: hooks.From(ctx), progress: newSignal()}
 	_, _ = rand.Read(c.secret) // It never fails.
 	c.clock.local = c.hooks.Clock
-	c.releases.wake, c.simulation.wake = newSignal(), newSignal()
+	c.releases.wake, c.simulation.wake, c.owning.wake = newSignal(), newSignal(), newSignal()
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	c.workers.Go(c.stayConnected)
 	c.workers.Go(c.release)
 	c.workers.Go(c.simulate)
+	c.workers.Go(c.stepOwned)
 
 	patience := time.NewTimer(joinTimeout)
 	defer patience.Stop()

@@ -45,6 +45,9 @@ func (c *Client) stayConnected() {
 			}
 		}
 		c.mu.Lock()
+		if c.link != nil && c.lab.timings != nil {
+			c.lab.timings.Disconnects++
+		}
 		c.link, c.status.Connected, c.status.Problem = nil, false, failure.Sentence
 		c.mu.Unlock()
 		if !failure.passing || r.welcomes == 0 || time.Since(lostAt) > giveUpAfter {
@@ -121,6 +124,8 @@ func (c *Client) hello(connection uint32) *pb.Hello {
 	defer c.mu.Unlock()
 	if c.slow {
 		o.Simulation = pb.Simulation_SIMULATION_FOLLOW
+	} else if wire.Owned(c.status.Model) && o.Simulation == pb.Simulation_SIMULATION_NONE {
+		o.Simulation = pb.Simulation_SIMULATION_UNSPECIFIED
 	}
 	return &pb.Hello{
 		Protocol: wire.Protocol, RulesVersion: scene.RulesVersion,
@@ -148,7 +153,15 @@ func (c *Client) keepAlive(l *link, lost <-chan struct{}) {
 				l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Report{Report: c.report.take()}})
 			}
 		}
+		var timings *pb.Timings
+		if beat%pingsPerReport == 0 && c.lab.timings != nil {
+			c.reportTimings()
+			timings = proto.CloneOf(c.lab.timings)
+		}
 		c.mu.Unlock()
+		if timings != nil {
+			c.tellTimings(c.Me(), timings)
+		}
 	}
 }
 

@@ -52,7 +52,7 @@ func (r *receiver) frame(f *pb.Frame, now int64, timed, newArbiter bool) {
 			r.tracks.forget(view.PlayerID(in.GetPlayer()))
 		}
 		isRumble := in.GetInput().GetRumble() != nil
-		if !fresh || isRumble && r.held {
+		if !fresh || isRumble && r.cued {
 			continue
 		}
 		r.markInput(hooks.Received, in, step.late(in))
@@ -87,6 +87,9 @@ func (r *receiver) account(f timedFrame, live, newArbiter bool) {
 			r.status.InputRoundTrip = clock.Duration(f.arrived - made)
 		}
 	}
+	if r.lab.turns != nil {
+		r.lab.turns.Frame(f.Frame, r.me.Load(), f.arrived)
+	}
 	if newArbiter {
 		r.outbox.Resend()
 	}
@@ -96,7 +99,7 @@ func (r *receiver) account(f timedFrame, live, newArbiter bool) {
 // cue presents a rumble that the relay has held.
 func (r *receiver) cue(in *pb.OrderedInput, now int64) {
 	r.markInput(hooks.Received, in, in.GetLate())
-	r.rumble(in, r.newest.tick+1, min(now, in.GetStampUs()+r.delay), in.GetLate())
+	r.rumble(in, r.newest.tick+1, min(now, in.GetStampUs()+r.delay+longestHold/2), in.GetLate())
 }
 
 // rumble does not wait for the simulation, so that a slow step cannot make it late.
@@ -107,10 +110,13 @@ func (c *Client) rumble(in *pb.OrderedInput, tick uint64, due int64, late bool) 
 	}, func() { c.markInput(hooks.Applied, in, late) })
 }
 
-// applied tells the probe when an input takes effect.
+// applied notes when an input takes effect.
 func (c *Client) applied(f timedFrame, in *pb.OrderedInput) {
-	if c.hooks.Probe != nil {
-		c.hold(f.due(in.GetStampUs()), func() { c.markInput(hooks.Applied, in, f.late(in)) })
+	if in.GetSequence() != 0 {
+		c.hold(f.due(in.GetStampUs()), func() {
+			c.markInput(hooks.Applied, in, f.late(in))
+			c.handled(view.PlayerID(in.GetPlayer()), in.GetStampUs(), f.late(in))
+		})
 	}
 }
 
@@ -125,7 +131,8 @@ type timedFrame struct {
 func (f timedFrame) due(stamp int64) int64 {
 	due := stamp + int64(f.GetDelayUs())
 	if f.held {
-		return min(due, f.arrived)
+		// One that is very late keeps its age, so that it can be known for stale.
+		return min(f.arrived, due+longestHold/2)
 	}
 	return due
 }

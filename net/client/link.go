@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"net"
 	"sync/atomic"
 	"time"
 
@@ -37,7 +38,7 @@ type link struct {
 func (c *Client) dial(addresses []string) (*link, *Error) {
 	ctx, cancel := context.WithTimeout(c.ctx, dialTimeout)
 	defer cancel()
-	dialer := websocket.Dialer{NetDialContext: c.hooks.Dial, TLSClientConfig: c.invite.TLSConfig()}
+	dialer := websocket.Dialer{NetDialContext: c.dialTCP, TLSClientConfig: c.invite.TLSConfig()}
 	scheme := "ws://"
 	if c.invite.TLS {
 		scheme = "wss://"
@@ -77,6 +78,14 @@ func (c *Client) dial(addresses []string) (*link, *Error) {
 		}
 	}
 	return nil, unreachableError(addresses[0], failures[0])
+}
+
+func (c *Client) dialTCP(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := c.hooks.Dial(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return c.impairment.Wrap(conn), nil
 }
 
 // send queues a message, or returns false if the queue is full.

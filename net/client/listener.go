@@ -25,6 +25,8 @@ type Listener struct {
 	Voice func(VoicePacket)
 	// Pose is called at the instant at which a pose is due.
 	Pose func(view.PlayerID, view.Rig)
+	// Timings is called about once a second for each player, this one too, during a trial.
+	Timings func(view.PlayerID, *pb.Timings)
 	// Frame is called with each frame that this client steps, and must not change it.
 	// The snapshot that it continues from is given with the first, and after each
 	// reload; otherwise that is nil.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/replica"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -32,11 +33,11 @@ type connection struct {
 	welcomedAt time.Time
 	relays     []string
 	mode       pb.Simulation
-	// held is true if the relay holds things until they are due.
-	held  bool
-	delay int64
-	parts []byte
-	log   replica.Log
+	// held is true if things are due as they come, and cued if rumbles come apart from their frames.
+	held, cued bool
+	delay      int64
+	parts      []byte
+	log        replica.Log
 	// loadedAt is when the last snapshot came, and zero before the first.
 	loadedAt  time.Time
 	momentDue int64
@@ -56,8 +57,13 @@ func (r *receiver) take(m *pb.ServerMessage, arrived int64) error {
 		r.pong(m.GetPong(), arrived)
 	}
 	if status := m.GetStatus(); status != nil {
-		r.held, r.delay = status.GetModel() == "relay-held", int64(status.GetDelayUs())
+		r.held, r.delay = status.GetModel() == "relay-held" || wire.OnArrival(status.GetModel()), int64(status.GetDelayUs())
+		r.cued = status.GetModel() == "relay-held"
 		r.takeStatus(status)
+		// Nobody else moves an owner's body, so a client with no world comes back for one.
+		if wire.Owned(status.GetModel()) && r.mode == pb.Simulation_SIMULATION_NONE {
+			return &Error{Reason: "model", Sentence: "the room's model needs every player to simulate", passing: true}
+		}
 	}
 	for _, part := range m.GetParts() {
 		if err := r.part(part); err != nil {
@@ -80,6 +86,9 @@ func (r *receiver) take(m *pb.ServerMessage, arrived int64) error {
 		if err := r.moment(data); err != nil {
 			return err
 		}
+	}
+	for _, update := range m.GetUpdates() {
+		r.update(update, now)
 	}
 	if !timed {
 		return nil

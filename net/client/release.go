@@ -32,7 +32,12 @@ type release struct {
 
 // hold has a function run at a room time, unless the queue is full.
 func (c *Client) hold(due int64, run func()) {
-	q := &c.releases
+	if !c.releases.add(due, run) {
+		c.note(func(s *Status) { s.Dropped++ })
+	}
+}
+
+func (q *releases) add(due int64, run func()) bool {
 	q.mu.Lock()
 	full := len(q.held) >= maxHeld
 	at := sort.Search(len(q.held), func(i int) bool { return q.held[i].due > due })
@@ -40,11 +45,10 @@ func (c *Client) hold(due int64, run func()) {
 		q.held = slices.Insert(q.held, at, release{due, run})
 	}
 	q.mu.Unlock()
-	if full {
-		c.note(func(s *Status) { s.Dropped++ })
-	} else if at == 0 {
+	if at == 0 {
 		q.wake.raise()
 	}
+	return !full
 }
 
 // release runs each held function at its own due time.

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/owned"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -31,18 +32,21 @@ func (c *Client) Send(input *pb.Input) error {
 	if err := scene.CheckInput(input); err != nil {
 		return err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
+	switch input = proto.CloneOf(input); {
 	case c.ctx.Err() != nil:
 		return c.Err()
 	case c.options.Observer:
 		return errObserver
-	case input.GetHost() != nil && !c.status.Host:
+	case c.sendOwned(input):
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if input.GetHost() != nil && !c.status.Host {
 		return errNotHost
 	}
 	now := c.Now()
-	sequence, err := c.outbox.Add(proto.CloneOf(input), now)
+	sequence, err := c.outbox.Add(input, now)
 	if err != nil {
 		return err
 	}
@@ -56,6 +60,7 @@ func (c *Client) sendInputs(now int64) {
 	if c.link == nil {
 		return
 	}
+	c.takeTurn(now)
 	if due := c.outbox.Due(now); len(due) > 0 {
 		c.link.send(&pb.ClientMessage{Body: &pb.ClientMessage_Inputs{Inputs: &pb.Inputs{Inputs: due}}})
 	}
@@ -66,7 +71,7 @@ func (c *Client) sendInputs(now int64) {
 func (c *Client) SendPose(rig view.Rig) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.link == nil || c.options.Observer {
+	if c.link == nil || c.options.Observer || c.owning.with(func(r *owned.Replica) { r.Pose(rig) }) {
 		return
 	}
 	c.poseSequence++
@@ -99,12 +104,15 @@ func (c *Client) stream(message *pb.ClientMessage) {
 
 // Moderate kicks, mutes or unmutes a player. It needs the host's rights.
 func (c *Client) Moderate(player view.PlayerID, action pb.Moderation) error {
+	return c.asHost(&pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: uint32(player), Action: action}}})
+}
+
+func (c *Client) asHost(message *pb.ClientMessage) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.status.Host {
 		return errNotHost
 	}
-	message := &pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: uint32(player), Action: action}}}
 	if c.link == nil || !c.link.send(message) {
 		return errOffline
 	}

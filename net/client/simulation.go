@@ -88,10 +88,10 @@ type stepper struct {
 	*Client
 	state *scene.State
 	// hashes are this client's recent ones, by tick / hashEvery.
-	hashes   [8]struct{ epoch, tick, hash uint64 }
-	spare    *timedView
-	viewedAt int64
-	joined   bool
+	hashes           [8]struct{ epoch, tick, hash uint64 }
+	spare            *timedView
+	viewedAt         int64
+	joined, reloaded bool
 	// told are the listeners that were given the last frame.
 	told []*Listener
 	// cost is the mean time of a tick, in µs.
@@ -138,7 +138,7 @@ func (s *stepper) restore(snapshot []byte) {
 	}
 	s.followed.stop()
 	clear(s.hashes[:])
-	s.told = nil
+	s.told, s.reloaded = nil, true
 	s.viewedAt = s.Now()
 }
 
@@ -147,11 +147,15 @@ func (s *stepper) step(f timedFrame, backlog int) {
 	began := time.Now()
 	events := s.state.Step(f.GetInputs())
 	start := f.due(f.GetStartUs())
-	if f.fresh {
+	owned := s.own(f.Frame, s.reloaded)
+	if owned {
+		events = nil
+	}
+	if s.reloaded = false; f.fresh {
 		s.announce(f, events, start+tickUs)
 	}
 	now := s.Now()
-	if hurried := backlog > 1 && now-start > 2*tickUs; !hurried || now-s.viewedAt > hurriedViewEvery || now < s.viewedAt {
+	if hurried := backlog > 1 && now-start > 2*tickUs; !owned && (!hurried || now-s.viewedAt > hurriedViewEvery || now < s.viewedAt) {
 		s.publish(max(start, now-tickUs/2))
 		s.viewedAt = now
 	}

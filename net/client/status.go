@@ -15,6 +15,8 @@ type Status struct {
 	// Problem is a sentence on why the connection is down or the room stands still.
 	Problem              string
 	Site, Arbiter, Model string
+	// Conditions are what the host has set, or nil. They must not be changed.
+	Conditions *pb.Conditions
 	// Host is true if this player has the host's rights.
 	Host bool
 	// Following is true if the arbiter simulates for this client.
@@ -90,6 +92,7 @@ func (c *Client) takeStatus(room *pb.RoomStatus) {
 	s.SetDelay = clock.Duration(int64(room.GetSetDelayUs()))
 	s.NeededDelay = clock.Duration(int64(room.GetNeededDelayUs()))
 	c.muted, c.hasStatus = room.GetMuted(), true
+	c.takeConditions(room.GetConditions())
 	c.progress.raise()
 }
 

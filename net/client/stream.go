@@ -35,6 +35,7 @@ func (r *receiver) poses(records []byte, now int64) {
 		c.hold(s.due, func() {
 			c.tracks.advance(player, s.due, c.Now())
 			c.markPose(hooks.Applied, player, sequence, late)
+			c.handled(player, s.stamp, late)
 			for _, l := range c.listeners.all() {
 				if l.Pose != nil {
 					l.Pose(player, pose.Decode(s.packed[:]))

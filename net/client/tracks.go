@@ -72,6 +72,15 @@ func (t *tracks) advance(player view.PlayerID, due, now int64) {
 	}
 }
 
+// updated is for the owned models, where rigs come with updates and not from here.
+func (t *tracks) updated(player view.PlayerID, delay int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	k := t.track(player)
+	k.receive = smooth(k.receive, delay)
+	k.handle = k.receive
+}
+
 func (t *tracks) spoke(player view.PlayerID, due int64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -84,7 +93,7 @@ func (t *tracks) forget(player view.PlayerID) {
 	delete(t.of, player)
 }
 
-// pose gives players their rigs. Poses come before they are due, so moving
+// pose gives rigs to the players who have none. Poses come before they are due, so moving
 // towards the next one costs no further delay.
 func (t *tracks) pose(players []view.Player, now int64) {
 	t.mu.Lock()
@@ -94,9 +103,10 @@ func (t *tracks) pose(players []view.Player, now int64) {
 		if k == nil {
 			continue
 		}
-		if p.Speaking, p.Posed = now < k.speaksUntil, k.posed; !k.posed {
+		if p.Speaking = now < k.speaksUntil; p.Posed || !k.posed {
 			continue
 		}
+		p.Posed = true
 		p.Rig = pose.Decode(k.shown.packed[:])
 		if len(k.waiting) > 0 {
 			next := &k.waiting[0]

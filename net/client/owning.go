@@ -1,0 +1,197 @@
+package client
+
+import (
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/owned"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// maxCatchUp is how far, in µs, an owned world runs fast after a stall. It skips the rest.
+const maxCatchUp = 250_000
+
+// owning runs the owned models. The ordered world goes on beneath them, for who
+// is in the room and what the host does, so a room changes model with no rejoining.
+// Its lock may be taken with the client's held, but not the other way round.
+type owning struct {
+	wake signal
+
+	mu sync.Mutex
+	// conditions is nil unless the model is an owned one.
+	conditions *pb.Conditions
+	replica    *owned.Replica
+	// sequence counts the player's inputs that pass by the order lane. It starts
+	// far above that lane's, so that no two inputs have the same.
+	sequence uint64
+	// position is where the player last was in the replica.
+	position *pb.Millis
+}
+
+func (o *owning) configure(wanted bool, model string, conditions *pb.Conditions) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.conditions = nil; !wanted {
+		return
+	}
+	o.conditions = new(pb.Conditions)
+	proto.Merge(o.conditions, conditions)
+	if o.conditions.Model = model; o.replica != nil {
+		o.replica.Configure(o.conditions)
+	}
+}
+
+// with calls f on the replica, and returns false if there is none.
+func (o *owning) with(f func(*owned.Replica)) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.replica != nil {
+		f(o.replica)
+	}
+	return o.replica != nil
+}
+
+// own follows each ordered step: it starts, feeds or ends the replica. It returns true
+// if the step is the replica's to show. The player stays where they are throughout.
+func (s *stepper) own(frame *pb.Frame, reloaded bool) bool {
+	o := &s.owning
+	o.mu.Lock()
+	position, running := o.position, o.replica != nil
+	switch {
+	case o.conditions == nil:
+		o.replica, o.position = nil, nil
+	case running && !reloaded:
+		o.replica.Ordered(frame.GetInputs())
+		position = nil
+	default:
+		if copied, err := scene.Restore(s.World(), s.state.Snapshot()); err == nil {
+			o.replica = owned.New(copied, s.Me(), o.conditions)
+			o.wake.raise()
+		}
+	}
+	running = o.replica != nil
+	o.mu.Unlock()
+	if position != nil {
+		// If this fails, the player is where the ordered world last had them.
+		_ = s.Send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: position}}})
+	}
+	return running
+}
+
+// stepOwned steps the replica every tick, while there is one.
+func (c *Client) stepOwned() {
+	var spare *timedView
+	var timer *clock.Timer
+	for next := int64(0); c.ctx.Err() == nil; {
+		if spare == nil {
+			spare = new(timedView)
+		}
+		now := c.Now()
+		if now-next > maxCatchUp || next-now > maxCatchUp {
+			next = now
+		}
+		if !c.stepReplica(spare, next) {
+			select {
+			case <-c.owning.wake:
+			case <-c.ctx.Done():
+			}
+			continue
+		}
+		spare.from, spare.until = now, now+tickUs
+		spare = c.views.publish(spare)
+		c.progress.raise()
+		if timer == nil {
+			timer = clock.NewTimer()
+			defer timer.Close()
+		}
+		next += tickUs
+		timer.Reset(clock.Duration(next - c.Now()))
+		select {
+		case <-timer.C:
+		case <-c.ctx.Done():
+		}
+	}
+}
+
+func (c *Client) stepReplica(into *timedView, at int64) bool {
+	var events []view.Event
+	var update *pb.Update
+	began := time.Now()
+	if !c.owning.with(func(r *owned.Replica) {
+		events, update = r.Step(at)
+		r.View(&into.View)
+		if me := into.Player(c.Me()); me != nil {
+			mm := me.Position.Mul(1000)
+			c.owning.position = &pb.Millis{X: int32(mm[0]), Y: int32(mm[1]), Z: int32(mm[2])}
+		}
+	}) {
+		return false
+	}
+	c.mu.Lock()
+	c.sendUpdate(update)
+	c.status.Processing = clock.Duration(smooth(c.status.Processing.Microseconds(), time.Since(began).Microseconds()))
+	c.mu.Unlock()
+	for _, event := range events {
+		if event.Kind != view.Rumbled {
+			c.present(at, event, nil)
+		}
+	}
+	// Here rigs come from the replica, so listeners are given every other tick's.
+	for _, l := range c.listeners.all() {
+		for i := 0; l.Pose != nil && into.Tick%2 == 0 && i < len(into.Players); i++ {
+			if p := &into.Players[i]; p.Posed {
+				l.Pose(p.ID, p.Rig)
+			}
+		}
+	}
+	return true
+}
+
+// sendOwned applies an input at once, or returns false if it belongs on the order lane.
+func (c *Client) sendOwned(input *pb.Input) bool {
+	in := &pb.OrderedInput{Player: c.me.Load(), StampUs: c.Now(), Input: input}
+	var update *pb.Update
+	if !owned.Handles(input) || !c.owning.with(func(r *owned.Replica) {
+		c.owning.sequence = max(c.owning.sequence, 1<<27) + 1
+		in.Sequence = c.owning.sequence
+		update = r.Input(in)
+	}) {
+		return false
+	}
+	if len(update.GetInputs()) > 0 {
+		c.markInput(hooks.Made, in, false)
+		c.applyOwned(in)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sendUpdate(update)
+	return true
+}
+
+func (r *receiver) receiveOwned(u *pb.Update, now int64) {
+	if !r.owning.with(func(replica *owned.Replica) { replica.Receive(u, now) }) {
+		return
+	}
+	player := view.PlayerID(u.GetPlayer())
+	r.tracks.updated(player, now-u.GetStampUs())
+	r.handled(player, u.GetStampUs(), false)
+	for _, in := range u.GetInputs() {
+		r.applyOwned(&pb.OrderedInput{Player: u.GetPlayer(), Sequence: in.GetSequence(), StampUs: u.GetStampUs(), Input: in.GetInput()})
+	}
+}
+
+// applyOwned presents an input that has just been given to the replica.
+func (c *Client) applyOwned(in *pb.OrderedInput) {
+	c.markInput(hooks.Received, in, false)
+	if in.GetInput().GetRumble() != nil {
+		c.rumble(in, 0, min(c.Now(), in.GetStampUs()+longestHold), false)
+	} else {
+		c.markInput(hooks.Applied, in, false)
+	}
+}
