@@ -19,6 +19,9 @@ type lab struct {
 	timings *pb.Timings
 }
 
+// CheckConditions names the first of a room's conditions that is out of range.
+func CheckConditions(conditions *pb.Conditions) error { return wire.CheckConditions(conditions) }
+
 // SetConditions changes the room's model, delay and network for everyone. It
 // needs the host's rights. They are in force once [Status] shows them.
 func (c *Client) SetConditions(conditions *pb.Conditions) error {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -32,6 +33,8 @@ type owning struct {
 	sequence uint64
 	// position is where the player last was in the replica.
 	position *pb.Millis
+	// walk is the player's last, in any model.
+	walk *pb.Input
 }
 
 func (o *owning) configure(wanted bool, model string, conditions *pb.Conditions) {
@@ -58,30 +61,45 @@ func (o *owning) with(f func(*owned.Replica)) bool {
 }
 
 // own follows each ordered step: it starts, feeds or ends the replica. It returns true
-// if the step is the replica's to show. The player stays where they are throughout.
+// if the step is the replica's to show.
 func (s *stepper) own(frame *pb.Frame, reloaded bool) bool {
 	o := &s.owning
 	o.mu.Lock()
-	position, running := o.position, o.replica != nil
+	was, position, walk := o.replica, o.position, o.walk
 	switch {
 	case o.conditions == nil:
 		o.replica, o.position = nil, nil
-	case running && !reloaded:
-		o.replica.Ordered(frame.GetInputs())
-		position = nil
+	case was != nil && !reloaded:
+		was.Ordered(slices.DeleteFunc(slices.Clone(frame.GetInputs()), func(in *pb.OrderedInput) bool { return owned.Handles(in.GetInput()) }))
 	default:
 		if copied, err := scene.Restore(s.World(), s.state.Snapshot()); err == nil {
 			o.replica = owned.New(copied, s.Me(), o.conditions)
 			o.wake.raise()
 		}
 	}
-	running = o.replica != nil
+	is := o.replica
 	o.mu.Unlock()
-	if position != nil {
-		// If this fails, the player is where the ordered world last had them.
-		_ = s.Send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: position}}})
+	if is != was && !s.options.Observer {
+		s.carryOver(was == nil, position, walk)
 	}
-	return running
+	return is != nil
+}
+
+// carryOver has the player go on from where they were, in the world that is now shown.
+// An input that fails here only leaves them where the ordered world last had them.
+func (c *Client) carryOver(leavingOrdered bool, position *pb.Millis, walk *pb.Input) {
+	if leavingOrdered {
+		_ = c.sendOrdered(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{}}})
+		for _, hand := range []pb.Hand{pb.Hand_HAND_LEFT, pb.Hand_HAND_RIGHT} {
+			_ = c.sendOrdered(&pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: hand}}})
+		}
+	}
+	if position != nil {
+		_ = c.Send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: position}}})
+	}
+	if walk != nil {
+		_ = c.Send(walk)
+	}
 }
 
 // stepOwned steps the replica every tick, while there is one.
@@ -155,6 +173,11 @@ func (c *Client) stepReplica(into *timedView, at int64) bool {
 
 // sendOwned applies an input at once, or returns false if it belongs on the order lane.
 func (c *Client) sendOwned(input *pb.Input) bool {
+	if input.GetWalk() != nil {
+		c.owning.mu.Lock()
+		c.owning.walk = input
+		c.owning.mu.Unlock()
+	}
 	in := &pb.OrderedInput{Player: c.me.Load(), StampUs: c.Now(), Input: input}
 	var update *pb.Update
 	if !owned.Handles(input) || !c.owning.with(func(r *owned.Replica) {

@@ -40,6 +40,10 @@ func (c *Client) Send(input *pb.Input) error {
 	case c.sendOwned(input):
 		return nil
 	}
+	return c.sendOrdered(input)
+}
+
+func (c *Client) sendOrdered(input *pb.Input) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if input.GetHost() != nil && !c.status.Host {
