@@ -70,7 +70,7 @@ func (s *stepper) own(frame *pb.Frame, reloaded bool) bool {
 	case o.conditions == nil:
 		o.replica, o.position = nil, nil
 	case was != nil && !reloaded:
-		was.Ordered(slices.DeleteFunc(slices.Clone(frame.GetInputs()), func(in *pb.OrderedInput) bool { return owned.Handles(in.GetInput()) }))
+		was.Ordered(slices.DeleteFunc(slices.Clone(frame.GetInputs()), func(in *pb.OrderedInput) bool { return was.Handles(in.GetInput()) }))
 	default:
 		if copied, err := scene.Restore(s.World(), s.state.Snapshot()); err == nil {
 			o.replica = owned.New(copied, s.Me(), o.conditions)
@@ -180,11 +180,14 @@ func (c *Client) sendOwned(input *pb.Input) bool {
 	}
 	in := &pb.OrderedInput{Player: c.me.Load(), StampUs: c.Now(), Input: input}
 	var update *pb.Update
-	if !owned.Handles(input) || !c.owning.with(func(r *owned.Replica) {
-		c.owning.sequence = max(c.owning.sequence, 1<<27) + 1
-		in.Sequence = c.owning.sequence
-		update = r.Input(in)
-	}) {
+	c.owning.with(func(r *owned.Replica) {
+		if r.Handles(input) {
+			c.owning.sequence = max(c.owning.sequence, 1<<27) + 1
+			in.Sequence = c.owning.sequence
+			update = r.Input(in)
+		}
+	})
+	if in.GetSequence() == 0 {
 		return false
 	}
 	if len(update.GetInputs()) > 0 {

@@ -197,6 +197,8 @@ type ClientMessage struct {
 	//	*ClientMessage_Report
 	//	*ClientMessage_Moderate
 	//	*ClientMessage_Goodbye
+	//	*ClientMessage_Conditions
+	//	*ClientMessage_Update
 	Body          isClientMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -329,6 +331,24 @@ func (x *ClientMessage) GetGoodbye() *Goodbye {
 	return nil
 }
 
+func (x *ClientMessage) GetConditions() *Conditions {
+	if x != nil {
+		if x, ok := x.Body.(*ClientMessage_Conditions); ok {
+			return x.Conditions
+		}
+	}
+	return nil
+}
+
+func (x *ClientMessage) GetUpdate() *Update {
+	if x != nil {
+		if x, ok := x.Body.(*ClientMessage_Update); ok {
+			return x.Update
+		}
+	}
+	return nil
+}
+
 type isClientMessage_Body interface {
 	isClientMessage_Body()
 }
@@ -374,6 +394,15 @@ type ClientMessage_Goodbye struct {
 	Goodbye *Goodbye `protobuf:"bytes,10,opt,name=goodbye,proto3,oneof"`
 }
 
+type ClientMessage_Conditions struct {
+	// For the host alone.
+	Conditions *Conditions `protobuf:"bytes,11,opt,name=conditions,proto3,oneof"`
+}
+
+type ClientMessage_Update struct {
+	Update *Update `protobuf:"bytes,12,opt,name=update,proto3,oneof"`
+}
+
 func (*ClientMessage_Pose) isClientMessage_Body() {}
 
 func (*ClientMessage_Inputs) isClientMessage_Body() {}
@@ -394,6 +423,10 @@ func (*ClientMessage_Moderate) isClientMessage_Body() {}
 
 func (*ClientMessage_Goodbye) isClientMessage_Body() {}
 
+func (*ClientMessage_Conditions) isClientMessage_Body() {}
+
+func (*ClientMessage_Update) isClientMessage_Body() {}
+
 // ServerMessage is a batch. Encodings of its parts can be joined end to end,
 // so a relay encodes each part once for all of its clients.
 type ServerMessage struct {
@@ -410,7 +443,8 @@ type ServerMessage struct {
 	// In the model relay-held: rumbles that are due now, ahead of their frame.
 	Cues []*OrderedInput `protobuf:"bytes,9,rep,name=cues,proto3" json:"cues,omitempty"`
 	// For a follower: the next piece of the view, in its wire form.
-	Views         [][]byte `protobuf:"bytes,10,rep,name=views,proto3" json:"views,omitempty"`
+	Views         [][]byte  `protobuf:"bytes,10,rep,name=views,proto3" json:"views,omitempty"`
+	Updates       []*Update `protobuf:"bytes,11,rep,name=updates,proto3" json:"updates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -511,6 +545,13 @@ func (x *ServerMessage) GetCues() []*OrderedInput {
 func (x *ServerMessage) GetViews() [][]byte {
 	if x != nil {
 		return x.Views
+	}
+	return nil
+}
+
+func (x *ServerMessage) GetUpdates() []*Update {
+	if x != nil {
+		return x.Updates
 	}
 	return nil
 }
@@ -1318,7 +1359,9 @@ type RoomStatus struct {
 	NeededDelayUs uint32   `protobuf:"varint,6,opt,name=needed_delay_us,json=neededDelayUs,proto3" json:"needed_delay_us,omitempty"`
 	Muted         []uint32 `protobuf:"varint,7,rep,packed,name=muted,proto3" json:"muted,omitempty"`
 	// Why no frames are coming, as a sentence; empty while they are.
-	Stalled       string `protobuf:"bytes,8,opt,name=stalled,proto3" json:"stalled,omitempty"`
+	Stalled string `protobuf:"bytes,8,opt,name=stalled,proto3" json:"stalled,omitempty"`
+	// What the host has set, if anything.
+	Conditions    *Conditions `protobuf:"bytes,9,opt,name=conditions,proto3" json:"conditions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1407,6 +1450,13 @@ func (x *RoomStatus) GetStalled() string {
 		return x.Stalled
 	}
 	return ""
+}
+
+func (x *RoomStatus) GetConditions() *Conditions {
+	if x != nil {
+		return x.Conditions
+	}
+	return nil
 }
 
 // Voice is one Opus packet.
@@ -1574,7 +1624,7 @@ var File_tandem_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x14tandem/v1/wire.proto\x12\ttandem.v1\x1a\x15tandem/v1/input.proto\"\xbc\x03\n" +
+	"\x14tandem/v1/wire.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\"\xa2\x04\n" +
 	"\rClientMessage\x12\x14\n" +
 	"\x04pose\x18\x01 \x01(\fH\x00R\x04pose\x12+\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x11.tandem.v1.InputsH\x00R\x06inputs\x12%\n" +
@@ -1586,8 +1636,12 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x06report\x18\b \x01(\v2\x11.tandem.v1.ReportH\x00R\x06report\x121\n" +
 	"\bmoderate\x18\t \x01(\v2\x13.tandem.v1.ModerateH\x00R\bmoderate\x12.\n" +
 	"\agoodbye\x18\n" +
-	" \x01(\v2\x12.tandem.v1.GoodbyeH\x00R\agoodbyeB\x06\n" +
-	"\x04body\"\x8f\x03\n" +
+	" \x01(\v2\x12.tandem.v1.GoodbyeH\x00R\agoodbye\x127\n" +
+	"\n" +
+	"conditions\x18\v \x01(\v2\x15.tandem.v1.ConditionsH\x00R\n" +
+	"conditions\x12+\n" +
+	"\x06update\x18\f \x01(\v2\x11.tandem.v1.UpdateH\x00R\x06updateB\x06\n" +
+	"\x04body\"\xbc\x03\n" +
 	"\rServerMessage\x12\x14\n" +
 	"\x05poses\x18\x01 \x03(\fR\x05poses\x12(\n" +
 	"\x06frames\x18\x02 \x03(\v2\x10.tandem.v1.FrameR\x06frames\x12(\n" +
@@ -1599,7 +1653,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x06status\x18\b \x01(\v2\x15.tandem.v1.RoomStatusR\x06status\x12+\n" +
 	"\x04cues\x18\t \x03(\v2\x17.tandem.v1.OrderedInputR\x04cues\x12\x14\n" +
 	"\x05views\x18\n" +
-	" \x03(\fR\x05views\"\xc0\x02\n" +
+	" \x03(\fR\x05views\x12+\n" +
+	"\aupdates\x18\v \x03(\v2\x11.tandem.v1.UpdateR\aupdates\"\xc0\x02\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12\x10\n" +
@@ -1665,7 +1720,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"frameAgeUs\x12\x16\n" +
 	"\x06frames\x18\x02 \x01(\rR\x06frames\x12\x1f\n" +
 	"\vlate_frames\x18\x03 \x01(\rR\n" +
-	"lateFrames\"\xe9\x01\n" +
+	"lateFrames\"\xa0\x02\n" +
 	"\n" +
 	"RoomStatus\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -1676,7 +1731,10 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\aarbiter\x18\x05 \x01(\tR\aarbiter\x12&\n" +
 	"\x0fneeded_delay_us\x18\x06 \x01(\rR\rneededDelayUs\x12\x14\n" +
 	"\x05muted\x18\a \x03(\rR\x05muted\x12\x18\n" +
-	"\astalled\x18\b \x01(\tR\astalled\"j\n" +
+	"\astalled\x18\b \x01(\tR\astalled\x125\n" +
+	"\n" +
+	"conditions\x18\t \x01(\v2\x15.tandem.v1.ConditionsR\n" +
+	"conditions\"j\n" +
 	"\x05Voice\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequence\x12\x19\n" +
@@ -1737,7 +1795,9 @@ var file_tandem_v1_wire_proto_goTypes = []any{
 	(*Voice)(nil),         // 17: tandem.v1.Voice
 	(*Moderate)(nil),      // 18: tandem.v1.Moderate
 	(*Goodbye)(nil),       // 19: tandem.v1.Goodbye
-	(*OrderedInput)(nil),  // 20: tandem.v1.OrderedInput
+	(*Conditions)(nil),    // 20: tandem.v1.Conditions
+	(*Update)(nil),        // 21: tandem.v1.Update
+	(*OrderedInput)(nil),  // 22: tandem.v1.OrderedInput
 }
 var file_tandem_v1_wire_proto_depIdxs = []int32{
 	8,  // 0: tandem.v1.ClientMessage.inputs:type_name -> tandem.v1.Inputs
@@ -1749,25 +1809,29 @@ var file_tandem_v1_wire_proto_depIdxs = []int32{
 	15, // 6: tandem.v1.ClientMessage.report:type_name -> tandem.v1.Report
 	18, // 7: tandem.v1.ClientMessage.moderate:type_name -> tandem.v1.Moderate
 	19, // 8: tandem.v1.ClientMessage.goodbye:type_name -> tandem.v1.Goodbye
-	9,  // 9: tandem.v1.ServerMessage.frames:type_name -> tandem.v1.Frame
-	17, // 10: tandem.v1.ServerMessage.voices:type_name -> tandem.v1.Voice
-	10, // 11: tandem.v1.ServerMessage.checks:type_name -> tandem.v1.Check
-	14, // 12: tandem.v1.ServerMessage.pong:type_name -> tandem.v1.Pong
-	6,  // 13: tandem.v1.ServerMessage.welcome:type_name -> tandem.v1.Welcome
-	7,  // 14: tandem.v1.ServerMessage.parts:type_name -> tandem.v1.Part
-	16, // 15: tandem.v1.ServerMessage.status:type_name -> tandem.v1.RoomStatus
-	20, // 16: tandem.v1.ServerMessage.cues:type_name -> tandem.v1.OrderedInput
-	0,  // 17: tandem.v1.Hello.simulation:type_name -> tandem.v1.Simulation
-	0,  // 18: tandem.v1.Welcome.simulation:type_name -> tandem.v1.Simulation
-	1,  // 19: tandem.v1.Part.kind:type_name -> tandem.v1.PartKind
-	20, // 20: tandem.v1.Inputs.inputs:type_name -> tandem.v1.OrderedInput
-	20, // 21: tandem.v1.Frame.inputs:type_name -> tandem.v1.OrderedInput
-	2,  // 22: tandem.v1.Moderate.action:type_name -> tandem.v1.Moderation
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	20, // 9: tandem.v1.ClientMessage.conditions:type_name -> tandem.v1.Conditions
+	21, // 10: tandem.v1.ClientMessage.update:type_name -> tandem.v1.Update
+	9,  // 11: tandem.v1.ServerMessage.frames:type_name -> tandem.v1.Frame
+	17, // 12: tandem.v1.ServerMessage.voices:type_name -> tandem.v1.Voice
+	10, // 13: tandem.v1.ServerMessage.checks:type_name -> tandem.v1.Check
+	14, // 14: tandem.v1.ServerMessage.pong:type_name -> tandem.v1.Pong
+	6,  // 15: tandem.v1.ServerMessage.welcome:type_name -> tandem.v1.Welcome
+	7,  // 16: tandem.v1.ServerMessage.parts:type_name -> tandem.v1.Part
+	16, // 17: tandem.v1.ServerMessage.status:type_name -> tandem.v1.RoomStatus
+	22, // 18: tandem.v1.ServerMessage.cues:type_name -> tandem.v1.OrderedInput
+	21, // 19: tandem.v1.ServerMessage.updates:type_name -> tandem.v1.Update
+	0,  // 20: tandem.v1.Hello.simulation:type_name -> tandem.v1.Simulation
+	0,  // 21: tandem.v1.Welcome.simulation:type_name -> tandem.v1.Simulation
+	1,  // 22: tandem.v1.Part.kind:type_name -> tandem.v1.PartKind
+	22, // 23: tandem.v1.Inputs.inputs:type_name -> tandem.v1.OrderedInput
+	22, // 24: tandem.v1.Frame.inputs:type_name -> tandem.v1.OrderedInput
+	20, // 25: tandem.v1.RoomStatus.conditions:type_name -> tandem.v1.Conditions
+	2,  // 26: tandem.v1.Moderate.action:type_name -> tandem.v1.Moderation
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_wire_proto_init() }
@@ -1775,7 +1839,9 @@ func file_tandem_v1_wire_proto_init() {
 	if File_tandem_v1_wire_proto != nil {
 		return
 	}
+	file_tandem_v1_conditions_proto_init()
 	file_tandem_v1_input_proto_init()
+	file_tandem_v1_update_proto_init()
 	file_tandem_v1_wire_proto_msgTypes[0].OneofWrappers = []any{
 		(*ClientMessage_Pose)(nil),
 		(*ClientMessage_Inputs)(nil),
@@ -1787,6 +1853,8 @@ func file_tandem_v1_wire_proto_init() {
 		(*ClientMessage_Report)(nil),
 		(*ClientMessage_Moderate)(nil),
 		(*ClientMessage_Goodbye)(nil),
+		(*ClientMessage_Conditions)(nil),
+		(*ClientMessage_Update)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
