@@ -48,7 +48,7 @@ func newRelayCommand() *cobra.Command {
 	flags.StringVar(&f.Listen, "listen", "", "host:port for players; port 0 is any free port")
 	flags.StringVar(&f.Data, "data", "", "folder that keeps rooms and keys between runs")
 	flags.StringVar(&f.World, "world", "park", worldUsage)
-	flags.StringVar(&f.Model, "model", relay.Synchronous, relay.Synchronous+" or "+relay.RelayHeld)
+	flags.StringVar(&f.Model, "model", relay.Synchronous, "synchronous, relay-held, total, eventual or predicted")
 	f.Delay = usualDelay
 	flags.Var((*delayValue)(&f.Delay), "delay", "the least delay, or auto")
 	flags.BoolVar(&f.Pinned, "pin-delay", false, "keep the delay even when a path needs more")

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,12 @@ const (
 	Synchronous = room.Synchronous
 	// RelayHeld stamps on arrival, holds for the delay and then sends.
 	RelayHeld = room.RelayHeld
+	// Total applies one order of inputs as it arrives.
+	Total = "total"
+	// Eventual shows one's own actions at once, and others' from periodic updates.
+	Eventual = "eventual"
+	// Predicted is Eventual with dead reckoning.
+	Predicted = "predicted"
 )
 
 // AutoDelay, as a Config's Delay, lowers the delay as well as raising it.
@@ -156,8 +163,8 @@ func newSpec(name, model string, delay time.Duration, pinned bool, size, largest
 	switch {
 	case !room.ValidName(name):
 		return nil, fmt.Errorf("a room's name is 1 to %d characters, with no control characters", wire.MaxName)
-	case spec.GetModel() != Synchronous && spec.GetModel() != RelayHeld:
-		return nil, fmt.Errorf("there is no model %.40q; there are %s and %s", model, Synchronous, RelayHeld)
+	case !slices.Contains(wire.Models, spec.GetModel()):
+		return nil, fmt.Errorf("there is no model %.40q; choose %s", model, strings.Join(wire.Models, ", "))
 	case size < 1 || size > largest:
 		return nil, fmt.Errorf("a room seats 1 to %d players, and not %d", largest, size)
 	case delay == AutoDelay:

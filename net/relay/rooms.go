@@ -83,7 +83,7 @@ func (r *Relay) listRooms(w http.ResponseWriter, _ *http.Request, who caller) *w
 func describe(listed node.Listed, key string) wire.Room {
 	spec := listed.Summary.Spec
 	room := wire.Room{
-		Name: spec.GetName(), World: spec.GetWorld(), Model: spec.GetModel(), Size: int(spec.GetSize()), Arbiter: listed.Arbiter, Key: key,
+		Name: spec.GetName(), World: spec.GetWorld(), Model: cmp.Or(listed.Model, spec.GetModel()), Size: int(spec.GetSize()), Arbiter: listed.Arbiter, Key: key,
 		DelayUs: int64(cmp.Or(listed.DelayUs, spec.GetDelayUs(), order.DefaultDelay)), SetDelayUs: int64(spec.GetDelayUs()), Pinned: spec.GetPinned(),
 	}
 	for _, seat := range listed.Seats {

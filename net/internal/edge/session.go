@@ -31,6 +31,8 @@ const (
 	unitsPerSecond = 1000
 	unitBurst      = 2000
 	unitBytes      = 128
+	// Updates are large by design, and enter no frame.
+	updateUnitBytes = 4 << 10
 	// A sender beyond its rate is read more slowly, and closed after floodFor of that.
 	floodFor = 3 * time.Second
 )
@@ -169,6 +171,9 @@ func (s *session) read() (*pb.ClientMessage, int64, *wire.Refusal) {
 		return nil, 0, notProto
 	}
 	units := 1 + s.buffer.Len()/unitBytes
+	if message.GetUpdate() != nil {
+		units = 1 + s.buffer.Len()/updateUnitBytes
+	}
 	for _, in := range message.GetInputs().GetInputs() {
 		if in.GetSequence() > s.sequence {
 			s.sequence, units = in.GetSequence(), units+1

@@ -18,7 +18,7 @@ const (
 	// maxPieces bounds the order lane's queue, at about half a minute of frames.
 	maxPieces = 3000
 	// maxStream bounds the stream lane's, in bytes.
-	maxStream = 32 << 10
+	maxStream = 64 << 10
 	maxPongs  = 8
 	// messageBytes is the size beyond which no more is added to a message.
 	messageBytes = 32 << 10

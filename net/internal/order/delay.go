@@ -47,7 +47,7 @@ func Fit(needs []int64) int64 {
 	return needs[last]
 }
 
-// Delay moves a room's delay smoothly towards what its players need.
+// Delay moves a room's delay smoothly towards what its players need. Its zero value stays at 0.
 type Delay struct {
 	value, floor, ceiling int64
 	calm                  int

@@ -57,6 +57,7 @@ type member struct {
 	*rpb.Attendance
 	heardAt int64
 	full    [][]byte
+	granted bool
 }
 
 // lead begins this relay's term.
@@ -65,7 +66,7 @@ func (r *Room) lead() {
 	if r.base == nil {
 		r.replace(&rpb.Checkpoint{Version: checkpointVersion, RulesVersion: scene.RulesVersion, Last: &pb.Frame{Epoch: epoch}}, r.Spec, r.World)
 	}
-	delay := order.NewDelay(int64(r.Spec.GetDelayUs()), r.Spec.GetPinned(), int64(r.last.GetDelayUs()))
+	delay := r.newDelay()
 	// Stamps start well above 0, which stands for no stamp.
 	roomTime := max(r.last.GetStartUs()+order.SealAge(delay.Value()), order.MaxDelay*4)
 	if r.estimate.Ready() {
@@ -139,6 +140,9 @@ func (r *Room) takeSubmit(submit *rpb.Submit) {
 	for _, in := range submit.GetInputs() {
 		// A member whose clock is ahead must not hold its players' inputs back.
 		offered := &pb.OrderedInput{Player: seat.GetPlayer(), Sequence: in.GetSequence(), StampUs: min(in.GetStampUs(), r.Time()), Input: in.GetInput()}
+		if r.onArrival() {
+			offered.StampUs = r.Time()
+		}
 		if !r.arbiter.sequencer.Offer(offered) {
 			r.Counts.Drop(tally.InputRepeated, 1)
 		}
@@ -172,6 +176,9 @@ func (r *Room) seal() {
 		r.send(Everyone, &rpb.Envelope{Body: &rpb.Envelope_Entry{Entry: entry}})
 		r.sealed, r.resting = entry.GetFrame().GetTick(), entry.GetRest()
 		r.record(entry)
+		if entry.GetConditions() != nil {
+			a.delay = r.newDelay()
+		}
 		r.count(entry.GetFrame())
 		r.Outlet.Simulate(Job{Entry: entry, Followers: a.followers})
 	}

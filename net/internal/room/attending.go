@@ -24,6 +24,8 @@ type attending struct {
 	attendAt, attendedAt int64
 	leaving              []goodbye
 	moderations          []moderation
+	wish                 *pb.Conditions
+	wishedAt             int64
 	// checkedAt is when the history was last known to be complete.
 	checkedAt int64
 }
@@ -53,7 +55,7 @@ func (r *Room) attend() {
 	r.moderations = slices.DeleteFunc(r.moderations, func(m moderation) bool {
 		return r.insisted(m.since, func() bool { return moderated(r.roster.seats[m.GetPlayer()], m.GetAction()) })
 	})
-	attendance := &rpb.Attendance{SentUs: r.now, Fit: r.synced() && r.timeKnown() && !r.draining}
+	attendance := &rpb.Attendance{SentUs: r.now, Fit: r.synced() && r.timeKnown() && !r.draining, Conditions: r.wishedConditions()}
 	path := r.pathToArbiter()
 	for _, g := range r.guests {
 		attendance.Claims = append(attendance.Claims, g.claim(path))

@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/replica"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -62,6 +64,14 @@ func CheckMessage(message *pb.ClientMessage) *wire.Refusal {
 		}
 	case *pb.ClientMessage_Inputs:
 		return checkInputs(body.Inputs.GetInputs())
+	case *pb.ClientMessage_Update:
+		if proto.Size(body.Update) > wire.MaxUpdate {
+			return wire.Refuse(wire.Oversized, fmt.Sprintf("An update is at most %d bytes.", wire.MaxUpdate))
+		}
+	case *pb.ClientMessage_Conditions:
+		if err := wire.CheckConditions(body.Conditions); err != nil {
+			return wire.Refuse(wire.OutOfRange, err.Error())
+		}
 	case *pb.ClientMessage_Reload:
 		if len(body.Reload.GetReason()) > maxReason {
 			return outOfRange("A reason is at most %d bytes.", maxReason)

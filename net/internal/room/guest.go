@@ -85,8 +85,8 @@ type Guest struct {
 	// legs are how long frames took from sealing to this client, at worst, in its last reports.
 	legs []int64
 	// longestDelay is the greatest delay among the frames sent since its last report.
-	longestDelay  int64
-	poses, voices allowance
+	longestDelay           int64
+	poses, voices, updates allowance
 }
 
 // Admit takes a client whose hello has passed CheckHello and whose key is right.

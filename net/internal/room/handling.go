@@ -13,7 +13,7 @@ const staleRumble = 1_000_000
 
 var (
 	notHost     = wire.Refuse(wire.Forbidden, "Only the room's host may do that.")
-	onlyWatches = wire.Refuse(wire.Forbidden, "An observer sends no inputs, poses or voice.")
+	onlyWatches = wire.Refuse(wire.Forbidden, "An observer sends no inputs, poses, updates or voice.")
 )
 
 // Handle takes a message that has passed CheckMessage, and that arrived at now.
@@ -44,7 +44,7 @@ func (r *Room) Handle(now int64, g *Guest, message *pb.ClientMessage) {
 
 func (g *Guest) permit(message *pb.ClientMessage) *wire.Refusal {
 	switch body := message.GetBody().(type) {
-	case *pb.ClientMessage_Pose, *pb.ClientMessage_Voice:
+	case *pb.ClientMessage_Pose, *pb.ClientMessage_Voice, *pb.ClientMessage_Update:
 		if g.hello.GetObserver() {
 			return onlyWatches
 		}
@@ -57,7 +57,7 @@ func (g *Guest) permit(message *pb.ClientMessage) *wire.Refusal {
 				return notHost
 			}
 		}
-	case *pb.ClientMessage_Moderate:
+	case *pb.ClientMessage_Moderate, *pb.ClientMessage_Conditions:
 		if !g.host {
 			return notHost
 		}
@@ -92,13 +92,18 @@ func (r *Room) handle(now int64, g *Guest, message *pb.ClientMessage) {
 		g.reloadWanted = true
 		r.sendSnapshot(g)
 	case *pb.ClientMessage_Report:
-		if body.Report.GetFrames() > 0 && !r.held() {
+		if body.Report.GetFrames() > 0 && !r.restamps() {
 			leg := int64(body.Report.GetFrameAgeUs()) - order.SealAge(g.longestDelay)
 			g.legs = append(g.legs[max(0, len(g.legs)+1-reportWindow):], leg)
 		}
 		g.longestDelay = int64(r.last.GetDelayUs())
 	case *pb.ClientMessage_Moderate:
 		r.moderate(body.Moderate)
+	case *pb.ClientMessage_Conditions:
+		r.wish, r.wishedAt = body.Conditions, r.now
+		r.attendanceChanged()
+	case *pb.ClientMessage_Update:
+		r.takeUpdate(g, body.Update)
 	}
 }
 
@@ -121,13 +126,13 @@ func (r *Room) takeInputs(g *Guest, arrival int64, inputs []*pb.OrderedInput) {
 			in.Input = new(pb.Input)
 		}
 		in.Player, in.Late, in.StampUs = 0, false, arrival
-		if !r.held() {
+		if !r.restamps() {
 			in.StampUs = g.uplink.Clamp(made, arrival)
 		}
 		if in.GetSequence() > g.sequence {
 			g.sequence = in.GetSequence()
 			r.Counts.Inputs.Add(1)
-			if in.GetStampUs() != made && !r.held() {
+			if in.GetStampUs() != made && !r.restamps() {
 				r.Counts.Clamped.Add(1)
 			}
 			if r.Probe != nil {

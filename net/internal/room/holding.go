@@ -7,21 +7,11 @@ import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
-// The models.
-const (
-	Synchronous = "synchronous"
-	// RelayHeld is the baseline. Relays stamp on arrival and hold everything until
-	// it is due, so each client's last hop adds to latency and to skew.
-	RelayHeld = "relay-held"
-)
-
 // cue is a rumble that is sent at its own due time, ahead of its frame.
 type cue struct {
 	due     int64
 	encoded []byte
 }
-
-func (r *Room) held() bool { return r.Spec.GetModel() == RelayHeld }
 
 func (r *Room) holdCues(frame *pb.Frame) {
 	if !r.held() || len(r.guests) == 0 {

@@ -8,24 +8,26 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
 // maxBanned bounds the kicked players that a room remembers.
 const maxBanned = 256
 
-// roster says who has a seat after some frame. It follows from the entries
+// roster says who has a seat after some frame, and under what conditions. It follows from the entries
 // alone, so whichever relay succeeds already has it.
 type roster struct {
 	seats      map[uint32]*rpb.Seat
 	byToken    map[string]*rpb.Seat
 	banned     [][]byte
 	lastPlayer uint32
+	conditions *pb.Conditions
 }
 
 func newRoster(stored *rpb.Roster) *roster {
 	r := &roster{
 		seats: map[uint32]*rpb.Seat{}, byToken: map[string]*rpb.Seat{},
-		banned: slices.Clone(stored.GetBanned()), lastPlayer: stored.GetLastPlayer(),
+		banned: slices.Clone(stored.GetBanned()), lastPlayer: stored.GetLastPlayer(), conditions: stored.GetConditions(),
 	}
 	for _, seat := range stored.GetSeats() {
 		r.put(proto.CloneOf(seat))
@@ -38,6 +40,9 @@ func (r *roster) put(seat *rpb.Seat) {
 }
 
 func (r *roster) apply(entry *rpb.Entry) {
+	if entry.GetConditions() != nil {
+		r.conditions = entry.GetConditions()
+	}
 	for _, player := range entry.GetBanned() {
 		r.banned = append(r.banned[max(0, len(r.banned)+1-maxBanned):], r.seats[player].GetToken())
 	}
@@ -74,5 +79,5 @@ func (r *roster) sorted() []*rpb.Seat {
 }
 
 func (r *roster) stored() *rpb.Roster {
-	return proto.CloneOf(&rpb.Roster{Seats: r.sorted(), Banned: r.banned, LastPlayer: r.lastPlayer})
+	return proto.CloneOf(&rpb.Roster{Seats: r.sorted(), Banned: r.banned, LastPlayer: r.lastPlayer, Conditions: r.conditions})
 }

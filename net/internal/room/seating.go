@@ -27,6 +27,7 @@ type wishes struct {
 	newcomers   []string
 	leaving     map[string]bool
 	moderations map[uint32]pb.Moderation
+	conditions  *pb.Conditions
 }
 
 type sitedClaim struct {
@@ -38,6 +39,9 @@ type sitedClaim struct {
 func (r *Room) seat(entry *rpb.Entry) {
 	a, w := r.arbiter, r.gatherWishes()
 	a.unsettled = false
+	if w.conditions != nil && !proto.Equal(w.conditions, r.conditions()) {
+		entry.Conditions = w.conditions
+	}
 	var away []*rpb.Seat
 	var needs []int64
 	for _, seat := range r.roster.sorted() {
@@ -90,6 +94,10 @@ func (r *Room) gatherWishes() wishes {
 			if seat == nil && !contested && !r.roster.isBanned(c.GetToken()) {
 				w.newcomers = append(w.newcomers, token)
 			}
+		}
+		// A wish is granted once, so that one that has not yet been withdrawn undoes no later one.
+		if m.GetConditions() != nil && !m.granted && w.conditions == nil {
+			w.conditions, m.granted = m.GetConditions(), true
 		}
 		for _, token := range m.GetLeaving() {
 			w.leaving[string(token)] = true

@@ -163,10 +163,10 @@ func (r *Room) sendFrames(g *Guest) {
 }
 
 func (r *Room) status() *pb.RoomStatus {
-	status := &pb.RoomStatus{
-		Model: r.Spec.GetModel(), DelayUs: r.last.GetDelayUs(), SetDelayUs: r.Spec.GetDelayUs(), Pinned: r.Spec.GetPinned(),
-		Arbiter: r.term.GetArbiter(), Stalled: r.stalled,
-	}
+	status := &pb.RoomStatus{Model: r.model(), Arbiter: r.term.GetArbiter(), Stalled: r.stalled, Conditions: r.conditions()}
+	status.SetDelayUs, status.Pinned = r.setDelay()
+	// The last frame may be of the conditions before.
+	status.DelayUs = uint32(r.newDelay().Value())
 	if r.roster != nil {
 		for player, seat := range r.roster.seats {
 			if seat.GetMuted() {

@@ -21,8 +21,9 @@ const (
 	publishWithin = 1_500
 
 	// These are a second, with as many again in a burst.
-	maxPoses  = 150
-	maxVoices = 110
+	maxPoses   = 150
+	maxVoices  = 110
+	maxUpdates = 200
 )
 
 // streaming is the stream lane, and the timing of writes.
@@ -59,7 +60,7 @@ func (r *Room) takePose(g *Guest, arrival int64, body []byte) {
 	var record [pose.RecordSize]byte
 	binary.BigEndian.PutUint16(record[:], uint16(g.player))
 	copy(record[2:], body)
-	if r.held() {
+	if r.restamps() {
 		pose.SetStamp(record[2:], arrival)
 	}
 	r.Counts.Poses.Add(1)
@@ -84,6 +85,34 @@ func (r *Room) takeVoice(g *Guest, voice *pb.Voice) {
 		if out := r.outbound(); out != nil {
 			out.Voices = append(out.Voices, voice)
 			r.publishSoon()
+		}
+	}
+}
+
+func (r *Room) takeUpdate(g *Guest, update *pb.Update) {
+	if !g.updates.take(r.now, maxUpdates) {
+		r.Counts.Drop(tally.UpdateRate, 1)
+		return
+	}
+	update.Player = g.player
+	r.markUpdate(hooks.Ingested, update)
+	r.relayUpdate(update)
+	if out := r.outbound(); out != nil {
+		out.Updates = append(out.Updates, update)
+		r.publishSoon()
+	}
+}
+
+func (r *Room) relayUpdate(update *pb.Update) {
+	r.markUpdate(hooks.Relayed, update)
+	r.hub.AddUpdate(update)
+	r.flushSoon()
+}
+
+func (r *Room) markUpdate(stage hooks.Stage, update *pb.Update) {
+	for _, in := range update.GetInputs() {
+		if r.Probe != nil && in.GetInput() != nil {
+			r.mark(stage, hooks.Kind(in.GetInput()), update.GetPlayer(), in.GetSequence())
 		}
 	}
 }
@@ -119,6 +148,9 @@ func (r *Room) takeStream(s *rpb.Stream) {
 	for _, voice := range s.GetVoices() {
 		r.relayVoice(voice)
 	}
+	for _, update := range s.GetUpdates() {
+		r.relayUpdate(update)
+	}
 }
 
 func (r *Room) relayPose(record []byte) {
@@ -137,7 +169,14 @@ func (r *Room) relayVoice(voice *pb.Voice) {
 	r.flushSoon()
 }
 
-func (r *Room) flushSoon() { r.flushAt = min(r.flushAt, r.now+flushWithin) }
+// flushSoon waits for the next frame, but in a model with no delay to hide that in.
+func (r *Room) flushSoon() {
+	wait := int64(flushWithin)
+	if r.onArrival() {
+		wait = min(wait, int64(len(r.guests)/fewGuests)*publishWithin/2)
+	}
+	r.flushAt = min(r.flushAt, r.now+wait)
+}
 
 // flush makes the one write that each client gets in a tick.
 func (r *Room) flush() {

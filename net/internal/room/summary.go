@@ -4,9 +4,9 @@ import rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 
 // Summary is a room as a lobby lists it.
 type Summary struct {
-	Spec    *rpb.Spec
-	Arbiter string
-	DelayUs uint32
+	Spec           *rpb.Spec
+	Arbiter, Model string
+	DelayUs        uint32
 	// Seats are copies, by player.
 	Seats []*rpb.Seat
 	// Guests counts this relay's clients.
@@ -19,7 +19,7 @@ type Summary struct {
 // Summary describes the room.
 func (r *Room) Summary() Summary {
 	s := Summary{
-		Spec: r.Spec, Arbiter: r.term.GetArbiter(), DelayUs: r.last.GetDelayUs(), Guests: len(r.guests),
+		Spec: r.Spec, Model: r.model(), Arbiter: r.term.GetArbiter(), DelayUs: r.last.GetDelayUs(), Guests: len(r.guests),
 		Ready: !r.Eager, Resting: !r.active,
 	}
 	if r.active {

@@ -1,4 +1,4 @@
-// Package stream fans poses and voice out to one relay's clients in one room.
+// Package stream fans poses, voice and updates out to one relay's clients in one room.
 // It has no I/O; times are microseconds of room time.
 package stream
 
@@ -11,6 +11,8 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/tally"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
 // Never is the time of something that is not due.
@@ -21,6 +23,7 @@ const (
 	posesField = 1
 	// maxWaiting bounds the poses that wait for a flush, and those that are held.
 	maxWaiting = 1 << 15
+	maxUpdates = 512
 )
 
 // Sink takes encoded parts of a ServerMessage. It copies them, and does not block.
@@ -41,6 +44,7 @@ type Hub struct {
 	listeners []*Listener
 	poses     []byte
 	held      []heldPose
+	updates   []packet
 	thinning
 	voices
 	shared, own []byte
@@ -80,6 +84,15 @@ func (h *Hub) AddPose(record []byte) {
 	h.poses = append(h.poses, record...)
 }
 
+// AddUpdate queues an update for all but its sender.
+func (h *Hub) AddUpdate(update *pb.Update) {
+	if len(h.updates) >= maxUpdates {
+		h.counts.Drop(tally.StreamBacklog, 1)
+		return
+	}
+	h.updates = append(h.updates, packet{update.GetPlayer(), wire.Encode(&pb.ServerMessage{Updates: []*pb.Update{update}})})
+}
+
 // HoldPose queues a record for the first flush from due on.
 func (h *Hub) HoldPose(record []byte, due int64) {
 	if len(h.held) >= maxWaiting {
@@ -94,7 +107,7 @@ func (h *Hub) HoldPose(record []byte, due int64) {
 }
 
 // Waiting says whether a flush would send anything that is not held.
-func (h *Hub) Waiting() bool { return len(h.poses) > 0 || len(h.packets) > 0 }
+func (h *Hub) Waiting() bool { return len(h.poses) > 0 || len(h.packets) > 0 || len(h.updates) > 0 }
 
 // Due returns when the first held pose is due, or Never.
 func (h *Hub) Due() int64 {
@@ -116,7 +129,7 @@ func (h *Hub) Flush(now int64, orderBytes int) {
 		h.forgetSpeakers(now)
 		h.fanOut()
 	}
-	h.poses, h.packets = h.poses[:0], h.packets[:0]
+	h.poses, h.packets, h.updates = h.poses[:0], h.packets[:0], h.updates[:0]
 }
 
 func (h *Hub) fanOut() {
@@ -137,7 +150,13 @@ func (h *Hub) fanOut() {
 			h.counts.Drop(tally.PoseThinned, (len(h.poses)-len(h.own))/pose.RecordSize)
 			h.shared = appendPoses(h.shared[:0], h.own)
 		}
-		if batch := h.appendVoices(h.shared, l); len(batch) > 0 {
+		batch := h.appendVoices(h.shared, l)
+		for _, update := range h.updates {
+			if update.player != l.player {
+				batch = append(batch, update.encoded...)
+			}
+		}
+		if len(batch) > 0 {
 			l.sink.Stream(batch)
 			h.shared = batch[:len(h.shared)]
 		}

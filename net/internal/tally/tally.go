@@ -14,6 +14,7 @@ const (
 	VoiceMuted
 	VoiceFar
 	VoiceRate
+	UpdateRate
 	InputRepeated
 	OldEpoch
 	Overlay
@@ -22,7 +23,7 @@ const (
 
 var dropNames = [drops]string{
 	"pose_thinned", "pose_rate", "stream_backlog", "voice_muted", "voice_far", "voice_rate",
-	"input_repeated", "old_epoch", "overlay",
+	"update_rate", "input_repeated", "old_epoch", "overlay",
 }
 
 // Counts are shared by all of a relay's rooms and connections.

@@ -25,4 +25,6 @@ const (
 	SecretSize = 16
 	// MaxVoice is in bytes of Opus.
 	MaxVoice = 512
+	// MaxUpdate is in bytes.
+	MaxUpdate = 8 << 10
 )

@@ -1,7 +1,8 @@
 // What a client and its relay say to each other, in binary WebSocket frames at /room.
 //
 //   client -> relay   Hello first, then any of the rest, one a frame
-//   relay -> client   Welcome first, then one batch a tick
+//   relay -> client   Welcome first, then one batch a tick. A batch has at most one Part,
+//                     which is handled before its frames
 //
 // The order lane (inputs up, frames down) loses nothing. The stream lane (poses
 // and voice) drops the oldest under pressure. A connection that is refused ends
@@ -442,7 +443,7 @@ type ServerMessage struct {
 	Status  *RoomStatus `protobuf:"bytes,8,opt,name=status,proto3" json:"status,omitempty"`
 	// In the model relay-held: rumbles that are due now, ahead of their frame.
 	Cues []*OrderedInput `protobuf:"bytes,9,rep,name=cues,proto3" json:"cues,omitempty"`
-	// For a follower: the next piece of the view, in its wire form.
+	// For a follower: encoded Moments.
 	Views         [][]byte  `protobuf:"bytes,10,rep,name=views,proto3" json:"views,omitempty"`
 	Updates       []*Update `protobuf:"bytes,11,rep,name=updates,proto3" json:"updates,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1348,8 +1349,9 @@ func (x *Report) GetLateFrames() uint32 {
 // RoomStatus is sent after Welcome, and whenever it changes.
 type RoomStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "synchronous" or "relay-held".
-	Model   string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// The model in force: that of the conditions, or else the room's own.
+	Model string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// 0 in a model that applies frames on arrival, as in its frames.
 	DelayUs uint32 `protobuf:"varint,2,opt,name=delay_us,json=delayUs,proto3" json:"delay_us,omitempty"`
 	// The delay that the room was given; 0 is auto.
 	SetDelayUs uint32 `protobuf:"varint,3,opt,name=set_delay_us,json=setDelayUs,proto3" json:"set_delay_us,omitempty"`

@@ -458,7 +458,9 @@ type Entry struct {
 	Vacated []uint32 `protobuf:"varint,3,rep,packed,name=vacated,proto3" json:"vacated,omitempty"`
 	Banned  []uint32 `protobuf:"varint,4,rep,packed,name=banned,proto3" json:"banned,omitempty"`
 	// No frame follows until somebody joins.
-	Rest          bool `protobuf:"varint,5,opt,name=rest,proto3" json:"rest,omitempty"`
+	Rest bool `protobuf:"varint,5,opt,name=rest,proto3" json:"rest,omitempty"`
+	// Set if they changed.
+	Conditions    *v1.Conditions `protobuf:"bytes,6,opt,name=conditions,proto3" json:"conditions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -526,6 +528,13 @@ func (x *Entry) GetRest() bool {
 		return x.Rest
 	}
 	return false
+}
+
+func (x *Entry) GetConditions() *v1.Conditions {
+	if x != nil {
+		return x.Conditions
+	}
+	return nil
 }
 
 type Seat struct {
@@ -651,6 +660,7 @@ type Roster struct {
 	Seats         []*Seat                `protobuf:"bytes,1,rep,name=seats,proto3" json:"seats,omitempty"`
 	Banned        [][]byte               `protobuf:"bytes,2,rep,name=banned,proto3" json:"banned,omitempty"`
 	LastPlayer    uint32                 `protobuf:"varint,3,opt,name=last_player,json=lastPlayer,proto3" json:"last_player,omitempty"`
+	Conditions    *v1.Conditions         `protobuf:"bytes,4,opt,name=conditions,proto3" json:"conditions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -704,6 +714,13 @@ func (x *Roster) GetLastPlayer() uint32 {
 		return x.LastPlayer
 	}
 	return 0
+}
+
+func (x *Roster) GetConditions() *v1.Conditions {
+	if x != nil {
+		return x.Conditions
+	}
+	return nil
 }
 
 // Submit carries one player's inputs, with their stamps clamped.
@@ -764,6 +781,7 @@ type Stream struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Poses         []byte                 `protobuf:"bytes,1,opt,name=poses,proto3" json:"poses,omitempty"`
 	Voices        []*v1.Voice            `protobuf:"bytes,2,rep,name=voices,proto3" json:"voices,omitempty"`
+	Updates       []*v1.Update           `protobuf:"bytes,3,rep,name=updates,proto3" json:"updates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -812,6 +830,13 @@ func (x *Stream) GetVoices() []*v1.Voice {
 	return nil
 }
 
+func (x *Stream) GetUpdates() []*v1.Update {
+	if x != nil {
+		return x.Updates
+	}
+	return nil
+}
+
 // Attendance says who is connected to a relay, four times a second and on
 // change. It is also that relay's clock ping, and its vote for the arbiter.
 type Attendance struct {
@@ -821,7 +846,9 @@ type Attendance struct {
 	Leaving     [][]byte               `protobuf:"bytes,3,rep,name=leaving,proto3" json:"leaving,omitempty"`
 	Moderations []*v1.Moderate         `protobuf:"bytes,4,rep,name=moderations,proto3" json:"moderations,omitempty"`
 	// The sender could take over as arbiter.
-	Fit           bool `protobuf:"varint,5,opt,name=fit,proto3" json:"fit,omitempty"`
+	Fit bool `protobuf:"varint,5,opt,name=fit,proto3" json:"fit,omitempty"`
+	// What a host here has asked for.
+	Conditions    *v1.Conditions `protobuf:"bytes,6,opt,name=conditions,proto3" json:"conditions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -889,6 +916,13 @@ func (x *Attendance) GetFit() bool {
 		return x.Fit
 	}
 	return false
+}
+
+func (x *Attendance) GetConditions() *v1.Conditions {
+	if x != nil {
+		return x.Conditions
+	}
+	return nil
 }
 
 // Claim is one connection's wish for a seat.
@@ -2177,7 +2211,7 @@ var File_tandem_relay_v1_relay_proto protoreflect.FileDescriptor
 
 const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\n" +
-	"\x1btandem/relay/v1/relay.proto\x12\x0ftandem.relay.v1\x1a\x15tandem/v1/input.proto\x1a\x14tandem/v1/wire.proto\"\x8a\b\n" +
+	"\x1btandem/relay/v1/relay.proto\x12\x0ftandem.relay.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\x1a\x14tandem/v1/wire.proto\"\x8a\b\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12)\n" +
@@ -2208,13 +2242,16 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x04body\"6\n" +
 	"\x04Term\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
-	"\aarbiter\x18\x02 \x01(\tR\aarbiter\"\xa2\x01\n" +
+	"\aarbiter\x18\x02 \x01(\tR\aarbiter\"\xd9\x01\n" +
 	"\x05Entry\x12&\n" +
 	"\x05frame\x18\x01 \x01(\v2\x10.tandem.v1.FrameR\x05frame\x12+\n" +
 	"\x05seats\x18\x02 \x03(\v2\x15.tandem.relay.v1.SeatR\x05seats\x12\x18\n" +
 	"\avacated\x18\x03 \x03(\rR\avacated\x12\x16\n" +
 	"\x06banned\x18\x04 \x03(\rR\x06banned\x12\x12\n" +
-	"\x04rest\x18\x05 \x01(\bR\x04rest\"\xfe\x01\n" +
+	"\x04rest\x18\x05 \x01(\bR\x04rest\x125\n" +
+	"\n" +
+	"conditions\x18\x06 \x01(\v2\x15.tandem.v1.ConditionsR\n" +
+	"conditions\"\xfe\x01\n" +
 	"\x04Seat\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1e\n" +
@@ -2228,25 +2265,32 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\raway_since_us\x18\b \x01(\x03R\vawaySinceUs\x12\x14\n" +
 	"\x05muted\x18\t \x01(\bR\x05muted\x12\x1a\n" +
 	"\bsequence\x18\n" +
-	" \x01(\x04R\bsequence\"n\n" +
+	" \x01(\x04R\bsequence\"\xa5\x01\n" +
 	"\x06Roster\x12+\n" +
 	"\x05seats\x18\x01 \x03(\v2\x15.tandem.relay.v1.SeatR\x05seats\x12\x16\n" +
 	"\x06banned\x18\x02 \x03(\fR\x06banned\x12\x1f\n" +
 	"\vlast_player\x18\x03 \x01(\rR\n" +
-	"lastPlayer\"O\n" +
+	"lastPlayer\x125\n" +
+	"\n" +
+	"conditions\x18\x04 \x01(\v2\x15.tandem.v1.ConditionsR\n" +
+	"conditions\"O\n" +
 	"\x06Submit\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12/\n" +
-	"\x06inputs\x18\x02 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"H\n" +
+	"\x06inputs\x18\x02 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"u\n" +
 	"\x06Stream\x12\x14\n" +
 	"\x05poses\x18\x01 \x01(\fR\x05poses\x12(\n" +
-	"\x06voices\x18\x02 \x03(\v2\x10.tandem.v1.VoiceR\x06voices\"\xb8\x01\n" +
+	"\x06voices\x18\x02 \x03(\v2\x10.tandem.v1.VoiceR\x06voices\x12+\n" +
+	"\aupdates\x18\x03 \x03(\v2\x11.tandem.v1.UpdateR\aupdates\"\xef\x01\n" +
 	"\n" +
 	"Attendance\x12\x17\n" +
 	"\asent_us\x18\x01 \x01(\x03R\x06sentUs\x12.\n" +
 	"\x06claims\x18\x02 \x03(\v2\x16.tandem.relay.v1.ClaimR\x06claims\x12\x18\n" +
 	"\aleaving\x18\x03 \x03(\fR\aleaving\x125\n" +
 	"\vmoderations\x18\x04 \x03(\v2\x13.tandem.v1.ModerateR\vmoderations\x12\x10\n" +
-	"\x03fit\x18\x05 \x01(\bR\x03fit\"\xdf\x01\n" +
+	"\x03fit\x18\x05 \x01(\bR\x03fit\x125\n" +
+	"\n" +
+	"conditions\x18\x06 \x01(\v2\x15.tandem.v1.ConditionsR\n" +
+	"conditions\"\xdf\x01\n" +
 	"\x05Claim\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12\x1e\n" +
 	"\n" +
@@ -2386,9 +2430,11 @@ var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*Piece)(nil),           // 26: tandem.relay.v1.Piece
 	(*v1.Check)(nil),        // 27: tandem.v1.Check
 	(*v1.Frame)(nil),        // 28: tandem.v1.Frame
-	(*v1.OrderedInput)(nil), // 29: tandem.v1.OrderedInput
-	(*v1.Voice)(nil),        // 30: tandem.v1.Voice
-	(*v1.Moderate)(nil),     // 31: tandem.v1.Moderate
+	(*v1.Conditions)(nil),   // 29: tandem.v1.Conditions
+	(*v1.OrderedInput)(nil), // 30: tandem.v1.OrderedInput
+	(*v1.Voice)(nil),        // 31: tandem.v1.Voice
+	(*v1.Update)(nil),       // 32: tandem.v1.Update
+	(*v1.Moderate)(nil),     // 33: tandem.v1.Moderate
 }
 var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	1,  // 0: tandem.relay.v1.Envelope.term:type_name -> tandem.relay.v1.Term
@@ -2412,24 +2458,28 @@ var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	26, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
 	28, // 19: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
 	3,  // 20: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
-	3,  // 21: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
-	29, // 22: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
-	30, // 23: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
-	8,  // 24: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
-	31, // 25: tandem.relay.v1.Attendance.moderations:type_name -> tandem.v1.Moderate
-	13, // 26: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
-	28, // 27: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
-	4,  // 28: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
-	2,  // 29: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
-	15, // 30: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
-	13, // 31: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
-	23, // 32: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
-	25, // 33: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	29, // 21: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
+	3,  // 22: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
+	29, // 23: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
+	30, // 24: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
+	31, // 25: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
+	32, // 26: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
+	8,  // 27: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
+	33, // 28: tandem.relay.v1.Attendance.moderations:type_name -> tandem.v1.Moderate
+	29, // 29: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
+	13, // 30: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
+	28, // 31: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
+	4,  // 32: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
+	2,  // 33: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
+	15, // 34: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
+	13, // 35: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
+	23, // 36: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
+	25, // 37: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
+	38, // [38:38] is the sub-list for method output_type
+	38, // [38:38] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_tandem_relay_v1_relay_proto_init() }
