@@ -46,7 +46,7 @@ func newContinentCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:7650", "the first site's `address`; the others take the ports after it")
-	flags.StringVar(&topology, "topology", "", "a `file` of links or round trips (default eight US sites)")
+	flags.StringVar(&topology, "topology", "", topologyUsage)
 	flags.StringVar(&config.World, "world", "park", worldUsage)
 	flags.Var(&delay, "delay", "the room's delay")
 	flags.IntVar(&botCount, "bots", 0, "how many bots to seat, spread over the sites")

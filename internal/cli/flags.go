@@ -21,7 +21,10 @@ const (
 	mostLastHop                       = time.Second
 )
 
-const worldUsage = "a built-in world, or a TOML file"
+const (
+	worldUsage    = "a built-in world, or a TOML file"
+	topologyUsage = "a `file` of links or round trips (default eight US sites)"
+)
 
 // delayValue is a room's delay as a flag: a duration, or "auto" for relay.AutoDelay.
 type delayValue time.Duration

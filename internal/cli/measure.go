@@ -56,7 +56,7 @@ func newMeasureCommand() *cobra.Command {
 	flags.DurationVar(&c.Duration, "duration", c.Duration, "how long to measure each model")
 	flags.StringSliceVar(&c.Models, "model", c.Models, "the `models` to measure, or all")
 	flags.Var((*delayValue)(&c.Delay), "delay", "the room's delay")
-	flags.StringVar(&f.topology, "topology", "", "a `file` of links or round trips (default eight US sites)")
+	flags.StringVar(&f.topology, "topology", "", topologyUsage)
 	flags.StringVar(&c.World, "world", c.World, worldUsage)
 	flags.Var((*rangeValue)(&c.LastHop), "last-hop", "the delay each way between player and relay; a range is spread over the players")
 	flags.StringVar(&f.trace, "trace", "", "a `file` of delays over time, as each last hop; --last-hop, if given, is added")
