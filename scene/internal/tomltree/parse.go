@@ -96,7 +96,7 @@ func (d *Document) descend(from *Value, node *unstable.Node) (parent *Value, key
 		if parts.IsLast() {
 			break
 		}
-		next := parent.fields[key]
+		next := parent.field(key)
 		if next == nil {
 			next = parent.add(d.newValue(table, key, line))
 		} else if next.kind == list && !next.inline {
@@ -122,7 +122,7 @@ func (d *Document) repeated(first *Value, line int) {
 // open handles a [table] or [[table]] header.
 func (d *Document) open(node *unstable.Node) *Value {
 	parent, key, line := d.descend(d.Root, node)
-	old, fresh := parent.fields[key], d.newValue(table, key, line)
+	old, fresh := parent.field(key), d.newValue(table, key, line)
 	fresh.headed = true
 	switch isList := node.Kind == unstable.ArrayTable; {
 	case old == nil && isList:
@@ -142,7 +142,7 @@ func (d *Document) open(node *unstable.Node) *Value {
 
 func (d *Document) assign(to *Value, node *unstable.Node) {
 	parent, key, line := d.descend(to, node)
-	if old := parent.fields[key]; old != nil {
+	if old := parent.field(key); old != nil {
 		d.repeated(old, line)
 		return
 	}

@@ -24,10 +24,13 @@ type Value struct {
 }
 
 func (v *Value) add(field *Value) *Value {
-	v.fields[field.key] = field
+	v.fields[strings.ToLower(field.key)] = field
 	v.items = append(v.items, field)
 	return field
 }
+
+// field ignores letter case, as choices do.
+func (v *Value) field(key string) *Value { return v.fields[strings.ToLower(key)] }
 
 // Key is the key that the value, or the list that holds it, was given under.
 func (v *Value) Key() string { return v.key }
@@ -58,7 +61,7 @@ func (v *Value) Get(key string) *Value {
 		if !slices.Contains(v.asked, key) {
 			v.asked = append(v.asked, key)
 		}
-		if field := v.fields[key]; field != nil {
+		if field := v.field(key); field != nil {
 			return field
 		}
 	}
@@ -163,7 +166,7 @@ func (v *Value) Choice(fallback int, names ...string) int {
 	if !v.is(text) {
 		return fallback
 	}
-	if i := slices.Index(names, v.text); i >= 0 {
+	if i := slices.Index(names, strings.ToLower(strings.TrimSpace(v.text))); i >= 0 {
 		return i
 	}
 	v.Fail(fmt.Sprintf("%q must be one of %s, not %.40q", v.key, strings.Join(names, ", "), v.text))
@@ -180,7 +183,7 @@ func (d *Document) Finish() error {
 			continue
 		}
 		for _, field := range t.items {
-			if slices.Contains(t.asked, field.key) {
+			if slices.Contains(t.asked, strings.ToLower(field.key)) {
 				continue
 			}
 			cause := fmt.Sprintf("%s has no key %.40q; ", t.described(), field.key)

@@ -153,7 +153,10 @@ func TestAFileLoadsTheSameHoweverItWasSaved(t *testing.T) {
 	windows := strings.ReplaceAll(text, "\n", "\r\n")
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
-	for form, saved := range map[string]string{"CRLF": windows, "byte-order mark": "\ufeff" + text, "UTF-16LE": little, "UTF-16BE": big} {
+	for form, saved := range map[string]string{
+		"CRLF": windows, "byte-order mark": "\ufeff" + text, "UTF-16LE": little, "UTF-16BE": big,
+		"capitals": strings.NewReplacer("shape", "Shape", `"box"`, `"BOX "`, "[sky]", "[Sky]").Replace(text),
+	} {
 		if got, err := Parse("w.toml", []byte(saved), nil); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s loads differently: %v", form, err)
 		}

@@ -135,8 +135,8 @@ func (r *reader) vehicle(v *tomltree.Value) {
 		places = r.places(v)
 	} else {
 		position, direction := r.file.Paths[c.Path].at(0)
-		c.Kind, places[0] = Tour, placeAt(position, vec.Heading(direction))
-		places[0].Colour = r.colour(v.Get("colour"), places[0].Colour)
+		c.Kind, places[0] = Tour, r.plain(v)
+		places[0].Pose = Pose{position, vec.Yaw(vec.Heading(direction))}
 	}
 	if r.spend(v, &r.spent.vehicles, len(places), maxEntries, "vehicles"); v.Failed() {
 		return
