@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
+	"path/filepath"
 	"strconv"
 	"time"
 
@@ -41,7 +43,7 @@ through a WebSocket. On any address but loopback it must give a pairing code.`,
 			switch {
 			case noWindow:
 				err = headless.Run(cmd.Context(), headless.Options{
-					Invite: o.Invite, Name: o.Name, LastHop: o.LastHop, Bridge: o.Bridge,
+					Invite: o.Invite, Name: o.Name, LastHop: o.LastHop, Bridge: o.Bridge, Record: o.Record,
 					Dir: settings.Dir(), Logger: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
 				}, cmd.OutOrStdout())
 			case app.HasDisplay():
@@ -60,6 +62,7 @@ through a WebSocket. On any address but loopback it must give a pairing code.`,
 	flags.BoolVar(&noWindow, "headless", false, "open no window, and print events as JSON")
 	flags.StringVar(&o.Bridge, "bridge", "", "serve the bridge socket on this `address`, such as 127.0.0.1:7660")
 	flags.DurationVar(&o.LastHop, "last-hop", 0, "add this much delay each way between the player and the relay")
+	flags.StringVar(&o.Record, "record", "", "record the room in this new `file`, for 'tandem replay'")
 	flags.StringVar(&o.Screenshot, "screenshot", "", "save the window as this PNG `file`, and exit")
 	flags.DurationVar(&o.After, "after", 3*time.Second, "how long after joining to take the screenshot")
 	cmd.MarkFlagsMutuallyExclusive("headless", "screenshot")
@@ -76,12 +79,19 @@ func checkJoin(o app.Options, afterGiven bool) error {
 		return fmt.Errorf("--after is %v, and cannot be negative", o.After)
 	case afterGiven && o.Screenshot == "":
 		return errors.New("--after needs --screenshot")
-	case o.Bridge == "":
-		return nil
 	}
 	_, port, _ := net.SplitHostPort(o.Bridge)
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+	if _, err := strconv.ParseUint(port, 10, 16); o.Bridge != "" && err != nil {
 		return fmt.Errorf("--bridge is %q, and must be host:port, such as 127.0.0.1:7660", o.Bridge)
+	}
+	if o.Record == "" {
+		return nil
+	}
+	if _, err := os.Lstat(o.Record); err == nil {
+		return fmt.Errorf("%s is there already, and a recording never replaces a file; choose another name", o.Record)
+	}
+	if folder, err := os.Stat(filepath.Dir(o.Record)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("there is no folder %s to record in", filepath.Dir(o.Record))
 	}
 	return nil
 }

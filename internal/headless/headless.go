@@ -4,6 +4,7 @@ package headless
 import (
 	"cmp"
 	"context"
+	"errors"
 	"hash/fnv"
 	"image/color"
 	"io"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/headset"
 	"github.com/tandem-vr/tandem/internal/pilot"
+	"github.com/tandem-vr/tandem/internal/recording"
 	"github.com/tandem-vr/tandem/internal/sound"
 	"github.com/tandem-vr/tandem/internal/voice"
 	"github.com/tandem-vr/tandem/net/client"
@@ -28,6 +30,8 @@ type Options struct {
 	LastHop time.Duration
 	// Bridge, unless empty, is the bridge socket's address. Off loopback, bridges must pair.
 	Bridge string
+	// Record, unless empty, is a new file in which the room is recorded.
+	Record string
 	// Dir keeps a headset's certificate and choices between runs.
 	Dir    string
 	Logger *slog.Logger
@@ -45,8 +49,8 @@ func colourOf(name string) color.NRGBA {
 	return colours[hash.Sum32()%uint32(len(colours))]
 }
 
-// Run plays until ctx ends or the room is lost for good.
-func Run(ctx context.Context, o Options, out io.Writer) error {
+// Run plays until ctx ends, the room is lost for good, or a recording cannot go on.
+func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	o.Name, o.Logger = cmp.Or(o.Name, "guest"), cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	// The bridge opens first, so that a port in use costs nobody a seat.
 	var bridge *headset.Headset
@@ -57,7 +61,6 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 		defer speech.Close()
 		bridge = headset.New(headset.Config{Dir: o.Dir, Voice: speech, Logger: o.Logger})
 		defer bridge.Close()
-		var err error
 		if opened, err = open(bridge, o.Bridge); err != nil {
 			return err
 		}
@@ -72,6 +75,16 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 	}
 	defer c.Close()
 
+	var recorded <-chan struct{}
+	if o.Record != "" {
+		recorder, failed := recording.Start(c, o.Record)
+		if failed != nil {
+			return failed
+		}
+		defer func() { err = errors.Join(err, recorder.Stop()) }()
+		recorded = recorder.Done()
+	}
+
 	r := newReporter(c, o.Logger)
 	r.add(func() line { return line{Event: "joined", Player: r.name(c.Me(), o.Name), Site: c.Status().Site} })
 	if bridge != nil {
@@ -84,7 +97,7 @@ func Run(ctx context.Context, o Options, out io.Writer) error {
 		r.add(func() line { return opened })
 	}
 	defer r.listen()()
-	return r.run(ctx, out)
+	return r.run(ctx, out, recorded)
 }
 
 func open(bridge *headset.Headset, address string) (line, error) {

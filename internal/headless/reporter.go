@@ -91,12 +91,14 @@ func (r *reporter) name(id view.PlayerID, otherwise string) string {
 	return otherwise
 }
 
-func (r *reporter) run(ctx context.Context, out io.Writer) error {
+func (r *reporter) run(ctx context.Context, out io.Writer, stop <-chan struct{}) error {
 	// A write to a pipe that nobody reads cannot be interrupted, so nothing waits for this goroutine.
 	written := make(chan error, 1)
 	go func() { written <- r.write(out) }()
 	select {
 	case <-ctx.Done():
+		return nil
+	case <-stop:
 		return nil
 	case err := <-written:
 		return err

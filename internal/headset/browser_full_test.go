@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"testing"
 
 	"github.com/tandem-vr/tandem/scene/view"
@@ -79,14 +78,10 @@ func (b *browser) until(expression string) {
 	})
 }
 
-// Software WebGL keeps up with a player only when the picture is tiny.
-func (b *browser) shrink() { b.ask(nil, "resize", "128", "64") }
-
 func (b *browser) enterVR() {
 	b.t.Helper()
 	b.ask(nil, "click", "#enter")
 	b.until(`watched.calls > 0`)
-	b.shrink()
 }
 
 // place puts the "device", or the controller "left" or "right", at a pose in tracking space.
@@ -109,11 +104,11 @@ func (b *browser) press(w *wearer, name string) {
 	b.tap("right", "trigger")
 }
 
-// screenshot also saves the page in the folder $TANDEM_SCREENSHOTS, if that is set.
-func (b *browser) screenshot(name string) image.Image {
+// picture runs a command that returns a PNG. It saves that in the folder $TANDEM_SCREENSHOTS, if there is one.
+func (b *browser) picture(name string, command ...string) image.Image {
 	b.t.Helper()
 	var data []byte
-	b.ask(&data, "screenshot")
+	b.ask(&data, command...)
 	picture, err := png.Decode(bytes.NewReader(data))
 	if dir := os.Getenv("TANDEM_SCREENSHOTS"); dir != "" {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name+".png"), data, 0o644))
@@ -129,12 +124,10 @@ func (b *browser) eyes(name string) image.Image {
 	b.t.Helper()
 	height := 240
 	if os.Getenv("TANDEM_SCREENSHOTS") != "" {
-		height = 900
+		height = 780
 	}
-	b.ask(nil, "resize", strconv.Itoa(2*height), strconv.Itoa(height))
-	defer b.shrink()
-	b.do("")
-	return b.screenshot(name)
+	b.do("await afterFrames(25)")
+	return b.picture(name, "run", fmt.Sprintf("bothEyes(%d)", height))
 }
 
 func (b *browser) wantWithinLimits(what string) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/voice"
@@ -164,4 +165,18 @@ func (p *painter) paintWrist() image.Rectangle {
 	}
 	p.send()
 	return used
+}
+
+// recorders says who is recording the room, if anyone is.
+func (m *moment) recorders() string {
+	var names []string
+	for _, p := range m.view.Players {
+		if p.Recording {
+			names = append(names, p.Name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Being recorded by " + strings.Join(names, ", ")
 }

@@ -153,6 +153,10 @@ func TestPushToTalkCarriesOneBridgesMicrophoneToAnothersSpeakers(t *testing.T) {
 	speaker.controls = nil
 	speaker.mu.Unlock()
 	eventually(t, "ana stops speaking", func() bool { s := ana.voice.State(); return !s.Speaking && s.Mode == voice.PushToTalk })
+	speaker.must(&pb.FromBridge{Subscribe: &pb.Subscribe{}})
+	eventually(t, "the computer's microphone is left muted", func() bool { return ana.voice.State().Mode == voice.Muted })
+	speaker.must(&pb.FromBridge{Subscribe: &pb.Subscribe{Voice: true}})
+	eventually(t, "the headset's choice comes back", func() bool { return ana.voice.State().Mode == voice.PushToTalk })
 }
 
 func TestAPlayerFeelsOnlyWhatIsMeantForThem(t *testing.T) {

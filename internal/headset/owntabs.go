@@ -5,6 +5,7 @@ import (
 	"image"
 
 	"github.com/tandem-vr/tandem/internal/voice"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
 func (p *painter) talkButton() string { return buttonNames[1-p.now.choices.offHand()][1] }
@@ -22,7 +23,17 @@ func (p *painter) voiceTab() {
 	r.Min.Y, r.Max.Y = r.Min.Y+20, r.Max.Y-20
 	p.box(r, 10, well)
 	p.box(cutLeft(&r, int(float32(r.Dx())*state.Level)), 10, accent)
-	p.paragraph(state.Problem, small.in(warning), 4)
+	p.paragraph(state.Problem, small.in(warning), 3)
+
+	agrees := 0
+	if me := p.now.view.Player(p.now.me); me != nil && me.Consents {
+		agrees = 1
+	}
+	p.paragraph("May recordings of this room have your voice?", body, 1)
+	p.segments(p.row(), []string{"No", "Yes"}, agrees, func(i int) {
+		p.ask(&pb.Input{Action: &pb.Input_Consent{Consent: &pb.Consent{Agree: i == 1}}})
+	})
+	p.paragraph(p.now.recorders(), small.in(warning), 2)
 }
 
 func (p *painter) comfortTab() {

@@ -34,11 +34,11 @@ func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 	b.ask(nil, "fill", "#code", strings.Map(func(digit rune) rune { return '0' + (digit+1)%10 }, pairing.Code))
 	b.ask(nil, "click", "#pair button")
 	b.until(`document.querySelector("#status").textContent.includes("not the pairing code")`)
-	b.screenshot("pairing")
+	b.picture("pairing", "screenshot")
 	b.ask(nil, "fill", "#code", pairing.Code)
 	b.ask(nil, "click", "#pair button")
 	b.until(`!document.querySelector("#ready").hidden`)
-	b.screenshot("paired")
+	b.picture("paired", "screenshot")
 	b.enterVR()
 	b.until(`device.activeSession.frameRate === 72`)
 

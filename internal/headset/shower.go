@@ -34,6 +34,8 @@ type shower struct {
 	view   view.View
 	// undivert gives the speakers and the microphone back.
 	undivert func()
+	// Taking the headset off must not open the computer's microphone, so each has its own mode.
+	deskMode, wornMode voice.Mode
 
 	// As of the sight before.
 	at       time.Time
@@ -81,10 +83,19 @@ func (s *shower) attend() *visit {
 }
 
 func (s *shower) divert(on bool) {
-	if on && s.undivert == nil && s.config.Voice != nil {
-		s.undivert = s.config.Voice.Divert(s.server.Play)
+	v := s.config.Voice
+	if v == nil || on == (s.undivert != nil) {
+		return
 	}
-	if !on && s.undivert != nil {
+	if mode := v.State().Mode; on {
+		s.undivert = v.Divert(s.server.Play)
+		if mode == s.deskMode {
+			v.SetMode(max(mode, s.wornMode))
+		}
+		s.deskMode = mode
+	} else {
+		s.wornMode, s.deskMode = mode, min(mode, s.deskMode)
+		v.SetMode(s.deskMode)
 		s.undivert()
 		s.undivert = nil
 	}

@@ -44,7 +44,7 @@ export function base64Of(buffer) {
 
 /** @param {Image} image */
 export async function pixelsOf(image) {
-  const stream = new Blob([bytesOf(image.pixels)]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Response(bytesOf(image.pixels)).body?.pipeThrough(new DecompressionStream("deflate"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 

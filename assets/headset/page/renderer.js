@@ -38,7 +38,7 @@ export class Renderer {
   #stageTextures = [];
   /** @type {{world: World, surfaces: string, lighting: ReturnType<typeof lightingOf>} | undefined} */
   #scene;
-  /** Patches are unpacked in turn, so that a later one is never painted over. */
+  /** Patches are unpacked together but written in turn, so that a later one is never painted over. */
   #patching = Promise.resolve();
   #patched = false;
 
@@ -80,8 +80,8 @@ export class Renderer {
 
   /** @param {Patch} patch */
   paint({image, left, top}) {
-    this.#patching = this.#patching.then(async () => {
-      this.sheet.write(await pixelsOf(image), image.width, image.height, left, top);
+    this.#patching = Promise.all([pixelsOf(image), this.#patching]).then(([pixels]) => {
+      this.sheet.write(pixels, image.width, image.height, left, top);
       this.#patched = true;
     });
   }

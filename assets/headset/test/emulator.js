@@ -1,5 +1,8 @@
 // Runs in the page before the page's own code: installs an emulated Quest 2, and
 // watches what the page asks of it and of WebGL.
+//
+// Software WebGL cannot keep up with a player. So every frame's draw calls are
+// counted, but only those of a frame that is photographed are carried out.
 
 /** @import * as Iwer from "iwer" */
 {
@@ -19,7 +22,9 @@
     /** The loudest sample that was sent to the speakers. */
     loudest: 0,
   };
-  let calls = 0, triangles = 0;
+  let calls = 0, triangles = 0, skipping = false;
+  /** @type {{height: number, done(png: string): void} | undefined} */
+  let photograph;
 
   const gl = WebGL2RenderingContext.prototype;
   // Each way to draw, with the places of its count of corners and of instances among its arguments.
@@ -30,7 +35,7 @@
     Reflect.set(gl, name, /** @this {WebGL2RenderingContext} @param {number[]} values */ function (...values) {
       calls++;
       triangles += (values[0] === gl.TRIANGLES ? values[corners] / 3 : values[corners] - 2) * (values[instances] ?? 1);
-      Reflect.apply(draw, this, values);
+      if (!skipping) Reflect.apply(draw, this, values);
     });
   }
 
@@ -42,14 +47,21 @@
       });
     }
     return request.call(this, (time, frame) => {
+      const context = /** @type {WebGL2RenderingContext} */ (Reflect.get(this.renderState.baseLayer ?? {}, "context"));
+      const canvas = /** @type {HTMLCanvasElement} */ (context.canvas), height = photograph?.height ?? 8;
+      if (canvas.height !== height) [canvas.width, canvas.height, canvas.hidden] = [2 * height, height, true];
       calls = triangles = 0;
+      skipping = !photograph;
       callback(time, frame);
+      skipping = false;
       watched.frames++;
       watched.calls = Math.max(watched.calls, calls);
       watched.triangles = Math.max(watched.triangles, triangles);
-      // Asking also waits for the frame, so that software WebGL never queues up seconds of them.
-      const error = /** @type {WebGL2RenderingContext} */ (Reflect.get(this.renderState.baseLayer ?? {}, "context")).getError();
+      if (!photograph) return;
+      const error = context.getError();
       if (error) watched.errors.push(error);
+      photograph.done(canvas.toDataURL().split(",")[1]);
+      photograph = undefined;
     });
   };
 
@@ -82,5 +94,8 @@
     right.position.copy(from);
   }
 
-  Object.assign(window, {device, left: device.controllers.left, right: device.controllers.right, watched, afterFrames, toss});
+  /** Returns the next frame's two eyes, side by side, as a PNG in base 64. @param {number} height */
+  const bothEyes = (height) => new Promise((done) => (photograph = {height, done}));
+
+  Object.assign(window, {bothEyes, device, left: device.controllers.left, right: device.controllers.right, watched, afterFrames, toss});
 }

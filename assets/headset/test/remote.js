@@ -13,7 +13,7 @@ const browser = await chromium.launch({
     "--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync",
   ],
 });
-const page = await browser.newPage({ignoreHTTPSErrors: true});
+const page = await browser.newPage({ignoreHTTPSErrors: true, viewport: {width: 1280, height: 640}});
 for (const path of ["../node_modules/iwer/build/iwer.min.js", "emulator.js"]) {
   await page.addInitScript({path: fileURLToPath(new URL(path, import.meta.url))});
 }
@@ -34,10 +34,6 @@ const commands = {
   fill: (selector, text) => page.fill(selector, text),
   run: (script) => page.evaluate(script),
   screenshot: async () => (await page.screenshot()).toString("base64"),
-  async resize(width, height) {
-    await page.setViewportSize({width: Number(width), height: Number(height)});
-    await page.evaluate(`for (const canvas of document.querySelectorAll("canvas")) [canvas.width, canvas.height] = [${width}, ${height}]`);
-  },
 };
 
 for await (const line of createInterface({input: process.stdin})) {
