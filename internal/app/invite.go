@@ -1,9 +1,11 @@
 package app
 
 import (
+	"net"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/net/relay"
 )
 
 const copiedTime = 2 * time.Second
@@ -13,9 +15,30 @@ func (r *room) drawInvite(in *ui.Rect) {
 	section(c, in, "Invite someone", "Send them this. They paste it into Tandem's lobby and press Join.")
 	r.drawCopyable(in, r.invite, "Copy the invite", ui.Primary)
 	in.CutTop(10)
-	if r.continent != nil {
+	switch {
+	case r.continent != nil:
 		callout(c, in, "Try it stays on this computer, so this invite works only here, in a second window for example. To play with others, leave and choose Host.", ui.Blue)
+	case r.relay != nil:
+		_, port, _ := net.SplitHostPort(r.relay.Address())
+		words, colour := advice(r.relay.Reach(), port)
+		callout(c, in, words, colour)
+		if row := in.Row(38, 0); r.relay.Reach() != relay.Anywhere && c.Button(row.CutLeft(240), "Make it on a relay instead…", ui.Plain) {
+			r.left = true
+			r.app.lobby.openRooms()
+		}
 	}
+}
+
+// advice says whom a host's invite lets in, and what to do about the rest.
+func advice(reach relay.Reach, port string) (string, ui.Colour) {
+	switch reach {
+	case relay.ThisMachine:
+		return "This invite works only on this computer, because it is on no network or was told to let in nobody else.", ui.Warn
+	case relay.ThisNetwork:
+		return "This invite works on your network and VPN, but not beyond them. For friends elsewhere, forward TCP port " + port +
+			" on your router to this computer and give your public address in Host's options, or make the room on a relay that you can all reach.", ui.Warn
+	}
+	return "This invite works beyond your network, as long as TCP port " + port + " reaches this computer through any router or firewall.", ui.Accent
 }
 
 // drawCopyable shows text in full, above a button that copies it.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/hajimehoshi/ebiten/v2"
-
 	"github.com/tandem-vr/tandem/internal/settings"
 	"github.com/tandem-vr/tandem/internal/ui"
 )
@@ -24,7 +22,7 @@ type lobby struct {
 	// dialogue, unless nil, draws what is open over the lobby.
 	dialogue func()
 
-	country *ebiten.Image
+	country country
 	worlds  worlds
 	form    roomForm
 	browser browser

@@ -16,6 +16,8 @@ const (
 	voicePage
 	headsetPage
 	recordPage
+	labPage
+	linksPage
 	controlsPage
 	optionsPage
 )
@@ -38,12 +40,12 @@ func (r *room) drawPage() {
 		}
 		return
 	}
-	inside, closed := c.Dialogue(r.stage.Title, 840, 560)
+	inside, closed := c.Dialogue(r.stage.Title, 860, 576)
 	side := inside.CutLeft(164)
 	c.Box(ui.Rect{X: side.Right() + 18, Y: side.Y, W: 1, H: side.H}, 0, ui.Rule)
 	inside.CutLeft(38)
 
-	closed = c.Button(side.Row(40, 14), "Resume", ui.Primary) || closed
+	closed = c.Button(side.Row(38, 10), "Resume", ui.Primary) || closed
 	var draw func(*ui.Rect)
 	for _, p := range [...]struct {
 		page    page
@@ -56,13 +58,14 @@ func (r *room) drawPage() {
 		{voicePage, "Voice", r.drawVoice, r.client != nil || r.replay != nil},
 		{headsetPage, "Connect a headset", r.drawHeadset, r.seat != nil},
 		{recordPage, "Record", r.drawRecord, r.client != nil},
+		{linksPage, "Links", r.drawLinkMap, r.continent != nil},
 		{controlsPage, "Controls", func(in *ui.Rect) { r.drawControls(in, 1) }, true},
 		{optionsPage, "Options", r.drawOptions, true},
 	} {
 		if !p.offered {
 			continue
 		}
-		row, look := side.Row(34, 2), ui.Quiet
+		row, look := side.Row(32, 1), ui.Quiet
 		if p.page == r.page {
 			look, draw = ui.Plain, p.draw
 		}
@@ -80,7 +83,7 @@ func (r *room) drawPage() {
 	} else if r.replay != nil {
 		leave = "Back to the lobby"
 	}
-	r.left = c.Button(side.CutBottom(36), leave, ui.Danger)
+	r.left = c.Button(side.CutBottom(34), leave, ui.Danger)
 	c.Scroll("page"+string('0'+rune(r.page)), inside, draw)
 	if closed {
 		r.page = noPage

@@ -21,7 +21,8 @@ func (r *room) drawPlayers(in *ui.Rect) {
 		c.Box(ui.Rect{X: row.X, Y: row.Y, W: row.W, H: 1}, 0, ui.Rule)
 		row = row.Inset(0, 4)
 		muted := slices.ContainsFunc(r.status.Players, func(s client.PlayerStatus) bool { return s.ID == p.ID && s.Muted })
-		if r.status.Host {
+		// The bots of Try it are one crowd, which ends if any of them is put out.
+		if r.status.Host && r.crowd == nil {
 			if buttons := row.CutRight(170); p.ID != r.me.ID {
 				r.drawModeration(buttons, p.ID, muted)
 			}

@@ -63,6 +63,7 @@ type room struct {
 	copiedAt  time.Time
 	copyError error
 	kicking   view.PlayerID
+	links     links
 	moveTo    string
 	left      bool
 }

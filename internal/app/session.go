@@ -116,7 +116,14 @@ func (s *session) try(ctx context.Context, world, site string, player client.Opt
 		return fmt.Errorf("the bots could not join: %w", err)
 	}
 	s.services = append(s.services, s.crowd.Close)
-	return s.join(s.crowd.Watch(ctx), s.continent.Invite(site), player, tryLastHop)
+	return s.visit(ctx, s.continent.Relay(site), s.crowd, player)
+}
+
+// visit joins a site of the continent, as its host.
+func (s *session) visit(ctx context.Context, site *relay.Relay, crowd *bots.Crowd, player client.Options) error {
+	err := s.join(crowd.Watch(ctx), site.HostInvite(), player, tryLastHop)
+	s.invite = site.Invite()
+	return err
 }
 
 // host runs one relay.

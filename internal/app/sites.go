@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"sync/atomic"
-	"time"
 
 	"github.com/tandem-vr/tandem/internal/headset"
 )
@@ -53,16 +52,10 @@ func (r *room) siteNames() []string {
 // move takes a new seat at another site, and only then gives up the old one.
 func (a *app) move(site string) {
 	r := a.room
-	if site == r.status.Site || r.continent == nil {
+	if site == r.status.Site || r.continent == nil || r.continent.Relay(site) == nil {
 		return
 	}
-	invite, crowd, player := r.continent.Invite(site), r.crowd, a.player()
-	var hop time.Duration = tryLastHop
-	player.Observer, a.settings.Site = r.pilot == nil, site
-	a.enter("Moving to "+city(site)+"…", func(ctx context.Context, s *session) error {
-		if crowd != nil {
-			ctx = crowd.Watch(ctx)
-		}
-		return s.join(ctx, invite, player, hop)
-	})
+	relay, crowd, player := r.continent.Relay(site), r.crowd, a.player()
+	a.settings.Site = site
+	a.enter("Moving to "+city(site)+"…", func(ctx context.Context, s *session) error { return s.visit(ctx, relay, crowd, player) })
 }
