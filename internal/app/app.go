@@ -62,7 +62,7 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	}
 	if options.Invite != "" {
 		a.lobby.invite.Reset(options.Invite)
-		a.join(options.Invite)
+		a.join(options.Invite, "")
 	}
 	if options.Replay != "" {
 		a.watch(options.Replay)
@@ -119,16 +119,20 @@ func (a *app) enter(doing string, open func(context.Context, *session) error) {
 	})
 }
 
-func (a *app) join(invite string) {
+// join enters a room through a site, or with none through the invite's own.
+func (a *app) join(invite, site string) {
 	player, hop := a.player(), a.options.LastHop
 	player.Observer = a.lobby.observe
-	a.enter("Joining the room…", func(ctx context.Context, s *session) error { return s.join(ctx, invite, player, hop) })
+	a.enter("Joining the room…", func(ctx context.Context, s *session) error {
+		return s.join(ctx, through(ctx, invite, site), player, hop)
+	})
 }
 
 func (a *app) arrive(now time.Time) {
 	s, err := a.entering.result, a.entering.err
 	a.entering = nil
 	if err == nil {
+		a.lobby.dialogue, a.lobby.tip = nil, ""
 		if a.room != nil {
 			s.inherit(a.room.session)
 			a.leave()
@@ -147,7 +151,6 @@ func (a *app) arrive(now time.Time) {
 	if err != nil {
 		a.fail(err)
 	}
-	a.ui.Focus("")
 }
 
 func (a *app) fail(err error) {

@@ -1,10 +1,12 @@
 package app
 
 import (
+	"context"
 	"net"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -24,7 +26,28 @@ func (r *room) drawInvite(in *ui.Rect) {
 		callout(c, in, words, colour)
 		if row := in.Row(38, 0); r.relay.Reach() != relay.Anywhere && c.Button(row.CutLeft(240), "Make it on a relay instead…", ui.Plain) {
 			r.left = true
-			r.app.lobby.openRooms()
+			r.app.lobby.offerRelay()
+		}
+	case r.status.Host && r.client != nil:
+		section(c, in, "Your own invite", "This one has the host's rights. Keep it to come back with them, and give it to nobody.")
+		r.drawCopyable(in, r.ticket, "Copy your own", ui.Plain)
+		r.drawCloseRoom(in)
+	}
+}
+
+// drawCloseRoom removes a room from its relays. That ends this player's seat too.
+func (r *room) drawCloseRoom(in *ui.Rect) {
+	c, label := r.ui, "Close the room for good"
+	if r.closing.finished() && r.closing.err != nil {
+		callout(c, in, sentence(r.closing.err), ui.Bad)
+	}
+	if r.sure {
+		label = "Sure? Everyone is put out"
+	}
+	in.CutTop(8)
+	if row := in.Row(38, 0); c.NamedButton("close", row.CutLeft(240), label, ui.Danger) {
+		if r.sure = !r.sure; !r.sure {
+			r.closing = start(r.app.ctx, func(ctx context.Context) (bool, error) { return true, client.CloseRoom(ctx, r.ticket) })
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -19,11 +20,14 @@ type lobby struct {
 	observe      bool
 	// problem is a sentence on what last went wrong.
 	problem string
+	// tip says what to do next, until there is an invite.
+	tip string
 	// dialogue, unless nil, draws what is open over the lobby.
 	dialogue func()
 
 	country country
 	worlds  worlds
+	survey  survey
 	form    roomForm
 	browser browser
 }
@@ -39,15 +43,30 @@ func newLobby(a *app) *lobby {
 	return l
 }
 
+// offerRelay leads a host to making their room on a relay.
+func (l *lobby) offerRelay() {
+	l.tip = "Paste the invite of a relay that you can all reach, then choose New room. Anyone can run one on a server, with “tandem relay”."
+	l.invite.SetText("")
+	l.ui.Focus("invite")
+}
+
 func (l *lobby) failed(err error) { l.problem = sentence(err) }
 
 func (l *lobby) frame() {
 	c, a := l.ui, l.app
+	l.survey.update(a.ctx, c.In.Now, strings.TrimSpace(l.invite.Text()))
 	c.Inert(l.dialogue != nil || a.entering != nil, func() {
 		area := ui.Around(c.Bounds.Centre(), min(c.Bounds.W, 1500), min(c.Bounds.H, 860))
 		area = area.Inset(min(36, 22+(area.W-ui.MinWidth)/20), min(32, 20+(area.H-ui.MinHeight)/10))
 		l.drawEntrance(area.CutLeft(min(360, area.W*0.34)))
 		area.CutLeft(min(36, area.W/24))
+		if l.survey.found != nil {
+			rooms := area.CutBottom(min(52+32*float32(len(l.survey.found.rooms)), area.H*0.36))
+			area.CutBottom(12)
+			l.drawSites(area)
+			l.drawRooms(rooms)
+			return
+		}
 		worlds := area.CutBottom(128)
 		area.CutBottom(12)
 		l.drawMap(area)
@@ -104,10 +123,14 @@ func (l *lobby) drawEntrance(in ui.Rect) {
 		l.browseRecordings()
 	}
 	in.CutBottom(6)
-	if l.problem != "" {
-		in.CutTop(4)
-		c.Scroll("problem", in, func(in *ui.Rect) { callout(c, in, l.problem, ui.Bad) })
-	}
+	in.CutTop(4)
+	c.Scroll("problem", in, func(in *ui.Rect) {
+		if problem := cmp.Or(l.problem, l.survey.problem); problem != "" && l.dialogue == nil {
+			callout(c, in, problem, ui.Bad)
+		} else if l.tip != "" && l.survey.invite == "" {
+			callout(c, in, l.tip, ui.Blue)
+		}
+	})
 }
 
 func (l *lobby) drawColours(row ui.Rect) {
@@ -133,7 +156,11 @@ func (l *lobby) drawJoin(in *ui.Rect) {
 	row := in.Row(40, 6)
 	button := row.CutRight(96)
 	row.CutRight(8)
+	before := l.invite.Text()
 	entered := c.Field("invite", row, &l.invite, "Paste an invite")
+	if l.invite.Text() != before {
+		l.problem = ""
+	}
 	invite, look := strings.TrimSpace(l.invite.Text()), ui.Plain
 	if invite != "" {
 		look = ui.Primary
@@ -143,7 +170,7 @@ func (l *lobby) drawJoin(in *ui.Rect) {
 			invite = l.paste()
 		}
 		if invite != "" {
-			l.app.join(invite)
+			l.joinChosen(invite)
 		}
 	}
 	if invite != "" {

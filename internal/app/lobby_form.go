@@ -25,8 +25,9 @@ type roomForm struct {
 	// delay and size index roomDelays and roomSizes.
 	delay, size int
 	// local keeps a hosted room on loopback.
-	local   bool
-	problem string
+	// open lets anyone into a room on a relay.
+	local, open bool
+	problem     string
 }
 
 func (l *lobby) openHostForm() {

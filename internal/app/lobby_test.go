@@ -113,6 +113,35 @@ func TestGamepadAloneJoinsWithTheInviteOnTheClipboard(t *testing.T) {
 	u.until("the room", func() bool { return u.room != nil })
 }
 
+func TestRoomIsMadeListedAndEnteredWithItsKey(t *testing.T) {
+	invite := startRelay(t, relay.Config{}).Invite()
+	host := newUser(t, "", Options{Name: "ana"})
+	host.fill("invite", invite)
+	host.sees("New York is the nearest")
+	host.click("New room…")
+	host.fill("room name", "study")
+	host.fill("room key", "short")
+	host.click("size")
+	host.click("Make the room")
+	host.until("a refusal of the key", func() bool { return strings.Contains(host.lobby.problem, "12") })
+	host.fill("room key", "a-long-enough-key")
+	host.click("Make the room")
+	host.sees("This one has the host's rights.")
+
+	guest := newUser(t, "", Options{})
+	guest.fill("invite", invite)
+	guest.sees("1 of 64 seats")
+	guest.click("room/study")
+	guest.click("Join")
+	guest.fill("key", "a-long-enough-key")
+	guest.key(ebiten.KeyEnter)
+	guest.until("both players", func() bool { return guest.room != nil && len(guest.room.view.Players) == 2 })
+
+	host.click("close")
+	host.click("close")
+	guest.until("the lobby", func() bool { return guest.room == nil })
+}
+
 func TestOwnWorldIsCheckedAndThenHosted(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "bad.toml"), "version = 1\ntitle = \n")

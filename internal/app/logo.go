@@ -17,27 +17,26 @@ func drawLogo(c *ui.Context, centre ui.Point, size float32) {
 	c.Arc(left, ringRadius*size, -math.Pi/2, -0.2, ringWidth*size, ui.Accent)
 }
 
-// icons paints the logo on a tile, in the sizes that desktops ask for.
-func icons() []image.Image {
-	var all []image.Image
-	for _, size := range []int{16, 32, 48, 128} {
-		icon, n := image.NewNRGBA(image.Rect(0, 0, size, size)), float32(size)
-		inside := func(distance float32) float32 { return min(max(0.5-distance*n, 0), 1) }
-		for i := range size * size {
-			p := ui.Pt(float32(i%size)+0.5, float32(i/size)+0.5).Mul(1 / n).Sub(ui.Pt(0.5, 0.5))
-			ring := func(x float32) float32 {
-				off := p.Sub(ui.Pt(x, 0)).Len() - ringRadius
-				return inside(max(off, -off) - ringWidth/2)
-			}
-			colour := ui.Mix(ui.Mix(ui.Surface, ui.Accent, ring(-ringApart)), ui.Blue, ring(ringApart))
-			if p.Y < 0 {
-				colour = ui.Mix(colour, ui.Accent, ring(-ringApart))
-			}
-			const corner = 0.22
-			edge := ui.Pt(max(0, max(p.X, -p.X)-0.5+corner), max(0, max(p.Y, -p.Y)-0.5+corner)).Len() - corner
-			icon.SetNRGBA(i%size, i/size, ui.Fade(colour, inside(edge)))
+// icons are in the sizes that desktops ask for.
+func icons() []image.Image { return []image.Image{Icon(16), Icon(32), Icon(48), Icon(128)} }
+
+// Icon paints the logo on a tile, size pixels wide.
+func Icon(size int) *image.NRGBA {
+	icon, n := image.NewNRGBA(image.Rect(0, 0, size, size)), float32(size)
+	inside := func(distance float32) float32 { return min(max(0.5-distance*n, 0), 1) }
+	for i := range size * size {
+		p := ui.Pt(float32(i%size)+0.5, float32(i/size)+0.5).Mul(1 / n).Sub(ui.Pt(0.5, 0.5))
+		ring := func(x float32) float32 {
+			off := p.Sub(ui.Pt(x, 0)).Len() - ringRadius
+			return inside(max(off, -off) - ringWidth/2)
 		}
-		all = append(all, icon)
+		colour := ui.Mix(ui.Mix(ui.Surface, ui.Accent, ring(-ringApart)), ui.Blue, ring(ringApart))
+		if p.Y < 0 {
+			colour = ui.Mix(colour, ui.Accent, ring(-ringApart))
+		}
+		const corner = 0.22
+		edge := ui.Pt(max(0, max(p.X, -p.X)-0.5+corner), max(0, max(p.Y, -p.Y)-0.5+corner)).Len() - corner
+		icon.SetNRGBA(i%size, i/size, ui.Fade(colour, inside(edge)))
 	}
-	return all
+	return icon
 }

@@ -46,7 +46,7 @@ func (r *room) drawPage() {
 	inside.CutLeft(38)
 
 	closed = c.Button(side.Row(38, 10), "Resume", ui.Primary) || closed
-	var draw func(*ui.Rect)
+	shown, draw := r.page, r.drawPlayers
 	for _, p := range [...]struct {
 		page    page
 		name    string
@@ -66,7 +66,7 @@ func (r *room) drawPage() {
 			continue
 		}
 		row, look := side.Row(32, 1), ui.Quiet
-		if p.page == r.page {
+		if p.page == shown {
 			look, draw = ui.Plain, p.draw
 		}
 		touch, ink := c.Key(p.name, row, look)
@@ -84,7 +84,7 @@ func (r *room) drawPage() {
 		leave = "Back to the lobby"
 	}
 	r.left = c.Button(side.CutBottom(34), leave, ui.Danger)
-	c.Scroll("page"+string('0'+rune(r.page)), inside, draw)
+	c.Scroll("page"+string('0'+rune(shown)), inside, draw)
 	if closed {
 		r.page = noPage
 	}

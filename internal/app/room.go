@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -46,6 +47,9 @@ type room struct {
 	overPanel bool
 	page      page
 
+	// nearby finds the other sites of a room on real relays.
+	nearby *task[*cluster]
+
 	events  *events
 	notices notices
 	effects effects
@@ -63,6 +67,8 @@ type room struct {
 	copiedAt  time.Time
 	copyError error
 	kicking   view.PlayerID
+	closing   *task[bool]
+	sure      bool
 	links     links
 	moveTo    string
 	left      bool
@@ -86,13 +92,17 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 		a.voice.SetMode(voice.Mode(index(voiceModes, a.settings.Voice)))
 	}
 	r.body.Pitch = -0.14
+	r.ui.Focus("")
 	r.startEye()
 	r.events = listen(s.feed)
 	if r.canTour() && !a.settings.Toured {
 		r.tour.begin(now)
 	}
 	r.pointing = s.replay != nil
-	if s.relay != nil {
+	if s.client != nil && s.relay == nil && s.continent == nil {
+		r.nearby = start(a.ctx, func(ctx context.Context) (*cluster, error) { return look(ctx, s.ticket) })
+	}
+	if s.made {
 		r.open(invitePage)
 	}
 	return r, nil

@@ -46,8 +46,10 @@ type session struct {
 	replay *replay
 
 	overhead *render.Overhead
-	// invite is the one to give to others.
-	invite string
+	// ticket is the invite that was joined with, and invite the one to give to others.
+	ticket, invite string
+	// made: this player has just made the room, and will want to invite others.
+	made bool
 
 	// continent and crowd are set by Try it, and relay by Host.
 	continent *emulate.Continent
@@ -101,7 +103,7 @@ func (s *session) join(ctx context.Context, invite string, player client.Options
 		return err
 	}
 	s.own = append(s.own, quietly(s.client.Close))
-	s.feed, s.seat, s.invite = s.client, s.client, invite
+	s.feed, s.seat, s.ticket, s.invite = s.client, s.client, invite, client.GuestInvite(invite)
 	return nil
 }
 
@@ -116,14 +118,7 @@ func (s *session) try(ctx context.Context, world, site string, player client.Opt
 		return fmt.Errorf("the bots could not join: %w", err)
 	}
 	s.services = append(s.services, s.crowd.Close)
-	return s.visit(ctx, s.continent.Relay(site), s.crowd, player)
-}
-
-// visit joins a site of the continent, as its host.
-func (s *session) visit(ctx context.Context, site *relay.Relay, crowd *bots.Crowd, player client.Options) error {
-	err := s.join(crowd.Watch(ctx), site.HostInvite(), player, tryLastHop)
-	s.invite = site.Invite()
-	return err
+	return s.join(s.crowd.Watch(ctx), s.continent.Relay(site).HostInvite(), player, tryLastHop)
 }
 
 // host runs one relay.
@@ -135,7 +130,6 @@ func (s *session) host(ctx context.Context, config relay.Config, player client.O
 	if err = s.relay.Ready(ctx); err != nil {
 		return err
 	}
-	err = s.join(ctx, s.relay.HostInvite(), player, 0)
-	s.invite = s.relay.Invite()
-	return err
+	s.made = true
+	return s.join(ctx, s.relay.HostInvite(), player, 0)
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tandem-vr/tandem/internal/headset"
@@ -42,20 +43,30 @@ func (a *app) offerSites() {
 }
 
 // siteNames are the sites from which this room can be played.
-func (r *room) siteNames() []string {
-	if r.continent != nil {
+func (r *room) siteNames() (names []string) {
+	switch {
+	case r.continent != nil:
 		return continent.Sites()
+	case r.nearby.finished() && r.nearby.err == nil:
+		for _, site := range r.nearby.result.sites {
+			names = append(names, site.Name)
+		}
 	}
-	return nil
+	return names
 }
 
 // move takes a new seat at another site, and only then gives up the old one.
 func (a *app) move(site string) {
-	r := a.room
-	if site == r.status.Site || r.continent == nil || r.continent.Relay(site) == nil {
+	r, player := a.room, a.player()
+	if site == r.status.Site || !slices.Contains(r.siteNames(), site) {
 		return
 	}
-	relay, crowd, player := r.continent.Relay(site), r.crowd, a.player()
-	a.settings.Site = site
-	a.enter("Moving to "+city(site)+"…", func(ctx context.Context, s *session) error { return s.visit(ctx, relay, crowd, player) })
+	player.Observer = r.pilot == nil
+	from := *r.session
+	a.enter("Moving to "+city(site)+"…", func(ctx context.Context, s *session) error {
+		if from.continent != nil {
+			return s.join(from.crowd.Watch(ctx), from.continent.Relay(site).HostInvite(), player, tryLastHop)
+		}
+		return s.join(ctx, through(ctx, from.ticket, site), player, a.options.LastHop)
+	})
 }

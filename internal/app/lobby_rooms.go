@@ -1,0 +1,197 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/usmap"
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+const maxRoomName, maxKey = 32, 64
+
+// drawSites shows where an invite's relays are: on the map if they all are, and otherwise as a list.
+func (l *lobby) drawSites(card ui.Rect) {
+	c, s := l.ui, &l.survey
+	c.Panel(card, ui.Surface)
+	in := card.Inset(20, 14)
+	head, sites, room := in.Row(44, 0), s.found.sites, s.chosenRoom()
+	c.Text(head.CutTop(24), "Where will you join?", ui.Heading)
+	if len(sites) == 0 {
+		return
+	}
+	words := "No site answers a ping."
+	if sites[0].Err == nil {
+		words = fmt.Sprintf("%s is the nearest, with a ping of %s.", city(sites[0].Name), ms(sites[0].Ping))
+	}
+	c.Text(head, words, ui.Small)
+
+	chosen, own := cmp.Or(s.chosenSite(), sites[0].Name), ui.RGB(l.app.settings.Colour)
+	pins := make([]pin, len(sites))
+	for i, site := range sites {
+		pins[i] = pin{site: site.Name, note: ms(site.Ping), who: whoIsAt(room.Players, site.Name), chosen: site.Name == chosen}
+		if site.Err != nil {
+			pins[i].note = "no answer"
+		}
+	}
+	// Pings change places from one look to the next, and buttons must not.
+	slices.SortFunc(pins, func(a, b pin) int { return cmp.Compare(a.site, b.site) })
+	if slices.ContainsFunc(pins, func(p pin) bool { return usmap.Cities[p.site].Name == "" }) {
+		in.CutTop(10)
+		c.Scroll("sites", in, func(in *ui.Rect) { l.listSites(in, pins) })
+		return
+	}
+	frame := l.country.drawLand(c, in.Inset(20, 0))
+	for _, p := range pins {
+		if p.site != chosen {
+			c.Line(1.4, ui.Fade(ui.Accent, 0.6), bow(frame, emulate.Link{A: chosen, B: p.site})...)
+		}
+	}
+	for _, p := range pins {
+		if drawPin(c, frame, p, own) {
+			s.site = p.site
+		}
+	}
+}
+
+func (l *lobby) listSites(in *ui.Rect, pins []pin) {
+	c := l.ui
+	for _, p := range pins {
+		row := in.Row(44, 6)
+		if touch, _ := c.Key("site/"+p.site, row, ui.Plain); touch.Clicked {
+			l.survey.site = p.site
+		}
+		if p.chosen {
+			c.Border(row, 9, 2, ui.Accent)
+		}
+		row = row.Inset(16, 0)
+		c.Text(row.CutRight(90), p.note, ui.Body.Righted())
+		c.Text(row.CutLeft(row.W/2), city(p.site), ui.Strong)
+		c.Text(row, p.who, ui.Small)
+	}
+}
+
+func whoIsAt(players []client.Player, site string) string {
+	var names []string
+	for _, p := range players {
+		if p.Site == site {
+			names = append(names, p.Name)
+		}
+	}
+	if words := strings.Join(names, ", "); len(words) <= 16 {
+		return words
+	}
+	return count(len(names), "player")
+}
+
+func (l *lobby) drawRooms(card ui.Rect) {
+	c, s := l.ui, &l.survey
+	c.Panel(card, ui.Surface)
+	in, chosen := card.Inset(16, 10), s.chosenRoom()
+	head := in.Row(30, 4)
+	if slices.ContainsFunc(s.found.rooms, func(r client.Room) bool { return r.Name == "main" }) && c.Button(head.CutRight(120), "New room…", ui.Plain) {
+		l.openNewRoomForm()
+	}
+	c.Text(head.Inset(4, 0), count(len(s.found.rooms), "room"), ui.Heading)
+	c.Scroll("rooms", in, func(in *ui.Rect) {
+		for _, room := range s.found.rooms {
+			row, look := in.Row(30, 2), ui.Quiet
+			if room.Name == chosen.Name {
+				look = ui.Plain
+			}
+			touch, ink := c.Key("room/"+room.Name, row, look)
+			if touch.Clicked {
+				s.room = room.Name
+			}
+			row = row.Inset(12, 0)
+			if mark := row.CutRight(22); room.Locked {
+				c.Icon(ui.IconLock, mark.Centre(), 14, ui.Warn)
+			}
+			c.Text(row.CutRight(130), fmt.Sprintf("%d of %d seats", room.Taken, room.Size), ui.Small)
+			c.Text(row.CutRight(110), fmt.Sprintf("delay %.0f ms", millis(room.Delay)), ui.Small)
+			c.Text(row.CutRight(110), room.World, ui.Small)
+			c.Text(row, room.Name, ui.Strong.In(ink))
+		}
+	})
+}
+
+// joinChosen joins the room and site that are chosen, asking for a key if it takes one.
+func (l *lobby) joinChosen(invite string) {
+	room := l.survey.chosenRoom()
+	switch {
+	case l.survey.invite != invite || room.Name == "":
+		l.app.join(invite, "")
+	case room.Locked:
+		l.form.key = ui.Editor{Limit: maxKey}
+		l.dialogue = func() { l.drawKeyForm(room) }
+		l.ui.Focus("key")
+	default:
+		l.app.join(room.Invite, l.survey.chosenSite())
+	}
+}
+
+func (l *lobby) drawKeyForm(room client.Room) {
+	c := l.ui
+	in, closed := c.Dialogue("The room "+room.Name+" is locked", 480, 196)
+	entered := c.Field("key", in.Row(40, 0), &l.form.key, "Its key, from whoever made it")
+	if row := in.CutBottom(40); c.NamedButton("unlock", row.CutRight(120), "Join", ui.Primary) || entered {
+		l.app.join(client.WithKey(room.Invite, strings.TrimSpace(l.form.key.Text())), l.survey.chosenSite())
+		closed = true
+	}
+	if closed {
+		l.dialogue = nil
+	}
+}
+
+func (l *lobby) openNewRoomForm() {
+	l.form.name.Limit, l.form.key.Limit = maxRoomName, maxKey
+	l.problem, l.dialogue = "", l.drawNewRoomForm
+	l.ui.Focus("room name")
+}
+
+// drawNewRoomForm stays open behind the attempt, so that a refusal loses nothing that was typed.
+func (l *lobby) drawNewRoomForm() {
+	c, f := l.ui, &l.form
+	in, closed := c.Dialogue("A new room on this relay", 560, 480)
+	entered := c.Field("room name", labelled(c, &in, "Name"), &f.name, "Such as team-room")
+	l.drawRoomChoices(&in)
+	entered = c.Field("room key", labelled(c, &in, "Key"), &f.key, "Leave empty for a random one") || entered
+	c.Toggle(in.Row(34, 8), "Let in anyone who can list the rooms", &f.open)
+	if l.problem != "" {
+		callout(c, &in, l.problem, ui.Bad)
+	}
+	if row := in.CutBottom(40); c.Button(row.CutRight(170), "Make the room", ui.Primary) || entered {
+		l.makeRoom()
+	}
+	if closed {
+		l.dialogue, l.problem = nil, ""
+	}
+}
+
+func (l *lobby) makeRoom() {
+	a, f := l.app, &l.form
+	options := client.RoomOptions{
+		Name: strings.TrimSpace(f.name.Text()), World: l.world(), Delay: roomDelays[f.delay], Size: roomSizes[f.size],
+		Key: strings.TrimSpace(f.key.Text()), Open: f.open,
+	}
+	invite, site, player := l.survey.invite, l.survey.chosenSite(), a.player()
+	a.enter("Making the room…", func(ctx context.Context, s *session) (err error) {
+		if !slices.Contains(scene.Builtin(), options.World) {
+			if options.Custom, err = scene.Load(options.World); err != nil {
+				return err
+			}
+			options.World = ""
+		}
+		if invite, err = client.CreateRoom(ctx, invite, options); err != nil {
+			return err
+		}
+		s.made = true
+		return s.join(ctx, through(ctx, invite, site), player, a.options.LastHop)
+	})
+}
