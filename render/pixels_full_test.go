@@ -9,6 +9,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
+	"runtime"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -26,9 +28,18 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" {
+		again := exec.Command("xvfb-run", append([]string{"-a"}, os.Args...)...)
+		again.Stdout, again.Stderr = os.Stdout, os.Stderr
+		if err := again.Run(); err != nil {
+			fmt.Fprintln(os.Stderr, "xvfb-run:", err)
+			os.Exit(1)
+		}
+		return
+	}
 	status := 1
 	if err := studio.Run(func(s *studio.Studio) { window = s; status = m.Run() }); err != nil {
-		fmt.Fprintln(os.Stderr, "these tests need a display, such as xvfb-run's:", err)
+		fmt.Fprintln(os.Stderr, err)
 		status = 1
 	}
 	os.Exit(status)
