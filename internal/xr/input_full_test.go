@@ -50,8 +50,9 @@ func TestFullInputOnlyReportsWhatIsTrueAndNoMore(t *testing.T) {
 				t.Setenv("XR_ENABLE_API_LAYERS", "")
 			}
 			url, sent := listen(t)
+			var said strings.Builder
 			bridge := exec.CommandContext(t.Context(), os.Args[0], "xr", "--input-only", "--bridge", url)
-			bridge.Stderr = t.Output()
+			bridge.Stdout, bridge.Stderr = &said, &said
 			if err := bridge.Start(); err != nil {
 				t.Fatal(err)
 			}
@@ -96,6 +97,9 @@ func TestFullInputOnlyReportsWhatIsTrueAndNoMore(t *testing.T) {
 			if err := errors.Join(bridge.Process.Signal(os.Interrupt), bridge.Wait()); err != nil {
 				t.Error("an interrupt did not stop it cleanly: ", err)
 			}
+			if validated := strings.Contains(said.String(), "Core Validation"); validated == strings.Contains(offers, "floor") {
+				t.Errorf("the validation layer was loaded: %v\n%s", validated, &said)
+			}
 		})
 	}
 }
@@ -118,9 +122,11 @@ func TestFullEachMissingPieceHasItsSentence(t *testing.T) {
 		t.Run(c.want, func(t *testing.T) {
 			t.Setenv("XR_RUNTIME_JSON", newRuntime(t, c.offers, focused).file(c.manifest))
 			cmd := exec.Command(os.Args[0], append([]string{"xr", "--bridge", "ws" + strings.TrimPrefix(gone.URL, "http")}, c.flags...)...)
-			out, _ := cmd.CombinedOutput()
-			if text := string(out); cmd.ProcessState.ExitCode() != 1 || !strings.HasPrefix(text, "tandem: "+c.want) || strings.Count(text, "\n") != 1 {
-				t.Errorf("status %d: %s", cmd.ProcessState.ExitCode(), out)
+			var said strings.Builder
+			cmd.Stderr = &said
+			err := cmd.Run()
+			if text := said.String(); cmd.ProcessState.ExitCode() != 1 || !strings.HasPrefix(text, "tandem: "+c.want) || strings.Count(text, "\n") != 1 {
+				t.Errorf("%v: %s", err, text)
 			}
 		})
 	}
