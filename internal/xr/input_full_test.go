@@ -121,6 +121,7 @@ func TestFullEachMissingPieceHasItsSentence(t *testing.T) {
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			t.Setenv("XR_RUNTIME_JSON", newRuntime(t, c.offers, focused).file(c.manifest))
+			t.Setenv("XR_ENABLE_API_LAYERS", "")
 			cmd := exec.Command(os.Args[0], append([]string{"xr", "--bridge", "ws" + strings.TrimPrefix(gone.URL, "http")}, c.flags...)...)
 			var said strings.Builder
 			cmd.Stderr = &said
