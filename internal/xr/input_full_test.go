@@ -86,6 +86,10 @@ func TestFullInputOnlyReportsWhatIsTrueAndNoMore(t *testing.T) {
 			if c = next("the trigger", func(c *pb.Controls) bool { return c.GetRight().GetTrigger() == 1 }); c.GetRight().GetGrip() != nil || c.GetRight().GetAim() != nil {
 				t.Errorf("a guess was sent: %v", c)
 			}
+			runtime.left = hand{at: mgl32.Vec3{0, 0, 900}, trigger: 1.01, stick: mgl32.Vec2{float32(math.NaN()), 1.2}}
+			if c = next("wild values", func(c *pb.Controls) bool { return c.GetLeft().GetTrigger() > 0 }); !proto.Equal(c.GetLeft(), &pb.Controller{Trigger: 1, Stick: &pb.Stick{Y: 1}}) {
+				t.Errorf("wild values were sent: %v", c)
+			}
 			runtime.recentres++
 			next("the recentre", (*pb.Controls).GetRecentred)
 			for _, state := range []int{unfocused, asleep} {

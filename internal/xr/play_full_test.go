@@ -14,6 +14,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/headset"
 	"github.com/tandem-vr/tandem/internal/pilot"
 	"github.com/tandem-vr/tandem/internal/xr"
+	"github.com/tandem-vr/tandem/internal/xvfb"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -28,7 +29,7 @@ type room struct {
 }
 
 func newRoom(t *testing.T, world string) *room {
-	startDisplay(t)
+	t.Setenv("DISPLAY", xvfb.Start(t, 64, 64))
 	server, err := relay.Start(t.Context(), relay.Config{Site: "NYC", Listen: "127.0.0.1:0", World: world})
 	if err != nil {
 		t.Fatal(err)

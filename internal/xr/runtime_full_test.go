@@ -3,7 +3,6 @@
 package xr_test
 
 import (
-	"bufio"
 	"fmt"
 	"image"
 	"image/png"
@@ -13,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -146,24 +144,6 @@ func seen(eye int, point mgl32.Vec3) (x, y int) {
 	left, right := tan([]float64{-0.9, -0.7}[eye]), tan([]float64{0.7, 0.9}[eye])
 	across, up := (float64(point[0])-0.032*float64(2*eye-1))/float64(-point[2]), float64(point[1]/-point[2])
 	return 320*eye + int(320*(across-left)/(right-left)), int(300 * (tan(0.7) - up) / (tan(0.7) - tan(-0.85)))
-}
-
-func startDisplay(t *testing.T) {
-	server := exec.Command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "64x64x24")
-	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
-	out, err := server.StdoutPipe()
-	if err == nil {
-		err = server.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = server.Process.Signal(syscall.SIGTERM), server.Wait() })
-	number, err := bufio.NewReader(out).ReadString('\n')
-	if err != nil {
-		t.Fatal("Xvfb did not start: ", err)
-	}
-	t.Setenv("DISPLAY", ":"+strings.TrimSpace(number))
 }
 
 func await(t *testing.T, what string, done func() bool) {

@@ -1,6 +1,7 @@
 package openxr
 
 import (
+	"math"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -9,6 +10,9 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
 )
+
+// furthest is the distance from the base space's origin beyond which a pose is not believed, in metres.
+const furthest = 45
 
 // The sorts of action.
 const (
@@ -127,12 +131,20 @@ func (s *Session) controller(side view.Side, at Time) *pb.Controller {
 	stick := state(s, xr.GetActionStateVector2f, kindActionStateVector, a.stick, side)
 	return &pb.Controller{
 		Grip: s.locate(a.grips[side], at, tracked), Aim: s.locate(a.aims[side], at, tracked),
-		Trigger:   state(s, xr.GetActionStateFloat, kindActionStateFloat, a.trigger, side),
-		Squeeze:   state(s, xr.GetActionStateFloat, kindActionStateFloat, a.squeeze, side),
-		Stick:     &pb.Stick{X: stick[0], Y: stick[1]},
+		Trigger:   limit(state(s, xr.GetActionStateFloat, kindActionStateFloat, a.trigger, side), 0),
+		Squeeze:   limit(state(s, xr.GetActionStateFloat, kindActionStateFloat, a.squeeze, side), 0),
+		Stick:     &pb.Stick{X: limit(stick[0], -1), Y: limit(stick[1], -1)},
 		Primary:   state(s, xr.GetActionStateBoolean, kindActionStateBoolean, a.primary, side) != 0,
 		Secondary: state(s, xr.GetActionStateBoolean, kindActionStateBoolean, a.secondary, side) != 0,
 	}
+}
+
+// limit keeps an axis from least to 1.
+func limit(value, least float32) float32 {
+	if math.IsNaN(float64(value)) {
+		return 0
+	}
+	return mgl32.Clamp(value, least, 1)
 }
 
 // state is neutral for an action that is not bound, or cannot be read.
@@ -148,6 +160,10 @@ func state[Value uint32 | float32 | mgl32.Vec2](s *Session, get func(handle, *ac
 func (s *Session) locate(space handle, at Time, flags uint64) *pb.Pose {
 	out := &spaceLocation{header: header{kind: kindSpaceLocation}}
 	if s.in.xr.LocateSpace(space, s.base, at, out) < 0 || out.flags&flags != flags {
+		return nil
+	}
+	// The app would refuse the whole connection for one wild pose.
+	if !(out.pose.position.Len() < furthest && mgl32.Abs(out.pose.rotation.Len()-1) < 0.1) {
 		return nil
 	}
 	return wire.EncodePose(out.pose.lifted(s.lift))

@@ -28,7 +28,7 @@ typedef struct { int hand; XrReferenceSpaceType type; } Space;
 
 static Script script;
 static XrTime script_began, display_time;
-static int script_syncs, recentres, asked_requirements, running, in_frame, frames, image, released, n_paths, n_actions, n_spaces;
+static int script_syncs, recentres, asked_requirements, running, in_frame, frames, wanted, image, released, n_paths, n_actions, n_spaces;
 static XrSessionState state;
 static XrGraphicsBindingOpenGLXlibKHR graphics;
 static GLuint textures[IMAGES];
@@ -204,7 +204,7 @@ static XrResult xrLocateSpace(XrSpace space, XrSpace base, XrTime time, XrSpaceL
 	if (((Space *)space)->hand < 0) return XR_SUCCESS;
 	if (!script_began) script_began = time;
 	Hand *h = &script.hands[((Space *)space)->hand];
-	float t = (time - script_began) / 1e9f;
+	float t = time - script_began < 400000000 ? (time - script_began) / 1e9f : 0.4f;
 	out->pose = pose_in(base, h->at.x + h->velocity.x * t + !h->tracked, h->at.y + h->velocity.y * t, h->at.z + h->velocity.z * t);
 	if (h->tracked) out->locationFlags |= XR_SPACE_LOCATION_POSITION_TRACKED_BIT;
 	return XR_SUCCESS;
@@ -258,10 +258,10 @@ static Hand *hand(const XrActionStateGetInfo *info, const char *source) {
 	return strcmp(((Action *)info->action)->source[s], source) ? &idle : &script.hands[s];
 }
 
-// A moving hand lets go of its trigger once it has been seen for a fifth of a second and four frames.
+// A moving hand lets go of its trigger after 15 frames.
 static XrResult xrGetActionStateFloat(XrSession s, const XrActionStateGetInfo *info, XrActionStateFloat *out) {
 	Hand *h = hand(info, "/input/trigger/value");
-	if (h->velocity.z != 0 && script_syncs > 4 && now() > script_began + 200000000) h->trigger = 0;
+	if (h->velocity.z != 0 && script_syncs > 15) h->trigger = 0;
 	out->isActive = 1, out->currentState = h->trigger;
 	return XR_SUCCESS;
 }
@@ -327,13 +327,14 @@ static XrResult xrReleaseSwapchainImage(XrSwapchain s, const XrSwapchainImageRel
 	return XR_SUCCESS;
 }
 
-// A session's first frame has no time, and its second is not to be drawn.
+// A session's first frame has no time. Its second is not to be drawn, nor any during
+// a grab, which slow drawing could spoil. Frames are 14 ms apart on any machine.
 static XrResult xrWaitFrame(XrSession s, const XrFrameWaitInfo *info, XrFrameState *out) {
 	REQUIRE(running && graphics.glxContext, XR_ERROR_SESSION_NOT_RUNNING);
 	usleep(14000);
 	out->predictedDisplayPeriod = 14000000;
-	out->predictedDisplayTime = display_time = frames++ ? now() + 20000000 : 0;
-	out->shouldRender = frames != 2;
+	out->predictedDisplayTime = display_time = !frames++ ? 0 : display_time ? display_time + 14000000 : now();
+	out->shouldRender = wanted = frames != 2 && !script.hands[1].trigger;
 	return XR_SUCCESS;
 }
 
@@ -371,7 +372,7 @@ static void keep_image(void) {
 static XrResult xrEndFrame(XrSession s, const XrFrameEndInfo *info) {
 	REQUIRE(in_frame && info->displayTime == display_time, XR_ERROR_CALL_ORDER_INVALID);
 	in_frame = 0;
-	REQUIRE(info->layerCount == (frames != 2) && released == (frames != 2), XR_ERROR_LAYER_INVALID);
+	REQUIRE(info->layerCount == wanted && released == wanted, XR_ERROR_LAYER_INVALID);
 	if (!info->layerCount) return XR_SUCCESS;
 	const XrCompositionLayerProjectionView *views = ((const XrCompositionLayerProjection *)info->layers[0])->views;
 	for (int n = 0; n < 2; n++) {
