@@ -106,9 +106,12 @@ func (r *room) placeCamera() {
 // cameraAbove fits the whole stage into the window, with -z up.
 func (r *room) cameraAbove() render.Camera {
 	size, centre := r.stage.Max.Sub(r.stage.Min), r.stage.Max.Add(r.stage.Min).Mul(0.5)
-	window := r.ui.Bounds
-	across := max(size[2]*window.H/(window.H-80), size[0]*window.H/(window.W-leftColumn-rightColumn))
-	centre[0] -= (leftColumn - rightColumn) / 2 * across / window.H
+	window, left, right := r.pane(0), float32(leftColumn), float32(rightColumn)
+	if r.split.on() {
+		left, right = 0, 0
+	}
+	across := max(size[2]*window.H/(window.H-80), size[0]*window.H/(window.W-left-right))
+	centre[0] -= (left - right) / 2 * across / window.H
 	centre[1] = across / 2 / float32(math.Tan(aboveAngle/2))
 	return render.Camera{Pose: view.Pose{Position: centre, Rotation: mgl32.QuatRotate(-math.Pi/2, mgl32.Vec3{1, 0, 0})}, FieldOfView: aboveAngle}
 }
@@ -144,7 +147,7 @@ func (r *room) sightLine() sight.Ray {
 	along := r.camera.Rotation.Rotate(forward)
 	if r.eye.mode == above {
 		pixel := r.ui.In.Pointer.Mul(r.ui.Scale)
-		along = r.camera.Ray(mgl32.Vec2{pixel.X, pixel.Y}, r.ui.In.Size)
+		along = r.camera.Ray(mgl32.Vec2{pixel.X, pixel.Y}, r.ui.Pixels(r.pane(0)).Size())
 	}
 	return sight.Ray{From: r.camera.Position, Along: along}
 }
@@ -159,6 +162,7 @@ func (r *room) spot() (mgl32.Vec3, bool) {
 
 // project finds a point of the world in the window, and how far ahead it is.
 func (r *room) project(point mgl32.Vec3) (ui.Point, float32) {
-	pixel, ahead := r.camera.Project(point, r.ui.In.Size)
-	return ui.Pt(pixel[0], pixel[1]).Mul(1 / r.ui.Scale), ahead
+	within := r.ui.Bounds
+	pixel, ahead := r.camera.Project(point, r.ui.Pixels(within).Size())
+	return ui.Pt(pixel[0], pixel[1]).Mul(1 / r.ui.Scale).Add(ui.Pt(within.X, within.Y)), ahead
 }

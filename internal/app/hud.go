@@ -21,6 +21,10 @@ const (
 
 func (r *room) drawHUD() {
 	c := r.ui
+	if r.split.on() {
+		r.drawSplit()
+		return
+	}
 	r.drawLabels()
 	r.drawFlash()
 	if r.page != noPage {

@@ -18,6 +18,7 @@ const (
 	recordPage
 	labPage
 	linksPage
+	splitPage
 	controlsPage
 	optionsPage
 )
@@ -59,6 +60,7 @@ func (r *room) drawPage() {
 		{headsetPage, "Connect a headset", r.drawHeadset, r.seat != nil},
 		{recordPage, "Record", r.drawRecord, r.client != nil},
 		{linksPage, "Links", r.drawLinkMap, r.continent != nil},
+		{splitPage, "Split screen", r.drawSplitPage, r.client != nil && r.pilot != nil},
 		{controlsPage, "Controls", func(in *ui.Rect) { r.drawControls(in, 1) }, true},
 		{optionsPage, "Options", r.drawOptions, true},
 	} {

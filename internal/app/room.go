@@ -61,6 +61,7 @@ type room struct {
 	speech  voice.State
 	pushed  bool
 	taping  taping
+	split   split
 
 	// What the menu is in the middle of.
 	copied    string
@@ -111,6 +112,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 // close frees what belongs to the window's goroutine. The session closes later.
 func (r *room) close() {
 	r.stopRecording()
+	r.stopSplit()
 	r.events.stop()
 	r.app.headset.Leave()
 	r.app.voice.Leave()
@@ -136,6 +138,7 @@ func (r *room) captures() bool {
 
 func (r *room) look() {
 	r.feed.View(&r.view)
+	r.lookAtTwin()
 	if r.seat != nil {
 		r.status = r.seat.Status()
 	}
@@ -167,6 +170,7 @@ func (r *room) frame(in *desk.Intent) {
 		scene.Dress(&r.view, options)
 	}
 	r.decorate()
+	r.dressSplit(options)
 
 	r.ui.Inert(r.page != noPage || r.captures(), r.drawHUD)
 	r.drawPage()

@@ -122,7 +122,7 @@ func (w *window) Draw(screen *ebiten.Image) {
 	if shoot {
 		r.renderer.Scale = 0
 	}
-	r.renderer.Draw(screen, &r.view, r.camera)
+	r.drawWorld(screen)
 	a.ui.Draw(screen)
 	if shoot {
 		if w.end = save(screen, a.options.Screenshot); w.end == nil {
