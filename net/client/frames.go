@@ -39,10 +39,9 @@ func (r *receiver) order(frame *pb.Frame, now int64, timed bool) {
 // frame handles the next frame in order.
 func (r *receiver) frame(f *pb.Frame, now int64, timed, newArbiter bool) {
 	// Frames come twice after a reload, and their events must not.
-	fresh := f.GetEpoch() > r.newest.epoch || f.GetEpoch() == r.newest.epoch && f.GetTick() > r.newest.tick
-	if fresh {
-		r.newest.epoch, r.newest.tick = f.GetEpoch(), f.GetTick()
-	}
+	last := &r.presented[f.GetTick()%uint64(len(r.presented))]
+	fresh := *last != fingerprint(f)
+	*last = fingerprint(f)
 	step := timedFrame{Frame: f, fresh: fresh, held: r.held, arrived: now}
 	r.delay = int64(f.GetDelayUs())
 	r.account(step, timed && fresh, newArbiter)
@@ -65,6 +64,16 @@ func (r *receiver) frame(f *pb.Frame, now int64, timed, newArbiter bool) {
 	if simulating && !r.simulation.add(work{frame: step}) {
 		r.fallBehind()
 	}
+}
+
+// fingerprint tells apart two frames of one tick, as after a rewind or in a room that was started afresh.
+func fingerprint(f *pb.Frame) uint64 {
+	const prime = 1099511628211
+	sum := (f.GetEpoch()*prime+f.GetTick())*prime + uint64(f.GetStartUs())
+	for _, in := range f.GetInputs() {
+		sum = sum*prime + uint64(in.GetStampUs())
+	}
+	return sum
 }
 
 // account notes the player's own inputs as seen, and counts what is late.
@@ -99,7 +108,8 @@ func (r *receiver) account(f timedFrame, live, newArbiter bool) {
 // cue presents a rumble that the relay has held.
 func (r *receiver) cue(in *pb.OrderedInput, now int64) {
 	r.markInput(hooks.Received, in, in.GetLate())
-	r.rumble(in, r.newest.tick+1, min(now, in.GetStampUs()+r.delay+longestHold/2), in.GetLate())
+	_, tick := r.log.Last()
+	r.rumble(in, tick+1, min(now, in.GetStampUs()+r.delay+longestHold/2), in.GetLate())
 }
 
 // rumble does not wait for the simulation, so that a slow step cannot make it late.

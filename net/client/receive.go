@@ -19,8 +19,8 @@ const maxPartsBytes = 128 << 20
 type receiver struct {
 	*Client
 	welcomes int
-	// newest is the last frame whose events were presented.
-	newest struct{ epoch, tick uint64 }
+	// presented holds a fingerprint of each recent frame, by tick.
+	presented [1024]uint64
 	// scratch is used by the goroutine that releases views.
 	scratch view.View
 	connection
@@ -184,10 +184,6 @@ func (r *receiver) takeSnapshot(p *pb.Part, data []byte) {
 	}
 	r.log, r.loadedAt = replica.Log{}, time.Now()
 	r.log.Reset(p.GetEpoch(), p.GetTick())
-	// A room that was started afresh counts from the beginning again.
-	if p.GetEpoch() < r.newest.epoch || p.GetTick()+maxBacklog < r.newest.tick {
-		r.newest.epoch, r.newest.tick = p.GetEpoch(), p.GetTick()
-	}
 	r.mu.Lock()
 	r.outbox.Resume(p.GetSequence())
 	r.sendInputs(r.Now())

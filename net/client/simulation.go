@@ -88,7 +88,9 @@ type stepper struct {
 	*Client
 	state *scene.State
 	// hashes are this client's recent ones, by tick / hashEvery.
-	hashes           [8]struct{ epoch, tick, hash uint64 }
+	hashes [8]struct{ epoch, tick, hash uint64 }
+	// loadedTick is the last snapshot's. Hashes up to it are of a world that was replaced.
+	loadedTick       uint64
 	spare            *timedView
 	viewedAt         int64
 	joined, reloaded bool
@@ -135,9 +137,10 @@ func (s *stepper) restore(snapshot []byte) {
 	}
 	if err != nil {
 		s.end(protocolError("a snapshot", err))
+		return
 	}
 	s.followed.stop()
-	clear(s.hashes[:])
+	s.loadedTick = s.state.Tick()
 	s.told, s.reloaded = nil, true
 	s.viewedAt = s.Now()
 }
@@ -218,8 +221,8 @@ func (s *stepper) publish(from int64) {
 
 func (s *stepper) hash(f timedFrame, tick uint64) {
 	own := &s.hashes[tick/hashEvery%uint64(len(s.hashes))]
-	own.epoch, own.tick, own.hash = f.GetEpoch(), tick, s.state.Hash()
-	if !f.fresh {
+	was := *own
+	if own.epoch, own.tick, own.hash = f.GetEpoch(), tick, s.state.Hash(); *own == was {
 		return
 	}
 	for _, l := range s.listeners.all() {
@@ -232,7 +235,7 @@ func (s *stepper) hash(f timedFrame, tick uint64) {
 // check compares hashes. A check follows its frame, through the same queue.
 func (s *stepper) check(theirs *pb.Check) {
 	own := s.hashes[theirs.GetTick()/hashEvery%uint64(len(s.hashes))]
-	if own.tick != theirs.GetTick() || own.epoch != theirs.GetEpoch() || own.hash == theirs.GetHash() {
+	if own.tick <= s.loadedTick || own.tick != theirs.GetTick() || own.epoch != theirs.GetEpoch() || own.hash == theirs.GetHash() {
 		return
 	}
 	s.note(func(status *Status) { status.Divergences++ })
