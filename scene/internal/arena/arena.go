@@ -46,6 +46,8 @@ type Arena struct {
 	stepOnce bool
 	random   vec.Random
 	field    field
+	// shared is true in a Share, whose balls come and go by its owner's word.
+	shared bool
 }
 
 // New scatters balls into a world.

@@ -40,14 +40,12 @@ func (a *Arena) Reset() {
 func (a *Arena) stock() {
 	total := a.count(balls)
 	soft := min(a.count(deformable), total)
-	wall := a.world.Scenery().Wall()
-	radius := min(a.config.BallRadius, vec.Mul(wall, math.Sqrt(cover/float64(max(total, 1)))))
+	radius := a.radius()
 	// New balls fall from above any that are there.
 	height := 0.0
 	if len(a.balls()) > 0 {
 		height = 3
 	}
-	room := max(0, wall-vec.Mul(radius, skinSize))
 	for _, group := range []struct {
 		first, end physics.ID
 		count      int
@@ -59,14 +57,28 @@ func (a *Arena) stock() {
 			switch {
 			case a.world.Body(id) != nil:
 				a.world.Reshape(id, shape)
+			case a.shared:
 			case group.first == FirstID:
-				a.drop(id, shape, sunflower(i, group.count, vec.Mul(room, 0.6)), height+2.5)
+				a.drop(id, shape, sunflower(i, group.count, vec.Mul(a.room(), 0.6)), height+2.5)
 			default:
-				a.drop(id, shape, sunflower(i*spread%group.count, group.count, room), height)
+				a.drop(id, shape, a.place(i, group.count), height)
 			}
 		}
 	}
 }
+
+// radius is that of a rigid ball.
+func (a *Arena) radius() float64 {
+	return min(a.config.BallRadius, vec.Mul(a.world.Scenery().Wall(), math.Sqrt(cover/float64(max(a.count(balls), 1)))))
+}
+
+// room is how far from the centre a ball may start.
+func (a *Arena) room() float64 {
+	return max(0, a.world.Scenery().Wall()-vec.Mul(a.radius(), skinSize))
+}
+
+// place is where a rigid ball starts.
+func (a *Arena) place(i, count int) vec.Vec { return sunflower(i*spread%count, count, a.room()) }
 
 // spread is a prime beyond MaxBalls. Multiplying by it shuffles the places, so
 // that the balls that go when there are fewer come from all over.

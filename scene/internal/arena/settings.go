@@ -67,12 +67,14 @@ func (s setting) refuse(thousandths int64) error {
 	return fmt.Errorf("%s must be %s, not %.12g", s.name, limits, float64(thousandths)/1000)
 }
 
+func noSetting(name string) error { return fmt.Errorf("this arena has no setting named %q", name) }
+
 // Set changes a setting, or says why it cannot.
 func (a *Arena) Set(name string, thousandths int64) error {
 	i := slices.IndexFunc(settings[:], func(s setting) bool { return s.name == name })
 	switch {
 	case i < 0:
-		return fmt.Errorf("the arena has no setting named %q", name)
+		return noSetting(name)
 	case !settings[i].allows(thousandths):
 		return settings[i].refuse(thousandths)
 	case a.values[i] == thousandths:

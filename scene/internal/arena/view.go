@@ -42,11 +42,16 @@ func SkinMesh() view.Mesh {
 
 // View adds the balls, the regions of the view's players, and the panel.
 func (a *Arena) View(v *view.View) {
-	v.Regions = true
 	balls := a.balls()
 	for i := range balls {
 		v.Instances = append(v.Instances, a.instance(&balls[i]))
 	}
+	a.viewPanel(v)
+	v.Gauges = append(v.Gauges, view.Gauge{Label: "Total energy", Unit: "J", Value: a.world.Energy()})
+}
+
+func (a *Arena) viewPanel(v *view.View) {
+	v.Regions = true
 	for i := range v.Players {
 		viewRegion(v, &v.Players[i], uint32(i))
 	}
@@ -61,7 +66,6 @@ func (a *Arena) View(v *view.View) {
 		pause.Label = "Resume"
 	}
 	v.Commands = append(v.Commands, pause, view.Command{Name: "step", Label: "Single step"}, view.Command{Name: "reset", Label: "Reset"})
-	v.Gauges = append(v.Gauges, view.Gauge{Label: "Total energy", Unit: "J", Value: a.world.Energy()})
 }
 
 func (a *Arena) instance(b *physics.Body) view.Instance {

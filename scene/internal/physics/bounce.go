@@ -83,8 +83,7 @@ func (c *contact) offset() float64 {
 // energy, so any number of them in a row does too.
 func (w *World) bounce(c *contact) {
 	a, b := c.a, c.b
-	velocity := c.velocity()
-	speed := -velocity.Dot(c.normal)
+	speed := -c.velocity().Dot(c.normal)
 	if speed < bounceSpeed || c.loaded && speed < loadedBounceSpeed {
 		return
 	}
@@ -103,28 +102,43 @@ func (w *World) bounce(c *contact) {
 	}
 	since := min((depth+depth)/(speed+math.Sqrt(sqr)), w.dt)
 	speed -= vec.Mul(pull, since)
-	w.report(c, speed)
+	if w.Recoil && (!a.moves || !b.moves) && b != &w.ground {
+		perMassA, perMassB := a.perMass, b.perMass
+		a.perMass, b.perMass = a.form.perMass, b.form.perMass
+		w.collide(c, speed, since)
+		a.perMass, b.perMass = perMassA, perMassB
+		return
+	}
+	w.collide(c, speed, since)
+}
+
+// collide gives the impulse for two that met at a speed, some seconds before the end of the step.
+func (w *World) collide(c *contact, speed, since float64) {
+	a, b := c.a, c.b
 	if a.held && b.perMass == 0 || b.held && a.perMass == 0 {
 		// What is held against a wall stays against it.
+		w.report(c, speed, vec.Vec{})
 		return
 	}
 	w.weigh(c)
 	push := vec.Mul(vec.Mul(1+c.lesser(a.form.Bounce, b.form.Bounce), speed), c.pushMass)
 	c.apply(c.normal.Scale(push))
-	velocity = c.velocity().AddScaled(b.acceleration.Sub(a.acceleration), since)
+	velocity := c.velocity().AddScaled(b.acceleration.Sub(a.acceleration), since)
 	slip := velocity.AddScaled(c.normal, -velocity.Dot(c.normal))
 	grip := slip.Scale(-c.gripMass).Limit(vec.Mul(c.friction, push))
 	c.apply(grip)
+	impulse := grip.AddScaled(c.normal, push)
+	w.report(c, speed, impulse)
 	// The new velocities do not count for the time before the two met.
-	early := grip.AddScaled(c.normal, push).Scale(w.dt - since)
+	early := impulse.Scale(w.dt - since)
 	a.shift, b.shift = a.shift.AddScaled(early, -a.perMass), b.shift.AddScaled(early, b.perMass)
 	c.bounced, c.push, c.grip = true, 0, vec.Vec{}
 }
 
-func (w *World) report(c *contact, speed float64) {
+func (w *World) report(c *contact, speed float64, impulse vec.Vec) {
 	if speed < heardSpeed || c.loaded || c.bounced || len(w.impacts) == maxImpacts {
 		return
 	}
 	c.bounced = true
-	w.impacts = append(w.impacts, Impact{A: c.a.ID, B: c.b.ID, Point: c.a.Position.Add(c.armA), Speed: speed})
+	w.impacts = append(w.impacts, Impact{A: c.a.ID, B: c.b.ID, Point: c.a.Position.Add(c.armA), Speed: speed, Impulse: impulse})
 }

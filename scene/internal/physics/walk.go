@@ -16,6 +16,11 @@ const (
 	strides = 64
 )
 
+// Walker returns the pusher for a player, about their feet. It starts low, so that a kick lifts a ball.
+func Walker() Shape {
+	return Shape{Spheres: []Sphere{{vec.Vec{Y: 0.05}, WalkerRadius}, {vec.Vec{Y: 0.6}, 0.25}, {vec.Vec{Y: 1.1}, 0.25}}}
+}
+
 // Walk moves a walker's feet by the flat part of by, sliding along what is in
 // the way, and up and down steps and ramps. Over a drop they fall by at most -by.Y.
 func (s *Scenery) Walk(feet, by vec.Vec) vec.Vec {

@@ -53,6 +53,8 @@ type Impact struct {
 	Point vec.Vec
 	// Speed is how fast they closed, in m/s.
 	Speed float64
+	// Impulse is what A got, in N·s. B got the opposite.
+	Impulse vec.Vec
 }
 
 // World is bodies among scenery.
@@ -60,6 +62,9 @@ type World struct {
 	Laws
 	// Field may be nil. It is not part of a snapshot.
 	Field Field
+	// Recoil is for a world whose other bodies are moved elsewhere. A body that a step
+	// may not move then bounces with its own mass, and its velocity changes. It is not part of a snapshot.
+	Recoil bool
 
 	scenery *Scenery
 	// bodies ascend by ID.
