@@ -35,6 +35,9 @@ func (m *mind) takeJob() bool {
 			m.wind(goal)
 		case view.Visit:
 			m.visit(goal)
+		case view.Ride:
+			m.ride()
+			return true
 		}
 		m.job = goal
 		return true
@@ -48,6 +51,9 @@ func sameGoal(a, b view.Goal) bool {
 
 // vacancies counts the bots that a goal still needs.
 func (p *pitch) vacancies(goal view.Goal) int {
+	if goal.Kind == view.Ride {
+		return p.saddles()
+	}
 	needed := goal.Players
 	for _, bot := range p.bots {
 		if sameGoal(bot.job, goal) || goal.Thing != 0 && bot.job.Thing == goal.Thing {

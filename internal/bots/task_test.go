@@ -1,6 +1,8 @@
 package bots
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,5 +53,62 @@ func TestBotsLeaveATaskToAHumanButHelpToCarry(t *testing.T) {
 	g.play(2 * time.Second)
 	if len(part().Holders) != 2 || apart(part().Position, start) < 1.5 || apart(part().Position, g.human().Position) > 1.5 {
 		t.Errorf("the part is at %v with holders %v, and the human at %v", part().Position, part().Holders, g.human().Position)
+	}
+}
+
+func TestBotsRideLapsForAsLongAsAHumanRides(t *testing.T) {
+	for seed := range uint64(3) {
+		g := newGame(t, "park", seed, true)
+		g.play(time.Second)
+		bicycle := g.pitch.freeBicycle(g.human().Position)
+		id := bicycle.ID
+		g.send(human, &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(flat(bicycle.Position))}}})
+		g.play(time.Second)
+		g.humanGrabs(id)
+		for lapped := 0; lapped < companions; {
+			if g.play(time.Second); g.now() > 100*time.Second {
+				t.Fatalf("seed %d: the board is %+v", seed, g.pitch.view.Board.Rows)
+			}
+			lapped = 0
+			for _, row := range g.pitch.view.Board.Rows {
+				lapped += strings.Count(row.Value, "best")
+			}
+		}
+		t.Logf("seed %d: after %v, %+v", seed, g.now(), g.pitch.view.Board.Rows)
+		g.humanGrabs(id)
+		g.play(3 * time.Second)
+		for _, player := range g.pitch.view.Players {
+			if player.Rides != 0 {
+				t.Errorf("seed %d: player %d rides on alone", seed, player.ID)
+			}
+		}
+	}
+}
+
+// alone leaves one bot in the room.
+func (g *game) alone() {
+	for _, m := range g.minds[1:] {
+		g.leave(m)
+	}
+}
+
+func (g *game) leave(m *mind) {
+	g.send(m.id, &pb.Input{Action: &pb.Input_Leave{Leave: &pb.Leave{}}})
+	delete(g.pitch.bots, m.id)
+	g.minds = slices.DeleteFunc(slices.Clone(g.minds), func(other *mind) bool { return other == m })
+}
+
+func TestOneBotAloneGetsOnlyAsFarAsWhatTakesTwo(t *testing.T) {
+	for world, kind := range map[string]view.GoalKind{"hangar": view.Bring, "rig": view.Turn} {
+		g := newGame(t, world, 1, false)
+		g.alone()
+		g.play(3 * time.Minute)
+		board := g.pitch.view.Board
+		if board.Done || len(board.Goals) == 0 || board.Goals[0].Kind != kind || board.Goals[0].Players != 2 {
+			t.Fatalf("%s: the board is %+v", world, board)
+		}
+		if part := g.pitch.view.Thing(board.Goals[0].Thing); kind == view.Bring && apart(part.Position, board.Goals[0].Position) < 3 {
+			t.Errorf("%s: the part was moved to %v", world, part.Position)
+		}
 	}
 }

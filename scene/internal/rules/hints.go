@@ -39,7 +39,7 @@ func (g *Game) paintHints(out *painter) {
 
 // beacon is a column of light that can be seen from across the world.
 func (p *painter) beacon(foot vec.Vec, height float64, colour color.NRGBA) {
-	p.beam(foot, foot.Add(up(height)), 0.04, faded(colour, 0.35+vec.Mul(p.throb(), 0.25)))
+	p.beam(foot, foot.Add(up(height)), 0.04, faded(colour, 0.55+vec.Mul(p.throb(), 0.3)))
 }
 
 func (g *Game) hintSocket(out *painter, i int, b *body, reach float64) {
@@ -48,7 +48,7 @@ func (g *Game) hintSocket(out *painter, i int, b *body, reach float64) {
 	out.Board.Goals = append(out.Board.Goals, view.Goal{
 		Kind: view.Bring, Thing: b.id, Position: spec.Position.View(), Radius: float32(reach), Players: b.room,
 	})
-	above, glow := spec.Position.Add(up(part.radius+0.3)), faded(goalColour, 0.25+vec.Mul(out.throb(), 0.25))
+	above, glow := spec.Position.Add(up(part.radius+0.3)), faded(goalColour, 0.5+vec.Mul(out.throb(), 0.3))
 	if filled {
 		out.orb(spec.Position, part.radius, faded(glow, 0.25))
 		out.label(fmt.Sprintf("Hold here: %s %d%%", b.title, 100*g.sockets[i].worked/fastenTicks), above, goalColour)

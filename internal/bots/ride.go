@@ -1,0 +1,124 @@
+package bots
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+const (
+	// companions is how many bots ride along with a human.
+	companions = 2
+	// A Walk of hardPedal metres a second is a bicycle's top speed. At easyPedal a human catches up.
+	hardPedal, easyPedal = 5.5, 2.4
+	// A bot eases off for a moving human who is behind it and within waitRange metres.
+	waitRange = 30
+	// A rider makes for the next mark of the course once within markReach metres of the last.
+	markReach = 4.5
+	rideLasts = 10 * time.Minute
+)
+
+func isBicycle(thing *view.Thing) bool {
+	return thing != nil && strings.Contains(thing.Name, "bicycle")
+}
+
+// cyclist returns a human who is on a bicycle, or nil.
+func (p *pitch) cyclist() *view.Player {
+	for _, human := range p.humans {
+		if isBicycle(p.view.Thing(human.Rides)) {
+			return human
+		}
+	}
+	return nil
+}
+
+// freeBicycle returns the nearest to a point that nobody has or is going for, or nil.
+func (p *pitch) freeBicycle(near mgl32.Vec3) (best *view.Thing) {
+	for i := range p.view.Things {
+		t := &p.view.Things[i]
+		free := isBicycle(t) && len(t.Holders) == 0
+		for _, bot := range p.bots {
+			free = free && bot.job.Thing != t.ID
+		}
+		if free && (best == nil || apart(t.Position, near) < apart(best.Position, near)) {
+			best = t
+		}
+	}
+	return best
+}
+
+// saddles counts the bots that should still get on a bicycle.
+func (p *pitch) saddles() int {
+	if p.cyclist() == nil || p.freeBicycle(p.centre) == nil {
+		return 0
+	}
+	needed := companions
+	for _, bot := range p.bots {
+		if bot.job.Kind == view.Ride {
+			needed--
+		}
+	}
+	return needed
+}
+
+// ride gets on a bicycle, and goes round the course for as long as a human rides.
+func (m *mind) ride() {
+	id, mark := m.pitch.freeBicycle(m.me.Position).ID, -1
+	m.job = view.Goal{Kind: view.Ride, Thing: id}
+	m.do(rideLasts, func() {
+		bicycle, human := m.pitch.view.Thing(id), m.pitch.cyclist()
+		switch {
+		case m.me.Rides != 0 && human != nil:
+			mark = m.pedal(bicycle, human, mark)
+		case m.me.Rides != 0:
+			m.toggleSaddle(bicycle)
+		case human == nil || len(bicycle.Holders) > 0 || m.now > m.since+jobLasts:
+			m.finish()
+		case apart(bicycle.Position, m.me.Position) > 2.5:
+			m.travelTo(bicycle.Position)
+		default:
+			m.toggleSaddle(bicycle)
+		}
+	})
+}
+
+// toggleSaddle gets on or off, and waits to see that before it would do so again.
+func (m *mind) toggleSaddle(bicycle *view.Thing) {
+	// Getting on ends a journey. A message to end it would get the bot off again.
+	m.legs.underway = false
+	if m.now >= m.grabbedAt+2*grabPatience {
+		m.grabbedAt = m.now
+		m.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
+			Hand: pb.Hand_HAND_RIGHT, Thing: uint32(bicycle.ID), SeenTick: m.pitch.view.Tick, Position: millis(bicycle.Position.Sub(m.me.Position)),
+		}}})
+	}
+}
+
+// pedal steers for a mark of the course, or -1 at first, and returns the one to steer for next.
+func (m *mind) pedal(bicycle *view.Thing, human *view.Player, mark int) int {
+	course := slices.DeleteFunc(slices.Clone(m.pitch.view.Board.Goals), func(g view.Goal) bool { return g.Kind != view.Ride })
+	if len(course) == 0 {
+		return mark
+	}
+	if mark < 0 {
+		// Join a little before the start, so that the first time round is a timed lap.
+		mark = max(len(course)-2, 0)
+	}
+	if mark %= len(course); apart(course[mark].Position, m.me.Position) < markReach {
+		mark = (mark + 1) % len(course)
+	}
+	forward, pace := heading(m.me.Heading), float32(hardPedal)
+	behind := human.Position.Sub(m.me.Position)
+	if behind.Dot(forward) < -2 && behind.Len() < waitRange && m.pitch.view.Thing(human.Rides).Velocity.Len() > 1 {
+		pace = easyPedal
+	}
+	m.walkTo(course[mark].Position, pace, 0)
+	m.facing = forward
+	m.lookAt(faceOf(m.me).Add(forward.Mul(5)).Add(bicycle.Velocity))
+	return mark
+}
