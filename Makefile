@@ -9,6 +9,7 @@ PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protob
 # The packages that run goroutines of their own.
 CONCURRENT = ./net/... ./internal/pilot ./internal/sound ./internal/voice ./internal/headset ./internal/bots
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
+NODE_MODULES = assets/headset/node_modules/.package-lock.json
 
 .PHONY: test test-all test-full test-race lint generate check-generated bench tools
 
@@ -21,16 +22,20 @@ test:
 test-all: test-full test-race
 
 # One package at a time: each of these takes a machine to itself.
-test-full:
+test-full: $(NODE_MODULES)
 	go test -tags full -run '^TestFull' -p 1 -timeout 10m $(FULL)
 
 test-race:
 	go test -race -short $(CONCURRENT)
 
-lint: tools
+lint: tools $(NODE_MODULES)
 	golangci-lint run ./...
 	go vet -tags full ./...
 	cd proto && buf lint
+	cd assets/headset && npm run --silent lint
+
+$(NODE_MODULES): assets/headset/package-lock.json
+	cd assets/headset && npm ci --no-audit --no-fund
 
 generate: tools
 	cd proto && buf generate
