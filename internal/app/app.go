@@ -54,8 +54,10 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	a.ui.Clipboard = clipboard
 	var err error
 	a.settings, err = settings.Load(dir)
-	a.voice.SetDevice(a.settings.Microphone)
-	a.headset = headset.New(headset.Config{Dir: dir, Sites: a.sites.list, Choose: a.sites.choose})
+	if a.settings.Microphone != "" {
+		a.voice.SetDevice(a.settings.Microphone)
+	}
+	a.headset = headset.New(headset.Config{Dir: dir, Sites: a.sites.list, Choose: a.sites.choose, Voice: a.voice})
 	a.lobby = newLobby(a)
 	if err != nil {
 		a.lobby.problem = sentence(err)

@@ -24,7 +24,7 @@ func (r *room) drawArrivals(in *ui.Rect) {
 	c.Paragraph(in, "Measured at each site, in milliseconds after you pressed.", ui.Small)
 	in.CutTop(6)
 	head := in.Row(16, 2)
-	c.Text(head.CutRight(38), "felt", ui.Caption.In(ui.Accent).Righted())
+	c.Text(head.CutRight(42), "felt", ui.Caption.In(ui.Accent).Righted())
 	c.Text(head, "arrived", ui.Caption.In(ui.Blue).Righted())
 	number := func(d time.Duration) string {
 		if d == 0 {
@@ -34,7 +34,7 @@ func (r *room) drawArrivals(in *ui.Rect) {
 	}
 	for _, a := range arrivals {
 		row := in.CutTop(21)
-		c.Text(row.CutRight(38), number(a.Felt), ui.Strong.Sized(12.5).In(ui.Accent).Righted())
+		c.Text(row.CutRight(42), number(a.Felt), ui.Strong.Sized(12.5).In(ui.Accent).Righted())
 		c.Text(row.CutRight(40), number(a.Received), ui.Body.Sized(12.5).In(ui.Blue).Righted())
 		c.Text(row.CutLeft(78), city(a.Site), ui.Body.Sized(12.5))
 		bar := row.Inset(3, 8)

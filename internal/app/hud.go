@@ -42,7 +42,7 @@ func (r *room) drawHUD() {
 		area.CutBottom(8)
 	}
 	left := area.CutLeft(leftColumn)
-	width, plots := float32(rightColumn), r.app.settings.Plots && r.replay == nil
+	width, plots := float32(rightColumn), r.app.settings.Plots && r.hasPlots()
 	if plots {
 		width = plotsColumn
 	}
@@ -53,12 +53,12 @@ func (r *room) drawHUD() {
 		r.drawRecorders(&left)
 	}
 	r.drawMicrophone(&left)
-	c.Scroll("left", left, func(inside *ui.Rect) {
+	left.H = 40 + c.Scroll("left", left, func(inside *ui.Rect) {
 		r.drawTour(inside)
 		r.drawBoard(inside)
 		r.drawTuning(inside)
 	})
-	c.Scroll("right", right, func(inside *ui.Rect) {
+	right.H = c.Scroll("right", right, func(inside *ui.Rect) {
 		if plots {
 			r.drawPlots(inside)
 			return
@@ -66,6 +66,7 @@ func (r *room) drawHUD() {
 		r.drawMinimap(inside.Row(width, 8))
 		r.drawRoster(inside)
 	})
+	r.panels = [...]ui.Rect{{X: left.X, Y: margin, W: left.W, H: left.H}, right}
 	r.drawChat(area.Inset(10, 0))
 	r.drawNotices(area.Inset(10, 0))
 }
@@ -79,13 +80,20 @@ func (r *room) drawStatus(row ui.Rect) {
 	switch {
 	case !s.Connected || s.Problem != "":
 		light = ui.Bad
-	case s.NeededDelay > s.Delay:
+	case misfit(s) && !r.hidden().GetHideNotices():
 		light = ui.Warn
+	}
+	numbers := fmt.Sprintf("delay %.0f ms · ping %.0f ms", millis(s.Delay), millis(s.Ping))
+	if !delays(s.Model) {
+		numbers = fmt.Sprintf("ping %.0f ms", millis(s.Ping))
+	}
+	if r.hidden().GetHideMetrics() {
+		numbers = ""
 	}
 	c.Box(row, 16, ui.Glass)
 	c.Disc(row.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4, light)
 	row.CutRight(14)
-	row.CutRight(c.Text(row, fmt.Sprintf("delay %.0f ms · ping %.0f ms", millis(s.Delay), millis(s.Ping)), ui.Small.Righted()) + 6)
+	row.CutRight(c.Text(row, numbers, ui.Small.Righted()) + 6)
 	c.Text(row, place, ui.Strong.Sized(13))
 }
 
@@ -131,7 +139,10 @@ func (r *room) hints() []hint {
 	case r.view.Shooting:
 		list = []hint{r.hint(desk.RightHand, "Shoot"), {walk, "Walk"}, r.hint(desk.Run, "Run"), r.hint(desk.Camera, "View")}
 	default:
-		list = []hint{{walk, "Walk"}, r.hint(desk.WalkThere, "Walk there"), r.hint(desk.Rumble, "Rumble"), r.hint(desk.Camera, "View"), r.hint(desk.Plots, "Plots")}
+		list = []hint{{walk, "Walk"}, r.hint(desk.WalkThere, "Walk there"), r.hint(desk.Rumble, "Rumble"), r.hint(desk.Camera, "View")}
+		if r.hasPlots() {
+			list = append(list, r.hint(desk.Plots, "Plots"))
+		}
 	}
 	return append(list, ending...)
 }
@@ -207,14 +218,14 @@ func (r *room) offer(thing *view.Thing) string {
 		text = "Grab"
 	}
 	if thing.Title != "" {
-		text += " · " + thing.Title
+		text += ": " + thing.Title
 	}
 	var holders []string
 	for _, id := range thing.Holders {
 		holders = append(holders, r.who(id).Name)
 	}
 	if len(holders) > 0 {
-		text += " · held by " + strings.Join(holders, " and ")
+		text += " (with " + strings.Join(holders, " and ") + ")"
 	}
 	return text
 }

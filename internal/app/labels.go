@@ -40,7 +40,7 @@ func (r *room) drawLabels() {
 		}
 	}
 	slices.SortStableFunc(labels, func(a, b placedLabel) int { return cmp.Compare(a.distance, b.distance) })
-	var taken []ui.Rect
+	taken := r.panels[:]
 	for _, label := range labels[:min(len(labels), maxLabels)] {
 		opacity := min(1, (labelRange-label.distance)/8)
 		style, player := ui.Strong.Sized(13), r.view.Player(label.Player)
@@ -101,7 +101,8 @@ func (r *room) drawWay(place mgl32.Vec3, always bool) {
 	}
 	side := ui.Pt(-way.Y, way.X)
 	arrow := func(tip ui.Point, size float32, colour ui.Colour) {
-		back := tip.Sub(way.Mul(1.4 * size))
+		back := tip.Sub(way.Mul(1.3 * size))
+		c.Line(size-4, colour, back.Add(way), back.Sub(way.Mul(13)))
 		c.Polygon(colour, tip, back.Add(side.Mul(size)), back.Sub(side.Mul(size)))
 	}
 	arrow(tip.Add(way.Mul(3)), 13, ui.Fade(ui.Black, 0.35))

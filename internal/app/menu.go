@@ -19,6 +19,7 @@ const (
 	labPage
 	linksPage
 	splitPage
+	studyPage
 	controlsPage
 	optionsPage
 )
@@ -59,8 +60,10 @@ func (r *room) drawPage() {
 		{voicePage, "Voice", r.drawVoice, r.client != nil || r.replay != nil},
 		{headsetPage, "Connect a headset", r.drawHeadset, r.seat != nil},
 		{recordPage, "Record", r.drawRecord, r.client != nil},
+		{labPage, "Lab", r.drawLab, r.status.Host},
 		{linksPage, "Links", r.drawLinkMap, r.continent != nil},
 		{splitPage, "Split screen", r.drawSplitPage, r.client != nil && r.pilot != nil},
+		{studyPage, "Experiment", r.drawStudy, r.status.Host && r.pilot != nil},
 		{controlsPage, "Controls", func(in *ui.Rect) { r.drawControls(in, 1) }, true},
 		{optionsPage, "Options", r.drawOptions, true},
 	} {
@@ -132,7 +135,9 @@ func (r *room) drawOptions(in *ui.Rect) {
 	if mode := int(r.eye.mode); c.Segments("view", in.Row(36, 8), r.eyeModes(), &mode) {
 		r.setEye(eyeMode(mode))
 	}
-	c.Toggle(in.Row(34, 2), "Live plots of the connection", &s.Plots)
+	if r.hasPlots() {
+		c.Toggle(in.Row(34, 2), "Live plots of the connection", &s.Plots)
+	}
 	c.Toggle(in.Row(34, 18), "Full screen (F11)", &s.Fullscreen)
 	section(c, in, "Looking about", "")
 	c.Slider("sensitivity", labelled(c, in, "Speed"), &s.Sensitivity, ui.Range{Min: settings.MinSensitivity, Max: settings.MaxSensitivity, Step: 0.1})

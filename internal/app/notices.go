@@ -16,6 +16,8 @@ const (
 	lasting = 2 * time.Second
 )
 
+var labColour = ui.RGB(0xC79BFF)
+
 type notice struct {
 	at     time.Time
 	text   string
@@ -34,16 +36,22 @@ func (n *notices) add(at time.Time, text string, colour ui.Colour) {
 	n.recent = append(n.recent[max(0, len(n.recent)+1-maxNotices):], notice{at, text, colour})
 }
 
+// delays says whether a model holds things for the room's delay.
+func delays(model string) bool { return model == "" || slices.Contains(models[:2], model) }
+
+// misfit says whether a player's path needs more than the room's delay.
+func misfit(s *client.Status) bool { return delays(s.Model) && s.NeededDelay > s.Delay }
+
 // current is what is wrong now, followed by what has just happened.
 func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice {
-	if s.NeededDelay <= s.Delay || n.fitAt.IsZero() {
+	if !misfit(s) || n.fitAt.IsZero() {
 		n.fitAt = now
 	}
 	if !s.Behind || n.keptUpAt.IsZero() {
 		n.keptUpAt = now
 	}
 	// The delay moves smoothly, so only a good step away from the last one told of is news.
-	if s.SetDelay > 0 && s.Delay > max(n.delay, s.SetDelay)*5/4 {
+	if s.SetDelay > 0 && !s.Pinned && s.Delay > max(n.delay, s.SetDelay)*5/4 {
 		n.delay = s.Delay
 		n.add(now, "The room raised its delay, to fit everyone's path.", ui.Warn)
 	}
@@ -75,13 +83,22 @@ func (r *room) drawNotices(area ui.Rect) {
 	if r.replay != nil {
 		status = client.Status{Connected: true, Problem: r.replay.Playback().Problem}
 	}
-	list := r.notices.current(r.now, &status, r.view.Paused)
+	var list []notice
+	if hidden := r.hidden(); hidden.GetHideNotices() {
+		status.NeededDelay, status.SetDelay = 0, 0
+	} else if words := banner(&status); words != "" && !hidden.GetHideMetrics() {
+		list = append(list, notice{text: words, colour: labColour})
+	}
+	if words := r.study.trialWords(); words != "" {
+		list = append(list, notice{text: words, colour: labColour})
+	}
+	list = append(list, r.notices.current(r.now, &status, r.view.Paused)...)
 	if r.app.entering != nil {
 		list = append(list, notice{text: r.app.doing, colour: ui.Blue})
 	}
 	for _, n := range list {
 		const left, right = 34, 16
-		w := min(area.W-left-right, 520, c.Width(n.text, style)+1)
+		w := min(area.W-left-right, 600, c.Width(n.text, style)+1)
 		box := area.Row(c.Height(n.text, w, style)+18, 6)
 		box = ui.Around(box.Centre(), w+left+right, box.H)
 		c.Box(box, 12, ui.Glass)

@@ -16,11 +16,11 @@ type metrics struct {
 	next                                     time.Time
 	ping, roundTrip, processing, clock, late ui.Series
 	lateCount                                uint64
-	players                                  map[view.PlayerID]*delays
+	players                                  map[view.PlayerID]*playerDelays
 	gauges                                   map[string]*ui.Series
 }
 
-type delays struct{ receive, handle ui.Series }
+type playerDelays struct{ receive, handle ui.Series }
 
 func (m *metrics) sample(now time.Time, s *client.Status, gauges []view.Gauge) {
 	if now.Before(m.next) {
@@ -35,11 +35,11 @@ func (m *metrics) sample(now time.Time, s *client.Status, gauges []view.Gauge) {
 	m.lateCount = s.Late
 
 	// The maps are made anew, so that whoever has left is forgotten.
-	players := make(map[view.PlayerID]*delays, len(s.Players))
+	players := make(map[view.PlayerID]*playerDelays, len(s.Players))
 	for _, p := range s.Players {
 		d := m.players[p.ID]
 		if d == nil {
-			d = new(delays)
+			d = new(playerDelays)
 		}
 		d.receive.Add(millis(p.Receive))
 		d.handle.Add(millis(p.Handle))
@@ -54,6 +54,9 @@ func (m *metrics) sample(now time.Time, s *client.Status, gauges []view.Gauge) {
 	}
 	m.players, m.gauges = players, series
 }
+
+// hasPlots says whether there are numbers to plot, which this player may see.
+func (r *room) hasPlots() bool { return r.client != nil && !r.hidden().GetHideMetrics() }
 
 func (r *room) drawPlots(area *ui.Rect) {
 	c, m, s := r.ui, &r.metrics, &r.status
@@ -94,8 +97,8 @@ func (r *room) drawPlots(area *ui.Rect) {
 			c.Text(row.CutRight(28), fmt.Sprintf("%.0f", d.handle.Last()), number.In(ui.Accent))
 			c.Text(row.CutRight(28), fmt.Sprintf("%.0f", d.receive.Last()), number.In(ui.Blue))
 			plot, top := row.CutRight(56), max(millis(s.Delay)*1.2, d.handle.Peak())
-			c.Plot(plot, &d.handle, top, ui.Accent)
-			c.Plot(plot, &d.receive, top, ui.Blue)
+			c.Plot(plot.Inset(3, 1), &d.handle, top, ui.Accent)
+			c.Plot(plot.Inset(3, 1), &d.receive, top, ui.Blue)
 			c.Text(row.CutRight(36), p.Site, ui.Caption.In(ui.Muted))
 			r.drawName(row.Inset(1, 0), &p, ui.Body.Sized(12))
 		}

@@ -18,6 +18,9 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
+// restingPitch looks a little down, at where things lie.
+const restingPitch = -0.14
+
 // room is the screen on which one plays.
 type room struct {
 	*session
@@ -46,6 +49,8 @@ type room struct {
 	// overPanel: the mouse was on a panel in the last frame.
 	overPanel bool
 	page      page
+	// panels are the sides that the last frame filled, where no label is drawn.
+	panels [2]ui.Rect
 
 	// nearby finds the other sites of a room on real relays.
 	nearby *task[*cluster]
@@ -70,6 +75,8 @@ type room struct {
 	kicking   view.PlayerID
 	closing   *task[bool]
 	sure      bool
+	lab       lab
+	study     study
 	links     links
 	moveTo    string
 	left      bool
@@ -89,10 +96,10 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 		a.headset.Enter(s.seat, r.pilot)
 	}
 	a.voice.Enter(s.feed, r.ears)
-	if r.pilot != nil {
+	if r.pilot != nil && s.client != nil {
 		a.voice.SetMode(voice.Mode(index(voiceModes, a.settings.Voice)))
 	}
-	r.body.Pitch = -0.14
+	r.body.Pitch = restingPitch
 	r.ui.Focus("")
 	r.startEye()
 	r.events = listen(s.feed)
@@ -115,6 +122,7 @@ func (r *room) close() {
 	r.stopSplit()
 	r.events.stop()
 	r.app.headset.Leave()
+	r.app.voice.SetMode(voice.Muted)
 	r.app.voice.Leave()
 	r.renderer.Close()
 	r.minimap.Deallocate()
@@ -143,6 +151,10 @@ func (r *room) look() {
 		r.status = r.seat.Status()
 	}
 	if me := r.view.Player(r.feed.Me()); me != nil {
+		if me.Rides != 0 && me.Rides != r.me.Rides {
+			// A rider starts by facing the way that the vehicle does.
+			r.body.Yaw, r.body.Pitch = 0, restingPitch
+		}
 		r.me = *me
 	}
 }
@@ -154,6 +166,7 @@ func (r *room) frame(in *desk.Intent) {
 	r.events.drain(r.hear)
 	r.metrics.sample(now, &r.status, r.view.Gauges)
 	r.watchRecording()
+	r.sendConditions()
 	r.steerReplay(in)
 	r.route(in)
 	r.speak(in)
@@ -161,7 +174,7 @@ func (r *room) frame(in *desk.Intent) {
 	r.advanceTour(in)
 
 	options := scene.DressOptions{Me: r.me.ID, FirstPerson: r.eye.inHead}
-	if r.pilot != nil && r.eye.mode != above {
+	if r.pilot != nil && r.eye.mode != above && !r.hidden().GetHideGhosts() {
 		options.Ghost = &r.state.Rig
 	}
 	if r.replay != nil {
@@ -230,7 +243,7 @@ func (r *room) toggles(in *desk.Intent) {
 	if in.Pressed(desk.Camera) && r.replay == nil {
 		r.setEye(r.eye.mode + 1)
 	}
-	if in.Pressed(desk.Plots) && r.replay == nil {
+	if in.Pressed(desk.Plots) && r.hasPlots() {
 		r.app.settings.Plots = !r.app.settings.Plots
 	}
 }

@@ -147,12 +147,14 @@ func isBall(t *view.Thing) bool {
 	return t != nil && len(t.Holders) == 0 && t.Velocity.Len() < resting && strings.HasPrefix(t.Name, "ball")
 }
 
+// nearestBall favours those in front.
 func (r *room) nearestBall() (nearest view.ThingID) {
-	least := float32(math.MaxFloat32)
+	least, ahead := float32(math.MaxFloat32), r.camera.Rotation.Rotate(forward)
 	for i := range r.view.Things {
 		t := &r.view.Things[i]
-		if distance := t.Position.Sub(r.me.Position).Len(); isBall(t) && distance < least {
-			nearest, least = t.ID, distance
+		to := t.Position.Sub(r.camera.Position)
+		if cost := to.Len() - 0.6*to.Dot(ahead); isBall(t) && cost < least {
+			nearest, least = t.ID, cost
 		}
 	}
 	return nearest
@@ -168,7 +170,7 @@ func (r *room) prompt() (part int, title, words string, press hint) {
 	t := &r.tour
 	switch t.step {
 	case pickUp:
-		return 1, "Pick up a ball", r.either("Move the mouse", "Move the right stick") + " to look at the marked ball.", r.hint(desk.RightHand, "Pick it up")
+		return 1, "Pick up a ball", r.either("Move the mouse", "Move the right stick") + " to put the dot in the middle on a ball.", r.hint(desk.RightHand, "Pick it up")
 	case throw:
 		return 1, "Now throw it", "Look up a little. The longer you hold the button, the harder you throw.", r.hint(desk.RightHand, "Throw")
 	case lineUp:

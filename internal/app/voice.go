@@ -25,7 +25,7 @@ func (r *room) speak(in *desk.Intent) {
 	}
 	r.speech = v.State()
 	switch muted := r.speech.Mode == voice.Muted; {
-	case r.pilot == nil:
+	case r.pilot == nil || r.client == nil:
 	case in.Pressed(desk.Mute) && !muted:
 		v.SetMode(voice.Muted)
 	case (in.Pressed(desk.Mute) || in.Pressed(desk.Talk)) && muted && s.Voice == settings.VoiceMuted:
@@ -45,7 +45,7 @@ func (r *room) drawMicrophone(area *ui.Rect) {
 	c, s := r.ui, &r.speech
 	icon, colour, words := ui.IconMicrophone, ui.Ink, "Microphone open"
 	switch {
-	case r.pilot == nil || s.Mode == voice.Muted && r.app.settings.Voice == settings.VoiceMuted:
+	case r.pilot == nil || r.client == nil || s.Mode == voice.Muted && r.app.settings.Voice == settings.VoiceMuted:
 		return
 	case s.Mode == voice.Muted:
 		icon, colour, words = ui.IconMuted, ui.Muted, "Muted"

@@ -150,7 +150,7 @@ func (b *Body) hand(side view.Side, head view.Pose, in *Intent, elapsed float32)
 	b.raised[side] = mgl32.Clamp(b.raised[side]+toward*elapsed*7, 0, 1)
 	rest := pilot.Within(
 		view.Pose{Position: head.Position, Rotation: turned(b.Yaw, b.Pitch*0.6)},
-		view.Pose{Position: mgl32.Vec3{0.29 * out, -0.42, -0.5}, Rotation: turned(0.15*out, 0.2)})
+		view.Pose{Position: mgl32.Vec3{0.3 * out, -0.35, -0.54}, Rotation: turned(0.15*out, 0.2)})
 	h.Grip = rest.Blend(pilot.Within(head, task), b.raised[side])
 	h.Aim = pilot.Within(head, aim)
 	return h

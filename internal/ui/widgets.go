@@ -194,8 +194,8 @@ func (c *Canvas) Meter(r Rect, level float32, colour Colour) {
 
 // Spinner says that something is under way.
 func (c *Context) Spinner(centre Point, radius float32) {
-	// It moves in steps, so that most frames need not be drawn.
-	angle := float32(c.In.Now.UnixMilli()/125%8) * math.Pi / 4
+	// It moves in steps, so that most frames need not be drawn and the work that it stands for gets the processor.
+	angle := float32(c.In.Now.UnixMilli()/330%6) * math.Pi / 3
 	c.Ring(centre, radius, 2.5, Rule)
 	c.Arc(centre, radius, angle, angle+2, 2.5, Accent)
 }

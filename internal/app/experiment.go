@@ -1,0 +1,154 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tandem-vr/tandem/internal/experiment"
+	"github.com/tandem-vr/tandem/internal/ui"
+)
+
+const maxGroup = 40
+
+// study is the host's page for taking a group through an experiment.
+type study struct {
+	browser       browser
+	plan          *experiment.Plan
+	group, folder ui.Editor
+
+	session *experiment.Session
+	// busy is a step that is collecting everyone's timings. Its result says that the session is over.
+	busy    *task[bool]
+	problem string
+}
+
+func (r *room) drawStudy(in *ui.Rect) {
+	c, s := r.ui, &r.study
+	if s.busy.finished() {
+		if s.busy.err != nil {
+			s.problem = sentence(s.busy.err)
+		} else if s.busy.result {
+			s.session = nil
+			s.group.Reset("")
+		}
+		s.busy = nil
+	}
+	if s.plan == nil {
+		r.drawPlanChooser(in)
+		return
+	}
+	section(c, in, s.plan.Title, count(len(s.plan.Conditions), "condition")+", in another order for each group.")
+	if s.session == nil {
+		r.drawGroupForm(in)
+	} else {
+		r.drawTrials(in)
+	}
+	if s.problem != "" {
+		callout(c, in, s.problem, ui.Bad)
+	}
+}
+
+func (r *room) drawPlanChooser(in *ui.Rect) {
+	s := &r.study
+	if s.browser.open == nil {
+		s.browser = browser{
+			words: "Choose its TOML file of conditions. Each trial resets the world and applies the next one.", extension: ".toml",
+			open: func(path string) (err error) {
+				if s.plan, err = experiment.Load(path); err != nil {
+					s.plan = nil
+					return err
+				}
+				s.group.Limit, s.folder.Limit = maxGroup, maxPath
+				s.folder.Reset(strings.TrimSuffix(path, filepath.Ext(path)) + "-results")
+				r.ui.Focus("group")
+				return nil
+			},
+		}
+		s.browser.start(".")
+	}
+	section(r.ui, in, "Run an experiment", "")
+	s.browser.draw(r.ui, *in)
+}
+
+func (r *room) drawGroupForm(in *ui.Rect) {
+	c, s := r.ui, &r.study
+	entered := c.Field("group", labelled(c, in, "The group's id"), &s.group, "Such as 1")
+	c.Field("folder", labelled(c, in, "Results go in"), &s.folder, "A folder")
+	row := in.Row(40, 12)
+	if c.Button(row.CutRight(170), "Another experiment…", ui.Quiet) {
+		s.plan, s.problem = nil, ""
+		return
+	}
+	if c.Button(row.CutLeft(170), "Begin with this group", ui.Primary) || entered {
+		session, err := experiment.Start(r.client, s.plan, strings.TrimSpace(s.group.Text()), s.folder.Text())
+		if err != nil {
+			s.problem = sentence(err)
+			return
+		}
+		s.session, s.problem = session, ""
+		r.own = append(r.own, quietly(session.Close))
+	}
+}
+
+func (r *room) drawTrials(in *ui.Rect) {
+	c, s := r.ui, &r.study
+	state := s.session.State()
+	for i, name := range state.Order {
+		row, style := in.CutTop(26), ui.Body.In(ui.Muted)
+		switch mark := row.CutLeft(24).Centre(); {
+		case i+1 == state.Trial && state.Running:
+			c.Disc(mark, 5, ui.Warn)
+			c.Text(row, clock(state.Elapsed), ui.Strong.Righted())
+			style = ui.Strong
+		case i < state.Trial:
+			c.Icon(ui.IconTick, mark, 12, ui.Accent)
+			if i+1 == state.Trial {
+				c.Text(row, state.Outcome, ui.Small.Righted())
+			}
+		default:
+			c.Ring(mark, 5, 1.2, ui.Faint)
+		}
+		c.Text(row.Inset(4, 0), name, style)
+	}
+	in.CutTop(12)
+	row := in.Row(40, 12)
+	for i, b := range [...]struct {
+		label          string
+		look           ui.Look
+		offered, final bool
+		do             func() error
+	}{
+		{"Next trial", ui.Primary, state.Upcoming != "", false, s.session.Next},
+		{"End this trial", ui.Plain, state.Running, false, s.session.End},
+		{"Finish the group", ui.Plain, true, true, s.session.Close},
+	} {
+		if !b.offered || s.busy != nil {
+			b.look = ui.Disabled
+		}
+		if c.Button(row.Column(i, 3, 8), b.label, b.look) {
+			s.problem = ""
+			s.busy = start(r.app.ctx, func(context.Context) (bool, error) { return b.final, b.do() })
+		}
+	}
+	c.Paragraph(in, "trials.csv and steps.csv are in "+s.folder.Text(), ui.Small)
+	in.CutTop(8)
+	if state.Problem != "" {
+		callout(c, in, state.Problem, ui.Warn)
+	}
+}
+
+// trialWords tell the host, while they play, where the experiment has got to.
+func (s *study) trialWords() string {
+	if s.session == nil {
+		return ""
+	}
+	switch state := s.session.State(); {
+	case state.Running:
+		return fmt.Sprintf("Trial %d of %d: %s · %s", state.Trial, state.Trials, state.Condition, clock(state.Elapsed))
+	case state.Upcoming != "":
+		return fmt.Sprintf("Trial %d of %d is next. Start it from Experiment in the menu.", state.Trial+1, state.Trials)
+	}
+	return "This group has done every trial."
+}

@@ -1,0 +1,157 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/net/client"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+// labEvery spaces the changes of a slider that is being dragged. Until labPatience after the last, the page shows what was asked for.
+const labEvery, labPatience = 300 * time.Millisecond, 2 * time.Second
+
+var (
+	models     = []string{"synchronous", "relay-held", "total", "eventual", "predicted"}
+	modelWords = []string{
+		"Everyone sees each action one delay after it was made, the doer too.",
+		"The relay stamps each action on arrival, holds it for the delay and then sends it, so unequal last hops show.",
+		"One order from the server, applied as it arrives. Those nearer the server see things sooner.",
+		"Your own actions show at once. Others get them in periodic updates, and each ball has one owner.",
+		"Your own actions show at once. Others guess how things go on, and are corrected when the guess strays.",
+	}
+)
+
+// lab is the host's page for making the room's network worse, and keeping it consistent in other ways.
+type lab struct {
+	draft             *pb.Conditions
+	unsent            bool
+	changedAt, sentAt time.Time
+	problem           string
+}
+
+// hidden is what an experiment keeps from this player. The host sees everything.
+func (r *room) hidden() *pb.Conditions {
+	if r.status.Host {
+		return nil
+	}
+	return r.status.Conditions
+}
+
+// banner says how the room differs from usual, if it does.
+func banner(s *client.Status) string {
+	var parts []string
+	c := s.Conditions
+	if s.Model != models[0] && slices.Contains(models, s.Model) {
+		parts = append(parts, "model "+s.Model)
+	}
+	for _, part := range [...]struct {
+		words string
+		value float64
+	}{
+		{"delay %g ms", float64(c.GetDelayUs()) / 1000}, {"%g ms added each way", float64(c.GetLatencyUs()) / 1000},
+		{"%g ms of jitter", float64(c.GetJitterUs()) / 1000}, {"%g%% loss", float64(c.GetLossPermille()) / 10},
+	} {
+		if part.value > 0 {
+			parts = append(parts, fmt.Sprintf(part.words, part.value))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "Lab: " + strings.Join(parts, " · ")
+}
+
+// sendConditions runs in every frame, so that a change is sent even if its page is closed at once.
+func (r *room) sendConditions() {
+	l := &r.lab
+	if !l.unsent || r.now.Sub(l.sentAt) < labEvery {
+		return
+	}
+	l.unsent, l.sentAt, l.problem = false, r.now, ""
+	if err := r.client.SetConditions(proto.CloneOf(l.draft)); err != nil {
+		l.problem = sentence(err)
+	}
+}
+
+func (r *room) drawLab(in *ui.Rect) {
+	c, l := r.ui, &r.lab
+	if r.study.session != nil {
+		callout(c, in, "An experiment sets the room's conditions. Finish it to change them here.", ui.Blue)
+		return
+	}
+	if l.draft == nil || r.now.Sub(l.changedAt) > labPatience {
+		l.draft = proto.CloneOf(cmp.Or(r.status.Conditions, new(pb.Conditions)))
+	}
+	d, before := l.draft, proto.CloneOf(l.draft)
+	if head := *in; c.Button(ui.Rect{X: head.Right() - 130, Y: head.Y, W: 130, H: 26}, "Back to usual", ui.Plain) {
+		proto.Reset(d)
+	}
+	section(c, in, "The model, for everyone", "")
+	model := index(models, cmp.Or(d.Model, r.status.Model))
+	if c.Segments("model", in.Row(36, 6), models, &model) {
+		d.Model = models[model]
+	}
+	words := in.Row(40, 0)
+	c.Paragraph(&words, modelWords[model], ui.Small.Sized(13))
+	r.drawModelChoices(in, models[model], d)
+
+	in.CutTop(10)
+	section(c, in, "Everyone's connection", "A WebSocket sends a lost message again, so loss is a stall and not a gap.")
+	r.drawAmount(in, amount{"Added each way", "ms", &d.LatencyUs, 1000, 0, ui.Range{Max: 300, Step: 5}})
+	r.drawAmount(in, amount{"Jitter", "ms", &d.JitterUs, 1000, 0, ui.Range{Max: 200, Step: 5}})
+	r.drawAmount(in, amount{"Loss", "%", &d.LossPermille, 10, 0, ui.Range{Max: 10, Step: 0.5}})
+	if l.problem != "" {
+		callout(c, in, l.problem, ui.Bad)
+	}
+	if !proto.Equal(d, before) {
+		l.unsent, l.changedAt = true, r.now
+	}
+}
+
+func (r *room) drawModelChoices(in *ui.Rect, model string, d *pb.Conditions) {
+	c := r.ui
+	switch model {
+	case "total":
+		c.Toggle(in.Row(32, 2), "Move again only when all have acknowledged", &d.Acknowledged)
+		r.drawAmount(in, amount{"Time to act", "ms", &d.ActUs, 1000, 0, ui.Range{Max: 500, Step: 10}})
+	case "eventual":
+		r.drawAmount(in, amount{"Updates", "a second", &d.RateHz, 1, 10, ui.Range{Min: 1, Max: 50, Step: 1}})
+	case "predicted":
+		if sending := int(d.Sending); c.Segments("sending", labelled(c, in, "Send"), []string{"Motion", "Destinations", "Twines"}, &sending) {
+			d.Sending = pb.Sending(sending)
+		}
+		if how := int(d.Convergence); c.Segments("converge", labelled(c, in, "Converge"), []string{"In a line", "At once", "On a curve"}, &how) {
+			d.Convergence = pb.Convergence(how)
+		}
+		c.Toggle(in.Row(32, 2), "Reckon with acceleration too", &d.SecondOrder)
+		r.drawAmount(in, amount{"Threshold", "cm", &d.ThresholdMm, 10, 10, ui.Range{Min: 1, Max: 200, Step: 1}})
+		r.drawAmount(in, amount{"Heartbeat", "s", &d.HeartbeatUs, 1e6, 1, ui.Range{Min: 0.1, Max: 10, Step: 0.1}})
+	default:
+		r.drawAmount(in, amount{"Delay", "ms", &d.DelayUs, 1000, math.Round(millis(r.status.Delay)), ui.Range{Min: 20, Max: 250, Step: 5}})
+	}
+}
+
+// amount is a condition that is kept in a fraction of the unit that it is shown in. A field of 0 stands for usual.
+type amount struct {
+	label, unit    string
+	field          *uint32
+	perUnit, usual float64
+	within         ui.Range
+}
+
+func (r *room) drawAmount(in *ui.Rect, a amount) {
+	c, row, value := r.ui, in.Row(32, 2), cmp.Or(float64(*a.field)/a.perUnit, a.usual)
+	c.Text(row.CutLeft(150), a.label, ui.Body)
+	c.Text(row.CutRight(92), quantity(value, a.unit), ui.Strong.Righted())
+	if c.Slider(a.label, row, &value, a.within) {
+		*a.field = uint32(math.Round(value * a.perUnit))
+	}
+}

@@ -1,0 +1,94 @@
+package app
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/net/relay"
+)
+
+func TestLabChangesTheRoomForEveryoneWithABanner(t *testing.T) {
+	r := startRelay(t, relay.Config{})
+	host, guest := player(t, r.HostInvite(), "ana"), player(t, r.Invite(), "ben")
+	host.tap(desk.Menu)
+	host.click("Lab")
+	host.click("model/eventual")
+	host.click("Loss")
+	host.key(ebiten.KeyEscape)
+	host.sees("Lab: model eventual · 5% loss")
+	guest.sees("Lab: model eventual · 5% loss")
+
+	host.tap(desk.Menu)
+	host.click("Lab")
+	host.click("Back to usual")
+	host.until("the usual room", func() bool { guest.idle(); return !strings.Contains(guest.screen(), "Lab:") })
+}
+
+func TestExperimentRunsFromTheMenuAndHidesItsConditions(t *testing.T) {
+	r, dir := startRelay(t, relay.Config{}), t.TempDir()
+	write(t, filepath.Join(dir, "study.toml"), studyFile)
+	host, guest := player(t, r.HostInvite(), "ana"), player(t, r.Invite(), "ben")
+	guest.tap(desk.Plots)
+	guest.sees("Input round trip")
+
+	host.tap(desk.Menu)
+	host.click("Experiment")
+	host.fill("path", filepath.Join(dir, "study.toml"))
+	host.key(ebiten.KeyEnter)
+	host.fill("group", "g1")
+	host.click("Begin with this group")
+	host.click("Next trial")
+	guest.until("the trial", func() bool { return guest.room.status.Conditions.GetTrial() != 0 })
+	for _, secret := range []string{"Input round trip", " ms", "Lab:"} {
+		if strings.Contains(guest.screen(), secret) {
+			t.Errorf("a participant sees %q in: %s", secret, guest.screen())
+		}
+	}
+	host.click("End this trial")
+	host.click("Finish the group")
+	host.sees("Begin with this group")
+	if trials, err := os.ReadFile(filepath.Join(dir, "study-results", "trials.csv")); !strings.Contains(string(trials), "g1") {
+		t.Errorf("trials.csv is %q, %v", trials, err)
+	}
+}
+
+func TestRecordingIsSeenByAllAndPlaysFromTheLobby(t *testing.T) {
+	invite := startRelay(t, relay.Config{}).Invite()
+	u := newUser(t, t.TempDir(), Options{Invite: invite, Name: "ana"})
+	u.until("the room", func() bool { return u.room != nil })
+	guest := player(t, invite, "ben")
+	u.tap(desk.Menu)
+	u.click("Record")
+	u.click("record")
+	u.click("Recordings of this room may have my voice")
+	guest.sees("Being recorded by ana")
+	u.until("consent", func() bool { return u.room.me.Consents })
+	u.sees("0:01")
+	u.click("record")
+	name := filepath.Base(u.room.taping.saved)
+	u.click("Leave the room")
+
+	u.click("Watch a recording…")
+	u.click("file/" + name)
+	u.sees("ana's eyes")
+	u.click("timeline")
+	u.tap(desk.Camera)
+	u.sees("ben's eyes")
+	if eyes := headOf(u.room.view.Player(guest.room.me.ID)); u.room.camera.Pose != eyes {
+		t.Errorf("the camera is at %v, and ben's head at %v", u.room.camera.Pose, eyes)
+	}
+	u.tap(desk.Camera)
+	u.sees("Free camera")
+}
+
+func TestRecordFlagThatCannotBeHonouredEndsTheApp(t *testing.T) {
+	u := newUser(t, "", Options{Invite: startRelay(t, relay.Config{}).Invite(), Record: filepath.Join(t.TempDir(), "no", "such.tandem")})
+	u.until("the failure", func() bool { return u.fatal != nil })
+}
+
+const studyFile = `STUDY`
