@@ -13,6 +13,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/ui"
 	"github.com/tandem-vr/tandem/internal/voice"
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/peer"
 )
 
 // saveEvery spaces the writes of settings that keep changing, as under a slider.
@@ -65,6 +66,12 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	if options.Invite != "" {
 		a.lobby.invite.Reset(options.Invite)
 		a.join(options.Invite, "")
+	}
+	if options.Peer != nil {
+		a.enter("Opening the arena…", func(_ context.Context, s *session) error {
+			s.sitAsPeer(options.Peer)
+			return nil
+		})
 	}
 	if options.Replay != "" {
 		a.watch(options.Replay)
@@ -123,6 +130,10 @@ func (a *app) enter(doing string, open func(context.Context, *session) error) {
 
 // join enters a room through a site, or with none through the invite's own.
 func (a *app) join(invite, site string) {
+	if peer.IsInvite(invite) {
+		a.playAsPeer(invite)
+		return
+	}
 	player, hop := a.player(), a.options.LastHop
 	player.Observer = a.lobby.observe
 	a.enter("Joining the room…", func(ctx context.Context, s *session) error {
@@ -143,7 +154,7 @@ func (a *app) arrive(now time.Time) {
 			a.later(s.close)
 		}
 	}
-	if path := a.options.Record; err == nil && path != "" {
+	if path := a.options.Record; err == nil && path != "" && s.client != nil {
 		// Whoever asked for a recording must not play on in the belief that there is one.
 		a.options.Record = ""
 		if a.fatal = a.room.record(path); a.fatal != nil {

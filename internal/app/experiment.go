@@ -24,8 +24,8 @@ type study struct {
 	problem string
 }
 
-func (r *room) drawStudy(in *ui.Rect) {
-	c, s := r.ui, &r.study
+// collect takes the result of a step that has ended.
+func (s *study) collect() {
 	if s.busy.finished() {
 		if s.busy.err != nil {
 			s.problem = sentence(s.busy.err)
@@ -35,6 +35,10 @@ func (r *room) drawStudy(in *ui.Rect) {
 		}
 		s.busy = nil
 	}
+}
+
+func (r *room) drawStudy(in *ui.Rect) {
+	c, s := r.ui, &r.study
 	if s.plan == nil {
 		r.drawPlanChooser(in)
 		return
@@ -88,7 +92,6 @@ func (r *room) drawGroupForm(in *ui.Rect) {
 			return
 		}
 		s.session, s.problem = session, ""
-		r.own = append(r.own, quietly(session.Close))
 	}
 }
 

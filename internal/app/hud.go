@@ -76,6 +76,8 @@ func (r *room) drawStatus(row ui.Rect) {
 	place, light := city(s.Site), ui.Accent
 	if r.pilot == nil {
 		place = "Watching"
+	} else if r.peer != nil {
+		place = "No server"
 	}
 	switch {
 	case !s.Connected || s.Problem != "":

@@ -20,6 +20,8 @@ func (r *room) drawInvite(in *ui.Rect) {
 	switch {
 	case r.continent != nil:
 		callout(c, in, "Try it stays on this computer, so this invite works only here, in a second window for example. To play with others, leave and choose Host.", ui.Blue)
+	case r.peer != nil:
+		callout(c, in, "There is no server: each player connects to all the others, so all must be on one network or VPN. Any player's invite will do, and the arena goes on while anyone stays.", ui.Blue)
 	case r.relay != nil:
 		_, port, _ := net.SplitHostPort(r.relay.Address())
 		words, colour := advice(r.relay.Reach(), port)

@@ -91,4 +91,12 @@ func TestRecordFlagThatCannotBeHonouredEndsTheApp(t *testing.T) {
 	u.until("the failure", func() bool { return u.fatal != nil })
 }
 
-const studyFile = `STUDY`
+const studyFile = `version = 1
+title = "Delay"
+record = false
+hide = ["metrics", "notices", "ghosts"]
+
+[[condition]]
+name = "slow"
+delay = "200ms"
+`

@@ -119,7 +119,11 @@ func (l *lobby) drawEntrance(in ui.Rect) {
 		l.openHostForm()
 	}
 	l.drawJoin(&in)
-	if c.Button(in.CutBottom(34), "Watch a recording…", ui.Quiet) {
+	others := in.CutBottom(36)
+	if c.Button(others.Column(0, 2, 8), "Play without a server", ui.Plain) {
+		a.playAsPeer("")
+	}
+	if c.Button(others.Column(1, 2, 8), "Watch a recording…", ui.Plain) {
 		l.browseRecordings()
 	}
 	in.CutBottom(6)
@@ -173,7 +177,7 @@ func (l *lobby) drawJoin(in *ui.Rect) {
 			l.joinChosen(invite)
 		}
 	}
-	if invite != "" {
+	if l.survey.invite != "" {
 		c.Toggle(in.Row(30, 4), "Only watch, and take no seat", &l.observe)
 	}
 }

@@ -142,6 +142,17 @@ func TestRoomIsMadeListedAndEnteredWithItsKey(t *testing.T) {
 	guest.until("the lobby", func() bool { return guest.room == nil })
 }
 
+func TestPeersFindEachOtherThroughTheLobby(t *testing.T) {
+	first, second := newUser(t, "", Options{Name: "ana"}), newUser(t, "", Options{Name: "ben"})
+	first.lobby.form.local = true
+	first.click("Play without a server")
+	first.click("Copy the invite")
+	second.fill("invite", first.clipboard.text)
+	second.click("Join")
+	second.sees("No server")
+	second.sees("ana")
+}
+
 func TestOwnWorldIsCheckedAndThenHosted(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "bad.toml"), "version = 1\ntitle = \n")

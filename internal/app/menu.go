@@ -62,7 +62,7 @@ func (r *room) drawPage() {
 		{recordPage, "Record", r.drawRecord, r.client != nil},
 		{labPage, "Lab", r.drawLab, r.status.Host},
 		{linksPage, "Links", r.drawLinkMap, r.continent != nil},
-		{splitPage, "Split screen", r.drawSplitPage, r.client != nil && r.pilot != nil},
+		{splitPage, "Split screen", r.drawSplitPage, r.hasPlots() && r.pilot != nil},
 		{studyPage, "Experiment", r.drawStudy, r.status.Host && r.pilot != nil},
 		{controlsPage, "Controls", func(in *ui.Rect) { r.drawControls(in, 1) }, true},
 		{optionsPage, "Options", r.drawOptions, true},
@@ -70,7 +70,7 @@ func (r *room) drawPage() {
 		if !p.offered {
 			continue
 		}
-		row, look := side.Row(32, 1), ui.Quiet
+		row, look := side.Row(31, 1), ui.Quiet
 		if p.page == shown {
 			look, draw = ui.Plain, p.draw
 		}

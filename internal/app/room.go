@@ -118,6 +118,9 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 
 // close frees what belongs to the window's goroutine. The session closes later.
 func (r *room) close() {
+	if trials := r.study.session; trials != nil {
+		r.own = append(r.own, quietly(trials.Close))
+	}
 	r.stopRecording()
 	r.stopSplit()
 	r.events.stop()
@@ -167,6 +170,7 @@ func (r *room) frame(in *desk.Intent) {
 	r.metrics.sample(now, &r.status, r.view.Gauges)
 	r.watchRecording()
 	r.sendConditions()
+	r.study.collect()
 	r.steerReplay(in)
 	r.route(in)
 	r.speak(in)

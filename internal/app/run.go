@@ -14,6 +14,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/clipboard"
 	"github.com/tandem-vr/tandem/internal/settings"
 	"github.com/tandem-vr/tandem/internal/sound"
+	"github.com/tandem-vr/tandem/net/peer"
 	"github.com/tandem-vr/tandem/render"
 )
 
@@ -30,6 +31,8 @@ type Options struct {
 	LastHop time.Duration
 	// Bridge, unless empty, is the address of the bridge socket.
 	Bridge string
+	// Peer, unless nil, is played in place of joining a room.
+	Peer *peer.Peer
 	// Record, unless empty, is a new file in which the first room is recorded.
 	Record string
 	// Replay, unless empty, is a recording to play in place of joining a room.

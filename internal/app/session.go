@@ -11,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/voice"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/peer"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -43,6 +44,7 @@ type session struct {
 	// A replay has no seat, and a peer has no client.
 	seat   seat
 	client *client.Client
+	peer   *peer.Peer
 	replay *replay
 
 	overhead *render.Overhead

@@ -85,6 +85,9 @@ func (r *room) lookAtTwin() {
 		err = s.crowd.Err()
 		r.stopSplit()
 	}
+	if r.hidden().GetHideMetrics() {
+		r.stopSplit()
+	}
 	if err != nil {
 		r.notices.add(r.now, "The split screen has no second player. "+sentence(err), ui.Bad)
 	}
@@ -195,7 +198,10 @@ func (r *room) drawSplitPage(in *ui.Rect) {
 	c, s := r.ui, &r.split
 	section(c, in, "Split screen", "A second player, "+twinName+", joins from this machine, and you see what you both see at the same instant. "+
 		"Ghosts mark the true places: where each of you is in your own view, and where a ball is for whichever of you last held it.")
-	sites := r.siteNames()
+	var sites []string
+	if r.continent != nil {
+		sites = r.siteNames()
+	}
 	if len(sites) > 0 && !slices.Contains(sites, s.site) {
 		s.site = slices.MaxFunc(sites, func(a, b string) int {
 			return int(r.continent.Topology().OneWay(r.status.Site, a) - r.continent.Topology().OneWay(r.status.Site, b))

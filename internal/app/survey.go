@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/peer"
 )
 
 const (
@@ -34,7 +35,7 @@ type survey struct {
 }
 
 func (s *survey) update(ctx context.Context, now time.Time, invite string) {
-	if client.GuestInvite(invite) == "" {
+	if client.GuestInvite(invite) == "" || peer.IsInvite(invite) {
 		invite = ""
 	}
 	if invite != s.invite {

@@ -19,7 +19,7 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-const patience = time.Minute
+const patience = 40 * time.Second
 
 type clipboardText struct{ text string }
 

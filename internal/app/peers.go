@@ -1,0 +1,38 @@
+package app
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/peer"
+)
+
+// playAsPeer starts an arena with no relay or, with an invite, joins one.
+func (a *app) playAsPeer(invite string) {
+	player := a.player()
+	config := peer.Config{Listen: ":0", Join: invite, Name: player.Name, Colour: player.Colour}
+	// Peers that are on loopback need no way in from elsewhere.
+	if a.lobby.form.local || strings.Contains(invite, "/127.0.0.1:") {
+		config.Listen = "127.0.0.1:0"
+	}
+	a.enter("Starting an arena with no server…", func(ctx context.Context, s *session) error {
+		p, err := peer.Start(ctx, config)
+		if err != nil {
+			return err
+		}
+		s.sitAsPeer(p)
+		s.made = invite == ""
+		return nil
+	})
+}
+
+// voiceless is a peer with its world's sounds. Peers carry no voice.
+type voiceless struct{ *peer.Peer }
+
+func (voiceless) SendVoice([]byte, time.Time) {}
+
+func (s *session) sitAsPeer(p *peer.Peer) {
+	s.own = append(s.own, quietly(p.Close))
+	s.feed, s.seat, s.peer, s.invite = voiceless{p}, voiceless{p}, p, p.Invite()
+}
