@@ -10,6 +10,7 @@ import (
 	"image/color"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -69,6 +70,7 @@ type Crowd struct {
 	viewedAt time.Duration
 
 	rumbles rumbleWatch
+	grabs   atomic.Int64
 }
 
 var errClosed = errors.New("the bots have left")
@@ -174,6 +176,9 @@ func (c *Crowd) step(i int, think bool) view.Rig {
 	rig := m.body.move(now, m.posture)
 	c.mu.Unlock()
 	for _, input := range inputs {
+		if input.GetGrab() != nil {
+			c.grabs.Add(1)
+		}
 		// A client refuses only once it has left, or the room has long stood still.
 		_ = player.Send(input)
 	}
@@ -198,6 +203,9 @@ func (c *Crowd) look(now time.Duration, own *client.Client) {
 
 // Bots returns the bots in the order of their seats. The caller must not change the list.
 func (c *Crowd) Bots() []Bot { return c.bots }
+
+// Grabs counts those that the bots have made.
+func (c *Crowd) Grabs() int { return int(c.grabs.Load()) }
 
 // Race sends the named bot to a ball, which the others then leave alone. It grabs at the
 // given instant, and if it wins, throws the ball to the nearest human. A later race replaces this one.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/experiment"
 	"github.com/tandem-vr/tandem/internal/motion"
 	"github.com/tandem-vr/tandem/internal/netfile"
 	"github.com/tandem-vr/tandem/internal/table"
@@ -22,6 +23,9 @@ import (
 func File(path, kind string) ([]byte, error) {
 	if kind == "" && (strings.EqualFold(filepath.Ext(path), ".toml") || slices.Contains(scene.Builtin(), path)) {
 		kind = "world"
+		if isExperiment, _ := table.Load(path, hasConditions); isExperiment {
+			kind = "experiment"
+		}
 	}
 	switch kind {
 	case "":
@@ -34,8 +38,10 @@ func File(path, kind string) ([]byte, error) {
 		return table.Load(path, describeMotion)
 	case "world":
 		return describeWorld(path)
+	case "experiment":
+		return describeExperiment(path)
 	}
-	return nil, fmt.Errorf("there is no kind of file %q; choose topology, trace, motion or world", kind)
+	return nil, fmt.Errorf("there is no kind of file %q; choose topology, trace, motion, world or experiment", kind)
 }
 
 func describeTable(text string) ([]byte, error) {
@@ -187,4 +193,26 @@ func describeWorld(path string) ([]byte, error) {
 		Things  []string `json:"things"`
 		Steps   []string `json:"steps"`
 	}{"world", world.Title(), world.Summary(), len(world.Stage().Scenery), things, steps})
+}
+
+func hasConditions(text string) (bool, error) { return strings.Contains(text, "[[condition]]"), nil }
+
+func describeExperiment(path string) ([]byte, error) {
+	plan, err := experiment.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	orders := make([][]string, plan.Orders())
+	for row := range orders {
+		for _, condition := range plan.Order(row + 1) {
+			orders[row] = append(orders[row], condition.Name)
+		}
+	}
+	return json.Marshal(struct {
+		Kind   string     `json:"kind"`
+		Title  string     `json:"title"`
+		World  string     `json:"world"`
+		Limit  float64    `json:"time_limit_s"`
+		Orders [][]string `json:"orders"`
+	}{"experiment", plan.Title, plan.World, seconds(plan.TimeLimit), orders})
 }

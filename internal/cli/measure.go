@@ -2,8 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +18,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/measure"
 	"github.com/tandem-vr/tandem/internal/netfile"
 	"github.com/tandem-vr/tandem/internal/table"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -26,6 +29,7 @@ const mostMeasured = 256
 type measureFlags struct {
 	config                       measure.Config
 	out, topology, trace, motion string
+	lossPercent                  float64
 }
 
 func newMeasureCommand() *cobra.Command {
@@ -35,17 +39,21 @@ func newMeasureCommand() *cobra.Command {
 		Use:   "measure --out DIR",
 		Short: "Run a continent and bots, and report latency and skew",
 		Long: "Runs each model in turn on an emulated continent, with bots spread over the sites.\n" +
-			"Writes report.html, events.csv and summary.json. If interrupted, it reports what it has.",
+			"Writes report.html, events.csv and summary.json. If interrupted, it reports what it has.\n" +
+			"With --model all, every model also does the same five tasks at several latencies, which takes about five minutes.",
 		Example: "  tandem measure --out results\n  tandem measure --out mobile --trace ping.txt --model synchronous --delay 100ms",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if f.trace != "" && !cmd.Flags().Changed("last-hop") {
 				f.config.LastHop = measure.Range{}
 			}
+			if slices.Contains(f.config.Models, "all") && !cmd.Flags().Changed("sweep") {
+				f.config.Sweep = measure.DefaultSweep
+			}
 			if err := f.load(); err != nil {
 				return usageError{err}
 			}
-			f.config.Progress = showProgress(cmd.ErrOrStderr(), f.config.Duration)
+			f.config.Progress = showProgress(cmd.ErrOrStderr(), f.config.Steps())
 			result, err := measure.Continent(cmd.Context(), f.config)
 			return cmp.Or(report(cmd, result, f.out), err)
 		},
@@ -61,6 +69,9 @@ func newMeasureCommand() *cobra.Command {
 	flags.Var((*rangeValue)(&c.LastHop), "last-hop", "the delay each way between player and relay; a range is spread over the players")
 	flags.StringVar(&f.trace, "trace", "", "a `file` of delays over time, as each last hop; --last-hop, if given, is added")
 	flags.StringVar(&f.motion, "motion", "", "a `file` of head and hand poses for the bots")
+	flags.DurationSliceVar(&c.Sweep, "sweep", nil, "also run five tasks with each of these `latencies` added to every last hop (with --model all: 0s,15ms,40ms,80ms)")
+	flags.DurationVar(&c.Jitter, "jitter", 0, "add up to this much to each message")
+	flags.Float64Var(&f.lossPercent, "loss", 0, "the `percentage` of messages that are lost, and so stall their connection")
 	flags.Uint64Var(&c.Seed, "seed", c.Seed, "decides the bots' choices, the clocks and the starts in a trace")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd
@@ -70,6 +81,9 @@ func newMeasureCommand() *cobra.Command {
 func (f *measureFlags) load() (err error) {
 	c := &f.config
 	if err := cmp.Or(checkCount("players", c.Players, 1, mostMeasured), checkPositive("duration", c.Duration)); err != nil {
+		return err
+	}
+	if err := f.checkNetwork(); err != nil {
 		return err
 	}
 	if c.Models, err = chooseModels(c.Models); err != nil {
@@ -89,6 +103,19 @@ func (f *measureFlags) load() (err error) {
 		c.Trace = trace.Samples
 	}
 	return prepareOut(f.out)
+}
+
+func (f *measureFlags) checkNetwork() error {
+	const mostAdded = 300 * time.Millisecond
+	c := &f.config
+	if c.Sweep = slices.Compact(slices.Sorted(slices.Values(c.Sweep))); len(c.Sweep) > 0 && (c.Sweep[0] < 0 || slices.Max(c.Sweep) > mostAdded) {
+		return fmt.Errorf("each latency of --sweep must be from 0s to %v", mostAdded)
+	}
+	if c.Jitter < 0 || !(f.lossPercent >= 0 && f.lossPercent <= 100) {
+		return errors.New("--jitter cannot be negative, and --loss must be a percentage")
+	}
+	c.LossPermille = uint32(math.Round(10 * f.lossPercent))
+	return client.CheckConditions(c.Conditions())
 }
 
 func chooseModels(asked []string) ([]string, error) {
@@ -131,17 +158,19 @@ func report(cmd *cobra.Command, result *measure.Result, folder string) error {
 	return nil
 }
 
-// showProgress draws a bar for each model on a terminal, and elsewhere writes a line.
-func showProgress(w io.Writer, duration time.Duration) func(model string, elapsed time.Duration) {
+// showProgress draws a bar for each step on a terminal, and elsewhere writes a line.
+func showProgress(w io.Writer, steps int) func(step string, elapsed, total time.Duration) {
 	terminal := false
 	if file, ok := w.(*os.File); ok {
 		info, err := file.Stat()
 		terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
 	}
 	var bar *progressbar.ProgressBar
-	return func(model string, elapsed time.Duration) {
+	count := 0
+	return func(step string, elapsed, duration time.Duration) {
 		if elapsed == 0 {
-			fmt.Fprintf(w, "Measuring %s for %v\n", model, duration)
+			count++
+			fmt.Fprintf(w, "%d of %d: measuring %s for %v\n", count, steps, step, duration.Round(time.Second/10))
 			bar = progressbar.NewOptions64(int64(duration), progressbar.OptionSetWriter(w), progressbar.OptionSetVisibility(terminal),
 				progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(time.Second/4))
 		}
@@ -153,7 +182,7 @@ func showProgress(w io.Writer, duration time.Duration) func(model string, elapse
 func measureBriefly(cmd *cobra.Command) error {
 	config := measure.Default()
 	config.Duration, config.Models = 10*time.Second, []string{relay.Synchronous}
-	config.Progress = showProgress(cmd.ErrOrStderr(), config.Duration)
+	config.Progress = showProgress(cmd.ErrOrStderr(), config.Steps())
 	fmt.Fprintln(cmd.ErrOrStderr(), "There is no display, so eight bots will play ball across an emulated United States.")
 	result, err := measure.Continent(cmd.Context(), config)
 	if err := cmp.Or(report(cmd, result, ""), err); err != nil {

@@ -44,7 +44,9 @@ func (h *hashes) add(tick, hash uint64) {
 // disagreement samples the distance between where two players see one thing at one instant.
 // Things at rest are left out: all agree on them, so they would only flatter the figures.
 type disagreement struct {
-	metres       []float64
+	metres []float64
+	// conflicts counts the samples in which the two saw one thing in different players' hands.
+	conflicts    int
 	a, b, before view.View
 }
 
@@ -69,6 +71,11 @@ func (d *disagreement) compare() {
 	for i := 0; i < shared; i += shared/comparedAtOnce + 1 {
 		if before, here, there := d.before.Instances[i], d.a.Instances[i], d.b.Instances[i]; here.ID != 0 && here.ID == there.ID && here.ID == before.ID {
 			add(before.Position, here.Position, there.Position)
+		}
+	}
+	for _, here := range d.a.Things {
+		if there := d.b.Thing(here.ID); there != nil && len(here.Holders) == 1 && len(there.Holders) == 1 && here.Holders[0] != there.Holders[0] {
+			d.conflicts++
 		}
 	}
 	hand := func(p *view.Player) mgl32.Vec3 { return p.Position.Add(p.Rig.Hands[view.Right].Position) }

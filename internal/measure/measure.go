@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +19,7 @@ import (
 )
 
 // Models lists the models that can be measured.
-var Models = []string{relay.Synchronous, relay.RelayHeld}
+var Models = []string{relay.Synchronous, relay.RelayHeld, relay.Total, relay.Eventual, relay.Predicted}
 
 // Config describes a measurement.
 type Config struct {
@@ -32,28 +33,40 @@ type Config struct {
 	Seed   uint64
 	// ShareSimulation has only the first bot step the world, so neither hashes nor views are compared.
 	ShareSimulation bool
-	// Progress, if set, is told how long a model has been measured, a few times a second.
-	Progress func(model string, elapsed time.Duration)
+	// Progress, if set, is told how far a step has got, a few times a second. Each starts at 0.
+	Progress func(step string, elapsed, total time.Duration)
 
 	// These describe the continent, so Room ignores them.
 	Models   []string
 	Topology *emulate.Topology
 	World    string
 	Delay    time.Duration
+	// Jitter and LossPermille are added to every player's connection.
+	Jitter       time.Duration
+	LossPermille uint32
+	// Sweep, unless empty, has each model run the course too, with each of these added to every last hop.
+	Sweep []time.Duration
 }
 
 // Default is eight players, one a site, with last hops of 1 to 5 ms.
 func Default() Config {
 	return Config{
 		Players: 8, Duration: 20 * time.Second, LastHop: Range{time.Millisecond, 5 * time.Millisecond}, Seed: 1,
-		Models: slices.Clone(Models), Topology: emulate.DefaultTopology(), World: "park",
+		Models: []string{relay.Synchronous, relay.RelayHeld}, Topology: emulate.DefaultTopology(), World: "park",
 	}
 }
 
-func (c Config) progress(model string, elapsed time.Duration) {
+func (c Config) progress(step string, elapsed, total time.Duration) {
 	if c.Progress != nil {
-		c.Progress(model, elapsed)
+		c.Progress(step, elapsed, total)
 	}
+}
+
+// Steps counts those that Continent reports progress on.
+func (c Config) Steps() int { return len(c.Models) * (1 + len(c.Sweep)) }
+
+func (c Config) lastHop(player, players int, random *rand.Rand) emulate.LastHop {
+	return emulate.LastHop{Delay: c.LastHop.of(player, players), Trace: c.Trace, From: time.Duration(random.Float64() * float64(c.Trace.Length()))}
 }
 
 // Range is a span of delays.
@@ -82,7 +95,11 @@ func Continent(ctx context.Context, config Config) (*Result, error) {
 		if result == nil {
 			result = &Result{config: config}
 		}
-		result.runs = append(result.runs, r)
+		if result.runs = append(result.runs, r); len(config.Sweep) > 0 {
+			if err := r.sweep(ctx, config); err != nil {
+				return result, err
+			}
+		}
 	}
 	return result, nil
 }
@@ -91,7 +108,7 @@ func measureModel(ctx context.Context, config Config, model string) (*run, error
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	config.progress(model, 0)
+	config.progress(model, 0, config.Duration)
 	r := &run{model: model, relays: map[string]*tape{}, recorder: newRecorder(config.Players, config.Duration)}
 	// Once started, the continent outlives ctx, so that events on their way still arrive.
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -110,7 +127,7 @@ func measureModel(ctx context.Context, config Config, model string) (*run, error
 	defer continent.Close()
 	sites, invites := config.Topology.Sites(), make([]string, config.Players)
 	for i := range invites {
-		invites[i] = continent.Invite(sites[i%len(sites)])
+		invites[i] = continent.Relay(sites[i%len(sites)]).HostInvite()
 	}
 	return r, r.play(ctx, config, invites)
 }

@@ -36,7 +36,7 @@ func TestARunIsSavedEvenIfInterruptedAndItsSummaryFollowsFromItsEvents(t *testin
 	defer interrupt()
 	config := Default()
 	config.Topology, config.Players, config.Duration = topology, 3, time.Minute
-	config.Progress = func(_ string, elapsed time.Duration) {
+	config.Progress = func(_ string, elapsed, _ time.Duration) {
 		if elapsed > 2*time.Second {
 			interrupt()
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/relay"
 )
 
 //go:embed report.html
@@ -22,15 +23,24 @@ var published = []publishedRow{
 	{A: "DFW", B: "ATL", Published: 8.1}, {A: "DFW", B: "NYC", Published: 20.0}, {A: "ATL", B: "NYC", Published: 11.0},
 }
 
+var explanations = map[string]string{
+	relay.Synchronous: "Messages travel at once, and each client holds them until one delay after they were made.",
+	relay.RelayHeld:   "The relay stamps on arrival, holds and then sends, so both last hops are added on top.",
+	relay.Total:       "One order from the server, applied as it arrives.",
+	relay.Eventual:    "One's own actions at once; each owner sends its bodies' state ten times a second.",
+	relay.Predicted:   "Dead reckoning: an owner sends only when others' guesses stray, or on a heartbeat.",
+}
+
 type page struct {
-	Config    Config
-	Machine   string
-	Stride    uint64
-	Models    []modelView
-	SkewPlot  template.HTML
-	TimePlot  template.HTML
-	PairPlot  template.HTML
-	Published []publishedRow
+	Config     Config
+	Machine    string
+	Stride     uint64
+	Models     []modelView
+	SkewPlot   template.HTML
+	TimePlot   template.HTML
+	PairPlot   template.HTML
+	Published  []publishedRow
+	Comparison *comparison
 	// Matrix has a row for each occupied site, and a cell for each row.
 	Matrix []matrixRow
 }
@@ -86,7 +96,7 @@ func (r *Result) writeReport(w io.Writer) error {
 	for i, m := range p.Models {
 		p.Models[i].SitePlot = sitePlot(m.Sites, m.Delay, longest*1.05, m.colour)
 	}
-	p.SkewPlot, p.TimePlot = skewPlot(p.Models), timePlot(p.Models)
+	p.SkewPlot, p.TimePlot, p.Comparison = skewPlot(p.Models), timePlot(p.Models), compare(p.Models)
 	if first := p.Models[0]; len(first.RelayPairs) > 0 {
 		p.Matrix, p.Published = matrix(first), besidePublished(r.config.Topology, first.RelayPairs)
 		p.PairPlot = pairPlot(first.RelayPairs, p.Published, first.colour)
@@ -96,6 +106,10 @@ func (r *Result) writeReport(w io.Writer) error {
 		"millimetres": func(metres float64) string { return fmt.Sprintf("%.1f", 1000*metres) },
 		"tenths":      func(x float64) string { return fmt.Sprintf("%.1f", x) },
 		"hundredths":  func(x float64) string { return fmt.Sprintf("%.2f", x) },
+		"centimetres": func(metres float64) string { return fmt.Sprintf("%.1f", 100*metres) },
+		"whole":       func(x float64) string { return fmt.Sprintf("%.0f", x) },
+		"permille":    func(n uint32) float64 { return float64(n) / 10 },
+		"explain":     func(model string) string { return explanations[model] },
 		"ms":          ms,
 	}).Parse(reportTemplate)
 	if err != nil {

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/bots"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -43,6 +45,11 @@ type run struct {
 	upBytes, downBytes int64
 	divergences        int
 	events             []*event
+	// Of the grabs made while watching, taken got their thing.
+	grabs    int
+	taken    atomic.Int64
+	watching atomic.Bool
+	tasks    []Task
 }
 
 // play seats bots with these invites, lets them settle and watches them. If ctx ends while
@@ -61,7 +68,14 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 	defer crowd.Close()
 	for i, bot := range crowd.Bots() {
 		r.players[i].name, r.players[i].site = bot.Name, bot.Site
-		bot.Client.Listen(client.Listener{Hash: r.hashes.add})
+		bot.Client.Listen(client.Listener{Hash: r.hashes.add, Event: func(e view.Event) {
+			if e.Kind == view.Possession && slices.Contains(e.Holders, bot.ID) && r.watching.Load() {
+				r.taken.Add(1)
+			}
+		}})
+	}
+	if err := config.impair(crowd.Bots()[0].Client); err != nil {
+		return err
 	}
 	load, err := emulate.StartLoad(room, r.lightInvites)
 	if err != nil {
@@ -101,10 +115,7 @@ func (r *run) seats(config Config, invites []string) []bots.Seat {
 	seats := make([]bots.Seat, len(invites))
 	for i, invite := range invites {
 		p, random := new(player), rand.New(rand.NewPCG(config.Seed, uint64(1+i)))
-		hop := emulate.LastHop{
-			Delay: config.LastHop.of(i, len(invites)),
-			Trace: config.Trace, From: time.Duration(random.Float64() * float64(config.Trace.Length())),
-		}
+		hop := config.lastHop(i, len(invites), random)
 		r.players = append(r.players, p)
 		seats[i] = bots.Seat{Invite: invite, Machine: func(ctx context.Context) context.Context {
 			ctx = emulate.WithMeter(emulate.WithLastHop(ctx, hop), &r.meter)
@@ -136,10 +147,12 @@ func (r *run) watch(ctx context.Context, config Config, crowd *bots.Crowd) error
 		senders[uint32(bot.Client.Me())] = true
 	}
 	r.recorder.senders.Store(&senders)
-	r.from = machineTime()
+	r.from, r.grabs = machineTime(), -crowd.Grabs()
+	r.watching.Store(true)
 	up, down := r.meter.Bytes()
 	defer func() {
-		r.to = machineTime()
+		r.to, r.grabs = machineTime(), r.grabs+crowd.Grabs()
+		r.watching.Store(false)
 		upNow, downNow := r.meter.Bytes()
 		r.upBytes, r.downBytes = upNow-up, downNow-down
 	}()
@@ -153,11 +166,11 @@ func (r *run) watch(ctx context.Context, config Config, crowd *bots.Crowd) error
 				a := random.IntN(len(all))
 				r.disagreement.sample(all[a].Client, all[(a+1+random.IntN(len(all)-1))%len(all)].Client)
 			}
-			config.progress(r.model, machineTime()-r.from)
+			config.progress(r.model, machineTime()-r.from, config.Duration)
 		case <-crowd.Done():
 			return crowd.Err()
 		case <-end:
-			config.progress(r.model, config.Duration)
+			config.progress(r.model, config.Duration, config.Duration)
 			return nil
 		case <-r.recorder.full:
 			return nil

@@ -38,6 +38,7 @@ type Summary struct {
 	Undelivered    int    `json:"undelivered"`
 	HashesCompared int    `json:"hashes_compared"`
 	RelayPairs     []Pair `json:"relay_pairs,omitempty"`
+	Tasks          []Task `json:"tasks,omitempty"`
 	Light          *Light `json:"light_bots,omitempty"`
 }
 
@@ -94,6 +95,8 @@ func (v values) at(share float64) float64 {
 
 func (v values) spread() Spread { return Spread{v.at(0.5), v.at(0.99)} }
 
+func kbit(bytes float64) float64 { return math.Round(bytes*8/10) / 100 }
+
 func rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }
 
 // timings are sorted, in milliseconds.
@@ -134,17 +137,18 @@ func (r *Result) Summaries() []Summary {
 	var summaries []Summary
 	for _, run := range r.runs {
 		t, seconds := run.timings(everything), (run.to - run.from).Seconds()
-		kbit := func(bytes int64) float64 {
-			return math.Round(float64(bytes)*8/10/seconds/float64(len(run.players))) / 100
-		}
+		each := func(bytes int64) float64 { return kbit(float64(bytes) / seconds / float64(len(run.players))) }
 		summaries = append(summaries, Summary{
 			Model: run.model, Delay: ms(run.delay), Latency: t.applied.spread(), Skew: t.skew.spread(),
-			LateFraction: t.lateFraction(), Divergences: run.divergences, Up: kbit(run.upBytes), Down: kbit(run.downBytes),
+			LateFraction: t.lateFraction(), Divergences: run.divergences, Up: each(run.upBytes), Down: each(run.downBytes),
 			Disagreement: values(run.disagreement.metres).sorted().spread(),
 			Arbiter:      run.arbiter, Players: len(run.players), Seconds: math.Round(seconds*100) / 100,
 			Events: len(run.events), Deliveries: len(t.applied), Undelivered: run.undelivered(),
 			HashesCompared: run.hashes.compared, RelayPairs: r.pairs(run), Light: run.lightSummary(),
 		})
+		if s := &summaries[len(summaries)-1]; len(run.tasks) > 0 {
+			s.Tasks = append(slices.Clone(run.tasks), run.crowdTask(*s))
+		}
 	}
 	return summaries
 }

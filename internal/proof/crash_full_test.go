@@ -17,6 +17,7 @@ import (
 // killOne kills a relay, waits until all three players play and agree again, and logs what each lost.
 func killOne(t *testing.T, c cluster, p *party, victim int) {
 	t.Helper()
+	t.Log("the store's leader is on the killed relay:", c[victim].metrics()["tandem_store_leader"] > 0)
 	p.forget()
 	c[victim].end(syscall.SIGKILL)
 	await(t, "the killed relay's player to come back", func() bool {

@@ -132,6 +132,10 @@ func (p *process) ready() {
 	if p.invite == "" {
 		p.t.Fatal(p.site, "never said that it was ready")
 	}
+	await(p.t, p.site+" to be healthy", func() bool {
+		_, status := p.get("/healthz")
+		return status == http.StatusOK
+	})
 }
 
 // end signals the process and waits for it. After SIGTERM it must exit with status 0.
@@ -148,9 +152,8 @@ func (p *process) end(signal syscall.Signal) {
 	}
 }
 
-// metrics reads the relay's /metrics, summing each over its labels.
-func (p *process) metrics() map[string]float64 {
-	response, err := (&http.Client{Timeout: patience}).Get("http://" + p.address + "/metrics")
+func (p *process) get(path string) (string, int) {
+	response, err := (&http.Client{Timeout: patience}).Get("http://" + p.address + path)
 	if err != nil {
 		p.t.Fatal(err)
 	}
@@ -159,8 +162,14 @@ func (p *process) metrics() map[string]float64 {
 	if err != nil {
 		p.t.Fatal(err)
 	}
+	return string(body), response.StatusCode
+}
+
+// metrics reads the relay's /metrics, summing each over its labels.
+func (p *process) metrics() map[string]float64 {
+	body, _ := p.get("/metrics")
 	metrics := map[string]float64{}
-	for line := range strings.Lines(string(body)) {
+	for line := range strings.Lines(body) {
 		if fields := strings.Fields(line); len(fields) >= 2 && fields[0] != "#" {
 			name, _, _ := strings.Cut(fields[0], "{")
 			value, _ := strconv.ParseFloat(fields[len(fields)-1], 64)

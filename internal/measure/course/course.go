@@ -52,6 +52,8 @@ type Config struct {
 	Duration time.Duration
 	Seed     uint64
 	Motion   *motion.Recording
+	// Progress is told how long the trials have run, about once a second.
+	Progress func(time.Duration)
 }
 
 // Figures are what one pair saw. Times are from an action until it is seen.
@@ -101,6 +103,7 @@ func Run(ctx context.Context, config Config) ([]Figures, error) {
 	if err := host.Send(&pb.Input{Action: &pb.Input_Host{Host: &pb.Host{Action: pb.HostAction_HOST_ACTION_RESET}}}); err != nil {
 		return nil, err
 	}
+	pairs[0].progress = config.Progress
 	var running errgroup.Group
 	figures := make([]Figures, len(pairs))
 	for i, p := range pairs {

@@ -31,12 +31,13 @@ const (
 // pair is two players and their task. Player 0 acts, unless the task says otherwise.
 type pair struct {
 	task
-	ctx     context.Context
-	random  *rand.Rand
-	motion  *motion.Recording
-	players [2]*client.Client
-	meter   emulate.Meter
-	figures Figures
+	ctx      context.Context
+	random   *rand.Rand
+	motion   *motion.Recording
+	players  [2]*client.Client
+	meter    emulate.Meter
+	figures  Figures
+	progress func(time.Duration)
 
 	ticker  *time.Ticker
 	began   time.Time
@@ -82,6 +83,9 @@ func (p *pair) run(duration time.Duration) error {
 		p.trial(p)
 		if p.figures.Trials++; p.conflicted {
 			p.figures.Conflicts++
+		}
+		if p.progress != nil {
+			p.progress(time.Since(start))
 		}
 	}
 	upNow, downNow := p.meter.Bytes()

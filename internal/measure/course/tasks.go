@@ -175,7 +175,9 @@ func carry(p *pair) {
 	})
 	p.walk(1, mgl32.Vec3{})
 	p.rest()
-	arrived := func(who int) bool { return lifted(who) && mgl32.Abs(p.seen[who].Sub(from[who]).Dot(way)-0.8*pace) < 0.3 }
+	arrived := func(who int) bool {
+		return lifted(who) && mgl32.Abs(p.seen[who].Sub(from[who]).Dot(way)-0.8*pace) < 0.3
+	}
 	p.judge(arrived(0) && arrived(1))
 	raiseTo(floor)
 	p.rest()

@@ -1,0 +1,22 @@
+package measure
+
+import (
+	"testing"
+	"time"
+)
+
+// BenchmarkContinent is "tandem measure" for one model, so that the whole path can be profiled. Give -benchtime 1x.
+func BenchmarkContinent(b *testing.B) {
+	config := Default()
+	config.Models, config.Duration = Models[:1], 10*time.Second
+	result, err := Continent(b.Context(), config)
+	if err != nil {
+		b.Fatal(err)
+	}
+	s := result.Summaries()[0]
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(s.Latency.P50, "ms-latency-p50")
+	b.ReportMetric(s.Latency.P99, "ms-latency-p99")
+	b.ReportMetric(s.Skew.P99, "ms-skew-p99")
+	b.ReportMetric(100*s.LateFraction, "%late")
+}
