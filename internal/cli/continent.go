@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"net"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -62,7 +64,16 @@ func checkFirstAddress(config emulate.Config) error {
 	return nil
 }
 
+// collectLessOften trades memory for fewer collections. On a real continent each machine has its own;
+// in one process, each holds up every relay and player at once.
+func collectLessOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+}
+
 func runContinent(cmd *cobra.Command, config emulate.Config, botCount int) error {
+	collectLessOften()
 	ctx := cmd.Context()
 	continent, err := emulate.Start(ctx, config)
 	if err != nil {

@@ -53,6 +53,7 @@ func newMeasureCommand() *cobra.Command {
 			if err := f.load(); err != nil {
 				return usageError{err}
 			}
+			collectLessOften()
 			f.config.Progress = showProgress(cmd.ErrOrStderr(), f.config.Steps())
 			result, err := measure.Continent(cmd.Context(), f.config)
 			return cmp.Or(report(cmd, result, f.out), err)
@@ -180,6 +181,7 @@ func showProgress(w io.Writer, steps int) func(step string, elapsed, total time.
 
 // measureBriefly is what tandem does where it cannot open a window.
 func measureBriefly(cmd *cobra.Command) error {
+	collectLessOften()
 	config := measure.Default()
 	config.Duration, config.Models = 10*time.Second, []string{relay.Synchronous}
 	config.Progress = showProgress(cmd.ErrOrStderr(), config.Steps())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -82,6 +83,8 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 		return err
 	}
 	defer load.Close()
+	// The garbage of starting up is not what is being measured.
+	runtime.GC()
 	if err := settle(crowd); err != nil {
 		return err
 	}
