@@ -1,0 +1,7 @@
+//go:build full
+
+package room_test
+
+import "testing"
+
+func TestFullHundredsOfSeedsOfFaults(t *testing.T) { surviveSeeds(t, 30, 530) }
