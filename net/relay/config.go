@@ -14,10 +14,12 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	"github.com/tandem-vr/tandem/scene"
 )
 
 // The consistency models that a room can have.
@@ -42,9 +44,8 @@ const (
 	maxSize     = 1024
 	// minSecret is in bytes.
 	minSecret = 16
-	// A delay may be set beyond what a room raises its own to.
-	minDelay = 10 * time.Millisecond
-	maxDelay = time.Second
+	minDelay  = order.MinDelay * time.Microsecond
+	maxDelay  = order.MaxDelay * time.Microsecond
 )
 
 // ErrConfig is matched, with errors.Is, by an error from Start that a change to its Config or world file mends.
@@ -90,6 +91,21 @@ type Config struct {
 
 	// Logger defaults to one that discards.
 	Logger *slog.Logger
+}
+
+// mainRoom checks the whole Config, and returns the room that it describes.
+func (c *Config) mainRoom() (*rpb.Spec, *scene.World, error) {
+	c.MaxPlayers = cmp.Or(c.MaxPlayers, defaultSize)
+	spec, err := newSpec(wire.MainRoom, c.Model, c.Delay, c.Pinned, c.MaxPlayers, maxSize)
+	if err = cmp.Or(c.check(), err); err != nil {
+		return nil, nil, configError{err}
+	}
+	world, err := scene.Load(cmp.Or(c.World, scene.Builtin()[0]))
+	if err != nil {
+		return nil, nil, configError{err}
+	}
+	spec.World, spec.WorldDigest = strings.ToValidUTF8(world.Name(), ""), node.Digest(world.Bytes())
+	return spec, world, nil
 }
 
 func (c *Config) check() error {

@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -22,10 +21,9 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
-	"github.com/tandem-vr/tandem/scene"
 )
 
-// ErrPortInUse is matched, with errors.Is, by the error from Start when another program has the port for players.
+// ErrPortInUse is matched, with errors.Is, by the error from Start when another program has one of its ports.
 var ErrPortInUse = errors.New("the port is in use")
 
 var errClosed = errors.New("the relay has been closed")
@@ -68,20 +66,11 @@ func Start(ctx context.Context, config Config) (*Relay, error) {
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)
 	}
-	config.Logger, config.MaxPlayers = config.Logger.With("site", config.Site), cmp.Or(config.MaxPlayers, defaultSize)
-	if err := config.check(); err != nil {
-		return nil, configError{err}
-	}
-	spec, err := newSpec(wire.MainRoom, config.Model, config.Delay, config.Pinned, config.MaxPlayers, maxSize)
+	config.Logger = config.Logger.With("site", config.Site)
+	spec, world, err := config.mainRoom()
 	if err != nil {
-		return nil, configError{err}
+		return nil, err
 	}
-	world, err := scene.Load(cmp.Or(config.World, scene.Builtin()[0]))
-	if err != nil {
-		return nil, configError{err}
-	}
-	spec.World, spec.WorldDigest = world.Name(), node.Digest(world.Bytes())
-
 	r := &Relay{config: config, release: func() {}}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	r.close = sync.OnceValue(r.shutDown)
@@ -117,7 +106,9 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 				return err
 			}
 		}
-		if r.overlay, err = overlay.Open(o); err != nil {
+		if r.overlay, err = overlay.Open(o); inUse(err) {
+			return listenError(c.Cluster, err)
+		} else if err != nil {
 			return err
 		}
 	}

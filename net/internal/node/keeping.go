@@ -63,7 +63,7 @@ func (r *runner) load(spec *rpb.Spec, probeWithin time.Duration) (*rpb.Checkpoin
 	// A quick read comes first, so that a store that is electing does not cost a long wait.
 	probe, cancel := context.WithTimeout(r.ctx, probeWithin)
 	defer cancel()
-	if _, err := r.node.store.Directory(probe, nil); err != nil {
+	if _, err := r.node.store.Term(probe, r.listing.GetId()); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, loadWithin)
@@ -126,13 +126,9 @@ func (r *runner) save() {
 		case <-r.ctx.Done():
 			return
 		}
-		ctx, cancel := context.WithTimeout(r.ctx, saveWithin+time.Duration(len(unsaved.GetState())+len(unsaved.GetWorld()))*time.Microsecond)
-		err := r.node.store.Save(ctx, r.listing.GetId(), unsaved)
-		cancel()
+		err := r.trySave(unsaved)
 		r.saving.Add(-1)
-		if retry = nil; err == nil {
-			r.node.config.Counts.Saves.Add(1)
-		} else if r.arbitrates() {
+		if retry = nil; err != nil {
 			retry = time.After(saveWithin)
 		}
 		if err != nil && !failing && r.ctx.Err() == nil {
@@ -142,7 +138,25 @@ func (r *runner) save() {
 	}
 }
 
-func (r *runner) arbitrates() bool { return r.summary().Arbiter == r.node.config.Self.Name }
+func (r *runner) trySave(checkpoint *rpb.Checkpoint) error {
+	// A large one is given a microsecond more for each byte.
+	ctx, cancel := context.WithTimeout(r.ctx, saveWithin+time.Duration(len(checkpoint.GetState())+len(checkpoint.GetWorld()))*time.Microsecond)
+	defer cancel()
+	term, err := r.node.store.Term(ctx, r.listing.GetId())
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	may := !r.stopped && r.room.MaySave(r.node.clock.Now(), term)
+	r.unlock()
+	if !may {
+		return nil
+	}
+	if err = r.node.store.Save(ctx, r.listing.GetId(), checkpoint); err == nil {
+		r.node.config.Counts.Saves.Add(1)
+	}
+	return err
+}
 
 // A relay that stops cleanly writes its own copy of each room to its folder. The
 // store may have lost its majority by then, as when all relays stop at once.

@@ -10,15 +10,17 @@ const (
 	maxJitter = 30_000
 
 	uplinkWindow = 32
+	// recentTrips are how many it takes to show that a path has become longer.
+	recentTrips = 3
 )
 
 // Uplink measures the path from one client to its relay, from round trips that
 // the relay times itself. Its zero value is a path of no length.
 type Uplink struct {
-	trips        [uplinkWindow]int64
-	count        int
-	base, jitter int64
-	steadyJitter int64
+	trips [uplinkWindow]int64
+	count int
+	// allowed is how old a stamp may be, without the margin.
+	allowed, leg int64
 }
 
 // Observe adds a round trip.
@@ -28,19 +30,23 @@ func (u *Uplink) Observe(roundTrip int64) {
 	sorted := u.trips
 	trips := sorted[:min(u.count, uplinkWindow)]
 	slices.Sort(trips)
-	u.base = trips[0] / 2
-	u.jitter = trips[len(trips)-1] - trips[0]
-	u.steadyJitter = trips[(len(trips)-1)*4/5] - trips[0]
+	recent := roundTrip
+	for back := range min(u.count, recentTrips) {
+		recent = min(recent, u.trips[(u.count-1-back)%uplinkWindow])
+	}
+	// All of a round trip's jitter may be in one direction.
+	u.allowed = recent/2 + min(trips[len(trips)-1]-trips[0], maxJitter)
+	u.leg = trips[(len(trips)-1)*4/5] - trips[0]/2
 }
 
 // Samples returns how many round trips have been observed.
 func (u *Uplink) Samples() int { return u.count }
 
 // Leg returns what one way takes with its usual jitter, leaving out rare stalls.
-func (u *Uplink) Leg() int64 { return u.base + u.steadyJitter }
+func (u *Uplink) Leg() int64 { return u.leg }
 
 // Clamp moves a stamp to between its arrival, and arrival less the uplink and
 // a margin, so that nobody wins a race by backdating.
 func (u *Uplink) Clamp(stamp, arrival int64) int64 {
-	return min(arrival, max(stamp, arrival-u.base-min(u.jitter, maxJitter)-clampMargin))
+	return min(arrival, max(stamp, arrival-u.allowed-clampMargin))
 }

@@ -24,6 +24,12 @@ func startServer(config Config, dir, password string) (*server.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	// NATS would report a port that is in use only in its log.
+	probe, err := net.Listen("tcp", config.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	_ = probe.Close()
 	options := &server.Options{
 		ServerName: token(config.Site), NoSigs: true, JetStream: true, StoreDir: dir, DisableJetStreamBanner: true,
 		// NATS starts no routes without a port for clients, though ours is in process.

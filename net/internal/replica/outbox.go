@@ -17,9 +17,9 @@ const (
 	MaxBatch = 64
 	// inFlight is the most that are sent ahead of the last one seen.
 	inFlight = 4 * MaxBatch
-	// keep is for how much play an input is kept after it was seen. It must cover
-	// the most that a room can lose, which is 5 s when every relay is killed.
-	keep = 8_000_000
+	// keep is how many inputs are kept after they were seen. It must cover the most that
+	// a room can lose, which is 5 s when every relay is killed. Stamps are no guide: room time can jump.
+	keep = 2048
 	// resendAfter is how long without progress before all that is unseen goes again.
 	resendAfter = 400_000
 	// staleRumble is the age past which nobody should feel a rumble.
@@ -95,11 +95,7 @@ func (o *Outbox) Seen(sequence uint64, now int64) (stamp int64, news bool) {
 	o.seen, o.sent, o.progress = sequence, max(o.sent, sequence), now
 	at := int(sequence - o.before() - 1)
 	stamp = o.inputs[at].GetStampUs()
-	old := 0
-	for old < at && (stamp-o.inputs[old].GetStampUs() > keep || at-old > MaxWaiting) {
-		old++
-	}
-	o.inputs = o.inputs[old:]
+	o.inputs = o.inputs[max(0, at-keep):]
 	return stamp, true
 }
 

@@ -88,6 +88,8 @@ func (r *Room) lead() {
 	}
 	r.resting = r.last.GetTick() == 0
 	a.wake(r.now)
+	// The last arbiter's save may be nearly due.
+	a.saveAt = r.now + beatEvery
 	r.hear("")
 	for _, submit := range r.standby {
 		r.takeSubmit(submit)

@@ -67,3 +67,14 @@ func (r *Room) distribute(checkpoint *rpb.Checkpoint) {
 		r.snapshot()
 	}
 }
+
+// MaySave takes the store's term, read just before a save. An arbiter that was
+// succeeded, and whose successor has since lost its memory, learns of it only here.
+func (r *Room) MaySave(now int64, stored *rpb.Term) bool {
+	r.begin(now)
+	defer r.settle()
+	if a := r.arbiter; a != nil && stored.GetArbiter() != a.successor && stored.GetArbiter() != a.doubt {
+		r.adopt(stored)
+	}
+	return r.arbiter != nil
+}

@@ -362,7 +362,7 @@ func (r *relay) Bid(bid room.Bid) {
 
 func (r *relay) Save(checkpoint *rpb.Checkpoint) {
 	r.later(r.between(ms, 80*ms), func() {
-		if r.reachesStore() {
+		if r.reachesStore() && r.room.MaySave(r.clock(), r.term) {
 			r.saved = checkpoint
 		}
 	})

@@ -150,7 +150,7 @@ func (r *Room) succeed() {
 		return
 	}
 	bid := Bid{Known: max(r.term.GetEpoch(), r.led), Arbiter: r.Site}
-	if r.base == nil || r.World == nil || r.now-r.checkedAt >= staleAfter {
+	if r.base == nil || r.World == nil || r.now-r.checkedAt >= staleAfter || r.last.GetEpoch() < r.term.GetEpoch() {
 		bid.Load = r.Spec
 	}
 	r.bidding = true

@@ -42,6 +42,7 @@ type Outlet interface {
 	Bid(Bid)
 	// Simulate queues a job for the room's Simulator, whose results go to Room.Simulated.
 	Simulate(Job)
+	// Save stores a checkpoint, if Room.MaySave then agrees.
 	Save(*rpb.Checkpoint)
 	Map() *mesh.Map
 }

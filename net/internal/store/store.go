@@ -62,6 +62,12 @@ func (s *Store) Bid(ctx context.Context, room string, known uint64, arbiter stri
 	return term, won && err == nil, err
 }
 
+// Term returns a room's term, whose epoch is 0 if it has had none.
+func (s *Store) Term(ctx context.Context, room string) (*rpb.Term, error) {
+	term := new(rpb.Term)
+	return term, s.change(ctx, "term-"+room, term, func() (bool, error) { return false, nil })
+}
+
 // change reads a value into message, and writes it back if edit says so, until no other writer comes between.
 func (s *Store) change(ctx context.Context, key string, message proto.Message, edit func() (bool, error)) error {
 	for ctx.Err() == nil {

@@ -1,0 +1,200 @@
+package relay
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/scene"
+)
+
+// These tests use real sockets and real time, so they only wait for conditions.
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(90 * time.Second); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// silentPort is this test's own, and says nothing to whoever connects.
+func silentPort(t *testing.T) string {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { listener.Close() })
+	return listener.Addr().String()
+}
+
+func startReal(t *testing.T, config Config) *Relay {
+	t.Helper()
+	config.Listen, config.World = "127.0.0.1:0", "testdata/ball.toml"
+	r, err := Start(context.Background(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = r.Close() })
+	return r
+}
+
+// hashes gathers what players compute, and fails if any two differ.
+type hashes struct {
+	t      *testing.T
+	mu     sync.Mutex
+	byTick map[uint64][]uint64
+}
+
+func (h *hashes) join(invitation string, options client.Options) *client.Client {
+	var c *client.Client
+	eventually(h.t, options.Name+" joins", func() bool {
+		var err error
+		c, err = client.Join(h.t.Context(), invitation, options)
+		if err != nil && reason(err) != "unavailable" && reason(err) != "no-room" {
+			h.t.Fatal(err)
+		}
+		return err == nil
+	})
+	h.t.Cleanup(func() { _ = c.Close() })
+	c.Listen(client.Listener{Hash: func(tick, hash uint64) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.byTick[tick] = append(h.byTick[tick], hash)
+	}})
+	return c
+}
+
+// agree waits for a new tick that so many players have hashed alike.
+func (h *hashes) agree(players int) {
+	h.mu.Lock()
+	clear(h.byTick)
+	h.mu.Unlock()
+	eventually(h.t, "the players agree", func() bool {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		for _, all := range h.byTick {
+			if len(all) == players && slices.Min(all) == slices.Max(all) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// playAcross makes a room at one relay, plays in it from all, and stops its arbiter.
+func playAcross(t *testing.T, relays []*Relay) {
+	var den string
+	eventually(t, "a room is made", func() bool {
+		var err error
+		den, err = client.CreateRoom(t.Context(), relays[0].Invite(), client.RoomOptions{Name: fmt.Sprint("den ", time.Now().UnixMicro()), Custom: must(scene.Load("testdata/ball.toml"))})
+		return err == nil
+	})
+	var sites []client.Site
+	eventually(t, "every site is listed", func() bool {
+		sites = must(client.Sites(t.Context(), den))
+		return len(sites) == len(relays)
+	})
+	h := &hashes{t: t, byTick: map[uint64][]uint64{}}
+	var players []*client.Client
+	for _, site := range sites {
+		players = append(players, h.join(site.Invite, client.Options{Name: site.Name}))
+	}
+	h.agree(len(players))
+
+	arbiter := players[0].Status().Arbiter
+	stopped := relays[slices.IndexFunc(relays, func(r *Relay) bool { return r.config.Site == arbiter })]
+	ids := make([]uint32, len(players))
+	for i, c := range players {
+		ids[i] = uint32(c.Me())
+	}
+	if err := stopped.Close(); err != nil {
+		t.Fatal(err)
+	}
+	h.agree(len(players))
+	for i, c := range players {
+		if s := c.Status(); s.Arbiter == arbiter || s.Site == arbiter || s.Divergences != 0 || uint32(c.Me()) != ids[i] {
+			t.Errorf("after %s stopped, player %d is %d, with the status %+v", arbiter, ids[i], c.Me(), s)
+		}
+	}
+}
+
+// doorways give relays each other's cluster addresses before any has one.
+func doorways(t *testing.T, count int) (addresses []string, open func(i int, target string)) {
+	var listeners []net.Listener
+	for range count {
+		listener := must(net.Listen("tcp", "127.0.0.1:0"))
+		t.Cleanup(func() { listener.Close() })
+		listeners, addresses = append(listeners, listener), append(addresses, listener.Addr().String())
+	}
+	return addresses, func(i int, target string) {
+		go func() {
+			for {
+				near, err := listeners[i].Accept()
+				if err != nil {
+					return
+				}
+				far, err := net.Dial("tcp", target)
+				if err != nil {
+					listeners[i].Close()
+					near.Close()
+					return
+				}
+				go splice(near, far)
+				go splice(far, near)
+			}
+		}()
+	}
+}
+
+func splice(to, from net.Conn) {
+	_, _ = to.(*net.TCPConn).ReadFrom(from)
+	to.Close()
+}
+
+func TestRelaysWithOneSecretShareRoomsAndOutliveOneOfThem(t *testing.T) {
+	t.Parallel()
+	addresses, open := doorways(t, 3)
+	var relays []*Relay
+	for i, site := range []string{"NYC", "São Paulo", "West US 2"} {
+		peers := slices.Delete(slices.Clone(addresses), i, i+1)
+		relays = append(relays, startReal(t, Config{Site: site, Data: t.TempDir(), Cluster: "127.0.0.1:0", Peers: peers, Secret: []byte("0123456789abcdef"), TLS: true}))
+		open(i, relays[i].ClusterAddress())
+	}
+	stranger := startReal(t, Config{Site: "stranger", Cluster: "127.0.0.1:0", Peers: addresses, Secret: []byte("fedcba9876543210")})
+	playAcross(t, relays)
+	if known := stranger.node.Map(); len(known.Sites) != 1 {
+		t.Errorf("a relay with another secret knows %+v", known.Sites)
+	}
+}
+
+func TestRelaysShareRoomsOverAnExistingNATS(t *testing.T) {
+	t.Parallel()
+	nats := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true}))
+	nats.Start()
+	t.Cleanup(nats.Shutdown)
+	eventually(t, "NATS is up", func() bool { return nats.ReadyForConnections(time.Second) })
+	var relays []*Relay
+	for _, site := range []string{"a", "b", "c"} {
+		relays = append(relays, startReal(t, Config{Site: site, NATS: nats.ClientURL()}))
+	}
+	playAcross(t, relays)
+}
+
+func TestTheOperatorsCertificateIsServedAndPinnedIfNobodyVouchesForIt(t *testing.T) {
+	certificate := must(seed("an operator's own").certificate("relay.test"))
+	r := startReal(t, Config{Site: "home", Certificate: &tls.Certificate{Certificate: certificate.Certificate, PrivateKey: certificate.PrivateKey}})
+	if _, err := client.Rooms(t.Context(), r.Invite()); err != nil || !slices.Equal(r.invite.Pins, pins(certificate, []string{"127.0.0.1:1"})) {
+		t.Errorf("%s: %v", r.Invite(), err)
+	}
+	wrong := r.invite
+	wrong.Pins = pins(must(seed("another").certificate("relay.test")), wrong.Addresses)
+	if _, err := client.Rooms(t.Context(), wrong.String()); reason(err) != client.ReasonUnreachable {
+		t.Errorf("with another pin: %v", err)
+	}
+}

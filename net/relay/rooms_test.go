@@ -1,0 +1,227 @@
+package relay
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/client"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func reason(err error) string {
+	if refused, ok := errors.AsType[*client.Error](err); ok {
+		return refused.Reason
+	}
+	return ""
+}
+
+func (l *lone) play(invitation, name string) *client.Client {
+	l.t.Helper()
+	c, err := client.Join(l.ctx, invitation, client.Options{Name: name})
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	l.t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+func TestRoomsAreMadeListedJoinedAndClosed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := startLone(t, Config{MaxPlayers: 8})
+		custom := must(scene.Load("testdata/ball.toml"))
+		locked := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "Zoë's den", Custom: custom, Size: 2, Delay: 80 * time.Millisecond, Key: "correct horse"}))
+		must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "open", World: "tag", Open: true, Delay: client.AutoDelay}))
+		host := l.play(locked, "ana")
+		if s := host.Status(); !s.Host || s.Delay != 80*time.Millisecond || host.World().Title() != custom.Title() {
+			t.Errorf("the maker has the status %+v", s)
+		}
+
+		rooms := must(client.Rooms(l.ctx, l.Invite()))
+		if len(rooms) != 3 || rooms[0].Name != "main" || rooms[2].Locked || rooms[2].World != "tag" {
+			t.Fatalf("the rooms are %+v", rooms)
+		}
+		den := rooms[1]
+		if !den.Locked || den.Taken != 1 || den.Size != 2 || len(den.Players) != 0 || strings.Contains(den.Invite, "horse") {
+			t.Errorf("a locked room is listed as %+v", den)
+		}
+		if _, err := client.Join(l.ctx, den.Invite, client.Options{Name: "eve"}); reason(err) != "wrong-key" {
+			t.Errorf("with no key: %v", err)
+		}
+		guest := client.WithKey(den.Invite, "correct horse")
+		if guest != client.GuestInvite(locked) || l.play(guest, "ben").Status().Host {
+			t.Errorf("%s is not a guest's invite to %s", guest, locked)
+		}
+		if sites := must(client.Sites(l.ctx, guest)); len(sites) != 1 || sites[0].Err != nil || len(sites[0].Players) != 2 || len(must(client.Rooms(l.ctx, guest))) != 1 {
+			t.Errorf("a guest of one room sees the sites %+v, or other rooms", sites)
+		}
+
+		if err := client.CloseRoom(l.ctx, guest); reason(err) != "forbidden" {
+			t.Errorf("a guest closing the room: %v", err)
+		}
+		if err := client.CloseRoom(l.ctx, locked); err != nil {
+			t.Fatal(err)
+		}
+		if <-host.Done(); reason(host.Err()) != "no-room" || len(must(client.Rooms(l.ctx, l.Invite()))) != 2 {
+			t.Errorf("after closing, its player has %v", host.Err())
+		}
+	})
+}
+
+func TestABadRoomIsRefusedWithItsLimits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := startLone(t, Config{MaxPlayers: 8})
+		other := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "den"}))
+		for want, options := range map[string]client.RoomOptions{
+			"1 to 32 characters":  {Name: " "},
+			`named "den" already`: {Name: "den"},
+			"1 to 8 players":      {Name: "a", Size: 9},
+			"12 to 64":            {Name: "a", Key: "1234"},
+			"20ms to 250ms":       {Name: "a", Delay: time.Hour},
+			"no model":            {Name: "a", Model: "magic"},
+			"no world":            {Name: "a", World: "testdata/ball.toml"},
+		} {
+			if _, err := client.CreateRoom(l.ctx, l.Invite(), options); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%+v: got %v, want %q", options, err, want)
+			}
+		}
+		for invitation, want := range map[string]string{other: "forbidden", "127.0.0.1:7650": "wrong-key"} {
+			if _, err := client.CreateRoom(l.ctx, invitation, client.RoomOptions{Name: "a"}); reason(err) != want {
+				t.Errorf("with %s: got %v", invitation, err)
+			}
+		}
+		var err error
+		made := 1
+		for ; err == nil; made++ {
+			_, err = client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: time.Duration(made).String(), Custom: must(scene.Load("testdata/ball.toml"))})
+		}
+		if reason(err) != "full" || made != 129 {
+			t.Errorf("room %d: %v", made, err)
+		}
+	})
+}
+
+// walkAway moves a player for long enough that the room is saved, and returns where they stop.
+func walkAway(t *testing.T, c *client.Client) view.Player {
+	for _, speed := range []int32{1000, 0} {
+		if err := c.Send(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: speed}}}); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(2 * time.Second)
+	}
+	var v view.View
+	c.View(&v)
+	return *v.Player(c.Me())
+}
+
+func TestInvitesRoomsAndPlacesOutliveARestart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := Config{Data: t.TempDir(), TLS: true}
+		l := startLone(t, config)
+		den := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "den", Custom: must(scene.Load("testdata/ball.toml"))}))
+		before := walkAway(t, l.play(den, "ana"))
+		if _, err := Start(l.ctx, Config{Site: "twin", Listen: "127.0.0.1:0", Data: config.Data}); err == nil || !strings.Contains(err.Error(), "another relay is using") {
+			t.Errorf("a second relay on the same folder: %v", err)
+		}
+		if err := l.Close(); err != nil {
+			t.Fatal(err)
+		}
+
+		again := startLone(t, config)
+		var v view.View
+		again.play(den, "ben").View(&v)
+		if after := v.Player(before.ID); again.HostInvite() != l.HostInvite() || after == nil || after.Position != before.Position {
+			t.Errorf("%+v became %+v, and %s became %s", before, after, l.HostInvite(), again.HostInvite())
+		}
+	})
+}
+
+func TestADamagedFileIsMovedAsideAndStopsNoStart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := Config{Data: t.TempDir()}
+		l := startLone(t, config)
+		walkAway(t, l.play(l.Invite(), "ana"))
+		_ = l.Close()
+		files := must(filepath.Glob(filepath.Join(config.Data, "*-main*")))
+		for _, file := range files {
+			if err := os.Truncate(file, 17); err != nil {
+				t.Fatal(err)
+			}
+		}
+		l = startLone(t, config)
+		l.play(l.Invite(), "ben")
+		if aside := must(filepath.Glob(filepath.Join(config.Data, "*.damaged"))); len(aside) != 3 {
+			t.Errorf("of %v, these were moved aside: %v", files, aside)
+		}
+	})
+}
+
+// The folder testdata/data-1 is what the first release wrote. Every later one must open it.
+func TestTheFirstReleasesDataOpens(t *testing.T) {
+	const den = "tandem://127.0.0.1:7650/den/key=fixture-room-key"
+	if os.Getenv("TANDEM_WRITE_FIXTURE") != "" {
+		synctest.Test(t, func(t *testing.T) {
+			l := startLone(t, Config{Data: "testdata/data-1"})
+			must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "den", Custom: must(scene.Load("testdata/ball.toml")), Key: "fixture-room-key", Size: 3}))
+			walkAway(t, l.play(den, "ana"))
+			_ = l.Close()
+			t.Log(l.Invite())
+		})
+	}
+	synctest.Test(t, func(t *testing.T) {
+		data := t.TempDir()
+		if err := os.CopyFS(data, os.DirFS("testdata/data-1")); err != nil {
+			t.Fatal(err)
+		}
+		l := startLone(t, Config{Data: data})
+		var v view.View
+		l.play(den, "ben").View(&v)
+		if rooms := must(client.Rooms(l.ctx, "tandem://127.0.0.1:7650/main/key=4MCOVPVFDRBKXUUSVSQ7AXMJUA")); len(rooms) != 2 || rooms[1].Size != 3 {
+			t.Errorf("the rooms are %+v", rooms)
+		}
+		// Another rules version starts the room's world afresh.
+		if scene.RulesVersion == 1 && (len(v.Players) != 2 || v.Players[0].Name != "ana") {
+			t.Errorf("the players are %+v", v.Players)
+		}
+	})
+}
+
+func TestHealthAndMetrics(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := startLone(t, Config{})
+		l.join().send(inputs(1, 0, rumble))
+		time.Sleep(time.Second)
+		web := http.Client{Transport: &http.Transport{DialContext: l.pipes.dial, DisableKeepAlives: true}}
+		for path, wanted := range map[string][]string{
+			"/healthz": {"ok"},
+			"/metrics": {"tandem_players 1\n", "tandem_clamped_stamps_total 1\n", `tandem_drops_total{reason="pose_thinned"} 0`, "tandem_rooms_arbitrated 1\n"},
+		} {
+			response, err := web.Get("http://relay" + path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			body := string(must(io.ReadAll(response.Body)))
+			response.Body.Close()
+			for _, want := range wanted {
+				if response.StatusCode != http.StatusOK || !strings.Contains(body, want) {
+					t.Errorf("%s: status %d, and no %q", path, response.StatusCode, want)
+				}
+			}
+		}
+	})
+}
