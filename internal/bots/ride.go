@@ -107,7 +107,7 @@ func (m *mind) pedal(bicycle *view.Thing, human *view.Player, mark int) int {
 	}
 	if mark < 0 {
 		// Join a little before the start, so that the first time round is a timed lap.
-		mark = max(len(course)-2, 0)
+		mark = len(course) - 1
 	}
 	if mark %= len(course); apart(course[mark].Position, m.me.Position) < markReach {
 		mark = (mark + 1) % len(course)
@@ -117,8 +117,28 @@ func (m *mind) pedal(bicycle *view.Thing, human *view.Player, mark int) int {
 	if behind.Dot(forward) < -2 && behind.Len() < waitRange && m.pitch.view.Thing(human.Rides).Velocity.Len() > 1 {
 		pace = easyPedal
 	}
-	m.walkTo(course[mark].Position, pace, 0)
+	m.walkTo(m.swerve(course[mark].Position), pace, 0)
 	m.facing = forward
 	m.lookAt(faceOf(m.me).Add(forward.Mul(5)).Add(bicycle.Velocity))
 	return mark
+}
+
+// swerve returns a point to steer for: the given one, or one beside a vehicle that is in the way.
+func (m *mind) swerve(to mgl32.Vec3) mgl32.Vec3 {
+	const lookAhead, leastRadius, clearance = 9, 0.6, 0.7 // m
+	forward := towards(m.me.Position, to)
+	right := forward.Cross(up)
+	for i := range m.pitch.view.Things {
+		t := &m.pitch.view.Things[i]
+		way, room := t.Position.Sub(m.me.Position), t.Radius+clearance
+		if t.ID == m.me.Rides || t.Radius < leastRadius || t.Velocity.Len() > easyPedal*2 ||
+			way.Dot(forward) < 0 || way.Dot(forward) > lookAhead || mgl32.Abs(way.Dot(right)) > room {
+			continue
+		}
+		if way.Dot(right) > 0 {
+			room = -room
+		}
+		return t.Position.Add(right.Mul(room * 1.1))
+	}
+	return to
 }

@@ -16,8 +16,6 @@ import (
 const (
 	// jobLasts is how long a bot tries before it, or another, starts afresh.
 	jobLasts = 45 * time.Second
-	// pull is how far ahead of a carried thing a hand goes, in metres. It sets the thing's speed.
-	pull = 0.3
 	// windRate is in radians a second.
 	windRate = 4
 )
@@ -154,15 +152,35 @@ func (m *mind) bring(goal view.Goal) {
 		if !m.secure(thing, stand, thing.Position.Add(grip)) {
 			return
 		}
-		hand := thing.Position.Add(grip)
-		if m.pitch.humanHolders(thing.ID) == 0 && len(thing.Holders) == goal.Players && apart(thing.Position, m.me.Position) < thing.Radius+2.5 {
-			over := goal.Position.Add(up.Mul(min(apart(goal.Position, thing.Position), 1) * 0.6))
-			way := over.Sub(thing.Position)
-			hand = hand.Add(capped(mgl32.Vec3{way.X(), 0, way.Z()}, pull)).Add(capped(up.Mul(way.Y()), pull))
+		if m.pitch.humanHolders(thing.ID) > 0 || len(thing.Holders) < goal.Players {
+			m.walkTo(stand, 2.5, 0.6)
+			m.holdInWorld(thing.Position.Add(grip))
+			return
 		}
-		m.walkTo(stand, 2.5, 0.6)
-		m.holdInWorld(hand)
+		m.deliver(goal, thing, side, grip)
 	})
+}
+
+// deliver walks to a goal with the thing held high, and lowers it into place. The hand is
+// never aimed from where the thing is seen, which a long delay would turn into a swing.
+func (m *mind) deliver(goal view.Goal, thing *view.Thing, side, grip mgl32.Vec3) {
+	var middle mgl32.Vec3
+	for _, id := range thing.Holders {
+		middle = middle.Add(m.pitch.view.Player(id).Position.Mul(1 / float32(len(thing.Holders))))
+	}
+	lead := float32(0.5)
+	if goal.Players == 1 {
+		side, lead = towards(goal.Position, m.me.Position), thing.Radius+0.3
+	}
+	if apart(middle, goal.Position) < thing.Radius+1.5 {
+		lead = thing.Radius + 1.5
+	}
+	if stand := goal.Position.Add(side.Mul(thing.Radius + 0.6)); apart(stand, m.me.Position) > 0.7 {
+		m.travelTo(stand)
+	}
+	to := middle.Add(capped(flat(goal.Position.Sub(middle)), lead))
+	to[1] = goal.Position.Y() + min(apart(goal.Position, thing.Position), 1)*0.6
+	m.holdInWorld(to.Add(grip))
 }
 
 // wind turns a control, never far ahead of any other that must finish with it.
