@@ -18,9 +18,9 @@ const (
 	hardPedal, easyPedal = 5.5, 2.4
 	// A bot eases off for a moving human who is behind it and within waitRange metres.
 	waitRange = 30
-	// A rider makes for the next mark of the course once within markReach metres of the last.
-	markReach = 4.5
-	rideLasts = 10 * time.Minute
+	// A rider makes for the next mark of the course once within markReach metres, and foresight seconds, of the last.
+	markReach, foresight = 2, 0.4
+	rideLasts            = 10 * time.Minute
 )
 
 func isBicycle(thing *view.Thing) bool {
@@ -68,13 +68,13 @@ func (p *pitch) saddles() int {
 
 // ride gets on a bicycle, and goes round the course for as long as a human rides.
 func (m *mind) ride() {
-	id, mark := m.pitch.freeBicycle(m.me.Position).ID, -1
+	id, progress := m.pitch.freeBicycle(m.me.Position).ID, &rider{}
 	m.job = view.Goal{Kind: view.Ride, Thing: id}
 	m.do(rideLasts, func() {
 		bicycle, human := m.pitch.view.Thing(id), m.pitch.cyclist()
 		switch {
 		case m.me.Rides != 0 && human != nil:
-			mark = m.pedal(bicycle, human, mark)
+			m.pedal(progress, bicycle, human)
 		case m.me.Rides != 0:
 			m.toggleSaddle(bicycle)
 		case human == nil || len(bicycle.Holders) > 0 || m.now > m.since+jobLasts:
@@ -99,28 +99,39 @@ func (m *mind) toggleSaddle(bicycle *view.Thing) {
 	}
 }
 
-// pedal steers for a mark of the course, or -1 at first, and returns the one to steer for next.
-func (m *mind) pedal(bicycle *view.Thing, human *view.Player, mark int) int {
+// rider is a bot's progress round the course.
+type rider struct {
+	// mark is the one that it steers for, counted on from the last, which is just before the start.
+	mark int
+	// movingAt is when it last had speed. Until backUntil it backs away along back.
+	movingAt, backUntil time.Duration
+	back                mgl32.Vec3
+}
+
+func (m *mind) pedal(r *rider, bicycle *view.Thing, human *view.Player) {
 	course := slices.DeleteFunc(slices.Clone(m.pitch.view.Board.Goals), func(g view.Goal) bool { return g.Kind != view.Ride })
 	if len(course) == 0 {
-		return mark
+		return
 	}
-	if mark < 0 {
-		// Join a little before the start, so that the first time round is a timed lap.
-		mark = len(course) - 1
+	speed, forward, pace := bicycle.Velocity.Len(), heading(m.me.Heading), float32(hardPedal)
+	to := course[(r.mark+len(course)-1)%len(course)].Position
+	if gap := apart(to, m.me.Position); gap < markReach+speed*foresight || gap < 2*markReach && to.Sub(m.me.Position).Dot(forward) < 0 {
+		r.mark++
 	}
-	if mark %= len(course); apart(course[mark].Position, m.me.Position) < markReach {
-		mark = (mark + 1) % len(course)
-	}
-	forward, pace := heading(m.me.Heading), float32(hardPedal)
 	behind := human.Position.Sub(m.me.Position)
-	if behind.Dot(forward) < -2 && behind.Len() < waitRange && m.pitch.view.Thing(human.Rides).Velocity.Len() > 1 {
+	if r.mark == 0 || behind.Dot(forward) < -2 && behind.Len() < waitRange && m.pitch.view.Thing(human.Rides).Velocity.Len() > 1 {
 		pace = easyPedal
 	}
-	m.walkTo(m.swerve(course[mark].Position), pace, 0)
+	if speed > 1 || r.movingAt == 0 {
+		r.movingAt = m.now
+	} else if m.now > r.movingAt+2*time.Second {
+		r.movingAt, r.backUntil, r.back = m.now, m.now+m.seconds(1, 2), heading(m.me.Heading+m.between(-0.6, 0.6)).Mul(-1)
+	}
+	if m.legs.wanted = towards(m.me.Position, m.swerve(to)).Mul(pace); m.now < r.backUntil {
+		m.legs.wanted = r.back.Mul(pace)
+	}
 	m.facing = forward
-	m.lookAt(faceOf(m.me).Add(forward.Mul(5)).Add(bicycle.Velocity))
-	return mark
+	m.lookAt(faceOf(m.me).Add(forward.Mul(5)).Add(m.legs.wanted))
 }
 
 // swerve returns a point to steer for: the given one, or one beside a vehicle that is in the way.

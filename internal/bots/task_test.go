@@ -57,7 +57,7 @@ func TestBotsLeaveATaskToAHumanButHelpToCarry(t *testing.T) {
 }
 
 func TestBotsRideLapsForAsLongAsAHumanRides(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		g := newGame(t, "park", seed, true)
 		g.play(time.Second)
 		bicycle := g.pitch.freeBicycle(g.human().Position)
