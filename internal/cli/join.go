@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/headless"
 	"github.com/tandem-vr/tandem/internal/settings"
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/peer"
 )
 
 // longestLastHop is far beyond any delay that a room can have.
@@ -73,6 +74,8 @@ func checkJoin(o app.Options, afterGiven bool) error {
 	switch {
 	case o.Invite == "":
 		return errors.New("the invite is empty; paste the word that the host's Tandem shows")
+	case peer.IsInvite(o.Invite):
+		return errors.New("that invite is a peer's; join it with 'tandem peer --listen :0 --join INVITE'")
 	case o.LastHop < 0 || o.LastHop > longestLastHop:
 		return fmt.Errorf("--last-hop is %v, and must be from 0s to %v", o.LastHop, longestLastHop)
 	case o.After < 0:

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/voice"
@@ -73,19 +72,6 @@ func sentence(e view.Event, v *view.View, me view.PlayerID) string {
 	return ""
 }
 
-// trouble is what is wrong with the player's connection, if anything.
-func (m *moment) trouble() string {
-	switch s := m.status; {
-	case s.Problem != "":
-		return s.Problem
-	case s.Behind:
-		return "The computer cannot keep up with this world."
-	case s.NeededDelay > s.Delay:
-		return "Your path does not fit the room's delay, so you run late."
-	}
-	return ""
-}
-
 func (p *painter) menuHint() string {
 	return buttonNames[p.now.choices.offHand()][0] + " opens the panel"
 }
@@ -94,6 +80,14 @@ func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 	if worn && !p.greeted {
 		p.news = append(p.news, news{fmt.Sprintf("Welcome. %s, with help for the controls.", p.menuHint()), now.Add(2 * newsLife)})
 		p.greeted = true
+	}
+	if standing := p.now.standing(); !slices.Equal(standing, p.standing) {
+		for _, text := range standing {
+			if !slices.Contains(p.standing, text) {
+				p.news = append(p.news, news{text, now.Add(newsLife)})
+			}
+		}
+		p.standing = standing
 	}
 	for range len(p.notices) {
 		if text := sentence(<-p.notices, &p.now.view, p.now.me); text != "" {
@@ -139,7 +133,8 @@ func (p *painter) paintWrist() image.Rectangle {
 	}
 	lines := p.wrap(step, look.in(warning), wristArea.Dx()-56, 2)
 	used := wristArea
-	used.Max.Y = used.Min.Y + (2+len(lines))*look.leading() + 48
+	foot, standing := style{size: 34, colour: muted}, p.now.standing()
+	used.Max.Y = used.Min.Y + (2+len(lines))*look.leading() + len(standing)*foot.leading() + 48
 	p.begin(wristArea)
 	p.box(used.Inset(4), 30, glass)
 	r := used.Inset(24)
@@ -150,7 +145,9 @@ func (p *painter) paintWrist() image.Rectangle {
 	for _, line := range lines {
 		p.text(cutTop(&r, look.leading()), line, look.in(warning))
 	}
-	foot := style{size: 34, colour: muted}
+	for _, line := range standing {
+		p.text(cutTop(&r, foot.leading()), line, foot.in(alert))
+	}
 	p.text(r, p.menuHint(), foot)
 	switch state := p.now.voice; {
 	case p.config.Voice == nil:
@@ -165,18 +162,4 @@ func (p *painter) paintWrist() image.Rectangle {
 	}
 	p.send()
 	return used
-}
-
-// recorders says who is recording the room, if anyone is.
-func (m *moment) recorders() string {
-	var names []string
-	for _, p := range m.view.Players {
-		if p.Recording {
-			names = append(names, p.Name)
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return "Being recorded by " + strings.Join(names, ", ")
 }

@@ -101,6 +101,14 @@ type wearer struct {
 
 func wear(t *testing.T, p *player, dir string) *wearer {
 	t.Helper()
+	w := unworn(t, dir)
+	w.enter(t, p)
+	return w
+}
+
+// unworn is a headset that listens, but is in no room.
+func unworn(t *testing.T, dir string) *wearer {
+	t.Helper()
 	w := &wearer{voice: voice.New(sound.NewMixer()), chosen: make(chan string, 16)}
 	t.Cleanup(w.voice.Close)
 	w.headset = New(Config{Dir: dir, Voice: w.voice, Choose: func(site string) { w.chosen <- site }, Sites: func() (sites []Site) {
@@ -114,7 +122,6 @@ func wear(t *testing.T, p *player, dir string) *wearer {
 	if w.url, err = w.headset.Listen("127.0.0.1:0"); err != nil {
 		t.Fatal(err)
 	}
-	w.enter(t, p)
 	return w
 }
 

@@ -83,6 +83,8 @@ type Headset struct {
 	panel   panel
 	buttons buttons
 	cards   cards
+	// ghostless is true while an experiment hides the ghost hands.
+	ghostless bool
 }
 
 // visit is one stay in a room.

@@ -70,7 +70,7 @@ func grab(b *browser, w *wearer, id view.ThingID) {
 		if w.pilot.State().Hands[view.Right].Held == 0 {
 			b.do(`right.updateButtonValue("trigger", 0)`)
 			b.place("right", pointing(hand, w.tracked(w.look().Thing(id).Position)))
-			b.do(`right.updateButtonValue("trigger", 1)`)
+			b.do(`right.updateButtonValue("trigger", 1); await afterFrames(10)`)
 		}
 		return w.sees(w).Holds[view.Right] == id
 	})
@@ -186,22 +186,39 @@ func TestFullThePageDrawsEveryWorldWithinItsLimitsAndFitsAPart(t *testing.T) {
 		} else {
 			w.enter(t, p)
 		}
-		others := []*player{join(t.Context(), t, invite, "ana"), join(t.Context(), t, invite, "bo")}
+		other := join(t.Context(), t, invite, "ana")
 		if world == "arena" {
 			fillArena(t, w)
+			// The region is worked with the trigger.
+			b.place("right", pointing(hand, mgl32.Vec3{0, 0, -5}))
+			b.do(`right.updateButtonValue("trigger", 1)`)
+			eventually(t, "the region attracts", func() bool { return other.sees(w).Region.Strength == 1 })
+			b.do(`right.updateButtonValue("trigger", 0)`)
 		}
 		for turn := range 5 {
 			b.place("device", view.Pose{Position: eyes, Rotation: mgl32.QuatRotate(float32(turn)*math.Pi/2, up).Mul(mgl32.QuatRotate(-0.15, across))})
 		}
-		b.eyes("world-" + world)
-		b.place("device", pointing(eyes, w.tracked(w.sees(others[0]).Position.Add(up))))
-		b.eyes("player-" + world)
+		wantDetail(t, b.eyes("world-"+world))
 		if world == "hangar" {
-			fitAPart(b, w, others[0])
+			fitAPart(b, w, other)
 		}
 		b.wantWithinLimits(world)
-		for _, p := range append(others, p) {
-			p.Close()
+		other.Close()
+		p.Close()
+	}
+}
+
+// wantDetail wants more in each eye than sky and plain ground would give.
+func wantDetail(t *testing.T, picture image.Image) {
+	size := picture.Bounds().Dy()
+	for eye := range 2 {
+		colours := map[[3]uint32]bool{}
+		for i := range size * size {
+			r, g, b, _ := picture.At(eye*size+i%size, i/size).RGBA()
+			colours[[3]uint32{r >> 13, g >> 13, b >> 13}] = true
+		}
+		if len(colours) < 50 {
+			t.Errorf("eye %d has only %d distinct colours", eye, len(colours))
 		}
 	}
 }

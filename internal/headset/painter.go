@@ -6,10 +6,6 @@ import (
 	"image"
 	"image/color"
 	"time"
-
-	"github.com/tandem-vr/tandem/internal/voice"
-	"github.com/tandem-vr/tandem/net/client"
-	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -17,19 +13,6 @@ const (
 	// stripHeight is the part of a picture that is sent again when any of it changes, in pixels.
 	stripHeight = 64
 )
-
-// moment is all that the panel and the cards are painted from.
-type moment struct {
-	view    view.View
-	me      view.PlayerID
-	title   string
-	status  client.Status
-	sites   []Site
-	voice   voice.State
-	choices choices
-	tab     string
-	page    int
-}
 
 // painter paints the panel and the cards, on a goroutine of its own so that sights never wait for it.
 type painter struct {
@@ -39,6 +22,8 @@ type painter struct {
 	// pings are the last minute's, oldest first.
 	pings []time.Duration
 	news  []news
+	// standing is what the player has been told is going on.
+	standing []string
 	// greeted is true once the player who is watching now has been told of the panel.
 	greeted bool
 	sent    map[image.Rectangle]*image.RGBA
@@ -83,7 +68,7 @@ func (p *painter) paint(now time.Time, onTime bool) {
 	p.now.choices, p.now.tab, p.now.page = p.choices, p.panel.tab, p.panel.page
 	p.mu.Unlock()
 	if visit == nil || !p.server.Status().Views {
-		p.news, p.greeted = nil, false
+		p.news, p.standing, p.greeted = nil, nil, false
 		for len(p.notices) > 0 {
 			<-p.notices
 		}
@@ -104,7 +89,7 @@ func (p *painter) paint(now time.Time, onTime bool) {
 	painted := cards{wrist: p.paintWrist(), notice: p.paintNotice(now, visit.pilot.State().Headset)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.panel.areas, p.cards = p.areas, painted
+	p.panel.areas, p.cards, p.ghostless = p.areas, painted, p.now.hidden().GetHideGhosts()
 }
 
 func (p *painter) look(room Room) {

@@ -39,17 +39,13 @@ func rod(anchor pb.Anchor, from, to mgl32.Vec3, radius float32, c color.NRGBA, a
 	return prop(anchor, view.MeshBox, pose, mgl32.Vec3{radius, radius, to.Sub(from).Len() / 2}, c, alpha)
 }
 
-// pointers returns ghost hands, beams, a ring round what a grab would take and a
+// pointers returns beams, a ring round what a grab would take and a
 // teleport's arc. It adds that thing's hint to the view's labels.
 func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, eye mgl32.Vec3) (props []*pb.Prop) {
 	const world = pb.Anchor_ANCHOR_UNSPECIFIED
 	for side, hand := range state.Hands {
-		own := state.Rig.Hands[side]
-		if !own.Tracked {
+		if !state.Rig.Hands[side].Tracked {
 			continue
-		}
-		if seen := me.Rig.Hands[side]; !seen.Tracked || seen.Position.Sub(own.Position).Len() > ghostGap {
-			props = append(props, ghost(grips[side], own.Shape)...)
 		}
 		length, colour, alpha := float32(shortBeam), ink, uint8(90)
 		switch target := v.Thing(hand.Target); {
@@ -78,6 +74,16 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ey
 	if n := len(state.Arc); n > 0 {
 		landing, size := view.Pose{Position: me.Position.Add(state.Arc[n-1]).Add(up.Mul(0.03)), Rotation: mgl32.QuatIdent()}, mgl32.Vec3{0.45, 0.45, 0.45}
 		props = append(props, prop(world, view.MeshDisc, landing, size, accent, 80), prop(world, view.MeshRing, landing, size, accent, 255))
+	}
+	return props
+}
+
+// ghosts returns a faint hand for each that is ahead of where everyone sees it.
+func ghosts(me *view.Player, state *pilot.State) (props []*pb.Prop) {
+	for side, own := range state.Rig.Hands {
+		if seen := me.Rig.Hands[side]; own.Tracked && (!seen.Tracked || seen.Position.Sub(own.Position).Len() > ghostGap) {
+			props = append(props, ghost(grips[side], own.Shape)...)
+		}
 	}
 	return props
 }

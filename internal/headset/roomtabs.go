@@ -26,7 +26,11 @@ func (p *painter) playersTab() {
 		return c
 	}
 	head := columns(cutTop(&p.space, 36))
-	for i, name := range []string{"Name", "Site", "Receive", "Handle"} {
+	names, delays := []string{"Name", "Site", "Receive", "Handle"}, p.now.status.Players
+	if p.now.hidden().GetHideMetrics() {
+		names, delays = names[:2], nil
+	}
+	for i, name := range names {
 		p.text(head[i], name, small)
 	}
 	if p.config.Voice != nil {
@@ -44,7 +48,6 @@ func (p *painter) playersTab() {
 		p.disc(mark, 11, player.Colour)
 		p.text(c[0], player.Name, look)
 		p.text(c[1], player.Site, small)
-		delays := p.now.status.Players
 		if n := slices.IndexFunc(delays, func(s client.PlayerStatus) bool { return s.ID == player.ID }); n >= 0 && !player.Away {
 			p.text(c[2], milliseconds(delays[n].Receive), small)
 			p.text(c[3], milliseconds(delays[n].Handle), small)
@@ -88,7 +91,11 @@ func (p *painter) locationTab() {
 
 func (p *painter) metricsTab() {
 	s := p.now.status
-	p.heading("Metrics", fmt.Sprintf("%s, arbiter %s", s.Site, s.Arbiter))
+	note := s.Site
+	if s.Arbiter != "" {
+		note += ", arbiter " + s.Arbiter
+	}
+	p.heading("Metrics", note)
 	figures := [][2]string{
 		{"Delay", milliseconds(s.Delay)}, {"Your path needs", milliseconds(s.NeededDelay)}, {"Ping", milliseconds(s.Ping)},
 		{"Input round trip", milliseconds(s.InputRoundTrip)}, {"Processing", milliseconds(s.Processing)}, {"Clock error bound", milliseconds(s.ClockError)},

@@ -11,10 +11,10 @@ import (
 // Where each picture lies on the bridge's sheet. Gaps keep them from bleeding together when small.
 var (
 	panelArea  = image.Rect(0, 0, 1024, 704)
-	wristArea  = image.Rect(1056, 0, 1696, 288)
-	noticeArea = image.Rect(1056, 320, 2048, 512)
-	glowArea   = image.Rect(1056, 544, 1120, 608)
-	dotArea    = image.Rect(1152, 544, 1216, 608)
+	wristArea  = image.Rect(1056, 0, 1696, 368)
+	noticeArea = image.Rect(1056, 400, 2048, 592)
+	glowArea   = image.Rect(1056, 624, 1120, 688)
+	dotArea    = image.Rect(1152, 624, 1216, 688)
 )
 
 // Labels have a grid of cells below the rest.

@@ -112,7 +112,7 @@ func (s *shower) sight(visit *visit, now time.Time) bridge.Sight {
 	state := visit.pilot.State()
 	scene.Dress(v, scene.DressOptions{Me: me.ID, FirstPerson: true})
 	s.mu.Lock()
-	panel, cards, choices := s.panel, s.cards, s.choices
+	panel, cards, choices, ghostless := s.panel, s.cards, s.choices, s.ghostless
 	s.mu.Unlock()
 
 	elapsed := float32(min(max(now.Sub(s.at), sightPeriod), 2*sightPeriod).Seconds())
@@ -125,6 +125,9 @@ func (s *shower) sight(visit *visit, now time.Time) bridge.Sight {
 	eye := me.Position.Add(state.Rig.Head.Position)
 	if state.Headset {
 		overlay.Props = pointers(v, &me, &state, panel.rays, eye)
+		if !ghostless {
+			overlay.Props = append(overlay.Props, ghosts(&me, &state)...)
+		}
 	}
 	overlay.Quads = s.labels.quads(v.Labels, eye, s.server.Paint)
 	if !cards.wrist.Empty() && !panel.open && state.Hands[choices.offHand()].Held == 0 {

@@ -23,7 +23,10 @@ func (p *painter) tabs() []tab {
 	if p.config.Voice != nil {
 		tabs = append(tabs, tab{"Voice", p.voiceTab})
 	}
-	return append(tabs, tab{"Metrics", p.metricsTab}, tab{"Comfort", p.comfortTab}, tab{"Help", p.helpTab})
+	if !p.now.hidden().GetHideMetrics() {
+		tabs = append(tabs, tab{"Metrics", p.metricsTab})
+	}
+	return append(tabs, tab{"Comfort", p.comfortTab}, tab{"Help", p.helpTab})
 }
 
 func (p *painter) paintPanel() {

@@ -23,6 +23,8 @@ export class Controllers {
    */
   #taps = new Set();
   #recentred = false;
+  /** @type {WeakSet<XRInputSource>} Those whose position has ever been measured. */
+  #measured = new WeakSet();
 
   /** @param {XRSession} session @param {XRReferenceSpace} space */
   constructor(session, space) {
@@ -64,8 +66,9 @@ export class Controllers {
     /** @param {string} name @param {XRSpace | undefined} space */
     const track = (name, space) => {
       const pose = space && frame.getPose(space, this.space);
-      // An emulated position is a guess, from which the controller will snap back.
-      if (!pose || pose.emulatedPosition) return undefined;
+      if (pose && !pose.emulatedPosition) this.#measured.add(source);
+      // An emulated position is a guess, from which the controller will snap back, unless it is all that it ever has.
+      if (!pose || (pose.emulatedPosition && this.#measured.has(source))) return undefined;
       const place = placeAt(pose.transform);
       this.anchors.set(`ANCHOR_${handedness.toUpperCase()}_${name}`, place);
       return poseOf(place);

@@ -8,9 +8,9 @@
 import {runTriangles} from "./meshes.js";
 
 /** Sizes are angular radii, in radians. Below these, an item is left out, has no shadow, or is a ball drawn as a disc. */
-const leastSize = 0.0006, leastShadow = 0.004, largestDisc = 0.08;
+const leastSize = 0.0006, leastShadow = 0.004, largestDisc = 0.12;
 /** At full detail, a mesh gives way to its far one when it has more triangles than this for each square radian of its size. */
-const density = 30000;
+const density = 90000;
 const longestChain = 4;
 /** Items are ranked by their area for each triangle, in this many steps. */
 const ranks = 512;

@@ -67,7 +67,9 @@ void main() {
   Normal = normalize(-Centre.xyz);
   Own = normalize(cross(Axes[1], Normal));
   Corner *= 1.06;
-  Ray = Centre.xyz + (Own*Corner.x + cross(Normal, Own)*Corner.y)*scale.x;
+  // Seen from nearby, a ball's outline is a little wider than a cut through its middle.
+  float outline = scale.x*inversesqrt(max(1.0 - scale.x*scale.x/dot(Centre.xyz, Centre.xyz), 0.1));
+  Ray = Centre.xyz + (Own*Corner.x + cross(Normal, Own)*Corner.y)*outline;
   gl_Position = project(Ray);
 #else
   uint corner = 2u*(36u*entry.y + uint(gl_VertexID));
