@@ -1,14 +1,14 @@
 package relay
 
 import (
-	"cmp"
 	"errors"
 	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/tandem-vr/tandem/net/internal/lan"
 )
 
 // maxOwnAddresses bounds one relay's share of an invite.
@@ -46,49 +46,12 @@ func reachOf(address string) Reach {
 
 func onLoopback(address string) bool { return reachOf(address) == ThisMachine }
 
-// machineAddresses lists the addresses of the interfaces that are up.
-func machineAddresses() (ips []netip.Addr) {
-	interfaces, _ := net.Interfaces()
-	for _, i := range interfaces {
-		if i.Flags&net.FlagUp == 0 {
-			continue
-		}
-		addresses, _ := i.Addrs()
-		for _, address := range addresses {
-			if prefix, err := netip.ParsePrefix(address.String()); err == nil {
-				ips = append(ips, prefix.Addr().Unmap())
-			}
-		}
-	}
-	return ips
-}
-
-// inviteAddresses returns where players can reach a listener on a machine with these addresses.
-func inviteAddresses(listening string, machine []netip.Addr) []string {
-	own, err := netip.ParseAddrPort(listening)
-	if err != nil || !own.Addr().IsUnspecified() {
-		return []string{listening}
-	}
-	ips := slices.DeleteFunc(slices.Clone(machine), func(ip netip.Addr) bool { return !ip.IsGlobalUnicast() })
-	// IPv4 comes first, and IPv6 only in its absence: brackets in an invite need quoting in a shell.
-	slices.SortStableFunc(ips, func(a, b netip.Addr) int { return cmp.Compare(a.BitLen(), b.BitLen()) })
-	ips = slices.DeleteFunc(slices.Clone(ips), func(ip netip.Addr) bool { return ip.BitLen() > ips[0].BitLen() })
-	if len(ips) == 0 {
-		ips = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1})}
-	}
-	var addresses []string
-	for _, ip := range ips[:min(len(ips), maxOwnAddresses)] {
-		addresses = append(addresses, net.JoinHostPort(ip.String(), strconv.Itoa(int(own.Port()))))
-	}
-	return addresses
-}
-
 // otherPeers leaves out repeats, and the relay that listens on cluster, so that all relays can be given one list.
 func otherPeers(cluster string, peers []string) []string {
 	ownHost, ownPort, _ := net.SplitHostPort(cluster)
 	own, _ := net.LookupHost(ownHost)
 	if ip := net.ParseIP(ownHost); ownHost == "" || ip.IsUnspecified() {
-		for _, ip := range machineAddresses() {
+		for _, ip := range lan.Machine() {
 			own = append(own, ip.String())
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/lan"
 )
 
 func TestABadConfigNamesItsFault(t *testing.T) {
@@ -63,7 +65,7 @@ func TestAnInviteHasTheAddressesThatOthersCanUse(t *testing.T) {
 			machine = append(machine, netip.MustParseAddr(text))
 		}
 		r := new(Relay)
-		if r.invite.Addresses = inviteAddresses(test.listening, machine); !slices.Equal(r.invite.Addresses, strings.Fields(test.want)) || r.Reach() != test.reach {
+		if r.invite.Addresses = lan.Reachable(test.listening, machine); !slices.Equal(r.invite.Addresses, strings.Fields(test.want)) || r.Reach() != test.reach {
 			t.Errorf("%+v: got %v, reach %d", test, r.invite.Addresses, r.Reach())
 		}
 	}

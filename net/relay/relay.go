@@ -15,6 +15,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/edge"
 	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/lan"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/overlay"
@@ -138,7 +139,7 @@ func (r *Relay) listen(h hooks.Hooks, keys seed) error {
 	r.listener = edge.NewListener(inner, &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*certificate}})
 	r.invite = invite.Invite{Addresses: slices.Clone(c.Advertise), Room: wire.MainRoom, Key: keys.key("main key"), HostKey: keys.key("main host key")}
 	if len(c.Advertise) == 0 {
-		r.invite.Addresses = inviteAddresses(r.Address(), machineAddresses())
+		r.invite.Addresses = lan.Reachable(r.Address(), lan.Machine())
 	}
 	if r.invite.TLS = c.TLS || c.Certificate != nil || r.Reach() != ThisMachine; r.invite.TLS {
 		r.invite.Pins = pins(certificate, r.invite.Addresses)

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -222,6 +224,21 @@ func TestHealthAndMetrics(t *testing.T) {
 					t.Errorf("%s: status %d, and no %q", path, response.StatusCode, want)
 				}
 			}
+		}
+	})
+}
+
+func FuzzNewRoom(f *testing.F) {
+	f.Add(`{"name":"den","world":"tag","delay_us":-1,"size":2,"key":"correct horse"}`)
+	f.Add(`{"name":"den","world_data":"AAAA","delay_us":9223372036854775807}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		var asked wire.NewRoom
+		if json.Unmarshal([]byte(body), &asked) != nil {
+			return
+		}
+		listing, world, err := newListing(asked, 8)
+		if spec := listing.GetSpec(); err == nil && (world == nil || spec.GetSize() < 1 || spec.GetSize() > 8 || spec.GetDelayUs() > 250_000) {
+			t.Fatalf("%s made %v", body, spec)
 		}
 	})
 }

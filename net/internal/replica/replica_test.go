@@ -66,7 +66,7 @@ func TestAStaleRumbleKeepsItsSequenceAndLosesItsAction(t *testing.T) {
 
 func TestTheOutboxIsBoundedAndRenumbersForARoomThatForgot(t *testing.T) {
 	var o Outbox
-	for i := range 100 {
+	for i := range keep + 100 {
 		sequence, _ := o.Add(walk(0), int64(i)*1e6)
 		o.Seen(sequence, 0)
 	}

@@ -1,0 +1,106 @@
+package stream
+
+import (
+	"encoding/binary"
+	"slices"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/net/internal/pose"
+	"github.com/tandem-vr/tandem/net/internal/tally"
+	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+// sink keeps what it is sent only if asked to, so that a large room stays cheap.
+type sink struct {
+	keep bool
+	got  []byte
+	size int
+}
+
+func (s *sink) Stream(encoded []byte) {
+	if s.size += len(encoded); s.keep {
+		s.got = append(s.got, encoded...)
+	}
+}
+
+func (s *sink) message(t *testing.T) *pb.ServerMessage {
+	message := new(pb.ServerMessage)
+	if err := proto.Unmarshal(s.got, message); err != nil {
+		t.Fatal(err)
+	}
+	return message
+}
+
+// queue has players 1 and up standing a metre apart in a line.
+func queue(players int) (*Hub, []*sink) {
+	hub, sinks, places := NewHub(new(tally.Counts)), make([]*sink, players), new(rpb.Places)
+	for i := range sinks {
+		sinks[i] = new(sink)
+		hub.Listen(uint32(i+1), sinks[i])
+		places.Players, places.Positions = append(places.Players, uint32(i+1)), append(places.Positions, int32(10*i), 0, 0)
+	}
+	hub.Place(places)
+	return hub, sinks
+}
+
+// play has everyone send 60 poses a second.
+func play(hub *Hub, players, from, to, orderBytes int) {
+	var record [pose.RecordSize]byte
+	for tick := from; tick < to; tick++ {
+		for player := 1; player <= players; player++ {
+			if (tick+player)*6/10 != (tick+player+1)*6/10 {
+				binary.BigEndian.PutUint16(record[:], uint16(player))
+				hub.AddPose(record[:])
+			}
+		}
+		hub.Flush(int64(tick)*10_000, orderBytes)
+	}
+}
+
+func TestFarAvatarsThinOutOnlyAsFarAsTheBudgetNeeds(t *testing.T) {
+	for _, test := range []struct{ players, orderBytes, leastOfFarthest int }{{64, 50, 60}, {256, 50, 15}, {256, 1200, 4}, {1024, 50, 2}} {
+		hub, sinks := queue(test.players)
+		play(hub, test.players, 0, 50, test.orderBytes)
+		for _, s := range sinks {
+			s.size = 0
+		}
+		sinks[0].keep = true
+		play(hub, test.players, 50, 150, test.orderBytes)
+		counts := make([]int, test.players)
+		for record := range slices.Chunk(slices.Concat(sinks[0].message(t).GetPoses()...), pose.RecordSize) {
+			counts[Sender(record)-1]++
+		}
+		most := slices.MaxFunc(sinks, func(a, b *sink) int { return a.size - b.size }).size + 100*test.orderBytes
+		if most*8 > 2_000_000 || slices.Min(counts) < test.leastOfFarthest || test.players <= 256 && slices.Min(counts[:16]) != 60 {
+			t.Errorf("%+v: %d bit/s; the nearest came %d times a second and the farthest %d", test, most*8, slices.Min(counts[:16]), slices.Min(counts))
+		}
+	}
+}
+
+func TestEachListenerHearsTheNearestFewSpeakers(t *testing.T) {
+	hub, sinks := queue(20)
+	sinks[0].keep, sinks[9].keep = true, true
+	for _, player := range []uint32{20, 2, 10, 11, 7, 3, 15} {
+		hub.AddVoice(0, &pb.Voice{Player: player})
+	}
+	hub.Flush(0, 0)
+	for listener, want := range map[int][]uint32{1: {2, 10, 7, 3}, 10: {11, 7, 3, 15}} {
+		var heard []uint32
+		for _, voice := range sinks[listener-1].message(t).GetVoices() {
+			heard = append(heard, voice.GetPlayer())
+		}
+		if !slices.Equal(heard, want) {
+			t.Errorf("player %d heard %v, want %v", listener, heard, want)
+		}
+	}
+}
+
+func BenchmarkATickOf256(b *testing.B) {
+	hub, _ := queue(256)
+	for tick := 0; b.Loop(); tick++ {
+		play(hub, 256, tick, tick+1, 50)
+	}
+}
