@@ -94,6 +94,7 @@ func (p *Peer) keeper(ball int, but *member) (best *member) {
 func (p *Peer) own(i int, number uint64) {
 	p.balls[i] = ball{owned: true, claim: claim{number, p.self.ID}, since: p.now}
 	p.self.owned++
+	p.shareChanged = true
 	p.backUp(i)
 }
 
@@ -102,6 +103,7 @@ func (p *Peer) yield(i int, to claim) {
 	motion := p.share.Ball(i)
 	p.balls[i] = ball{claim: to, backup: &backup{motion: motion, stored: p.now, expires: p.now + fresh}}
 	p.self.owned--
+	p.shareChanged = true
 	// It stays in sight until its new owner has had time to stream it.
 	p.see(i, to, motion, p.now+p.interval()+linger)
 }

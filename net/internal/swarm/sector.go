@@ -7,25 +7,27 @@ import (
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
-	"google.golang.org/protobuf/proto"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
+// Balls change hands in rounds. The member with the lowest ID sends out sectors.
+// Each member at once hands over the balls that are in another's, and describes
+// its share, again whenever it gains a ball. When the descriptions add up to all
+// the balls, none is under way, and the next sectors are drawn from exact counts.
 const (
 	// turn is a whole circle of angles.
 	turn = 1 << 16
 	// marks is the most angles that describe a share.
 	marks = 33
-	// tenure is the least time for which a ball is kept, so that one on a border is not passed to and fro.
-	tenure = 150 * time.Millisecond
+	// A round lasts at least roundEvery, or restingRound if the last had nothing to
+	// do. One whose shares do not add up, as after a crash, ends after patience.
+	roundEvery   = 120 * time.Millisecond
+	restingRound = 300 * time.Millisecond
+	patience     = 600 * time.Millisecond
 	// The sectors stay as they are while every share is within this part of even, or one ball.
 	evenEnough = 0.02
-	// Balls in the middle of a handover are in no share, or in two. The sectors wait
-	// until the shares add up to within addsUp of all, but no longer than patience.
-	addsUp   = 0.04
-	patience = 700 * time.Millisecond
 )
 
 func angleOf(p mgl32.Vec3) uint32 {
@@ -50,13 +52,11 @@ func (p *Peer) sector(id view.PlayerID) (start, end uint32) {
 	return start, p.sectors.GetEnds()[i]
 }
 
-// handOver gives away the balls that are in another's sector.
-func (p *Peer) handOver() {
-	if p.sectors == nil {
-		return
-	}
+// handOver starts a round: it gives away the balls that are in another's sector.
+func (p *Peer) handOver(sectors *pb.PeerSectors) {
+	p.sectors, p.roundAt, p.shareChanged = sectors, p.now, true
 	for i := range p.balls {
-		if b := &p.balls[i]; !b.owned || p.now-b.since < tenure {
+		if !p.balls[i].owned {
 			continue
 		}
 		at, _ := slices.BinarySearch(p.sectors.GetEnds(), angleOf(p.share.Ball(i).Position)+1)
@@ -75,16 +75,14 @@ func (p *Peer) tellShare() {
 		}
 	}
 	slices.Sort(angles)
-	share := &pb.PeerShare{Owned: uint32(len(angles)), Angles: angles}
+	share := &pb.PeerShare{Owned: uint32(len(angles)), Angles: angles, Round: p.sectors.GetRound()}
 	if len(angles) > marks {
 		share.Angles = make([]uint32, marks)
 		for i := range share.Angles {
 			share.Angles[i] = angles[(i*(len(angles)-1)+marks/2)/(marks-1)]
 		}
 	}
-	if p.every(&p.due.share, time.Second) || !proto.Equal(share, p.toldShare) {
-		p.self.share, p.toldShare, p.members[0].to().Share = share, share, share
-	}
+	p.self.share, p.members[0].to().Share, p.shareChanged = share, share, false
 }
 
 // below estimates how many of a share's balls are at an angle less than this.
@@ -103,34 +101,35 @@ func below(share *pb.PeerShare, angle uint32) float64 {
 
 // drawSectors is the work of the member with the lowest ID. It gives each member an equal part of the balls.
 func (p *Peer) drawSectors() {
-	if p.members[0] != p.self {
+	if p.members[0] != p.self || p.now < p.due.sectors {
 		return
 	}
-	var owners []uint32
-	total, all, even := 0.0, float64(len(p.balls)), true
-	each := all / float64(len(p.members))
+	sectors := &pb.PeerSectors{Round: p.sectors.GetRound() + 1}
+	total, answered, settled := 0, true, true
+	even := float64(len(p.balls)) / float64(len(p.members))
 	for _, m := range p.members {
-		owners, total = append(owners, uint32(m.ID)), total+float64(m.share.GetOwned())
-		even = even && math.Abs(float64(m.share.GetOwned())-each) < max(1, evenEnough*each)
+		start, end := p.sector(m.ID)
+		angles, owned := m.share.GetAngles(), int(m.share.GetOwned())
+		sectors.Owners, total = append(sectors.Owners, uint32(m.ID)), total+owned
+		answered = answered && (start == end || m.share.GetRound() == p.sectors.GetRound())
+		settled = settled && math.Abs(float64(owned)-even) < max(1, evenEnough*even) &&
+			(len(angles) == 0 || angles[0] >= start && angles[len(angles)-1] < end)
 	}
-	due := p.every(&p.due.sectors, time.Second)
-	switch {
-	case even && slices.Equal(owners, p.sectors.GetOwners()):
-		p.balanced = p.now
-	case total > 0 && (math.Abs(total-all) <= addsUp*all || p.now-max(p.balanced, p.changed) > patience):
-		sectors := &pb.PeerSectors{Owners: owners}
-		for i := range len(owners) - 1 {
-			sectors.Ends = append(sectors.Ends, p.angleWith(total*float64(i+1)/float64(len(owners))))
+	if (!answered || total != len(p.balls)) && p.now-p.roundAt < patience {
+		return
+	}
+	if settled && slices.Equal(sectors.GetOwners(), p.sectors.GetOwners()) {
+		sectors.Ends, p.due.sectors = p.sectors.GetEnds(), p.now+restingRound
+	} else {
+		for i := range len(p.members) - 1 {
+			sectors.Ends = append(sectors.Ends, p.angleWith(float64(total*(i+1))/float64(len(p.members))))
 		}
-		sectors.Ends = append(sectors.Ends, turn)
-		due = due || !proto.Equal(sectors, p.sectors)
-		p.sectors, p.balanced = sectors, p.now
+		sectors.Ends, p.due.sectors = append(sectors.Ends, turn), p.now+roundEvery
 	}
-	if due && p.sectors != nil {
-		for _, m := range p.members {
-			m.to().Sectors = p.sectors
-		}
+	for _, m := range p.members {
+		m.to().Sectors = sectors
 	}
+	p.handOver(sectors)
 }
 
 // angleWith returns the angle that has so many balls below it.

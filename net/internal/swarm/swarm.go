@@ -27,7 +27,7 @@ const (
 	// stopped does not take all the others for silent. It simulates at most mostTicks.
 	longestStep = 100 * time.Millisecond
 	mostTicks   = 3
-	// reviewEvery is how often sectors and backups are looked at.
+	// reviewEvery is how often backups and streamed balls are looked at.
 	reviewEvery = 100 * time.Millisecond
 )
 
@@ -65,7 +65,10 @@ type Peer struct {
 	members []*member
 	changed time.Duration
 	balls   []ball
+	// sectors are those of the round that began at roundAt.
 	sectors *pb.PeerSectors
+	roundAt time.Duration
+	shareChanged bool
 	// met is when each pair of an own and another's ball last hit.
 	met map[[2]int]time.Duration
 
@@ -77,12 +80,9 @@ type Peer struct {
 
 	now, unstepped time.Duration
 	tick           uint64
-	due            struct{ review, stream, backup, player, share, sectors, settings time.Duration }
-	// toldPlayer and toldShare are the last that were sent.
+	due            struct{ review, stream, backup, player, sectors, settings time.Duration }
+	// toldPlayer is the last that was sent.
 	toldPlayer *pb.PeerPlayer
-	toldShare  *pb.PeerShare
-	// balanced is when the sectors were last drawn from shares that added up.
-	balanced time.Duration
 	events   []view.Event
 	players  []view.Player
 	// Remade counts the balls that this peer made afresh because nobody had them.
@@ -145,7 +145,7 @@ func (p *Peer) Part(id view.PlayerID) {
 // regroup has all that depends on who is here sent again at once.
 func (p *Peer) regroup() {
 	p.changed = p.now
-	p.due.backup, p.due.player, p.due.share, p.due.sectors = 0, 0, 0, 0
+	p.due.backup, p.due.player, p.due.sectors, p.shareChanged = 0, 0, 0, true
 }
 
 // Silent returns the peers whose connections should be ended.
@@ -178,7 +178,7 @@ func (p *Peer) Receive(from view.PlayerID, message *pb.PeerMessage) {
 		m.share = share
 	}
 	if sectors := message.GetSectors(); sectors != nil && m == p.members[0] {
-		p.sectors = sectors
+		p.handOver(sectors)
 	}
 	p.receiveClaims(m, message)
 	p.receiveStream(m, message)
@@ -193,11 +193,12 @@ func (p *Peer) Step(elapsed time.Duration) {
 		p.simulate()
 	}
 	if p.every(&p.due.review, reviewEvery) {
-		p.handOver()
 		p.reviewBackups()
 		p.forgetSights()
+	}
+	p.drawSectors()
+	if p.shareChanged {
 		p.tellShare()
-		p.drawSectors()
 	}
 	if p.every(&p.due.backup, backupEvery) {
 		p.sendBackups()

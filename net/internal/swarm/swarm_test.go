@@ -174,7 +174,7 @@ func pair(t *testing.T, seed uint64) (n *network, owners [2]*node) {
 		owners[ball] = n.nodes[slices.IndexFunc(n.nodes, func(o *node) bool { return o.balls[ball].owned })]
 		owners[ball].influence(0, 0, 22, 0)
 		// They stay their owners', wherever they go.
-		owners[ball].balls[ball].since = time.Hour
+		owners[ball].due.sectors = time.Hour
 		owners[ball].self.Position = mgl32.Vec3{0, 0, 20}
 	}
 	if owners[0] == owners[1] {
