@@ -66,8 +66,8 @@ type Peer struct {
 	changed time.Duration
 	balls   []ball
 	// sectors are those of the round that began at roundAt.
-	sectors *pb.PeerSectors
-	roundAt time.Duration
+	sectors      *pb.PeerSectors
+	roundAt      time.Duration
 	shareChanged bool
 	// met is when each pair of an own and another's ball last hit.
 	met map[[2]int]time.Duration
@@ -83,8 +83,8 @@ type Peer struct {
 	due            struct{ review, stream, backup, player, sectors, settings time.Duration }
 	// toldPlayer is the last that was sent.
 	toldPlayer *pb.PeerPlayer
-	events   []view.Event
-	players  []view.Player
+	events     []view.Event
+	players    []view.Player
 	// Remade counts the balls that this peer made afresh because nobody had them.
 	Remade int
 }

@@ -469,7 +469,9 @@ type PeerShare struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Owned uint32                 `protobuf:"varint,1,opt,name=owned,proto3" json:"owned,omitempty"`
 	// The angles of its balls at evenly spaced ranks, from the lowest to the highest.
-	Angles        []uint32 `protobuf:"varint,2,rep,packed,name=angles,proto3" json:"angles,omitempty"`
+	Angles []uint32 `protobuf:"varint,2,rep,packed,name=angles,proto3" json:"angles,omitempty"`
+	// The last sectors by which it has handed balls over.
+	Round         uint32 `protobuf:"varint,3,opt,name=round,proto3" json:"round,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -518,11 +520,19 @@ func (x *PeerShare) GetAngles() []uint32 {
 	return nil
 }
 
+func (x *PeerShare) GetRound() uint32 {
+	if x != nil {
+		return x.Round
+	}
+	return 0
+}
+
 // PeerSectors gives owners[i] the angles from ends[i-1], or 0, up to ends[i]. The last ends at 65,536.
 type PeerSectors struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Owners        []uint32               `protobuf:"varint,1,rep,packed,name=owners,proto3" json:"owners,omitempty"`
 	Ends          []uint32               `protobuf:"varint,2,rep,packed,name=ends,proto3" json:"ends,omitempty"`
+	Round         uint32                 `protobuf:"varint,3,opt,name=round,proto3" json:"round,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -569,6 +579,13 @@ func (x *PeerSectors) GetEnds() []uint32 {
 		return x.Ends
 	}
 	return nil
+}
+
+func (x *PeerSectors) GetRound() uint32 {
+	if x != nil {
+		return x.Round
+	}
+	return 0
 }
 
 // PeerClaim says who owns a ball. The higher number wins, and then the higher owner.
@@ -842,13 +859,15 @@ const file_tandem_v1_peer_proto_rawDesc = "" +
 	"\vPeerSetting\x12,\n" +
 	"\asetting\x18\x01 \x01(\v2\x12.tandem.v1.SettingR\asetting\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x16\n" +
-	"\x06author\x18\x03 \x01(\rR\x06author\"9\n" +
+	"\x06author\x18\x03 \x01(\rR\x06author\"O\n" +
 	"\tPeerShare\x12\x14\n" +
 	"\x05owned\x18\x01 \x01(\rR\x05owned\x12\x16\n" +
-	"\x06angles\x18\x02 \x03(\rR\x06angles\"9\n" +
+	"\x06angles\x18\x02 \x03(\rR\x06angles\x12\x14\n" +
+	"\x05round\x18\x03 \x01(\rR\x05round\"O\n" +
 	"\vPeerSectors\x12\x16\n" +
 	"\x06owners\x18\x01 \x03(\rR\x06owners\x12\x12\n" +
-	"\x04ends\x18\x02 \x03(\rR\x04ends\"M\n" +
+	"\x04ends\x18\x02 \x03(\rR\x04ends\x12\x14\n" +
+	"\x05round\x18\x03 \x01(\rR\x05round\"M\n" +
 	"\tPeerClaim\x12\x12\n" +
 	"\x04ball\x18\x01 \x01(\rR\x04ball\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\x12\x14\n" +

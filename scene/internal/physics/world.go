@@ -3,8 +3,8 @@
 package physics
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/tandem-vr/tandem/scene/internal/grid"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
@@ -108,7 +108,9 @@ func (w *World) find(id ID) (int, bool) {
 	if n := len(w.bodies); n == 0 || w.bodies[n-1].ID < id {
 		return n, false
 	}
-	return slices.BinarySearchFunc(w.bodies, id, func(b Body, id ID) int { return cmp.Compare(b.ID, id) })
+	// Not slices.BinarySearchFunc, which copies each body that it looks at.
+	i := sort.Search(len(w.bodies), func(i int) bool { return w.bodies[i].ID >= id })
+	return i, w.bodies[i].ID == id
 }
 
 // Body returns a body, or nil. It is valid until the next Add or Remove.
