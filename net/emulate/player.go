@@ -10,6 +10,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/delay"
 	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/memnet"
 )
 
 // Bounds on a skewed clock. Two cheap crystals can part by twice this drift.
@@ -84,5 +85,14 @@ func withConn(ctx context.Context, wrap func(net.Conn) net.Conn) context.Context
 func WithSkewedClock(ctx context.Context, random *rand.Rand) context.Context {
 	h := hooks.From(ctx)
 	h.Clock = clock.New(time.Duration(random.Int64N(int64(maxOffset))), (2*random.Float64()-1)*maxDrift)
+	return hooks.With(ctx, h)
+}
+
+// WithMemoryNetwork returns a context whose relays and clients reach each other without sockets, so
+// that a lone relay and its players can run on the virtual time of testing/synctest. The relay must
+// listen on an IP address, with a port that is not 0. Add a last hop or a meter after this.
+func WithMemoryNetwork(ctx context.Context) context.Context {
+	h, network := hooks.From(ctx), new(memnet.Network)
+	h.Listen, h.Dial = network.Listen, network.Path(func() time.Duration { return 0 }).Dial
 	return hooks.With(ctx, h)
 }

@@ -53,8 +53,9 @@ type pair struct {
 	lag        time.Duration
 	conflicted bool
 
-	mu     sync.Mutex
-	tagged [2]time.Time
+	// When each player last heard a shot, and was last told of a hit. Only one pair shoots.
+	mu           sync.Mutex
+	shot, tagged [2]time.Time
 }
 
 func (p *pair) leave() {
@@ -113,11 +114,25 @@ func (p *pair) takePlaces() error {
 }
 
 func (p *pair) hear(who int, e view.Event) {
-	if e.Kind == view.Tagged && e.Player == p.players[0].Me() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if e.Kind == view.Tagged {
 		p.tagged[who] = time.Now()
+	} else if e.Kind == view.Sounded && e.Text == view.SoundShot {
+		p.shot[who] = time.Now()
 	}
+}
+
+// since returns those of two times that are after a moment.
+func (p *pair) since(moment time.Time, times *[2]time.Time) (after [2]time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for who, at := range times {
+		if !at.Before(moment) {
+			after[who] = at
+		}
+	}
+	return after
 }
 
 func (p *pair) between(leastMS, mostMS int) time.Duration {

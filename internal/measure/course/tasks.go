@@ -86,21 +86,16 @@ func shooting(p *pair) {
 	p.send(0, &pb.Input{Action: &pb.Input_Shoot{Shoot: &pb.Shoot{
 		Hand: pb.Hand_HAND_RIGHT, SeenTick: p.views[0].Tick, Origin: millis(chest), Direction: millis(p.body(0, 1).Sub(p.body(0, 0))),
 	}}})
-	var verdicts [2]time.Time
-	p.await(time.Second, func(who int) bool {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.tagged[who].After(acted) {
-			verdicts[who] = p.tagged[who]
-		}
-		return !verdicts[who].IsZero()
-	})
-	p.timed(0, acted, verdicts)
+	p.await(patience, func(who int) bool { return !p.since(acted, &p.shot)[who].IsZero() })
+	p.timed(0, acted, p.since(acted, &p.shot))
+	p.pause(20 * time.Millisecond)
+	verdicts := p.since(acted, &p.tagged)
 	p.conflicted = verdicts[0].IsZero() != verdicts[1].IsZero()
 	p.judge(!verdicts[0].IsZero() && !verdicts[1].IsZero())
 }
 
-// race has both grab one ball, a moment apart, and pull it to their own side.
+// race has both grab one ball, a moment apart, and pull it to their own side. It is timed to
+// when each sees the earlier one hold it.
 func race(p *pair) {
 	const ball = "ball"
 	home := p.places[0].Add(p.places[1]).Mul(0.5).Add(mgl32.Vec3{0, 0.21, 0})
@@ -120,9 +115,9 @@ func race(p *pair) {
 			take(1 - first)
 		}
 		p.conflicted = p.conflicted || len(holders(0)) > 0 && len(holders(1)) > 0 && !slices.Equal(holders(0), holders(1))
-		return len(holders(who)) > 0
+		return slices.Equal(holders(who), winner)
 	}
-	p.timed(first, acted, p.await(patience, watch))
+	p.timed(first, acted, p.await(time.Second, watch))
 	// Whoever is to give way needs time to hear of the other's grab.
 	for end := time.Now().Add(2*p.lag + 200*time.Millisecond); time.Now().Before(end) && p.glance(); {
 		watch(0)

@@ -1,0 +1,100 @@
+package experiment
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+const everySetting = `version = 1
+title = "Every setting"
+hide = ["metrics", "ghosts"]
+
+[[condition]]
+name = "all"
+model = "predicted"
+delay = "100 ms"
+latency = "20ms"
+jitter = "5ms"
+loss_percent = 2
+acknowledged = true
+time_to_act = "50ms"
+rate_hz = 20
+second_order = true
+threshold_mm = 50
+heartbeat = "2s"
+convergence = "curve"
+sending = "destinations"
+`
+
+func TestEverySettingReachesTheRoom(t *testing.T) {
+	plan, err := Parse(everySetting)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := &pb.Conditions{
+		Model: "predicted", DelayUs: 100_000, LatencyUs: 20_000, JitterUs: 5000, LossPermille: 20, Acknowledged: true, ActUs: 50_000, RateHz: 20,
+		SecondOrder: true, ThresholdMm: 50, HeartbeatUs: 2_000_000, Convergence: pb.Convergence_CONVERGENCE_CURVE, Sending: pb.Sending_SENDING_DESTINATIONS,
+		HideMetrics: true, HideGhosts: true,
+	}
+	if got := plan.Conditions[0].Settings; !proto.Equal(got, want) || !plan.Record || plan.TimeLimit != defaultTimeLimit {
+		t.Errorf("got %v in %+v", got, plan)
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	for _, c := range []struct{ old, new, want string }{
+		{"jitter", "jiter", `line 10: an experiment has no setting "condition.jiter"`},
+		{`"20ms"`, "20", "is not a length of time"},
+		{`"20ms"`, `"soon"`, `line 9: "soon" is not a length of time`},
+		{`"20ms"`, `"2s"`, `condition 1, "all": the added latency is 2000 ms, and must be from 0 to 300`},
+		{`"predicted"`, `"psychic"`, `there is no model "psychic"`},
+		{`"curve"`, `"bend"`, "choose from linear, snap, curve"},
+		{`"ghosts"`, `"hands"`, "choose from metrics, notices, ghosts"},
+		{"= 2\n", "= nan\n", "no percentage"},
+		{`name = "all"`, "", "a name of its own"},
+		{"version = 1", "version = 2", "update Tandem"},
+		{"version = 1", "", "version = 1"},
+		{"[[condition]]", "[[condition]", "line 5"},
+	} {
+		if _, err := Parse(strings.Replace(everySetting, c.old, c.new, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("with %q: got %v, want %q", c.new, err, c.want)
+		}
+	}
+}
+
+func TestOrdersBalancePlacesAndCarryOver(t *testing.T) {
+	for n := 2; n <= 7; n++ {
+		plan := new(Plan)
+		for i := range n {
+			plan.Conditions = append(plan.Conditions, Condition{Name: fmt.Sprint(i)})
+		}
+		counts := map[string]int{}
+		for row := 1; row <= plan.Orders(); row++ {
+			order := plan.Order(row)
+			for place, condition := range order {
+				if counts[fmt.Sprint(condition.Name, " at ", place)]++; place > 0 {
+					counts[condition.Name+" after "+order[place-1].Name]++
+				}
+			}
+		}
+		for what, count := range counts {
+			if count != plan.Orders()/n || len(counts) != n*n+n*(n-1) {
+				t.Errorf("of %d conditions, %s comes %d times", n, what, count)
+			}
+		}
+	}
+}
+
+func FuzzPlan(f *testing.F) {
+	f.Add(everySetting)
+	f.Fuzz(func(t *testing.T, text string) {
+		if plan, err := Parse(text); err == nil && len(plan.Order(1)) != len(plan.Conditions) {
+			t.Error("an order leaves out a condition")
+		}
+	})
+}
