@@ -3,7 +3,9 @@
 package proof
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -37,13 +39,13 @@ func killOne(t *testing.T, c cluster, p *party, victim int) {
 }
 
 func TestFullKillingTheArbitersRelayResumesPlay(t *testing.T) {
-	c := startCluster(t)
+	c := startCluster(t, 3)
 	p := startParty(t, c.invites())
 	killOne(t, c, p, c.index(p.player(0).Status().Arbiter))
 }
 
 func TestFullKillingAnotherRelayCostsOnlyItsPlayers(t *testing.T) {
-	c := startCluster(t)
+	c := startCluster(t, 3)
 	p := startParty(t, c.invites())
 	arbiter := p.player(0).Status().Arbiter
 	killOne(t, c, p, (c.index(arbiter)+1)%3)
@@ -52,9 +54,34 @@ func TestFullKillingAnotherRelayCostsOnlyItsPlayers(t *testing.T) {
 	}
 }
 
+func TestFullKillingTheArbiterAndTheStoresLeaderResumesPlay(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 5)
+	p := startParty(t, c.invites())
+	arbiter, leader := c.index(p.player(0).Status().Arbiter), -1
+	await(t, "the store to have a leader", func() bool {
+		leader = slices.IndexFunc(c, func(relay *process) bool { return relay.metrics()["tandem_store_leader"] > 0 })
+		return leader >= 0
+	})
+	p.forget()
+	c[leader].end(syscall.SIGKILL)
+	c[arbiter].end(syscall.SIGKILL)
+	await(t, "another arbiter", func() bool { return c.index(p.player(arbiter).Status().Arbiter) != arbiter })
+	p.agree()
+	var others []int
+	for i := range c {
+		if i != arbiter && i != leader {
+			others = append(others, i)
+		}
+	}
+	inputs, poses := p.pauses(others[0], others[1])
+	t.Logf("the others went %v without inputs and %v without each other's poses", inputs, poses)
+}
+
 // restartAll stops every relay at once and starts them again. It returns the ticks of play that were lost.
 func restartAll(t *testing.T, signal syscall.Signal) uint64 {
-	c := startCluster(t)
+	t.Parallel()
+	c := startCluster(t, 3)
 	p := startParty(t, c.invites())
 	// Long enough that a room which started afresh would show.
 	await(t, "a room worth saving", func() bool { return p.tick(0) > 650 })
@@ -80,24 +107,21 @@ func restartAll(t *testing.T, signal syscall.Signal) uint64 {
 	stopping.Wait()
 	// What was sealed is shown one delay later.
 	time.Sleep(500 * time.Millisecond)
-	reached, resumed := p.tick(0), make(chan uint64, 1)
-	p.player(0).Listen(client.Listener{Resync: func(string) {
-		select {
-		case resumed <- 0:
-		default:
-		}
-	}})
+	reached, resumed := p.tick(0), new(atomic.Bool)
+	p.player(0).Listen(client.Listener{Resync: func(string) { resumed.Store(true) }})
 	invites, start := c.invites(), time.Now()
 	for _, relay := range c {
 		relay.start()
 	}
 	lowest := reached
-	await(t, "the room to go on", func() bool {
+	var took time.Duration
+	await(t, "the room to go on past where it was", func() bool {
 		tick := p.tick(0)
-		lowest = min(lowest, tick)
-		return len(resumed) > 0 && tick != reached
+		if lowest = min(lowest, tick); took == 0 && resumed.Load() {
+			took = time.Since(start).Round(10 * time.Millisecond)
+		}
+		return took > 0 && tick > reached+10
 	})
-	took := time.Since(start).Round(10 * time.Millisecond)
 	for i, relay := range c {
 		if relay.ready(); relay.invite != invites[i] {
 			t.Errorf("%s's invite changed from %s to %s", relay.site, invites[i], relay.invite)

@@ -43,7 +43,7 @@ func TestRealPacketLoss(t *testing.T) {
 	if name := strings.TrimSpace(run(t, "", "ip", "netns", "identify")); name != os.Getenv(inside) {
 		t.Fatalf("this is the namespace %q, and not the test's own", name)
 	}
-	c := startCluster(t)
+	c := startCluster(t, 3)
 	p := startParty(t, append(c.invites(), c.invites()...))
 	run(t, `table inet lossy {
 		chain input {

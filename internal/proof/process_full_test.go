@@ -4,6 +4,7 @@ package proof
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -26,6 +27,11 @@ const patience = 60 * time.Second
 var binary string
 
 func TestMain(m *testing.M) {
+	flag.StringVar(&binary, "binary", "", "a tandem program to try, in place of building one")
+	if flag.Parse(); binary != "" {
+		m.Run()
+		return
+	}
 	folder, err := os.MkdirTemp("", "tandem-proof")
 	if err != nil {
 		panic(err)
@@ -181,13 +187,13 @@ func (p *process) metrics() map[string]float64 {
 
 type cluster []*process
 
-// startCluster runs three relays with NATS embedded.
-func startCluster(t testing.TB) cluster {
-	addresses := freeAddresses(t, 6)
+// startCluster runs relays with NATS embedded.
+func startCluster(t testing.TB, size int) cluster {
+	addresses := freeAddresses(t, 2*size)
 	var c cluster
-	for i := range 3 {
-		args := []string{"--cluster", addresses[3+i]}
-		for _, peer := range addresses[3:] {
+	for i := range size {
+		args := []string{"--cluster", addresses[size+i]}
+		for _, peer := range addresses[size:] {
 			args = append(args, "--peer", peer)
 		}
 		c = append(c, newProcess(t, fmt.Sprint("site", i+1), addresses[i], args...))

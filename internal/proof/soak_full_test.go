@@ -21,7 +21,7 @@ func TestSoak(t *testing.T) {
 	if *soakFor == 0 {
 		t.Skip("give -soak")
 	}
-	c := startCluster(t)
+	c := startCluster(t, 3)
 	residents := startParty(t, c.invites())
 	random := rand.New(rand.NewPCG(1, 0))
 	var heap, goroutines []float64
