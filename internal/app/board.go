@@ -38,8 +38,11 @@ func (r *room) drawBoard(area *ui.Rect) {
 			}
 		}
 		// A world with settings has its buttons beside those.
-		if len(r.view.Settings) == 0 && !r.captures() {
-			r.drawCommands(in)
+		if len(r.view.Settings) > 0 || r.captures() && !b.Done {
+			return
+		}
+		if r.drawCommands(in); r.captures() && len(r.view.Commands) > 0 {
+			c.Text(in.CutTop(22), r.either("Tab frees the mouse.", "Back lets you press it."), ui.Small.Centred())
 		}
 	})
 }

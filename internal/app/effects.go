@@ -55,7 +55,14 @@ func (e *effects) add(one effect) {
 func (e *effects) feel(now time.Time, event view.Event) {
 	e.felt = now
 	if event.Duration >= jolt && event.Amplitude >= joltAmplitude {
-		e.flash = flash{now, ui.White, 0.5}
+		e.light(flash{now, ui.White, 0.7})
+	}
+}
+
+// light lets one flash end before the next begins, so that no room can make the window strobe.
+func (e *effects) light(f flash) {
+	if f.began.Sub(e.flash.began) >= flashTime {
+		e.flash = f
 	}
 }
 
@@ -100,6 +107,6 @@ func (r *room) decorate() {
 func (r *room) drawFlash() {
 	f := r.effects.flash
 	if t := progress(r.now, f.began, flashTime); t < 1 {
-		r.ui.Vignette(r.ui.Bounds.H/5, ui.Fade(f.colour, 0.75*f.strength*(1-t)))
+		r.ui.Vignette(r.ui.Bounds.H/8, ui.Fade(f.colour, 0.6*f.strength*(1-t)))
 	}
 }

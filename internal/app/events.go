@@ -89,6 +89,12 @@ func (r *room) hear(e timedEvent) {
 		}
 	case view.Completed:
 		r.notices.add(e.at, "Done: "+e.Text, ui.Accent)
+	case view.Tagged:
+		if mine {
+			r.chat.add(e.at, "", "You tagged "+r.who(e.Other).Name, ui.Muted)
+		} else if e.Other == r.me.ID {
+			r.chat.add(e.at, "", player.Name+" tagged you", ui.Muted)
+		}
 	case view.Lost:
 		if verdict := r.verdict(e.Event); verdict != "" {
 			r.notices.add(e.at, verdict, r.who(e.Other).Colour)
@@ -100,7 +106,7 @@ func (r *room) hear(e timedEvent) {
 	switch {
 	case e.Kind == view.Rumbled:
 		r.effects.add(effect{kind: beacon, began: r.now, player: e.Player, at: player.Position, colour: player.Colour})
-		r.effects.flash = flash{r.now, player.Colour, 1}
+		r.effects.light(flash{r.now, player.Colour, 1})
 	case e.Kind == view.Felt && concerns(e.Event, r.me.ID):
 		r.effects.feel(r.now, e.Event)
 	}

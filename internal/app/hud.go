@@ -85,9 +85,9 @@ func (r *room) drawStatus(row ui.Rect) {
 	case misfit(s) && !r.hidden().GetHideNotices():
 		light = ui.Warn
 	}
-	numbers := fmt.Sprintf("delay %.0f ms · ping %.0f ms", millis(s.Delay), millis(s.Ping))
+	numbers := fmt.Sprintf("delay %.0f ms · ping %.0f ms", millis(s.Delay), max(1, millis(s.Ping)))
 	if !delays(s.Model) {
-		numbers = fmt.Sprintf("ping %.0f ms", millis(s.Ping))
+		numbers = fmt.Sprintf("ping %.0f ms", max(1, millis(s.Ping)))
 	}
 	if r.hidden().GetHideMetrics() {
 		numbers = ""
@@ -129,6 +129,8 @@ func (r *room) hints() []hint {
 		list = []hint{r.hint(desk.Pointer, "Back to playing"), {r.either("Arrows", "Pad"), "Move about the panels"}}
 	case r.pilot == nil:
 		list = []hint{{walk, "Fly"}, r.hint(desk.Run, "Faster"), r.hint(desk.Plots, "Plots")}
+	case r.crank.thing != 0:
+		list = []hint{{r.either("Wheel", "RB"), "Turn it"}, {r.either("Mouse", "Right stick"), "Or circle its hub"}, r.hint(desk.PutDown, "Let go")}
 	case r.holding():
 		list = []hint{{r.either("Wheel", "LB RB"), "Nearer, farther"}, r.hint(desk.PutDown, "Let go"), r.hint(desk.RightHand, "Throw (hold for harder)")}
 	case r.view.Regions:
@@ -196,6 +198,10 @@ func (r *room) drawCrosshair() {
 	if charge := r.body.Charge(); charge > 0 {
 		c.Ring(centre, 18, 6, shade)
 		c.Arc(centre, 18, -math.Pi/2, (2*charge-0.5)*math.Pi, 4, ui.Mix(ui.Accent, ui.Warn, charge))
+	}
+	if goal, found := r.goalIn(view.Right); found && goal.Kind == view.Turn {
+		c.Ring(centre, 26, 6, shade)
+		c.Arc(centre, 26, -math.Pi/2, (2*goal.Progress-0.5)*math.Pi, 4, ui.Warn)
 	}
 	thing := r.view.Thing(r.state.Hands[view.Right].Target)
 	if thing == nil || r.pointing || r.holding() || thing.ID == r.me.Rides {

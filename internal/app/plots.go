@@ -60,6 +60,10 @@ func (r *room) hasPlots() bool { return r.client != nil && !r.hidden().GetHideMe
 
 func (r *room) drawPlots(area *ui.Rect) {
 	c, m, s := r.ui, &r.metrics, &r.status
+	roundTrip := "no input yet"
+	if s.InputRoundTrip > 0 {
+		roundTrip = ms(s.InputRoundTrip)
+	}
 	c.Card(area, ui.Glass, func(in *ui.Rect) {
 		head := in.Row(16, 6)
 		c.Text(head, "YOUR CONNECTION", ui.Caption.In(ui.Muted))
@@ -72,7 +76,7 @@ func (r *room) drawPlots(area *ui.Rect) {
 			colour ui.Colour
 		}{
 			{"Ping", ms(s.Ping), &m.ping, 10, ui.Accent},
-			{"Input round trip", ms(s.InputRoundTrip), &m.roundTrip, millis(s.Delay), ui.Accent},
+			{"Input round trip", roundTrip, &m.roundTrip, millis(s.Delay), ui.Accent},
 			{"Processing time", fmt.Sprintf("%.2f ms", millis(s.Processing)), &m.processing, 1, ui.Blue},
 			{"Clock error bound", "± " + ms(s.ClockError), &m.clock, 5, ui.Blue},
 			{"Late", fmt.Sprint(s.Late), &m.late, 5, ui.Warn},

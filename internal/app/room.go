@@ -43,6 +43,7 @@ type room struct {
 	// pilot is nil for an observer.
 	pilot *pilot.Pilot
 	body  desk.Body
+	crank crank
 	eye   eye
 	// pointing: the mouse and the steering keys work the panels, not the player.
 	pointing bool
@@ -269,6 +270,7 @@ func (r *room) play(in *desk.Intent) {
 		r.walkOnMap(in)
 	}
 	r.pilot.Follow(r.view.Player(r.me.ID))
+	r.assist(in)
 	r.state = r.body.Drive(r.pilot, r.now, in)
 	r.placeCamera()
 	if in.Pressed(desk.WalkThere) || in.Pressed(desk.Teleport) {

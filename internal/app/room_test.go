@@ -137,6 +137,64 @@ func TestArenaIsWorkedFromAbove(t *testing.T) {
 	u.until("the setting", func() bool { return gravity() == 1.6 })
 }
 
+func TestWorldsTasksCanBeDoneFromADesk(t *testing.T) {
+	takeGoal := func(u *user) view.Goal {
+		var goal view.Goal
+		u.until("the goal's thing in hand", func() bool {
+			if len(u.room.view.Board.Goals) == 0 {
+				return false
+			}
+			goal = u.room.view.Board.Goals[0]
+			if thing := u.room.view.Thing(goal.Thing); !u.room.holding() {
+				if u.aim(thing.Position); u.room.state.Hands[view.Right].Target == goal.Thing {
+					u.holding.Walk = mgl32.Vec2{}
+					u.tap(desk.RightHand)
+				} else {
+					u.holding.Walk = mgl32.Vec2{0, 1}
+				}
+			}
+			return u.room.me.Holds[view.Right] == goal.Thing
+		})
+		return goal
+	}
+	firstStepDone := func(u *user) bool { return u.room.view.Board.Rows[0].Mark == view.Finished }
+
+	t.Run("a part goes home when the crosshair is on its place", func(t *testing.T) {
+		u := player(t, startRelay(t, relay.Config{World: "hangar"}).Invite(), "ana")
+		goal := takeGoal(u)
+		u.until("the part to snap", func() bool {
+			u.aim(goal.Position)
+			if u.holding.Walk[1] = 0; goal.Position.Sub(u.room.me.Position).Len() > 2.5 {
+				u.holding.Walk[1] = 1
+			}
+			return firstStepDone(u)
+		})
+	})
+	t.Run("a lever turns with the wheel", func(t *testing.T) {
+		u := player(t, startRelay(t, relay.Config{World: "rig"}).Invite(), "ana")
+		takeGoal(u)
+		u.sees("Turn it")
+		u.holding.Wheel = 0.2
+		u.until("the lever to turn", func() bool { return firstStepDone(u) })
+	})
+	t.Run("a bicycle is mounted, ridden and left", func(t *testing.T) {
+		u := player(t, startRelay(t, relay.Config{}).Invite(), "ana")
+		bicycle := u.room.view.Things[slices.IndexFunc(u.room.view.Things, func(t view.Thing) bool { return strings.HasPrefix(t.Name, "bicycle") })]
+		u.room.pilot.Teleport(bicycle.Position.Add(mgl32.Vec3{1.2, -bicycle.Position[1], 0}))
+		u.until("the bicycle in reach", func() bool {
+			u.aim(bicycle.Position)
+			return u.room.view.Thing(u.room.state.Hands[view.Right].Target) != nil && u.room.me.Position.Sub(bicycle.Position).Len() < 2
+		})
+		u.tap(desk.RightHand)
+		u.sees("Get off")
+		from := u.room.me.Position
+		u.holding.Walk = mgl32.Vec2{0, 1}
+		u.until("the ride", func() bool { return u.room.me.Position.Sub(from).Len() > 1.5 })
+		u.tap(desk.RightHand)
+		u.until("getting off", func() bool { return u.room.me.Rides == 0 })
+	})
+}
+
 func TestNoticesWaitOutABlip(t *testing.T) {
 	var n notices
 	start := time.Unix(1, 0)

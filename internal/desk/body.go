@@ -37,6 +37,8 @@ type Body struct {
 	InvertLook  bool
 	// Shoulder is where the line of sight passes the head, in a view from behind.
 	Shoulder mgl32.Vec3
+	// Placed, unless nil, puts a hand and what it holds at a point of tracking space.
+	Placed [2]*mgl32.Vec3
 
 	now, waveEnd time.Time
 	grips        [2]grip
@@ -72,7 +74,11 @@ func (b *Body) Drive(p Pilot, now time.Time, in *Intent) pilot.State {
 		if b.grips[side].stage != open && state.Hands[side].Held == 0 {
 			b.grips[side].stage, c.Hands[side].Trigger, again = open, 0, true
 		}
-		p.Reach(view.Side(side), in.Wheel*wheelReach+in.Axis(Nearer, Farther)*keyReach*elapsed)
+		reach := in.Wheel*wheelReach + in.Axis(Nearer, Farther)*keyReach*elapsed
+		if b.Placed[side] != nil {
+			reach = -math.MaxFloat32
+		}
+		p.Reach(view.Side(side), reach)
 	}
 	if again {
 		c.Hands[view.Right].Primary = false
@@ -153,5 +159,8 @@ func (b *Body) hand(side view.Side, head view.Pose, in *Intent, elapsed float32)
 		view.Pose{Position: mgl32.Vec3{0.3 * out, -0.35, -0.54}, Rotation: turned(0.15*out, 0.2)})
 	h.Grip = rest.Blend(pilot.Within(head, task), b.raised[side])
 	h.Aim = pilot.Within(head, aim)
+	if place := b.Placed[side]; place != nil {
+		h.Grip.Position = *place
+	}
 	return h
 }

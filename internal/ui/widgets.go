@@ -156,16 +156,32 @@ func (c *Context) nudge(t Touch) int {
 // Range is what a slider can be set to. A Step of 0 allows any value.
 type Range struct{ Min, Max, Step float64 }
 
+// power skews a slider with more steps than it has pixels, so that its small values can be told apart.
+func (r Range) power() float64 {
+	if r.Step >= 1 && r.Max-r.Min > 300*r.Step {
+		return 3
+	}
+	return 1
+}
+
+// stride is about how far a key moves a slider from a value.
+func (r Range) stride(from float64) float64 {
+	if r.power() > 1 {
+		return (from - r.Min) / 8
+	}
+	return (r.Max - r.Min) / 50
+}
+
 // Slider changes a number. It reports whether it is being dragged or was nudged.
 func (c *Context) Slider(id string, r Rect, value *float64, within Range) bool {
 	t := c.sense(id, r)
 	track, width := r.Inset(8, r.H/2-2), within.Max-within.Min
 	by := c.nudge(t)
 	if t.Held {
-		*value = within.Min + width*float64((c.In.Pointer.X-track.X)/track.W)
+		*value = within.Min + width*math.Pow(float64((c.In.Pointer.X-track.X)/track.W), within.power())
 	}
 	if t.Held || by != 0 {
-		*value += float64(by) * max(within.Step, width/50)
+		*value += float64(by) * max(within.Step, within.stride(*value))
 		if within.Step > 0 {
 			*value = within.Min + math.Round((*value-within.Min)/within.Step)*within.Step
 		}
@@ -173,7 +189,7 @@ func (c *Context) Slider(id string, r Rect, value *float64, within Range) bool {
 	}
 	c.Box(track, 2, Mix(Raised, White, 0.1))
 	if width > 0 {
-		track.W *= float32(min(max((*value-within.Min)/width, 0), 1))
+		track.W *= float32(math.Pow(min(max((*value-within.Min)/width, 0), 1), 1/within.power()))
 	}
 	c.Box(track, 2, Accent)
 	radius := float32(7)

@@ -1,0 +1,72 @@
+package app
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// A mouse has no depth and makes poor circles, so the hands get help with a world's goals.
+const (
+	// A carried thing goes to its goal's depth once the crosshair is within aimNear metres of that.
+	aimNear = 0.7
+	// A valve turns wheelTurn radians for a notch of the wheel, or keyTurn a second.
+	wheelTurn, keyTurn = 0.4, 3
+	// A hand that jumps half a turn could have gone either way, so a frame turns it less than that.
+	mostTurn = 1.2
+	// Nearer the hub than hubGap metres, the crosshair has no angle.
+	hubGap = 0.04
+)
+
+// crank is a hand on something that turns.
+type crank struct {
+	thing view.ThingID
+	// spoke is the way from the hub to the crosshair, and extra how far keys have turned the hand beyond it.
+	spoke mgl32.Vec3
+	extra float32
+}
+
+// goalIn finds the goal whose thing a hand holds.
+func (r *room) goalIn(side view.Side) (view.Goal, bool) {
+	for _, goal := range r.view.Board.Goals {
+		if goal.Thing != 0 && goal.Thing == r.state.Hands[side].Held {
+			return goal, true
+		}
+	}
+	return view.Goal{}, false
+}
+
+func (r *room) assist(in *desk.Intent) {
+	ray, before := r.sightLine(), r.crank
+	r.body.Placed, r.crank = [2]*mgl32.Vec3{}, crank{}
+	for _, side := range [...]view.Side{view.Right, view.Left} {
+		goal, found := r.goalIn(side)
+		if !found || r.state.Headset {
+			continue
+		}
+		held, depth := r.me.Position.Add(r.state.Hands[side].Point), goal.Position.Sub(ray.From).Dot(ray.Along)
+		miss := ray.At(depth).Sub(goal.Position)
+		switch {
+		case goal.Kind == view.Bring && depth > 0 && miss.Len() < aimNear:
+			r.pilot.Reach(side, (depth-held.Sub(ray.From).Dot(ray.Along))*min(1, 5*r.elapsed))
+		case goal.Kind == view.Turn && r.crank.thing == 0:
+			r.crank = crank{thing: goal.Thing, spoke: across(goal.Axis, mgl32.Vec3{0.1, 1, 0.2})}
+			if before.thing == goal.Thing {
+				r.crank = before
+			}
+			if spoke := across(goal.Axis, miss); spoke.Len() > hubGap {
+				r.crank.spoke = spoke
+			}
+			// Either way of the wheel turns it on, since nobody can tell which should.
+			r.crank.extra += min(mostTurn, float32(math.Abs(float64(in.Wheel)))*wheelTurn+max(0, in.Axis(desk.Nearer, desk.Farther))*keyTurn*r.elapsed)
+			rim := mgl32.QuatRotate(r.crank.extra, goal.Axis).Rotate(r.crank.spoke.Normalize()).Mul(0.3)
+			r.body.Placed[side] = new(r.state.Space.Rotation.Conjugate().Rotate(goal.Position.Add(rim).Sub(r.me.Position)))
+		}
+	}
+}
+
+// across is the part of v that is square to an axis.
+func across(axis, v mgl32.Vec3) mgl32.Vec3 { return v.Sub(axis.Mul(v.Dot(axis))) }
