@@ -32,7 +32,8 @@ func (r *room) drawInvite(in *ui.Rect) {
 		}
 	case r.status.Host && r.client != nil:
 		section(c, in, "Your own invite", "This one has the host's rights. Keep it to come back with them, and give it to nobody.")
-		r.drawCopyable(in, r.ticket, "Copy your own", ui.Plain)
+		// It is not shown, since screens get shared.
+		r.drawCopyButton(in, r.ticket, "Copy your own", ui.Plain)
 		r.drawCloseRoom(in)
 	}
 }
@@ -70,7 +71,11 @@ func advice(reach relay.Reach, port string) (string, ui.Colour) {
 func (r *room) drawCopyable(in *ui.Rect, text, label string, look ui.Look) {
 	c := r.ui
 	c.Card(in, ui.Well, func(inside *ui.Rect) { c.Paragraph(inside, text, ui.Body.Sized(13).In(ui.Accent)) })
-	row := in.Row(38, 8)
+	r.drawCopyButton(in, text, label, look)
+}
+
+func (r *room) drawCopyButton(in *ui.Rect, text, label string, look ui.Look) {
+	c, row := r.ui, in.Row(38, 8)
 	if c.Button(row.CutLeft(170), label, look) {
 		r.copied, r.copiedAt, r.copyError = text, r.now, c.Clipboard.Write(text)
 	}

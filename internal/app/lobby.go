@@ -61,7 +61,7 @@ func (l *lobby) frame() {
 		l.drawEntrance(area.CutLeft(min(360, area.W*0.34)))
 		area.CutLeft(min(36, area.W/24))
 		if l.survey.found != nil {
-			rooms := area.CutBottom(min(52+32*float32(len(l.survey.found.rooms)), area.H*0.36))
+			rooms := area.CutBottom(min(58+32*float32(len(l.survey.found.rooms)), area.H*0.36))
 			area.CutBottom(12)
 			l.drawSites(area)
 			l.drawRooms(rooms)

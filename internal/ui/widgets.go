@@ -58,7 +58,7 @@ func (c *Context) Key(id string, r Rect, look Look) (Touch, Colour) {
 	case t.Held:
 		fill = Mix(fill, Black, 0.15)
 	case t.Hovered && look == Quiet:
-		fill, ink = Rule, Ink
+		fill, ink = Fade(White, 0.04), Ink
 	case t.Hovered:
 		fill = Mix(fill, White, 0.12)
 	}
