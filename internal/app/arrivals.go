@@ -51,7 +51,7 @@ func (r *room) drawArrivals(in *ui.Rect) {
 	c.Paragraph(in, spread(arrivals), ui.Strong.Sized(13))
 	if r.tour.step == finished {
 		in.CutTop(4)
-		c.Paragraph(in, "That is the tour. The park is yours.", ui.Small)
+		c.Paragraph(in, "That is all. The park is yours.", ui.Small)
 	}
 }
 

@@ -107,13 +107,17 @@ func (b *browser) draw(c *ui.Context, in ui.Rect) (opened bool) {
 			row := in.CutTop(30)
 			touch, ink := c.Key("file/"+e.name, row, ui.Quiet)
 			row.CutLeft(6)
-			if mark := row.CutLeft(28).Centre(); e.folder {
+			label := e.name
+			if mark := row.CutLeft(28).Centre(); e.name == ".." {
+				c.Icon(ui.IconLeft, mark, 10, ink)
+				label = "Up one folder"
+			} else if e.folder {
 				c.Icon(ui.IconRight, mark, 10, ink)
 			} else {
 				c.Border(ui.Around(mark, 11, 14), 2, 1.5, ui.Accent)
 				ink = ui.Ink
 			}
-			if c.Text(row, e.name, ui.Body.In(ink)); touch.Clicked {
+			if c.Text(row, label, ui.Body.In(ink)); touch.Clicked {
 				opened = b.choose(filepath.Join(folder, e.name))
 			}
 		}

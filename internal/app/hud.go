@@ -127,6 +127,9 @@ func (r *room) hints() []hint {
 		list = r.replayHints()
 	case r.pointing:
 		list = []hint{r.hint(desk.Pointer, "Back to playing"), {r.either("Arrows", "Pad"), "Move about the panels"}}
+		if !r.app.gamepad && r.eye.mode != above {
+			list[0].key = "Click"
+		}
 	case r.pilot == nil:
 		list = []hint{{walk, "Fly"}, r.hint(desk.Run, "Faster"), r.hint(desk.Plots, "Plots")}
 	case r.crank.thing != 0:

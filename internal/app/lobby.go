@@ -58,8 +58,9 @@ func (l *lobby) frame() {
 	c.Inert(l.dialogue != nil || a.entering != nil, func() {
 		area := ui.Around(c.Bounds.Centre(), min(c.Bounds.W, 1500), min(c.Bounds.H, 860))
 		area = area.Inset(min(36, 22+(area.W-ui.MinWidth)/20), min(32, 20+(area.H-ui.MinHeight)/10))
-		l.drawEntrance(area.CutLeft(min(360, area.W*0.34)))
+		spare := l.drawEntrance(area.CutLeft(min(360, area.W*0.34)))
 		area.CutLeft(min(36, area.W/24))
+		l.drawProblem(spare, &area)
 		if l.survey.found != nil {
 			rooms := area.CutBottom(min(58+32*float32(len(l.survey.found.rooms)), area.H*0.36))
 			area.CutBottom(12)
@@ -86,7 +87,8 @@ func (l *lobby) frame() {
 	}
 }
 
-func (l *lobby) drawEntrance(in ui.Rect) {
+// drawEntrance returns the room that it has to spare.
+func (l *lobby) drawEntrance(in ui.Rect) ui.Rect {
 	c, a := l.ui, l.app
 	// Spare height goes between the parts.
 	gap := min(30, 8+(in.H-556)/6)
@@ -128,13 +130,22 @@ func (l *lobby) drawEntrance(in ui.Rect) {
 	}
 	in.CutBottom(6)
 	in.CutTop(4)
-	c.Scroll("problem", in, func(in *ui.Rect) {
-		if problem := cmp.Or(l.problem, l.survey.problem); problem != "" && l.dialogue == nil {
-			callout(c, in, problem, ui.Bad)
-		} else if l.tip != "" && l.survey.invite == "" {
-			callout(c, in, l.tip, ui.Blue)
-		}
-	})
+	return in
+}
+
+// drawProblem puts its sentence under the ways in or, if it does not fit there, above the map.
+func (l *lobby) drawProblem(spare ui.Rect, beside *ui.Rect) {
+	words, colour := cmp.Or(l.problem, l.survey.problem), ui.Bad
+	if words == "" && l.survey.invite == "" {
+		words, colour = l.tip, ui.Blue
+	}
+	switch {
+	case words == "" || l.dialogue != nil:
+	case calloutHeight(l.ui, spare.W, words) <= spare.H:
+		callout(l.ui, &spare, words, colour)
+	default:
+		callout(l.ui, beside, words, colour)
+	}
 }
 
 func (l *lobby) drawColours(row ui.Rect) {

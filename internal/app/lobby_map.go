@@ -18,7 +18,7 @@ func (l *lobby) drawMap(card ui.Rect) {
 	head, home := in.Row(44, 0), l.trySite()
 	far := continent.Farthest(home)
 	c.Text(head.CutTop(24), "Where are you?", ui.Heading)
-	c.Text(head, fmt.Sprintf("From %s, the farthest site is %s, %s away. All feel the same thing at the same instant.", city(home), city(far), ms(continent.OneWay(home, far))), ui.Small)
+	c.Text(head, fmt.Sprintf("Choose a site. From %s, the farthest site is %s, %s away.", city(home), city(far), ms(continent.OneWay(home, far))), ui.Small)
 	var pins []pin
 	for _, site := range continent.Sites() {
 		p := pin{site: site, note: ms(continent.OneWay(home, site)), who: "a bot", chosen: site == home}

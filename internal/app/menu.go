@@ -114,10 +114,15 @@ func labelled(c *ui.Context, in *ui.Rect, label string) ui.Rect {
 	return row
 }
 
+var calloutStyle = ui.Body.Sized(13)
+
+func calloutHeight(c *ui.Context, width float32, words string) float32 {
+	return c.Height(words, width-50, calloutStyle) + 18
+}
+
 // callout is a sentence that must be noticed.
 func callout(c *ui.Context, in *ui.Rect, words string, colour ui.Colour) {
-	style := ui.Body.Sized(13)
-	box := in.Row(c.Height(words, in.W-50, style)+18, 8)
+	box := in.Row(calloutHeight(c, in.W, words), 8)
 	c.Box(box, 9, ui.Mix(ui.Surface, colour, 0.14))
 	icon := ui.IconWarning
 	if colour == ui.Accent {
@@ -126,7 +131,7 @@ func callout(c *ui.Context, in *ui.Rect, words string, colour ui.Colour) {
 	c.Icon(icon, ui.Pt(box.CutLeft(38).X+20, box.Y+18), 14, colour)
 	box.CutRight(12)
 	box.CutTop(9)
-	c.Paragraph(&box, words, style)
+	c.Paragraph(&box, words, calloutStyle)
 }
 
 func (r *room) drawOptions(in *ui.Rect) {
@@ -146,7 +151,7 @@ func (r *room) drawOptions(in *ui.Rect) {
 	c.Slider("volume", labelled(c, in, "Effects"), &s.Volume, ui.Range{Max: 1, Step: 0.05})
 	if r.canTour() {
 		in.CutTop(10)
-		if row := in.Row(36, 0); c.Button(row.CutLeft(190), "Take the tour again", ui.Plain) {
+		if row := in.Row(36, 0); c.Button(row.CutLeft(220), "Show the first steps again", ui.Plain) {
 			r.tour.begin(r.now)
 			r.page = noPage
 		}

@@ -14,6 +14,8 @@ const (
 	maxNotices = 3
 	// A path or a machine is called slow only after it has been so for lasting.
 	lasting = 2 * time.Second
+	// slack is a shortfall too small to mention: a delay that adapts trails its need by about this.
+	slack = 2 * time.Millisecond
 )
 
 var labColour = ui.RGB(0xC79BFF)
@@ -29,6 +31,8 @@ type notices struct {
 	// fitAt and keptUpAt are when the path last fitted the delay, and the machine last kept up.
 	fitAt, keptUpAt time.Time
 	delay           time.Duration
+	// local: the whole path is emulated as usual on this computer, so only the computer can make it slow.
+	local bool
 }
 
 func (n *notices) add(at time.Time, text string, colour ui.Colour) {
@@ -40,7 +44,7 @@ func (n *notices) add(at time.Time, text string, colour ui.Colour) {
 func delays(model string) bool { return model == "" || slices.Contains(models[:2], model) }
 
 // misfit says whether a player's path needs more than the room's delay.
-func misfit(s *client.Status) bool { return delays(s.Model) && s.NeededDelay > s.Delay }
+func misfit(s *client.Status) bool { return delays(s.Model) && s.NeededDelay > s.Delay+slack }
 
 // current is what is wrong now, followed by what has just happened.
 func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice {
@@ -64,6 +68,8 @@ func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice
 		say(ui.Bad, "The connection is lost. Trying to get it back… "+s.Problem)
 	case s.Problem != "":
 		say(ui.Bad, s.Problem)
+	case now.Sub(n.fitAt) >= lasting && n.local:
+		say(ui.Warn, "This computer is too busy to run all eight sites on time, so things reach you late.")
 	case now.Sub(n.fitAt) >= lasting:
 		say(ui.Warn, fmt.Sprintf("Your path needs %.0f ms, but the room's delay is %.0f ms, so things reach you late.", millis(s.NeededDelay), millis(s.Delay)))
 	}
@@ -83,6 +89,7 @@ func (r *room) drawNotices(area ui.Rect) {
 	if r.replay != nil {
 		status = client.Status{Connected: true, Problem: r.replay.Playback().Problem}
 	}
+	r.notices.local = r.continent != nil && banner(&status) == "" && slices.Equal(r.continent.Current().Links(), continent.Links())
 	var list []notice
 	if hidden := r.hidden(); hidden.GetHideNotices() {
 		status.NeededDelay, status.SetDelay = 0, 0

@@ -89,6 +89,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 	if r.renderer, err = render.New(r.stage); err != nil {
 		return nil, err
 	}
+	r.renderer.Scale = 1
 	r.minimap = ebiten.NewImageFromImage(s.overhead.Image)
 	r.look()
 	if s.feed.Me() != 0 {

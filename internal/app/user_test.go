@@ -29,7 +29,7 @@ func (c *clipboardText) Write(text string) error { c.text = text; return nil }
 // user works the real app with no window: they read its text, and press its widgets and keys.
 type user struct {
 	*app
-	t         *testing.T
+	t         testing.TB
 	clipboard clipboardText
 	size      image.Point
 	pointer   ui.Point
@@ -37,7 +37,7 @@ type user struct {
 	holding desk.Intent
 }
 
-func newUser(t *testing.T, dir string, options Options) *user {
+func newUser(t testing.TB, dir string, options Options) *user {
 	u := &user{t: t, size: image.Pt(ui.MinWidth, ui.MinHeight)}
 	u.app = newApp(t.Context(), options, dir, &u.clipboard, sound.NewMixer())
 	t.Cleanup(u.close)
@@ -46,7 +46,7 @@ func newUser(t *testing.T, dir string, options Options) *user {
 }
 
 // player is a user who has joined a room.
-func player(t *testing.T, invite, name string) *user {
+func player(t testing.TB, invite, name string) *user {
 	u := newUser(t, "", Options{Invite: invite, Name: name})
 	u.until("the room", func() bool { return u.room != nil && u.room.me.ID != 0 })
 	return u
@@ -135,7 +135,7 @@ func (u *user) aimAtBall() (ball view.ThingID) {
 	return ball
 }
 
-func startRelay(t *testing.T, config relay.Config) *relay.Relay {
+func startRelay(t testing.TB, config relay.Config) *relay.Relay {
 	t.Helper()
 	config.Site, config.Listen = "NYC", "127.0.0.1:0"
 	r, err := relay.Start(t.Context(), config)

@@ -69,6 +69,10 @@ func (w *window) Update() error {
 	case a.fatal != nil:
 		return a.fatal
 	}
+	// Any rest comes before the input is read, so that it adds nothing to the lag.
+	if a.room != nil {
+		a.room.renderer.Scale = w.pacer.Pace()
+	}
 	in := w.widgets.Read(w.size, w.density)
 	if in.Take(ebiten.KeyF11) {
 		a.settings.Fullscreen = !a.settings.Fullscreen
@@ -118,7 +122,6 @@ func (w *window) Draw(screen *ebiten.Image) {
 	}
 	w.drawn = w.size
 	shoot := a.options.Screenshot != "" && w.end == nil && time.Since(r.entered) >= a.options.After
-	r.renderer.Scale = w.pacer.Pace()
 	if shoot {
 		r.renderer.Scale = 0
 	}
