@@ -46,23 +46,32 @@ func reachOf(address string) Reach {
 
 func onLoopback(address string) bool { return reachOf(address) == ThisMachine }
 
-// otherPeers leaves out repeats, and the relay that listens on cluster, so that all relays can be given one list.
-func otherPeers(cluster string, peers []string) []string {
-	ownHost, ownPort, _ := net.SplitHostPort(cluster)
-	own, _ := net.LookupHost(ownHost)
+// otherPeers leaves out repeats, and the relay itself, so that all relays can be given one list.
+// Counting itself twice would raise the majority that it waits for.
+func (c *Config) otherPeers() []string {
+	ownHost, ownPort, _ := net.SplitHostPort(c.Cluster)
+	own := resolve(ownHost)
+	// Behind a cloud's address translation, the public address is on no interface.
+	for _, address := range c.Advertise {
+		if host, _, _ := net.SplitHostPort(address); len(c.Peers) > 0 {
+			own = append(own, resolve(host)...)
+		}
+	}
 	if ip := net.ParseIP(ownHost); ownHost == "" || ip.IsUnspecified() {
 		for _, ip := range lan.Machine() {
 			own = append(own, ip.String())
 		}
 	}
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(peers))), func(peer string) bool {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(c.Peers))), func(peer string) bool {
 		host, port, _ := net.SplitHostPort(peer)
-		if port != ownPort {
-			return false
-		}
-		ips, _ := net.LookupHost(host)
-		return host == ownHost || slices.ContainsFunc(ips, func(ip string) bool { return slices.Contains(own, ip) })
+		return port == ownPort && slices.ContainsFunc(resolve(host), func(name string) bool { return slices.Contains(own, name) })
 	})
+}
+
+// resolve returns a host's addresses, if it has any, and its name.
+func resolve(host string) []string {
+	ips, _ := net.LookupHost(host)
+	return append(ips, host)
 }
 
 // inUse also knows Windows's own number for it.

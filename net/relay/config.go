@@ -145,7 +145,7 @@ func (c *Config) checkCluster() error {
 	if err := checkListen("listen on for other relays", c.Cluster); err != nil {
 		return err
 	}
-	if len(otherPeers(c.Cluster, c.Peers)) == 0 {
+	if len(c.otherPeers()) == 0 {
 		return errors.New("a cluster needs at least one peer other than this relay")
 	}
 	for _, address := range append([]string{c.Cluster}, c.Peers...) {

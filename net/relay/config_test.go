@@ -70,3 +70,10 @@ func TestAnInviteHasTheAddressesThatOthersCanUse(t *testing.T) {
 		}
 	}
 }
+
+func TestARelayFindsItselfAmongItsPeers(t *testing.T) {
+	config := Config{Cluster: ":7651", Advertise: []string{"203.0.113.5:7650"}, Peers: []string{"203.0.113.5:7651", "127.0.0.1:7651", "127.0.0.1:7652", "203.0.113.6:7651", "203.0.113.6:7651"}}
+	if got := config.otherPeers(); !slices.Equal(got, []string{"127.0.0.1:7652", "203.0.113.6:7651"}) {
+		t.Errorf("got %v", got)
+	}
+}

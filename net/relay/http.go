@@ -37,6 +37,7 @@ func (r *Relay) serve() {
 	mux.HandleFunc("GET "+wire.RoomsPath, r.withKey(r.listRooms))
 	mux.HandleFunc("POST "+wire.RoomsPath, r.withKey(r.createRoom))
 	mux.HandleFunc("DELETE "+wire.RoomsPath, r.withKey(r.deleteRoom))
+	mux.HandleFunc("GET "+wire.StagePath, r.withKey(r.sendStage))
 	mux.HandleFunc("GET "+wire.HealthPath, r.serveHealth)
 	mux.Handle("GET /metrics", r.metrics.handler)
 	r.server = &http.Server{

@@ -96,7 +96,7 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 	if err := r.listen(n.Hooks, keys); err != nil {
 		return err
 	}
-	peers, emulation := otherPeers(c.Cluster, c.Peers), overlay.EmulationFrom(ctx)
+	peers, emulation := c.otherPeers(), overlay.EmulationFrom(ctx)
 	if c.Cluster != "" || c.NATS != "" {
 		o := overlay.Config{
 			Site: c.Site, Cluster: c.Cluster, Peers: peers, URL: c.NATS, Data: c.Data,

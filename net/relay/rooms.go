@@ -168,3 +168,12 @@ func (r *Relay) deleteRoom(w http.ResponseWriter, request *http.Request, who cal
 	w.WriteHeader(http.StatusNoContent)
 	return nil
 }
+
+func (r *Relay) sendStage(w http.ResponseWriter, request *http.Request, who caller) *wire.Refusal {
+	stage, refusal := r.node.Stage(request.Context(), who.room)
+	if refusal == nil {
+		w.Header().Set("Content-Type", "application/x-protobuf")
+		_, _ = w.Write(stage)
+	}
+	return refusal
+}

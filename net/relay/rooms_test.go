@@ -12,11 +12,14 @@ import (
 	"testing/synctest"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
+	scenewire "github.com/tandem-vr/tandem/scene/wire"
 )
 
 func must[T any](value T, err error) T {
@@ -173,6 +176,24 @@ func TestADamagedFileIsMovedAsideAndStopsNoStart(t *testing.T) {
 	})
 }
 
+func TestEpochsGoOnRisingWhenOnlyACheckpointIsLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		config := Config{Data: t.TempDir()}
+		for run := range uint64(3) {
+			l := startLone(t, config)
+			c := l.join()
+			time.Sleep(4 * time.Second)
+			if epoch := c.messages().GetFrames()[0].GetEpoch(); epoch != run+1 {
+				t.Errorf("run %d has epoch %d", run+1, epoch)
+			}
+			_ = l.Close()
+			for _, file := range must(filepath.Glob(filepath.Join(config.Data, "[pt]*-main-*"))) {
+				_ = os.Remove(file)
+			}
+		}
+	})
+}
+
 // The folder testdata/data-1 is what the first release wrote. Every later one must open it.
 func TestTheFirstReleasesDataOpens(t *testing.T) {
 	const den = "tandem://127.0.0.1:7650/den/key=fixture-room-key"
@@ -224,6 +245,34 @@ func TestHealthAndMetrics(t *testing.T) {
 					t.Errorf("%s: status %d, and no %q", path, response.StatusCode, want)
 				}
 			}
+		}
+	})
+}
+
+func TestAFollowerInAnotherLanguageGetsAStageAndViews(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := startLone(t, Config{})
+		hello := l.hello(l.Invite())
+		hello.Simulation = pb.Simulation_SIMULATION_UNSPECIFIED
+		got, moment := l.enter(hello).messages(), new(pb.Moment)
+		if got.GetWelcome().GetSimulation() != pb.Simulation_SIMULATION_FOLLOW || len(got.GetViews()) == 0 || proto.Unmarshal(got.GetViews()[0], moment) != nil {
+			t.Fatalf("a client with other rules got %v and %d views", got.GetWelcome(), len(got.GetViews()))
+		}
+		request := must(http.NewRequest(http.MethodGet, "http://relay"+wire.StagePath, nil))
+		request.Header.Set(wire.KeyHeader, hello.GetKey())
+		response, err := (&http.Transport{DialContext: l.pipes.dial, DisableKeepAlives: true}).RoundTrip(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		stage, v := new(pb.Stage), new(view.View)
+		if err := proto.Unmarshal(must(io.ReadAll(response.Body)), stage); err != nil {
+			t.Fatal(err)
+		}
+		reader := scenewire.NewReader(must(scenewire.DecodeStage(stage)))
+		err = reader.Read(moment.GetView(), 0)
+		if reader.View(v, time.Second); err != nil || stage.GetTitle() != "One ball" || len(v.Players) != 1 || len(v.Things) != 1 {
+			t.Errorf("%v: the view of %q is %+v", err, stage.GetTitle(), v)
 		}
 	})
 }

@@ -261,7 +261,7 @@ func (n *Node) storeRefusal(err error) *wire.Refusal {
 	if refusal, ok := errors.AsType[*wire.Refusal](err); ok || err == nil {
 		return refusal
 	}
-	n.config.Logger.Warn("cannot change the directory", "error", err)
+	n.config.Logger.Warn("cannot use the store", "error", err)
 	return noDirectory
 }
 

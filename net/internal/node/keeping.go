@@ -50,7 +50,7 @@ func (r *runner) decide(bid room.Bid) room.Decision {
 	if d.Err == nil {
 		ctx, cancel := context.WithTimeout(r.ctx, within)
 		defer cancel()
-		d.Term, d.Won, d.Err = r.node.store.Bid(ctx, r.listing.GetId(), bid.Known, bid.Arbiter)
+		d.Term, d.Won, d.Err = r.node.store.Bid(ctx, r.listing.GetId(), bid.Known, d.Saved.GetLast().GetEpoch(), bid.Arbiter)
 	}
 	if d.Err != nil && r.node.config.Overlay == nil && r.ctx.Err() == nil {
 		r.logger.Error("cannot use the data folder", "error", d.Err)

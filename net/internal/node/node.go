@@ -73,6 +73,8 @@ type Node struct {
 	meshNews  chan struct{}
 	staleNews chan struct{}
 
+	stage stageCache
+
 	// directoryMu is held while rooms is replaced.
 	directoryMu sync.Mutex
 	draining    atomic.Bool
@@ -151,7 +153,9 @@ func (n *Node) editMesh(edit func(now int64)) {
 	defer n.meshMu.Unlock()
 	due := n.mesh.Next(now)
 	edit(now)
-	n.known.Store(n.mesh.Map(now))
+	if known := n.mesh.Map(now); n.known.Swap(known).Alive() != known.Alive() {
+		n.config.Logger.Info("relays", "answering", known.Alive(), "of", known.Size)
+	}
 	if n.mesh.Next(now) != due {
 		signal(n.meshNews)
 	}

@@ -50,12 +50,16 @@ type Store struct {
 // New returns a store on a backend.
 func New(backend Backend) *Store { return &Store{backend: backend} }
 
-// Bid names arbiter for the epoch after known, unless the store has a later one. It returns the store's term.
-func (s *Store) Bid(ctx context.Context, room string, known uint64, arbiter string) (term *rpb.Term, won bool, err error) {
+// termKey keeps apart relays of different rules versions, which cannot hear each other.
+func termKey(room string) string { return fmt.Sprintf("term-%s-r%d", room, scene.RulesVersion) }
+
+// Bid names arbiter for the next epoch, unless the store has a later one than known, and returns the
+// store's term. The epoch is beyond used too, in case the term was lost and a checkpoint was not.
+func (s *Store) Bid(ctx context.Context, room string, known, used uint64, arbiter string) (term *rpb.Term, won bool, err error) {
 	term = new(rpb.Term)
-	err = s.change(ctx, "term-"+room, term, func() (bool, error) {
+	err = s.change(ctx, termKey(room), term, func() (bool, error) {
 		if won = term.GetEpoch() <= known; won {
-			term.Epoch, term.Arbiter = known+1, arbiter
+			term.Epoch, term.Arbiter = max(known, used)+1, arbiter
 		}
 		return won, nil
 	})
@@ -65,7 +69,7 @@ func (s *Store) Bid(ctx context.Context, room string, known uint64, arbiter stri
 // Term returns a room's term, whose epoch is 0 if it has had none.
 func (s *Store) Term(ctx context.Context, room string) (*rpb.Term, error) {
 	term := new(rpb.Term)
-	return term, s.change(ctx, "term-"+room, term, func() (bool, error) { return false, nil })
+	return term, s.change(ctx, termKey(room), term, func() (bool, error) { return false, nil })
 }
 
 // change reads a value into message, and writes it back if edit says so, until no other writer comes between.
@@ -154,5 +158,5 @@ func DecodeCheckpoint(data []byte, spec *rpb.Spec) (*rpb.Checkpoint, error) {
 func (s *Store) Forget(ctx context.Context, room string, spec *rpb.Spec) error {
 	slot := Slot(room, spec)
 	s.worlds.Delete(slot)
-	return errors.Join(s.backend.Remove(ctx, "room-"+slot), s.backend.Remove(ctx, "world-"+slot), s.backend.Remove(ctx, "term-"+room))
+	return errors.Join(s.backend.Remove(ctx, "room-"+slot), s.backend.Remove(ctx, "world-"+slot), s.backend.Remove(ctx, termKey(room)))
 }

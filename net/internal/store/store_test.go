@@ -24,7 +24,7 @@ func TestEachEpochGoesToOneBidder(t *testing.T) {
 		var bidding sync.WaitGroup
 		for _, site := range []string{"a", "b", "c", "d"} {
 			bidding.Go(func() {
-				if term, won, err := s.Bid(t.Context(), "main", known, site); err != nil || term.GetEpoch() != known+1 || won != (term.GetArbiter() == site) {
+				if term, won, err := s.Bid(t.Context(), "main", known, 0, site); err != nil || term.GetEpoch() != known+1 || won != (term.GetArbiter() == site) {
 					t.Errorf("%s got %v, %v, %v", site, term, won, err)
 				} else if won {
 					winners.Add(1)

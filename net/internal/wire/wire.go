@@ -9,6 +9,7 @@ const Protocol = 1
 const (
 	RoomPath   = "/room"
 	RoomsPath  = "/rooms"
+	StagePath  = "/stage"
 	HealthPath = "/healthz"
 )
 
