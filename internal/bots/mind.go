@@ -124,7 +124,7 @@ func (m *mind) choose() {
 	case human != nil && m.now >= m.nextWave && apart(human.Position, m.me.Position) < 14 && m.chance(m.sociable):
 		m.wave(human.ID)
 	case m.pitch.view.Shooting && m.chance(0.45):
-		if target := m.anyPlayer(); target.ID != m.id {
+		if target := m.quarry(); target != nil {
 			m.shootAt(target.ID)
 		} else {
 			m.stroll()

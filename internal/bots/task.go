@@ -215,6 +215,17 @@ func (m *mind) visit(goal view.Goal) {
 	})
 }
 
+// quarry returns the nearest of a few players picked at random, or nil.
+func (m *mind) quarry() (nearest *view.Player) {
+	for range 4 {
+		other := m.anyPlayer()
+		if other.ID != m.id && !other.Away && (nearest == nil || apart(other.Position, m.me.Position) < apart(nearest.Position, m.me.Position)) {
+			nearest = other
+		}
+	}
+	return nearest
+}
+
 // shootAt takes aim and fires. Bots are poorer shots at humans, who should have a chance to win.
 func (m *mind) shootAt(id view.PlayerID) {
 	spread := float32(0.03)

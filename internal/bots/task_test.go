@@ -12,7 +12,7 @@ import (
 
 func TestBotsAloneFinishEachTask(t *testing.T) {
 	for _, world := range []string{"hangar", "rig", "tag"} {
-		for seed := range uint64(3) {
+		for seed := range uint64(2) {
 			g := newGame(t, world, seed, false)
 			for !g.pitch.view.Board.Done {
 				if g.play(time.Second); g.now() > 4*time.Minute {

@@ -31,7 +31,6 @@ type outing struct {
 }
 
 func newOuting(t *testing.T, world string) *outing {
-	t.Parallel()
 	continent, err := emulate.Start(t.Context(), emulate.Config{World: world})
 	if err != nil {
 		t.Fatal(err)
@@ -145,8 +144,18 @@ func (o *outing) grab(visitor *client.Client, id view.ThingID) {
 	})
 }
 
-func TestFullBotsAcrossTheContinentBuildTheEngineThoughACarrierDropsOut(t *testing.T) {
-	o := newOuting(t, "hangar")
+// The tasks mostly wait, so all run at once, however few cores there are.
+func TestFullBotsAcrossTheContinentFinishEachTaskWithEqualHashes(t *testing.T) {
+	var running sync.WaitGroup
+	for world, task := range map[string]func(*testing.T, *outing){
+		"hangar": buildTheEngineThoughACarrierDropsOut, "rig": finishTheDrill, "tag": agreeOnEveryShot, "park": rideALap,
+	} {
+		running.Go(func() { t.Run(world, func(t *testing.T) { task(t, newOuting(t, world)) }) })
+	}
+	running.Wait()
+}
+
+func buildTheEngineThoughACarrierDropsOut(t *testing.T, o *outing) {
 	goal := o.until("a part needs two", func(v *view.View) bool { return len(v.Board.Goals) > 0 && v.Board.Goals[0].Players == 2 }).Board.Goals[0]
 	// The bots stand back for a person, and one of them takes the other end.
 	visitor := o.visitor()
@@ -164,8 +173,7 @@ func TestFullBotsAcrossTheContinentBuildTheEngineThoughACarrierDropsOut(t *testi
 	o.wantOneWorld(o.until("the engine is built", done))
 }
 
-func TestFullBotsAcrossTheContinentFinishTheDrill(t *testing.T) {
-	o := newOuting(t, "rig")
+func finishTheDrill(t *testing.T, o *outing) {
 	end := o.until("the drill is over", done)
 	var turners []view.PlayerID
 	for _, row := range end.Board.Rows {
@@ -179,8 +187,7 @@ func TestFullBotsAcrossTheContinentFinishTheDrill(t *testing.T) {
 	o.wantOneWorld(end)
 }
 
-func TestFullBotsAcrossTheContinentAgreeOnEveryShot(t *testing.T) {
-	o := newOuting(t, "tag")
+func agreeOnEveryShot(t *testing.T, o *outing) {
 	end := o.until("the round is won", done)
 	o.wantOneWorld(end)
 	o.mu.Lock()
@@ -197,8 +204,7 @@ func TestFullBotsAcrossTheContinentAgreeOnEveryShot(t *testing.T) {
 	}
 }
 
-func TestFullBotsAcrossTheContinentRideALap(t *testing.T) {
-	o := newOuting(t, "park")
+func rideALap(_ *testing.T, o *outing) {
 	things := o.until("there is a view", func(v *view.View) bool { return len(v.Things) > 0 }).Things
 	o.grab(o.visitor(), things[slices.IndexFunc(things, func(t view.Thing) bool { return isBicycle(&t) })].ID)
 	o.wantOneWorld(o.until("two have ridden a lap", func(v *view.View) bool {

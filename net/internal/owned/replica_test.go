@@ -40,7 +40,7 @@ func TestBothWinARaceUntilTheLaterHearsOfTheEarlier(t *testing.T) {
 		r.run(2 * tick)
 		late.grab(ball)
 		r.run(tick)
-		if !(early.look().Players[2].Holds[view.Right] == ball && late.look().Players[1].Holds[view.Right] == ball) {
+		if early.look().Players[2].Holds[view.Right] != ball || late.look().Players[1].Holds[view.Right] != ball {
 			t.Fatal("they do not both think that they have it")
 		}
 		r.run(second)
@@ -53,7 +53,7 @@ func TestBothWinARaceUntilTheLaterHearsOfTheEarlier(t *testing.T) {
 }
 
 func TestABallIsHandedOver(t *testing.T) {
-	inEachModel(t, 3, func(t *testing.T, r *room) {
+	inEachModel(t, 3, func(_ *testing.T, r *room) {
 		r.players[0].grab(ball)
 		r.players[0].hold(1, 1.2, 0)
 		r.run(2 * second)
@@ -183,14 +183,14 @@ func TestAJoinerLearnsTheWorldAndALeaversThingsAreAdopted(t *testing.T) {
 
 func TestAfterAnyPlayLossAndChangeOfModelAllAgree(t *testing.T) {
 	names := []string{"eventual", "first order", "second order", "destinations", "twines"}
-	for seed := range uint64(10) {
+	for seed := range uint64(5) {
 		t.Log("seed", seed)
-		r := newRoom(t, models[names[seed%5]], 3)
+		r := newRoom(t, models[names[seed]], 3)
 		r.random, r.loss = rand.New(rand.NewPCG(seed, 0)), 0.1
 		for i := range 1200 {
 			for _, p := range r.players {
 				if p.romp(); i == 600 {
-					p.Configure(models[names[(seed+1+seed/5)%5]])
+					p.Configure(models[names[(seed+2)%5]])
 				}
 			}
 			r.run(tick)

@@ -54,6 +54,7 @@ func (s *source) moved() bool {
 // that it is time for an update, and always that this group is in every one.
 func (s *source) due(now int64, p policy, beat, always bool) []*pb.Track {
 	forced := s.urgent || now-s.sentAt >= p.heartbeat
+	periodic := beat && (always || forced || s.stale || s.moved())
 	switch {
 	case len(s.traces[0].samples) == 0:
 		return nil
@@ -61,7 +62,7 @@ func (s *source) due(now int64, p policy, beat, always bool) []*pb.Track {
 		return s.twine(now, p, forced || s.stale)
 	case p.predicts() && !forced && !s.stale && s.strayed(now) <= p.threshold:
 		return nil
-	case !p.predicts() && !s.urgent && !(beat && (always || forced || s.stale || s.moved())):
+	case !p.predicts() && !s.urgent && !periodic:
 		return nil
 	}
 	tracks := make([]*pb.Track, len(s.traces))

@@ -91,7 +91,7 @@ func (g *Game) watch(b *body) {
 	if b.wet > 0 || (due || !solid.Asleep()) && !b.atHome() && g.sunk(b.position.Sub(up(b.radius))) {
 		g.float(b, solid)
 	}
-	outside := b.position != g.bounded(b.position) && (due || !within(b.position.Sub(g.bounded(b.position)), overhead))
+	outside := b.position.Y < g.file.Min.Y || b.position != g.bounded(b.position) && (due || !within(b.position.Sub(g.bounded(b.position)), overhead))
 	if outside || b.wet >= sinkTicks || b.strayed >= strayAfter {
 		g.bringBack(b, b.spec.Position)
 	}

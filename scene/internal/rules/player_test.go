@@ -153,3 +153,18 @@ func TestRecordingAndConsentAreShownAndOutlastADropOut(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 }
+
+func TestWhoeverFallsIntoTheSeaStartsAgainEmptyHanded(t *testing.T) {
+	g := play(t, "yard", 1)
+	g.take(ana, "ball")
+	g.run(1)
+	g.jump(ana, vec.New(15, 3, 2))
+	g.wantNear("Ana, on the diving board", g.player(ana).position, vec.New(15, 3, 2), 1e-6)
+	g.walk(ana, 0, -2)
+	g.run(50)
+	g.walk(ana, 0, 0)
+	g.run(100)
+	g.wantText(view.Told, ana, "You fell")
+	g.wantHolders("ball")
+	g.wantNear("Ana", g.player(ana).position, vec.Vec{}, 0)
+}

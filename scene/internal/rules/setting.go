@@ -88,7 +88,7 @@ func (s *Setting) bounded(p vec.Vec) vec.Vec {
 // stand returns where a player stands who is put at a point, and whether one can.
 func (s *Setting) stand(p vec.Vec) (vec.Vec, bool) {
 	feet, fits := s.scenery.Stand(p)
-	return feet, fits && feet == s.bounded(feet) && feet.Y <= s.file.Max.Y && !s.sunk(feet)
+	return feet, fits && feet == s.bounded(feet) && feet.Y >= s.file.Min.Y && feet.Y <= s.file.Max.Y && !s.sunk(feet)
 }
 
 // standNear returns the nth of endless places that spiral out from a point, all

@@ -35,9 +35,9 @@ func (g *Game) move(p *player) {
 	}
 	p.velocity = p.position.Sub(from).Scale(TicksPerSecond).Limit(maxFall)
 	g.physics.Drive(p.walker(), p.position, vec.Identity())
-	if p.rides == 0 && p.falling == 0 && p.position.Y < from.Y && g.sunk(p.position) {
+	if p.rides == 0 && p.falling == 0 && p.position.Y < from.Y && (g.sunk(p.position) || p.position.Y < g.file.Min.Y) {
 		g.sound(view.SoundSplash, p.position, 1)
-		g.tell(p.id, "You fell in, and are back at the start.")
+		g.tell(p.id, "You fell, and are back at the start.")
 		g.dropAll(p)
 		g.start(p)
 	}
