@@ -3,6 +3,7 @@ TOOLS ?= $(HOME)/.cache/tandem-tools
 export PATH := $(TOOLS):$(PATH)
 
 BUF_VERSION := v1.75.0
+WINRES_VERSION := v0.3.3
 GOLANGCI_VERSION := v2.15.0
 PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
 
@@ -11,7 +12,7 @@ CONCURRENT = ./net/... ./internal/pilot ./internal/sound ./internal/voice ./inte
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
 NODE_MODULES = assets/headset/node_modules/.package-lock.json
 
-.PHONY: test test-all test-full test-race lint generate check-generated bench tools
+.PHONY: test test-all test-full test-race lint generate check-generated bench dist tools
 
 # Needs only Go.
 test:
@@ -43,6 +44,11 @@ generate: tools
 check-generated: tools
 	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && cd proto && buf generate --output "$$fresh" && \
 		diff -r -x '*.proto' "$$fresh/tandem" tandem
+
+# Every package, or only some: make dist TARGETS="linux/amd64 windows/amd64"
+dist:
+	$(call install,go-winres,github.com/tc-hib/go-winres,$(WINRES_VERSION))
+	go run ./internal/dist $(TARGETS)
 
 # install NAME, PACKAGE, VERSION: builds a tool unless that version is there.
 install = @go version -m "$(TOOLS)/$(1)" 2>/dev/null | grep -q "^.mod.*$(3)" || GOBIN="$(TOOLS)" go install $(2)@$(3)

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Installs Tandem for this user: the program, its menu entry and icon, and completion for bash.
+# With --remove, takes them away again. Settings and recordings are left alone.
+set -eu
+here=$(dirname "$0")
+data=${XDG_DATA_HOME:-$HOME/.local/share}
+program=$HOME/.local/bin/tandem
+entry=$data/applications/tandem.desktop
+icon=$data/icons/hicolor/256x256/apps/tandem.png
+completion=$data/bash-completion/completions/tandem
+
+case ${1-} in
+"") ;;
+--remove)
+	rm -f "$program" "$entry" "$icon" "$completion"
+	echo "Removed Tandem."
+	exit
+	;;
+*)
+	echo "usage: $0 [--remove]" >&2
+	exit 2
+	;;
+esac
+
+install -D -m 755 "$here/tandem" "$program"
+install -D -m 644 "$here/tandem.png" "$icon"
+mkdir -p "$(dirname "$entry")" "$(dirname "$completion")"
+# A desktop may not have ~/.local/bin on its PATH.
+{
+	grep -v '^Exec=' "$here/tandem.desktop"
+	printf 'Exec=env TANDEM_DESKTOP=1 "%s"\n' "$program"
+} >"$entry"
+"$program" completion bash >"$completion"
+echo "Installed $program. Tandem is now in your applications menu."

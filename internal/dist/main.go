@@ -1,0 +1,55 @@
+// Dist builds Tandem's packages and their checksums. Run it with "make dist".
+package main
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+var everyTarget = []string{"linux/amd64", "linux/arm64", "windows/amd64", "darwin/arm64", "darwin/amd64"}
+
+func main() {
+	out := flag.String("out", "dist", "the folder for the packages")
+	flag.Parse()
+	targets := flag.Args()
+	if len(targets) == 0 {
+		targets = everyTarget
+	}
+	if err := release(".", *out, targets, "-trimpath"); err != nil {
+		fmt.Fprintln(os.Stderr, "dist:", err)
+		os.Exit(1)
+	}
+}
+
+// release packs the checkout at source for each target.
+func release(source, out string, targets []string, buildFlags ...string) error {
+	if err := os.MkdirAll(out, 0o755); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "tandem-dist")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	var sums strings.Builder
+	for _, name := range targets {
+		b, err := newBuilder(name, source, scratch, buildFlags)
+		if err != nil {
+			return err
+		}
+		file, data, err := b.pack()
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if err := os.WriteFile(filepath.Join(out, file), data, 0o644); err != nil {
+			return err
+		}
+		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(data), file)
+		fmt.Printf("%s  %.0f MB, %s\n", filepath.Join(out, file), float64(len(data))/1e6, b.microphone())
+	}
+	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), []byte(sums.String()), 0o644)
+}
