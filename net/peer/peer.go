@@ -37,7 +37,7 @@ type Config struct {
 	// Join is any peer's invite. If it is empty, this peer starts an arena.
 	Join   string
 	Name string
-	// Colour rings this peer's balls. If it is clear, one is chosen at random.
+	// Colour rings this peer's balls. If it is clear, or too like another peer's, one is chosen.
 	Colour color.NRGBA
 	// Balls is how many a new arena has. 0 is the usual number.
 	Balls int
@@ -115,7 +115,7 @@ func (p *Peer) configure(c Config) (joining []string, err error) {
 	}
 	colour := c.Colour
 	if colour.A == 0 {
-		colour = anyColour()
+		colour = color.NRGBA{255, 160, 60, 255}
 	}
 	p.hello = &pb.PeerHello{
 		Protocol: protocol, Peer: &pb.PeerAddress{Id: 1 + random.Uint32N(1<<32-1)},
@@ -130,13 +130,6 @@ func (p *Peer) configure(c Config) (joining []string, err error) {
 	colour.A = 255
 	p.swarm, err = swarm.New(p.world, swarm.Config{ID: p.Me(), Name: p.hello.GetPlayer().GetName(), Colour: colour, First: c.Join == "", Balls: c.Balls})
 	return joining, err
-}
-
-// anyColour returns a strong one: of red, green and blue, one is high and one is low.
-func anyColour() color.NRGBA {
-	parts := [...]uint8{255, 50, uint8(50 + random.IntN(200))}
-	random.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
-	return color.NRGBA{parts[0], parts[1], parts[2], 255}
 }
 
 func (p *Peer) run() {

@@ -67,7 +67,7 @@ func (n *network) join(balls int) *node {
 		n.t.Fatal(err)
 	}
 	id := view.PlayerID(n.random.Uint32() | 1)
-	colour := color.NRGBA{uint8(id >> 16), uint8(id >> 8), uint8(id), 255}
+	colour := color.NRGBA{R: 255, A: 255}
 	p, err := New(world, Config{ID: id, Name: fmt.Sprint("peer ", id), Colour: colour, First: len(n.nodes) == 0, Balls: balls})
 	if err != nil {
 		n.t.Fatal(err)
@@ -123,7 +123,7 @@ func (n *network) deliver(l *link) {
 	for ; len(l.queue) > 0 && l.queue[0].due <= n.now; l.queue = l.queue[1:] {
 		switch p, from := l.queue[0], l.from.self; {
 		case p.opens:
-			l.to.Meet(from.ID, &pb.Join{Name: from.Name, Colour: uint32(from.ID) & 0xFFFFFF})
+			l.to.Meet(from.ID, &pb.Join{Name: from.Name, Colour: 0xFF0000})
 		case p.closes:
 			l.to.Part(from.ID)
 		default:

@@ -45,6 +45,7 @@ type Config struct {
 type member struct {
 	view.Player
 	walker
+	asked color.NRGBA
 	owned int
 	share *pb.PeerShare
 	heard time.Duration
@@ -96,7 +97,7 @@ func New(world *scene.World, c Config) (*Peer, error) {
 		return nil, err
 	}
 	p := &Peer{share: share, settings: map[string]*pb.PeerSetting{}, met: map[[2]int]time.Duration{}}
-	p.self = &member{Player: view.Player{ID: c.ID, Name: c.Name, Site: Site, Colour: c.Colour}}
+	p.self = &member{Player: view.Player{ID: c.ID, Name: c.Name, Site: Site, Colour: c.Colour}, asked: c.Colour}
 	p.members = []*member{p.self}
 	p.spawn()
 	// A joiner has no balls until it is told how many there are.
@@ -124,7 +125,7 @@ func (p *Peer) Meet(id view.PlayerID, player *pb.Join) {
 	if !found {
 		rgb := player.GetColour()
 		colour := color.NRGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
-		p.members = slices.Insert(p.members, i, &member{Player: view.Player{ID: id, Name: player.GetName(), Site: Site, Colour: colour}})
+		p.members = slices.Insert(p.members, i, &member{Player: view.Player{ID: id, Name: player.GetName(), Site: Site}, asked: colour})
 		p.emit(view.Event{Kind: view.Joined, Player: id, Text: player.GetName()})
 	}
 	m := p.members[i]
@@ -145,6 +146,7 @@ func (p *Peer) Part(id view.PlayerID) {
 // regroup has all that depends on who is here sent again at once.
 func (p *Peer) regroup() {
 	p.changed = p.now
+	p.recolour()
 	p.due.backup, p.due.player, p.due.sectors, p.shareChanged = 0, 0, 0, true
 }
 

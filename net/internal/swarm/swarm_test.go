@@ -2,6 +2,7 @@ package swarm
 
 import (
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 	"strings"
@@ -270,6 +271,14 @@ func TestSettingsPlayersAndChatReachEveryoneAndLateJoiners(t *testing.T) {
 		node.View(&v)
 		if fmt.Sprint(v.Settings) != fmt.Sprint(first.Settings) || len(node.balls) != 200 || v.Player(a.self.ID).Position.Sub(mgl32.Vec3{1, 0, 0}).Len() > 0.01 {
 			t.Errorf("a peer has %v and %v", v.Settings, v.Players)
+		}
+		// All asked for red.
+		var colours []color.NRGBA
+		for i, player := range v.Players {
+			if player.Colour != first.Players[i].Colour || nearest(colours, player.Colour) < alike {
+				t.Errorf("a player has the colour %v, after %v", player.Colour, colours)
+			}
+			colours = append(colours, player.Colour)
 		}
 	}
 	if !strings.Contains(fmt.Sprint(a.Events()), "from 2 to 50") || !strings.Contains(fmt.Sprint(b.Events()), "hello") {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -16,7 +17,7 @@ const (
 	// ringSize is a ring's radius, in radii of its ball.
 	ringSize = 1.45
 	// borderWidth is in metres.
-	borderWidth = 0.09
+	borderWidth = 0.14
 
 	instructions = "You see the balls in your circle, each ringed in the colour of the peer that moves it. " +
 		"The lines on the floor are the borders of the peers' shares."
@@ -104,11 +105,11 @@ func (p *Peer) viewPanel(v *view.View) {
 			s.Max = MaxBalls
 		}
 	}
-	show := view.Setting{Name: showSetting, Label: "Show me", Max: 1, Step: 1, Choices: []string{"My region", "All that I follow"}}
+	show := view.Setting{Name: showSetting, Label: "Only for me", Max: 1, Step: 1, Choices: []string{"Show my region", "Show all nearby"}}
 	if p.showAll {
 		show.Value = 1
 	}
-	v.Settings = append(v.Settings, show,
+	v.Settings = slices.Insert(v.Settings, 0, show,
 		view.Setting{Name: rateSetting, Label: "Updates", Unit: "Hz", Value: float64(p.rate()), Min: leastRate, Max: mostRate, Step: 1})
 	for i := range v.Commands {
 		if c := &v.Commands[i]; c.Name == "pause" && p.value(pausedSetting) != 0 {
