@@ -86,7 +86,7 @@ func check(world *scene.World, offered []view.Setting, s Setting) error {
 		return fmt.Errorf("%s is %.12g; it must be %s from %g to %g%s", s.Name, s.Value, kind, o.Min, o.Max, choices)
 	}
 	if len(names) == 0 {
-		return fmt.Errorf("the world %s has no setting %q, nor any other; the arena has", world.Name(), s.Name)
+		return fmt.Errorf("the world %s has no setting %q; only an arena has settings", world.Name(), s.Name)
 	}
 	return fmt.Errorf("the world %s has no setting %q; it has %s", world.Name(), s.Name, strings.Join(names, ", "))
 }

@@ -123,7 +123,10 @@ func (l *link) writeAll() {
 func (l *link) finish() {
 	cut := time.AfterFunc(farewell, func() { l.conn.Close() })
 	defer cut.Stop()
-	for len(l.queue) > 0 && write(l.conn, <-l.queue) == nil {
+	for len(l.queue) > 0 {
+		if write(l.conn, <-l.queue) != nil {
+			break
+		}
 	}
 	sayWhy(l.conn, l.why)
 	<-l.readerDone

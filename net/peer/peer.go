@@ -35,7 +35,7 @@ type Config struct {
 	// Listen is the host:port that other peers connect to. Port 0 is any free port.
 	Listen string
 	// Join is any peer's invite. If it is empty, this peer starts an arena.
-	Join   string
+	Join string
 	Name string
 	// Colour rings this peer's balls. If it is clear, or too like another peer's, one is chosen.
 	Colour color.NRGBA
