@@ -4,7 +4,7 @@
 //	r, err := render.New(stage)
 //	...
 //	func (g *game) Draw(screen *ebiten.Image) {
-//		r.Scale = pacer.Pace()
+//		r.Scale = pacer.Pace(screen.Bounds().Dy())
 //		r.Draw(screen, &g.view, render.Camera{Pose: g.head})
 //	}
 //

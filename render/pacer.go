@@ -9,6 +9,9 @@ import (
 	"github.com/tandem-vr/tandem/render/internal/governor"
 )
 
+// fewestRows is the least 3D resolution. Below it, a frame's fixed costs leave little to gain.
+const fewestRows = 360
+
 // Pacer lowers the 3D resolution and the frame rate where frames are slow, so
 // that the rest of the process keeps its time, and raises them where they are fast.
 type Pacer struct {
@@ -28,8 +31,8 @@ func NewPacer() *Pacer {
 }
 
 // Pace is called at the start of each frame. It sleeps if the machine needs a
-// rest, and returns the [Renderer.Scale] to draw with.
-func (p *Pacer) Pace() float32 {
+// rest, and returns the [Renderer.Scale] for a picture of a height in pixels.
+func (p *Pacer) Pace(height int) float32 {
 	var took time.Duration
 	if !p.began.IsZero() {
 		took = time.Since(p.began)
@@ -37,5 +40,5 @@ func (p *Pacer) Pace() float32 {
 	scale, rest := p.governor.Frame(took)
 	time.Sleep(rest)
 	p.began = time.Now()
-	return scale
+	return max(scale, min(fewestRows/float32(max(height, 1)), 1))
 }

@@ -71,7 +71,7 @@ func (w *window) Update() error {
 	}
 	// Any rest comes before the input is read, so that it adds nothing to the lag.
 	if a.room != nil {
-		a.room.renderer.Scale = w.pacer.Pace()
+		a.room.renderer.Scale = w.pacer.Pace(w.size.Y)
 	}
 	in := w.widgets.Read(w.size, w.density)
 	if in.Take(ebiten.KeyF11) {

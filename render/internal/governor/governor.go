@@ -7,7 +7,7 @@ import (
 )
 
 // scales are the steps of resolution, as 3D pixels to one of the window's.
-var scales = [...]float32{2, 1.5, 1, 0.75, 0.625, 0.5, 0.4}
+var scales = [...]float32{2, 1.5, 1, 0.75, 0.625, 0.5, 0.375, 0.25}
 
 // native indexes the scale at which they are the same.
 const native = 2

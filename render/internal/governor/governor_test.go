@@ -24,7 +24,7 @@ func (m machine) run(g *Governor) (scale float32, rest time.Duration, changes in
 func TestEachMachineSettlesAtWhatItCanAfford(t *testing.T) {
 	const ms = time.Millisecond
 	for m, want := range map[machine]float32{
-		{ms, ms}: 2, {2 * ms, 7 * ms}: 1.5, {33 * ms, 0}: 1, {20 * ms, 80 * ms}: 0.625, {100 * ms, 300 * ms}: 0.4,
+		{ms, ms}: 2, {2 * ms, 7 * ms}: 1.5, {33 * ms, 0}: 1, {20 * ms, 80 * ms}: 0.625, {100 * ms, 300 * ms}: 0.25,
 	} {
 		scale, rest, changes := m.run(new(Governor))
 		if scale != want || (rest > 0) != (want < 1) || changes > 2 {
