@@ -14,6 +14,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/voice"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/peer"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // saveEvery spaces the writes of settings that keep changing, as under a slider.
@@ -42,6 +43,8 @@ type app struct {
 	// entering is the way into a room, and doing says in words what it is.
 	entering *task[*session]
 	doing    string
+	// rehearsal loads the stage of a room that is being started.
+	rehearsal *task[*view.Stage]
 	// leaving is closed once every room that was left has freed its ports.
 	leaving <-chan struct{}
 	// fatal is a failure to do what the command line asked, which ends the app.

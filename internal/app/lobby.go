@@ -208,5 +208,6 @@ func (l *lobby) paste() string {
 func (l *lobby) try() {
 	a := l.app
 	world, site, player := l.world(), l.trySite(), a.player()
+	a.rehearse(world)
 	a.enter("Starting eight relays and their bots…", func(ctx context.Context, s *session) error { return s.try(ctx, world, site, player) })
 }

@@ -113,6 +113,7 @@ func (w *window) follow() {
 func (w *window) Draw(screen *ebiten.Image) {
 	a, r := w.app, w.app.room
 	if r == nil {
+		a.drawRehearsal()
 		if w.drawn != w.size || a.ui.Changed() {
 			screen.Fill(ui.Backdrop)
 			a.ui.Draw(screen)
