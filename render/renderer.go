@@ -17,8 +17,9 @@ const (
 	bestScale, leastScale = 2, 0.1
 	// mostPixels limits supersampling, which a dense screen has less need of.
 	mostPixels = 3840 * 2160
-	// finestDetail is the focal length, in pixels, beyond which meshes get no finer. It bounds the CPU's work.
-	finestDetail = 700
+	// Meshes are chosen for the focal length, in pixels, within these limits. One
+	// keeps avatars' outlines at a low resolution, and the other bounds the CPU's work.
+	coarsestDetail, finestDetail = 450, 700
 	// mirrorHeight is the most rows in the picture that water reflects.
 	mirrorHeight = 540
 	// lowestEye keeps the camera above the ground, in metres.
@@ -70,7 +71,7 @@ func (r *Renderer) Draw(dst *ebiten.Image, v *view.View, c Camera) {
 
 	r.reflect(v, c, size)
 	lens := c.lens(size)
-	r.fill(batch.Picture{Lens: lens, Window: lens.Whole(), Detail: min(lens.Focal, finestDetail)}, v)
+	r.fill(batch.Picture{Lens: lens, Window: lens.Whole(), Detail: min(max(lens.Focal, coarsestDetail), finestDetail)}, v)
 	// Clouds and ripples start again each day, before their clock loses precision.
 	picture := r.passes.Picture(r.batch, r.pool.bounds(&lens), float32((began.Sub(r.began) % (24 * time.Hour)).Seconds()))
 	r.passes.Stretch(dst, picture)

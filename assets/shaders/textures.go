@@ -13,7 +13,7 @@ const size = 512
 // alpha, and patches of ground in green. The channels are independent.
 func Noise() *image.NRGBA {
 	random := rand.New(rand.NewPCG(3, 1))
-	clouds, patches := fractal(random, 8, 6, 0.5), fractal(random, 16, 5, 0.6)
+	clouds, patches := fractal(random, 8, 6, 0.46), fractal(random, 16, 5, 0.6)
 	return texture(func(x, y int) [4]float64 {
 		const reach, gain = 2, 3.2
 		return [4]float64{

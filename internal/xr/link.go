@@ -40,7 +40,7 @@ type link struct {
 
 func dial(ctx context.Context, url string, views bool, rumble func(view.Side, float32, time.Duration)) (*link, error) {
 	dialer := websocket.Dialer{HandshakeTimeout: patience}
-	socket, _, err := dialer.DialContext(ctx, url, nil) //nolint:bodyclose // the dialer closes it
+	socket, _, err := dialer.DialContext(ctx, url, nil)
 	if err != nil {
 		return nil, fmt.Errorf("the app does not answer at %s: choose Connect a headset in it, or start it with --bridge (%w)", url, err)
 	}

@@ -126,7 +126,7 @@ func (r *testRuntime) frame() *image.RGBA {
 	return frame
 }
 
-// keepFrame saves the last frame where `go test -artifacts` keeps it.
+// keepFrame saves the last frame among the test's artefacts.
 func (r *testRuntime) keepFrame(name string) {
 	file, err := os.Create(filepath.Join(r.t.ArtifactDir(), name+".png"))
 	if err != nil {

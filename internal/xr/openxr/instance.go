@@ -43,7 +43,7 @@ func Open(loader string, headless bool) (*Instance, error) {
 	}
 	wanted := []string{extensionOpenGL, extensionLocalFloor}
 	switch {
-	case headless && !(in.offered[extensionHeadless] && in.offered[extensionClock]):
+	case headless && (!in.offered[extensionHeadless] || !in.offered[extensionClock]):
 		return nil, fmt.Errorf("this OpenXR runtime cannot give input without pictures (it needs %s and %s): leave out --input-only", extensionHeadless, extensionClock)
 	case headless:
 		wanted = []string{extensionHeadless, extensionClock, extensionLocalFloor}

@@ -1,3 +1,4 @@
+//nolint:unused // The runtime reads and writes fields that we do not.
 package openxr
 
 import (

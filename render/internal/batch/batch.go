@@ -117,7 +117,7 @@ func (b *Batch) add(in *view.Instance) {
 // coarsest follows a mesh's Far meshes while its triangles would be too small to
 // see, given the square of its radius in pixels.
 func (b *Batch) coarsest(id view.MeshID, squared float32) view.MeshID {
-	const squaredPerTriangle, longestChain = 12, 4
+	const squaredPerTriangle, longestChain = 9, 4
 	for range longestChain {
 		s := &b.shapes[id]
 		if s.far == 0 || squared > squaredPerTriangle*float32(len(s.faces)) {

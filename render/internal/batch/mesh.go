@@ -100,9 +100,8 @@ func (b *Batch) mesh(out *Triangles, in *view.Instance, centre *mgl32.Vec3, s *s
 // allowing for a rasteriser's rounding.
 func betweenPixels(a, b, c float32) bool {
 	const shift, slack = 1<<15 + 0.5, 1.0 / 128
-	cell := int32(a + (shift - slack))
-	return cell == int32(b+(shift+slack)) && cell == int32(c+(shift+slack)) && cell == int32(a+(shift+slack)) &&
-		cell == int32(b+(shift-slack)) && cell == int32(c+(shift-slack))
+	const low, high = shift - slack, shift + slack
+	return min(int32(a+low), int32(b+low), int32(c+low)) == max(int32(a+high), int32(b+high), int32(c+high))
 }
 
 func (p *placement) view(v *mgl32.Vec3) (x, y, z float32) {
