@@ -119,14 +119,21 @@ func (b *browser) picture(name string, command ...string) image.Image {
 	return picture
 }
 
+// catchUp waits until the page shows what has been done so far, which takes effect one delay later.
+func (b *browser) catchUp(w *wearer) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("watched.title === %q && watched.tick > %d", w.Stage().Title, w.look().Tick+30))
+	b.do("")
+}
+
 // eyes returns a picture of both eyes, which is larger if it is to be looked at.
-func (b *browser) eyes(name string) image.Image {
+func (b *browser) eyes(w *wearer, name string) image.Image {
 	b.t.Helper()
 	height := 240
 	if os.Getenv("TANDEM_SCREENSHOTS") != "" {
 		height = 780
 	}
-	b.do("await afterFrames(25)")
+	b.catchUp(w)
 	return b.picture(name, "run", fmt.Sprintf("bothEyes(%d)", height))
 }
 

@@ -71,6 +71,8 @@ type Headset struct {
 	// repaint hurries the painter, and notices holds events for it to word.
 	repaint chan struct{}
 	notices chan view.Event
+	// rumblers have sent a rumble, and get a beacon.
+	rumblers chan view.PlayerID
 
 	// listening guards what follows it, and is never held with mu.
 	listening sync.Mutex
@@ -97,12 +99,15 @@ type visit struct {
 // New returns a headset that is not yet listening.
 func New(config Config) *Headset {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	h := &Headset{config: config, repaint: make(chan struct{}, 1), notices: make(chan view.Event, 16), choices: loadChoices(config.Dir)}
+	h := &Headset{
+		config: config, choices: loadChoices(config.Dir),
+		repaint: make(chan struct{}, 1), notices: make(chan view.Event, 16), rumblers: make(chan view.PlayerID, 16),
+	}
 	h.server = bridge.New(bridge.Config{Input: h.input, Audio: h.hear, Page: newPage(), Logger: config.Logger})
 	paint := &painter{Headset: h, saved: h.choices}
 	var ctx context.Context
 	ctx, h.stop = context.WithCancel(context.Background())
-	h.work.Go(func() { (&shower{Headset: h}).run(ctx) })
+	h.work.Go(func() { (&shower{Headset: h, beacons: beacons{}}).run(ctx) })
 	h.work.Go(func() { paint.run(ctx) })
 	return h
 }
@@ -151,6 +156,7 @@ func (h *Headset) Enter(room Room, p *pilot.Pilot) {
 				h.server.Haptic(haptic)
 			}
 			h.notice(e)
+			h.signal(e)
 		},
 		Early: func(e view.Event, due int64) {
 			if haptic := hapticFor(room.Me(), e); haptic != nil {

@@ -92,13 +92,19 @@ func (w *wearer) panelOpen() bool {
 	return w.headset.panel.open
 }
 
-func TestASightHasNameTagsAVignetteWhileWalkingAndACutAtATurn(t *testing.T) {
+func TestASightHasNameTagsBeaconsAVignetteWhileWalkingAndACutAtATurn(t *testing.T) {
 	t.Parallel()
 	invite := host(t, "park")
 	w, other := wear(t, join(t.Context(), t, invite, "ana"), ""), join(t.Context(), t, invite, "bo")
 	s := connect(t, w, &pb.Subscribe{Views: true})
 	s.await("bo has a name tag", func(m *pb.ToBridge) bool {
 		return slices.ContainsFunc(m.GetSight().GetOverlay().GetQuads(), func(q *pb.Quad) bool { return q.Id == uint32(other.Me()) })
+	})
+	if err := other.Send(rumble); err != nil {
+		t.Fatal(err)
+	}
+	s.await("bo's rumble raises a beacon in their colour", func(m *pb.ToBridge) bool {
+		return slices.ContainsFunc(m.GetSight().GetOverlay().GetProps(), func(p *pb.Prop) bool { return uint8(p.Colour>>16) == w.sees(other).Colour.G })
 	})
 	still := s.await("all is still", func(m *pb.ToBridge) bool { return m.Sight != nil && !m.Sight.Overlay.Cut }).Sight.Overlay
 	if origin := wire.DecodePose(still.Origin); origin.Position.Sub(w.sees(w).Position).Len() > 0.01 || still.Vignette != 0 {

@@ -111,7 +111,12 @@ func TestMotionReachesAnotherPlayerWithinAMillimetreIn20Kilobits(t *testing.T) {
 	var worstMM, worstDegrees float64
 	for _, rig := range rigs {
 		least, itsDegrees := math.Inf(1), 0.0
+		// Poses carry no sample number, so each is matched to the nearest sample.
+		near := space.Rotation.Conjugate().Rotate(rig.Hands[1].Position.Sub(space.Position))
 		for _, made := range recording.Rigs {
+			if made.Hands[1].Position.Sub(near).LenSqr() > 0.01*0.01 {
+				continue
+			}
 			if mm, degrees := apart(space, made, rig); mm < least {
 				least, itsDegrees = mm, degrees
 			}

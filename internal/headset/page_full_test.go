@@ -81,7 +81,7 @@ func throwABall(b *browser, w *wearer, desktop *player) {
 	b.place("left", pointing(mgl32.Vec3{-0.2, 1.3, -0.4}, mgl32.Vec3{0, 1.4, -2}))
 	b.place("right", pointing(hand, w.tracked(ball.Position)))
 	b.place("device", pointing(eyes, mgl32.Vec3{0, 1.2, -3}))
-	wantParkInStereo(b.t, b.eyes("park"))
+	wantParkInStereo(b.t, b.eyes(w, "park"))
 
 	eventually(b.t, "the desktop sees the ball fly", func() bool {
 		grab(b, w, ball.ID)
@@ -168,7 +168,7 @@ func talk(b *browser, w *wearer, desktop *player) {
 	if os.Getenv("TANDEM_SCREENSHOTS") != "" {
 		for _, tab := range []string{"World", "Players", "Location", "Voice", "Metrics", "Comfort", "Help"} {
 			b.press(w, tab)
-			b.eyes("panel-" + strings.ToLower(tab))
+			b.eyes(w, "panel-" + strings.ToLower(tab))
 		}
 	}
 }
@@ -195,14 +195,21 @@ func TestFullThePageDrawsEveryWorldWithinItsLimitsAndFitsAPart(t *testing.T) {
 			eventually(t, "the region attracts", func() bool { return other.sees(w).Region.Strength == 1 })
 			b.do(`right.updateButtonValue("trigger", 0)`)
 		}
+		b.catchUp(w)
 		for turn := range 5 {
 			b.place("device", view.Pose{Position: eyes, Rotation: mgl32.QuatRotate(float32(turn)*math.Pi/2, up).Mul(mgl32.QuatRotate(-0.15, across))})
 		}
-		wantDetail(t, b.eyes("world-"+world))
+		wantDetail(t, b.eyes(w, "world-"+world))
 		if world == "hangar" {
 			fitAPart(b, w, other)
 		}
 		b.wantWithinLimits(world)
+		if world == "park" {
+			w.headset.Enter(crowded{p}, w.pilot)
+			b.until("watched.triangles > 130000")
+			b.eyes(w, "crowd")
+			b.wantWithinLimits("a crowd")
+		}
 		other.Close()
 		p.Close()
 	}
@@ -220,6 +227,21 @@ func wantDetail(t *testing.T, picture image.Image) {
 		if len(colours) < 50 {
 			t.Errorf("eye %d has only %d distinct colours", eye, len(colours))
 		}
+	}
+}
+
+// crowded is a room with 256 more players in front of its own: far more triangles than the page may draw.
+type crowded struct{ *player }
+
+func (c crowded) View(v *view.View) {
+	c.player.View(v)
+	me := *v.Player(c.Me())
+	for i := range 256 {
+		place := mgl32.QuatRotate(me.Heading, up).Rotate(mgl32.Vec3{float32(i%16)*0.6 - 4.5, 0, -3 - float32(i/16)*0.6})
+		v.Players = append(v.Players, view.Player{
+			ID: view.PlayerID(1000 + i), Name: fmt.Sprint("guest ", i), Position: me.Position.Add(place), Heading: me.Heading + math.Pi,
+			Colour: color.NRGBA{R: uint8(i * 70), G: uint8(i * 30), B: uint8(255 - i), A: 255},
+		})
 	}
 }
 
@@ -259,9 +281,9 @@ func fitAPart(b *browser, w *wearer, other *player) {
 	b.do(`right.updateButtonValue("trigger", 0)`)
 	b.until(`watched.pulses.some((p) => p.hand === "right")`)
 	b.place("device", pointing(eyes, w.tracked(goal.Position)))
-	b.eyes("hangar-fitted")
+	b.eyes(w, "hangar-fitted")
 	b.tap("left", "x-button")
 	w.button(b.t, "World")
-	b.eyes("hangar-panel")
+	b.eyes(w, "hangar-panel")
 	b.tap("left", "x-button")
 }

@@ -54,18 +54,19 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ey
 		case hand.Held != 0:
 			length, colour, alpha = hand.Point.Sub(hand.Aim.Position).Len(), me.Colour, 140
 		case target != nil:
-			length, colour, alpha = target.Position.Sub(me.Position.Add(hand.Aim.Position)).Len(), accent, 200
+			length, colour, alpha = target.Position.Sub(me.Position.Add(hand.Aim.Position)).Len()-target.Radius, accent, 200
 			ring, size := facing(target.Position, eye), target.Radius*1.15+0.03
 			ring.Rotation = ring.Rotation.Mul(mgl32.QuatRotate(math.Pi/2, across))
 			props = append(props, prop(world, view.MeshRing, ring, mgl32.Vec3{size, size, size}, accent, 230))
 			if side == 0 || state.Hands[0].Target != hand.Target {
-				v.Labels = append(v.Labels, view.Label{Text: strings.Trim(target.Hint+": "+target.Title, ": "), Position: target.Position.Add(up.Mul(size + 0.06 + 0.03*length)), Colour: accent})
+				// Below the thing, because the world's own labels are above.
+				v.Labels = append(v.Labels, view.Label{Text: strings.Trim(target.Hint+": "+target.Title, ": "), Position: target.Position.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: accent})
 			}
 		case v.Shooting || v.Regions:
 			length = longBeam
 		}
 		if length > 0.15 {
-			props = append(props, rod(aims[side], forward.Mul(0.08), forward.Mul(length), 0.0015+0.0003*length, colour, alpha))
+			props = append(props, rod(aims[side], mgl32.Vec3{}, forward.Mul(length), 0.0015+0.0003*length, colour, alpha))
 		}
 	}
 	for i := 1; i < len(state.Arc); i++ {

@@ -30,8 +30,9 @@ const (
 // shower makes sights, and lends the voice to a bridge that asks for it.
 type shower struct {
 	*Headset
-	labels labels
-	view   view.View
+	labels  labels
+	beacons beacons
+	view    view.View
 	// undivert gives the speakers and the microphone back.
 	undivert func()
 	// Taking the headset off must not open the computer's microphone, so each has its own mode.
@@ -66,6 +67,7 @@ func (s *shower) run(ctx context.Context) {
 			period = next
 			ticker.Reset(period)
 		}
+		s.beacons.light(s.rumblers, time.Now())
 		if visit := s.attend(); visit != nil && wanted.Views {
 			s.server.Show(s.sight(visit, time.Now()))
 		}
@@ -129,6 +131,7 @@ func (s *shower) sight(visit *visit, now time.Time) bridge.Sight {
 			overlay.Props = append(overlay.Props, ghosts(&me, &state)...)
 		}
 	}
+	overlay.Props = append(overlay.Props, s.beacons.props(v, me.ID, now)...)
 	overlay.Quads = s.labels.quads(v.Labels, eye, s.server.Paint)
 	if !cards.wrist.Empty() && !panel.open && state.Hands[choices.offHand()].Held == 0 {
 		overlay.Quads = append(overlay.Quads, quad(aims[choices.offHand()], wristPose, cards.wrist, wristScale))
@@ -165,6 +168,6 @@ func (s *shower) move(origin view.Pose, elapsed float32) *pb.Overlay {
 const noticeDistance, noticeDrop = 1.4, 0.42
 
 // The wrist's card leans back above the controller, where a glance finds it.
-const wristScale = 0.00024
+const wristScale = 0.0003
 
-var wristPose = view.Pose{Position: mgl32.Vec3{0, 0.085, 0.03}, Rotation: mgl32.QuatRotate(-0.7, across)}
+var wristPose = view.Pose{Position: mgl32.Vec3{0, 0.13, 0.02}, Rotation: mgl32.QuatRotate(-0.7, across)}

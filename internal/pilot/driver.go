@@ -69,6 +69,10 @@ func (d *driver) follow(me *view.Player) {
 	if me.Rides != 0 && d.me.Rides == 0 {
 		d.recentre()
 	}
+	// The world stops a player who was away, though their stick has not moved.
+	if back := d.me.Away && !me.Away || d.me.ID != me.ID; back && d.legs.velocity.Len() > 0 {
+		d.legs.forgotten = true
+	}
 	d.me = *me
 }
 

@@ -27,9 +27,10 @@ const (
 
 // legs walk, turn and teleport.
 type legs struct {
-	// velocity is the last that was sent.
-	velocity mgl32.Vec3
-	nextAt   time.Duration
+	// velocity is the last that was sent, which the world may since have forgotten.
+	velocity  mgl32.Vec3
+	forgotten bool
+	nextAt    time.Duration
 	// flicked is true from a flick of the turning stick until it returns.
 	flicked, aiming bool
 }
@@ -55,12 +56,12 @@ func (d *driver) walk(now time.Duration) {
 		velocity = velocity.Mul(runSpeed / walkSpeed)
 	}
 	startsOrStops := (velocity.Len() == 0) != (d.legs.velocity.Len() == 0)
-	if !startsOrStops && (now < d.legs.nextAt || velocity.Sub(d.legs.velocity).Len() < walkChange) {
+	if !startsOrStops && !d.legs.forgotten && (now < d.legs.nextAt || velocity.Sub(d.legs.velocity).Len() < walkChange) {
 		return
 	}
 	mm := millis(velocity)
 	if d.send(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: mm.X, ZMmS: mm.Z}}}) {
-		d.legs.velocity, d.legs.nextAt = velocity, now+inputPeriod-slack
+		d.legs.velocity, d.legs.forgotten, d.legs.nextAt = velocity, false, now+inputPeriod-slack
 	}
 }
 

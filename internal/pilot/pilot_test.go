@@ -296,3 +296,15 @@ func TestARiderFacesTheWayOfTheVehicleAndLooksAroundFreely(t *testing.T) {
 	b.play(9)
 	b.wantWalk(-walkSpeed, 0)
 }
+
+func TestAStickHeldThroughALostConnectionWalksAgain(t *testing.T) {
+	b := newBench(t)
+	b.c.Hands[view.Left].Stick = mgl32.Vec2{0, 1}
+	for _, away := range []bool{false, true, false} {
+		b.world.Players[0].Away = away
+		b.play(30)
+	}
+	if walks := sent(b, (*pb.Input).GetWalk); len(walks) != 2 {
+		t.Errorf("sent %v, want the same walk twice", walks)
+	}
+}

@@ -11,7 +11,7 @@ import (
 func (s *Server) Play(pcm []byte) {
 	message := &pb.ToBridge{Audio: &pb.Audio{Pcm: bytes.Clone(pcm)}}
 	for _, c := range s.connected() {
-		if !c.wants.Load().GetVoice() {
+		if !c.wants.Load().GetVoice() || c.behind() {
 			continue
 		}
 		select {

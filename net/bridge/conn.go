@@ -41,6 +41,8 @@ type conn struct {
 	urgent, audio chan *pb.ToBridge
 	// sights holds one sight, after its stage if that is new.
 	sights chan []*pb.ToBridge
+	// shown is the number of the last sight.
+	shown atomic.Uint32
 	// feed is guarded by the server's sheet.
 	feed feed
 

@@ -54,7 +54,6 @@ type patch struct {
 type feed struct {
 	stage   *view.Stage
 	writer  wire.Writer
-	number  uint32
 	painted uint64
 	// cut outlasts sights that were skipped.
 	cut bool
@@ -88,9 +87,9 @@ func (s *Server) Show(sight Sight) {
 	s.sheet.Lock()
 	defer s.sheet.Unlock()
 	for _, c := range s.connected() {
-		wants, seen, f := c.wants.Load(), c.seen.Load(), &c.feed
+		wants, f := c.wants.Load(), &c.feed
 		f.cut = f.cut || sight.Overlay.GetCut()
-		if !wants.GetViews() || len(c.sights) > 0 || seen != 0 && f.number-seen >= mostUnseen {
+		if !wants.GetViews() || len(c.sights) > 0 || c.behind() {
 			continue
 		}
 		var messages []*pb.ToBridge
@@ -101,8 +100,16 @@ func (s *Server) Show(sight Sight) {
 			f.stage, f.writer, f.cut = sight.Stage, wire.Writer{}, true
 			messages = append(messages, &pb.ToBridge{Stage: s.sheet.encoded})
 		}
-		c.sights <- append(messages, &pb.ToBridge{Sight: s.next(f, sight, wants.GetDetails())})
+		next := s.next(f, sight, wants.GetDetails())
+		next.Number = c.shown.Add(1)
+		c.sights <- append(messages, &pb.ToBridge{Sight: next})
 	}
+}
+
+// behind says that a bridge has not read what it was sent. A browser would queue more without limit.
+func (c *conn) behind() bool {
+	seen := c.seen.Load()
+	return seen != 0 && c.shown.Load()-seen >= mostUnseen
 }
 
 func (s *Server) next(f *feed, sight Sight, details bool) *pb.Sight {
@@ -110,8 +117,7 @@ func (s *Server) next(f *feed, sight Sight, details bool) *pb.Sight {
 	if !details {
 		v = &view.View{Tick: v.Tick, Paused: v.Paused, Instances: v.Instances}
 	}
-	f.number++
-	out := &pb.Sight{Number: f.number, Overlay: sight.Overlay, View: f.writer.Write(v, sight.Eye, clock.Duration(s.clock.Now()), viewBudget)}
+	out := &pb.Sight{Overlay: sight.Overlay, View: f.writer.Write(v, sight.Eye, clock.Duration(s.clock.Now()), viewBudget)}
 	if f.cut && out.Overlay != nil {
 		out.Overlay = proto.CloneOf(out.Overlay)
 		out.Overlay.Cut = true

@@ -21,6 +21,9 @@
     errors: [],
     /** The loudest sample that was sent to the speakers. */
     loudest: 0,
+    /** The world and the tick that the page has got to. */
+    title: "",
+    tick: 0,
   };
   let calls = 0, triangles = 0, skipping = false;
   /** @type {{height: number, done(png: string): void} | undefined} */
@@ -63,6 +66,14 @@
       photograph.done(canvas.toDataURL().split(",")[1]);
       photograph = undefined;
     });
+  };
+
+  const parse = JSON.parse;
+  JSON.parse = (text) => {
+    const message = parse(text);
+    if (message?.stage) Object.assign(watched, {title: message.stage.title, tick: 0});
+    if (message?.sight) watched.tick = Number(message.sight.view.tick);
+    return message;
   };
 
   const connect = AudioWorkletNode.prototype.connect;
