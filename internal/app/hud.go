@@ -63,7 +63,9 @@ func (r *room) drawHUD() {
 			r.drawPlots(inside)
 			return
 		}
-		r.drawMinimap(inside.Row(width, 8))
+		if r.eye.mode != above {
+			r.drawMinimap(inside.Row(width, 8))
+		}
 		r.drawRoster(inside)
 	})
 	r.panels = [...]ui.Rect{{X: left.X, Y: margin, W: left.W, H: left.H}, right}

@@ -2,16 +2,12 @@ package app
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/internal/ui"
-	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -43,30 +39,6 @@ func (r *room) hidden() *pb.Conditions {
 		return nil
 	}
 	return r.status.Conditions
-}
-
-// banner says how the room differs from usual, if it does.
-func banner(s *client.Status) string {
-	var parts []string
-	c := s.Conditions
-	if s.Model != models[0] && slices.Contains(models, s.Model) {
-		parts = append(parts, "model "+s.Model)
-	}
-	for _, part := range [...]struct {
-		words string
-		value float64
-	}{
-		{"delay %g ms", float64(c.GetDelayUs()) / 1000}, {"%g ms added each way", float64(c.GetLatencyUs()) / 1000},
-		{"%g ms of jitter", float64(c.GetJitterUs()) / 1000}, {"%g%% loss", float64(c.GetLossPermille()) / 10},
-	} {
-		if part.value > 0 {
-			parts = append(parts, fmt.Sprintf(part.words, part.value))
-		}
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return "Lab: " + strings.Join(parts, " · ")
 }
 
 // sendConditions runs in every frame, so that a change is sent even if its page is closed at once.

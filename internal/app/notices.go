@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/headset"
 	"github.com/tandem-vr/tandem/internal/ui"
 	"github.com/tandem-vr/tandem/net/client"
 )
@@ -89,11 +90,11 @@ func (r *room) drawNotices(area ui.Rect) {
 	if r.replay != nil {
 		status = client.Status{Connected: true, Problem: r.replay.Playback().Problem}
 	}
-	r.notices.local = r.continent != nil && banner(&status) == "" && slices.Equal(r.continent.Current().Links(), continent.Links())
+	r.notices.local = r.continent != nil && headset.Banner(&status) == "" && slices.Equal(r.continent.Current().Links(), continent.Links())
 	var list []notice
 	if hidden := r.hidden(); hidden.GetHideNotices() {
 		status.NeededDelay, status.SetDelay = 0, 0
-	} else if words := banner(&status); words != "" && !hidden.GetHideMetrics() {
+	} else if words := headset.Banner(&status); words != "" && !hidden.GetHideMetrics() {
 		list = append(list, notice{text: words, colour: labColour})
 	}
 	if words := r.study.trialWords(); words != "" {

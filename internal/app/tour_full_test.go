@@ -5,6 +5,7 @@ package app
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tandem-vr/tandem/internal/desk"
 )
@@ -36,8 +37,16 @@ func TestFullTryItLeadsThroughAThrowARaceAndTheRumble(t *testing.T) {
 	})
 	u.sees("in San Jose got there first")
 
-	u.tap(desk.Rumble)
-	u.sees("was felt everywhere within")
+	// Clients drop a haptic that a stalled machine has made stale, so the player tries until all feel one.
+	var pressed time.Time
+	u.until("a rumble that is felt at every site", func() bool {
+		felt := strings.Contains(u.screen(), "was felt everywhere within")
+		if !felt && time.Since(pressed) > 2*time.Second {
+			pressed = time.Now()
+			u.tap(desk.Rumble)
+		}
+		return felt
+	})
 	for _, site := range continent.Sites() {
 		u.sees(city(site))
 	}

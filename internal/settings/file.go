@@ -92,6 +92,8 @@ func Save(dir string, s Settings) error {
 	if data, err := read(path); err == nil {
 		// What cannot be understood has nothing to keep.
 		_, _ = json.Unmarshal(data, &before), json.Unmarshal(data, &fields)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the settings were not saved over a file that cannot be read: %w", err)
 	}
 	data, err := json.Marshal(stored{max(version, before.Version), s})
 	if err == nil {
