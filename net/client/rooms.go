@@ -16,7 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/scene"
 )
 
-// AutoDelay, as a room's delay, follows what its players' paths need.
+// AutoDelay is a room's delay that follows what its players' paths need.
 const AutoDelay time.Duration = -1
 
 // Site is one relay of a cluster.

@@ -36,7 +36,7 @@ const (
 	Predicted = "predicted"
 )
 
-// AutoDelay, as a Config's Delay, lowers the delay as well as raising it.
+// AutoDelay is a Config's Delay that is lowered as well as raised.
 const AutoDelay time.Duration = -1
 
 const (

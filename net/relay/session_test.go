@@ -172,7 +172,8 @@ func TestAFloodDelaysNobodyAndIsClosed(t *testing.T) {
 		flooder, c := l.join(), l.join()
 		go func() {
 			other := &pb.ClientMessage{Body: &pb.ClientMessage_Pose{Pose: bytes.Repeat([]byte{7}, pose.Size)}}
-			for i := uint64(1); flooder.send(other) && flooder.send(inputs(i, 0, new(pb.Input))); i++ {
+			for i := uint64(1); flooder.send(other) && flooder.send(inputs(i, 0, new(pb.Input))); {
+				i++
 			}
 		}()
 		steady(t, c, 500)

@@ -124,15 +124,16 @@ func (n *Node) rights(r *runner, key, hostKey string) (guest, host bool) {
 }
 
 // find returns a room to one who has its key.
-func (n *Node) find(ctx context.Context, name, key, hostKey string) (r *runner, host bool, refusal *wire.Refusal) {
+func (n *Node) find(ctx context.Context, name, key, hostKey string) (*runner, bool, *wire.Refusal) {
+	var refusal *wire.Refusal
 	if name == "" {
 		name = wire.MainRoom
 	}
 	for began := time.Now(); ; time.Sleep(newsWithin / 30) {
-		rs, guest := n.rooms.Load(), false
-		switch r = rs.named(name); {
+		rs := n.rooms.Load()
+		switch r := rs.named(name); {
 		case r != nil:
-			if guest, host = n.rights(r, key, hostKey); guest {
+			if guest, host := n.rights(r, key, hostKey); guest {
 				return r, host, nil
 			}
 			if refusal = wrongKey; name == wire.MainRoom && len(n.Map().Sites) < n.Map().Size && n.config.OwnKeys {

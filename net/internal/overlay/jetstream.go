@@ -77,12 +77,13 @@ func (j *JetStream) open(ctx context.Context, standing func() Standing) {
 	for pause(ctx, openEvery) {
 		s := standing()
 		copies := replicas(s.Size)
-		if j.overlay.server == nil {
+		switch {
+		case j.overlay.server == nil:
 			copies = 3
-		} else if s.Alive <= s.Size/2 {
+		case s.Alive <= s.Size/2:
 			began = time.Now()
 			continue
-		} else if time.Since(began) > gatherFor {
+		case time.Since(began) > gatherFor:
 			copies = replicas(s.Alive)
 		}
 		err := j.tryOpen(ctx, copies)
