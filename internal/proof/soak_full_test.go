@@ -3,6 +3,7 @@
 package proof
 
 import (
+	"cmp"
 	"flag"
 	"math/rand/v2"
 	"slices"
@@ -14,50 +15,61 @@ import (
 
 var soakFor = flag.Duration("soak", 0, "run TestSoak for this long")
 
-// TestSoak keeps three players on three relays while others come and go, and compares the
-// relays' memory and goroutines in the last quarter with those in the second.
+// levels are what must not grow. The heap is judged by its objects, and its bytes are only logged:
+// NATS keeps one buffer for each store's last file, which steps up by megabytes as that file fills.
+var levels = []string{"go_memstats_heap_objects", "process_resident_memory_bytes", "go_goroutines", "process_open_fds"}
+
+// TestSoak keeps three players on three relays while others come and go. In each tenth of the run
+// it takes each relay's lowest readings, which leaves out garbage and visitors, and sums them.
 func TestSoak(t *testing.T) {
-	const samples = 40
+	const parts, heap = 10, "go_memstats_heap_alloc_bytes"
 	if *soakFor == 0 {
 		t.Skip("give -soak")
 	}
 	c := startCluster(t, 3)
 	residents := startParty(t, c.invites())
 	random := rand.New(rand.NewPCG(1, 0))
-	var heap, goroutines []float64
+	series := map[string][]float64{}
 	start, visits := time.Now(), 0
-	for sample := 1; sample <= samples; sample++ {
-		for time.Since(start) < *soakFor*time.Duration(sample)/samples {
-			seats := make([]bots.Seat, 1+random.IntN(3))
-			for i := range seats {
-				seats[i].Invite = c[random.IntN(len(c))].invite
+	for part := range parts {
+		readings := make([][]map[string]float64, len(c))
+		for len(readings[0]) == 0 || time.Since(start) < *soakFor*time.Duration(part+1)/parts {
+			visits += visit(t, c, random)
+			for i, relay := range c {
+				readings[i] = append(readings[i], relay.metrics())
 			}
-			visitors, err := bots.Start(t.Context(), bots.Config{Seats: seats, Seed: uint64(visits), RumbleEvery: time.Second})
-			if err != nil {
-				t.Fatal(err)
-			}
-			time.Sleep(time.Duration(random.Int64N(int64(3 * time.Second))))
-			visitors.Close()
-			visits += len(seats)
 		}
 		residents.agree()
-		sum := map[string]float64{}
-		for _, relay := range c {
-			for name, value := range relay.metrics() {
-				sum[name] += value
+		for _, name := range append([]string{heap}, levels...) {
+			sum := 0.0
+			for _, relay := range readings {
+				sum += slices.MinFunc(relay, func(a, b map[string]float64) int { return cmp.Compare(a[name], b[name]) })[name]
 			}
+			series[name] = append(series[name], sum)
 		}
-		// The collector's next goal follows the live heap, without the sawtooth of garbage.
-		heap, goroutines = append(heap, sum["go_memstats_next_gc_bytes"]/(1<<20)), append(goroutines, sum["go_goroutines"])
-		t.Logf("%8v %5d visits: heap goal %.1f MiB, resident %.0f MiB, %.0f goroutines, %.0f files", time.Since(start).Round(time.Second),
-			visits, heap[sample-1], sum["process_resident_memory_bytes"]/(1<<20), goroutines[sample-1], sum["process_open_fds"])
+		t.Logf("%7v, %4d visits: %.0f objects in %.1f MiB, %.0f MiB resident, %.0f goroutines, %.0f files", time.Since(start).Round(time.Second), visits,
+			series[levels[0]][part], series[heap][part]/(1<<20), series[levels[1]][part]/(1<<20), series[levels[2]][part], series[levels[3]][part])
 	}
-	for name, series := range map[string][]float64{"heap": heap, "goroutines": goroutines} {
-		early, late := median(series[samples/4:samples/2]), median(series[samples*3/4:])
-		if t.Logf("%s: %.1f, then %.1f", name, early, late); early == 0 || late > 1.15*early {
-			t.Errorf("%s did not stay level", name)
+	for _, name := range levels {
+		if early, late := median(series[name][1:4]), median(series[name][parts-3:]); early == 0 || late > 1.15*early {
+			t.Errorf("%s went from %.0f to %.0f", name, early, late)
 		}
 	}
+}
+
+// visit has a few bots play for a moment, and returns how many.
+func visit(t *testing.T, c cluster, random *rand.Rand) int {
+	seats := make([]bots.Seat, 1+random.IntN(3))
+	for i := range seats {
+		seats[i].Invite = c[random.IntN(len(c))].invite
+	}
+	visitors, err := bots.Start(t.Context(), bots.Config{Seats: seats, Seed: random.Uint64(), RumbleEvery: time.Second})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer visitors.Close()
+	time.Sleep(time.Duration(random.Int64N(int64(3 * time.Second))))
+	return len(seats)
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

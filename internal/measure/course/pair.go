@@ -22,6 +22,8 @@ import (
 const (
 	// Glance is how often the players look, and so how finely the tasks are timed. Every fourth sends a pose.
 	Glance = time.Second / 240
+	// oneInstant is the longest that two views may take and still count as simultaneous.
+	oneInstant = 500 * time.Microsecond
 	// patience is how long a player waits to see something.
 	patience = 3 * time.Second
 	// still is the movement in one glance, in metres, under which a thing is at rest.
@@ -155,9 +157,11 @@ func (p *pair) glance() bool {
 			player.SendPose(p.rig(who))
 		}
 	}
+	start := time.Now()
 	for who, player := range p.players {
 		player.View(&p.views[who])
 	}
+	together := time.Since(start) < oneInstant
 	if p.subject == nil {
 		return true
 	}
@@ -169,7 +173,7 @@ func (p *pair) glance() bool {
 	if moving {
 		p.movedAt = time.Now()
 	}
-	if apart := p.seen[0].Sub(p.seen[1]).Len(); moving || apart > 0.01 {
+	if apart := p.seen[0].Sub(p.seen[1]).Len(); together && (moving || apart > 0.01) {
 		p.figures.Disagreement = append(p.figures.Disagreement, float64(apart))
 	}
 	return true
