@@ -148,5 +148,4 @@ func (b *browser) wantWithinLimits(what string) {
 	if watched.Calls == 0 || watched.Calls > 80 || watched.Triangles > 150_000 || len(watched.Errors) > 0 {
 		b.t.Errorf("%s: %+v", what, watched)
 	}
-	b.do("watched.calls = watched.triangles = 0")
 }

@@ -187,15 +187,16 @@ func TestFullThePageDrawsEveryWorldWithinItsLimitsAndFitsAPart(t *testing.T) {
 			w.enter(t, p)
 		}
 		other := join(t.Context(), t, invite, "ana")
+		b.catchUp(w)
+		b.do("watched.calls = watched.triangles = 0")
 		if world == "arena" {
-			fillArena(t, w)
+			fillArena(b, w)
 			// The region is worked with the trigger.
 			b.place("right", pointing(hand, mgl32.Vec3{0, 0, -5}))
 			b.do(`right.updateButtonValue("trigger", 1)`)
 			eventually(t, "the region attracts", func() bool { return other.sees(w).Region.Strength == 1 })
 			b.do(`right.updateButtonValue("trigger", 0)`)
 		}
-		b.catchUp(w)
 		for turn := range 5 {
 			b.place("device", view.Pose{Position: eyes, Rotation: mgl32.QuatRotate(float32(turn)*math.Pi/2, up).Mul(mgl32.QuatRotate(-0.15, across))})
 		}
@@ -245,11 +246,11 @@ func (c crowded) View(v *view.View) {
 	}
 }
 
-func fillArena(t *testing.T, w *wearer) {
+func fillArena(b *browser, w *wearer) {
 	if err := w.Send(&pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: "balls", Thousandths: 5000 * 1000}}}); err != nil {
-		t.Fatal(err)
+		b.t.Fatal(err)
 	}
-	eventually(t, "there are 5,000 balls", func() bool { return len(w.look().Instances) >= 5000 })
+	b.until("watched.instances.size >= 5000")
 }
 
 // fitAPart walks to the first part, grabs it by pointing, and carries it to its socket.

@@ -21,9 +21,10 @@
     errors: [],
     /** The loudest sample that was sent to the speakers. */
     loudest: 0,
-    /** The world and the tick that the page has got to. */
+    /** The world and the tick that the page has got to, and the instances that it has been sent there. */
     title: "",
     tick: 0,
+    instances: new Set(),
   };
   let calls = 0, triangles = 0, skipping = false;
   /** @type {{height: number, done(png: string): void} | undefined} */
@@ -71,8 +72,9 @@
   const parse = JSON.parse;
   JSON.parse = (text) => {
     const message = parse(text);
-    if (message?.stage) Object.assign(watched, {title: message.stage.title, tick: 0});
+    if (message?.stage) Object.assign(watched, {title: message.stage.title, tick: 0, instances: new Set()});
     if (message?.sight) watched.tick = Number(message.sight.view.tick);
+    for (const {id} of message?.sight?.view.instances ?? []) watched.instances.add(id);
     return message;
   };
 
