@@ -1,13 +1,11 @@
-package headset_test
+package headset
 
 import (
 	"fmt"
 	"io/fs"
-
-	"github.com/tandem-vr/tandem/assets/headset"
 )
 
 func Example() {
-	fmt.Println(fs.Glob(headset.Page(), "*.html"))
+	fmt.Println(fs.Glob(Page(), "*.html"))
 	// Output: [index.html] <nil>
 }

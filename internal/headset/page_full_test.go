@@ -168,7 +168,7 @@ func talk(b *browser, w *wearer, desktop *player) {
 	if os.Getenv("TANDEM_SCREENSHOTS") != "" {
 		for _, tab := range []string{"World", "Players", "Location", "Voice", "Metrics", "Comfort", "Help"} {
 			b.press(w, tab)
-			b.eyes(w, "panel-" + strings.ToLower(tab))
+			b.eyes(w, "panel-"+strings.ToLower(tab))
 		}
 	}
 }
