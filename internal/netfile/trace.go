@@ -1,6 +1,7 @@
 package netfile
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tandem-vr/tandem/internal/table"
@@ -22,7 +23,8 @@ type Trace struct {
 // ScoreTrace says how much a text looks like a trace.
 func ScoreTrace(text string) int {
 	if isPing(text) {
-		return 2
+		// Its repeated words would score as the header of a matrix.
+		return math.MaxInt
 	}
 	return table.Score(text, traceHeader)
 }

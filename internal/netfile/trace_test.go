@@ -54,6 +54,9 @@ func TestTablesAndPingReadAsOneTrace(t *testing.T) {
 		if got, err := ParseTrace(text); err != nil || !slices.Equal(got.Samples, want) || got.Lost != 1 {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
+		if ScoreTrace(text) <= ScoreTopology(text) {
+			t.Errorf("%s would be taken for a topology", name)
+		}
 	}
 }
 
