@@ -14,8 +14,8 @@ const (
 	controlReach = 3
 	// knobRadius is the size of the end of a lever, as something to grab.
 	knobRadius = 0.2
-	// maxTurnRate is the fastest that a hand turns a control, in rad/s.
-	maxTurnRate = 9
+	// A lever that is pulled past overCentre of its travel goes the rest of the way by itself.
+	overCentre = 0.85
 	// springRate is the share of its travel that a control turns back in a second.
 	springRate = 1
 	// kickBack is the share of its travel that a control loses if its partner is not turned in time.
@@ -92,6 +92,8 @@ func (g *Game) turn(c *control) {
 	case c.progress == 1 && g.due(c):
 		// An unsteady hand does not undo it.
 		return
+	case c.spec.Kind == worldfile.Lever && by > 0 && c.progress+by >= overCentre:
+		by = 1
 	}
 	g.turnTo(c, vec.Clamp(c.progress+by, 0, 1))
 }
@@ -124,12 +126,17 @@ func (g *Game) handTurn(c *control) float64 {
 		return 0
 	}
 	_, point := g.grip(p.id, &c.thing)
-	axis, arm, moved := c.axis(), point.Sub(c.spec.Position), point.Sub(c.lastGrip)
+	was, now := c.arm(c.lastGrip), c.arm(point)
 	c.lastGrip = point
-	arm = arm.AddScaled(axis, -arm.Dot(axis))
 	least := vec.Mul(c.spec.Radius, 0.4)
-	angle := arm.Cross(moved).Dot(axis) / max(arm.LenSqr(), vec.Mul(least, least))
-	return vec.Clamp(angle, -maxTurnRate*dt, maxTurnRate*dt) / math.Abs(c.spec.Travel)
+	leverage := min(min(was.LenSqr(), now.LenSqr())/vec.Mul(least, least), 1)
+	return vec.Mul(leverage, vec.Atan2(was.Cross(now).Dot(c.axis()), was.Dot(now))) / math.Abs(c.spec.Travel)
+}
+
+// arm is the shortest way from a control's axis to a point.
+func (c *control) arm(point vec.Vec) vec.Vec {
+	axis, offset := c.axis(), point.Sub(c.spec.Position)
+	return offset.AddScaled(axis, -offset.Dot(axis))
 }
 
 // turnedTogether reports whether a step's controls are all at their ends. If

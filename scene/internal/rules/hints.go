@@ -10,7 +10,7 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// guideDots is the number of lights that run the way that a control turns.
+// guideDots is the number of lights that run the way that something should go.
 const guideDots = 8
 
 // paintHints lists what the task needs next, and lights it up.
@@ -18,7 +18,7 @@ func (g *Game) paintHints(out *painter) {
 	step := g.currentStep()
 	shown := step == nil || g.task.clock-g.task.began >= ticks(step.HintAfter)
 	for i := range g.file.Sockets {
-		out.reserve(len(g.bodies[g.file.Sockets[i].Body].spec.Look) + 3)
+		out.reserve(len(g.bodies[g.file.Sockets[i].Body].spec.Look) + 1 + guideDots + 2)
 		if b, reach := g.wanted(i); b != nil && shown {
 			g.hintSocket(out, i, b, reach)
 		}
@@ -48,25 +48,28 @@ func (g *Game) hintSocket(out *painter, i int, b *body, reach float64) {
 	out.Board.Goals = append(out.Board.Goals, view.Goal{
 		Kind: view.Bring, Thing: b.id, Position: spec.Position.View(), Radius: float32(reach), Players: b.room,
 	})
-	above, glow := spec.Position.Add(up(part.radius+0.3)), faded(goalColour, 0.5+vec.Mul(out.throb(), 0.3))
+	// A model keeps its own colours whatever its tint, so the glow is a box round its ghost.
+	centre, half := part.bounds()
+	out.glow(view.MeshBox, spec.Position.Add(spec.Rotation.Rotate(centre)), spec.Rotation, half, faded(goalColour, 0.3+vec.Mul(out.throb(), 0.25)))
+	above := spec.Position.Add(up(half.Y + 0.35))
 	if filled {
-		out.orb(spec.Position, part.radius, faded(glow, 0.25))
 		out.label(fmt.Sprintf("Hold here: %s %d%%", b.title, 100*g.sockets[i].worked/fastenTicks), above, goalColour)
 	} else {
 		ghost := out.look(part.spec.Look, spec.Position, spec.Rotation)
 		for j := range ghost {
-			ghost[j].Colour, ghost[j].Finish = glow, view.Glowing
+			ghost[j].Colour, ghost[j].Finish = faded(goalColour, 0.5), view.Glowing
 		}
-		if b.lifted {
-			out.label("Bring it here", above, goalColour)
-		}
+		out.label(b.title+" goes here", above, goalColour)
 	}
-	out.id = out.end - 3
+	// Lights run from what is wanted to where it goes, so that seeing either leads to the other.
+	out.id = out.end - guideDots - 2
+	for dot := range guideDots {
+		_, along := math.Modf(float64(out.Tick)/(6*TicksPerSecond) + vec.Mul(float64(dot), 1.0/guideDots))
+		out.orb(b.position.Lerp(spec.Position, along), 0.035, fetchColour)
+	}
 	if b.lifted {
-		out.beam(b.position, spec.Position, 0.008, faded(goalColour, 0.6))
 		return
 	}
-	out.id++
 	foot := vec.New(b.position.X, g.scenery.Floor(b.position)+0.03, b.position.Z)
 	out.ring(foot, b.radius+0.15+vec.Mul(out.throb(), 0.1), fetchColour)
 	out.beacon(b.position.Add(up(b.radius+0.5)), 3, fetchColour)
@@ -136,4 +139,16 @@ func (g *Game) hintZone(out *painter, step *worldfile.Step) {
 	out.ring(floor.Add(up(vec.Mul(out.throb(), 0.8))), zone.Radius, faded(goalColour, 0.6))
 	out.beacon(floor.Add(up(2.6)), 12, goalColour)
 	out.label(zone.Title, floor.Add(up(2.3)), goalColour)
+}
+
+// bounds is a box a little larger than a body's spheres, about its origin.
+func (b *body) bounds() (centre, half vec.Vec) {
+	low := b.spec.Spheres[0].Centre
+	high := low
+	for _, s := range b.spec.Spheres {
+		c, r := s.Centre, s.Radius+0.04
+		low = vec.New(min(low.X, c.X-r), min(low.Y, c.Y-r), min(low.Z, c.Z-r))
+		high = vec.New(max(high.X, c.X+r), max(high.Y, c.Y+r), max(high.Z, c.Z+r))
+	}
+	return low.Lerp(high, 0.5), high.Sub(low).Scale(0.5)
 }

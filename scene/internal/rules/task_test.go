@@ -223,3 +223,15 @@ func TestALeverFollowsTheHandAndSpringsBack(t *testing.T) {
 	g.run(60)
 	g.wantNear("its end", g.named("brake").position, vec.New(0, 1.3, 5), 1e-9)
 }
+
+func TestOneStraightFlickPullsALeverAllTheWay(t *testing.T) {
+	g := play(t, "workshop", 1)
+	g.jump(ana, vec.New(0, 0, 6))
+	g.take(ana, "brake")
+	g.run(1)
+	g.reach(ana, vec.New(-1.5, 1.3, 5))
+	g.run(20)
+	if got := g.controls[2].progress; got != 1 {
+		t.Errorf("it went %v of the way", got)
+	}
+}
