@@ -50,7 +50,7 @@ func (g *Game) hintSocket(out *painter, i int, b *body, reach float64) {
 	})
 	// A model keeps its own colours whatever its tint, so the glow is a box round its ghost.
 	centre, half := part.bounds()
-	out.glow(view.MeshBox, spec.Position.Add(spec.Rotation.Rotate(centre)), spec.Rotation, half, faded(goalColour, 0.3+vec.Mul(out.throb(), 0.25)))
+	out.glow(view.MeshBox, spec.Position.Add(spec.Rotation.Rotate(centre)), spec.Rotation, half, faded(goalColour, 0.45+vec.Mul(out.throb(), 0.25)))
 	above := spec.Position.Add(up(half.Y + 0.35))
 	if filled {
 		out.label(fmt.Sprintf("Hold here: %s %d%%", b.title, 100*g.sockets[i].worked/fastenTicks), above, goalColour)
@@ -65,7 +65,7 @@ func (g *Game) hintSocket(out *painter, i int, b *body, reach float64) {
 	out.id = out.end - guideDots - 2
 	for dot := range guideDots {
 		_, along := math.Modf(float64(out.Tick)/(6*TicksPerSecond) + vec.Mul(float64(dot), 1.0/guideDots))
-		out.orb(b.position.Lerp(spec.Position, along), 0.035, fetchColour)
+		out.orb(b.position.Lerp(spec.Position, along), 0.05, fetchColour)
 	}
 	if b.lifted {
 		return
