@@ -119,10 +119,10 @@ func (o *outing) visitor() *client.Client {
 	return visitor
 }
 
-// grab has a visitor go beside a thing, and grab it until they have it.
-func (o *outing) grab(visitor *client.Client, id view.ThingID) {
+// grabbing returns a function that reports whether a visitor has a thing, and if not has them go and grab it.
+func (o *outing) grabbing(visitor *client.Client, id view.ThingID) func(*view.View) bool {
 	var next time.Time
-	o.until("the visitor has it", func(*view.View) bool {
+	return func(*view.View) bool {
 		var v view.View
 		visitor.View(&v)
 		thing, me := v.Thing(id), v.Player(visitor.Me())
@@ -135,13 +135,13 @@ func (o *outing) grab(visitor *client.Client, id view.ThingID) {
 		}}}
 		if apart(thing.Position, me.Position) > 3 {
 			beside := flat(thing.Position).Add(towards(thing.Position, me.Position).Mul(1.5))
-			input, next = &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(beside)}}}, time.Time{}
+			input, next = &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(beside)}}}, time.Now().Add(time.Second/4)
 		}
 		if err := visitor.Send(input); err != nil {
 			o.t.Fatal(err)
 		}
 		return false
-	})
+	}
 }
 
 // The tasks mostly wait, so all run at once, however few cores there are.
@@ -163,7 +163,7 @@ func buildTheEngineThoughACarrierDropsOut(t *testing.T, o *outing) {
 	if seen.Thing(goal.Thing) == nil {
 		t.Fatal("the part was fitted before the visitor came")
 	}
-	o.grab(visitor, goal.Thing)
+	o.until("the visitor has it", o.grabbing(visitor, goal.Thing))
 	rest := o.until("a bot helps", func(v *view.View) bool { return len(v.Thing(goal.Thing).Holders) == 2 }).Thing(goal.Thing).Position.Y()
 	if err := visitor.Send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: &pb.Millis{Y: 2000}}}}); err != nil {
 		t.Fatal(err)
@@ -206,8 +206,8 @@ func agreeOnEveryShot(t *testing.T, o *outing) {
 
 func rideALap(_ *testing.T, o *outing) {
 	things := o.until("there is a view", func(v *view.View) bool { return len(v.Things) > 0 }).Things
-	o.grab(o.visitor(), things[slices.IndexFunc(things, func(t view.Thing) bool { return isBicycle(&t) })].ID)
+	riding := o.grabbing(o.visitor(), things[slices.IndexFunc(things, func(t view.Thing) bool { return isBicycle(&t) })].ID)
 	o.wantOneWorld(o.until("two have ridden a lap", func(v *view.View) bool {
-		return len(v.Board.Rows) >= companions && strings.Contains(v.Board.Rows[companions-1].Value, "best")
+		return riding(v) && len(v.Board.Rows) >= companions && strings.Contains(v.Board.Rows[companions-1].Value, "best")
 	}))
 }

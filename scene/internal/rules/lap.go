@@ -127,7 +127,7 @@ func (g *Game) hintLaps(out *painter) {
 	for i, mark := range g.course {
 		out.Board.Goals = append(out.Board.Goals, view.Goal{Kind: view.Ride, Position: mark.View(), Radius: markSpacing / 2.0, Players: 1})
 		// A wave of light runs the way to ride.
-		_, phase := math.Modf(float64(out.Tick)/TicksPerSecond + float64(len(g.course)-i)/4)
+		_, phase := math.Modf(float64(out.Tick)/TicksPerSecond + vec.Mul(float64(len(g.course)-i), 0.25))
 		out.orb(mark.Add(up(0.1)), 0.14-vec.Mul(phase, 0.09), goalColour)
 	}
 }

@@ -57,10 +57,11 @@ type player struct {
 	region  arena.Region
 
 	journey journey
-	// rides is the vehicle that they are on, and seat which of its seats.
-	rides view.ThingID
-	seat  int
-	lap   lap
+	// rides is the vehicle that they are on, since the tick boarded, and seat which of its seats.
+	boarded uint64
+	rides   view.ThingID
+	seat    int
+	lap     lap
 
 	hits, taken int
 	loadedAt    uint64

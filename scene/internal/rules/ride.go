@@ -48,10 +48,12 @@ func (r *ride) seat(n int) vec.Vec {
 	return r.frame.Position.Add(vec.Yaw(r.frame.Heading).Rotate(r.spec.Seats[n]))
 }
 
-// board puts a player on the first free seat, or takes them off if they are on already.
-func (g *Game) board(p *player, r *ride) {
+// board puts a player on the first free seat, or takes them off if they had seen themselves on it.
+func (g *Game) board(p *player, r *ride, seen uint64) {
 	if p.rides == r.id {
-		g.alight(p)
+		if seen >= p.boarded {
+			g.alight(p)
+		}
 		return
 	}
 	if len(r.holders) == r.room {
@@ -67,7 +69,7 @@ func (g *Game) board(p *player, r *ride) {
 		p.seat++
 	}
 	g.put(p, r.seat(p.seat))
-	p.rides, p.heading = r.id, r.frame.Heading
+	p.rides, p.boarded, p.heading = r.id, g.tick, r.frame.Heading
 	r.addHolder(p.id)
 	g.announceHolders(&r.thing)
 	if r.isBicycle() {

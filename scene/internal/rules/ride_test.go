@@ -32,6 +32,8 @@ func TestABicycleCarriesOneRiderWithMomentumAndLean(t *testing.T) {
 	g := play(t, "track", 2)
 	g.take(ana, "bicycle-1")
 	g.take(ben, "bicycle-1")
+	// An impatient second grab, made before she saw the first work, does not get her off.
+	g.take(ana, "bicycle-1")
 	g.walk(ana, 0, -fullPedal)
 	g.run(250)
 	g.wantText(view.Told, ben, "Bicycle is taken by Ana")

@@ -118,7 +118,7 @@ func (g *Game) listPlayer(f fields, p *player) {
 	if upTo(f, &p.rides, len(g.things)); p.rides != 0 {
 		upTo(f, &p.seat, maxPlayer)
 		upTo(f, &p.lap.next, maxPlayer)
-		f.count(&p.lap.clock)
+		f.count(&p.boarded, &p.lap.clock)
 	}
 	if f.count(&p.lap.best, &p.journey.asked); p.journey.asked != 0 {
 		f.vec(&p.journey.goal)
