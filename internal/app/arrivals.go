@@ -48,20 +48,23 @@ func (r *room) drawArrivals(in *ui.Rect) {
 		}
 	}
 	in.CutTop(6)
-	c.Paragraph(in, spread(arrivals), ui.Strong.Sized(13))
+	c.Paragraph(in, spread(arrivals, r.now.Sub(r.tour.rumbledAt)), ui.Strong.Sized(13))
 	if r.tour.step == finished {
 		in.CutTop(4)
 		c.Paragraph(in, "That is all. The park is yours.", ui.Small)
 	}
 }
 
-// spread sums up a rumble, once everyone has felt it.
-func spread(arrivals []bots.Arrival) string {
+// spread sums up a rumble that the player felt a while ago.
+func spread(arrivals []bots.Arrival, age time.Duration) string {
 	var received, felt []time.Duration
 	for _, a := range arrivals {
 		received, felt = append(received, a.Received), append(felt, a.Felt)
 	}
 	if len(felt) == 0 || slices.Min(felt) == 0 {
+		if age > staleEvent {
+			return "It reached some sites too late to be worth playing."
+		}
 		return "On its way…"
 	}
 	return fmt.Sprintf("It arrived over %s, and was felt everywhere within %s.", ms(slices.Max(received)-slices.Min(received)), ms(slices.Max(felt)-slices.Min(felt)))

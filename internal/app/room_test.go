@@ -9,6 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/tandem-vr/tandem/internal/bots"
 	"github.com/tandem-vr/tandem/internal/desk"
 	"github.com/tandem-vr/tandem/internal/ui"
 	"github.com/tandem-vr/tandem/net/client"
@@ -217,6 +218,18 @@ func TestNoticesWaitOutABlip(t *testing.T) {
 	raised := client.Status{Connected: true, SetDelay: 65 * time.Millisecond, Delay: 120 * time.Millisecond}
 	if got := said(time.Minute, raised); !strings.Contains(got, "raised its delay") || said(2*time.Minute, raised) != "" {
 		t.Errorf("a raised delay got %q, or got it twice", got)
+	}
+}
+
+func TestRumbleIsSummedUpOnlyOnceAllHaveFeltIt(t *testing.T) {
+	const tenth = time.Millisecond / 10
+	arrivals := []bots.Arrival{{Received: 40 * tenth, Felt: 651 * tenth}, {Received: 385 * tenth}}
+	if soon, later := spread(arrivals, 0), spread(arrivals, time.Minute); soon != "On its way…" || !strings.Contains(later, "too late") {
+		t.Errorf("one that was not felt got %q, and then %q", soon, later)
+	}
+	arrivals[1].Felt = 655 * tenth
+	if got := spread(arrivals, 0); got != "It arrived over 34.5 ms, and was felt everywhere within 0.4 ms." {
+		t.Errorf("got %q", got)
 	}
 }
 

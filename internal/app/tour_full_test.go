@@ -3,10 +3,13 @@
 package app
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/bots"
 	"github.com/tandem-vr/tandem/internal/desk"
 )
 
@@ -37,16 +40,20 @@ func TestFullTryItLeadsThroughAThrowARaceAndTheRumble(t *testing.T) {
 	})
 	u.sees("in San Jose got there first")
 
-	// Clients drop a haptic that a stalled machine has made stale, so the player tries until all feel one.
+	// A client drops a haptic that a stalled machine has made stale, so the player tries until they feel one.
 	var pressed time.Time
-	u.until("a rumble that is felt at every site", func() bool {
-		felt := strings.Contains(u.screen(), "was felt everywhere within")
-		if !felt && time.Since(pressed) > 2*time.Second {
+	u.until("the player's own rumble", func() bool {
+		if u.room.tour.step == rumble && time.Since(pressed) > 2*time.Second {
 			pressed = time.Now()
 			u.tap(desk.Rumble)
 		}
-		return felt
+		return u.room.tour.step == finished
 	})
+	u.until("its arrival at all eight sites", func() bool {
+		arrivals := u.room.crowd.Rumble().Arrivals
+		return len(arrivals) == 8 && !slices.ContainsFunc(arrivals, func(a bots.Arrival) bool { return a.Received == 0 })
+	})
+	u.sees(fmt.Sprintf("%.1f", millis(u.room.crowd.Rumble().Arrivals[0].Received)))
 	for _, site := range continent.Sites() {
 		u.sees(city(site))
 	}
