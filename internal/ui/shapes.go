@@ -1,6 +1,9 @@
 package ui
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Box fills a rectangle with rounded corners.
 func (c *Canvas) Box(r Rect, radius float32, colour Colour) {
@@ -99,8 +102,7 @@ func (c *Canvas) arc(centre Point, radius, from, to float32) {
 }
 
 func (c *Canvas) rounded(r Rect, radius float32) []Point {
-	// Arcs that met would leave an edge with no direction.
-	radius = max(0, min(radius, r.W/2-0.01, r.H/2-0.01))
+	radius = max(0, min(radius, r.W/2, r.H/2))
 	c.outline = c.outline[:0]
 	in := r.Inset(radius, radius)
 	for i, p := range [...]Point{{in.Right(), in.Bottom()}, {in.X, in.Bottom()}, {in.X, in.Y}, {in.Right(), in.Y}} {
@@ -109,6 +111,12 @@ func (c *Canvas) rounded(r Rect, radius float32) []Point {
 		} else {
 			c.arc(p, radius, float32(i)*math.Pi/2, float32(i+1)*math.Pi/2)
 		}
+	}
+	// Where two arcs meet, a tiny edge would turn inside out under the fringe and draw a seam.
+	near := func(a, b Point) bool { return a.Sub(b).Len() < 0.4 }
+	c.outline = slices.CompactFunc(c.outline, near)
+	if last := len(c.outline) - 1; last > 0 && near(c.outline[0], c.outline[last]) {
+		return c.outline[:last]
 	}
 	return c.outline
 }

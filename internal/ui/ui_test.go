@@ -180,6 +180,19 @@ func TestCardIsDrawnUnderItsContents(t *testing.T) {
 	}
 }
 
+func TestPillHasNoTriangleInsideOut(t *testing.T) {
+	s := new(screen)
+	s.layout = func() { s.Box(Rect{400, 200, 90, 23}, 12, Glass) }
+	s.frame(Input{})
+	f := s.Canvas.frame
+	for corners := range slices.Chunk(f.indices, 3) {
+		a, b, c := f.vertices[corners[0]], f.vertices[corners[1]], f.vertices[corners[2]]
+		if (b.DstX-a.DstX)*(c.DstY-a.DstY) < (b.DstY-a.DstY)*(c.DstX-a.DstX) {
+			t.Fatalf("the triangle %v overlaps its neighbours", corners)
+		}
+	}
+}
+
 func TestShapesWithNoSizeMakeSoundTriangles(t *testing.T) {
 	s := new(screen)
 	s.layout = func() {
