@@ -20,8 +20,8 @@ import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
-// listen stands in for the app, and passes on each of a bridge's controls.
-func listen(t *testing.T) (url string, sent <-chan *pb.Controls) {
+// listen stands in for the app. It sends a bridge some messages, and passes on each of its controls.
+func listen(t *testing.T, first ...*pb.ToBridge) (url string, sent <-chan *pb.Controls) {
 	controls := make(chan *pb.Controls, 1<<16)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		socket, err := new(websocket.Upgrader).Upgrade(w, r, nil)
@@ -29,6 +29,11 @@ func listen(t *testing.T) (url string, sent <-chan *pb.Controls) {
 			return
 		}
 		defer socket.Close()
+		for _, m := range first {
+			if data, err := proto.Marshal(m); err != nil || socket.WriteMessage(websocket.BinaryMessage, data) != nil {
+				return
+			}
+		}
 		for {
 			var m pb.FromBridge
 			if _, data, err := socket.ReadMessage(); err != nil || proto.Unmarshal(data, &m) != nil {
