@@ -27,11 +27,6 @@ const (
 	gentle = 1
 )
 
-// walkerShape starts low, so that a kick lifts a ball.
-var walkerShape = physics.Shape{Spheres: []physics.Sphere{
-	{Centre: up(0.05), Radius: 0.3}, {Centre: up(0.6), Radius: 0.25}, {Centre: up(1.1), Radius: 0.25},
-}}
-
 type player struct {
 	id                  view.PlayerID
 	name, site          string
@@ -120,7 +115,7 @@ func (g *Game) freePlace() int {
 func (g *Game) start(p *player) {
 	spawns := g.file.Spawns
 	spawn := spawns[p.place%len(spawns)]
-	g.physics.Add(p.walker(), walkerShape, spawn.Position).Group = gentle
+	g.physics.Add(p.walker(), physics.Walker(), spawn.Position).Group = gentle
 	g.put(p, g.standNear(spawn.Position, p.place/len(spawns)))
 	// The rest of the way down, if the spawn is above its floor.
 	p.falling = startOfFall
