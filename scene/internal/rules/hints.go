@@ -48,9 +48,16 @@ func (g *Game) hintSocket(out *painter, i int, b *body, reach float64) {
 	out.Board.Goals = append(out.Board.Goals, view.Goal{
 		Kind: view.Bring, Thing: b.id, Position: spec.Position.View(), Radius: float32(reach), Players: b.room,
 	})
-	// A model keeps its own colours whatever its tint, so the glow is a box round its ghost.
+	// A model keeps its own colours whatever its tint, so the glow is a sleeve round its ghost.
 	centre, half := part.bounds()
-	out.glow(view.MeshBox, spec.Position.Add(spec.Rotation.Rotate(centre)), spec.Rotation, half, faded(goalColour, 0.45+vec.Mul(out.throb(), 0.25)))
+	length, radius := vec.Vec{Y: half.Y}, max(half.X, half.Z)
+	if half.X > max(half.Y, half.Z) {
+		length, radius = vec.Vec{X: half.X}, max(half.Y, half.Z)
+	} else if half.Z > half.Y {
+		length, radius = vec.Vec{Z: half.Z}, max(half.X, half.Y)
+	}
+	centre, length = spec.Position.Add(spec.Rotation.Rotate(centre)), spec.Rotation.Rotate(length)
+	out.beam(centre.Sub(length), centre.Add(length), radius, faded(goalColour, 0.45+vec.Mul(out.throb(), 0.25)))
 	above := spec.Position.Add(up(half.Y + 0.35))
 	if filled {
 		out.label(fmt.Sprintf("Hold here: %s %d%%", b.title, 100*g.sockets[i].worked/fastenTicks), above, goalColour)
