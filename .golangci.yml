@@ -23,12 +23,12 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/proto/**", "**/assets/**"]
+          files: ["${base-path}/proto/**", "${base-path}/assets/**"]
           deny:
             - {pkg: github.com/tandem-vr/tandem, desc: proto and assets import nothing of ours}
         scene:
           list-mode: lax
-          files: ["**/scene/**"]
+          files: ["${base-path}/scene/**"]
           allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene]
           deny:
             - {pkg: github.com/tandem-vr/tandem, desc: scene imports only proto and assets}
@@ -36,14 +36,14 @@ linters:
             - {pkg: net, desc: scene has no socket}
         net:
           list-mode: lax
-          files: ["**/net/**"]
+          files: ["${base-path}/net/**"]
           allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/net]
           deny:
             - {pkg: github.com/tandem-vr/tandem, desc: "net imports only proto, assets and scene"}
             - {pkg: github.com/hajimehoshi/ebiten, desc: net has no window}
         render:
           list-mode: lax
-          files: ["**/render/**"]
+          files: ["${base-path}/render/**"]
           allow: [github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/render]
           deny:
             - {pkg: github.com/tandem-vr/tandem, desc: render imports only assets and scene}

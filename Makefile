@@ -45,6 +45,16 @@ check-generated: tools
 	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && cd proto && buf generate --output "$$fresh" && \
 		diff -r -x '*.proto' "$$fresh/tandem" tandem
 
+# Each of these needs the machine to itself. docs/figures.md explains them.
+BENCH = go test -tags full -run '^$$' -timeout 20m
+bench:
+	go run ./scene/internal/bench
+	$(BENCH) -bench Draw -benchtime 15x ./render
+	$(BENCH) -bench . ./net/internal/clock ./internal/recording
+	$(BENCH) -bench . -benchtime 1x ./internal/voice
+	$(BENCH) -bench LateJoiner -benchtime 5x ./internal/proof
+	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms' -benchtime 1x ./internal/proof
+
 # Every package, or only some: make dist TARGETS="linux/amd64 windows/amd64"
 dist:
 	$(call install,go-winres,github.com/tc-hib/go-winres,$(WINRES_VERSION))

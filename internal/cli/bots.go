@@ -10,8 +10,6 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 )
 
-var _ = register(newBotsCommand)
-
 const mostBots = 4096
 
 func newBotsCommand() *cobra.Command {

@@ -8,8 +8,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/check"
 )
 
-var _ = register(newCheckCommand)
-
 func newCheckCommand() *cobra.Command {
 	var kind string
 	cmd := &cobra.Command{

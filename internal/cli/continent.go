@@ -15,8 +15,6 @@ import (
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 
-var _ = register(newContinentCommand)
-
 // mostPlayingBots leaves a seat in a room of the usual size.
 const mostPlayingBots = 255
 

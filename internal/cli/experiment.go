@@ -11,8 +11,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/experiment"
 )
 
-var _ = register(newExperimentCommand)
-
 func newExperimentCommand() *cobra.Command {
 	var (
 		r        experiment.Rehearsal

@@ -22,8 +22,6 @@ import (
 // longestLastHop is far beyond any delay that a room can have.
 const longestLastHop = 2 * time.Second
 
-var _ = register(newJoinCommand)
-
 func newJoinCommand() *cobra.Command {
 	var o app.Options
 	var noWindow bool

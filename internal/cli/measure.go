@@ -22,8 +22,6 @@ import (
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
-var _ = register(newMeasureCommand)
-
 const mostMeasured = 256
 
 type measureFlags struct {

@@ -17,8 +17,6 @@ import (
 	"github.com/tandem-vr/tandem/net/peer"
 )
 
-var _ = register(newPeerCommand)
-
 func newPeerCommand() *cobra.Command {
 	var config peer.Config
 	var noWindow bool

@@ -15,8 +15,6 @@ import (
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
-var _ = register(newRelayCommand)
-
 // maxSecretFile is in bytes.
 const maxSecretFile = 4096
 

@@ -12,8 +12,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/recording"
 )
 
-var _ = register(newReplayCommand)
-
 func newReplayCommand() *cobra.Command {
 	var verify bool
 	var exportDir string

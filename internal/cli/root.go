@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,19 +30,19 @@ type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
 
-var commands []func() *cobra.Command
-
-func register(command func() *cobra.Command) bool {
-	commands = append(commands, command)
-	return true
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		newJoinCommand(), newRelayCommand(), newContinentCommand(), newPeerCommand(), newXRCommand(), newReplayCommand(),
+		newBotsCommand(), newMeasureCommand(), newExperimentCommand(), newSimulateCommand(), newCheckCommand(),
+	}
 }
 
 // Main runs a command line and returns its exit status. SIGINT and SIGTERM cancel the command's context.
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
+	// A second signal ends the process at once, unless it is the first one passed on again by a parent.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	// Cobra would otherwise refuse a double click on Windows.
 	cobra.MousetrapHelpText = ""
 	return run(ctx, args, os.Stdout, os.Stderr)
@@ -57,8 +58,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.SetVersionTemplate("tandem {{.Version}}\n")
 	root.Args, root.RunE = cobra.NoArgs, openLobby
-	for _, command := range commands {
-		cmd := command()
+	for _, cmd := range commands() {
 		completeFlags(cmd)
 		root.AddCommand(cmd)
 	}

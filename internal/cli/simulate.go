@@ -13,8 +13,6 @@ import (
 	"github.com/tandem-vr/tandem/scene"
 )
 
-var _ = register(newSimulateCommand)
-
 func newSimulateCommand() *cobra.Command {
 	var (
 		name         string

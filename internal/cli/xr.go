@@ -10,8 +10,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/xr"
 )
 
-var _ = register(newXRCommand)
-
 func newXRCommand() *cobra.Command {
 	var o xr.Options
 	cmd := &cobra.Command{
