@@ -14,7 +14,7 @@ import (
 
 const (
 	human      view.PlayerID = 100
-	delayTicks               = 7
+	delayTicks uint64        = 7
 )
 
 // game plays real minds against the real rules on virtual time, with a room's delay between them.

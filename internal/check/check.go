@@ -46,12 +46,12 @@ func File(path, kind string) ([]byte, error) {
 
 func describeTable(text string) ([]byte, error) {
 	topology, trace, recording := netfile.ScoreTopology(text), netfile.ScoreTrace(text), motion.Score(text)
-	switch best := max(topology, trace, recording); {
-	case best == 0:
+	switch max(topology, trace, recording) {
+	case 0:
 		return nil, errors.New("cannot tell what kind of file this is; name the kind with --as to see what it lacks")
-	case best == trace:
+	case trace:
 		return describeTrace(text)
-	case best == topology:
+	case topology:
 		return describeTopology(text)
 	}
 	return describeMotion(text)
@@ -98,9 +98,9 @@ func describeTrace(text string) ([]byte, error) {
 		sorted = append(sorted, sample.OneWay)
 	}
 	slices.Sort(sorted)
-	over := func(legs time.Duration) delays {
+	over := func(legs float64) delays {
 		at := func(share float64) float64 {
-			return ms(legs * sorted[max(int(math.Ceil(share*float64(len(sorted))))-1, 0)])
+			return legs * ms(sorted[max(int(math.Ceil(share*float64(len(sorted))))-1, 0)])
 		}
 		return delays{at(0), at(0.5), at(0.99), at(1)}
 	}

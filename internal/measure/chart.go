@@ -1,11 +1,11 @@
 package measure
 
 import (
-	"bytes"
 	"html/template"
 	"image/color"
 	"math"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -84,8 +84,9 @@ func addDots(p *plot.Plot, c color.Color, radius vg.Length, shape draw.GlyphDraw
 func inline(p *plot.Plot, height vg.Length) template.HTML {
 	canvas := vgsvg.New(chartWidth, height)
 	p.Draw(draw.Crop(draw.New(canvas), 2, -8, 2, -4))
-	var svg bytes.Buffer
+	var svg strings.Builder
 	_, _ = canvas.WriteTo(&svg) // A buffer takes everything.
+	_, element, _ := strings.Cut(svg.String(), "<svg")
 	// The canvas escapes all text, so a site's name cannot become markup.
-	return template.HTML(svg.Bytes()[bytes.Index(svg.Bytes(), []byte("<svg")):])
+	return template.HTML("<svg" + element)
 }

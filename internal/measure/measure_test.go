@@ -92,10 +92,10 @@ func TestARunIsSavedEvenIfInterruptedAndItsSummaryFollowsFromItsEvents(t *testin
 
 func TestNotesAreMatchedAcrossWrappedSequencesAndResends(t *testing.T) {
 	ana, ben, relay := &player{name: "ana", site: "A"}, &player{name: "ben", site: "A"}, new(tape)
-	add := func(to *tape, atMS time.Duration, stage emulate.Stage, late bool) {
-		to.pages = append(to.pages, []note{{at: atMS * time.Millisecond, sender: 1, stage: stage, kind: to.kindIndex(poseKind), late: late}})
+	add := func(to *tape, at int, stage emulate.Stage, late bool) {
+		to.pages = append(to.pages, []note{{at: time.Duration(at) * time.Millisecond, sender: 1, stage: stage, kind: to.kindIndex(poseKind), late: late}})
 	}
-	for _, start := range []time.Duration{1000, 5000, 9000} {
+	for _, start := range []int{1000, 5000, 9000} {
 		add(&ana.tape, start, emulate.Made, false)
 		add(relay, start+2, emulate.Ingested, false)
 		add(relay, start+30, emulate.Ingested, false)

@@ -22,7 +22,7 @@ func gate(t *testing.T, target string, ends ...*sync.RWMutex) string {
 			n, err := from.Read(buffer)
 			for _, end := range ends {
 				end.RLock()
-				end.RUnlock() //nolint:gocritic,staticcheck // it only waits
+				end.RUnlock() //nolint:staticcheck // it only waits
 			}
 			if _, failed := to.Write(buffer[:n]); err != nil || failed != nil {
 				return

@@ -129,7 +129,7 @@ func TestLoadNamesTheFileAndItsLimit(t *testing.T) {
 }
 
 func TestNamesAreNeverFormulas(t *testing.T) {
-	for name, want := range map[string]string{"=1+1": "'=1+1", " @x": "' @x", "-2": "'-2", "+a": "'+a", "ana": "ana", "": ""} {
+	for name, want := range map[string]string{"=1+1": "'=1+1", "\t\t@x": "'\t\t@x", "-2": "'-2", "+a": "'+a", "ana": "ana", "": ""} {
 		if got := Text(name); got != want {
 			t.Errorf("Text(%q) = %q", name, got)
 		}

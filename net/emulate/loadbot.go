@@ -91,7 +91,7 @@ func (b *loadBot) join(ctx context.Context, machine hooks.Hooks, in invite.Invit
 		scheme = "wss://"
 	}
 	dialer := websocket.Dialer{NetDialContext: machine.Dial, TLSClientConfig: in.TLSConfig(), ReadBufferSize: 16 << 10}
-	socket, _, err := dialer.DialContext(ctx, scheme+in.Addresses[0]+wire.RoomPath, nil) //nolint:bodyclose // the socket owns it
+	socket, _, err := dialer.DialContext(ctx, scheme+in.Addresses[0]+wire.RoomPath, nil)
 	if err != nil {
 		return err
 	}

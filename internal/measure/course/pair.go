@@ -197,8 +197,7 @@ func (p *pair) rig(who int) view.Rig {
 }
 
 func (p *pair) pause(d time.Duration) {
-	for end := time.Now().Add(d); time.Now().Before(end) && p.glance(); {
-	}
+	p.await(d, func(int) bool { return false })
 }
 
 // await returns when each player first saw something, or the zero time if they did not within limit.
