@@ -93,8 +93,8 @@ func (r *room) placeCamera() {
 		r.camera, e.inHead = r.cameraAbove(), false
 	case e.mode == thirdPerson:
 		aside := head.Rotation.Rotate(shoulder)
-		clear := sight.Ray{From: head.Position, Along: aside.Normalize()}.Cast(r.stage, aside.Len()+boomGap)
-		share := max(0, clear-boomGap) / aside.Len()
+		free := sight.Ray{From: head.Position, Along: aside.Normalize()}.Cast(r.stage, aside.Len()+boomGap)
+		share := max(0, free-boomGap) / aside.Len()
 		r.body.Shoulder = shoulder.Mul(share)
 		back := sight.Ray{From: head.Position.Add(aside.Mul(share)), Along: head.Rotation.Rotate(forward).Mul(-1)}
 		// The camera comes in at once, so as never to be inside scenery, but eases out.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
+	"github.com/gorilla/websocket"
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/bots"
@@ -194,6 +195,31 @@ func TestWorldsTasksCanBeDoneFromADesk(t *testing.T) {
 		u.tap(desk.RightHand)
 		u.until("getting off", func() bool { return u.room.me.Rides == 0 })
 	})
+}
+
+func TestWindowMirrorsAHeadsetOnTheBridge(t *testing.T) {
+	u := newUser(t, "", Options{Invite: startRelay(t, relay.Config{}).Invite(), Bridge: "127.0.0.1:0"})
+	if err := u.serveBridge(); err != nil {
+		t.Fatal(err)
+	}
+	u.until("the room", func() bool { return u.room != nil })
+	socket, response, err := websocket.DefaultDialer.Dial(u.link.socket, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	defer socket.Close()
+	const lookingUp = `{"input":{"head":{"position":{"y":1.2},"rotation":{"x":0.3827,"w":0.9239}}}}`
+	u.until("the headset's view", func() bool {
+		if err := socket.WriteMessage(websocket.TextMessage, []byte(lookingUp)); err != nil {
+			t.Fatal(err)
+		}
+		camera := u.room.camera
+		return mgl32.Abs(camera.Rotation.Rotate(forward)[1]-0.707) < 0.01 && mgl32.Abs(camera.Position[1]-u.room.me.Position[1]-1.2) < 0.01
+	})
+	if u.room.captures() || !strings.Contains(u.screen(), "This is what it sees") {
+		t.Errorf("the window keeps the mouse, or says: %s", u.screen())
+	}
 }
 
 func TestNoticesWaitOutABlip(t *testing.T) {

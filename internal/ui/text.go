@@ -61,7 +61,7 @@ func (c *Canvas) Width(line string, s Style) float32 {
 		if len(c.typeface.widths) >= maxRemembered {
 			clear(c.typeface.widths)
 		}
-		w = float32(text.Advance(line, key.face))
+		w = float32(text.AdvanceAt(line, len(line), key.face))
 		c.typeface.widths[key] = w
 	}
 	return w / c.Scale
