@@ -25,17 +25,16 @@ type Corner struct{ Position, Normal int }
 
 // Parse reads a mesh of at most so many triangles, with no coordinate beyond reach.
 func Parse(name string, data []byte, triangles int, reach float64) (*Mesh, error) {
-	m, number, continued := &Mesh{}, 0, []string(nil)
+	m, number, words := &Mesh{}, 0, []string(nil)
 	for line := range strings.Lines(string(data)) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
 		line, goesOn := strings.CutSuffix(strings.TrimSpace(line), `\`)
-		words := append(continued, strings.Fields(line)...)
-		if continued = nil; goesOn {
-			continued = words
+		if words = append(words, strings.Fields(line)...); goesOn {
 			continue
 		}
 		err := m.statement(words, reach)
+		words = words[:0]
 		if len(m.Triangles) > triangles {
 			err = fmt.Errorf("a mesh may have at most %d triangles; simplify it", triangles)
 		}

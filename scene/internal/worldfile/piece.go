@@ -132,13 +132,12 @@ func (r *reader) primitive(v *tomltree.Value, shape Shape) Form {
 		f.Size.Y = length(v.Need("height"), 1)
 		f.Taper = v.Get("taper").Number(1, 0, 10)
 		return f
-	case Ball, Cylinder, Cone:
+	case Ball:
 		f.Size = roundSize(v, shape)
-		if shape == Cone {
-			f.Taper = 0
-		} else if shape == Cylinder {
-			f.Taper = v.Get("taper").Number(1, 0, 10)
-		}
+	case Cylinder:
+		f.Size, f.Taper = roundSize(v, shape), v.Get("taper").Number(1, 0, 10)
+	case Cone:
+		f.Size, f.Taper = roundSize(v, shape), 0
 	case Ring:
 		across := vec.Mul(2, length(v.Need("radius"), 1))
 		f.Radius = vec.Mul(0.5, length(v.Need("thickness"), 0.1))
