@@ -52,6 +52,8 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: _test\.go, linters: [forbidigo]}
+      # An example imports its own package.
+      - {path: ^assets/.*example_test\.go, linters: [depguard]}
       - {path: (^|/)internal/, linters: [revive], text: "^exported: "}
 formatters:
   enable: [gofmt]

@@ -51,8 +51,8 @@ func TestPlayingAndSeekingShowWhatWasThere(t *testing.T) {
 		played.view(&v)
 		wantMoment(t, r, &v, at)
 	}
-	for _, at := range []time.Duration{22500, 50, 9990, 10000, 10010, 20000, 3000} {
-		at *= time.Millisecond
+	for _, ms := range []int{22500, 50, 9990, 10000, 10010, 20000, 3000} {
+		at := time.Duration(ms) * time.Millisecond
 		sought.seek(at.Microseconds())
 		sought.view(&v)
 		wantMoment(t, r, &v, at)
@@ -119,7 +119,10 @@ func TestVoiceIsRecordedOnlyWhileItsSpeakerAgrees(t *testing.T) {
 		}
 	})
 	packets := 0
-	for entry := range open(t, data).entries() {
+	for entry, err := range open(t, data).entries() {
+		if err != nil {
+			t.Fatal(err)
+		}
 		if voice, at := entry.GetVoice(), micros(entry.GetAtUs()); voice != nil {
 			if packets++; voice.GetPlayer() != 2 || at < 2230*time.Millisecond || at > 4460*time.Millisecond {
 				t.Fatalf("player %d was recorded at %v", voice.GetPlayer(), at)

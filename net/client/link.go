@@ -48,7 +48,10 @@ func (c *Client) dial(addresses []string) (*link, *Error) {
 	ended := make(chan struct{}, len(addresses))
 	try := func(i int) {
 		defer func() { ended <- struct{}{} }()
-		socket, _, err := dialer.DialContext(ctx, scheme+addresses[i]+wire.RoomPath, nil)
+		socket, response, err := dialer.DialContext(ctx, scheme+addresses[i]+wire.RoomPath, nil)
+		if response != nil {
+			_ = response.Body.Close()
+		}
 		if err != nil {
 			failures[i] = err
 		} else if !winner.CompareAndSwap(nil, &link{socket: socket, address: addresses[i], queue: make(chan []byte, queueLength)}) {
