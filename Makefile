@@ -2,9 +2,9 @@
 TOOLS ?= $(HOME)/.cache/tandem-tools
 export PATH := $(TOOLS):$(PATH)
 
-BUF_VERSION := v1.75.0
+BUF_VERSION := v1.66.0
 WINRES_VERSION := v0.3.3
-GOLANGCI_VERSION := v2.15.0
+GOLANGCI_VERSION := v2.12.2
 PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
 
 # The packages that run goroutines of their own.
@@ -61,9 +61,15 @@ dist:
 	go run ./internal/dist $(TARGETS)
 
 # install NAME, PACKAGE, VERSION: builds a tool unless that version is there.
-install = @go version -m "$(TOOLS)/$(1)" 2>/dev/null | grep -q "^.mod.*$(3)" || GOBIN="$(TOOLS)" go install $(2)@$(3)
+install = @$(have) || { GOBIN="$(TOOLS)" go install $(2)@$(3) && $(note); }
+# fetch is install, but takes conda-forge's build where micromamba is at hand, which saves minutes.
+fetch = @$(have) || { { command -v micromamba >/dev/null && \
+	micromamba create -q -y -p "$(TOOLS)/$(1)-env" -c conda-forge $(1)=$(3:v%=%) && ln -sf $(1)-env/bin/$(1) "$(TOOLS)/$(1)" || \
+	GOBIN="$(TOOLS)" go install $(2)@$(3); } && $(note); }
+have = grep -qsx $(3) "$(TOOLS)/$(1).version"
+note = echo $(3) >"$(TOOLS)/$(1).version"
 
 tools:
-	$(call install,buf,github.com/bufbuild/buf/cmd/buf,$(BUF_VERSION))
+	$(call fetch,buf,github.com/bufbuild/buf/cmd/buf,$(BUF_VERSION))
+	$(call fetch,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(GOLANGCI_VERSION))
 	$(call install,protoc-gen-go,google.golang.org/protobuf/cmd/protoc-gen-go,$(PROTOBUF_VERSION))
-	$(call install,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(GOLANGCI_VERSION))
