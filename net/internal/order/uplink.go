@@ -20,7 +20,7 @@ type Uplink struct {
 	trips [uplinkWindow]int64
 	count int
 	// allowed is how old a stamp may be, without the margin.
-	allowed, leg int64
+	allowed, leg, path int64
 }
 
 // Observe adds a round trip.
@@ -36,7 +36,8 @@ func (u *Uplink) Observe(roundTrip int64) {
 	}
 	// All of a round trip's jitter may be in one direction.
 	u.allowed = recent/2 + min(trips[len(trips)-1]-trips[0], maxJitter)
-	u.leg = trips[(len(trips)-1)*4/5] - trips[0]/2
+	u.path = trips[0] / 2
+	u.leg = trips[(len(trips)-1)*4/5] - u.path
 }
 
 // Samples returns how many round trips have been observed.
@@ -44,6 +45,9 @@ func (u *Uplink) Samples() int { return u.count }
 
 // Leg returns what one way takes with its usual jitter, leaving out rare stalls.
 func (u *Uplink) Leg() int64 { return u.leg }
+
+// Path returns what one way takes at best.
+func (u *Uplink) Path() int64 { return u.path }
 
 // Clamp moves a stamp to between its arrival, and arrival less the uplink and
 // a margin, so that nobody wins a race by backdating.

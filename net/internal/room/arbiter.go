@@ -184,7 +184,7 @@ func (r *Room) seal() {
 		r.count(entry.GetFrame())
 		r.Outlet.Simulate(Job{Entry: entry, Followers: a.followers})
 	}
-	r.flush()
+	r.flushFrames()
 	if r.resting {
 		a.saveAt, a.shareAt, a.moving = r.now, r.now, moving{}
 		r.snapshot()

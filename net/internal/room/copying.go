@@ -63,7 +63,7 @@ func (r *Room) takeEntry(entry *rpb.Entry) {
 		r.ahead[tick] = entry
 	}
 	r.catchUp()
-	r.flush()
+	r.flushFrames()
 }
 
 // catchUp records what no longer waits behind a gap, and asks for the rest.

@@ -105,6 +105,7 @@ func (r *Room) Admit(now int64, hello *pb.Hello, host bool, link Link) *Guest {
 		return g
 	}
 	r.guests, r.tokens[string(g.token)], r.unserved = append(r.guests, g), g, true
+	r.Counts.Guests.Add(1)
 	r.leaving = slices.DeleteFunc(r.leaving, func(bye goodbye) bool { return slices.Equal(bye.token, g.token) })
 	r.attendanceChanged()
 	return g
@@ -147,6 +148,7 @@ func (r *Room) drop(g *Guest) {
 	// A new slice, because callers may be ranging over the old one.
 	r.guests = slices.DeleteFunc(slices.Clone(r.guests), func(other *Guest) bool { return other == g })
 	delete(r.tokens, string(g.token))
+	r.Counts.Guests.Add(-1)
 	r.hub.Remove(g.listener)
 	r.attendanceChanged()
 }

@@ -44,8 +44,10 @@ type player struct {
 	report      *pb.Report
 
 	// made has each input, with the number that marks it.
-	made                        []*pb.Input
-	snapshots, received, late   int
+	made                      []*pb.Input
+	snapshots, received, late int
+	// writes counts the messages that brought frames.
+	writes                      int
 	framedAt, longestGap, beats int64
 }
 
@@ -97,6 +99,7 @@ func (l *link) Flush() {
 			if err := proto.Unmarshal(batch, message); err != nil {
 				l.player.t.Fatal(err)
 			}
+			l.player.writes += min(1, len(message.GetFrames()))
 			l.player.take(message)
 		})
 	}
@@ -307,7 +310,7 @@ func (p *player) checkHolders() {
 }
 
 // forget starts the counts again.
-func (p *player) forget() { p.snapshots, p.received, p.late, p.longestGap = 0, 0, 0, 0 }
+func (p *player) forget() { p.snapshots, p.received, p.late, p.writes, p.longestGap = 0, 0, 0, 0, 0 }
 
 // sees returns another player as this one last saw them, or nil.
 func (p *player) sees(other *player) *view.Player {

@@ -92,6 +92,7 @@ type Room struct {
 	inheriting
 	serving
 	streaming
+	flushing
 }
 
 // New returns a relay's part in a room.
@@ -165,6 +166,7 @@ func (r *Room) beat() {
 		r.watchArbiter()
 	}
 	r.watchGuests()
+	r.choosePairing()
 }
 
 // begin starts every call from outside.

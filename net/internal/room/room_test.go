@@ -281,6 +281,43 @@ func TestTheDelayFitsThePaths(t *testing.T) {
 	}
 }
 
+func TestACrowdedRelayPairsFramesOnlyWhereTheDelayHasRoom(t *testing.T) {
+	for name, test := range map[string]struct {
+		crowd     int64
+		set       uint32
+		writes    [3]int
+		mostDelay uint32
+	}{
+		"quiet":         {0, 65, [3]int{100, 100, 100}, 65},
+		"crowded":       {400, 65, [3]int{100, 50, 100}, 65},
+		"a long delay":  {400, 120, [3]int{50, 50, 50}, 120},
+		"crowded, auto": {400, 0, [3]int{100, 50, 100}, 60},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newCluster(t, 1, oneBall(t), 0, 18, 36)
+			c.spec.DelayUs = test.set * ms
+			for _, r := range c.start().relays {
+				r.counts.Guests.Add(test.crowd)
+				c.join(r)
+			}
+			c.run(12 * second)
+			for _, p := range c.players {
+				p.forget()
+			}
+			c.run(4 * second)
+			for i, p := range c.players {
+				if each := p.writes / 4; each < test.writes[i]-2 || each > test.writes[i]+2 || p.late != 0 || p.received == 0 {
+					t.Errorf("%s had %d writes a second, and %d of %d inputs late", p.name, each, p.late, p.received)
+				}
+			}
+			if delay := c.newest.GetDelayUs(); delay > test.mostDelay*ms {
+				t.Errorf("the delay is %d µs", delay)
+			}
+			c.agree()
+		})
+	}
+}
+
 func TestSealingDoesNotWaitForTheSimulation(t *testing.T) {
 	c := playing(t)
 	c.relays[1].simulatedAt = c.now + 5*second

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tandem-vr/tandem/net/internal/hooks"
-	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/tally"
@@ -14,8 +13,6 @@ import (
 )
 
 const (
-	// flushWithin is how long a write waits for a frame to share it.
-	flushWithin = order.Tick + 2_000
 	// Beyond fewGuests, poses wait up to publishWithin to share a message to the other relays.
 	fewGuests     = 8
 	publishWithin = 1_500
@@ -26,10 +23,10 @@ const (
 	maxUpdates = 200
 )
 
-// streaming is the stream lane, and the timing of writes.
+// streaming is the stream lane.
 type streaming struct {
-	hub                *stream.Hub
-	flushAt, publishAt int64
+	hub       *stream.Hub
+	publishAt int64
 	// outgoing waits for the other relays.
 	outgoing *rpb.Stream
 }
@@ -167,29 +164,4 @@ func (r *Room) relayVoice(voice *pb.Voice) {
 	r.mark(hooks.Relayed, "voice", voice.GetPlayer(), uint64(voice.GetSequence()))
 	r.hub.AddVoice(r.Time(), voice)
 	r.flushSoon()
-}
-
-// flushSoon waits for the next frame, but in a model with no delay to hide that in.
-func (r *Room) flushSoon() {
-	wait := int64(flushWithin)
-	if r.onArrival() {
-		wait = min(wait, int64(len(r.guests)/fewGuests)*publishWithin/2)
-	}
-	r.flushAt = min(r.flushAt, r.now+wait)
-}
-
-// flush makes the one write that each client gets in a tick.
-func (r *Room) flush() {
-	r.flushAt = Never
-	size := r.release()
-	r.hub.Flush(r.Time(), size)
-	check := r.dueCheck()
-	for _, g := range r.guests {
-		if g.welcomed {
-			if r.sendFrames(g); check != nil && g.next != 0 {
-				g.link.Order(check)
-			}
-			g.link.Flush()
-		}
-	}
 }
