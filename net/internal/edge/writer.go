@@ -3,6 +3,7 @@ package edge
 import (
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -108,6 +109,7 @@ func (w *writer) Close(refusal *wire.Refusal) {
 	if w.refusal == nil {
 		w.refusal = refusal
 		close(w.closed)
+		w.Flush()
 	}
 }
 
@@ -119,25 +121,31 @@ func (w *writer) reason() *wire.Refusal {
 
 // run writes until the connection is refused or fails.
 func (w *writer) run() {
-	ticker := time.NewTicker(firstPingEvery)
-	defer ticker.Stop()
+	var pingDue atomic.Bool
+	timer := time.AfterFunc(firstPingEvery, func() {
+		pingDue.Store(true)
+		w.Flush()
+	})
+	defer timer.Stop()
 	var message []byte
-	for pings, err := 0, w.ping(); err == nil; {
-		select {
-		case <-w.wake:
-			if message = w.take(message[:0]); len(message) > 0 {
-				w.counts.BytesOut.Add(uint64(len(message)))
-				err = w.socket.WriteMessage(websocket.BinaryMessage, message)
-			}
-		case <-ticker.C:
-			if pings++; pings == firstPings {
-				ticker.Reset(pingEvery)
-			}
-			err = w.ping()
-		case <-w.closed:
-			refusal := w.reason()
+	for pings, err := 1, w.ping(); err == nil; {
+		// All news comes on one channel, because a select here shows in a busy relay's profile.
+		<-w.wake
+		if refusal := w.reason(); refusal != nil {
 			_ = w.socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(closeCode(refusal.Reason), refusal.CloseText()), time.Now().Add(closeWithin))
 			return
+		}
+		if pingDue.Swap(false) {
+			if pings++; pings <= firstPings {
+				timer.Reset(firstPingEvery)
+			} else {
+				timer.Reset(pingEvery)
+			}
+			err = w.ping()
+		}
+		if message = w.take(message[:0]); len(message) > 0 && err == nil {
+			w.counts.BytesOut.Add(uint64(len(message)))
+			err = w.socket.WriteMessage(websocket.BinaryMessage, message)
 		}
 	}
 	w.Close(behind)
