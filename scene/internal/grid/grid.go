@@ -57,9 +57,12 @@ func (g *Grid) Pairs() []Pair {
 		g.sort()
 		g.search()
 	}
-	g.added = g.added[:0]
+	g.Clear()
 	return g.pairs
 }
+
+// Clear forgets the spheres that were added.
+func (g *Grid) Clear() { g.added = g.added[:0] }
 
 // measure lays the cells over the spheres, with an empty border so that a search needs no edge cases.
 func (g *Grid) measure() {

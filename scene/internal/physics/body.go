@@ -133,7 +133,9 @@ type Body struct {
 	presses int32
 	// A step moves the body by Velocity*dt + curve + shift. The integrator gives
 	// curve; impacts part of the way through the step, and overlaps, give shift.
-	curve, shift, acceleration vec.Vec
+	acceleration, curve, shift vec.Vec
+	// This makes a body four whole cache lines, of which the solver mostly reads the first.
+	_ [16]byte
 }
 
 // Radius bounds the body about its position.

@@ -28,6 +28,14 @@ func (c *contact) velocity() vec.Vec {
 	return a.Velocity.Add(a.Spin.Cross(c.armA)).Sub(b.Velocity.Add(b.Spin.Cross(c.armB)))
 }
 
+// parting returns how fast the two move apart along the normal.
+func (c *contact) parting() float64 {
+	if c.central {
+		return c.a.Velocity.Sub(c.b.Velocity).Dot(c.normal)
+	}
+	return c.velocity().Dot(c.normal)
+}
+
 // apply gives a an impulse, and b the opposite.
 func (c *contact) apply(impulse vec.Vec) {
 	if a := c.a; a.perMass > 0 {
@@ -83,7 +91,7 @@ func (c *contact) offset() float64 {
 // energy, so any number of them in a row does too.
 func (w *World) bounce(c *contact) {
 	a, b := c.a, c.b
-	speed := -c.velocity().Dot(c.normal)
+	speed := -c.parting()
 	if speed < bounceSpeed || c.loaded && speed < loadedBounceSpeed {
 		return
 	}

@@ -28,6 +28,8 @@ type contact struct {
 	key    key
 	// loaded is true if the contact bore a load in the last step.
 	loaded, bounced bool
+	// central is true if both arms lie along the normal, so that spin cannot part the two.
+	central bool
 }
 
 // key tells one contact of a body from its others: the other body's ID or the
@@ -41,17 +43,11 @@ const (
 	skinKey key = 1 << 49
 )
 
-// neighbours finds the bodies that may meet in this step.
-func (w *World) neighbours() []grid.Pair {
-	half := vec.Mul(w.dt, 0.5)
-	for i := range w.bodies {
-		if b := &w.bodies[i]; !b.Ghost {
-			// A sphere around all of the body's travel.
-			travel := vec.Mul(b.Velocity.Len(), half)
-			w.grid.Add(i, b.Position.AddScaled(b.Velocity, half), b.form.radius+travel+margin/2, b.form.Mass == 0)
-		}
+// locate gives the grid a sphere around all of a body's travel in this step.
+func (w *World) locate(i int, b *Body) {
+	if half := vec.Mul(w.dt, 0.5); !b.Ghost {
+		w.grid.Add(i, b.Position.AddScaled(b.Velocity, half), b.form.radius+vec.Mul(b.Velocity.Len(), half)+margin/2, b.form.Mass == 0)
 	}
-	return w.grid.Pairs()
 }
 
 // meetBodies finds the contacts between bodies.
@@ -94,7 +90,7 @@ func (w *World) meetSpheres(a, b *Body, i, j int) {
 	}
 	a.paired, b.paired = true, true
 	c := w.newContact(a, b, key(b.ID)<<16|key(i)<<8|key(j))
-	c.normal, c.gap = normal, apart.Dot(normal)-touch
+	c.normal, c.gap, c.central = normal, apart.Dot(normal)-touch, a.form.round && b.form.round
 	c.armA, c.armB = armA.AddScaled(normal, -radiusA), armB.AddScaled(normal, radiusB)
 }
 
@@ -114,14 +110,14 @@ func (w *World) newContact(a, b *Body, k key) *contact {
 func (w *World) meetScenery() {
 	for n := range w.bodies {
 		b := &w.bodies[n]
-		if b.perMass == 0 {
+		if b.perMass == 0 || w.roll(b) {
 			continue
 		}
 		before := len(w.contacts)
 		for i := range b.form.Spheres {
 			w.meetSceneryWith(b, i)
 		}
-		// Most balls touch the ground and nothing else. One pass solves that exactly.
+		// One pass solves a ball's only contact exactly.
 		if len(w.contacts) == before+1 && !b.paired && b.form.round && !b.held {
 			w.solveAlone(&w.contacts[before])
 			w.contacts = w.contacts[:before]
@@ -137,7 +133,7 @@ func (w *World) meetSceneryWith(b *Body, sphere int) {
 	}
 	add := func(k key, normal vec.Vec, gap float64) {
 		c := w.newContact(b, &w.ground, k|key(sphere)<<8)
-		c.normal, c.gap, c.armA = normal, gap, arm.AddScaled(normal, -radius)
+		c.normal, c.gap, c.armA, c.central = normal, gap, arm.AddScaled(normal, -radius), b.form.round
 	}
 	end := centre.Add(travel)
 	if room := radius + margin; centre.Y < room || end.Y < room {

@@ -29,7 +29,9 @@ func (b *Body) restless() bool {
 	return b.Velocity != vec.Vec{}
 }
 
-// lull decides which bodies sleep through this step.
+func (b *Body) drowsy() bool { return b.free && b.still == sleepSteps }
+
+// lull decides which drowsy bodies sleep through this step, and accelerates the rest.
 func (w *World) lull(pairs []grid.Pair) {
 	// Each body points at another of its group, and the last of them at itself.
 	w.groups = slices.Grow(w.groups[:0], len(w.bodies))[:len(w.bodies)]
@@ -51,8 +53,9 @@ func (w *World) lull(pairs []grid.Pair) {
 		}
 	}
 	for i := range w.bodies {
-		if b := &w.bodies[i]; b.free {
+		if b := &w.bodies[i]; b.drowsy() {
 			b.asleep = !w.bodies[w.group(int32(i))].astir
+			w.accelerate(b)
 		}
 	}
 }

@@ -8,11 +8,10 @@ const (
 	// A pass skips the bodies whose speed the last one changed by less than settled, in m/s.
 	settled = 1e-4
 	// Overlaps beyond slop, in metres, lose partShare of their depth, and at most
-	// partLimit metres, in each of partPasses. This moves bodies and gives them no speed.
+	// partLimit metres, in each of two passes. This moves bodies and gives them no speed.
 	slop       = 0.005
 	partShare  = 0.3
 	partLimit  = 0.03
-	partPasses = 2
 	loadGrowth = 1.5
 )
 
@@ -58,10 +57,8 @@ func (w *World) keep(b *Body, m remembered) {
 func (w *World) solve() {
 	contacts := w.contacts
 	for i := range contacts {
-		w.prepare(&contacts[i])
-	}
-	for i := range contacts {
-		if c := &contacts[i]; c.loaded {
+		c := &contacts[i]
+		if w.prepare(c); c.loaded {
 			c.grip = c.grip.AddScaled(c.normal, -c.grip.Dot(c.normal)).Limit(vec.Mul(c.friction, c.push+c.sprung))
 			c.apply(c.grip.AddScaled(c.normal, c.push))
 		}
@@ -73,13 +70,16 @@ func (w *World) solve() {
 			}
 		}
 	}
+	w.deep = w.deep[:0]
 	for i := range contacts {
-		w.settle(&contacts[i])
-	}
-	for range partPasses {
-		for i := range contacts {
-			contacts[i].part()
+		c := &contacts[i]
+		w.settle(c)
+		if c.part() {
+			w.deep = append(w.deep, c)
 		}
+	}
+	for _, c := range w.deep {
+		c.part()
 	}
 }
 
@@ -102,15 +102,14 @@ func (w *World) prepare(c *contact) {
 
 // relax corrects the contact's impulses for the velocities as they now are.
 func (c *contact) relax(pass uint8) {
-	velocity := c.velocity()
-	parting := velocity.Dot(c.normal)
+	parting := c.parting()
 	push := c.push - vec.Mul(parting+c.closing, c.pushMass)
 	if push < 0 {
 		push = 0
 	}
 	var grip vec.Vec
 	if load := push + c.sprung; load > 0 {
-		slip := velocity.AddScaled(c.normal, -parting)
+		slip := c.velocity().AddScaled(c.normal, -parting)
 		grip = c.grip.AddScaled(slip, -c.gripMass).Limit(vec.Mul(c.friction, load))
 	} else if c.push == 0 {
 		return
@@ -131,7 +130,7 @@ func (c *contact) relax(pass uint8) {
 // settle applies what follows from the contact's final load.
 func (w *World) settle(c *contact) {
 	a, b := c.a, c.b
-	c.gap += vec.Mul(c.velocity().Dot(c.normal), w.dt)
+	c.gap += vec.Mul(c.parting(), w.dt)
 	load := c.push + c.sprung
 	if load == 0 {
 		return
@@ -146,12 +145,13 @@ func (w *World) settle(c *contact) {
 	}
 }
 
-// part moves the two apart if they would end the step overlapping.
-func (c *contact) part() {
+// part moves the two apart if they would end the step overlapping, and reports whether it did.
+func (c *contact) part() bool {
 	a, b := c.a, c.b
 	depth := -slop - c.gap - a.shift.Sub(b.shift).Dot(c.normal)
 	if depth > 0 {
 		by := c.normal.Scale(min(vec.Mul(depth, partShare), partLimit) / (a.perMass + b.perMass))
 		a.shift, b.shift = a.shift.AddScaled(by, a.perMass), b.shift.AddScaled(by, -b.perMass)
 	}
+	return depth > 0
 }

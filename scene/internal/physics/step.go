@@ -28,18 +28,22 @@ func (w *World) Step(dt float64, mayMove func(ID) bool) {
 		b := &w.bodies[i]
 		w.begin(b, mayMove == nil || mayMove(b.ID))
 		busy = busy || b.free && !b.asleep || b.Velocity != vec.Vec{} || b.Spin != vec.Vec{}
-		drowsy = drowsy || b.free && b.still == sleepSteps
+		w.locate(i, b)
+		// Large worlds outgrow the cache, so each body gets all that it can in one visit.
+		if b.drowsy() {
+			drowsy = true
+		} else {
+			w.accelerate(b)
+		}
 	}
 	w.disturbed = false
 	if !busy {
+		w.grid.Clear()
 		return
 	}
-	pairs := w.neighbours()
+	pairs := w.grid.Pairs()
 	if drowsy {
 		w.lull(pairs)
-	}
-	for i := range w.bodies {
-		w.accelerate(&w.bodies[i])
 	}
 	w.meetBodies(pairs)
 	for _, b := range w.skinned {

@@ -78,6 +78,7 @@ type World struct {
 	recent   [8]*form
 	grid     grid.Grid
 	contacts []contact
+	deep     []*contact
 	impacts  []Impact
 	near     []int32
 	groups   []int32
