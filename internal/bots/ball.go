@@ -27,6 +27,7 @@ const (
 	stoop        = 300 * time.Millisecond
 	windUp       = 400 * time.Millisecond
 	armSwing     = 100 * time.Millisecond
+	bowlLasts    = 5 * time.Second
 )
 
 // pickBall returns a ball to go for, if the bot feels like it. Half of the bots stay free to catch.
@@ -226,6 +227,8 @@ func (m *mind) throw(partner view.PlayerID) {
 			velocity := bowl(from, target)
 			if m.pitch.bots[partner] != nil {
 				velocity = lob(from, target, m.loft*(0.55+0.06*apart(from, target)))
+			} else if partner != 0 {
+				m.pitch.bowled[m.ball] = m.now + bowlLasts
 			}
 			m.letGo(capped(velocity, 20))
 			delete(m.pitch.owed, m.ball)

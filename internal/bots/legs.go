@@ -16,6 +16,8 @@ const (
 	stuckAfter, detourLasts = 700 * time.Millisecond, 900 * time.Millisecond
 	// elbowRoom is the distance at which a bot starts to steer round someone, in metres.
 	elbowRoom = 1.8
+	// viewRoom is what a bot leaves a human, unless it has business nearer.
+	viewRoom = 4.2
 	// travelSpeed only sets the swing of the arms.
 	travelSpeed = 3
 	replanAfter = 4 * time.Second
@@ -49,6 +51,12 @@ func (m *mind) walkTo(point mgl32.Vec3, speed, near float32) bool {
 		other := &m.pitch.view.Players[i]
 		if gap := apart(other.Position, m.me.Position); other.ID != m.id && gap < elbowRoom {
 			direction = direction.Add(towards(other.Position, m.me.Position).Mul(1 - gap/elbowRoom))
+		}
+	}
+	for _, human := range m.pitch.humans {
+		// A bot that cuts across just in front of someone fills their view.
+		if gap := apart(human.Position, m.me.Position); gap < viewRoom && apart(human.Position, point) > viewRoom {
+			direction = direction.Add(towards(human.Position, m.me.Position).Mul(min(viewRoom-gap, 1)))
 		}
 	}
 	direction = towards(mgl32.Vec3{}, direction)

@@ -133,7 +133,7 @@ func (m *mind) choose() {
 		m.fetch(ball.ID)
 	case m.now >= m.nextWave && m.chance(m.sociable/8):
 		m.wave(m.anyPlayer().ID)
-	case m.chance(0.5) || apart(m.me.Position, m.pitch.centre) > playRadius:
+	case m.chance(0.5) || apart(m.me.Position, m.pitch.centre) > playRadius || human != nil && apart(human.Position, m.me.Position) < viewRoom:
 		m.stroll()
 	default:
 		m.do(m.seconds(0.8, 2.5), func() { m.facing = m.gaze })
@@ -185,11 +185,14 @@ func (m *mind) wave(at view.PlayerID) {
 // stroll walks to a spot with room round it.
 func (m *mind) stroll() {
 	var spot mgl32.Vec3
-	best := float32(-1)
+	best := float32(-2 * viewRoom)
 	for range 4 {
 		candidate, room := m.pitch.centre.Add(m.anyHeading().Mul(m.between(2, playRadius))), float32(4)
 		for i := range m.pitch.view.Players {
 			room = min(room, apart(m.pitch.view.Players[i].Position, candidate))
+		}
+		if human := m.pitch.nearestHuman(candidate); human != nil {
+			room = min(room, apart(human.Position, candidate)-viewRoom)
 		}
 		if room > best {
 			spot, best = candidate, room

@@ -2,6 +2,7 @@ package bots
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -204,5 +205,25 @@ func TestInTheArenaBotsAttractAndRepel(t *testing.T) {
 		for _, player := range g.pitch.view.Players {
 			attracted, repelled = attracted || player.Region.Strength > 0, repelled || player.Region.Strength < 0
 		}
+	}
+}
+
+func TestBotsKeepOutOfAHumansFace(t *testing.T) {
+	looks, blocked := 0, 0
+	for seed := range uint64(4) {
+		g := newGame(t, "park", seed, true)
+		for range 80 {
+			g.play(time.Second / 4)
+			looks++
+			if slices.ContainsFunc(g.minds, func(m *mind) bool {
+				me := g.human()
+				return apart(m.me.Position, me.Position) < personalSpace && towards(me.Position, m.me.Position).Dot(heading(me.Heading)) > 0.8
+			}) {
+				blocked++
+			}
+		}
+	}
+	if t.Logf("a bot stood just in front of the human at %d of %d looks", blocked, looks); blocked > looks/20 {
+		t.Fail()
 	}
 }

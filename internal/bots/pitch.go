@@ -26,6 +26,8 @@ type pitch struct {
 	radius float32
 	// owed gives, for a ball that a human last held, who should get it back.
 	owed map[view.ThingID]view.PlayerID
+	// bowled gives, for a ball on its way to a human, until when it is left alone.
+	bowled map[view.ThingID]time.Duration
 	// humans and spared are remade with each view.
 	humans []*view.Player
 	spared map[view.ThingID]bool
@@ -43,7 +45,10 @@ type race struct {
 const raceLasts = 5 * time.Second
 
 func newPitch() *pitch {
-	return &pitch{bots: map[view.PlayerID]*mind{}, owed: map[view.ThingID]view.PlayerID{}, spared: map[view.ThingID]bool{}}
+	return &pitch{
+		bots: map[view.PlayerID]*mind{}, owed: map[view.ThingID]view.PlayerID{},
+		bowled: map[view.ThingID]time.Duration{}, spared: map[view.ThingID]bool{},
+	}
 }
 
 func isBall(thing *view.Thing) bool { return strings.Contains(thing.Name, "ball") }
@@ -64,6 +69,9 @@ func (p *pitch) survey(now time.Duration) {
 			p.humans = append(p.humans, player)
 			p.spareFor(player)
 		}
+	}
+	for ball, until := range p.bowled {
+		p.spared[ball] = p.spared[ball] || now < until
 	}
 	if p.race.racer != nil && now < p.race.at+raceLasts {
 		p.spared[p.race.ball] = true
