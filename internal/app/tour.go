@@ -176,7 +176,7 @@ func (r *room) prompt() (part int, title, words string, press hint) {
 	case lineUp:
 		away := continent.OneWay(r.status.Site, t.rival.Site)
 		return 2, "Race " + t.rival.Name, fmt.Sprintf("%s is in %s, %s away. Aim at a ball that lies still, but do not grab it yet.", t.rival.Name, city(t.rival.Site), ms(away)),
-			hint{r.either(desk.WalkKeys(), "Left stick"), "Walk nearer"}
+			hint{r.either("Mouse", "Right stick"), "Aim at it"}
 	case countDown:
 		return 2, "Race " + t.rival.Name, "Keep aiming at the ball, and grab it on “Go”.", r.hint(desk.RightHand, "Grab")
 	}

@@ -93,9 +93,10 @@ func (c *Canvas) Pixels(r Rect) image.Rectangle {
 	return image.Rect(int(r.X), int(r.Y), int(r.Right()), int(r.Bottom()))
 }
 
+// snap keeps at least a pixel, so that a thin bar shows in a small window.
 func (c *Canvas) snap(r Rect) Rect {
 	x, y := round(r.X*c.Scale), round(r.Y*c.Scale)
-	return Rect{x, y, round(r.Right()*c.Scale) - x, round(r.Bottom()*c.Scale) - y}
+	return Rect{x, y, max(round(r.Right()*c.Scale)-x, 1), max(round(r.Bottom()*c.Scale)-y, 1)}
 }
 
 func round(x float32) float32 { return float32(math.Floor(float64(x) + 0.5)) }

@@ -106,7 +106,7 @@ func (c *Canvas) rounded(r Rect, radius float32) []Point {
 	c.outline = c.outline[:0]
 	in := r.Inset(radius, radius)
 	for i, p := range [...]Point{{in.Right(), in.Bottom()}, {in.X, in.Bottom()}, {in.X, in.Y}, {in.Right(), in.Y}} {
-		if radius < 0.5 {
+		if radius < 1 {
 			c.outline = append(c.outline, p)
 		} else {
 			c.arc(p, radius, float32(i)*math.Pi/2, float32(i+1)*math.Pi/2)

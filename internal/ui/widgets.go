@@ -35,6 +35,9 @@ func (c *Context) NamedButton(id string, r Rect, label string, look Look) bool {
 	case r.H < 30:
 		style.Size = 12.5
 	}
+	if room, needed := r.W-12, c.Width(label, style); needed > room {
+		style.Size *= max(room/needed, 0.85)
+	}
 	c.Text(r.Inset(4, 0), label, style)
 	return t.Clicked
 }

@@ -42,9 +42,9 @@ var settings = [settingCount]setting{
 	drag:        {name: "drag", label: "Drag", unit: "/s", first: 200, most: 3000, step: 50},
 	balls:       {name: "balls", label: "Balls", most: MaxBalls * 1000, step: 50000, whole: true},
 	deformable:  {name: "deformable", label: "Deformable balls", most: MaxDeformable * 1000, step: 1000, whole: true},
-	lightShare:  {name: "light", label: "Light balls", unit: "parts", first: 3000, most: 10000, step: 1000, whole: true},
-	mediumShare: {name: "medium", label: "Medium balls", unit: "parts", first: 2000, most: 10000, step: 1000, whole: true},
-	heavyShare:  {name: "heavy", label: "Heavy balls", unit: "parts", first: 1000, most: 10000, step: 1000, whole: true},
+	lightShare:  {name: "light", label: "Mix: light", first: 3000, most: 10000, step: 1000, whole: true},
+	mediumShare: {name: "medium", label: "Mix: medium", first: 2000, most: 10000, step: 1000, whole: true},
+	heavyShare:  {name: "heavy", label: "Mix: heavy", first: 1000, most: 10000, step: 1000, whole: true},
 }
 
 func choice(name, label string, first int64, choices ...string) setting {

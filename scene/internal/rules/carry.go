@@ -19,6 +19,8 @@ const (
 	leastSpan = 0.3
 	// maxHeave is the fastest that a heavy part follows its carriers, in m/s.
 	maxHeave = 5
+	// A thing held beyond arm's length loses this share of its offset each tick, so that it goes where its holder points.
+	centring = 0.1
 )
 
 // takeUp settles a body in a hand that has just grabbed it.
@@ -62,6 +64,9 @@ func (g *Game) carry(b *body) {
 	var turn vec.Quat
 	if b.spec.Holders == 1 {
 		h, point := g.grip(b.holders[0], &b.thing)
+		if !within(h.point.Flat(), armsLength) {
+			h.anchor = h.anchor.Scale(1 - centring)
+		}
 		position, turn = point.Add(h.rotation.Rotate(h.anchor)), h.rotation.Mul(h.attitude)
 	} else {
 		position, turn = g.between(b, wasLifted)

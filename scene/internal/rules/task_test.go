@@ -235,3 +235,17 @@ func TestOneStraightFlickPullsALeverAllTheWay(t *testing.T) {
 		t.Errorf("it went %v of the way", got)
 	}
 }
+
+func TestAPartGrabbedOffCentreKeepsItsGripInHandAndCentresFromAfar(t *testing.T) {
+	g := play(t, "workshop", 1)
+	part := g.named("cap")
+	g.jump(ana, part.position.Flat().Add(vec.New(0, 0, 1)))
+	g.run(20)
+	feet, miss := g.player(ana).position, vec.New(part.radius, 0, 0)
+	g.grabAt(ana, "cap", part.position.Sub(miss), g.tick)
+	for _, test := range []struct{ hand, offset vec.Vec }{{vec.New(0, 2, -0.6), miss}, {vec.New(0, 2, -2.5), vec.Vec{}}} {
+		g.reach(ana, feet.Add(test.hand))
+		g.run(80)
+		g.wantNear("the cap", part.position, feet.Add(test.hand).Add(test.offset), 0.01)
+	}
+}
