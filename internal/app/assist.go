@@ -2,10 +2,12 @@ package app
 
 import (
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/pilot"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -37,6 +39,26 @@ func (r *room) goalIn(side view.Side) (view.Goal, bool) {
 		}
 	}
 	return view.Goal{}, false
+}
+
+// aimsBeyondReach says whether the crosshair is on what a goal needs next, from too far away.
+func (r *room) aimsBeyondReach() bool {
+	ray := r.sightLine()
+	return slices.ContainsFunc(r.view.Board.Goals, func(goal view.Goal) bool {
+		thing := r.view.Thing(goal.Thing)
+		if thing == nil {
+			return false
+		}
+		place, reach := thing.Position, thing.Reach
+		if slices.Contains(thing.Holders, r.me.ID) {
+			if goal.Kind != view.Bring {
+				return false
+			}
+			place, reach = goal.Position, reach-pilot.HoldMargin
+		}
+		depth := place.Sub(ray.From).Dot(ray.Along)
+		return depth > 0 && ray.At(depth).Sub(place).Len() < aimNear && place.Sub(r.me.Position).Len() > reach
+	})
 }
 
 func (r *room) assist(in *desk.Intent) {

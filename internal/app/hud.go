@@ -209,6 +209,9 @@ func (r *room) drawCrosshair() {
 		c.Arc(centre, 26, -math.Pi/2, (2*goal.Progress-0.5)*math.Pi, 4, ui.Warn)
 	}
 	thing := r.view.Thing(r.state.Hands[view.Right].Target)
+	if (thing == nil || r.holding()) && !r.pointing && r.aimsBeyondReach() {
+		r.drawHintBar(centre.Add(ui.Pt(0, 70)), []hint{{r.either(desk.WalkKeys(), "Left stick"), "Walk nearer"}}, ui.Strong)
+	}
 	if thing == nil || r.pointing || r.holding() || thing.ID == r.me.Rides {
 		return
 	}

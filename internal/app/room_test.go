@@ -174,6 +174,9 @@ func TestWorldsTasksCanBeDoneFromADesk(t *testing.T) {
 	})
 	t.Run("a lever turns with the wheel", func(t *testing.T) {
 		u := player(t, startRelay(t, relay.Config{World: "rig"}).Invite(), "ana")
+		u.until("the goal", func() bool { return len(u.room.view.Board.Goals) > 0 })
+		u.aim(u.room.view.Board.Goals[0].Position)
+		u.sees("Walk nearer")
 		takeGoal(u)
 		u.sees("Turn it")
 		u.holding.Wheel = 0.2

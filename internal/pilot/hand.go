@@ -25,6 +25,9 @@ const (
 	grabPatience = time.Second
 )
 
+// HoldMargin is how far short of its reach a held thing can be pushed, in metres.
+const HoldMargin = 1
+
 var hands = [2]pb.Hand{pb.Hand_HAND_LEFT, pb.Hand_HAND_RIGHT}
 
 // hand grabs, carries and throws.
@@ -134,7 +137,7 @@ func (d *driver) grab(now time.Duration, side view.Side) {
 	if thing == nil {
 		return
 	}
-	h.distance, h.furthest = distance, max(distance, thing.Reach-1)
+	h.distance, h.furthest = distance, max(distance, thing.Reach-HoldMargin)
 	pose := d.heldPose(h)
 	grab := &pb.Grab{Hand: hands[side], Thing: uint32(thing.ID), SeenTick: d.view.Tick, Position: millis(pose.Position), Rotation: turn(pose.Rotation)}
 	if d.send(&pb.Input{Action: &pb.Input_Grab{Grab: grab}}) {

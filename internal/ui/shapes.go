@@ -102,11 +102,13 @@ func (c *Canvas) arc(centre Point, radius, from, to float32) {
 }
 
 func (c *Canvas) rounded(r Rect, radius float32) []Point {
-	radius = max(0, min(radius, r.W/2, r.H/2))
+	if radius = min(radius, r.W/2, r.H/2); radius < 1 {
+		radius = 0
+	}
 	c.outline = c.outline[:0]
 	in := r.Inset(radius, radius)
 	for i, p := range [...]Point{{in.Right(), in.Bottom()}, {in.X, in.Bottom()}, {in.X, in.Y}, {in.Right(), in.Y}} {
-		if radius < 1 {
+		if radius == 0 {
 			c.outline = append(c.outline, p)
 		} else {
 			c.arc(p, radius, float32(i)*math.Pi/2, float32(i+1)*math.Pi/2)
