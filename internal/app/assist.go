@@ -51,7 +51,7 @@ func (r *room) aimsBeyondReach() bool {
 		}
 		place, reach := thing.Position, thing.Reach
 		if slices.Contains(thing.Holders, r.me.ID) {
-			if goal.Kind != view.Bring {
+			if goal.Kind != view.Bring || len(thing.Holders) < goal.Players {
 				return false
 			}
 			place, reach = goal.Position, reach-pilot.HoldMargin

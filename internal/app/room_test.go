@@ -172,6 +172,29 @@ func TestWorldsTasksCanBeDoneFromADesk(t *testing.T) {
 			return firstStepDone(u)
 		})
 	})
+	t.Run("a heavy part goes home with a bot, by what the screen says", func(t *testing.T) {
+		invite := startRelay(t, relay.Config{World: "hangar"}).Invite()
+		u := player(t, invite, "ana")
+		helper, err := bots.Start(t.Context(), bots.Config{Seats: []bots.Seat{{Invite: invite}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer helper.Close()
+		for step := range 3 {
+			thing := func() *view.Thing { return u.room.view.Thing(u.room.view.Board.Goals[0].Thing) }
+			u.until("the step's goal", func() bool { return len(u.room.view.Board.Goals) > 0 })
+			u.room.pilot.Teleport(mgl32.Vec3{thing().Position.X() + 1.5, 0, thing().Position.Z() + 0.6})
+			goal := takeGoal(u)
+			u.until("the part to snap", func() bool {
+				u.aim(goal.Position)
+				if u.holding.Walk[1] = 0; strings.Contains(u.screen(), "Walk nearer") {
+					u.holding.Walk[1] = 1
+				}
+				return u.room.view.Board.Rows[step].Mark == view.Finished
+			})
+			u.holding = desk.Intent{}
+		}
+	})
 	t.Run("a lever turns with the wheel", func(t *testing.T) {
 		u := player(t, startRelay(t, relay.Config{World: "rig"}).Invite(), "ana")
 		u.until("the goal", func() bool { return len(u.room.view.Board.Goals) > 0 })

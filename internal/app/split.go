@@ -189,6 +189,8 @@ func (r *room) drawSplit() {
 		r.drawStatus(left.Row(32, 8))
 		r.drawRecorders(&left)
 		r.drawMicrophone(&left)
+		// The panes' captions are there.
+		area.CutBottom(72)
 		r.drawChat(area.Inset(leftColumn, 0))
 		r.drawNotices(area.Inset(leftColumn, 0))
 	}

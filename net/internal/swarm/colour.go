@@ -20,7 +20,7 @@ func (p *Peer) recolour() {
 			m.Colour, taken = m.asked, append(taken, m.asked)
 		}
 	}
-	levels := [...]uint8{40, 150, 255}
+	levels := [...]uint8{85, 170, 255}
 	for _, m := range waiting {
 		m.Colour = m.asked
 		for i := range 27 {

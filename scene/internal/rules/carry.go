@@ -15,6 +15,7 @@ const (
 	gentleTicks = 30
 	// A hand slips off a shared part when it is this much further from it than the part's size, in metres.
 	slipDistance = 2
+	settleIn     = 150
 	// leastSpan is how far apart two hands must be, in metres, for the line between them to steer a part.
 	leastSpan = 0.3
 	// maxHeave is the fastest that a heavy part follows its carriers, in m/s.
@@ -104,12 +105,18 @@ func (g *Game) between(b *body, anchored bool) (vec.Vec, vec.Quat) {
 }
 
 // slip frees hands that a body has not followed: it is stuck, or its other carrier went elsewhere.
+// Whoever waits for help may look about, and has settleIn ticks to look back once it comes.
 func (g *Game) slip(b *body) {
+	shared := b.spec.Holders > 1 && len(b.holders) == b.spec.Holders
+	for _, id := range b.holders {
+		h, _ := g.grip(id, &b.thing)
+		shared = shared && g.tick >= h.since+settleIn
+	}
 	for _, id := range b.holders {
 		p := g.player(id)
 		_, point := g.grip(id, &b.thing)
 		near := within(b.position.Sub(p.position), b.reach+slipDistance)
-		if p.puppet || near && (b.spec.Holders == 1 || within(b.position.Sub(point), b.radius+slipDistance)) {
+		if p.puppet || near && (!shared || within(b.position.Sub(point), b.radius+slipDistance)) {
 			continue
 		}
 		side := p.sideOn(&b.thing)

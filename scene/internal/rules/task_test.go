@@ -77,8 +77,12 @@ func TestOnePlayerCannotLiftOrShoveAPartForTwo(t *testing.T) {
 	g.run(100)
 	g.wantHolders("block", ana)
 	g.wantText(view.Told, ana, "takes 2 players")
-	g.walk(ana, 2, -2)
+	// Looking about for help keeps the grip, and walking off loses it.
+	g.reach(ana, vec.New(3, 1.5, 2))
 	g.run(200)
+	g.wantHolders("block", ana)
+	g.walk(ana, 2, -2)
+	g.run(300)
 	g.wantHolders("block")
 	g.wantNear("the block", block.position, vec.New(0, 0.25, -1), 0.01)
 }
