@@ -84,6 +84,10 @@ func TestRecordingIsSeenByAllAndPlaysFromTheLobby(t *testing.T) {
 	}
 	u.tap(desk.Camera)
 	u.sees("Free camera")
+	u.idle()
+	if head := headOf(u.room.view.Player(guest.room.me.ID)); u.room.camera.Position.Sub(head.Position).Len() < 1 {
+		t.Error("the free camera starts inside a head")
+	}
 }
 
 func TestRecordFlagThatCannotBeHonouredEndsTheApp(t *testing.T) {

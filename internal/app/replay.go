@@ -97,7 +97,9 @@ func (r *room) borrowEyes(in *desk.Intent) bool {
 		return false
 	}
 	r.camera = render.Camera{Pose: headOf(p)}
-	r.eye.perch, r.body.Yaw, r.body.Pitch = r.camera.Position, pilot.Yaw(r.camera.Rotation), 0
+	// The free camera starts from over their shoulder, not from inside their head.
+	r.body.Yaw, r.body.Pitch = pilot.Yaw(r.camera.Rotation), restingPitch
+	r.eye.perch = r.camera.Position.Add(mgl32.QuatRotate(r.body.Yaw, up).Rotate(mgl32.Vec3{0.5, 0.5, 1.8}))
 	r.eye.heard.Store(new(r.camera.Pose))
 	return true
 }
