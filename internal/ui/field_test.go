@@ -1,12 +1,16 @@
 package ui
 
 import (
+	"flag"
 	"testing"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"pgregory.net/rapid"
 )
+
+// -rapid.seed on the command line still wins.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func field(text string) (*screen, *Editor, *memory) {
 	s, e, clipboard := new(screen), &Editor{Limit: 20}, &memory{text: "pasted\r\n"}

@@ -61,8 +61,11 @@ func (b *Batch) shadow(in *view.Instance, width, height float32) {
 		u, v, k := at[0]/at[2], at[1]/at[2], radius*b.Focal/(at[2]-radius)
 		ux, uz, vx, vz := b.Right[0]-u*b.Ahead[0], b.Right[2]-u*b.Ahead[2], b.Down[0]-v*b.Ahead[0], b.Down[2]-v*b.Ahead[2]
 		w, h := k*sqrt(ux*ux+uz*uz), k*sqrt(vx*vx+vz*vz)
-		box = Box{x - w, y - h, x + w, y + h}
-	} else if box = b.Bounds(centre, radius, radius); box.Empty() {
+		box = Box{max(x-w, 0), max(y-h, 0), min(x+w, b.Width), min(y+h, b.Height)}
+	} else {
+		box = b.Bounds(centre, radius, radius)
+	}
+	if box.Empty() {
 		return
 	}
 	b.Shadows.quad(box, &ebiten.Vertex{

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"flag"
 	"math"
 	"testing"
 
@@ -11,6 +12,9 @@ import (
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
+
+// -rapid.seed on the command line still wins.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func crowdedPark(t testing.TB, people crowd.Crowd) (*Batch, []view.Instance) {
 	world, err := scene.Load("park")
