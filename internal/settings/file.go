@@ -1,6 +1,8 @@
 package settings
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -55,9 +58,9 @@ func Load(dir string) (Settings, error) {
 		return s, nil
 	}
 	if os.Rename(path, path+".damaged") != nil {
-		return s, fmt.Errorf("%s is damaged, so some settings are back to their defaults", path)
+		return s, fmt.Errorf("%s is damaged (%w), so some settings are back to their defaults", path, err)
 	}
-	return s, fmt.Errorf("the settings file was damaged, so some are back to their defaults. It is kept as %s.damaged", path)
+	return s, fmt.Errorf("the settings file was damaged (%w), so some are back to their defaults. It is kept as %s.damaged", err, path)
 }
 
 func read(path string) ([]byte, error) {
@@ -78,7 +81,20 @@ func decode(data []byte) (Settings, error) {
 	file := stored{Settings: defaults}
 	err := json.Unmarshal(data, &file)
 	file.mend(defaults)
-	return file.Settings, err
+	return file.Settings, located(err, data)
+}
+
+// located gives a decoding error its line, in a player's words.
+func located(err error, data []byte) error {
+	line := func(offset int64) int { return 1 + bytes.Count(data[:max(0, offset-1)], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", line(syntax.Offset), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		key := cmp.Or(strings.TrimPrefix(wrong.Field, "Settings."), "the file")
+		return fmt.Errorf("line %d: %s cannot hold this %s", line(wrong.Offset), key, wrong.Value)
+	}
+	return err
 }
 
 // Save replaces the file in one step. Whatever a later release put in it is kept.

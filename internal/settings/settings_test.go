@@ -63,6 +63,20 @@ func TestDamagedFileIsKeptAndDefaultsAreUsed(t *testing.T) {
 	}
 }
 
+func TestDamageIsNamedWithItsLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                           "line 1: unexpected end",
+		"[1]":                        "line 1: the file cannot hold this array",
+		"{\n\"width\": \"wide\"\n}":  "line 2: width cannot hold this string",
+		"{\n\"width\": 1000.0\n}":    "line 2: width cannot hold this number 1000.0",
+		"{\n\"name\": \"ana\",\n}\n": "line 3: invalid character '}'",
+	} {
+		if _, err := Load(folderWith(t, text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", text, err)
+		}
+	}
+}
+
 func TestOneBadValueCostsNoOther(t *testing.T) {
 	got, _ := Load(folderWith(t, `{"width": "wide", "port": 70000, "volume": -3, "voice": "loud", "name": "ana"}`))
 	if got.Name != "ana" || got.Port != 7650 || got.Volume != 0.8 || got.Voice != VoiceMuted {
