@@ -1,6 +1,8 @@
 # Tools are built into a folder of their own, so that they stay out of go.mod.
 TOOLS ?= $(HOME)/.cache/tandem-tools
 export PATH := $(TOOLS):$(PATH)
+# The linter's cache names files by their full paths, so checkouts cannot share one.
+export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache$(CURDIR)
 
 BUF_VERSION := v1.66.0
 WINRES_VERSION := v0.3.3
@@ -53,6 +55,7 @@ bench:
 	$(BENCH) -bench . ./net/internal/clock ./internal/recording
 	$(BENCH) -bench . -benchtime 1x ./internal/voice
 	$(BENCH) -bench LateJoiner -benchtime 5x ./internal/proof
+	$(BENCH) -bench AutoDelay -benchtime 1x ./internal/proof
 	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms' -benchtime 1x ./internal/proof
 
 # Every package, or only some: make dist TARGETS="linux/amd64 windows/amd64"

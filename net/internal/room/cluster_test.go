@@ -73,6 +73,8 @@ type cluster struct {
 	players     []*player
 	counts      tally.Counts
 
+	// oneWay is the path between two relays.
+	oneWay func(from, to *relay) int64
 	// loss is the chance that a message between relays is dropped, and jitter the most that one is held.
 	loss   float64
 	jitter int64
@@ -93,6 +95,7 @@ func newCluster(t testing.TB, seed uint64, world *scene.World, positions ...int6
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), world: world, jitter: 200, term: new(rpb.Term),
 		spec:   &rpb.Spec{Name: "main", Model: room.Synchronous, DelayUs: 65 * ms, Size: 16, WorldDigest: []byte("ball")},
 		frames: map[frameID]*pb.Frame{}, hashes: map[frameID]uint64{},
+		oneWay: func(from, to *relay) int64 { return max(from.position-to.position, to.position-from.position) },
 	}
 	for i, position := range positions {
 		c.relays = append(c.relays, &relay{cluster: c, name: fmt.Sprint("r", i), position: position * ms, arrivals: map[*relay]int64{}})
@@ -294,7 +297,7 @@ func (r *relay) Send(to string, message *rpb.Envelope) {
 		if other == r || to != room.Everyone && to != other.name || other.side != r.side || r.random.Float64() < r.loss {
 			continue
 		}
-		at := max(r.arrivals[other], r.now+max(r.position-other.position, other.position-r.position)+r.between(50, r.jitter))
+		at := max(r.arrivals[other], r.now+r.oneWay(r, other)+r.between(50, r.jitter))
 		if r.arrivals[other] = at; message.GetCheckpoint() != nil {
 			at += r.between(0, 40*ms)
 		}

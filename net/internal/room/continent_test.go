@@ -1,0 +1,69 @@
+package room_test
+
+import (
+	"testing"
+
+	"github.com/tandem-vr/tandem/net/emulate"
+)
+
+// autoContinent returns the default topology with an automatic delay, and a player 1 ms from each site.
+func autoContinent(t *testing.T) *cluster {
+	topology := emulate.DefaultTopology()
+	sites := topology.Sites()
+	c := newCluster(t, 1, oneBall(t), make([]int64, len(sites))...)
+	c.spec.DelayUs = 0
+	c.oneWay = func(from, to *relay) int64 { return topology.OneWay(from.name, to.name).Microseconds() }
+	for i, r := range c.relays {
+		r.name = sites[i]
+	}
+	for _, r := range c.start().relays {
+		c.join(r)
+	}
+	c.run(10 * second)
+	return c
+}
+
+// wantDelay plays for five seconds, in which every frame's delay must be within bounds and no input late.
+func (c *cluster) wantDelay(least, most uint32) {
+	c.t.Helper()
+	for _, p := range c.players {
+		p.forget()
+	}
+	from := c.newest.GetTick()
+	c.run(5 * second)
+	for _, frame := range c.order()[from:] {
+		if delay := frame.GetDelayUs(); delay < least || delay > most {
+			c.t.Fatalf("the delay is %d µs at tick %d", delay, frame.GetTick())
+		}
+	}
+	for _, p := range c.players {
+		if p.late > 0 || p.received == 0 {
+			c.t.Errorf("at %s, %d of %d inputs were late", p.home.name, p.late, p.received)
+		}
+	}
+	c.t.Logf("the delay is %d µs, and the arbiter %s", c.newest.GetDelayUs(), c.arbiter().name)
+}
+
+func TestAutoGivesTheContinentAtMost60ms(t *testing.T) {
+	c := autoContinent(t)
+	if c.wantDelay(48*ms, 60*ms); c.arbiter().name != "DFW" {
+		t.Error("the arbiter is not at the centre")
+	}
+	c.agree()
+}
+
+func TestAutoCoversAStallingMachineAndThenFallsBack(t *testing.T) {
+	c := autoContinent(t)
+	for stall := range int64(50) {
+		c.after(stall*303*ms, func() {
+			for _, r := range c.relays {
+				r.freeze(15 * ms)
+			}
+		})
+	}
+	c.run(10 * second)
+	c.wantDelay(65*ms, 95*ms)
+	c.run(10 * second)
+	c.wantDelay(48*ms, 60*ms)
+	c.agree()
+}
