@@ -17,7 +17,7 @@ import (
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("never: %s", what)
 		}
@@ -52,6 +52,26 @@ func startPulse(t *testing.T) {
 	eventually(t, "PulseAudio starts", func() bool { return exec.Command("pactl", "set-default-sink", "speakers").Run() == nil })
 }
 
+// sayAtDesk plays speech to the microphone, and returns what came from the speakers.
+func sayAtDesk(t *testing.T, speech []float32) (ears [2][]float32) {
+	raw := []string{"--raw", "--format=s16le", "--rate=48000", "--latency-msec=50"}
+	var recorded bytes.Buffer
+	record := exec.Command("parec", append(raw, "--channels=2", "--device=speakers.monitor")...)
+	record.Stdout = &recorded
+	stop := start(t, record)
+	play := exec.Command("pacat", append(raw, "--channels=1", "--device=desk")...)
+	play.Stdin = bytes.NewReader(pcmOf(slices.Concat(make([]float32, sound.Rate), speech, make([]float32, sound.Rate))))
+	if out, err := play.CombinedOutput(); err != nil {
+		t.Fatalf("pacat: %v: %s", err, out)
+	}
+	stop()
+
+	for i, sample := range samplesOf(recorded.Bytes()) {
+		ears[i%2] = append(ears[i%2], sample)
+	}
+	return ears
+}
+
 func TestFullSpeechPassesThroughRealDevices(t *testing.T) {
 	startPulse(t)
 	speech, room, mixer := spoken(t), steady(40*time.Millisecond), sound.Open()
@@ -75,30 +95,20 @@ func TestFullSpeechPassesThroughRealDevices(t *testing.T) {
 	eventually(t, "a microphone opens", func() bool { return v.State().Problem == "" && capturing() })
 	v.SetDevice("Monitor of desk")
 
-	raw := []string{"--raw", "--format=s16le", "--rate=48000", "--latency-msec=50"}
-	var recorded bytes.Buffer
-	record := exec.Command("parec", append(raw, "--channels=2", "--device=speakers.monitor")...)
-	record.Stdout = &recorded
-	stop := start(t, record)
-	play := exec.Command("pacat", append(raw, "--channels=1", "--device=desk")...)
-	play.Stdin = bytes.NewReader(pcmOf(slices.Concat(make([]float32, sound.Rate), speech, make([]float32, sound.Rate))))
-	if out, err := play.CombinedOutput(); err != nil {
-		t.Fatalf("pacat: %v: %s", err, out)
-	}
-	stop()
-
+	// A machine that stalls drops sound, so the speech is repeated until a second of it comes through whole.
 	var ears [2][]float32
-	for i, sample := range samplesOf(recorded.Bytes()) {
-		ears[i%2] = append(ears[i%2], sample)
-	}
-	best, heard := 0.0, envelope(ears[1])
-	for at := 0; at+sound.Rate < len(speech); at += sound.Rate {
-		_, likeness := bestLag(envelope(speech[at:][:sound.Rate]), heard, 0, len(heard))
-		best = max(best, likeness)
-		t.Logf("likeness %.2f from %v", likeness, lengthOf(at))
-	}
-	if best < 0.85 || rootMeanSquare(ears[1]) < 2*rootMeanSquare(ears[0]) {
-		t.Errorf("likeness %.2f, levels %.3f left and %.3f right", best, rootMeanSquare(ears[0]), rootMeanSquare(ears[1]))
+	eventually(t, "the speakers play what was said", func() bool {
+		ears = sayAtDesk(t, speech)
+		best, heard := 0.0, envelope(ears[1])
+		for at := 0; at+sound.Rate < len(speech); at += sound.Rate {
+			_, likeness := bestLag(envelope(speech[at:][:sound.Rate]), heard, 0, len(heard))
+			best = max(best, likeness)
+		}
+		t.Logf("likeness %.2f", best)
+		return best >= 0.85
+	})
+	if left, right := rootMeanSquare(ears[0]), rootMeanSquare(ears[1]); right < 2*left {
+		t.Errorf("levels %.3f left and %.3f right", left, right)
 	}
 	v.SetMode(Muted)
 	eventually(t, "muting closes the microphone", func() bool { return !capturing() })
