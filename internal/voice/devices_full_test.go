@@ -17,7 +17,12 @@ import (
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
+	within(t, 30*time.Second, what, holds)
+}
+
+func within(t *testing.T, limit time.Duration, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("never: %s", what)
 		}
@@ -97,7 +102,7 @@ func TestFullSpeechPassesThroughRealDevices(t *testing.T) {
 
 	// A machine that stalls drops sound, so the speech is repeated until a second of it comes through whole.
 	var ears [2][]float32
-	eventually(t, "the speakers play what was said", func() bool {
+	within(t, time.Minute, "the speakers play what was said", func() bool {
 		ears = sayAtDesk(t, speech)
 		best, heard := 0.0, envelope(ears[1])
 		for at := 0; at+sound.Rate < len(speech); at += sound.Rate {
