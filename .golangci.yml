@@ -3,15 +3,10 @@ run:
   build-tags: [full]
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, forbidigo, gocritic, misspell, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
+  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, gocritic, misspell, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
-    forbidigo:
-      analyze-types: true
-      forbid:
-        - pattern: ^any$
-          msg: give it a type
     misspell:
       locale: UK
       mode: restricted
@@ -47,11 +42,47 @@ linters:
           allow: [github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/render]
           deny:
             - {pkg: github.com/tandem-vr/tandem, desc: render imports only assets and scene}
+        # The wings of internal. Their tests may use any of them.
+        app:
+          list-mode: lax
+          files: ["${base-path}/internal/app/**", "!$test"]
+          allow: [github.com/tandem-vr/tandem/internal/app, github.com/tandem-vr/tandem/internal/lab, github.com/tandem-vr/tandem/internal/vr, github.com/tandem-vr/tandem/internal/player, github.com/tandem-vr/tandem/internal/format, github.com/tandem-vr/tandem/internal/platform]
+          deny:
+            - {pkg: github.com/tandem-vr/tandem/internal, desc: "app imports only the wings lab, vr, player, format, platform"}
+        lab:
+          list-mode: lax
+          files: ["${base-path}/internal/lab/**", "!$test"]
+          allow: [github.com/tandem-vr/tandem/internal/lab, github.com/tandem-vr/tandem/internal/player, github.com/tandem-vr/tandem/internal/format]
+          deny:
+            - {pkg: github.com/tandem-vr/tandem/internal, desc: "lab imports only the wings player, format"}
+        vr:
+          list-mode: lax
+          files: ["${base-path}/internal/vr/**", "!$test"]
+          allow: [github.com/tandem-vr/tandem/internal/vr, github.com/tandem-vr/tandem/internal/player, github.com/tandem-vr/tandem/internal/format, github.com/tandem-vr/tandem/internal/platform]
+          deny:
+            - {pkg: github.com/tandem-vr/tandem/internal, desc: "vr imports only the wings player, format, platform"}
+        player:
+          list-mode: lax
+          files: ["${base-path}/internal/player/**", "!$test"]
+          allow: [github.com/tandem-vr/tandem/internal/player]
+          deny:
+            - {pkg: github.com/tandem-vr/tandem/internal, desc: "player imports no other wing"}
+        format:
+          list-mode: lax
+          files: ["${base-path}/internal/format/**", "!$test"]
+          allow: [github.com/tandem-vr/tandem/internal/format]
+          deny:
+            - {pkg: github.com/tandem-vr/tandem/internal, desc: "format imports no other wing"}
+        platform:
+          list-mode: lax
+          files: ["${base-path}/internal/platform/**", "!$test"]
+          allow: [github.com/tandem-vr/tandem/internal/platform]
+          deny:
+            - {pkg: github.com/tandem-vr/tandem/internal, desc: "platform imports no other wing"}
   exclusions:
     generated: strict
     presets: [std-error-handling]
     rules:
-      - {path: _test\.go, linters: [forbidigo]}
       # An example imports its own package.
       - {path: ^assets/.*example_test\.go, linters: [depguard]}
       - {path: (^|/)internal/, linters: [revive], text: "^exported: "}

@@ -10,7 +10,7 @@ GOLANGCI_VERSION := v2.12.2
 PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
 
 # The packages that run goroutines of their own.
-CONCURRENT = ./net/... ./internal/pilot ./internal/sound ./internal/voice ./internal/headset ./internal/bots
+CONCURRENT = ./net/... ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/lab/bots
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
 NODE_MODULES = assets/headset/node_modules/.package-lock.json
 
@@ -52,16 +52,16 @@ BENCH = go test -tags full -run '^$$' -timeout 20m
 bench:
 	go run ./scene/internal/bench
 	$(BENCH) -bench Draw -benchtime 15x ./render
-	$(BENCH) -bench . ./net/internal/clock ./internal/recording
-	$(BENCH) -bench . -benchtime 1x ./internal/voice
-	$(BENCH) -bench LateJoiner -benchtime 5x ./internal/proof
-	$(BENCH) -bench AutoDelay -benchtime 1x ./internal/proof
-	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms' -benchtime 1x ./internal/proof
+	$(BENCH) -bench . ./net/internal/clock ./internal/format/recording
+	$(BENCH) -bench . -benchtime 1x ./internal/player/voice
+	$(BENCH) -bench LateJoiner -benchtime 5x ./internal/dev/e2e
+	$(BENCH) -bench AutoDelay -benchtime 1x ./internal/dev/e2e
+	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms' -benchtime 1x ./internal/dev/e2e
 
 # Every package, or only some: make dist TARGETS="linux/amd64 windows/amd64"
 dist:
 	$(call install,go-winres,github.com/tc-hib/go-winres,$(WINRES_VERSION))
-	go run ./internal/dist $(TARGETS)
+	go run ./internal/dev/dist $(TARGETS)
 
 # install NAME, PACKAGE, VERSION: builds a tool unless that version is there.
 install = @$(have) || { GOBIN="$(TOOLS)" go install $(2)@$(3) && $(note); }

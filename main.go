@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/tandem-vr/tandem/internal/cli"
-	"github.com/tandem-vr/tandem/internal/crash"
+	"github.com/tandem-vr/tandem/internal/platform/crash"
 )
 
 func main() {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/bots"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
 )
 
 // drawArrivals charts the player's last rumble: when it reached each site, and when it was felt there.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/desk"
-	"github.com/tandem-vr/tandem/internal/pilot"
+	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 

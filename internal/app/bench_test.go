@@ -3,7 +3,7 @@ package app
 import (
 	"testing"
 
-	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/desk"
-	"github.com/tandem-vr/tandem/internal/pilot"
-	"github.com/tandem-vr/tandem/internal/sight"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/player/sight"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene/view"
 )

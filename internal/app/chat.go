@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )

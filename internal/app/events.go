@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/desk"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )

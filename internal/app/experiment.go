@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tandem-vr/tandem/internal/experiment"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/lab/experiment"
 )
 
 const maxGroup = 40

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/headset"
-	"github.com/tandem-vr/tandem/internal/ui"
-	"github.com/tandem-vr/tandem/internal/xr"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
+	"github.com/tandem-vr/tandem/internal/vr/xr"
 )
 
 const adbPatience = 20 * time.Second

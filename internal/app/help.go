@@ -1,8 +1,8 @@
 package app
 
 import (
-	"github.com/tandem-vr/tandem/internal/desk"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 )
 
 // control is a line of the help.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 

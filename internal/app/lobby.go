@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tandem-vr/tandem/internal/settings"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/format/settings"
 )
 
 const maxInvite = 2048

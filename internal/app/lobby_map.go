@@ -3,7 +3,7 @@ package app
 import (
 	"fmt"
 
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
 )
 
 func (l *lobby) trySite() string {

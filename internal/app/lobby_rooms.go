@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tandem-vr/tandem/internal/ui"
-	"github.com/tandem-vr/tandem/internal/usmap"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/app/usmap"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/scene"

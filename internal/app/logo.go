@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
 )
 
 // The logo is two linked rings. These are shares of its size.

@@ -1,8 +1,8 @@
 package app
 
 import (
-	"github.com/tandem-vr/tandem/internal/settings"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/format/settings"
 )
 
 // page is what covers the room: a page of the menu, or the help.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/headset"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/net/client"
 )
 

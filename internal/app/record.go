@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/recording"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/format/recording"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/gorilla/websocket"
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/internal/bots"
-	"github.com/tandem-vr/tandem/internal/desk"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"

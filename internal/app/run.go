@@ -11,9 +11,9 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/internal/clipboard"
-	"github.com/tandem-vr/tandem/internal/settings"
-	"github.com/tandem-vr/tandem/internal/sound"
+	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/platform/clipboard"
+	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/net/peer"
 	"github.com/tandem-vr/tandem/render"
 )

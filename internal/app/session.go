@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/bots"
-	"github.com/tandem-vr/tandem/internal/headset"
-	"github.com/tandem-vr/tandem/internal/voice"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/player/voice"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/peer"

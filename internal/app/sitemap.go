@@ -5,8 +5,8 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/internal/ui"
-	"github.com/tandem-vr/tandem/internal/usmap"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/app/usmap"
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 

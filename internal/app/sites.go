@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/tandem-vr/tandem/internal/headset"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
 )
 
 // sites lets a headset, on its own goroutines, see the room's sites and ask for one.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/internal/bots"
-	"github.com/tandem-vr/tandem/internal/pilot"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene"

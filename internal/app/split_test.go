@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene/view"

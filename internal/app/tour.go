@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/bots"
-	"github.com/tandem-vr/tandem/internal/desk"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/bots"
-	"github.com/tandem-vr/tandem/internal/desk"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 )
 
 func TestFullTryItLeadsThroughAThrowARaceAndTheRumble(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tandem-vr/tandem/internal/desk"
-	"github.com/tandem-vr/tandem/internal/settings"
-	"github.com/tandem-vr/tandem/internal/ui"
-	"github.com/tandem-vr/tandem/internal/voice"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/client"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/internal/desk"
-	"github.com/tandem-vr/tandem/internal/ui"
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/render"
 )
 

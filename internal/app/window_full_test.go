@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/xvfb"
+	"github.com/tandem-vr/tandem/internal/dev/xvfb"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/scene/view"

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tandem-vr/tandem/internal/usmap"
+	"github.com/tandem-vr/tandem/internal/app/usmap"
 )
 
 // sentence gives an error a capital and a full stop, unless it opens with a file's name.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/measure"
+	"github.com/tandem-vr/tandem/internal/lab/measure"
 	"github.com/tandem-vr/tandem/net/client"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/check"
+	"github.com/tandem-vr/tandem/internal/cli/check"
 )
 
 func newCheckCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tandem-vr/tandem/internal/version"
+	"github.com/tandem-vr/tandem/internal/platform/version"
 )
 
 func TestVersionAndCompletionAnswerOnStandardOutput(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/bots"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 

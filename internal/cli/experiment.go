@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/experiment"
+	"github.com/tandem-vr/tandem/internal/lab/experiment"
 )
 
 func newExperimentCommand() *cobra.Command {

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-vr/tandem/internal/app"
-	"github.com/tandem-vr/tandem/internal/headless"
-	"github.com/tandem-vr/tandem/internal/settings"
+	"github.com/tandem-vr/tandem/internal/cli/headless"
+	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/peer"
 )

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-vr/tandem/internal/app"
-	"github.com/tandem-vr/tandem/internal/desktop"
+	"github.com/tandem-vr/tandem/internal/platform/desktop"
 )
 
 // openLobby is the command with no arguments.

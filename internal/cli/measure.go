@@ -15,9 +15,9 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/measure"
-	"github.com/tandem-vr/tandem/internal/netfile"
-	"github.com/tandem-vr/tandem/internal/table"
+	"github.com/tandem-vr/tandem/internal/format/netfile"
+	"github.com/tandem-vr/tandem/internal/format/table"
+	"github.com/tandem-vr/tandem/internal/lab/measure"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-vr/tandem/internal/app"
-	"github.com/tandem-vr/tandem/internal/recording"
+	"github.com/tandem-vr/tandem/internal/format/recording"
 )
 
 func newReplayCommand() *cobra.Command {

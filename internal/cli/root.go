@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/desktop"
-	"github.com/tandem-vr/tandem/internal/version"
+	"github.com/tandem-vr/tandem/internal/platform/desktop"
+	"github.com/tandem-vr/tandem/internal/platform/version"
 )
 
 // Exit statuses.

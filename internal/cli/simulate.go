@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/script"
+	"github.com/tandem-vr/tandem/internal/lab/script"
 	"github.com/tandem-vr/tandem/scene"
 )
 

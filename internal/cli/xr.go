@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/headset"
-	"github.com/tandem-vr/tandem/internal/xr"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
+	"github.com/tandem-vr/tandem/internal/vr/xr"
 )
 
 func newXRCommand() *cobra.Command {

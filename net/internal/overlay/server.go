@@ -85,22 +85,20 @@ type serverLog struct {
 	fatal  atomic.Pointer[string]
 }
 
-type operand = any //nolint:forbidigo // NATS's Logger formats as Printf does
+func (l *serverLog) Tracef(string, ...any) {}
+func (l *serverLog) Debugf(string, ...any) {}
 
-func (l *serverLog) Tracef(string, ...operand) {}
-func (l *serverLog) Debugf(string, ...operand) {}
-
-func (l *serverLog) Noticef(format string, v ...operand) {
+func (l *serverLog) Noticef(format string, v ...any) {
 	l.logger.Debug("nats", "says", fmt.Sprintf(format, v...))
 }
 
-func (l *serverLog) Warnf(format string, v ...operand) { l.Noticef(format, v...) }
+func (l *serverLog) Warnf(format string, v ...any) { l.Noticef(format, v...) }
 
-func (l *serverLog) Errorf(format string, v ...operand) {
+func (l *serverLog) Errorf(format string, v ...any) {
 	l.logger.Warn("nats", "says", fmt.Sprintf(format, v...))
 }
 
-func (l *serverLog) Fatalf(format string, v ...operand) {
+func (l *serverLog) Fatalf(format string, v ...any) {
 	text := fmt.Sprintf(format, v...)
 	l.fatal.CompareAndSwap(nil, &text)
 	l.logger.Error("nats", "says", text)

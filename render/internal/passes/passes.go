@@ -80,7 +80,7 @@ func New(stage *view.Stage) (*Passes, error) {
 	if stage.Sky.Haze > 0 {
 		p.air[0] = 1 / stage.Sky.Haze
 	}
-	p.options.Uniforms = map[string]any{ //nolint:forbidigo // Ebitengine's own type
+	p.options.Uniforms = map[string]any{
 		"Eye": p.eye[:], "Air": p.air[:], "Rays": p.rays[:], "Sizes": p.sizes[:],
 		"Sun": sun.towards[:], "SunMap": sun.matrix[:], "Paints": paints,
 		"Zenith": rgb(stage.Sky.Zenith), "Horizon": rgb(stage.Sky.Horizon), "Sunlight": rgb(stage.Sky.Sunlight),

@@ -1,0 +1,131 @@
+// Package motion reads and plays recordings of a head and two hands.
+package motion
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/format/table"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// maxReach is the furthest that a head or hand can be from the floor under its player, in metres.
+const maxReach = 10
+
+var (
+	timeNames = []string{"t", "time", "timestamp"}
+	parts     = [...]string{"head", "left", "right"}
+	axes      = [...]string{"px", "py", "pz", "qx", "qy", "qz", "qw"}
+)
+
+// Recording is a rig at each of a list of times, the first of which is 0.
+type Recording struct {
+	Times []time.Duration
+	Rigs  []view.Rig
+}
+
+// Length is the time of the last sample.
+func (r *Recording) Length() time.Duration { return r.Times[len(r.Times)-1] }
+
+// At returns the rig at a moment, between samples. The recording repeats.
+func (r *Recording) At(moment time.Duration) view.Rig {
+	if r.Length() == 0 || moment <= 0 {
+		return r.Rigs[0]
+	}
+	moment %= r.Length()
+	next := sort.Search(len(r.Times), func(i int) bool { return r.Times[i] > moment })
+	from, to := r.Times[next-1], r.Times[next]
+	return r.Rigs[next-1].Blend(r.Rigs[next], float32(moment-from)/float32(to-from))
+}
+
+func header() table.Scorer {
+	names := slices.Clone(timeNames)
+	for _, part := range parts {
+		for _, axis := range axes {
+			names = append(names, part+"_"+axis)
+		}
+	}
+	return table.Named(names...)
+}
+
+// Score says how much a text looks like a recording.
+func Score(text string) int { return table.Score(text, header()) }
+
+// Parse reads a recording. A hand whose cells are all empty or zero is not tracked.
+func Parse(text string) (*Recording, error) {
+	t, err := table.Parse(text, header(), `"t_s", and "head_", "left_" and "right_" before each of px, py, pz, qx, qy, qz and qw`)
+	if err != nil {
+		return nil, err
+	}
+	clock, err := t.Need(timeNames...)
+	if err != nil {
+		return nil, err
+	}
+	var columns [len(parts)]poseColumns
+	for p, part := range parts {
+		for a, axis := range axes {
+			if columns[p][a], err = t.Need(part + "_" + axis); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := t.CheckWidths(); err != nil {
+		return nil, err
+	}
+	r := &Recording{Rigs: make([]view.Rig, len(t.Rows))}
+	if r.Times, err = t.Times(clock); err != nil {
+		return nil, err
+	}
+	for i, row := range t.Rows {
+		rig := &r.Rigs[i]
+		var tracked bool
+		if rig.Head, tracked, err = columns[0].read(t, row); err != nil {
+			return nil, err
+		}
+		if !tracked {
+			return nil, table.Errorf(row.Line, "the head has no pose; only a hand may be left out")
+		}
+		for side := range rig.Hands {
+			hand := &rig.Hands[side]
+			if hand.Pose, hand.Tracked, err = columns[1+side].read(t, row); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return r, nil
+}
+
+type poseColumns [len(axes)]table.Column
+
+func (c *poseColumns) read(t *table.Table, row table.Row) (pose view.Pose, tracked bool, err error) {
+	absent := view.Pose{Rotation: mgl32.QuatIdent()}
+	if !slices.ContainsFunc(c[:], func(column table.Column) bool { return !table.Missing(row.Cell(column.Index)) }) {
+		return absent, false, nil
+	}
+	var v [len(axes)]float32
+	for i, column := range c {
+		units := table.Plain
+		if i < 3 {
+			units = table.Metres
+		}
+		value, err := t.Number(row, column, units)
+		if err != nil {
+			return pose, false, err
+		}
+		if i < 3 && (value < -maxReach || value > maxReach) {
+			return pose, false, table.Errorf(row.Line, "%s in %q is more than %d m from the player; positions are in metres", row.Cell(column.Index), column.Name, maxReach)
+		}
+		v[i] = float32(value)
+	}
+	if v == [len(axes)]float32{} {
+		return absent, false, nil
+	}
+	rotation := mgl32.Quat{V: mgl32.Vec3{v[3], v[4], v[5]}, W: v[6]}
+	if length := rotation.Len(); length < 0.9 || length > 1.1 {
+		return pose, false, table.Errorf(row.Line, "%q to %q are not a rotation: their length is %.3g, not 1", c[3].Name, c[6].Name, length)
+	}
+	return view.Pose{Position: mgl32.Vec3{v[0], v[1], v[2]}, Rotation: rotation.Normalize()}, true, nil
+}

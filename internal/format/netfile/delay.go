@@ -1,0 +1,54 @@
+// Package netfile reads the files that describe a network: topologies and traces.
+package netfile
+
+import (
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/format/table"
+)
+
+// maxOneWay is the longest delay that a file may give.
+const maxOneWay = 10 * time.Second
+
+var (
+	oneWayNames    = []string{"one_way", "one_way_delay", "one_way_latency", "owd"}
+	roundTripNames = []string{"rtt", "round_trip", "round_trip_time", "ping"}
+)
+
+// delayColumn holds delays over one leg of a path, or over two.
+type delayColumn struct {
+	table.Column
+	legs time.Duration
+}
+
+func findDelayColumn(t *table.Table) (delayColumn, error) {
+	oneWay, hasOneWay, err := t.Find(oneWayNames...)
+	if err != nil {
+		return delayColumn{}, err
+	}
+	roundTrip, hasRoundTrip, err := t.Find(roundTripNames...)
+	switch {
+	case err != nil:
+		return delayColumn{}, err
+	case hasOneWay && hasRoundTrip:
+		return delayColumn{}, table.Errorf(t.Header.Line, "both %q and %q give the delay; remove one", oneWay.Name, roundTrip.Name)
+	case hasOneWay:
+		return delayColumn{oneWay, 1}, nil
+	case hasRoundTrip:
+		return delayColumn{roundTrip, 2}, nil
+	}
+	return delayColumn{}, table.Errorf(t.Header.Line, `no column says whether delays are one way or round trips; name one "one_way_ms" or "rtt_ms"`)
+}
+
+func (c delayColumn) oneWay(t *table.Table, row table.Row) (time.Duration, error) {
+	delay, err := t.Duration(row, c.Column)
+	switch {
+	case err != nil:
+		return 0, err
+	case delay < 0:
+		return 0, table.Errorf(row.Line, "the delay %s in %q is negative", row.Cell(c.Index), c.Name)
+	case delay/c.legs > maxOneWay:
+		return 0, table.Errorf(row.Line, "the delay %s in %q is over the limit of %v each way; check its unit", row.Cell(c.Index), c.Name, maxOneWay)
+	}
+	return delay / c.legs, nil
+}

@@ -1,0 +1,209 @@
+package experiment
+
+import (
+	"context"
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/format/recording"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/relay"
+)
+
+const (
+	twoConditions = `version = 1
+time_limit = "20s"
+hide = ["metrics"]
+[[condition]]
+name = "near"
+delay = "40ms"
+[[condition]]
+name = "=far"
+delay = "120ms"
+latency = "15ms"
+`
+	muster = `version = 1
+[[spawn]]
+places = [[0, 0], [1.5, 0]]
+[[zone]]
+name = "gate"
+at = [0, -6]
+radius = 2
+[[step]]
+name = "muster"
+text = "Go to the gate"
+reach = "gate"
+everyone = true
+`
+)
+
+// withBots runs a test on virtual time, in a room of two bots of which the first is the host.
+func withBots(t *testing.T, test func(t *testing.T, plan *Plan, host *client.Client, join func() *client.Client, folder string)) {
+	folder := t.TempDir()
+	world := filepath.Join(folder, "muster.toml")
+	if err := os.WriteFile(world, []byte(muster), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	plan, err := Parse(twoConditions)
+	if err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		ctx := emulate.WithMemoryNetwork(t.Context())
+		r, err := relay.Start(ctx, relay.Config{Site: "NYC", Listen: "127.0.0.1:7650", World: world})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer time.Sleep(time.Minute)
+		defer r.Close()
+		hop := func(ctx context.Context) context.Context {
+			return emulate.WithLastHop(ctx, emulate.LastHop{Delay: time.Millisecond})
+		}
+		crowd, err := bots.Start(ctx, bots.Config{Seats: []bots.Seat{{Invite: r.HostInvite(), Machine: hop}, {Invite: r.Invite(), Machine: hop}}, AllSimulate: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer crowd.Close()
+		test(t, plan, crowd.Bots()[0].Client, func() *client.Client {
+			guest, err := client.Join(ctx, r.Invite(), client.Options{Name: "guest"})
+			must(t, err)
+			return guest
+		}, folder)
+	})
+}
+
+func readSheet(t *testing.T, folder, name string) []map[string]string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(folder, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var records []map[string]string
+	for _, row := range rows[1:] {
+		record := map[string]string{}
+		for i, column := range rows[0] {
+			record[column] = row[i]
+		}
+		records = append(records, record)
+	}
+	return records
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func runTrial(t *testing.T, s *Session) {
+	t.Helper()
+	must(t, s.Next())
+	for s.State().Running {
+		time.Sleep(pollEvery)
+	}
+}
+
+func TestAGroupsTrialsAreTimedRecordedAndSaved(t *testing.T) {
+	withBots(t, func(t *testing.T, plan *Plan, host *client.Client, join func() *client.Client, folder string) {
+		guest := join()
+		if _, err := Start(guest, plan, "G2", folder); err == nil {
+			t.Error("a guest started an experiment")
+		}
+		must(t, guest.Close())
+		time.Sleep(time.Second)
+		s, err := Start(host, plan, "G2", folder)
+		must(t, err)
+		runTrial(t, s)
+		if !host.Status().Conditions.GetHideMetrics() {
+			t.Error("between trials, the metrics are shown")
+		}
+		runTrial(t, s)
+		if s.Next() == nil {
+			t.Error("there was a third trial")
+		}
+		must(t, s.Close())
+		if time.Sleep(time.Second); host.Status().Conditions.GetHideMetrics() {
+			t.Error("after the session, the metrics are hidden")
+		}
+
+		trials := readSheet(t, folder, TrialsFile)
+		if len(trials) != 2 || trials[0]["condition"] != "'=far" || trials[1]["set_delay_ms"] != "40" {
+			t.Fatal(trials)
+		}
+		for _, row := range trials {
+			number := func(column string) float64 {
+				value, err := strconv.ParseFloat(row[column], 64)
+				must(t, err)
+				return value
+			}
+			if off := number("achieved_delay_ms") - number("set_delay_ms"); off < -3 || off > 5 || number("late_share") > 0.02 || number("disconnects") != 0 ||
+				row["outcome"] != completed || number("completion_s") < 1 || number("completion_s") > number("duration_s") {
+				t.Error(row)
+			}
+			file, err := recording.Open(filepath.Join(folder, row["recording"]))
+			must(t, err)
+			if file.Length().Seconds() < number("completion_s") {
+				t.Errorf("the recording lasts %v", file.Length())
+			}
+			must(t, file.Close())
+		}
+		steps, players := readSheet(t, folder, StepsFile), readSheet(t, folder, PlayersFile)
+		if len(steps) != 4 || steps[0]["step"] != "Go to the gate" || steps[0]["player"] == steps[1]["player"] || steps[3]["at_s"] != trials[1]["completion_s"] {
+			t.Error(steps)
+		}
+		if len(players) != 4 || players[0]["achieved_delay_ms"] == "" || players[1]["achieved_delay_ms"] == "" {
+			t.Error(players)
+		}
+	})
+}
+
+func TestASessionGoesOnWhereItStoppedAndKeepsWhatItCouldNotSave(t *testing.T) {
+	withBots(t, func(t *testing.T, plan *Plan, host *client.Client, join func() *client.Client, folder string) {
+		s, err := Start(host, plan, "owls", folder)
+		must(t, err)
+		// A folder in the file's place stands in for a spreadsheet's lock.
+		path := filepath.Join(folder, TrialsFile)
+		must(t, os.Remove(path))
+		must(t, os.Mkdir(path, 0o700))
+		if runTrial(t, s); !strings.Contains(s.State().Problem, TrialsFile) {
+			t.Errorf("the problem is %q", s.State().Problem)
+		}
+		must(t, os.Remove(path))
+		must(t, s.Next())
+		must(t, s.Close())
+
+		s, err = Start(host, plan, "owls", folder)
+		must(t, err)
+		if state := s.State(); state.Trial != 1 || state.Upcoming != "=far" {
+			t.Errorf("the session goes on from %+v", state)
+		}
+		leaver := join()
+		must(t, s.Next())
+		must(t, leaver.Close())
+		time.Sleep(time.Second / 2)
+		must(t, s.End())
+		if _, err := Start(host, plan, "owls", folder); err == nil {
+			t.Error("a group that was done started again")
+		}
+		trials := readSheet(t, folder, TrialsFile)
+		if len(trials) != 3 || trials[1]["outcome"] != interrupted || trials[1]["recording"] == trials[2]["recording"] || trials[2]["disconnects"] != "1" {
+			t.Error(trials)
+		}
+		if next, err := Start(host, plan, "hawks", folder); err != nil || next.State().Upcoming != "=far" {
+			t.Error("the next group did not get the next order:", err)
+		}
+	})
+}

@@ -1,0 +1,191 @@
+// Package measure runs bots in a room, reads this machine's clock as each of their
+// messages passes each stage, and reports what it saw.
+package measure
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/format/motion"
+	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/relay"
+)
+
+// Models lists the models that can be measured.
+var Models = []string{relay.Synchronous, relay.RelayHeld, relay.Total, relay.Eventual, relay.Predicted}
+
+// Config describes a measurement.
+type Config struct {
+	Players int
+	// Duration is that of each model.
+	Duration time.Duration
+	LastHop  Range
+	// Trace is added to each last hop. Each player starts at another moment of it.
+	Trace  emulate.Trace
+	Motion *motion.Recording
+	Seed   uint64
+	// ShareSimulation has only the first bot step the world, so neither hashes nor views are compared.
+	ShareSimulation bool
+	// Progress, if set, is told how far a step has got, a few times a second. Each starts at 0.
+	Progress func(step string, elapsed, total time.Duration)
+
+	// These describe the continent, so Room ignores them.
+	Models   []string
+	Topology *emulate.Topology
+	World    string
+	Delay    time.Duration
+	// Jitter and LossPermille are added to every player's connection.
+	Jitter       time.Duration
+	LossPermille uint32
+	// Sweep, unless empty, has each model run the course too, with each of these added to every last hop.
+	Sweep []time.Duration
+}
+
+// Default is eight players, one a site, with last hops of 1 to 5 ms.
+func Default() Config {
+	return Config{
+		Players: 8, Duration: 20 * time.Second, LastHop: Range{time.Millisecond, 5 * time.Millisecond}, Seed: 1,
+		Models: []string{relay.Synchronous, relay.RelayHeld}, Topology: emulate.DefaultTopology(), World: "park",
+	}
+}
+
+func (c Config) progress(step string, elapsed, total time.Duration) {
+	if c.Progress != nil {
+		c.Progress(step, elapsed, total)
+	}
+}
+
+// Steps counts those that Continent reports progress on.
+func (c Config) Steps() int { return len(c.Models) * (1 + len(c.Sweep)) }
+
+func (c Config) lastHop(player, players int, random *rand.Rand) emulate.LastHop {
+	return emulate.LastHop{Delay: c.LastHop.of(player, players), Trace: c.Trace, From: time.Duration(random.Float64() * float64(c.Trace.Length()))}
+}
+
+// Range is a span of delays.
+type Range struct{ Least, Most time.Duration }
+
+// of spreads the range evenly over some players.
+func (r Range) of(index, count int) time.Duration {
+	return r.Least + (r.Most-r.Least)*time.Duration(index)/time.Duration(max(count-1, 1))
+}
+
+// Result is what a measurement saw.
+type Result struct {
+	config Config
+	runs   []*run
+}
+
+// Continent measures each model in turn, on a continent of its own. If ctx ends or a model
+// fails, it returns the error together with whatever was measured, or nil if nothing was.
+func Continent(ctx context.Context, config Config) (*Result, error) {
+	var result *Result
+	for _, model := range config.Models {
+		r, err := measureModel(ctx, config, model)
+		if err != nil {
+			return result, err
+		}
+		if result == nil {
+			result = &Result{config: config}
+		}
+		if result.runs = append(result.runs, r); len(config.Sweep) > 0 {
+			if err := r.sweep(ctx, config); err != nil {
+				return result, err
+			}
+		}
+	}
+	return result, nil
+}
+
+func measureModel(ctx context.Context, config Config, model string) (*run, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	config.progress(model, 0, config.Duration)
+	r := &run{model: model, relays: map[string]*tape{}, recorder: newRecorder(config.Players, config.Duration)}
+	// Once started, the continent outlives ctx, so that events on their way still arrive.
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	keep := context.AfterFunc(ctx, stop)
+	continent, err := emulate.Start(running, emulate.Config{
+		Topology: config.Topology, World: config.World, Model: model, Delay: config.Delay, Seed: config.Seed,
+		Probe: func(site string) func(emulate.Mark) {
+			r.relays[site] = new(tape)
+			return r.recorder.probe(r.relays[site])
+		},
+	})
+	if keep(); err != nil {
+		return nil, err
+	}
+	defer continent.Close()
+	sites, invites := config.Topology.Sites(), make([]string, config.Players)
+	for i := range invites {
+		invites[i] = continent.Relay(sites[i%len(sites)]).HostInvite()
+	}
+	return r, r.play(ctx, config, invites)
+}
+
+// In a room of more than MostFullBots, only fullAmongLight play and are followed, and the rest
+// are an emulate.Load. Otherwise it would be the bots' machine that was measured.
+const MostFullBots, fullAmongLight = 32, 4
+
+// Room measures a room that is already running. Its relays' times are not seen.
+func Room(ctx context.Context, invite string, config Config) (*Result, error) {
+	config.Topology, config.World = nil, ""
+	r := new(run)
+	if config.Players > MostFullBots {
+		config.Players, r.lightInvites = fullAmongLight, slices.Repeat([]string{invite}, config.Players-fullAmongLight)
+	}
+	r.recorder = newRecorder(config.Players, config.Duration)
+	if err := r.play(ctx, config, slices.Repeat([]string{invite}, config.Players)); err != nil {
+		return nil, err
+	}
+	return &Result{config, []*run{r}}, nil
+}
+
+// The files that Save writes.
+const (
+	EventsFile  = "events.csv"
+	SummaryFile = "summary.json"
+	ReportFile  = "report.html"
+)
+
+// Prepare makes a folder for Save and tries it, so that a fault shows before a run and not after.
+func Prepare(folder string) error {
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	trial, err := os.CreateTemp(folder, ".trial")
+	if err != nil {
+		return err
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+}
+
+// Save writes the events, the summary and the report into a folder.
+func (r *Result) Save(folder string) error {
+	return errors.Join(
+		replaceFile(filepath.Join(folder, EventsFile), r.writeEvents),
+		replaceFile(filepath.Join(folder, SummaryFile), r.writeSummary),
+		replaceFile(filepath.Join(folder, ReportFile), r.writeReport))
+}
+
+// replaceFile leaves an earlier file as it was unless the new one is whole.
+func replaceFile(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path + ".part")
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	if err := errors.Join(write(buffered), buffered.Flush(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return os.Rename(file.Name(), path)
+}

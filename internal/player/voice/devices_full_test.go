@@ -1,0 +1,120 @@
+//go:build full && cgo && linux
+
+package voice
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/player/sound"
+)
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	within(t, 30*time.Second, what, holds)
+}
+
+func within(t *testing.T, limit time.Duration, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("never: %s", what)
+		}
+	}
+}
+
+func start(t *testing.T, cmd *exec.Cmd) (stop func()) {
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	stop = func() {
+		_ = cmd.Process.Signal(os.Interrupt)
+		_ = cmd.Wait()
+	}
+	t.Cleanup(stop)
+	return stop
+}
+
+// startPulse runs a PulseAudio of the test's own, whose null sinks stand for a room's air.
+func startPulse(t *testing.T) {
+	home := t.TempDir()
+	socket := filepath.Join(home, "socket")
+	for _, name := range []string{"HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, home)
+	}
+	t.Setenv("PULSE_SERVER", "unix:"+socket)
+	args := []string{"-n", "--exit-idle-time=-1", "--use-pid-file=no", "-L", "module-native-protocol-unix auth-anonymous=1 socket=" + socket}
+	for _, sink := range []string{"speakers", "desk", "cupboard"} {
+		args = append(args, "-L", "module-null-sink rate=48000 norewinds=1 sink_name="+sink+" sink_properties=device.description="+sink)
+	}
+	start(t, exec.Command("pulseaudio", args...))
+	eventually(t, "PulseAudio starts", func() bool { return exec.Command("pactl", "set-default-sink", "speakers").Run() == nil })
+}
+
+// sayAtDesk plays speech to the microphone, and returns what came from the speakers.
+func sayAtDesk(t *testing.T, speech []float32) (ears [2][]float32) {
+	raw := []string{"--raw", "--format=s16le", "--rate=48000", "--latency-msec=50"}
+	var recorded bytes.Buffer
+	record := exec.Command("parec", append(raw, "--channels=2", "--device=speakers.monitor")...)
+	record.Stdout = &recorded
+	stop := start(t, record)
+	play := exec.Command("pacat", append(raw, "--channels=1", "--device=desk")...)
+	play.Stdin = bytes.NewReader(pcmOf(slices.Concat(make([]float32, sound.Rate), speech, make([]float32, sound.Rate))))
+	if out, err := play.CombinedOutput(); err != nil {
+		t.Fatalf("pacat: %v: %s", err, out)
+	}
+	stop()
+
+	for i, sample := range samplesOf(recorded.Bytes()) {
+		ears[i%2] = append(ears[i%2], sample)
+	}
+	return ears
+}
+
+func TestFullSpeechPassesThroughRealDevices(t *testing.T) {
+	startPulse(t)
+	speech, room, mixer := spoken(t), steady(40*time.Millisecond), sound.Open()
+	defer mixer.Close()
+	v := New(mixer)
+	defer v.Close()
+	v.Enter(room, facingForward)
+	capturing := func() bool {
+		list, _ := exec.Command("pactl", "list", "short", "source-outputs").Output()
+		return len(list) > 0
+	}
+	eventually(t, "the devices are listed", func() bool { return slices.Contains(v.Devices(), "Monitor of desk") })
+	if capturing() {
+		t.Fatal("the microphone is open while muted")
+	}
+
+	v.SetDevice("Unplugged")
+	v.SetMode(Open)
+	eventually(t, "a missing microphone is named", func() bool { return strings.Contains(v.State().Problem, `"Unplugged" is not there`) })
+	v.SetDevice("Monitor of cupboard")
+	eventually(t, "a microphone opens", func() bool { return v.State().Problem == "" && capturing() })
+	v.SetDevice("Monitor of desk")
+
+	// A machine that stalls drops sound, so the speech is repeated until a second of it comes through whole.
+	var ears [2][]float32
+	within(t, time.Minute, "the speakers play what was said", func() bool {
+		ears = sayAtDesk(t, speech)
+		best, heard := 0.0, envelope(ears[1])
+		for at := 0; at+sound.Rate < len(speech); at += sound.Rate {
+			_, likeness := bestLag(envelope(speech[at:][:sound.Rate]), heard, 0, len(heard))
+			best = max(best, likeness)
+		}
+		t.Logf("likeness %.2f", best)
+		return best >= 0.85
+	})
+	if left, right := rootMeanSquare(ears[0]), rootMeanSquare(ears[1]); right < 2*left {
+		t.Errorf("levels %.3f left and %.3f right", left, right)
+	}
+	v.SetMode(Muted)
+	eventually(t, "muting closes the microphone", func() bool { return !capturing() })
+}

@@ -1,0 +1,198 @@
+// Package headset joins the bridge socket to a player. It passes controls to the
+// pilot and haptics back, and makes all that a headset shows beyond the world
+// itself (panel, name tags, pointers), so that every bridge gets the same.
+//
+// Nothing here needs a window.
+package headset
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/player/voice"
+	"github.com/tandem-vr/tandem/net/bridge"
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// The addresses that a headset expects.
+const (
+	LocalAddress   = "127.0.0.1:7660"
+	NetworkAddress = ":7661"
+)
+
+// Room is the part of a client that a headset needs.
+type Room interface {
+	pilot.Room
+	Stage() *view.Stage
+	Listen(client.Listener) (stop func())
+	Status() client.Status
+	Now() int64
+}
+
+// Site is a location that the player can move to.
+type Site struct {
+	Name    string
+	Players int
+}
+
+// Config is all optional. Its functions are called on the headset's own
+// goroutines, and must neither block nor call the headset.
+type Config struct {
+	// Dir keeps the certificate and the player's choices between runs.
+	Dir string
+	// Sites lists the locations on offer, and Choose asks to be moved to one.
+	Sites  func() []Site
+	Choose func(site string)
+	// Voice, which its owner enters into each room, is lent to a bridge that asks for it.
+	Voice  *voice.Voice
+	Logger *slog.Logger
+}
+
+// Pairing is what to type into a headset's browser.
+type Pairing = bridge.Pairing
+
+// Status says whether a headset is there.
+type Status struct {
+	// Connected is true while any bridge is, and Driving while one works the controls.
+	Connected, Driving bool
+}
+
+// Headset lives as long as the app, through any change of room. Its methods may be called from any goroutine.
+type Headset struct {
+	config Config
+	server *bridge.Server
+	stop   context.CancelFunc
+	work   sync.WaitGroup
+	// repaint hurries the painter, and notices holds events for it to word.
+	repaint chan struct{}
+	notices chan view.Event
+	// rumblers have sent a rumble, and get a beacon.
+	rumblers chan view.PlayerID
+
+	// listening guards what follows it, and is never held with mu.
+	listening sync.Mutex
+	url       string
+	pairing   Pairing
+
+	mu      sync.Mutex
+	visit   *visit
+	choices choices
+	panel   panel
+	buttons buttons
+	cards   cards
+	// ghostless is true while an experiment hides the ghost hands.
+	ghostless bool
+}
+
+// visit is one stay in a room.
+type visit struct {
+	room   Room
+	pilot  *pilot.Pilot
+	deafen func()
+}
+
+// New returns a headset that is not yet listening.
+func New(config Config) *Headset {
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	h := &Headset{
+		config: config, choices: loadChoices(config.Dir),
+		repaint: make(chan struct{}, 1), notices: make(chan view.Event, 16), rumblers: make(chan view.PlayerID, 16),
+	}
+	h.server = bridge.New(bridge.Config{Input: h.input, Audio: h.hear, Page: newPage(), Logger: config.Logger})
+	paint := &painter{Headset: h, saved: h.choices}
+	var ctx context.Context
+	ctx, h.stop = context.WithCancel(context.Background())
+	h.work.Go(func() { (&shower{Headset: h, beacons: beacons{}}).run(ctx) })
+	h.work.Go(func() { paint.run(ctx) })
+	return h
+}
+
+// Listen opens the bridge socket on a loopback address, and returns its URL.
+// Once it is open, a later call returns the same one.
+func (h *Headset) Listen(address string) (url string, err error) {
+	h.listening.Lock()
+	defer h.listening.Unlock()
+	if h.url == "" {
+		h.url, err = h.server.Listen(address)
+	}
+	return h.url, err
+}
+
+// Pair serves the page to the network, on another port if the usual one is
+// taken. Once it does, a later call returns the same pairing.
+func (h *Headset) Pair() (Pairing, error) {
+	if pairing, err := h.PairAt(NetworkAddress); err == nil {
+		return pairing, nil
+	}
+	return h.PairAt(":0")
+}
+
+// PairAt is Pair on one address.
+func (h *Headset) PairAt(address string) (Pairing, error) {
+	h.listening.Lock()
+	defer h.listening.Unlock()
+	if h.pairing.Code == "" {
+		pairing, err := h.server.Pair(address, h.config.Dir)
+		if err != nil {
+			return Pairing{}, err
+		}
+		h.pairing = pairing
+	}
+	return h.pairing, nil
+}
+
+// Enter gives the headset a player, in place of any before.
+func (h *Headset) Enter(room Room, p *pilot.Pilot) {
+	h.Leave()
+	v := &visit{room: room, pilot: p}
+	v.deafen = room.Listen(client.Listener{
+		Event: func(e view.Event) {
+			if haptic := hapticFor(room.Me(), e); haptic != nil {
+				h.server.Haptic(haptic)
+			}
+			h.notice(e)
+			h.signal(e)
+		},
+		Early: func(e view.Event, due int64) {
+			if haptic := hapticFor(room.Me(), e); haptic != nil {
+				h.server.EarlyHaptic(haptic, time.Duration(due-room.Now())*time.Microsecond)
+			}
+		},
+	})
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.visit = v
+	p.SetOptions(h.choices.options())
+}
+
+// Leave lets go of the player. Bridges stay connected.
+func (h *Headset) Leave() {
+	h.mu.Lock()
+	v := h.visit
+	h.rest()
+	h.visit = nil
+	h.mu.Unlock()
+	if v != nil {
+		v.deafen()
+	}
+}
+
+// Status says whether a headset is there now.
+func (h *Headset) Status() Status {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return Status{Connected: h.server.Status().Bridges > 0, Driving: h.visit != nil && h.visit.pilot.State().Headset}
+}
+
+// Close leaves, and ends every bridge's connection.
+func (h *Headset) Close() error {
+	h.Leave()
+	h.stop()
+	h.work.Wait()
+	return h.server.Close()
+}

@@ -1,0 +1,101 @@
+package headset
+
+import (
+	"image/color"
+	"math"
+	"strings"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/player/pilot"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+	"github.com/tandem-vr/tandem/scene/wire"
+)
+
+const (
+	// A beam's length with nothing to point at, and in a world that is played by pointing, in metres.
+	shortBeam, longBeam = 0.35, 12
+	// ghostGap is how far a hand must be ahead of where others see it to get a ghost, in metres.
+	ghostGap = 0.02
+)
+
+var (
+	aims  = [2]pb.Anchor{pb.Anchor_ANCHOR_LEFT_AIM, pb.Anchor_ANCHOR_RIGHT_AIM}
+	grips = [2]pb.Anchor{pb.Anchor_ANCHOR_LEFT_GRIP, pb.Anchor_ANCHOR_RIGHT_GRIP}
+)
+
+func prop(anchor pb.Anchor, mesh view.MeshID, pose view.Pose, scale mgl32.Vec3, c color.NRGBA, alpha uint8) *pb.Prop {
+	return &pb.Prop{
+		Anchor: anchor, Mesh: uint32(mesh), Pose: wire.EncodePose(pose), Scale: &pb.Vector{X: scale[0], Y: scale[1], Z: scale[2]},
+		Colour: uint32(c.R)<<24 | uint32(c.G)<<16 | uint32(c.B)<<8 | uint32(alpha),
+	}
+}
+
+// rod joins two points.
+func rod(anchor pb.Anchor, from, to mgl32.Vec3, radius float32, c color.NRGBA, alpha uint8) *pb.Prop {
+	pose := facing(from.Add(to).Mul(0.5), to)
+	return prop(anchor, view.MeshBox, pose, mgl32.Vec3{radius, radius, to.Sub(from).Len() / 2}, c, alpha)
+}
+
+// pointers returns beams, a ring round what a grab would take and a
+// teleport's arc. It adds that thing's hint to the view's labels.
+func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, eye mgl32.Vec3) (props []*pb.Prop) {
+	const world = pb.Anchor_ANCHOR_UNSPECIFIED
+	for side, hand := range state.Hands {
+		if !state.Rig.Hands[side].Tracked {
+			continue
+		}
+		length, colour, alpha := float32(shortBeam), ink, uint8(90)
+		switch target := v.Thing(hand.Target); {
+		case rays[side].hits:
+			continue // The panel has a beam of its own.
+		case hand.Held != 0:
+			length, colour, alpha = hand.Point.Sub(hand.Aim.Position).Len(), me.Colour, 140
+		case target != nil:
+			length, colour, alpha = target.Position.Sub(me.Position.Add(hand.Aim.Position)).Len()-target.Radius, accent, 200
+			ring, size := facing(target.Position, eye), target.Radius*1.15+0.03
+			ring.Rotation = ring.Rotation.Mul(mgl32.QuatRotate(math.Pi/2, across))
+			props = append(props, prop(world, view.MeshRing, ring, mgl32.Vec3{size, size, size}, accent, 230))
+			if side == 0 || state.Hands[0].Target != hand.Target {
+				// Below the thing, because the world's own labels are above.
+				v.Labels = append(v.Labels, view.Label{Text: strings.Trim(target.Hint+": "+target.Title, ": "), Position: target.Position.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: accent})
+			}
+		case v.Shooting || v.Regions:
+			length = longBeam
+		}
+		if length > 0.15 {
+			props = append(props, rod(aims[side], mgl32.Vec3{}, forward.Mul(length), 0.0015+0.0003*length, colour, alpha))
+		}
+	}
+	for i := 1; i < len(state.Arc); i++ {
+		props = append(props, rod(world, me.Position.Add(state.Arc[i-1]), me.Position.Add(state.Arc[i]), 0.003+0.001*float32(i), accent, 220))
+	}
+	if n := len(state.Arc); n > 0 {
+		landing, size := view.Pose{Position: me.Position.Add(state.Arc[n-1]).Add(up.Mul(0.03)), Rotation: mgl32.QuatIdent()}, mgl32.Vec3{0.45, 0.45, 0.45}
+		props = append(props, prop(world, view.MeshDisc, landing, size, accent, 80), prop(world, view.MeshRing, landing, size, accent, 255))
+	}
+	return props
+}
+
+// ghosts returns a faint hand for each that is ahead of where everyone sees it.
+func ghosts(me *view.Player, state *pilot.State) (props []*pb.Prop) {
+	for side, own := range state.Rig.Hands {
+		if seen := me.Rig.Hands[side]; own.Tracked && (!seen.Tracked || seen.Position.Sub(own.Position).Len() > ghostGap) {
+			props = append(props, ghost(grips[side], own.Shape)...)
+		}
+	}
+	return props
+}
+
+// ghost returns the faint hand that the window draws, fixed to a controller so that it never lags.
+func ghost(anchor pb.Anchor, shape view.Shape) (props []*pb.Prop) {
+	alone := view.View{Players: []view.Player{{ID: 1}}}
+	rig := view.Rig{Hands: [2]view.Hand{{Pose: view.Pose{Rotation: mgl32.QuatIdent()}, Tracked: true, Shape: shape}}}
+	scene.Dress(&alone, scene.DressOptions{Me: 1, FirstPerson: true, Ghost: &rig})
+	for _, in := range alone.Instances {
+		props = append(props, prop(anchor, in.Mesh, in.Pose, in.Scale, in.Colour, in.Colour.A))
+	}
+	return props
+}

@@ -1,0 +1,173 @@
+package headset
+
+import (
+	"context"
+	"image"
+	"math"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/player/voice"
+	"github.com/tandem-vr/tandem/net/bridge"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+	"github.com/tandem-vr/tandem/scene/wire"
+)
+
+const (
+	sightPeriod = time.Second / 60
+	// idlePeriod is how often to look for a bridge that wants sights.
+	idlePeriod = 100 * time.Millisecond
+	// Tracking space that moves faster than cutSpeed metres or cutSpin radians a
+	// second was put there, and gliding to it would make a player sick.
+	cutSpeed, cutSpin = 25, 9
+	// The vignette is at its strongest from vignetteSpeed metres a second, and takes about vignetteTime seconds to change.
+	strongestVignette, vignetteSpeed, vignetteTime = 0.8, 2, 0.15
+)
+
+// shower makes sights, and lends the voice to a bridge that asks for it.
+type shower struct {
+	*Headset
+	labels  labels
+	beacons beacons
+	view    view.View
+	// undivert gives the speakers and the microphone back.
+	undivert func()
+	// Taking the headset off must not open the computer's microphone, so each has its own mode.
+	deskMode, wornMode voice.Mode
+
+	// As of the sight before.
+	at       time.Time
+	origin   view.Pose
+	vignette float32
+	// gaze trails the head, in tracking space, so that the notice is not fixed to the face.
+	gaze view.Pose
+}
+
+func (s *shower) run(ctx context.Context) {
+	period := idlePeriod
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	defer s.divert(false)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		wanted := s.server.Status()
+		s.divert(wanted.Voice)
+		next := idlePeriod
+		if wanted.Views {
+			next = sightPeriod
+		}
+		if next != period {
+			period = next
+			ticker.Reset(period)
+		}
+		s.beacons.light(s.rumblers, time.Now())
+		if visit := s.attend(); visit != nil && wanted.Views {
+			s.server.Show(s.sight(visit, time.Now()))
+		}
+	}
+}
+
+// attend returns the room, and lets go of the buttons of a headset that has fallen silent.
+func (s *shower) attend() *visit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.visit != nil && s.buttons != (buttons{}) && !s.visit.pilot.State().Headset {
+		s.rest()
+	}
+	return s.visit
+}
+
+func (s *shower) divert(on bool) {
+	v := s.config.Voice
+	if v == nil || on == (s.undivert != nil) {
+		return
+	}
+	if mode := v.State().Mode; on {
+		s.undivert = v.Divert(s.server.Play)
+		if mode == s.deskMode {
+			v.SetMode(max(mode, s.wornMode))
+		}
+		s.deskMode = mode
+	} else {
+		s.wornMode, s.deskMode = mode, min(mode, s.deskMode)
+		v.SetMode(s.deskMode)
+		s.undivert()
+		s.undivert = nil
+	}
+}
+
+func (s *shower) sight(visit *visit, now time.Time) bridge.Sight {
+	v := &s.view
+	visit.room.View(v)
+	me := view.Player{ID: visit.room.Me()}
+	if found := v.Player(me.ID); found != nil {
+		me = *found
+		visit.pilot.Follow(found)
+	}
+	state := visit.pilot.State()
+	scene.Dress(v, scene.DressOptions{Me: me.ID, FirstPerson: true})
+	s.mu.Lock()
+	panel, cards, choices, ghostless := s.panel, s.cards, s.choices, s.ghostless
+	s.mu.Unlock()
+
+	elapsed := float32(min(max(now.Sub(s.at), sightPeriod), 2*sightPeriod).Seconds())
+	s.at = now
+	overlay := s.move(view.Pose{Position: me.Position.Add(state.Space.Position), Rotation: state.Space.Rotation}, elapsed)
+	if choices.Vignette {
+		overlay.Vignette = s.vignette
+	}
+	overlay.Microphone = s.undivert != nil && s.config.Voice.State().Mode != voice.Muted
+	eye := me.Position.Add(state.Rig.Head.Position)
+	if state.Headset {
+		overlay.Props = pointers(v, &me, &state, panel.rays, eye)
+		if !ghostless {
+			overlay.Props = append(overlay.Props, ghosts(&me, &state)...)
+		}
+	}
+	overlay.Props = append(overlay.Props, s.beacons.props(v, me.ID, now)...)
+	overlay.Quads = s.labels.quads(v.Labels, eye, s.server.Paint)
+	if !cards.wrist.Empty() && !panel.open && state.Hands[choices.offHand()].Held == 0 {
+		overlay.Quads = append(overlay.Quads, quad(aims[choices.offHand()], wristPose, cards.wrist, wristScale))
+	}
+	overlay.Quads = append(overlay.Quads, panel.quads()...)
+	if s.gaze = s.gaze.Blend(panel.head, min(3*elapsed, 1)); !cards.notice.Empty() {
+		pose := before(s.gaze, noticeDistance, noticeDrop)
+		if panel.open {
+			pose = panel.poseAt(middle(panelArea).Sub(image.Pt(0, (panelArea.Dy()+cards.notice.Dy())/2)))
+		}
+		notice := quad(pb.Anchor_ANCHOR_TRACKING_SPACE, pose, cards.notice, panelScale)
+		notice.Id = math.MaxUint32
+		overlay.Quads = append(overlay.Quads, notice)
+	}
+	return bridge.Sight{Stage: visit.room.Stage(), View: v, Eye: eye, Overlay: overlay}
+}
+
+// move starts an overlay with where tracking space now lies, and fits the vignette to its speed.
+func (s *shower) move(origin view.Pose, elapsed float32) *pb.Overlay {
+	speed := origin.Position.Sub(s.origin.Position).Len() / elapsed
+	spin := 2 * min(origin.Rotation.Sub(s.origin.Rotation).Len(), origin.Rotation.Add(s.origin.Rotation).Len()) / elapsed
+	cut := speed > cutSpeed || spin > cutSpin
+	if !cut {
+		s.vignette += (strongestVignette*min(speed/vignetteSpeed, 1) - s.vignette) * min(elapsed/vignetteTime, 1)
+	}
+	if s.vignette < 0.01 {
+		s.vignette = 0
+	}
+	s.origin = origin
+	return &pb.Overlay{Origin: wire.EncodePose(origin), Cut: cut}
+}
+
+// The notice floats below the line of sight, in metres.
+const noticeDistance, noticeDrop = 1.4, 0.42
+
+// The wrist's card leans back above the controller, where a glance finds it.
+const wristScale = 0.0003
+
+var wristPose = view.Pose{Position: mgl32.Vec3{0, 0.13, 0.02}, Rotation: mgl32.QuatRotate(-0.7, across)}

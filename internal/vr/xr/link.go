@@ -1,0 +1,142 @@
+package xr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/internal/vr/xr/openxr"
+	"github.com/tandem-vr/tandem/internal/vr/xr/stereo"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+	"github.com/tandem-vr/tandem/scene/wire"
+)
+
+const (
+	patience = 10 * time.Second
+	// largestMessage has room for a stage, in bytes.
+	largestMessage = 64 << 20
+)
+
+// link is the connection to the app. Haptics are played by its own goroutine, so they never wait for a frame.
+type link struct {
+	socket *websocket.Conn
+	began  time.Time
+	seen   atomic.Uint32
+
+	// err is set before done is closed.
+	done chan struct{}
+	err  error
+
+	mu    sync.Mutex
+	sight sight
+}
+
+func dial(ctx context.Context, url string, views bool, rumble func(view.Side, float32, time.Duration)) (*link, error) {
+	dialer := websocket.Dialer{HandshakeTimeout: patience}
+	socket, _, err := dialer.DialContext(ctx, url, nil)
+	if err != nil {
+		return nil, fmt.Errorf("the app does not answer at %s: choose Connect a headset in it, or start it with --bridge (%w)", url, err)
+	}
+	socket.SetReadLimit(largestMessage)
+	l := &link{socket: socket, began: time.Now(), done: make(chan struct{})}
+	go func() {
+		defer close(l.done)
+		for l.err == nil {
+			l.err = l.receive(rumble)
+		}
+	}()
+	if err := l.write(&pb.FromBridge{Subscribe: &pb.Subscribe{Views: views}}); err != nil {
+		l.close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *link) receive(rumble func(view.Side, float32, time.Duration)) error {
+	_, data, err := l.socket.ReadMessage()
+	if closed, ok := errors.AsType[*websocket.CloseError](err); ok && closed.Code != websocket.CloseAbnormalClosure && closed.Text != "" {
+		return fmt.Errorf("the app closed the connection: %s", closed.Text)
+	} else if err != nil {
+		return errors.New("the app has gone")
+	}
+	var m pb.ToBridge
+	if err = proto.Unmarshal(data, &m); err == nil {
+		err = l.apply(&m, rumble)
+	}
+	if err != nil {
+		return fmt.Errorf("the app sent something that cannot be read, so check that both are the same version: %w", err)
+	}
+	return nil
+}
+
+func (l *link) apply(m *pb.ToBridge, rumble func(view.Side, float32, time.Duration)) (err error) {
+	if h := m.GetHaptic(); h != nil {
+		for side, other := range [...]pb.Hand{view.Left: pb.Hand_HAND_RIGHT, view.Right: pb.Hand_HAND_LEFT} {
+			if h.GetHand() != other {
+				rumble(view.Side(side), h.GetAmplitude(), time.Duration(h.GetDurationMs())*time.Millisecond)
+			}
+		}
+	}
+	var stage *view.Stage
+	if m.GetStage() != nil {
+		if stage, err = wire.DecodeStage(m.GetStage()); err != nil {
+			return err
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if stage != nil {
+		l.sight.enter(stage)
+	}
+	if s := m.GetSight(); s != nil {
+		l.seen.Store(s.GetNumber())
+		return l.sight.read(s, time.Since(l.began))
+	}
+	return nil
+}
+
+// send returns the reason why the link has ended, if it has.
+func (l *link) send(controls *pb.Controls) error {
+	return l.write(&pb.FromBridge{Input: controls, Seen: l.seen.Load()})
+}
+
+func (l *link) write(m *pb.FromBridge) error {
+	select {
+	case <-l.done:
+		return l.err
+	default:
+	}
+	data, err := proto.Marshal(m)
+	if err != nil {
+		return err
+	}
+	if errors.Join(l.socket.SetWriteDeadline(time.Now().Add(patience)), l.socket.WriteMessage(websocket.BinaryMessage, data)) == nil {
+		return nil
+	}
+	// The reader may be about to learn why.
+	select {
+	case <-l.done:
+		return l.err
+	case <-time.After(time.Second):
+		return errors.New("the app has stopped answering")
+	}
+}
+
+func (l *link) compose(scene *stereo.Scene, eyes [2]openxr.Eye, controls *pb.Controls) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sight.compose(scene, eyes, controls, time.Since(l.began))
+}
+
+// close returns once no more haptics can be played.
+func (l *link) close() {
+	l.socket.Close()
+	<-l.done
+}
