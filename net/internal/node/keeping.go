@@ -52,8 +52,9 @@ func (r *runner) decide(bid room.Bid) room.Decision {
 		defer cancel()
 		d.Term, d.Won, d.Err = r.node.store.Bid(ctx, r.listing.GetId(), bid.Known, d.Saved.GetLast().GetEpoch(), bid.Arbiter)
 	}
-	if d.Err != nil && r.node.config.Overlay == nil && r.ctx.Err() == nil {
-		r.logger.Error("cannot use the data folder", "error", d.Err)
+	// A cluster's bids fail whenever its store holds an election, which is no fault.
+	if r.node.config.Overlay == nil {
+		r.noteSave(d.Err)
 	}
 	return d
 }
@@ -118,7 +119,7 @@ func (r *runner) Save(checkpoint *rpb.Checkpoint) {
 func (r *runner) save() {
 	var unsaved *rpb.Checkpoint
 	var retry <-chan time.Time
-	for failing := false; ; {
+	for {
 		select {
 		case unsaved = <-r.saves:
 		case <-retry:
@@ -131,11 +132,29 @@ func (r *runner) save() {
 		if retry = nil; err != nil {
 			retry = time.After(saveWithin)
 		}
-		if err != nil && !failing && r.ctx.Err() == nil {
-			r.logger.Warn("cannot save the room; trying again", "error", err)
-		}
-		failing = err != nil
+		r.noteSave(err)
 	}
+}
+
+// noteSave keeps the outcome of the room's last write to the store, and logs when that changes.
+func (r *runner) noteSave(err error) {
+	switch {
+	case r.ctx.Err() != nil:
+	case err == nil && r.unsaved.Swap(nil) != nil:
+		r.logger.Info("saving works again")
+	case err != nil && r.unsaved.Swap(&err) == nil:
+		r.logger.Error("cannot save the room; trying again", "error", err)
+	}
+}
+
+// Unsaved returns why some room cannot be saved, or nil if the last save of each succeeded.
+func (n *Node) Unsaved() error {
+	for _, r := range n.rooms.Load().byID {
+		if err := r.unsaved.Load(); err != nil {
+			return fmt.Errorf("cannot save a room: %w", *err)
+		}
+	}
+	return nil
 }
 
 func (r *runner) trySave(checkpoint *rpb.Checkpoint) error {

@@ -31,6 +31,8 @@ type runner struct {
 	running sync.WaitGroup
 	saves   chan *rpb.Checkpoint
 	saving  atomic.Int32
+	// unsaved is why the last save failed, or nil.
+	unsaved atomic.Pointer[error]
 
 	jobsMu  sync.Mutex
 	jobs    []room.Job
