@@ -9,6 +9,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -68,7 +69,7 @@ func (r *room) influence(in *desk.Intent) {
 	if w.Strength != g.sent.Strength || changed && r.now.Sub(g.sentAt) >= influencePeriod {
 		g.sent, g.sentAt = *w, r.now
 		r.send(&pb.Input{Action: &pb.Input_Influence{Influence: &pb.Influence{
-			Centre: toMillis(w.Centre), RadiusMm: uint32(w.Radius * 1000), Strength: int32(w.Strength * 1000),
+			Centre: scene.Millis(w.Centre), RadiusMm: uint32(scene.Thousandths(w.Radius)), Strength: scene.Thousandths(w.Strength),
 		}}})
 	}
 }

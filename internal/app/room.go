@@ -288,7 +288,7 @@ func (r *room) play(in *desk.Intent) {
 }
 
 func (r *room) travel(to mgl32.Vec3) {
-	if r.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: toMillis(r.within(to))}}}) {
+	if r.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(r.within(to))}}}) {
 		r.effects.add(effect{kind: destination, began: r.now, at: to, colour: r.me.Colour})
 	}
 }
@@ -308,10 +308,6 @@ func (r *room) send(input *pb.Input) bool {
 		r.notices.add(r.now, sentence(err), ui.Bad)
 	}
 	return err == nil
-}
-
-func toMillis(v mgl32.Vec3) *pb.Millis {
-	return &pb.Millis{X: int32(v[0] * 1000), Y: int32(v[1] * 1000), Z: int32(v[2] * 1000)}
 }
 
 // who finds a player, who may have just left.

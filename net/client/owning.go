@@ -145,8 +145,7 @@ func (c *Client) stepReplica(into *timedView, at int64) bool {
 		events, update = r.Step(at)
 		r.View(&into.View)
 		if me := into.Player(c.Me()); me != nil {
-			mm := me.Position.Mul(1000)
-			c.owning.position = &pb.Millis{X: int32(mm[0]), Y: int32(mm[1]), Z: int32(mm[2])}
+			c.owning.position = scene.Millis(me.Position)
 		}
 	}) {
 		return false

@@ -9,6 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -87,7 +88,7 @@ const rotationUnit = 1 / (511 * math.Sqrt2)
 
 func encodePlace(p view.Pose) (b place) {
 	for axis, metres := range p.Position {
-		mm := int32(math.Round(float64(mgl32.Clamp(metres, -8000, 8000)) * 1000))
+		mm := vec.Thousandths(float64(mgl32.Clamp(metres, -8000, 8000)))
 		b[3*axis], b[3*axis+1], b[3*axis+2] = byte(mm), byte(mm>>8), byte(mm>>16)
 	}
 	q := p.Rotation.Normalize()

@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -21,8 +22,9 @@ func posesOf(rig *view.Rig) [3]*view.Pose {
 func encodePose(player view.PlayerID, rig view.Rig) *pb.RecordedPose {
 	out := &pb.RecordedPose{Player: uint32(player), Numbers: make([]int32, 0, 3*numbersPerPose)}
 	for _, p := range posesOf(&rig) {
-		at, turn := p.Position.Mul(1000), p.Rotation.Scale(rotationScale)
-		for _, number := range [...]float32{at[0], at[1], at[2], turn.V[0], turn.V[1], turn.V[2], turn.W} {
+		at, turn := scene.Millis(p.Position), p.Rotation.Scale(rotationScale)
+		out.Numbers = append(out.Numbers, at.GetX(), at.GetY(), at.GetZ())
+		for _, number := range [...]float32{turn.V[0], turn.V[1], turn.V[2], turn.W} {
 			out.Numbers = append(out.Numbers, int32(math.Round(float64(number))))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -141,7 +142,7 @@ func (m *mind) grab(ball *view.Thing) {
 func (m *mind) takeHold(thing *view.Thing, by mgl32.Vec3) {
 	m.gripping, m.grabbedAt, m.heldAt = true, m.now, by.Sub(m.me.Position)
 	m.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
-		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(thing.ID), SeenTick: m.pitch.view.Tick, Position: millis(m.heldAt),
+		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(thing.ID), SeenTick: m.pitch.view.Tick, Position: scene.Millis(m.heldAt),
 	}}})
 }
 
@@ -149,7 +150,7 @@ func (m *mind) takeHold(thing *view.Thing, by mgl32.Vec3) {
 func (m *mind) holdAt(point mgl32.Vec3) {
 	if m.gripping && point.Sub(m.heldAt).Len() > holdStep {
 		m.heldAt = point
-		m.send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: millis(point)}}})
+		m.send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: scene.Millis(point)}}})
 	}
 }
 
@@ -158,7 +159,7 @@ func (m *mind) holdInHand() { m.holdAt(m.body.rig.Hands[view.Right].Position) }
 func (m *mind) letGo(velocity mgl32.Vec3) {
 	if m.gripping {
 		m.gripping = false
-		m.send(&pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: pb.Hand_HAND_RIGHT, Velocity: millis(velocity)}}})
+		m.send(&pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: pb.Hand_HAND_RIGHT, Velocity: scene.Millis(velocity)}}})
 	}
 }
 
@@ -261,7 +262,7 @@ func (m *mind) startRace() {
 			m.grab(ball)
 		case apart(spot, m.me.Position) > sprint*float32(left.Seconds())+1 && m.now >= m.legs.leaptAt+grabPatience:
 			m.legs.leaptAt = m.now
-			m.send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(spot)}}})
+			m.send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: scene.Millis(spot)}}})
 		case apart(ball.Position, m.me.Position) < pickRange+0.6 || m.walkTo(spot, sprint, 0.6):
 			m.reachFor(ball)
 		}

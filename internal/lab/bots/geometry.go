@@ -4,8 +4,6 @@ import (
 	"math"
 
 	"github.com/go-gl/mathgl/mgl32"
-
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
 // gravity is in metres a second squared.
@@ -53,8 +51,4 @@ func bowl(from, to mgl32.Vec3) mgl32.Vec3 {
 	distance := float64(max(apart(from, to)-short, 0))
 	speed := (math.Sqrt(linear*linear+4*square*distance) - linear) / (2 * square)
 	return towards(from, to).Mul(float32(speed)).Add(up.Mul(3))
-}
-
-func millis(v mgl32.Vec3) *pb.Millis {
-	return &pb.Millis{X: int32(v.X() * 1000), Y: int32(v.Y() * 1000), Z: int32(v.Z() * 1000)}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 )
 
 const (
@@ -72,7 +73,7 @@ func (m *mind) travelTo(point mgl32.Vec3) {
 	l := &m.legs
 	if age := m.now - l.setOutAt; !l.underway || age > replanAfter || age > replanAfter/8 && point.Sub(l.destination).Len() > 1 {
 		l.destination, l.setOutAt, l.underway = point, m.now, true
-		m.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(point)}}})
+		m.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(point)}}})
 	}
 	l.travelling = true
 }
@@ -82,7 +83,7 @@ func (m *mind) stepLegs() {
 	moved := m.me.Position.Sub(l.last)
 	if l.last = m.me.Position; l.underway && !l.travelling {
 		l.underway = false
-		m.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(m.me.Position)}}})
+		m.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(m.me.Position)}}})
 	}
 	if walked := m.now - l.markedAt; l.sent.Len() == 0 || walked >= stuckAfter {
 		if apart(l.mark, m.me.Position) < l.sent.Len()*float32(walked.Seconds())/3 {
@@ -93,7 +94,7 @@ func (m *mind) stepLegs() {
 	stops := l.wanted.Len() == 0 && l.sent.Len() > 0
 	if stops || l.wanted.Sub(l.sent).Len() > walkChange && m.now >= l.sentAt+walkPeriod {
 		l.sent, l.sentAt = l.wanted, m.now
-		mm := millis(l.wanted)
+		mm := scene.Millis(l.wanted)
 		m.send(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: mm.X, ZMmS: mm.Z}}})
 	}
 	if m.speed = l.sent.Len(); l.underway && flat(moved).Len() > 0.01 {

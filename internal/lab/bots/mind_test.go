@@ -109,7 +109,7 @@ func (g *game) humansBall() *view.Thing {
 }
 
 func (g *game) humanGrabs(ball view.ThingID) {
-	reach := millis(g.pitch.view.Thing(ball).Position.Sub(g.human().Position))
+	reach := scene.Millis(g.pitch.view.Thing(ball).Position.Sub(g.human().Position))
 	g.send(human, &pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{Hand: pb.Hand_HAND_RIGHT, Thing: uint32(ball), SeenTick: g.pitch.view.Tick, Position: reach}}})
 	g.send(human, &pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: &pb.Millis{Y: 1300}}}})
 }
@@ -160,7 +160,7 @@ func TestAThrownBallComesBack(t *testing.T) {
 		g.humanGrabs(ball)
 		g.play(time.Second)
 		throw := towards(g.human().Position, g.pitch.centre).Mul(8).Add(mgl32.Vec3{0, 4, 0})
-		g.send(human, &pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: pb.Hand_HAND_RIGHT, Velocity: millis(throw)}}})
+		g.send(human, &pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: pb.Hand_HAND_RIGHT, Velocity: scene.Millis(throw)}}})
 		fetched := false
 		g.held = func(thing *view.Thing, _ view.PlayerID) { fetched = fetched || thing.ID == ball }
 		for !fetched || apart(g.pitch.view.Thing(ball).Position, g.human().Position) > personalSpace {

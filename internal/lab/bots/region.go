@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 )
 
 // regionPeriod is the time between moves of a region.
@@ -45,7 +46,7 @@ func (m *mind) steerRegion() {
 		return
 	}
 	m.send(&pb.Input{Action: &pb.Input_Influence{Influence: &pb.Influence{
-		Centre: millis(r.centre), RadiusMm: uint32(r.radius * 1000), Strength: int32(r.strength * 1000),
+		Centre: scene.Millis(r.centre), RadiusMm: uint32(scene.Thousandths(r.radius)), Strength: scene.Thousandths(r.strength),
 	}}})
 }
 

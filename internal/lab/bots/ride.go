@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -94,7 +95,7 @@ func (m *mind) toggleSaddle(bicycle *view.Thing) {
 	if m.now >= m.grabbedAt+2*grabPatience {
 		m.grabbedAt = m.now
 		m.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
-			Hand: pb.Hand_HAND_RIGHT, Thing: uint32(bicycle.ID), SeenTick: m.pitch.view.Tick, Position: millis(bicycle.Position.Sub(m.me.Position)),
+			Hand: pb.Hand_HAND_RIGHT, Thing: uint32(bicycle.ID), SeenTick: m.pitch.view.Tick, Position: scene.Millis(bicycle.Position.Sub(m.me.Position)),
 		}}})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -247,7 +248,7 @@ func (m *mind) shootAt(id view.PlayerID) {
 		way := m.gaze.Sub(hand)
 		way = way.Add(m.anyHeading().Mul(way.Len() * spread * m.between(0, 2)))
 		m.send(&pb.Input{Action: &pb.Input_Shoot{Shoot: &pb.Shoot{
-			Hand: pb.Hand_HAND_RIGHT, SeenTick: m.pitch.view.Tick, Origin: millis(hand), Direction: millis(capped(way, 50)),
+			Hand: pb.Hand_HAND_RIGHT, SeenTick: m.pitch.view.Tick, Origin: scene.Millis(hand), Direction: scene.Millis(capped(way, 50)),
 		}}})
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -41,14 +42,14 @@ func TestBotsLeaveATaskToAHumanButHelpToCarry(t *testing.T) {
 	goal := g.pitch.view.Board.Goals[0]
 	part := func() *view.Thing { return g.pitch.view.Thing(goal.Thing) }
 	start := part().Position
-	g.send(human, &pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(start.Add(towards(start, goal.Position).Mul(1.6)))}}})
+	g.send(human, &pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(start.Add(towards(start, goal.Position).Mul(1.6)))}}})
 	g.play(10 * time.Second)
 	g.humanGrabs(goal.Thing)
 	g.play(12 * time.Second)
 	if len(part().Holders) != 2 {
 		t.Fatalf("the part's holders are %v", part().Holders)
 	}
-	walk := millis(towards(start, goal.Position))
+	walk := scene.Millis(towards(start, goal.Position))
 	g.send(human, &pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: walk.GetX(), ZMmS: walk.GetZ()}}})
 	g.play(2 * time.Second)
 	if len(part().Holders) != 2 || apart(part().Position, start) < 1.5 || apart(part().Position, g.human().Position) > 1.5 {
@@ -62,7 +63,7 @@ func TestBotsRideLapsForAsLongAsAHumanRides(t *testing.T) {
 		g.play(time.Second)
 		bicycle := g.pitch.freeBicycle(g.human().Position)
 		id := bicycle.ID
-		g.send(human, &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(flat(bicycle.Position))}}})
+		g.send(human, &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: scene.Millis(flat(bicycle.Position))}}})
 		g.play(time.Second)
 		g.humanGrabs(id)
 		for lapped := 0; lapped < companions; {

@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -131,11 +132,11 @@ func (o *outing) grabbing(visitor *client.Client, id view.ThingID) func(*view.Vi
 		}
 		next = time.Now().Add(3 * time.Second)
 		input := &pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
-			Hand: pb.Hand_HAND_RIGHT, Thing: uint32(id), SeenTick: v.Tick, Position: millis(thing.Position.Sub(me.Position)),
+			Hand: pb.Hand_HAND_RIGHT, Thing: uint32(id), SeenTick: v.Tick, Position: scene.Millis(thing.Position.Sub(me.Position)),
 		}}}
 		if apart(thing.Position, me.Position) > 3 {
 			beside := flat(thing.Position).Add(towards(thing.Position, me.Position).Mul(1.5))
-			input, next = &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(beside)}}}, time.Now().Add(time.Second/4)
+			input, next = &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: scene.Millis(beside)}}}, time.Now().Add(time.Second/4)
 		}
 		if err := visitor.Send(input); err != nil {
 			o.t.Fatal(err)

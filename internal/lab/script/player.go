@@ -2,9 +2,6 @@ package script
 
 import (
 	"fmt"
-	"math"
-
-	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -31,11 +28,6 @@ type player struct {
 	looks int32
 	// grip is where they took hold, relative to the body.
 	grip *pb.Millis
-}
-
-func millis(v mgl32.Vec3) *pb.Millis {
-	whole := func(f float32) int32 { return int32(math.Round(float64(f) * 1000)) }
-	return &pb.Millis{X: whole(v[0]), Y: whole(v[1]), Z: whole(v[2])}
 }
 
 func minus(a, b *pb.Millis) *pb.Millis { return &pb.Millis{X: a.X - b.X, Y: a.Y - b.Y, Z: a.Z - b.Z} }
@@ -82,7 +74,7 @@ func (p *player) act() {
 	case chance < 10:
 		p.send(&pb.Input{Action: &pb.Input_Rumble{Rumble: &pb.Rumble{}}})
 	case chance < 40 && r.view.Regions:
-		region := &pb.Influence{Centre: millis(me.Position), RadiusMm: uint32(r.between(2000, 6000)), Strength: 500 * r.between(-2, 2)}
+		region := &pb.Influence{Centre: scene.Millis(me.Position), RadiusMm: uint32(r.between(2000, 6000)), Strength: 500 * r.between(-2, 2)}
 		p.send(&pb.Input{Action: &pb.Input_Influence{Influence: region}})
 	case chance >= 950:
 		p.shoot(me)
@@ -102,7 +94,7 @@ func (p *player) choose(me *view.Player) {
 		thing = other
 	}
 	p.wanted = thing.ID
-	p.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(thing.Position)}}})
+	p.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(thing.Position)}}})
 }
 
 func (p *player) wander() {
@@ -112,10 +104,10 @@ func (p *player) wander() {
 
 func (p *player) approach(me *view.Player, thing *view.Thing) {
 	r := p.run
-	offset := minus(millis(thing.Position), millis(me.Position))
+	offset := minus(scene.Millis(thing.Position), scene.Millis(me.Position))
 	switch near := max(offset.X, -offset.X, offset.Y, -offset.Y, offset.Z, -offset.Z) < 1800; {
 	case p.looks == 0:
-		to := minus(millis(thing.Position), &pb.Millis{X: r.between(-1200, 1200), Z: r.between(-1200, 1200)})
+		to := minus(scene.Millis(thing.Position), &pb.Millis{X: r.between(-1200, 1200), Z: r.between(-1200, 1200)})
 		p.send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: to}}})
 	case near || p.looks < 0:
 		p.send(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{}}})
@@ -132,7 +124,7 @@ func (p *player) carry(me *view.Player) {
 		throw := &pb.Millis{X: r.between(-8000, 8000), Y: r.between(0, 6000), Z: r.between(-8000, 8000)}
 		p.send(&pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: pb.Hand_HAND_RIGHT, Velocity: throw}}})
 		if me.Rides != 0 {
-			p.send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(me.Position)}}})
+			p.send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: scene.Millis(me.Position)}}})
 		}
 		return
 	}
@@ -152,7 +144,7 @@ func (p *player) carry(me *view.Player) {
 func (p *player) shoot(me *view.Player) {
 	r := p.run
 	target := &r.view.Players[r.between(0, int32(len(r.view.Players)-1))]
-	aim := minus(millis(target.Position), millis(me.Position))
+	aim := minus(scene.Millis(target.Position), scene.Millis(me.Position))
 	aim.X += r.between(-500, 500)
 	shot := &pb.Shoot{Hand: pb.Hand_HAND_LEFT, SeenTick: r.view.Tick - 4, Origin: &pb.Millis{Y: handHeight}, Direction: aim}
 	p.send(&pb.Input{Action: &pb.Input_Shoot{Shoot: shot}})

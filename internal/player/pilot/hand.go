@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -139,7 +140,7 @@ func (d *driver) grab(now time.Duration, side view.Side) {
 	}
 	h.distance, h.furthest = distance, max(distance, thing.Reach-HoldMargin)
 	pose := d.heldPose(h)
-	grab := &pb.Grab{Hand: hands[side], Thing: uint32(thing.ID), SeenTick: d.view.Tick, Position: millis(pose.Position), Rotation: turn(pose.Rotation)}
+	grab := &pb.Grab{Hand: hands[side], Thing: uint32(thing.ID), SeenTick: d.view.Tick, Position: scene.Millis(pose.Position), Rotation: turn(pose.Rotation)}
 	if d.send(&pb.Input{Action: &pb.Input_Grab{Grab: grab}}) {
 		h.held, h.confirmed, h.grabbedAt = thing.ID, false, now
 		h.sent, h.nextAt = pose, now+inputPeriod-slack
@@ -155,7 +156,7 @@ func (d *driver) fire(side view.Side) {
 		d.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{Hand: hands[side], Thing: uint32(d.me.Rides), SeenTick: d.view.Tick}}})
 	case d.view.Shooting:
 		aim := Within(d.space(), c.Aim)
-		shot := &pb.Shoot{Hand: hands[side], SeenTick: d.view.Tick, Origin: millis(aim.Position), Direction: millis(aim.Rotation.Rotate(forward).Mul(100))}
+		shot := &pb.Shoot{Hand: hands[side], SeenTick: d.view.Tick, Origin: scene.Millis(aim.Position), Direction: scene.Millis(aim.Rotation.Rotate(forward).Mul(100))}
 		d.send(&pb.Input{Action: &pb.Input_Shoot{Shoot: shot}})
 	case d.view.Regions && !d.controls.Desk:
 		d.hands[side].influencing = true
@@ -187,7 +188,7 @@ func (d *driver) carry(now time.Duration, side view.Side) {
 	if still || now < h.nextAt {
 		return
 	}
-	if d.send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: hands[side], Position: millis(pose.Position), Rotation: turn(pose.Rotation)}}}) {
+	if d.send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: hands[side], Position: scene.Millis(pose.Position), Rotation: turn(pose.Rotation)}}}) {
 		h.sent, h.nextAt = pose, now+inputPeriod-slack
 	}
 }
@@ -199,6 +200,6 @@ func (d *driver) release(side view.Side) {
 	}
 	velocity := h.swing.velocity(h.distance).Add(h.aim.Rotation.Rotate(forward).Mul(d.controls.Hands[side].Throw))
 	velocity = capped(d.space().Rotation.Rotate(velocity), throwSpeed)
-	d.send(&pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: hands[side], Velocity: millis(velocity)}}})
+	d.send(&pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: hands[side], Velocity: scene.Millis(velocity)}}})
 	h.held = 0
 }

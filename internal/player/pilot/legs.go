@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -59,7 +60,7 @@ func (d *driver) walk(now time.Duration) {
 	if !startsOrStops && !d.legs.forgotten && (now < d.legs.nextAt || velocity.Sub(d.legs.velocity).Len() < walkChange) {
 		return
 	}
-	mm := millis(velocity)
+	mm := scene.Millis(velocity)
 	if d.send(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: mm.X, ZMmS: mm.Z}}}) {
 		d.legs.velocity, d.legs.forgotten, d.legs.nextAt = velocity, false, now+inputPeriod-slack
 	}
@@ -114,5 +115,5 @@ func (d *driver) arc() []mgl32.Vec3 {
 }
 
 func (d *driver) teleport(to mgl32.Vec3) {
-	d.send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(to)}}})
+	d.send(&pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: scene.Millis(to)}}})
 }

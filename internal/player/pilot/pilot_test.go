@@ -9,6 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -222,8 +223,8 @@ func TestASnapTurnIsOnceAFlickAndLeavesTheEyesInPlace(t *testing.T) {
 		b.play(1)
 	}
 	head := b.rig().Head
-	b.want("the head", millis(head.Position), b.c.Head.Position)
-	b.want("the gaze", millis(head.Rotation.Rotate(forward)), mgl32.Vec3{1, 0, 0})
+	b.want("the head", scene.Millis(head.Position), b.c.Head.Position)
+	b.want("the gaze", scene.Millis(head.Rotation.Rotate(forward)), mgl32.Vec3{1, 0, 0})
 }
 
 func TestATeleportLandsAtTheArcsEndAndSilenceCancelsIt(t *testing.T) {
@@ -238,7 +239,7 @@ func TestATeleportLandsAtTheArcsEndAndSilenceCancelsIt(t *testing.T) {
 	b.right().Stick = mgl32.Vec2{}
 	b.play(5)
 	// Level from 1.2 m, it falls for 0.495 s.
-	b.want("the arc's end", millis(arc[len(arc)-1]), mgl32.Vec3{0.3, 0, -5.35})
+	b.want("the arc's end", scene.Millis(arc[len(arc)-1]), mgl32.Vec3{0.3, 0, -5.35})
 	b.want("the teleport", last(b, (*pb.Input).GetTeleport).To, body.Add(mgl32.Vec3{0.3, 0, -5.35}))
 }
 
@@ -250,7 +251,7 @@ func TestSeatedLeftHandedAndRecentredPlay(t *testing.T) {
 	b.recentre()
 	b.right().Stick, b.c.Hands[view.Left].Primary = mgl32.Vec2{0, 1}, true
 	b.play(1)
-	b.want("the head", millis(b.rig().Head.Position), mgl32.Vec3{0, EyeHeight, 0})
+	b.want("the head", scene.Millis(b.rig().Head.Position), mgl32.Vec3{0, EyeHeight, 0})
 	b.wantWalk(0, -walkSpeed)
 	last(b, (*pb.Input).GetRumble)
 }
@@ -291,7 +292,7 @@ func TestARiderFacesTheWayOfTheVehicleAndLooksAroundFreely(t *testing.T) {
 	b.play(1)
 	b.world.Players[0].Rides, b.world.Players[0].Heading = 9, math.Pi/2
 	b.play(9)
-	b.want("the gaze", millis(b.rig().Head.Rotation.Rotate(forward)), mgl32.Vec3{-1, 0, 0})
+	b.want("the gaze", scene.Millis(b.rig().Head.Rotation.Rotate(forward)), mgl32.Vec3{-1, 0, 0})
 	b.c.Head, b.c.Hands[view.Left].Stick = at(mgl32.Vec3{1, 1.7, 0}, 30), mgl32.Vec2{0, 1}
 	b.play(9)
 	b.wantWalk(-walkSpeed, 0)

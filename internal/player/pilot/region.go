@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -45,7 +46,7 @@ func (d *driver) influence(now time.Duration) {
 	if next.Strength == r.sent.Strength && (next.Strength == 0 || !moved || now < r.nextAt) {
 		return
 	}
-	influence := &pb.Influence{Centre: millis(next.Centre), RadiusMm: uint32(scaled(next.Radius, 1000)), Strength: scaled(next.Strength, 1000)}
+	influence := &pb.Influence{Centre: scene.Millis(next.Centre), RadiusMm: uint32(scene.Thousandths(next.Radius)), Strength: scene.Thousandths(next.Strength)}
 	if d.send(&pb.Input{Action: &pb.Input_Influence{Influence: influence}}) {
 		r.sent, r.nextAt = next, now+inputPeriod-slack
 	}

@@ -74,10 +74,6 @@ func (d *driver) setOptions(o Options) {
 	d.options = o
 }
 
-func millis(v mgl32.Vec3) *pb.Millis {
-	return &pb.Millis{X: scaled(v[0], 1000), Y: scaled(v[1], 1000), Z: scaled(v[2], 1000)}
-}
-
 func turn(q mgl32.Quat) *pb.Turn {
 	q = q.Normalize()
 	return &pb.Turn{X: scaled(q.V[0], 4096), Y: scaled(q.V[1], 4096), Z: scaled(q.V[2], 4096), W: scaled(q.W, 4096)}

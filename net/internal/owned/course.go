@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -30,18 +31,18 @@ type course struct {
 // courseOf reads any track safely.
 func courseOf(t *pb.Track, stamp int64) course {
 	c := course{
-		stamp: stamp, Pose: view.Pose{Position: metres(t.GetPosition()), Rotation: rotation(t.GetRotation())},
-		velocity: metres(t.GetVelocity()), acceleration: metres(t.GetAcceleration()), spin: metres(t.GetSpin()),
+		stamp: stamp, Pose: view.Pose{Position: scene.Metres(t.GetPosition()), Rotation: rotation(t.GetRotation())},
+		velocity: scene.Metres(t.GetVelocity()), acceleration: scene.Metres(t.GetAcceleration()), spin: scene.Metres(t.GetSpin()),
 	}
 	if c.pace = float32(t.GetPaceMmS()) / 1000; c.pace > 0 {
 		for _, corner := range t.GetWay()[:min(len(t.GetWay()), maxWay)] {
-			c.way = append(c.way, metres(corner))
+			c.way = append(c.way, scene.Metres(corner))
 		}
 	}
 	if len(t.GetTwine()) == len(c.twine) {
 		c.span = min(int64(t.GetSpanUs()), longestTwine)
 		for i, point := range t.GetTwine() {
-			c.twine[i] = metres(point)
+			c.twine[i] = scene.Metres(point)
 		}
 	}
 	return c
@@ -111,10 +112,6 @@ func turnBetween(from, to mgl32.Quat) mgl32.Vec3 {
 	return d.V.Mul(2 * float32(math.Atan2(float64(sin), float64(d.W))) / sin)
 }
 
-func metres(m *pb.Millis) mgl32.Vec3 {
-	return mgl32.Vec3{float32(m.GetX()) / 1000, float32(m.GetY()) / 1000, float32(m.GetZ()) / 1000}
-}
-
 func whole(x, scale float32) int32 {
 	if scaled := float64(x) * float64(scale); math.Abs(scaled) < 1e9 {
 		return int32(math.Round(scaled))
@@ -122,13 +119,9 @@ func whole(x, scale float32) int32 {
 	return 0
 }
 
-func millis(v mgl32.Vec3) *pb.Millis {
-	return &pb.Millis{X: whole(v[0], 1000), Y: whole(v[1], 1000), Z: whole(v[2], 1000)}
-}
-
-// sparse is millis for a field that is left out when it is zero.
+// sparse is scene.Millis for a field that is left out when it is zero.
 func sparse(v mgl32.Vec3) *pb.Millis {
-	if m := millis(v); m.GetX() != 0 || m.GetY() != 0 || m.GetZ() != 0 {
+	if m := scene.Millis(v); m.GetX() != 0 || m.GetY() != 0 || m.GetZ() != 0 {
 		return m
 	}
 	return nil

@@ -123,7 +123,7 @@ func TestEachJudgesAShotButTheShooterKeepsTheScore(t *testing.T) {
 	shooter, target := r.players[0], r.players[1]
 	shoot := func() {
 		shooter.do(&pb.Input{Action: &pb.Input_Shoot{Shoot: &pb.Shoot{
-			Hand: pb.Hand_HAND_RIGHT, SeenTick: shooter.seen.Tick, Origin: &pb.Millis{Y: 1200}, Direction: millis(shooter.where(target.me)),
+			Hand: pb.Hand_HAND_RIGHT, SeenTick: shooter.seen.Tick, Origin: &pb.Millis{Y: 1200}, Direction: scene.Millis(shooter.where(target.me)),
 		}}})
 		r.run(second)
 	}

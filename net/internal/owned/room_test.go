@@ -154,20 +154,20 @@ func (p *player) whereIs(id view.ThingID) mgl32.Vec3 {
 }
 
 func (p *player) walk(x, z float32) {
-	p.do(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: whole(x, 1000), ZMmS: whole(z, 1000)}}})
+	p.do(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: scene.Thousandths(x), ZMmS: scene.Thousandths(z)}}})
 }
 
 func (p *player) grab(id view.ThingID) {
-	point := millis(p.whereIs(id).Sub(p.where(p.me)))
+	point := scene.Millis(p.whereIs(id).Sub(p.where(p.me)))
 	p.do(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{Hand: pb.Hand_HAND_RIGHT, Thing: uint32(id), SeenTick: p.seen.Tick, Position: point}}})
 }
 
 func (p *player) hold(x, y, z float32) {
-	p.do(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: millis(mgl32.Vec3{x, y, z})}}})
+	p.do(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: scene.Millis(mgl32.Vec3{x, y, z})}}})
 }
 
 func (p *player) throw(x, y, z float32) {
-	p.do(&pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: pb.Hand_HAND_RIGHT, Velocity: millis(mgl32.Vec3{x, y, z})}}})
+	p.do(&pb.Input{Action: &pb.Input_Release{Release: &pb.Release{Hand: pb.Hand_HAND_RIGHT, Velocity: scene.Millis(mgl32.Vec3{x, y, z})}}})
 }
 
 func (p *player) saw(kind view.EventKind) []view.Event {

@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -17,7 +18,7 @@ func TestAThirtySecondWalkCosts300UpdatesAt10HzAndOneAsADestination(t *testing.T
 	} {
 		r := newRoom(t, conditions, 2)
 		walker, watcher, to := r.players[1], r.players[0], mgl32.Vec3{65, 0, 84}
-		walker.do(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(to)}}})
+		walker.do(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(to)}}})
 		r.run(29 * second)
 		if left := walker.where(walker.me).Sub(to).Len(); left < 1 {
 			t.Fatalf("after 29 s only %v m is left", left)
@@ -126,7 +127,7 @@ func (p *player) romp() {
 	case 6, 7:
 		p.throw(some(3), some(5), some(3))
 	case 8:
-		p.do(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: millis(mgl32.Vec3{some(5), 0, some(5)})}}})
+		p.do(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(mgl32.Vec3{some(5), 0, some(5)})}}})
 	}
 }
 

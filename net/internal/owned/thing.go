@@ -200,7 +200,7 @@ func (r *Replica) tellThings(beat bool) (told []*pb.OwnedThing) {
 		}
 		if tracks := t.source.due(r.clock, r.policy, beat, false); tracks != nil {
 			told = append(told, &pb.OwnedThing{
-				Thing: uint32(t.id), Number: t.number, ClaimedUs: t.at, Track: tracks[0], Progress: uint32(whole(t.progress, 1000)),
+				Thing: uint32(t.id), Number: t.number, ClaimedUs: t.at, Track: tracks[0], Progress: uint32(scene.Thousandths(t.progress)),
 			})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -80,9 +81,9 @@ func (t *trace) reckoned(p policy, stride int64) *pb.Track {
 	now := t.last()
 	track := &pb.Track{Position: sparse(now.Position), Rotation: turn(now.Rotation), Spin: sparse(t.spin)}
 	if len(t.way) > 0 && p.sending == pb.Sending_SENDING_DESTINATIONS {
-		track.PaceMmS = uint32(whole(t.pace, 1000))
+		track.PaceMmS = uint32(scene.Thousandths(t.pace))
 		for _, corner := range t.way[:min(len(t.way), maxWay)] {
-			track.Way = append(track.Way, millis(corner))
+			track.Way = append(track.Way, scene.Millis(corner))
 		}
 		return track
 	}
@@ -125,7 +126,7 @@ func (t *trace) twined(from, until int64) (*pb.Track, float32) {
 	}
 	track := &pb.Track{
 		Position: sparse(last.Position), Rotation: turn(last.Rotation), Spin: sparse(spin), SpanUs: uint32(span),
-		Twine: []*pb.Millis{millis(start), millis(ar.Mul(bb).Sub(br.Mul(ab)).Mul(scale)), millis(br.Mul(aa).Sub(ar.Mul(ab)).Mul(scale))},
+		Twine: []*pb.Millis{scene.Millis(start), scene.Millis(ar.Mul(bb).Sub(br.Mul(ab)).Mul(scale)), scene.Millis(br.Mul(aa).Sub(ar.Mul(ab)).Mul(scale))},
 	}
 	fitted, worst := courseOf(track, until), float32(0)
 	for _, s := range samples {

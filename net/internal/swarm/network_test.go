@@ -195,7 +195,7 @@ func (n *network) expectNoneRemade() {
 }
 
 func (n *node) influence(x, z, radius, strength float32) {
-	region := &pb.Influence{Centre: &pb.Millis{X: thousandths(x), Z: thousandths(z)}, RadiusMm: uint32(thousandths(radius)), Strength: thousandths(strength)}
+	region := &pb.Influence{Centre: &pb.Millis{X: scene.Thousandths(x), Z: scene.Thousandths(z)}, RadiusMm: uint32(scene.Thousandths(radius)), Strength: scene.Thousandths(strength)}
 	n.Input(&pb.Input{Action: &pb.Input_Influence{Influence: region}})
 }
 

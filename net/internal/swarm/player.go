@@ -62,7 +62,7 @@ func (p *Peer) inside(v mgl32.Vec3) mgl32.Vec3 { return limit(v, p.share.Wall()-
 func (p *Peer) region(r *pb.Influence) view.Region {
 	wall := p.share.Wall()
 	return view.Region{
-		Centre: limit(metres(r.GetCentre()), wall), Strength: float32(r.GetStrength()) / 1000,
+		Centre: limit(scene.Metres(r.GetCentre()), wall), Strength: float32(r.GetStrength()) / 1000,
 		Radius: mgl32.Clamp(float32(r.GetRadiusMm())/1000, leastRegion, wall),
 	}
 }
@@ -73,15 +73,15 @@ func (p *Peer) Input(input *pb.Input) {
 	var err error
 	switch action := input.GetAction().(type) {
 	case *pb.Input_Walk:
-		m.velocity = limit(metres(&pb.Millis{X: action.Walk.GetXMmS(), Z: action.Walk.GetZMmS()}), fastestWalk)
+		m.velocity = limit(scene.Metres(&pb.Millis{X: action.Walk.GetXMmS(), Z: action.Walk.GetZMmS()}), fastestWalk)
 		m.travelling = m.travelling && m.velocity == mgl32.Vec3{}
 	case *pb.Input_Travel:
-		m.goal, m.travelling = p.inside(metres(action.Travel.GetTo())), true
+		m.goal, m.travelling = p.inside(scene.Metres(action.Travel.GetTo())), true
 	case *pb.Input_Teleport:
 		if m.travelling {
 			m.velocity, m.travelling = mgl32.Vec3{}, false
 		}
-		m.Position = p.inside(metres(action.Teleport.GetTo()))
+		m.Position = p.inside(scene.Metres(action.Teleport.GetTo()))
 	case *pb.Input_Influence:
 		m.Region = p.region(action.Influence)
 	case *pb.Input_Setting:
@@ -134,7 +134,7 @@ func (p *Peer) walk(m *member) {
 // follow takes another player's word for where they are.
 func (p *Peer) follow(m *member, told *pb.PeerPlayer) {
 	const leap = 2 // m
-	m.goal, m.velocity = p.inside(metres(told.GetPosition())), limit(metres(told.GetVelocity()), fastestWalk)
+	m.goal, m.velocity = p.inside(scene.Metres(told.GetPosition())), limit(scene.Metres(told.GetVelocity()), fastestWalk)
 	if !m.placed || m.goal.Sub(m.Position).Len() > leap {
 		m.Position, m.placed = m.goal, true
 	}
@@ -152,8 +152,8 @@ func (p *Peer) tellPlayer() {
 		return
 	}
 	player := &pb.PeerPlayer{
-		Position: millis(m.Position), Velocity: millis(m.velocity), HeadingMrad: thousandths(m.Heading),
-		Region: &pb.Influence{Centre: millis(m.Region.Centre), RadiusMm: uint32(thousandths(m.Region.Radius)), Strength: thousandths(m.Region.Strength)},
+		Position: scene.Millis(m.Position), Velocity: scene.Millis(m.velocity), HeadingMrad: scene.Thousandths(m.Heading),
+		Region: &pb.Influence{Centre: scene.Millis(m.Region.Centre), RadiusMm: uint32(scene.Thousandths(m.Region.Radius)), Strength: scene.Thousandths(m.Region.Strength)},
 	}
 	if m.Posed {
 		player.Pose = pose.Encode(m.Rig, 0, 0)

@@ -165,7 +165,7 @@ func (p *Peer) receiveStream(from *member, message *pb.PeerMessage) {
 		pair := [2]int{int(hit.GetBall()), int(hit.GetBy())}
 		if _, seen := p.met[pair]; !seen && p.ball(hit.GetBall()) != nil && p.balls[pair[0]].owned {
 			p.met[pair] = p.now
-			p.share.Push(pair[0], metres(hit.GetChange()))
+			p.share.Push(pair[0], scene.Metres(hit.GetChange()))
 		}
 	}
 }
@@ -181,7 +181,7 @@ func (p *Peer) sendHits(hits []scene.Hit) {
 		if m := p.member(s.claim.owner); m != nil && !seen {
 			s.blow = blow{p.now + sameHit, after.Sub(hit.Change), after}
 			m.to().Stream = append(m.to().Stream, pack(hit.By, p.balls[hit.By].claim, p.share.Ball(hit.By)))
-			m.to().Hits = append(m.to().Hits, &pb.PeerHit{By: uint32(hit.By), Ball: uint32(hit.Ball), Change: millis(hit.Change)})
+			m.to().Hits = append(m.to().Hits, &pb.PeerHit{By: uint32(hit.By), Ball: uint32(hit.Ball), Change: scene.Millis(hit.Change)})
 		}
 	}
 }
@@ -198,7 +198,7 @@ func (p *Peer) sendForces() {
 		if s == nil || p.self.Region.Strength == 0 {
 			continue
 		}
-		pull := millis(p.share.Pull(p.self.Region, i))
+		pull := scene.Millis(p.share.Pull(p.self.Region, i))
 		if m := p.member(s.claim.owner); m != nil && (pull.X != 0 || pull.Z != 0) {
 			if !m.pulled {
 				m.to().Forces, m.pulled = &pb.PeerForces{}, true
@@ -217,7 +217,7 @@ func (p *Peer) applyForces() {
 		for k, i := range m.forces.GetBalls() {
 			if b := p.ball(i); b != nil && b.owned {
 				a := m.forces.GetAccelerations()[2*k:]
-				p.share.Push(int(i), metres(&pb.Millis{X: a[0], Z: a[1]}).Mul(float32(scene.Tick.Seconds())))
+				p.share.Push(int(i), scene.Metres(&pb.Millis{X: a[0], Z: a[1]}).Mul(float32(scene.Tick.Seconds())))
 			}
 		}
 	}

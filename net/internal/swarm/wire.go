@@ -2,7 +2,6 @@ package swarm
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -22,18 +21,6 @@ const (
 	mostSmall = 64
 )
 
-func thousandths(f float32) int32 {
-	return int32(max(-largest, min(math.Round(float64(f)*1000), largest)))
-}
-
-func millis(v mgl32.Vec3) *pb.Millis {
-	return &pb.Millis{X: thousandths(v[0]), Y: thousandths(v[1]), Z: thousandths(v[2])}
-}
-
-func metres(v *pb.Millis) mgl32.Vec3 {
-	return mgl32.Vec3{float32(v.GetX()) / 1000, float32(v.GetY()) / 1000, float32(v.GetZ()) / 1000}
-}
-
 func parts(b *scene.Ball) [4]*mgl32.Vec3 {
 	return [...]*mgl32.Vec3{&b.Position, &b.Velocity, &b.Spin, &b.Rotation.V}
 }
@@ -41,15 +28,15 @@ func parts(b *scene.Ball) [4]*mgl32.Vec3 {
 func pack(ball int, c claim, b scene.Ball) *pb.PeerBall {
 	motion := make([]int32, 0, motionSize)
 	for _, v := range parts(&b) {
-		motion = append(motion, thousandths(v[0]), thousandths(v[1]), thousandths(v[2]))
+		motion = append(motion, scene.Thousandths(v[0]), scene.Thousandths(v[1]), scene.Thousandths(v[2]))
 	}
-	return &pb.PeerBall{Claim: c.wire(ball), Motion: append(motion, thousandths(b.Rotation.W))}
+	return &pb.PeerBall{Claim: c.wire(ball), Motion: append(motion, scene.Thousandths(b.Rotation.W))}
 }
 
 func unpack(packed *pb.PeerBall) (b scene.Ball) {
 	motion := packed.GetMotion()
 	for i, v := range parts(&b) {
-		*v = metres(&pb.Millis{X: motion[3*i], Y: motion[3*i+1], Z: motion[3*i+2]})
+		*v = scene.Metres(&pb.Millis{X: motion[3*i], Y: motion[3*i+1], Z: motion[3*i+2]})
 	}
 	b.Rotation.W = float32(motion[motionSize-1]) / 1000
 	b.Rotation = b.Rotation.Normalize()

@@ -1,10 +1,6 @@
 package rules
 
-import (
-	"math"
-
-	"github.com/tandem-vr/tandem/scene/internal/vec"
-)
+import "github.com/tandem-vr/tandem/scene/internal/vec"
 
 // trailTicks is how far back a grab or a shot is checked. It outlasts the
 // longest delay, 25 ticks, with a slow frame and a late input on top.
@@ -14,8 +10,7 @@ const trailTicks = 64
 type trail [trailTicks][3]int32
 
 func millimetres(p vec.Vec) [3]int32 {
-	round := func(x float64) int32 { return int32(math.Floor(vec.Mul(vec.Clamp(x, -1e6, 1e6), 1000) + 0.5)) }
-	return [3]int32{round(p.X), round(p.Y), round(p.Z)}
+	return [3]int32{vec.Thousandths(p.X), vec.Thousandths(p.Y), vec.Thousandths(p.Z)}
 }
 
 func (t *trail) record(tick uint64, p vec.Vec) { t[tick%trailTicks] = millimetres(p) }

@@ -33,6 +33,14 @@ func Clamp(x, low, high float64) float64 {
 	return low
 }
 
+// Thousandths rounds x, such as metres to millimetres. It limits x to 100,000 either way, and takes NaN as 0.
+func Thousandths(x float64) int32 {
+	if math.IsNaN(x) {
+		return 0
+	}
+	return int32(math.Round(Mul(Clamp(x, -1e5, 1e5), 1000)))
+}
+
 func (a Vec) Add(b Vec) Vec { return Vec{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
 func (a Vec) Sub(b Vec) Vec { return Vec{a.X - b.X, a.Y - b.Y, a.Z - b.Z} }
 func (a Vec) Neg() Vec      { return Vec{-a.X, -a.Y, -a.Z} }

@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -105,7 +106,7 @@ func (p *pair) takePlaces() error {
 	for range 5 {
 		p.pause(500 * time.Millisecond)
 		for who, place := range p.places {
-			p.send(who, &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: millis(place)}}})
+			p.send(who, &pb.Input{Action: &pb.Input_Teleport{Teleport: &pb.Teleport{To: scene.Millis(place)}}})
 		}
 		p.await(patience, placed)
 		if p.pause(300 * time.Millisecond); placed(0) && placed(1) {
@@ -262,8 +263,4 @@ func drawnAt(v *view.View, name string) mgl32.Vec3 {
 		}
 	}
 	return drawn
-}
-
-func millis(v mgl32.Vec3) *pb.Millis {
-	return &pb.Millis{X: int32(v.X() * 1000), Y: int32(v.Y() * 1000), Z: int32(v.Z() * 1000)}
 }

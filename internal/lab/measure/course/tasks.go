@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -15,7 +16,7 @@ import (
 const noticed = 0.005
 
 func (p *pair) walk(who int, velocity mgl32.Vec3) {
-	mm := millis(velocity)
+	mm := scene.Millis(velocity)
 	p.send(who, &pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: mm.GetX(), ZMmS: mm.GetZ()}}})
 }
 
@@ -24,13 +25,13 @@ func (p *pair) grab(who int, name string, offset mgl32.Vec3) {
 	v := &p.views[who]
 	thing := thingIn(v, name)
 	p.send(who, &pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
-		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(thing.ID), SeenTick: v.Tick, Position: millis(thing.Position.Add(offset).Sub(p.body(who, who))),
+		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(thing.ID), SeenTick: v.Tick, Position: scene.Millis(thing.Position.Add(offset).Sub(p.body(who, who))),
 	}}})
 }
 
 // hold moves a hand to a point of the world.
 func (p *pair) hold(who int, point mgl32.Vec3) {
-	p.send(who, &pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: millis(point.Sub(p.body(who, who)))}}})
+	p.send(who, &pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: pb.Hand_HAND_RIGHT, Position: scene.Millis(point.Sub(p.body(who, who)))}}})
 }
 
 func (p *pair) release(name string) {
@@ -84,7 +85,7 @@ func shooting(p *pair) {
 	p.pause(p.between(100, 400))
 	chest, acted := mgl32.Vec3{0, 1.2, 0}, time.Now()
 	p.send(0, &pb.Input{Action: &pb.Input_Shoot{Shoot: &pb.Shoot{
-		Hand: pb.Hand_HAND_RIGHT, SeenTick: p.views[0].Tick, Origin: millis(chest), Direction: millis(p.body(0, 1).Sub(p.body(0, 0))),
+		Hand: pb.Hand_HAND_RIGHT, SeenTick: p.views[0].Tick, Origin: scene.Millis(chest), Direction: scene.Millis(p.body(0, 1).Sub(p.body(0, 0))),
 	}}})
 	p.await(patience, func(who int) bool { return !p.since(acted, &p.shot)[who].IsZero() })
 	p.timed(0, acted, p.since(acted, &p.shot))

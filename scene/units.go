@@ -1,0 +1,22 @@
+package scene
+
+import (
+	"github.com/go-gl/mathgl/mgl32"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+)
+
+// Thousandths returns the whole number of thousandths nearest to x, which is how
+// inputs carry numbers. It limits x to 100,000 either way, and takes NaN as 0.
+func Thousandths(x float32) int32 { return vec.Thousandths(float64(x)) }
+
+// Millis returns a point or a velocity in the millimetres of an input.
+func Millis(metres mgl32.Vec3) *pb.Millis {
+	return &pb.Millis{X: Thousandths(metres[0]), Y: Thousandths(metres[1]), Z: Thousandths(metres[2])}
+}
+
+// Metres is the inverse of [Millis].
+func Metres(v *pb.Millis) mgl32.Vec3 {
+	return mgl32.Vec3{float32(v.GetX()) / 1000, float32(v.GetY()) / 1000, float32(v.GetZ()) / 1000}
+}
