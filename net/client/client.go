@@ -29,8 +29,15 @@ type Options struct {
 	// Simulation's zero value steps the world here. A client that follows is sent
 	// views instead, and one with none has no view, and no event but rumbles.
 	Simulation pb.Simulation
-	// An Observer takes no seat, and can only watch.
+	// An Observer takes no seat, and can only watch. Everyone sees it in [Status.Observers].
 	Observer bool
+	// Installation is a random key, of 16 bytes or more, that the program keeps between runs.
+	// With it, a player who joins again after a crash gets their own seat back. A room is
+	// shown only a value derived from the key and that room, so rooms cannot link people.
+	Installation []byte
+	// Waiting, unless nil, is called about once a second while the host has yet to
+	// let this player in. Join does not return meanwhile. It must not block.
+	Waiting func()
 }
 
 // Client is one player's place in a room.
@@ -45,6 +52,8 @@ type Client struct {
 	workers sync.WaitGroup
 	// progress is signalled whenever the client may have become ready.
 	progress signal
+	// waiting is signalled whenever the relay says that the host has yet to let this player in.
+	waiting signal
 
 	// Each has its own lock.
 	clock      roomClock
@@ -64,6 +73,7 @@ type Client struct {
 	outbox        replica.Outbox
 	status        Status
 	muted         []uint32
+	newKey        string
 	report        report
 	lab           lab
 	hasStatus     bool
@@ -80,7 +90,7 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	if err != nil {
 		return nil, &Error{Reason: ReasonInvite, Sentence: err.Error()}
 	}
-	c := &Client{options: options, invite: parsed, secret: make([]byte, 16), hooks: hooks.From(ctx), progress: newSignal()}
+	c := &Client{options: options, invite: parsed, secret: make([]byte, 16), hooks: hooks.From(ctx), progress: newSignal(), waiting: newSignal()}
 	_, _ = rand.Read(c.secret) // It never fails.
 	c.clock.local = c.hooks.Clock
 	c.releases.wake, c.simulation.wake, c.owning.wake = newSignal(), newSignal(), newSignal()
@@ -95,6 +105,11 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	for !c.ready() {
 		select {
 		case <-c.progress:
+			continue
+		case <-c.waiting:
+			if patience.Reset(joinTimeout); options.Waiting != nil {
+				options.Waiting()
+			}
 			continue
 		case <-c.ctx.Done():
 			err = c.Err()

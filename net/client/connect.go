@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -129,7 +130,8 @@ func (c *Client) hello(connection uint32) *pb.Hello {
 	}
 	return &pb.Hello{
 		Protocol: wire.Protocol, RulesVersion: scene.RulesVersion,
-		Room: c.invite.Room, Key: c.invite.Key, HostKey: c.invite.HostKey,
+		Room: c.invite.Room, Key: cmp.Or(c.newKey, c.invite.Key), HostKey: c.invite.HostKey,
+		Identity: c.invite.Identity(o.Installation), CanWait: true,
 		Name: o.Name, Colour: uint32(o.Colour.R)<<16 | uint32(o.Colour.G)<<8 | uint32(o.Colour.B),
 		Secret: c.secret, Connection: connection, Simulation: o.Simulation, Observer: o.Observer,
 	}

@@ -50,6 +50,11 @@ func (r *receiver) take(m *pb.ServerMessage, arrived int64) error {
 	if m.GetWelcome() != nil {
 		r.welcome(m.GetWelcome())
 	}
+	if !r.welcomed && m.GetWaiting() {
+		r.note(func(s *Status) { s.Problem = "Waiting for the host to let you in." })
+		r.waiting.raise()
+		return nil
+	}
 	if !r.welcomed {
 		return protocolError("a message", errors.New("it came before the welcome"))
 	}
@@ -114,7 +119,7 @@ func (r *receiver) welcome(w *pb.Welcome) {
 	r.outbox.Resume(w.GetSequence())
 	r.link = r.via
 	s := &r.status
-	s.Connected, s.Problem, s.Site, s.Host = true, "", w.GetSite(), w.GetHost()
+	s.Connected, s.Problem, s.Site, s.Host, s.PlayerHosted = true, "", w.GetSite(), w.GetHost(), w.GetPlayerHosted()
 	s.Following, s.Reconnections = r.mode == pb.Simulation_SIMULATION_FOLLOW, uint64(r.welcomes)
 	s.Behind = s.Behind && !s.Following
 	if r.welcomes++; r.welcomes > 1 {

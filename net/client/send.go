@@ -19,6 +19,7 @@ import (
 var (
 	errObserver   = errors.New("an observer can only watch")
 	errNotHost    = errors.New("only the room's host can do that")
+	errMuted      = errors.New("the host has muted you")
 	errRelaysOnly = errors.New("only a relay makes that input")
 	errOffline    = errors.New("the connection is down; try again when it is back")
 )
@@ -48,6 +49,9 @@ func (c *Client) sendOrdered(input *pb.Input) error {
 	defer c.mu.Unlock()
 	if input.GetHost() != nil && !c.status.Host {
 		return errNotHost
+	}
+	if input.GetChat() != nil && slices.Contains(c.muted, c.me.Load()) {
+		return errMuted
 	}
 	now := c.Now()
 	sequence, err := c.outbox.Add(input, now)
@@ -104,11 +108,6 @@ func (c *Client) stream(message *pb.ClientMessage) {
 	if len(c.link.queue) >= streamShare || !c.link.send(message) {
 		c.status.Dropped++
 	}
-}
-
-// Moderate kicks, mutes or unmutes a player. It needs the host's rights.
-func (c *Client) Moderate(player view.PlayerID, action pb.Moderation) error {
-	return c.asHost(&pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: uint32(player), Action: action}}})
 }
 
 func (c *Client) asHost(message *pb.ClientMessage) error {

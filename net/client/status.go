@@ -19,6 +19,15 @@ type Status struct {
 	Conditions *pb.Conditions
 	// Host is true if this player has the host's rights.
 	Host bool
+	// PlayerHosted is true if the relay runs in the host's app, and stops with it.
+	PlayerHosted bool
+	// A Locked room refuses newcomers. In one with a WaitingRoom, they wait until the host lets them in.
+	Locked, WaitingRoom bool
+	// Observers hear the room without a seat. Waiting, which only a host is told, ask
+	// to be let in. Neither slice may be changed.
+	Observers, Waiting []Visitor
+	// Banned counts, for a host, those who were kicked and may not come back.
+	Banned int
 	// Following is true if the arbiter simulates for this client.
 	Following bool
 	// Behind is true while this machine cannot step the world as fast as it runs.
@@ -56,7 +65,7 @@ type PlayerStatus struct {
 	ID view.PlayerID
 	// Receive is from their stamp to arrival here, and Handle to being handed to the app.
 	Receive, Handle time.Duration
-	// Muted is the host's doing.
+	// Muted is the host's doing, and covers voice and chat.
 	Muted bool
 }
 
@@ -92,6 +101,7 @@ func (c *Client) takeStatus(room *pb.RoomStatus) {
 	s.SetDelay = clock.Duration(int64(room.GetSetDelayUs()))
 	s.NeededDelay = clock.Duration(int64(room.GetNeededDelayUs()))
 	c.muted, c.hasStatus = room.GetMuted(), true
+	c.takeAccess(room)
 	c.takeConditions(room.GetConditions())
 	c.progress.raise()
 }

@@ -65,6 +65,8 @@ type Config struct {
 	Advertise []string
 	// Data is the folder that keeps rooms and keys between runs. If empty, nothing is kept.
 	Data string
+	// PlayerHosted says that the relay runs in its host's app. When it stops, guests are told that the host left.
+	PlayerHosted bool
 
 	// World is a built-in world or a TOML file. The default is "park".
 	World string

@@ -64,7 +64,7 @@ func (r *Room) attend() {
 		attendance.Leaving = append(attendance.Leaving, g.token)
 	}
 	for _, m := range r.moderations {
-		attendance.Moderations = append(attendance.Moderations, m.Moderate)
+		attendance.Commands = append(attendance.Commands, &rpb.Command{Player: m.GetPlayer(), Action: m.GetAction()})
 	}
 	r.sendToArbiter(&rpb.Envelope{Body: &rpb.Envelope_Attendance{Attendance: attendance}})
 }

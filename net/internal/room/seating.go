@@ -102,7 +102,7 @@ func (r *Room) gatherWishes() wishes {
 		for _, token := range m.GetLeaving() {
 			w.leaving[string(token)] = true
 		}
-		for _, moderation := range m.GetModerations() {
+		for _, moderation := range m.GetCommands() {
 			if w.moderations[moderation.GetPlayer()] != pb.Moderation_MODERATION_KICK {
 				w.moderations[moderation.GetPlayer()] = moderation.GetAction()
 			}

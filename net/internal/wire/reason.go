@@ -19,6 +19,7 @@ const (
 	NoRoom     Reason = "no-room"
 	WrongKey   Reason = "wrong-key"
 	Full       Reason = "full"
+	Locked     Reason = "locked"
 	Kicked     Reason = "kicked"
 	Replaced   Reason = "replaced"
 	Left       Reason = "left"
@@ -29,6 +30,7 @@ const (
 const (
 	Busy        Reason = "busy"
 	Draining    Reason = "draining"
+	HostLeft    Reason = "host-left"
 	Unavailable Reason = "unavailable"
 	Behind      Reason = "behind"
 	Silent      Reason = "silent"
@@ -38,7 +40,7 @@ const (
 // Retry says whether a client should connect again.
 func (r Reason) Retry() bool {
 	switch r {
-	case Busy, Draining, Unavailable, Behind, Silent, SeatLost:
+	case Busy, Draining, HostLeft, Unavailable, Behind, Silent, SeatLost:
 		return true
 	}
 	return false

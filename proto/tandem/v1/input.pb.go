@@ -780,10 +780,12 @@ func (*Leave) Descriptor() ([]byte, []int) {
 }
 
 // Presence says that a player's connection dropped or came back. A player who
-// is away keeps their place, stands still and holds nothing.
+// is away keeps their place and stands still.
 type Presence struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Away          bool                   `protobuf:"varint,1,opt,name=away,proto3" json:"away,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Away  bool                   `protobuf:"varint,1,opt,name=away,proto3" json:"away,omitempty"`
+	// They keep what they hold, for now. Without this, a player who is away lets go.
+	Holding       bool `protobuf:"varint,2,opt,name=holding,proto3" json:"holding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -821,6 +823,13 @@ func (*Presence) Descriptor() ([]byte, []int) {
 func (x *Presence) GetAway() bool {
 	if x != nil {
 		return x.Away
+	}
+	return false
+}
+
+func (x *Presence) GetHolding() bool {
+	if x != nil {
+		return x.Holding
 	}
 	return false
 }
@@ -1658,9 +1667,10 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06colour\x18\x02 \x01(\rR\x06colour\x12\x12\n" +
 	"\x04site\x18\x03 \x01(\tR\x04site\"\a\n" +
-	"\x05Leave\"\x1e\n" +
+	"\x05Leave\"8\n" +
 	"\bPresence\x12\x12\n" +
-	"\x04away\x18\x01 \x01(\bR\x04away\"5\n" +
+	"\x04away\x18\x01 \x01(\bR\x04away\x12\x18\n" +
+	"\aholding\x18\x02 \x01(\bR\aholding\"5\n" +
 	"\x04Host\x12-\n" +
 	"\x06action\x18\x01 \x01(\x0e2\x15.tandem.v1.HostActionR\x06action\"2\n" +
 	"\x04Walk\x12\x14\n" +

@@ -136,24 +136,51 @@ type Moderation int32
 
 const (
 	Moderation_MODERATION_UNSPECIFIED Moderation = 0
-	Moderation_MODERATION_KICK        Moderation = 1
-	Moderation_MODERATION_MUTE        Moderation = 2
-	Moderation_MODERATION_UNMUTE      Moderation = 3
+	// Removes and bans a player or a visitor, and opens the waiting room.
+	Moderation_MODERATION_KICK Moderation = 1
+	// Silences a player's voice and chat.
+	Moderation_MODERATION_MUTE   Moderation = 2
+	Moderation_MODERATION_UNMUTE Moderation = 3
+	// Lets in a visitor who waits.
+	Moderation_MODERATION_ADMIT Moderation = 4
+	// The rest act on the whole room.
+	Moderation_MODERATION_LOCK             Moderation = 5
+	Moderation_MODERATION_UNLOCK           Moderation = 6
+	Moderation_MODERATION_WAITING_ROOM_ON  Moderation = 7
+	Moderation_MODERATION_WAITING_ROOM_OFF Moderation = 8
+	// Earlier invites stop working, except for those who are inside.
+	Moderation_MODERATION_NEW_INVITE Moderation = 9
+	// Forgets every ban.
+	Moderation_MODERATION_UNBAN_ALL Moderation = 10
 )
 
 // Enum value maps for Moderation.
 var (
 	Moderation_name = map[int32]string{
-		0: "MODERATION_UNSPECIFIED",
-		1: "MODERATION_KICK",
-		2: "MODERATION_MUTE",
-		3: "MODERATION_UNMUTE",
+		0:  "MODERATION_UNSPECIFIED",
+		1:  "MODERATION_KICK",
+		2:  "MODERATION_MUTE",
+		3:  "MODERATION_UNMUTE",
+		4:  "MODERATION_ADMIT",
+		5:  "MODERATION_LOCK",
+		6:  "MODERATION_UNLOCK",
+		7:  "MODERATION_WAITING_ROOM_ON",
+		8:  "MODERATION_WAITING_ROOM_OFF",
+		9:  "MODERATION_NEW_INVITE",
+		10: "MODERATION_UNBAN_ALL",
 	}
 	Moderation_value = map[string]int32{
-		"MODERATION_UNSPECIFIED": 0,
-		"MODERATION_KICK":        1,
-		"MODERATION_MUTE":        2,
-		"MODERATION_UNMUTE":      3,
+		"MODERATION_UNSPECIFIED":      0,
+		"MODERATION_KICK":             1,
+		"MODERATION_MUTE":             2,
+		"MODERATION_UNMUTE":           3,
+		"MODERATION_ADMIT":            4,
+		"MODERATION_LOCK":             5,
+		"MODERATION_UNLOCK":           6,
+		"MODERATION_WAITING_ROOM_ON":  7,
+		"MODERATION_WAITING_ROOM_OFF": 8,
+		"MODERATION_NEW_INVITE":       9,
+		"MODERATION_UNBAN_ALL":        10,
 	}
 )
 
@@ -444,8 +471,10 @@ type ServerMessage struct {
 	// In the model relay-held: rumbles that are due now, ahead of their frame.
 	Cues []*OrderedInput `protobuf:"bytes,9,rep,name=cues,proto3" json:"cues,omitempty"`
 	// For a follower: encoded Moments.
-	Views         [][]byte  `protobuf:"bytes,10,rep,name=views,proto3" json:"views,omitempty"`
-	Updates       []*Update `protobuf:"bytes,11,rep,name=updates,proto3" json:"updates,omitempty"`
+	Views   [][]byte  `protobuf:"bytes,10,rep,name=views,proto3" json:"views,omitempty"`
+	Updates []*Update `protobuf:"bytes,11,rep,name=updates,proto3" json:"updates,omitempty"`
+	// Before the welcome, once a second, to a client that can wait: the host has yet to let it in.
+	Waiting       bool `protobuf:"varint,12,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -557,6 +586,13 @@ func (x *ServerMessage) GetUpdates() []*Update {
 	return nil
 }
 
+func (x *ServerMessage) GetWaiting() bool {
+	if x != nil {
+		return x.Waiting
+	}
+	return false
+}
+
 type Hello struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Protocol uint32                 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
@@ -570,10 +606,15 @@ type Hello struct {
 	Connection   uint32     `protobuf:"varint,7,opt,name=connection,proto3" json:"connection,omitempty"`
 	RulesVersion uint32     `protobuf:"varint,8,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
 	Simulation   Simulation `protobuf:"varint,9,opt,name=simulation,proto3,enum=tandem.v1.Simulation" json:"simulation,omitempty"`
-	// An observer takes no seat, and sends no inputs, poses or voice.
+	// An observer takes no seat, and sends no inputs, poses or voice. It is listed in RoomStatus.
 	Observer bool `protobuf:"varint,10,opt,name=observer,proto3" json:"observer,omitempty"`
 	// Proves the host's rights.
-	HostKey       string `protobuf:"bytes,11,opt,name=host_key,json=hostKey,proto3" json:"host_key,omitempty"`
+	HostKey string `protobuf:"bytes,11,opt,name=host_key,json=hostKey,proto3" json:"host_key,omitempty"`
+	// Empty, or 16 bytes that are the same whenever this installation joins this room, and
+	// differ from room to room. With a new secret, they resume a seat that is away.
+	Identity []byte `protobuf:"bytes,12,opt,name=identity,proto3" json:"identity,omitempty"`
+	// The client understands ServerMessage.waiting.
+	CanWait       bool `protobuf:"varint,13,opt,name=can_wait,json=canWait,proto3" json:"can_wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -685,6 +726,20 @@ func (x *Hello) GetHostKey() string {
 	return ""
 }
 
+func (x *Hello) GetIdentity() []byte {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+func (x *Hello) GetCanWait() bool {
+	if x != nil {
+		return x.CanWait
+	}
+	return false
+}
+
 // Welcome is followed by the world, a snapshot and the frames since, as far as
 // the simulation needs them, and by a RoomStatus.
 type Welcome struct {
@@ -698,7 +753,9 @@ type Welcome struct {
 	Simulation Simulation `protobuf:"varint,4,opt,name=simulation,proto3,enum=tandem.v1.Simulation" json:"simulation,omitempty"`
 	Host       bool       `protobuf:"varint,5,opt,name=host,proto3" json:"host,omitempty"`
 	// host:port of other relays that serve this room.
-	Relays        []string `protobuf:"bytes,6,rep,name=relays,proto3" json:"relays,omitempty"`
+	Relays []string `protobuf:"bytes,6,rep,name=relays,proto3" json:"relays,omitempty"`
+	// The relay runs in its host's app, so it stops when the host leaves.
+	PlayerHosted  bool `protobuf:"varint,7,opt,name=player_hosted,json=playerHosted,proto3" json:"player_hosted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -773,6 +830,13 @@ func (x *Welcome) GetRelays() []string {
 		return x.Relays
 	}
 	return nil
+}
+
+func (x *Welcome) GetPlayerHosted() bool {
+	if x != nil {
+		return x.PlayerHosted
+	}
+	return false
 }
 
 // Part is one piece of something too large for one message. Pieces come in order.
@@ -1363,7 +1427,19 @@ type RoomStatus struct {
 	// Why no frames are coming, as a sentence; empty while they are.
 	Stalled string `protobuf:"bytes,8,opt,name=stalled,proto3" json:"stalled,omitempty"`
 	// What the host has set, if anything.
-	Conditions    *Conditions `protobuf:"bytes,9,opt,name=conditions,proto3" json:"conditions,omitempty"`
+	Conditions *Conditions `protobuf:"bytes,9,opt,name=conditions,proto3" json:"conditions,omitempty"`
+	// Who listens without a seat.
+	Observers []*Visitor `protobuf:"bytes,10,rep,name=observers,proto3" json:"observers,omitempty"`
+	// For a host: who waits to be let in, the earliest first.
+	Waiting []*Visitor `protobuf:"bytes,11,rep,name=waiting,proto3" json:"waiting,omitempty"`
+	// Newcomers are refused.
+	Locked bool `protobuf:"varint,12,opt,name=locked,proto3" json:"locked,omitempty"`
+	// Newcomers wait until the host lets them in.
+	WaitingRoom bool `protobuf:"varint,13,opt,name=waiting_room,json=waitingRoom,proto3" json:"waiting_room,omitempty"`
+	// For a host: how many have been kicked and may not come back.
+	Banned uint32 `protobuf:"varint,14,opt,name=banned,proto3" json:"banned,omitempty"`
+	// The key of the room's invite, if the host has issued a new one.
+	Key           string `protobuf:"bytes,15,opt,name=key,proto3" json:"key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1461,6 +1537,111 @@ func (x *RoomStatus) GetConditions() *Conditions {
 	return nil
 }
 
+func (x *RoomStatus) GetObservers() []*Visitor {
+	if x != nil {
+		return x.Observers
+	}
+	return nil
+}
+
+func (x *RoomStatus) GetWaiting() []*Visitor {
+	if x != nil {
+		return x.Waiting
+	}
+	return nil
+}
+
+func (x *RoomStatus) GetLocked() bool {
+	if x != nil {
+		return x.Locked
+	}
+	return false
+}
+
+func (x *RoomStatus) GetWaitingRoom() bool {
+	if x != nil {
+		return x.WaitingRoom
+	}
+	return false
+}
+
+func (x *RoomStatus) GetBanned() uint32 {
+	if x != nil {
+		return x.Banned
+	}
+	return 0
+}
+
+func (x *RoomStatus) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+// Visitor is a client without a seat: an observer, or one who waits to be let in.
+type Visitor struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Above 65535, so that Moderate can name a player or a visitor.
+	Id uint32 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// An observer's may be empty.
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Observer      bool   `protobuf:"varint,3,opt,name=observer,proto3" json:"observer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Visitor) Reset() {
+	*x = Visitor{}
+	mi := &file_tandem_v1_wire_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Visitor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Visitor) ProtoMessage() {}
+
+func (x *Visitor) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_wire_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Visitor.ProtoReflect.Descriptor instead.
+func (*Visitor) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Visitor) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Visitor) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Visitor) GetObserver() bool {
+	if x != nil {
+		return x.Observer
+	}
+	return false
+}
+
 // Voice is one Opus packet.
 type Voice struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1476,7 +1657,7 @@ type Voice struct {
 
 func (x *Voice) Reset() {
 	*x = Voice{}
-	mi := &file_tandem_v1_wire_proto_msgTypes[14]
+	mi := &file_tandem_v1_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1488,7 +1669,7 @@ func (x *Voice) String() string {
 func (*Voice) ProtoMessage() {}
 
 func (x *Voice) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_wire_proto_msgTypes[14]
+	mi := &file_tandem_v1_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1501,7 +1682,7 @@ func (x *Voice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Voice.ProtoReflect.Descriptor instead.
 func (*Voice) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{14}
+	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Voice) GetPlayer() uint32 {
@@ -1534,16 +1715,17 @@ func (x *Voice) GetOpus() []byte {
 
 // Moderate is for the host alone.
 type Moderate struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Player        uint32                 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
-	Action        Moderation             `protobuf:"varint,2,opt,name=action,proto3,enum=tandem.v1.Moderation" json:"action,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A player or a visitor; 0 for an action on the whole room.
+	Player        uint32     `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
+	Action        Moderation `protobuf:"varint,2,opt,name=action,proto3,enum=tandem.v1.Moderation" json:"action,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Moderate) Reset() {
 	*x = Moderate{}
-	mi := &file_tandem_v1_wire_proto_msgTypes[15]
+	mi := &file_tandem_v1_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1555,7 +1737,7 @@ func (x *Moderate) String() string {
 func (*Moderate) ProtoMessage() {}
 
 func (x *Moderate) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_wire_proto_msgTypes[15]
+	mi := &file_tandem_v1_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1568,7 +1750,7 @@ func (x *Moderate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Moderate.ProtoReflect.Descriptor instead.
 func (*Moderate) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{15}
+	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Moderate) GetPlayer() uint32 {
@@ -1594,7 +1776,7 @@ type Goodbye struct {
 
 func (x *Goodbye) Reset() {
 	*x = Goodbye{}
-	mi := &file_tandem_v1_wire_proto_msgTypes[16]
+	mi := &file_tandem_v1_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1606,7 +1788,7 @@ func (x *Goodbye) String() string {
 func (*Goodbye) ProtoMessage() {}
 
 func (x *Goodbye) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_wire_proto_msgTypes[16]
+	mi := &file_tandem_v1_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1619,7 +1801,7 @@ func (x *Goodbye) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Goodbye.ProtoReflect.Descriptor instead.
 func (*Goodbye) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{16}
+	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{17}
 }
 
 var File_tandem_v1_wire_proto protoreflect.FileDescriptor
@@ -1643,7 +1825,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"conditions\x18\v \x01(\v2\x15.tandem.v1.ConditionsH\x00R\n" +
 	"conditions\x12+\n" +
 	"\x06update\x18\f \x01(\v2\x11.tandem.v1.UpdateH\x00R\x06updateB\x06\n" +
-	"\x04body\"\xbc\x03\n" +
+	"\x04body\"\xd6\x03\n" +
 	"\rServerMessage\x12\x14\n" +
 	"\x05poses\x18\x01 \x03(\fR\x05poses\x12(\n" +
 	"\x06frames\x18\x02 \x03(\v2\x10.tandem.v1.FrameR\x06frames\x12(\n" +
@@ -1656,7 +1838,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x04cues\x18\t \x03(\v2\x17.tandem.v1.OrderedInputR\x04cues\x12\x14\n" +
 	"\x05views\x18\n" +
 	" \x03(\fR\x05views\x12+\n" +
-	"\aupdates\x18\v \x03(\v2\x11.tandem.v1.UpdateR\aupdates\"\xc0\x02\n" +
+	"\aupdates\x18\v \x03(\v2\x11.tandem.v1.UpdateR\aupdates\x12\x18\n" +
+	"\awaiting\x18\f \x01(\bR\awaiting\"\xf7\x02\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12\x10\n" +
@@ -1673,7 +1856,9 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"simulation\x12\x1a\n" +
 	"\bobserver\x18\n" +
 	" \x01(\bR\bobserver\x12\x19\n" +
-	"\bhost_key\x18\v \x01(\tR\ahostKey\"\xb4\x01\n" +
+	"\bhost_key\x18\v \x01(\tR\ahostKey\x12\x1a\n" +
+	"\bidentity\x18\f \x01(\fR\bidentity\x12\x19\n" +
+	"\bcan_wait\x18\r \x01(\bR\acanWait\"\xd9\x01\n" +
 	"\aWelcome\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x12\n" +
 	"\x04site\x18\x02 \x01(\tR\x04site\x12\x1a\n" +
@@ -1682,7 +1867,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"simulation\x18\x04 \x01(\x0e2\x15.tandem.v1.SimulationR\n" +
 	"simulation\x12\x12\n" +
 	"\x04host\x18\x05 \x01(\bR\x04host\x12\x16\n" +
-	"\x06relays\x18\x06 \x03(\tR\x06relays\"\xb7\x01\n" +
+	"\x06relays\x18\x06 \x03(\tR\x06relays\x12#\n" +
+	"\rplayer_hosted\x18\a \x01(\bR\fplayerHosted\"\xb7\x01\n" +
 	"\x04Part\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.tandem.v1.PartKindR\x04kind\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\x12\x14\n" +
@@ -1722,7 +1908,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"frameAgeUs\x12\x16\n" +
 	"\x06frames\x18\x02 \x01(\rR\x06frames\x12\x1f\n" +
 	"\vlate_frames\x18\x03 \x01(\rR\n" +
-	"lateFrames\"\xa0\x02\n" +
+	"lateFrames\"\xe5\x03\n" +
 	"\n" +
 	"RoomStatus\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -1736,7 +1922,18 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\astalled\x18\b \x01(\tR\astalled\x125\n" +
 	"\n" +
 	"conditions\x18\t \x01(\v2\x15.tandem.v1.ConditionsR\n" +
-	"conditions\"j\n" +
+	"conditions\x120\n" +
+	"\tobservers\x18\n" +
+	" \x03(\v2\x12.tandem.v1.VisitorR\tobservers\x12,\n" +
+	"\awaiting\x18\v \x03(\v2\x12.tandem.v1.VisitorR\awaiting\x12\x16\n" +
+	"\x06locked\x18\f \x01(\bR\x06locked\x12!\n" +
+	"\fwaiting_room\x18\r \x01(\bR\vwaitingRoom\x12\x16\n" +
+	"\x06banned\x18\x0e \x01(\rR\x06banned\x12\x10\n" +
+	"\x03key\x18\x0f \x01(\tR\x03key\"I\n" +
+	"\aVisitor\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
+	"\bobserver\x18\x03 \x01(\bR\bobserver\"j\n" +
 	"\x05Voice\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequence\x12\x19\n" +
@@ -1754,13 +1951,21 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\bPartKind\x12\x19\n" +
 	"\x15PART_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fPART_KIND_WORLD\x10\x01\x12\x16\n" +
-	"\x12PART_KIND_SNAPSHOT\x10\x02*i\n" +
+	"\x12PART_KIND_SNAPSHOT\x10\x02*\xa1\x02\n" +
 	"\n" +
 	"Moderation\x12\x1a\n" +
 	"\x16MODERATION_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fMODERATION_KICK\x10\x01\x12\x13\n" +
 	"\x0fMODERATION_MUTE\x10\x02\x12\x15\n" +
-	"\x11MODERATION_UNMUTE\x10\x03B6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
+	"\x11MODERATION_UNMUTE\x10\x03\x12\x14\n" +
+	"\x10MODERATION_ADMIT\x10\x04\x12\x13\n" +
+	"\x0fMODERATION_LOCK\x10\x05\x12\x15\n" +
+	"\x11MODERATION_UNLOCK\x10\x06\x12\x1e\n" +
+	"\x1aMODERATION_WAITING_ROOM_ON\x10\a\x12\x1f\n" +
+	"\x1bMODERATION_WAITING_ROOM_OFF\x10\b\x12\x19\n" +
+	"\x15MODERATION_NEW_INVITE\x10\t\x12\x18\n" +
+	"\x14MODERATION_UNBAN_ALL\x10\n" +
+	"B6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
 
 var (
 	file_tandem_v1_wire_proto_rawDescOnce sync.Once
@@ -1775,7 +1980,7 @@ func file_tandem_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_tandem_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_tandem_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_tandem_v1_wire_proto_goTypes = []any{
 	(Simulation)(0),       // 0: tandem.v1.Simulation
 	(PartKind)(0),         // 1: tandem.v1.PartKind
@@ -1794,46 +1999,49 @@ var file_tandem_v1_wire_proto_goTypes = []any{
 	(*Pong)(nil),          // 14: tandem.v1.Pong
 	(*Report)(nil),        // 15: tandem.v1.Report
 	(*RoomStatus)(nil),    // 16: tandem.v1.RoomStatus
-	(*Voice)(nil),         // 17: tandem.v1.Voice
-	(*Moderate)(nil),      // 18: tandem.v1.Moderate
-	(*Goodbye)(nil),       // 19: tandem.v1.Goodbye
-	(*Conditions)(nil),    // 20: tandem.v1.Conditions
-	(*Update)(nil),        // 21: tandem.v1.Update
-	(*OrderedInput)(nil),  // 22: tandem.v1.OrderedInput
+	(*Visitor)(nil),       // 17: tandem.v1.Visitor
+	(*Voice)(nil),         // 18: tandem.v1.Voice
+	(*Moderate)(nil),      // 19: tandem.v1.Moderate
+	(*Goodbye)(nil),       // 20: tandem.v1.Goodbye
+	(*Conditions)(nil),    // 21: tandem.v1.Conditions
+	(*Update)(nil),        // 22: tandem.v1.Update
+	(*OrderedInput)(nil),  // 23: tandem.v1.OrderedInput
 }
 var file_tandem_v1_wire_proto_depIdxs = []int32{
 	8,  // 0: tandem.v1.ClientMessage.inputs:type_name -> tandem.v1.Inputs
 	13, // 1: tandem.v1.ClientMessage.ping:type_name -> tandem.v1.Ping
-	17, // 2: tandem.v1.ClientMessage.voice:type_name -> tandem.v1.Voice
+	18, // 2: tandem.v1.ClientMessage.voice:type_name -> tandem.v1.Voice
 	5,  // 3: tandem.v1.ClientMessage.hello:type_name -> tandem.v1.Hello
 	11, // 4: tandem.v1.ClientMessage.fetch:type_name -> tandem.v1.Fetch
 	12, // 5: tandem.v1.ClientMessage.reload:type_name -> tandem.v1.Reload
 	15, // 6: tandem.v1.ClientMessage.report:type_name -> tandem.v1.Report
-	18, // 7: tandem.v1.ClientMessage.moderate:type_name -> tandem.v1.Moderate
-	19, // 8: tandem.v1.ClientMessage.goodbye:type_name -> tandem.v1.Goodbye
-	20, // 9: tandem.v1.ClientMessage.conditions:type_name -> tandem.v1.Conditions
-	21, // 10: tandem.v1.ClientMessage.update:type_name -> tandem.v1.Update
+	19, // 7: tandem.v1.ClientMessage.moderate:type_name -> tandem.v1.Moderate
+	20, // 8: tandem.v1.ClientMessage.goodbye:type_name -> tandem.v1.Goodbye
+	21, // 9: tandem.v1.ClientMessage.conditions:type_name -> tandem.v1.Conditions
+	22, // 10: tandem.v1.ClientMessage.update:type_name -> tandem.v1.Update
 	9,  // 11: tandem.v1.ServerMessage.frames:type_name -> tandem.v1.Frame
-	17, // 12: tandem.v1.ServerMessage.voices:type_name -> tandem.v1.Voice
+	18, // 12: tandem.v1.ServerMessage.voices:type_name -> tandem.v1.Voice
 	10, // 13: tandem.v1.ServerMessage.checks:type_name -> tandem.v1.Check
 	14, // 14: tandem.v1.ServerMessage.pong:type_name -> tandem.v1.Pong
 	6,  // 15: tandem.v1.ServerMessage.welcome:type_name -> tandem.v1.Welcome
 	7,  // 16: tandem.v1.ServerMessage.parts:type_name -> tandem.v1.Part
 	16, // 17: tandem.v1.ServerMessage.status:type_name -> tandem.v1.RoomStatus
-	22, // 18: tandem.v1.ServerMessage.cues:type_name -> tandem.v1.OrderedInput
-	21, // 19: tandem.v1.ServerMessage.updates:type_name -> tandem.v1.Update
+	23, // 18: tandem.v1.ServerMessage.cues:type_name -> tandem.v1.OrderedInput
+	22, // 19: tandem.v1.ServerMessage.updates:type_name -> tandem.v1.Update
 	0,  // 20: tandem.v1.Hello.simulation:type_name -> tandem.v1.Simulation
 	0,  // 21: tandem.v1.Welcome.simulation:type_name -> tandem.v1.Simulation
 	1,  // 22: tandem.v1.Part.kind:type_name -> tandem.v1.PartKind
-	22, // 23: tandem.v1.Inputs.inputs:type_name -> tandem.v1.OrderedInput
-	22, // 24: tandem.v1.Frame.inputs:type_name -> tandem.v1.OrderedInput
-	20, // 25: tandem.v1.RoomStatus.conditions:type_name -> tandem.v1.Conditions
-	2,  // 26: tandem.v1.Moderate.action:type_name -> tandem.v1.Moderation
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	23, // 23: tandem.v1.Inputs.inputs:type_name -> tandem.v1.OrderedInput
+	23, // 24: tandem.v1.Frame.inputs:type_name -> tandem.v1.OrderedInput
+	21, // 25: tandem.v1.RoomStatus.conditions:type_name -> tandem.v1.Conditions
+	17, // 26: tandem.v1.RoomStatus.observers:type_name -> tandem.v1.Visitor
+	17, // 27: tandem.v1.RoomStatus.waiting:type_name -> tandem.v1.Visitor
+	2,  // 28: tandem.v1.Moderate.action:type_name -> tandem.v1.Moderation
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_wire_proto_init() }
@@ -1864,7 +2072,7 @@ func file_tandem_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_wire_proto_rawDesc), len(file_tandem_v1_wire_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

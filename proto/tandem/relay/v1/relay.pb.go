@@ -460,7 +460,10 @@ type Entry struct {
 	// No frame follows until somebody joins.
 	Rest bool `protobuf:"varint,5,opt,name=rest,proto3" json:"rest,omitempty"`
 	// Set if they changed.
-	Conditions    *v1.Conditions `protobuf:"bytes,6,opt,name=conditions,proto3" json:"conditions,omitempty"`
+	Conditions *v1.Conditions `protobuf:"bytes,6,opt,name=conditions,proto3" json:"conditions,omitempty"`
+	Commands   []*Command     `protobuf:"bytes,7,rep,name=commands,proto3" json:"commands,omitempty"`
+	// Set if they changed.
+	Visitors      *Visitors `protobuf:"bytes,8,opt,name=visitors,proto3" json:"visitors,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -537,6 +540,218 @@ func (x *Entry) GetConditions() *v1.Conditions {
 	return nil
 }
 
+func (x *Entry) GetCommands() []*Command {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
+func (x *Entry) GetVisitors() *Visitors {
+	if x != nil {
+		return x.Visitors
+	}
+	return nil
+}
+
+// Command is a host's Moderate. Its id lets the arbiter carry it out once, however often it is sent.
+type Command struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Player        uint32                 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
+	Action        v1.Moderation          `protobuf:"varint,2,opt,name=action,proto3,enum=tandem.v1.Moderation" json:"action,omitempty"`
+	Id            uint64                 `protobuf:"fixed64,3,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Command) Reset() {
+	*x = Command{}
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Command) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Command) ProtoMessage() {}
+
+func (x *Command) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Command.ProtoReflect.Descriptor instead.
+func (*Command) Descriptor() ([]byte, []int) {
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Command) GetPlayer() uint32 {
+	if x != nil {
+		return x.Player
+	}
+	return 0
+}
+
+func (x *Command) GetAction() v1.Moderation {
+	if x != nil {
+		return x.Action
+	}
+	return v1.Moderation(0)
+}
+
+func (x *Command) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+type Visitors struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	All           []*Visitor             `protobuf:"bytes,1,rep,name=all,proto3" json:"all,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Visitors) Reset() {
+	*x = Visitors{}
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Visitors) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Visitors) ProtoMessage() {}
+
+func (x *Visitors) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Visitors.ProtoReflect.Descriptor instead.
+func (*Visitors) Descriptor() ([]byte, []int) {
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Visitors) GetAll() []*Visitor {
+	if x != nil {
+		return x.All
+	}
+	return nil
+}
+
+// Visitor is an observer, or a newcomer who waits to be let in.
+type Visitor struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Token         []byte                 `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	Identity      []byte                 `protobuf:"bytes,3,opt,name=identity,proto3" json:"identity,omitempty"`
+	Name          string                 `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	Site          string                 `protobuf:"bytes,5,opt,name=site,proto3" json:"site,omitempty"`
+	Observer      bool                   `protobuf:"varint,6,opt,name=observer,proto3" json:"observer,omitempty"`
+	Waiting       bool                   `protobuf:"varint,7,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Visitor) Reset() {
+	*x = Visitor{}
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Visitor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Visitor) ProtoMessage() {}
+
+func (x *Visitor) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Visitor.ProtoReflect.Descriptor instead.
+func (*Visitor) Descriptor() ([]byte, []int) {
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Visitor) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Visitor) GetToken() []byte {
+	if x != nil {
+		return x.Token
+	}
+	return nil
+}
+
+func (x *Visitor) GetIdentity() []byte {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+func (x *Visitor) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Visitor) GetSite() string {
+	if x != nil {
+		return x.Site
+	}
+	return ""
+}
+
+func (x *Visitor) GetObserver() bool {
+	if x != nil {
+		return x.Observer
+	}
+	return false
+}
+
+func (x *Visitor) GetWaiting() bool {
+	if x != nil {
+		return x.Waiting
+	}
+	return false
+}
+
 type Seat struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Player uint32                 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
@@ -550,14 +765,18 @@ type Seat struct {
 	AwaySinceUs int64  `protobuf:"varint,8,opt,name=away_since_us,json=awaySinceUs,proto3" json:"away_since_us,omitempty"`
 	Muted       bool   `protobuf:"varint,9,opt,name=muted,proto3" json:"muted,omitempty"`
 	// The player's last input in the order. Kept in a Roster alone.
-	Sequence      uint64 `protobuf:"varint,10,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Sequence uint64 `protobuf:"varint,10,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	// A hash of the installation's identity, if the client gave one.
+	Identity []byte `protobuf:"bytes,11,opt,name=identity,proto3" json:"identity,omitempty"`
+	// The player has been away so briefly that they still have what they hold.
+	Holding       bool `protobuf:"varint,12,opt,name=holding,proto3" json:"holding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[3]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -569,7 +788,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[3]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -582,7 +801,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{3}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Seat) GetPlayer() uint32 {
@@ -655,19 +874,47 @@ func (x *Seat) GetSequence() uint64 {
 	return 0
 }
 
+func (x *Seat) GetIdentity() []byte {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+func (x *Seat) GetHolding() bool {
+	if x != nil {
+		return x.Holding
+	}
+	return false
+}
+
 type Roster struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seats         []*Seat                `protobuf:"bytes,1,rep,name=seats,proto3" json:"seats,omitempty"`
-	Banned        [][]byte               `protobuf:"bytes,2,rep,name=banned,proto3" json:"banned,omitempty"`
-	LastPlayer    uint32                 `protobuf:"varint,3,opt,name=last_player,json=lastPlayer,proto3" json:"last_player,omitempty"`
-	Conditions    *v1.Conditions         `protobuf:"bytes,4,opt,name=conditions,proto3" json:"conditions,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Seats []*Seat                `protobuf:"bytes,1,rep,name=seats,proto3" json:"seats,omitempty"`
+	// The tokens and identities of those who were kicked.
+	Banned      [][]byte       `protobuf:"bytes,2,rep,name=banned,proto3" json:"banned,omitempty"`
+	LastPlayer  uint32         `protobuf:"varint,3,opt,name=last_player,json=lastPlayer,proto3" json:"last_player,omitempty"`
+	Conditions  *v1.Conditions `protobuf:"bytes,4,opt,name=conditions,proto3" json:"conditions,omitempty"`
+	Visitors    []*Visitor     `protobuf:"bytes,5,rep,name=visitors,proto3" json:"visitors,omitempty"`
+	LastVisitor uint32         `protobuf:"varint,6,opt,name=last_visitor,json=lastVisitor,proto3" json:"last_visitor,omitempty"`
+	Locked      bool           `protobuf:"varint,7,opt,name=locked,proto3" json:"locked,omitempty"`
+	WaitingRoom bool           `protobuf:"varint,8,opt,name=waiting_room,json=waitingRoom,proto3" json:"waiting_room,omitempty"`
+	// Counts the new invites that hosts have issued. An invite's key says which it is.
+	Invite uint32 `protobuf:"varint,9,opt,name=invite,proto3" json:"invite,omitempty"`
+	// The tokens or identities of those who may come in past the lock and the waiting
+	// room, and with an old invite: all who were inside when those began, or came in since.
+	Passes [][]byte `protobuf:"bytes,10,rep,name=passes,proto3" json:"passes,omitempty"`
+	// The identities and hashed names of those who are muted.
+	Muted [][]byte `protobuf:"bytes,11,rep,name=muted,proto3" json:"muted,omitempty"`
+	// The ids of the latest commands.
+	Commands      []uint64 `protobuf:"fixed64,12,rep,packed,name=commands,proto3" json:"commands,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Roster) Reset() {
 	*x = Roster{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[4]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -679,7 +926,7 @@ func (x *Roster) String() string {
 func (*Roster) ProtoMessage() {}
 
 func (x *Roster) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[4]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -692,7 +939,7 @@ func (x *Roster) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Roster.ProtoReflect.Descriptor instead.
 func (*Roster) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{4}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Roster) GetSeats() []*Seat {
@@ -723,6 +970,62 @@ func (x *Roster) GetConditions() *v1.Conditions {
 	return nil
 }
 
+func (x *Roster) GetVisitors() []*Visitor {
+	if x != nil {
+		return x.Visitors
+	}
+	return nil
+}
+
+func (x *Roster) GetLastVisitor() uint32 {
+	if x != nil {
+		return x.LastVisitor
+	}
+	return 0
+}
+
+func (x *Roster) GetLocked() bool {
+	if x != nil {
+		return x.Locked
+	}
+	return false
+}
+
+func (x *Roster) GetWaitingRoom() bool {
+	if x != nil {
+		return x.WaitingRoom
+	}
+	return false
+}
+
+func (x *Roster) GetInvite() uint32 {
+	if x != nil {
+		return x.Invite
+	}
+	return 0
+}
+
+func (x *Roster) GetPasses() [][]byte {
+	if x != nil {
+		return x.Passes
+	}
+	return nil
+}
+
+func (x *Roster) GetMuted() [][]byte {
+	if x != nil {
+		return x.Muted
+	}
+	return nil
+}
+
+func (x *Roster) GetCommands() []uint64 {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
 // Submit carries one player's inputs, with their stamps clamped.
 type Submit struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -734,7 +1037,7 @@ type Submit struct {
 
 func (x *Submit) Reset() {
 	*x = Submit{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[5]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -746,7 +1049,7 @@ func (x *Submit) String() string {
 func (*Submit) ProtoMessage() {}
 
 func (x *Submit) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[5]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -759,7 +1062,7 @@ func (x *Submit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Submit.ProtoReflect.Descriptor instead.
 func (*Submit) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{5}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Submit) GetToken() []byte {
@@ -788,7 +1091,7 @@ type Stream struct {
 
 func (x *Stream) Reset() {
 	*x = Stream{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[6]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -800,7 +1103,7 @@ func (x *Stream) String() string {
 func (*Stream) ProtoMessage() {}
 
 func (x *Stream) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[6]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -813,7 +1116,7 @@ func (x *Stream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stream.ProtoReflect.Descriptor instead.
 func (*Stream) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{6}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Stream) GetPoses() []byte {
@@ -840,11 +1143,11 @@ func (x *Stream) GetUpdates() []*v1.Update {
 // Attendance says who is connected to a relay, four times a second and on
 // change. It is also that relay's clock ping, and its vote for the arbiter.
 type Attendance struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	SentUs      int64                  `protobuf:"varint,1,opt,name=sent_us,json=sentUs,proto3" json:"sent_us,omitempty"`
-	Claims      []*Claim               `protobuf:"bytes,2,rep,name=claims,proto3" json:"claims,omitempty"`
-	Leaving     [][]byte               `protobuf:"bytes,3,rep,name=leaving,proto3" json:"leaving,omitempty"`
-	Moderations []*v1.Moderate         `protobuf:"bytes,4,rep,name=moderations,proto3" json:"moderations,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	SentUs   int64                  `protobuf:"varint,1,opt,name=sent_us,json=sentUs,proto3" json:"sent_us,omitempty"`
+	Claims   []*Claim               `protobuf:"bytes,2,rep,name=claims,proto3" json:"claims,omitempty"`
+	Leaving  [][]byte               `protobuf:"bytes,3,rep,name=leaving,proto3" json:"leaving,omitempty"`
+	Commands []*Command             `protobuf:"bytes,4,rep,name=commands,proto3" json:"commands,omitempty"`
 	// The sender could take over as arbiter.
 	Fit bool `protobuf:"varint,5,opt,name=fit,proto3" json:"fit,omitempty"`
 	// What a host here has asked for.
@@ -855,7 +1158,7 @@ type Attendance struct {
 
 func (x *Attendance) Reset() {
 	*x = Attendance{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[7]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -867,7 +1170,7 @@ func (x *Attendance) String() string {
 func (*Attendance) ProtoMessage() {}
 
 func (x *Attendance) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[7]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -880,7 +1183,7 @@ func (x *Attendance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attendance.ProtoReflect.Descriptor instead.
 func (*Attendance) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{7}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Attendance) GetSentUs() int64 {
@@ -904,9 +1207,9 @@ func (x *Attendance) GetLeaving() [][]byte {
 	return nil
 }
 
-func (x *Attendance) GetModerations() []*v1.Moderate {
+func (x *Attendance) GetCommands() []*Command {
 	if x != nil {
-		return x.Moderations
+		return x.Commands
 	}
 	return nil
 }
@@ -937,14 +1240,18 @@ type Claim struct {
 	Quiet         bool   `protobuf:"varint,6,opt,name=quiet,proto3" json:"quiet,omitempty"`
 	NeededDelayUs uint32 `protobuf:"varint,7,opt,name=needed_delay_us,json=neededDelayUs,proto3" json:"needed_delay_us,omitempty"`
 	// Not 0 for a follower: names its run of views, and changes when that has to start afresh.
-	Follower      uint64 `protobuf:"varint,8,opt,name=follower,proto3" json:"follower,omitempty"`
+	Follower uint64 `protobuf:"varint,8,opt,name=follower,proto3" json:"follower,omitempty"`
+	Identity []byte `protobuf:"bytes,9,opt,name=identity,proto3" json:"identity,omitempty"`
+	Host     bool   `protobuf:"varint,10,opt,name=host,proto3" json:"host,omitempty"`
+	// Which of the room's invites it came with.
+	Invite        uint32 `protobuf:"varint,11,opt,name=invite,proto3" json:"invite,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[8]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -956,7 +1263,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[8]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -969,7 +1276,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{8}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Claim) GetToken() []byte {
@@ -1028,6 +1335,27 @@ func (x *Claim) GetFollower() uint64 {
 	return 0
 }
 
+func (x *Claim) GetIdentity() []byte {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+func (x *Claim) GetHost() bool {
+	if x != nil {
+		return x.Host
+	}
+	return false
+}
+
+func (x *Claim) GetInvite() uint32 {
+	if x != nil {
+		return x.Invite
+	}
+	return 0
+}
+
 type Answer struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	EchoUs int64                  `protobuf:"varint,1,opt,name=echo_us,json=echoUs,proto3" json:"echo_us,omitempty"`
@@ -1037,15 +1365,17 @@ type Answer struct {
 	Full    [][]byte `protobuf:"bytes,3,rep,name=full,proto3" json:"full,omitempty"`
 	Stalled string   `protobuf:"bytes,4,opt,name=stalled,proto3" json:"stalled,omitempty"`
 	// The arbiter's last frame.
-	Tick          uint64 `protobuf:"varint,5,opt,name=tick,proto3" json:"tick,omitempty"`
-	Resting       bool   `protobuf:"varint,6,opt,name=resting,proto3" json:"resting,omitempty"`
+	Tick    uint64 `protobuf:"varint,5,opt,name=tick,proto3" json:"tick,omitempty"`
+	Resting bool   `protobuf:"varint,6,opt,name=resting,proto3" json:"resting,omitempty"`
+	// As in Roster, for a relay that has none.
+	Invite        uint32 `protobuf:"varint,7,opt,name=invite,proto3" json:"invite,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[9]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +1387,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[9]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +1400,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{9}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Answer) GetEchoUs() int64 {
@@ -1115,6 +1445,13 @@ func (x *Answer) GetResting() bool {
 	return false
 }
 
+func (x *Answer) GetInvite() uint32 {
+	if x != nil {
+		return x.Invite
+	}
+	return 0
+}
+
 type Missing struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	FromTick      uint64                 `protobuf:"varint,1,opt,name=from_tick,json=fromTick,proto3" json:"from_tick,omitempty"`
@@ -1124,7 +1461,7 @@ type Missing struct {
 
 func (x *Missing) Reset() {
 	*x = Missing{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[10]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1136,7 +1473,7 @@ func (x *Missing) String() string {
 func (*Missing) ProtoMessage() {}
 
 func (x *Missing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[10]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1149,7 +1486,7 @@ func (x *Missing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Missing.ProtoReflect.Descriptor instead.
 func (*Missing) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{10}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Missing) GetFromTick() uint64 {
@@ -1169,7 +1506,7 @@ type Resync struct {
 
 func (x *Resync) Reset() {
 	*x = Resync{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[11]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1181,7 +1518,7 @@ func (x *Resync) String() string {
 func (*Resync) ProtoMessage() {}
 
 func (x *Resync) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[11]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1194,7 +1531,7 @@ func (x *Resync) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resync.ProtoReflect.Descriptor instead.
 func (*Resync) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{11}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Resync) GetWorldDigest() []byte {
@@ -1224,7 +1561,7 @@ type Checkpoint struct {
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[12]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1236,7 +1573,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[12]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1249,7 +1586,7 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{12}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Checkpoint) GetVersion() uint32 {
@@ -1325,7 +1662,7 @@ type Spec struct {
 
 func (x *Spec) Reset() {
 	*x = Spec{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[13]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1337,7 +1674,7 @@ func (x *Spec) String() string {
 func (*Spec) ProtoMessage() {}
 
 func (x *Spec) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[13]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1350,7 +1687,7 @@ func (x *Spec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spec.ProtoReflect.Descriptor instead.
 func (*Spec) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{13}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Spec) GetName() string {
@@ -1414,7 +1751,7 @@ type Directory struct {
 
 func (x *Directory) Reset() {
 	*x = Directory{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[14]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1426,7 +1763,7 @@ func (x *Directory) String() string {
 func (*Directory) ProtoMessage() {}
 
 func (x *Directory) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[14]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1439,7 +1776,7 @@ func (x *Directory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Directory.ProtoReflect.Descriptor instead.
 func (*Directory) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{14}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Directory) GetVersion() uint32 {
@@ -1478,7 +1815,7 @@ type Listing struct {
 
 func (x *Listing) Reset() {
 	*x = Listing{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[15]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1490,7 +1827,7 @@ func (x *Listing) String() string {
 func (*Listing) ProtoMessage() {}
 
 func (x *Listing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[15]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1503,7 +1840,7 @@ func (x *Listing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listing.ProtoReflect.Descriptor instead.
 func (*Listing) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{15}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Listing) GetSpec() *Spec {
@@ -1551,7 +1888,7 @@ type Poll struct {
 
 func (x *Poll) Reset() {
 	*x = Poll{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[16]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1563,7 +1900,7 @@ func (x *Poll) String() string {
 func (*Poll) ProtoMessage() {}
 
 func (x *Poll) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[16]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1576,7 +1913,7 @@ func (x *Poll) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Poll.ProtoReflect.Descriptor instead.
 func (*Poll) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{16}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Poll) GetRound() int64 {
@@ -1601,7 +1938,7 @@ type Standing struct {
 
 func (x *Standing) Reset() {
 	*x = Standing{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[17]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1613,7 +1950,7 @@ func (x *Standing) String() string {
 func (*Standing) ProtoMessage() {}
 
 func (x *Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[17]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1626,7 +1963,7 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Standing.ProtoReflect.Descriptor instead.
 func (*Standing) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{17}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Standing) GetRound() int64 {
@@ -1673,7 +2010,7 @@ type Nominate struct {
 
 func (x *Nominate) Reset() {
 	*x = Nominate{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[18]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1685,7 +2022,7 @@ func (x *Nominate) String() string {
 func (*Nominate) ProtoMessage() {}
 
 func (x *Nominate) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[18]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1698,7 +2035,7 @@ func (x *Nominate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nominate.ProtoReflect.Descriptor instead.
 func (*Nominate) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{18}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{21}
 }
 
 // Heir names the next arbiter, which gets a copy of all inputs from now on.
@@ -1711,7 +2048,7 @@ type Heir struct {
 
 func (x *Heir) Reset() {
 	*x = Heir{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1723,7 +2060,7 @@ func (x *Heir) String() string {
 func (*Heir) ProtoMessage() {}
 
 func (x *Heir) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1736,7 +2073,7 @@ func (x *Heir) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heir.ProtoReflect.Descriptor instead.
 func (*Heir) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{19}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Heir) GetSite() string {
@@ -1757,7 +2094,7 @@ type Handover struct {
 
 func (x *Handover) Reset() {
 	*x = Handover{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1769,7 +2106,7 @@ func (x *Handover) String() string {
 func (*Handover) ProtoMessage() {}
 
 func (x *Handover) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1782,7 +2119,7 @@ func (x *Handover) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Handover.ProtoReflect.Descriptor instead.
 func (*Handover) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{20}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Handover) GetEpoch() uint64 {
@@ -1811,7 +2148,7 @@ type Places struct {
 
 func (x *Places) Reset() {
 	*x = Places{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1823,7 +2160,7 @@ func (x *Places) String() string {
 func (*Places) ProtoMessage() {}
 
 func (x *Places) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1836,7 +2173,7 @@ func (x *Places) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Places.ProtoReflect.Descriptor instead.
 func (*Places) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{21}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Places) GetPlayers() []uint32 {
@@ -1862,7 +2199,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1874,7 +2211,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1887,7 +2224,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{22}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Views) GetViews() []*View {
@@ -1909,7 +2246,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1921,7 +2258,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1934,7 +2271,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{23}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *View) GetFollower() uint64 {
@@ -1976,7 +2313,7 @@ type Beacon struct {
 
 func (x *Beacon) Reset() {
 	*x = Beacon{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1988,7 +2325,7 @@ func (x *Beacon) String() string {
 func (*Beacon) ProtoMessage() {}
 
 func (x *Beacon) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2001,7 +2338,7 @@ func (x *Beacon) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Beacon.ProtoReflect.Descriptor instead.
 func (*Beacon) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{24}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Beacon) GetSentUs() int64 {
@@ -2075,7 +2412,7 @@ type Echo struct {
 
 func (x *Echo) Reset() {
 	*x = Echo{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2087,7 +2424,7 @@ func (x *Echo) String() string {
 func (*Echo) ProtoMessage() {}
 
 func (x *Echo) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2100,7 +2437,7 @@ func (x *Echo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Echo.ProtoReflect.Descriptor instead.
 func (*Echo) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{25}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Echo) GetSite() string {
@@ -2151,7 +2488,7 @@ type Piece struct {
 
 func (x *Piece) Reset() {
 	*x = Piece{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2163,7 +2500,7 @@ func (x *Piece) String() string {
 func (*Piece) ProtoMessage() {}
 
 func (x *Piece) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2176,7 +2513,7 @@ func (x *Piece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Piece.ProtoReflect.Descriptor instead.
 func (*Piece) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{26}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Piece) GetOffset() uint32 {
@@ -2242,7 +2579,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x04body\"6\n" +
 	"\x04Term\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
-	"\aarbiter\x18\x02 \x01(\tR\aarbiter\"\xd9\x01\n" +
+	"\aarbiter\x18\x02 \x01(\tR\aarbiter\"\xc6\x02\n" +
 	"\x05Entry\x12&\n" +
 	"\x05frame\x18\x01 \x01(\v2\x10.tandem.v1.FrameR\x05frame\x12+\n" +
 	"\x05seats\x18\x02 \x03(\v2\x15.tandem.relay.v1.SeatR\x05seats\x12\x18\n" +
@@ -2251,7 +2588,23 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x04rest\x18\x05 \x01(\bR\x04rest\x125\n" +
 	"\n" +
 	"conditions\x18\x06 \x01(\v2\x15.tandem.v1.ConditionsR\n" +
-	"conditions\"\xfe\x01\n" +
+	"conditions\x124\n" +
+	"\bcommands\x18\a \x03(\v2\x18.tandem.relay.v1.CommandR\bcommands\x125\n" +
+	"\bvisitors\x18\b \x01(\v2\x19.tandem.relay.v1.VisitorsR\bvisitors\"`\n" +
+	"\aCommand\x12\x16\n" +
+	"\x06player\x18\x01 \x01(\rR\x06player\x12-\n" +
+	"\x06action\x18\x02 \x01(\x0e2\x15.tandem.v1.ModerationR\x06action\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\x06R\x02id\"6\n" +
+	"\bVisitors\x12*\n" +
+	"\x03all\x18\x01 \x03(\v2\x18.tandem.relay.v1.VisitorR\x03all\"\xa9\x01\n" +
+	"\aVisitor\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1a\n" +
+	"\bidentity\x18\x03 \x01(\fR\bidentity\x12\x12\n" +
+	"\x04name\x18\x04 \x01(\tR\x04name\x12\x12\n" +
+	"\x04site\x18\x05 \x01(\tR\x04site\x12\x1a\n" +
+	"\bobserver\x18\x06 \x01(\bR\bobserver\x12\x18\n" +
+	"\awaiting\x18\a \x01(\bR\awaiting\"\xb4\x02\n" +
 	"\x04Seat\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1e\n" +
@@ -2265,7 +2618,9 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\raway_since_us\x18\b \x01(\x03R\vawaySinceUs\x12\x14\n" +
 	"\x05muted\x18\t \x01(\bR\x05muted\x12\x1a\n" +
 	"\bsequence\x18\n" +
-	" \x01(\x04R\bsequence\"\xa5\x01\n" +
+	" \x01(\x04R\bsequence\x12\x1a\n" +
+	"\bidentity\x18\v \x01(\fR\bidentity\x12\x18\n" +
+	"\aholding\x18\f \x01(\bR\aholding\"\x9b\x03\n" +
 	"\x06Roster\x12+\n" +
 	"\x05seats\x18\x01 \x03(\v2\x15.tandem.relay.v1.SeatR\x05seats\x12\x16\n" +
 	"\x06banned\x18\x02 \x03(\fR\x06banned\x12\x1f\n" +
@@ -2273,24 +2628,33 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"lastPlayer\x125\n" +
 	"\n" +
 	"conditions\x18\x04 \x01(\v2\x15.tandem.v1.ConditionsR\n" +
-	"conditions\"O\n" +
+	"conditions\x124\n" +
+	"\bvisitors\x18\x05 \x03(\v2\x18.tandem.relay.v1.VisitorR\bvisitors\x12!\n" +
+	"\flast_visitor\x18\x06 \x01(\rR\vlastVisitor\x12\x16\n" +
+	"\x06locked\x18\a \x01(\bR\x06locked\x12!\n" +
+	"\fwaiting_room\x18\b \x01(\bR\vwaitingRoom\x12\x16\n" +
+	"\x06invite\x18\t \x01(\rR\x06invite\x12\x16\n" +
+	"\x06passes\x18\n" +
+	" \x03(\fR\x06passes\x12\x14\n" +
+	"\x05muted\x18\v \x03(\fR\x05muted\x12\x1a\n" +
+	"\bcommands\x18\f \x03(\x06R\bcommands\"O\n" +
 	"\x06Submit\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12/\n" +
 	"\x06inputs\x18\x02 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"u\n" +
 	"\x06Stream\x12\x14\n" +
 	"\x05poses\x18\x01 \x01(\fR\x05poses\x12(\n" +
 	"\x06voices\x18\x02 \x03(\v2\x10.tandem.v1.VoiceR\x06voices\x12+\n" +
-	"\aupdates\x18\x03 \x03(\v2\x11.tandem.v1.UpdateR\aupdates\"\xef\x01\n" +
+	"\aupdates\x18\x03 \x03(\v2\x11.tandem.v1.UpdateR\aupdates\"\xee\x01\n" +
 	"\n" +
 	"Attendance\x12\x17\n" +
 	"\asent_us\x18\x01 \x01(\x03R\x06sentUs\x12.\n" +
 	"\x06claims\x18\x02 \x03(\v2\x16.tandem.relay.v1.ClaimR\x06claims\x12\x18\n" +
-	"\aleaving\x18\x03 \x03(\fR\aleaving\x125\n" +
-	"\vmoderations\x18\x04 \x03(\v2\x13.tandem.v1.ModerateR\vmoderations\x12\x10\n" +
+	"\aleaving\x18\x03 \x03(\fR\aleaving\x124\n" +
+	"\bcommands\x18\x04 \x03(\v2\x18.tandem.relay.v1.CommandR\bcommands\x12\x10\n" +
 	"\x03fit\x18\x05 \x01(\bR\x03fit\x125\n" +
 	"\n" +
 	"conditions\x18\x06 \x01(\v2\x15.tandem.v1.ConditionsR\n" +
-	"conditions\"\xdf\x01\n" +
+	"conditions\"\xa7\x02\n" +
 	"\x05Claim\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12\x1e\n" +
 	"\n" +
@@ -2301,14 +2665,19 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\bobserver\x18\x05 \x01(\bR\bobserver\x12\x14\n" +
 	"\x05quiet\x18\x06 \x01(\bR\x05quiet\x12&\n" +
 	"\x0fneeded_delay_us\x18\a \x01(\rR\rneededDelayUs\x12\x1a\n" +
-	"\bfollower\x18\b \x01(\x04R\bfollower\"\x94\x01\n" +
+	"\bfollower\x18\b \x01(\x04R\bfollower\x12\x1a\n" +
+	"\bidentity\x18\t \x01(\fR\bidentity\x12\x12\n" +
+	"\x04host\x18\n" +
+	" \x01(\bR\x04host\x12\x16\n" +
+	"\x06invite\x18\v \x01(\rR\x06invite\"\xac\x01\n" +
 	"\x06Answer\x12\x17\n" +
 	"\aecho_us\x18\x01 \x01(\x03R\x06echoUs\x12\x15\n" +
 	"\x06now_us\x18\x02 \x01(\x03R\x05nowUs\x12\x12\n" +
 	"\x04full\x18\x03 \x03(\fR\x04full\x12\x18\n" +
 	"\astalled\x18\x04 \x01(\tR\astalled\x12\x12\n" +
 	"\x04tick\x18\x05 \x01(\x04R\x04tick\x12\x18\n" +
-	"\aresting\x18\x06 \x01(\bR\aresting\"&\n" +
+	"\aresting\x18\x06 \x01(\bR\aresting\x12\x16\n" +
+	"\x06invite\x18\a \x01(\rR\x06invite\"&\n" +
 	"\aMissing\x12\x1b\n" +
 	"\tfrom_tick\x18\x01 \x01(\x04R\bfromTick\"+\n" +
 	"\x06Resync\x12!\n" +
@@ -2399,87 +2768,95 @@ func file_tandem_relay_v1_relay_proto_rawDescGZIP() []byte {
 	return file_tandem_relay_v1_relay_proto_rawDescData
 }
 
-var file_tandem_relay_v1_relay_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_tandem_relay_v1_relay_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*Envelope)(nil),        // 0: tandem.relay.v1.Envelope
 	(*Term)(nil),            // 1: tandem.relay.v1.Term
 	(*Entry)(nil),           // 2: tandem.relay.v1.Entry
-	(*Seat)(nil),            // 3: tandem.relay.v1.Seat
-	(*Roster)(nil),          // 4: tandem.relay.v1.Roster
-	(*Submit)(nil),          // 5: tandem.relay.v1.Submit
-	(*Stream)(nil),          // 6: tandem.relay.v1.Stream
-	(*Attendance)(nil),      // 7: tandem.relay.v1.Attendance
-	(*Claim)(nil),           // 8: tandem.relay.v1.Claim
-	(*Answer)(nil),          // 9: tandem.relay.v1.Answer
-	(*Missing)(nil),         // 10: tandem.relay.v1.Missing
-	(*Resync)(nil),          // 11: tandem.relay.v1.Resync
-	(*Checkpoint)(nil),      // 12: tandem.relay.v1.Checkpoint
-	(*Spec)(nil),            // 13: tandem.relay.v1.Spec
-	(*Directory)(nil),       // 14: tandem.relay.v1.Directory
-	(*Listing)(nil),         // 15: tandem.relay.v1.Listing
-	(*Poll)(nil),            // 16: tandem.relay.v1.Poll
-	(*Standing)(nil),        // 17: tandem.relay.v1.Standing
-	(*Nominate)(nil),        // 18: tandem.relay.v1.Nominate
-	(*Heir)(nil),            // 19: tandem.relay.v1.Heir
-	(*Handover)(nil),        // 20: tandem.relay.v1.Handover
-	(*Places)(nil),          // 21: tandem.relay.v1.Places
-	(*Views)(nil),           // 22: tandem.relay.v1.Views
-	(*View)(nil),            // 23: tandem.relay.v1.View
-	(*Beacon)(nil),          // 24: tandem.relay.v1.Beacon
-	(*Echo)(nil),            // 25: tandem.relay.v1.Echo
-	(*Piece)(nil),           // 26: tandem.relay.v1.Piece
-	(*v1.Check)(nil),        // 27: tandem.v1.Check
-	(*v1.Frame)(nil),        // 28: tandem.v1.Frame
-	(*v1.Conditions)(nil),   // 29: tandem.v1.Conditions
-	(*v1.OrderedInput)(nil), // 30: tandem.v1.OrderedInput
-	(*v1.Voice)(nil),        // 31: tandem.v1.Voice
-	(*v1.Update)(nil),       // 32: tandem.v1.Update
-	(*v1.Moderate)(nil),     // 33: tandem.v1.Moderate
+	(*Command)(nil),         // 3: tandem.relay.v1.Command
+	(*Visitors)(nil),        // 4: tandem.relay.v1.Visitors
+	(*Visitor)(nil),         // 5: tandem.relay.v1.Visitor
+	(*Seat)(nil),            // 6: tandem.relay.v1.Seat
+	(*Roster)(nil),          // 7: tandem.relay.v1.Roster
+	(*Submit)(nil),          // 8: tandem.relay.v1.Submit
+	(*Stream)(nil),          // 9: tandem.relay.v1.Stream
+	(*Attendance)(nil),      // 10: tandem.relay.v1.Attendance
+	(*Claim)(nil),           // 11: tandem.relay.v1.Claim
+	(*Answer)(nil),          // 12: tandem.relay.v1.Answer
+	(*Missing)(nil),         // 13: tandem.relay.v1.Missing
+	(*Resync)(nil),          // 14: tandem.relay.v1.Resync
+	(*Checkpoint)(nil),      // 15: tandem.relay.v1.Checkpoint
+	(*Spec)(nil),            // 16: tandem.relay.v1.Spec
+	(*Directory)(nil),       // 17: tandem.relay.v1.Directory
+	(*Listing)(nil),         // 18: tandem.relay.v1.Listing
+	(*Poll)(nil),            // 19: tandem.relay.v1.Poll
+	(*Standing)(nil),        // 20: tandem.relay.v1.Standing
+	(*Nominate)(nil),        // 21: tandem.relay.v1.Nominate
+	(*Heir)(nil),            // 22: tandem.relay.v1.Heir
+	(*Handover)(nil),        // 23: tandem.relay.v1.Handover
+	(*Places)(nil),          // 24: tandem.relay.v1.Places
+	(*Views)(nil),           // 25: tandem.relay.v1.Views
+	(*View)(nil),            // 26: tandem.relay.v1.View
+	(*Beacon)(nil),          // 27: tandem.relay.v1.Beacon
+	(*Echo)(nil),            // 28: tandem.relay.v1.Echo
+	(*Piece)(nil),           // 29: tandem.relay.v1.Piece
+	(*v1.Check)(nil),        // 30: tandem.v1.Check
+	(*v1.Frame)(nil),        // 31: tandem.v1.Frame
+	(*v1.Conditions)(nil),   // 32: tandem.v1.Conditions
+	(v1.Moderation)(0),      // 33: tandem.v1.Moderation
+	(*v1.OrderedInput)(nil), // 34: tandem.v1.OrderedInput
+	(*v1.Voice)(nil),        // 35: tandem.v1.Voice
+	(*v1.Update)(nil),       // 36: tandem.v1.Update
 }
 var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	1,  // 0: tandem.relay.v1.Envelope.term:type_name -> tandem.relay.v1.Term
 	2,  // 1: tandem.relay.v1.Envelope.entry:type_name -> tandem.relay.v1.Entry
-	5,  // 2: tandem.relay.v1.Envelope.submit:type_name -> tandem.relay.v1.Submit
-	6,  // 3: tandem.relay.v1.Envelope.stream:type_name -> tandem.relay.v1.Stream
-	7,  // 4: tandem.relay.v1.Envelope.attendance:type_name -> tandem.relay.v1.Attendance
-	9,  // 5: tandem.relay.v1.Envelope.answer:type_name -> tandem.relay.v1.Answer
-	10, // 6: tandem.relay.v1.Envelope.missing:type_name -> tandem.relay.v1.Missing
-	11, // 7: tandem.relay.v1.Envelope.resync:type_name -> tandem.relay.v1.Resync
-	12, // 8: tandem.relay.v1.Envelope.checkpoint:type_name -> tandem.relay.v1.Checkpoint
-	27, // 9: tandem.relay.v1.Envelope.check:type_name -> tandem.v1.Check
-	16, // 10: tandem.relay.v1.Envelope.poll:type_name -> tandem.relay.v1.Poll
-	17, // 11: tandem.relay.v1.Envelope.standing:type_name -> tandem.relay.v1.Standing
-	18, // 12: tandem.relay.v1.Envelope.nominate:type_name -> tandem.relay.v1.Nominate
-	19, // 13: tandem.relay.v1.Envelope.heir:type_name -> tandem.relay.v1.Heir
-	20, // 14: tandem.relay.v1.Envelope.handover:type_name -> tandem.relay.v1.Handover
-	21, // 15: tandem.relay.v1.Envelope.places:type_name -> tandem.relay.v1.Places
-	22, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
-	24, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
-	26, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
-	28, // 19: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
-	3,  // 20: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
-	29, // 21: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
-	3,  // 22: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
-	29, // 23: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
-	30, // 24: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
-	31, // 25: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
-	32, // 26: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
-	8,  // 27: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
-	33, // 28: tandem.relay.v1.Attendance.moderations:type_name -> tandem.v1.Moderate
-	29, // 29: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
-	13, // 30: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
-	28, // 31: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
-	4,  // 32: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
-	2,  // 33: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
-	15, // 34: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
-	13, // 35: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
-	23, // 36: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
-	25, // 37: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
-	38, // [38:38] is the sub-list for method output_type
-	38, // [38:38] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	8,  // 2: tandem.relay.v1.Envelope.submit:type_name -> tandem.relay.v1.Submit
+	9,  // 3: tandem.relay.v1.Envelope.stream:type_name -> tandem.relay.v1.Stream
+	10, // 4: tandem.relay.v1.Envelope.attendance:type_name -> tandem.relay.v1.Attendance
+	12, // 5: tandem.relay.v1.Envelope.answer:type_name -> tandem.relay.v1.Answer
+	13, // 6: tandem.relay.v1.Envelope.missing:type_name -> tandem.relay.v1.Missing
+	14, // 7: tandem.relay.v1.Envelope.resync:type_name -> tandem.relay.v1.Resync
+	15, // 8: tandem.relay.v1.Envelope.checkpoint:type_name -> tandem.relay.v1.Checkpoint
+	30, // 9: tandem.relay.v1.Envelope.check:type_name -> tandem.v1.Check
+	19, // 10: tandem.relay.v1.Envelope.poll:type_name -> tandem.relay.v1.Poll
+	20, // 11: tandem.relay.v1.Envelope.standing:type_name -> tandem.relay.v1.Standing
+	21, // 12: tandem.relay.v1.Envelope.nominate:type_name -> tandem.relay.v1.Nominate
+	22, // 13: tandem.relay.v1.Envelope.heir:type_name -> tandem.relay.v1.Heir
+	23, // 14: tandem.relay.v1.Envelope.handover:type_name -> tandem.relay.v1.Handover
+	24, // 15: tandem.relay.v1.Envelope.places:type_name -> tandem.relay.v1.Places
+	25, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
+	27, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
+	29, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
+	31, // 19: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
+	6,  // 20: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
+	32, // 21: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
+	3,  // 22: tandem.relay.v1.Entry.commands:type_name -> tandem.relay.v1.Command
+	4,  // 23: tandem.relay.v1.Entry.visitors:type_name -> tandem.relay.v1.Visitors
+	33, // 24: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
+	5,  // 25: tandem.relay.v1.Visitors.all:type_name -> tandem.relay.v1.Visitor
+	6,  // 26: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
+	32, // 27: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
+	5,  // 28: tandem.relay.v1.Roster.visitors:type_name -> tandem.relay.v1.Visitor
+	34, // 29: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
+	35, // 30: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
+	36, // 31: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
+	11, // 32: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
+	3,  // 33: tandem.relay.v1.Attendance.commands:type_name -> tandem.relay.v1.Command
+	32, // 34: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
+	16, // 35: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
+	31, // 36: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
+	7,  // 37: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
+	2,  // 38: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
+	18, // 39: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
+	16, // 40: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
+	26, // 41: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
+	28, // 42: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
+	43, // [43:43] is the sub-list for method output_type
+	43, // [43:43] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_tandem_relay_v1_relay_proto_init() }
@@ -2513,7 +2890,7 @@ func file_tandem_relay_v1_relay_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_relay_v1_relay_proto_rawDesc), len(file_tandem_relay_v1_relay_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,71 @@
+package client
+
+import (
+	"cmp"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// Visitor is someone without a seat: an observer, or a newcomer who waits to be let in.
+type Visitor struct {
+	// ID is for [Client.Moderate]. No player has the same one.
+	ID view.PlayerID
+	// Name may be empty for an Observer.
+	Name     string
+	Observer bool
+}
+
+// Moderate kicks, mutes or unmutes a player, kicks a visitor, or admits one who waits.
+// A kick also turns the waiting room on, so that nobody can come back under another name.
+//
+// Like the methods below, it needs the host's rights, and its effect shows in [Client.Status] a moment later.
+func (c *Client) Moderate(player view.PlayerID, action pb.Moderation) error {
+	return c.asHost(&pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: uint32(player), Action: action}}})
+}
+
+// SetLocked says whether the room refuses newcomers. Hosts, and those who are inside, can always come back.
+func (c *Client) SetLocked(locked bool) error {
+	if locked {
+		return c.Moderate(0, pb.Moderation_MODERATION_LOCK)
+	}
+	return c.Moderate(0, pb.Moderation_MODERATION_UNLOCK)
+}
+
+// SetWaitingRoom says whether newcomers wait to be let in. Turning it off lets in all who wait.
+func (c *Client) SetWaitingRoom(on bool) error {
+	if on {
+		return c.Moderate(0, pb.Moderation_MODERATION_WAITING_ROOM_ON)
+	}
+	return c.Moderate(0, pb.Moderation_MODERATION_WAITING_ROOM_OFF)
+}
+
+// NewInvite ends every earlier guest's invite, except for those who are inside. [Client.Invite] then gives the new one.
+func (c *Client) NewInvite() error { return c.Moderate(0, pb.Moderation_MODERATION_NEW_INVITE) }
+
+// UnbanAll lets everyone who was kicked come back as a newcomer.
+func (c *Client) UnbanAll() error { return c.Moderate(0, pb.Moderation_MODERATION_UNBAN_ALL) }
+
+// Invite returns the invite that this client joined with, with the room's present key.
+// A host's has the host's rights: share what [GuestInvite] makes of it.
+func (c *Client) Invite() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	current := c.invite
+	current.Key = cmp.Or(c.newKey, current.Key)
+	return current.String()
+}
+
+// takeAccess needs c.mu.
+func (c *Client) takeAccess(room *pb.RoomStatus) {
+	s := &c.status
+	s.Locked, s.WaitingRoom, s.Banned = room.GetLocked(), room.GetWaitingRoom(), int(room.GetBanned())
+	s.Observers, s.Waiting, c.newKey = visitors(room.GetObservers()), visitors(room.GetWaiting()), room.GetKey()
+}
+
+func visitors(listed []*pb.Visitor) (all []Visitor) {
+	for _, v := range listed {
+		all = append(all, Visitor{ID: view.PlayerID(v.GetId()), Name: v.GetName(), Observer: v.GetObserver()})
+	}
+	return all
+}

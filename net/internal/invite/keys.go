@@ -1,0 +1,70 @@
+package invite
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
+	"regexp"
+	"strconv"
+)
+
+// Keys are a room's own. Each new invite has a key that is derived from them, as
+// "ROOMTAG-NUMBER-PROOF", so any relay can check one without the room's state.
+type Keys struct {
+	// First is the key of invite 0, with which the room was made.
+	First, Host string
+}
+
+var renewedKey = regexp.MustCompile(`^([A-Z2-7]{16})-([0-9]{1,10})-[A-Z2-7]{32}$`)
+
+// Key returns the key of an invite. Only one who has the host's key can work it out.
+func (k Keys) Key(number uint32) string {
+	if number == 0 {
+		return k.First
+	}
+	proof := derive([]byte(k.Host), "invite", fmt.Sprint(number))
+	return fmt.Sprintf("%s-%d-%s", roomTag(k.First), number, base32.StdEncoding.EncodeToString(proof[:20]))
+}
+
+// Number says which of the room's invites has this key, if any does.
+func (k Keys) Number(key string) (number uint32, found bool) {
+	if parts := renewedKey.FindStringSubmatch(key); parts != nil && k.Host != "" && !same(k.First, key) {
+		parsed, _ := strconv.ParseUint(parts[2], 10, 32) // A number out of range fails the comparison below.
+		number = uint32(parsed)
+	}
+	return number, same(k.Key(number), key)
+}
+
+// IsHost says whether this is the host's key.
+func (k Keys) IsHost(key string) bool { return same(k.Host, key) }
+
+func same(a, b string) bool { return a != "" && hmac.Equal([]byte(a), []byte(b)) }
+
+// roomTag is the same for every key of one room.
+func roomTag(key string) string {
+	if parts := renewedKey.FindStringSubmatch(key); parts != nil {
+		return parts[1]
+	}
+	return base32.StdEncoding.EncodeToString(derive([]byte(key), "room tag")[:10])
+}
+
+// Identity returns what an installation shows to the invite's room, or nil if it has no key.
+// It stays the same through new invites and changes of address. The pin is part of it, so
+// that another relay cannot collect it by copying the room's name and key.
+func (in Invite) Identity(installation []byte) []byte {
+	if len(installation) == 0 {
+		return nil
+	}
+	pin := ""
+	if len(in.Pins) > 0 {
+		pin = in.Pins[0]
+	}
+	return derive(installation, "identity", in.Room, roomTag(in.Key), pin)[:16]
+}
+
+func derive(key []byte, purpose ...string) []byte {
+	mac := hmac.New(sha256.New, key)
+	fmt.Fprintf(mac, "%q", purpose)
+	return mac.Sum(nil)
+}
