@@ -50,14 +50,19 @@ type Arena struct {
 	shared bool
 }
 
+// values returns the settings with which an arena starts.
+func (c Config) values() (values [settingCount]int64) {
+	for i, s := range settings {
+		values[i] = s.first
+	}
+	values[balls] = int64(min(max(c.Balls, 0), MaxBalls)) * 1000
+	values[deformable] = int64(min(max(c.Deformable, 0), MaxDeformable)) * 1000
+	return values
+}
+
 // New scatters balls into a world.
 func New(config Config, world *physics.World) *Arena {
-	a := &Arena{config: config, world: world}
-	for i, s := range settings {
-		a.values[i] = s.first
-	}
-	a.values[balls] = int64(min(max(config.Balls, 0), MaxBalls)) * 1000
-	a.values[deformable] = int64(min(max(config.Deformable, 0), MaxDeformable)) * 1000
+	a := &Arena{config: config, world: world, values: config.values()}
 	world.Field = &a.field
 	a.setLaws()
 	a.Reset()

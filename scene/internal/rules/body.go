@@ -13,15 +13,11 @@ const (
 	// A body of heavyMass kg or more is not kicked, slows its carrier, and is not grabbed from afar.
 	heavyMass              = 10
 	lightReach, heavyReach = 10, 3.5
-	// A body that nobody has been near for strayAfter seconds goes home. Near is
-	// within nearby metres over the floor, and no higher than overhead.
-	strayAfter, nearby, overhead = 45, 6, 2.6
-	// A second on a roof, over everyone's head, counts this many times.
-	roofWeight = 9
+	// A body that flies at thrownSpeed m/s and lands more than overhead metres above
+	// every player's feet is out of reach, and goes home after strandedFor seconds.
+	thrownSpeed, overhead, strandedFor = 2, 2.6, 5
 	// sinkTicks is how long a body floats before it comes back.
 	sinkTicks = 120
-	// A newcomer with no ball within offerRange metres is brought one.
-	offerRange = 4
 )
 
 // body is a thing that physics moves.
@@ -73,7 +69,7 @@ func (g *Game) bringBack(b *body, position vec.Vec) {
 	g.free(&b.thing)
 	g.place(b, position, b.spec.Rotation)
 	b.trail.restart(position)
-	b.strayed, b.wet = 0, 0
+	b.stranded, b.wet = 0, 0
 }
 
 // watch follows a body through a step, and brings it home if it is lost.
@@ -81,18 +77,20 @@ func (g *Game) watch(b *body) {
 	solid := g.solid(b)
 	b.position = solid.Position
 	if b.seated || b.owner != 0 || len(b.holders) > 0 && b.lifted {
-		b.strayed, b.wet = 0, 0
+		b.stranded, b.wet = 0, 0
 		return
 	}
 	due := g.dueForALook(&b.thing)
-	if due {
-		g.countStraying(&b.thing, b.atHome() || !within(solid.Velocity, 1))
+	if !within(solid.Velocity, thrownSpeed) {
+		b.stranded = 1
+	} else if due && b.stranded > 0 {
+		g.countStranded(b)
 	}
 	if b.wet > 0 || (due || !solid.Asleep()) && !b.atHome() && g.sunk(b.position.Sub(up(b.radius))) {
 		g.float(b, solid)
 	}
 	outside := b.position.Y < g.file.Min.Y || b.position != g.bounded(b.position) && (due || !within(b.position.Sub(g.bounded(b.position)), overhead))
-	if outside || b.wet >= sinkTicks || b.strayed >= strayAfter {
+	if outside || b.wet >= sinkTicks || b.stranded > strandedFor {
 		g.bringBack(b, b.spec.Position)
 	}
 }
@@ -114,40 +112,11 @@ func (g *Game) float(b *body, solid *physics.Body) {
 // dueForALook is true once a second for each thing, and not for all in the same tick.
 func (g *Game) dueForALook(t *thing) bool { return (g.tick+uint64(t.id))%TicksPerSecond == 0 }
 
-// countStraying adds a second to the time that a thing has lain forgotten, unless it is excused.
-func (g *Game) countStraying(t *thing, excused bool) {
-	weight := roofWeight
-	for _, p := range g.players {
-		if offset := t.position.Sub(p.position); offset.Y-t.radius <= overhead {
-			weight, excused = 1, excused || offset.Y > -overhead && within(offset.Flat(), nearby)
-		}
-	}
-	if t.strayed += weight; excused || len(t.holders) > 0 {
-		t.strayed = 0
-	}
-}
-
-// offerBall makes sure that a newcomer has something to play with, if the world has a ball to spare.
-func (g *Game) offerBall(p *player) {
-	var spare *body
-	for i := range g.bodies {
-		b := &g.bodies[i]
-		if !b.round() || b.heavy() || g.isPart[i] || len(b.holders) > 0 {
-			continue
-		}
-		if within(b.position.Sub(p.position), offerRange) {
-			return
-		}
-		inPlay := func(other *player) bool { return within(b.position.Sub(other.position), offerRange) }
-		// A ball at home is where the world's author wanted it.
-		if (spare == nil || spare.atHome() && !b.atHome()) && g.solid(b).Asleep() && !slices.ContainsFunc(g.players, inPlay) {
-			spare = b
-		}
-	}
-	if spare == nil {
-		return
-	}
-	if feet, ok := g.stand(p.position.AddScaled(vec.Forward(p.heading), 1.6+spare.radius)); ok {
-		g.bringBack(spare, feet.Add(up(spare.radius+0.5)))
+// countStranded adds a second to the time that a thrown body has lain out of reach. Once it
+// has lain level with somebody it is theirs to fetch, and stays wherever they go afterwards.
+func (g *Game) countStranded(b *body) {
+	reaches := func(p *player) bool { return b.position.Y-b.radius-p.position.Y <= overhead }
+	if b.stranded++; b.atHome() || len(b.holders) > 0 || !g.anyoneHere() || slices.ContainsFunc(g.players, reaches) {
+		b.stranded = 0
 	}
 }

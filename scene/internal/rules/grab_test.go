@@ -142,8 +142,7 @@ func TestAnythingLostComesBack(t *testing.T) {
 	}{
 		"out of bounds": {vec.New(25, 0, 10), vec.New(26, 1.5, 10), vec.New(20, 5, 0), 1},
 		"in the pond":   {vec.New(11, 0, 0), vec.New(15, 1, 0), vec.Vec{}, 3},
-		"on a roof":     {vec.New(0, 0, 6), vec.New(0, 4.4, 10), vec.Vec{}, 7},
-		"far away":      {vec.New(20, 0, 20), vec.New(26, 0.3, 26), vec.Vec{}, strayAfter + 1},
+		"on a roof":     {vec.New(0, 0, 6), vec.New(0, 4.8, 10), vec.Vec{}, 9},
 	} {
 		g := play(t, "yard", 1)
 		g.take(ana, "ball")
@@ -158,21 +157,14 @@ func TestAnythingLostComesBack(t *testing.T) {
 	}
 }
 
-func TestABallBesideAPlayerStaysPut(t *testing.T) {
+func TestABallStaysWhereItWasLeft(t *testing.T) {
 	g := play(t, "yard", 1)
-	g.toss(vec.New(3, 0.2, 3), vec.Vec{})
-	g.run((strayAfter + 2) * TicksPerSecond)
-	g.wantNear("the ball", g.named("ball").position, vec.New(3, 0.2, 3), 0.05)
-}
-
-func TestANewcomerIsBroughtABallThatNobodyIsUsing(t *testing.T) {
-	for feet, want := range map[vec.Vec]vec.Vec{{}: ballHome, {X: 10, Z: 10}: {X: -20, Y: 0.2, Z: 18.2}} {
-		g := play(t, "yard", 2)
-		g.jump(ana, feet)
-		g.jump(ben, feet)
-		g.run(100)
-		g.relay(cy, joining("Cy", 0))
-		g.run(300)
-		g.wantNear("the ball", g.named("ball").position, want, 2.6)
-	}
+	left := vec.New(3, 0.2, 3)
+	g.toss(left, vec.Vec{})
+	g.run(100)
+	g.jump(ana, vec.New(-20, 0, 20))
+	g.run(60 * TicksPerSecond)
+	g.relay(cy, joining("Cy", 0))
+	g.run(100)
+	g.wantNear("the ball", g.named("ball").position, left, 0.01)
 }

@@ -95,7 +95,6 @@ func (g *Game) join(id view.PlayerID, join *pb.Join) {
 		g.players = slices.Insert(g.players, i, p)
 		g.emit(view.Event{Kind: view.Joined, Player: id, Text: join.GetName()})
 		g.start(p)
-		g.offerBall(p)
 	}
 	p := g.players[i]
 	p.name, p.site, p.colour, p.away = join.GetName(), join.GetSite(), join.GetColour(), false

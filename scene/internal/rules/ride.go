@@ -127,13 +127,6 @@ func (g *Game) moveRides() {
 func (g *Game) cycle(r *ride) {
 	if len(r.holders) == 0 {
 		g.bump(r, r.frame.Park(g.road, dt))
-		if g.dueForALook(&r.thing) {
-			g.countStraying(&r.thing, within(r.frame.Position.Sub(r.spec.Position), 0.5))
-		}
-		if r.strayed >= strayAfter {
-			r.frame, r.strayed = vehicle.Bicycle{Position: r.spec.Position, Heading: r.spec.Heading}, 0
-			r.trail.restart(r.spec.Position.Add(up(saddleHeight)))
-		}
 		return
 	}
 	// On a bicycle made for several, whoever has the first of its seats steers.
@@ -143,7 +136,6 @@ func (g *Game) cycle(r *ride) {
 			steerer = p
 		}
 	}
-	r.strayed = 0
 	g.bump(r, r.frame.Ride(g.road, steerer.walk.Limit(fullPedal).Scale(r.spec.Speed/fullPedal), dt))
 }
 

@@ -53,8 +53,9 @@ func TestABicycleCarriesOneRiderWithMomentumAndLean(t *testing.T) {
 	g.wantHolders("bicycle-1")
 	g.wantNear("her velocity on foot", g.player(ana).velocity, vec.Vec{}, 0)
 	g.jump(ana, vec.New(30, 0, 0))
-	g.run((strayAfter + 1) * TicksPerSecond)
-	g.wantNear("the forgotten bicycle", g.rides[0].frame.Position, vec.New(0, 0, -2), 0)
+	parked := g.rides[0].frame.Position
+	g.run(60 * TicksPerSecond)
+	g.wantNear("the parked bicycle", g.rides[0].frame.Position, parked, 0.01)
 }
 
 func TestRidersFeelACollision(t *testing.T) {

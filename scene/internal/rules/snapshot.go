@@ -51,7 +51,7 @@ func (g *Game) list(f fields) {
 		f.vec(&t.position)
 		f.trail(&t.trail)
 		f.count(&t.quietUntil)
-		upTo(f, &t.strayed, strayAfter)
+		upTo(f, &t.stranded, math.MaxUint8)
 	}
 	for i := range g.bodies {
 		b := &g.bodies[i]

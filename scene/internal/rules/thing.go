@@ -24,8 +24,9 @@ type thing struct {
 	holders []view.PlayerID
 	// owner, unless 0, is the player whose state steps it in place of this one.
 	owner view.PlayerID
-	// strayed is the seconds that it has lain forgotten. It gives no contact haptic before the tick quietUntil.
-	strayed    int
+	// stranded is 1 more than the seconds that it has lain out of reach since it was thrown, or 0.
+	stranded int
+	// It gives no contact haptic before the tick quietUntil.
 	quietUntil uint64
 }
 

@@ -1554,7 +1554,9 @@ type Checkpoint struct {
 	State []byte `protobuf:"bytes,6,opt,name=state,proto3" json:"state,omitempty"`
 	World []byte `protobuf:"bytes,7,opt,name=world,proto3" json:"world,omitempty"`
 	// In what a relay keeps when it stops: the entries since.
-	Entries       []*Entry `protobuf:"bytes,8,rep,name=entries,proto3" json:"entries,omitempty"`
+	Entries []*Entry `protobuf:"bytes,8,rep,name=entries,proto3" json:"entries,omitempty"`
+	// What is kept of the state when the world or the rules have changed.
+	Arrangement   *v1.Arrangement `protobuf:"bytes,9,opt,name=arrangement,proto3" json:"arrangement,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1641,6 +1643,13 @@ func (x *Checkpoint) GetWorld() []byte {
 func (x *Checkpoint) GetEntries() []*Entry {
 	if x != nil {
 		return x.Entries
+	}
+	return nil
+}
+
+func (x *Checkpoint) GetArrangement() *v1.Arrangement {
+	if x != nil {
+		return x.Arrangement
 	}
 	return nil
 }
@@ -2548,7 +2557,7 @@ var File_tandem_relay_v1_relay_proto protoreflect.FileDescriptor
 
 const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\n" +
-	"\x1btandem/relay/v1/relay.proto\x12\x0ftandem.relay.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\x1a\x14tandem/v1/wire.proto\"\x8a\b\n" +
+	"\x1btandem/relay/v1/relay.proto\x12\x0ftandem.relay.v1\x1a\x1btandem/v1/arrangement.proto\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\x1a\x14tandem/v1/wire.proto\"\x8a\b\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12)\n" +
@@ -2681,7 +2690,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\aMissing\x12\x1b\n" +
 	"\tfrom_tick\x18\x01 \x01(\x04R\bfromTick\"+\n" +
 	"\x06Resync\x12!\n" +
-	"\fworld_digest\x18\x01 \x01(\fR\vworldDigest\"\xab\x02\n" +
+	"\fworld_digest\x18\x01 \x01(\fR\vworldDigest\"\xe5\x02\n" +
 	"\n" +
 	"Checkpoint\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12)\n" +
@@ -2691,7 +2700,8 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\rrules_version\x18\x05 \x01(\rR\frulesVersion\x12\x14\n" +
 	"\x05state\x18\x06 \x01(\fR\x05state\x12\x14\n" +
 	"\x05world\x18\a \x01(\fR\x05world\x120\n" +
-	"\aentries\x18\b \x03(\v2\x16.tandem.relay.v1.EntryR\aentries\"\xb0\x01\n" +
+	"\aentries\x18\b \x03(\v2\x16.tandem.relay.v1.EntryR\aentries\x128\n" +
+	"\varrangement\x18\t \x01(\v2\x16.tandem.v1.ArrangementR\varrangement\"\xb0\x01\n" +
 	"\x04Spec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05world\x18\x02 \x01(\tR\x05world\x12!\n" +
@@ -2807,6 +2817,7 @@ var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*v1.OrderedInput)(nil), // 34: tandem.v1.OrderedInput
 	(*v1.Voice)(nil),        // 35: tandem.v1.Voice
 	(*v1.Update)(nil),       // 36: tandem.v1.Update
+	(*v1.Arrangement)(nil),  // 37: tandem.v1.Arrangement
 }
 var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	1,  // 0: tandem.relay.v1.Envelope.term:type_name -> tandem.relay.v1.Term
@@ -2848,15 +2859,16 @@ var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	31, // 36: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
 	7,  // 37: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
 	2,  // 38: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
-	18, // 39: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
-	16, // 40: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
-	26, // 41: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
-	28, // 42: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
-	43, // [43:43] is the sub-list for method output_type
-	43, // [43:43] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	37, // 39: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
+	18, // 40: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
+	16, // 41: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
+	26, // 42: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
+	28, // 43: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
+	44, // [44:44] is the sub-list for method output_type
+	44, // [44:44] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_tandem_relay_v1_relay_proto_init() }
