@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -15,7 +16,7 @@ import (
 const labEvery, labPatience = 300 * time.Millisecond, 2 * time.Second
 
 var (
-	models     = []string{"synchronous", "relay-held", "total", "eventual", "predicted"}
+	models     = model.Names()
 	modelWords = []string{
 		"Everyone sees each action one delay after it was made, the doer too.",
 		"The relay stamps each action on arrival, holds it for the delay and then sends it, so unequal last hops show.",
@@ -88,15 +89,15 @@ func (r *room) drawLab(in *ui.Rect) {
 	}
 }
 
-func (r *room) drawModelChoices(in *ui.Rect, model string, d *pb.Conditions) {
+func (r *room) drawModelChoices(in *ui.Rect, name string, d *pb.Conditions) {
 	c := r.ui
-	switch model {
-	case "total":
+	switch m := model.Named(name); {
+	case m.Turns:
 		c.Toggle(in.Row(32, 2), "Move again only when all have acknowledged", &d.Acknowledged)
 		r.drawAmount(in, amount{"Time to act", "ms", &d.ActUs, 1000, 0, ui.Range{Max: 500, Step: 10}})
-	case "eventual":
+	case m.Owned && !m.Predicts:
 		r.drawAmount(in, amount{"Updates", "a second", &d.RateHz, 1, 10, ui.Range{Min: 1, Max: 50, Step: 1}})
-	case "predicted":
+	case m.Predicts:
 		if sending := int(d.Sending); c.Segments("sending", labelled(c, in, "Send"), []string{"Motion", "Destinations", "Twines"}, &sending) {
 			d.Sending = pb.Sending(sending)
 		}

@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/scene"
 )
 
 // flagChoices are the words that a shell offers after a flag, whichever command has it.
 var flagChoices = map[string][]string{
 	"world": scene.Builtin(),
-	"model": {"synchronous", "relay-held", "total", "eventual", "predicted"},
+	"model": model.Names(),
 	"delay": {"65ms", "auto"},
 	"as":    {"topology", "trace", "motion", "world"},
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/replica"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -42,7 +43,7 @@ func (c *Client) takeConditions(next *pb.Conditions) {
 	c.status.Conditions = next
 	c.impairment.Set(clock.Duration(int64(next.GetLatencyUs())), clock.Duration(int64(next.GetJitterUs())), float64(next.GetLossPermille())/1000, uint64(c.Me()))
 
-	if c.status.Model != "total" || !next.GetAcknowledged() || c.options.Observer {
+	if !model.Named(c.status.Model).Turns || !next.GetAcknowledged() || c.options.Observer {
 		c.lab.turns = nil
 		c.outbox.Free()
 	} else {
@@ -58,7 +59,7 @@ func (c *Client) takeConditions(next *pb.Conditions) {
 			c.lab.timings = &pb.Timings{Trial: trial}
 		}
 	}
-	c.owning.configure(wire.Owned(c.status.Model), c.status.Model, next)
+	c.owning.configure(model.Named(c.status.Model).Owned, c.status.Model, next)
 }
 
 // takeTurn needs c.mu. It sends what is owed, and has itself called when more will be.

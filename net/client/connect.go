@@ -12,6 +12,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -125,7 +126,7 @@ func (c *Client) hello(connection uint32) *pb.Hello {
 	defer c.mu.Unlock()
 	if c.slow {
 		o.Simulation = pb.Simulation_SIMULATION_FOLLOW
-	} else if wire.Owned(c.status.Model) && o.Simulation == pb.Simulation_SIMULATION_NONE {
+	} else if model.Named(c.status.Model).Owned && o.Simulation == pb.Simulation_SIMULATION_NONE {
 		o.Simulation = pb.Simulation_SIMULATION_UNSPECIFIED
 	}
 	return &pb.Hello{

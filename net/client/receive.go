@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/replica"
-	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -62,11 +62,11 @@ func (r *receiver) take(m *pb.ServerMessage, arrived int64) error {
 		r.pong(m.GetPong(), arrived)
 	}
 	if status := m.GetStatus(); status != nil {
-		r.held, r.delay = status.GetModel() == "relay-held" || wire.OnArrival(status.GetModel()), int64(status.GetDelayUs())
-		r.cued = status.GetModel() == "relay-held"
+		row := model.Named(status.GetModel())
+		r.held, r.cued, r.delay = row.Holds != model.Client, row.Holds == model.Relay, int64(status.GetDelayUs())
 		r.takeStatus(status)
 		// Nobody else moves an owner's body, so a client with no world comes back for one.
-		if wire.Owned(status.GetModel()) && r.mode == pb.Simulation_SIMULATION_NONE {
+		if row.Owned && r.mode == pb.Simulation_SIMULATION_NONE {
 			return &Error{Reason: "model", Sentence: "the room's model needs every player to simulate", passing: true}
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/model"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -25,15 +25,15 @@ import (
 // The consistency models that a room can have.
 const (
 	// Synchronous presents each input to everyone at its sender's stamp plus the delay.
-	Synchronous = room.Synchronous
+	Synchronous = model.Synchronous
 	// RelayHeld stamps on arrival, holds for the delay and then sends.
-	RelayHeld = room.RelayHeld
+	RelayHeld = model.RelayHeld
 	// Total applies one order of inputs as it arrives.
-	Total = "total"
+	Total = model.Total
 	// Eventual shows one's own actions at once, and others' from periodic updates.
-	Eventual = "eventual"
+	Eventual = model.Eventual
 	// Predicted is Eventual with dead reckoning.
-	Predicted = "predicted"
+	Predicted = model.Predicted
 )
 
 // AutoDelay is a Config's Delay that is lowered as well as raised.
@@ -176,13 +176,14 @@ func (c *Config) checkNATS() error {
 }
 
 // newSpec checks a room's settings, and fills in the defaults. It leaves the world to its caller.
-func newSpec(name, model string, delay time.Duration, pinned bool, size, largest int) (*rpb.Spec, error) {
-	spec := &rpb.Spec{Name: name, Model: cmp.Or(model, Synchronous), Pinned: pinned, Size: uint32(size)}
+func newSpec(name, modelName string, delay time.Duration, pinned bool, size, largest int) (*rpb.Spec, error) {
+	spec := &rpb.Spec{Name: name, Model: cmp.Or(modelName, Synchronous), Pinned: pinned, Size: uint32(size)}
+	if err := model.Check(modelName); err != nil {
+		return nil, err
+	}
 	switch {
 	case !room.ValidName(name):
 		return nil, fmt.Errorf("a room's name is 1 to %d characters, with no control characters", wire.MaxName)
-	case !slices.Contains(wire.Models, spec.GetModel()):
-		return nil, fmt.Errorf("there is no model %.40q; choose %s", model, strings.Join(wire.Models, ", "))
 	case size < 1 || size > largest:
 		return nil, fmt.Errorf("a room seats 1 to %d players, and not %d", largest, size)
 	case delay == AutoDelay:

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/internal/format/recording"
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -102,7 +103,7 @@ func (s *Session) apply(t *trial) error {
 }
 
 // holds reports whether a model holds things back by the room's delay.
-func holds(model string) bool { return model == "synchronous" || model == "relay-held" }
+func holds(name string) bool { return model.Named(name).Delayed() }
 
 func (s *Session) reset(t *trial) error {
 	t.start = time.Now()

@@ -15,11 +15,12 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
 // Models lists the models that can be measured.
-var Models = []string{relay.Synchronous, relay.RelayHeld, relay.Total, relay.Eventual, relay.Predicted}
+var Models = model.Names()
 
 // Config describes a measurement.
 type Config struct {

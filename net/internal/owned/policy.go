@@ -3,6 +3,7 @@ package owned
 import (
 	"cmp"
 
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -30,7 +31,7 @@ type policy struct {
 }
 
 func policyOf(c *pb.Conditions) policy {
-	if c.GetModel() != "predicted" {
+	if !model.Named(c.GetModel()).Predicts {
 		return policy{period: second / int64(min(cmp.Or(c.GetRateHz(), 10), 100)), heartbeat: second}
 	}
 	return policy{

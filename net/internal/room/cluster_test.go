@@ -15,6 +15,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/tally"
+	"github.com/tandem-vr/tandem/net/model"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -93,7 +94,7 @@ type cluster struct {
 func newCluster(t testing.TB, seed uint64, world *scene.World, positions ...int64) *cluster {
 	c := &cluster{
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), world: world, jitter: 200, term: new(rpb.Term),
-		spec:   &rpb.Spec{Name: "main", Model: room.Synchronous, DelayUs: 65 * ms, Size: 16, WorldDigest: []byte("ball")},
+		spec:   &rpb.Spec{Name: "main", Model: model.Synchronous, DelayUs: 65 * ms, Size: 16, WorldDigest: []byte("ball")},
 		frames: map[frameID]*pb.Frame{}, hashes: map[frameID]uint64{},
 		oneWay: func(from, to *relay) int64 { return max(from.position-to.position, to.position-from.position) },
 	}

@@ -6,16 +6,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/order"
-	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-)
-
-// A relay tells three kinds of model apart: these two, and those of wire.OnArrival.
-const (
-	Synchronous = "synchronous"
-	// RelayHeld is the baseline. Relays stamp on arrival and hold everything until
-	// it is due, so each client's last hop adds to latency and to skew.
-	RelayHeld = "relay-held"
 )
 
 // conditions are nil until a host has set some.
@@ -26,12 +18,15 @@ func (r *Room) conditions() *pb.Conditions {
 	return r.roster.conditions
 }
 
-func (r *Room) model() string   { return cmp.Or(r.conditions().GetModel(), r.Spec.GetModel()) }
-func (r *Room) held() bool      { return r.model() == RelayHeld }
-func (r *Room) onArrival() bool { return wire.OnArrival(r.model()) }
+func (r *Room) model() model.Model {
+	return model.Named(cmp.Or(r.conditions().GetModel(), r.Spec.GetModel()))
+}
+
+func (r *Room) held() bool      { return r.model().Holds == model.Relay }
+func (r *Room) onArrival() bool { return !r.model().Delayed() }
 
 // restamps says whether an input's time is that of its arrival, and not its sender's.
-func (r *Room) restamps() bool { return r.held() || r.onArrival() }
+func (r *Room) restamps() bool { return r.model().Stamps != model.Client }
 
 // setDelay is 0 for auto.
 func (r *Room) setDelay() (delay uint32, pinned bool) {

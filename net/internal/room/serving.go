@@ -163,7 +163,7 @@ func (r *Room) sendFrames(g *Guest) {
 }
 
 func (r *Room) status() *pb.RoomStatus {
-	status := &pb.RoomStatus{Model: r.model(), Arbiter: r.term.GetArbiter(), Stalled: r.stalled, Conditions: r.conditions()}
+	status := &pb.RoomStatus{Model: r.model().Name, Arbiter: r.term.GetArbiter(), Stalled: r.stalled, Conditions: r.conditions()}
 	status.SetDelayUs, status.Pinned = r.setDelay()
 	// The last frame may be of the conditions before.
 	status.DelayUs = uint32(r.newDelay().Value())

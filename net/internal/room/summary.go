@@ -19,7 +19,7 @@ type Summary struct {
 // Summary describes the room.
 func (r *Room) Summary() Summary {
 	s := Summary{
-		Spec: r.Spec, Model: r.model(), Arbiter: r.term.GetArbiter(), DelayUs: r.last.GetDelayUs(), Guests: len(r.guests),
+		Spec: r.Spec, Model: r.model().Name, Arbiter: r.term.GetArbiter(), DelayUs: r.last.GetDelayUs(), Guests: len(r.guests),
 		Ready: !r.Eager, Resting: !r.active,
 	}
 	if r.active {

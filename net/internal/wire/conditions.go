@@ -2,25 +2,15 @@ package wire
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
-// Models are those that a room on a relay can have, the default first.
-var Models = []string{"synchronous", "relay-held", "total", "eventual", "predicted"}
-
-// OnArrival says whether a model applies frames as they come, with no delay.
-func OnArrival(model string) bool { return model == "total" || Owned(model) }
-
-// Owned says whether each body of a model has an owner, who simulates it.
-func Owned(model string) bool { return model == "eventual" || model == "predicted" }
-
 // CheckConditions names the first of a room's conditions that is out of range.
 func CheckConditions(c *pb.Conditions) error {
-	if model := c.GetModel(); model != "" && !slices.Contains(Models, model) {
-		return fmt.Errorf("there is no model %.20q; choose %s", model, strings.Join(Models, ", "))
+	if err := model.Check(c.GetModel()); err != nil {
+		return err
 	}
 	for _, field := range []struct {
 		name, unit         string
