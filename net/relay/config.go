@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
-	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/model"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
@@ -106,7 +106,7 @@ func (c *Config) mainRoom() (*rpb.Spec, *scene.World, error) {
 	if err != nil {
 		return nil, nil, configError{err}
 	}
-	spec.World, spec.WorldDigest = strings.ToValidUTF8(world.Name(), ""), node.Digest(world.Bytes())
+	spec.World, spec.WorldDigest = strings.ToValidUTF8(world.Name(), ""), store.Digest(world.Bytes())
 	return spec, world, nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/edge"
 	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -31,16 +32,16 @@ const (
 var (
 	wrongKey    = wire.Refuse(wire.WrongKey, "The invite's key is not this room's. Ask its host for a new invite.")
 	noRoom      = wire.Refuse(wire.NoRoom, "This relay has no such room. It may have been closed.")
+	noWorld     = wire.Refuse(wire.NoRoom, "This room cannot open, because the file of its world is damaged on the relay. Tell the relay's operator.")
 	stopping    = wire.Refuse(wire.Draining, "This relay is stopping.")
 	noDirectory = wire.Refuse(wire.Unavailable, "This relay cannot reach the cluster's store yet. Try again in a few seconds.")
 )
 
 // rooms are those that this relay runs.
 type rooms struct {
-	byID     map[string]*runner
-	revision uint64
-	// listed means that the directory has been read.
-	listed bool
+	byID map[string]*runner
+	// directory is nil until it has been read.
+	directory *rpb.Directory
 }
 
 func (rs *rooms) named(name string) *runner {
@@ -56,7 +57,7 @@ func (rs *rooms) named(name string) *runner {
 func (n *Node) followDirectory() {
 	for {
 		var retry <-chan time.Time
-		if n.readDirectory(n.ctx) != nil {
+		if n.importRooms(n.ctx) != nil || n.readDirectory(n.ctx) != nil {
 			retry = time.After(directoryWithin / 4)
 		}
 		select {
@@ -89,10 +90,10 @@ func (n *Node) follow(directory *rpb.Directory) {
 	n.directoryMu.Lock()
 	defer n.directoryMu.Unlock()
 	old := n.rooms.Load()
-	if n.Draining() || old.listed && directory.GetRevision() <= old.revision {
+	if n.Draining() || old.directory != nil && directory.GetRevision() <= old.directory.GetRevision() {
 		return
 	}
-	next := &rooms{byID: map[string]*runner{wire.MainRoom: old.byID[wire.MainRoom]}, revision: directory.GetRevision(), listed: true}
+	next := &rooms{byID: map[string]*runner{wire.MainRoom: old.byID[wire.MainRoom]}, directory: directory}
 	for _, listing := range directory.GetRooms() {
 		if next.byID[listing.GetId()] = old.byID[listing.GetId()]; next.byID[listing.GetId()] == nil {
 			next.byID[listing.GetId()] = n.startRoom(listing, nil)
@@ -105,7 +106,7 @@ func (n *Node) follow(directory *rpb.Directory) {
 			r.room.Dismiss(wire.Refuse(wire.NoRoom, "The host has closed this room."))
 			r.mu.Unlock()
 			r.halt()
-			_ = n.config.Folder.Remove(n.ctx, r.partingName())
+			_ = n.local.Forget(n.ctx, id)
 		}
 	}
 }
@@ -132,6 +133,8 @@ func (n *Node) find(ctx context.Context, name, key, hostKey string) (*runner, bo
 	for began := time.Now(); ; time.Sleep(newsWithin / 30) {
 		rs := n.rooms.Load()
 		switch r := rs.named(name); {
+		case n.importing.Load():
+			refusal = noDirectory
 		case r != nil:
 			if guest, host := n.rights(r, key, hostKey); guest {
 				return r, host, nil
@@ -139,7 +142,7 @@ func (n *Node) find(ctx context.Context, name, key, hostKey string) (*runner, bo
 			if refusal = wrongKey; name == wire.MainRoom && len(n.Map().Sites) < n.Map().Size && n.config.OwnKeys {
 				refusal = noDirectory
 			}
-		case rs.listed:
+		case rs.directory != nil:
 			refusal = noRoom
 		default:
 			refusal = noDirectory
@@ -185,7 +188,11 @@ func sortName(r *runner) string {
 }
 
 // Main says how the room "main" stands.
-func (n *Node) Main() room.Summary { return n.rooms.Load().byID[wire.MainRoom].summary() }
+func (n *Node) Main() room.Summary {
+	main := n.rooms.Load().byID[wire.MainRoom].summary()
+	main.Ready = main.Ready && !n.importing.Load()
+	return main
+}
 
 // Check refuses keys that are not a room's, and says whether they are its host's.
 func (n *Node) Check(ctx context.Context, name, key, hostKey string) (host bool, refusal *wire.Refusal) {
@@ -196,7 +203,7 @@ func (n *Node) Check(ctx context.Context, name, key, hostKey string) (host bool,
 // Create adds a room, and gives it an id, a host's key, and a key if it has none.
 func (n *Node) Create(ctx context.Context, listing *rpb.Listing, world *scene.World) *wire.Refusal {
 	spec := listing.GetSpec()
-	listing.Id, listing.HostKey, spec.WorldDigest = strings.ToLower(rand.Text()[:16]), rand.Text(), Digest(world.Bytes())
+	listing.Id, listing.HostKey, spec.WorldDigest = strings.ToLower(rand.Text()[:16]), rand.Text(), store.Digest(world.Bytes())
 	if listing.GetKey() == "" {
 		listing.Key = rand.Text()
 	}
@@ -215,7 +222,7 @@ func (n *Node) Create(ctx context.Context, listing *rpb.Listing, world *scene.Wo
 		err = fits(names(directory))
 	}
 	if err == nil {
-		err = n.store.Save(ctx, listing.GetId(), &rpb.Checkpoint{Spec: spec, World: world.Bytes()})
+		err = n.store.SaveWorld(ctx, listing.GetId(), world.Bytes())
 	}
 	if err != nil {
 		return n.storeRefusal(err)
@@ -226,7 +233,7 @@ func (n *Node) Create(ctx context.Context, listing *rpb.Listing, world *scene.Wo
 		return err
 	})
 	if errors.As(err, new(*wire.Refusal)) {
-		_ = n.store.Forget(ctx, listing.GetId(), spec)
+		_ = n.store.Forget(ctx, listing.GetId())
 	}
 	return n.storeRefusal(err)
 }
@@ -238,20 +245,22 @@ func names(directory *rpb.Directory) (names []string) {
 	return names
 }
 
+func unlist(directory *rpb.Directory, id string) error {
+	directory.Rooms = slices.DeleteFunc(directory.Rooms, func(l *rpb.Listing) bool { return l.GetId() == id })
+	return nil
+}
+
 // Delete removes a room that was made with Create, and all that is stored of it.
 func (n *Node) Delete(ctx context.Context, name string) *wire.Refusal {
 	r := n.rooms.Load().named(name)
 	if r == nil || name == wire.MainRoom {
 		return noRoom
 	}
-	err := n.editDirectory(ctx, func(d *rpb.Directory) error {
-		d.Rooms = slices.DeleteFunc(d.Rooms, func(l *rpb.Listing) bool { return l.GetId() == r.listing.GetId() })
-		return nil
-	})
+	err := n.editDirectory(ctx, func(d *rpb.Directory) error { return unlist(d, r.listing.GetId()) })
 	if err == nil {
 		ctx, cancel := context.WithTimeout(ctx, directoryWithin)
 		defer cancel()
-		if err := n.store.Forget(ctx, r.listing.GetId(), r.listing.GetSpec()); err != nil {
+		if err := n.store.Forget(ctx, r.listing.GetId()); err != nil {
 			r.logger.Warn("cannot remove a closed room from the store", "error", err)
 		}
 	}
@@ -261,6 +270,9 @@ func (n *Node) Delete(ctx context.Context, name string) *wire.Refusal {
 func (n *Node) storeRefusal(err error) *wire.Refusal {
 	if refusal, ok := errors.AsType[*wire.Refusal](err); ok || err == nil {
 		return refusal
+	}
+	if errors.Is(err, store.ErrNoWorld) {
+		return noWorld
 	}
 	n.config.Logger.Warn("cannot use the store", "error", err)
 	return noDirectory

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/store"
-	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -27,14 +27,21 @@ func (r *runner) Bid(bid room.Bid) {
 	if r.stopped {
 		return
 	}
-	r.running.Go(func() {
-		decision := r.decide(bid)
-		r.mu.Lock()
-		defer r.unlock()
-		if !r.stopped {
-			r.room.Decided(r.node.clock.Now(), decision)
-		}
-	})
+	r.running.Go(func() { r.bid(bid) })
+}
+
+func (r *runner) bid(bid room.Bid) room.Decision {
+	decision := r.decide(bid)
+	r.mu.Lock()
+	defer r.unlock()
+	if !r.stopped {
+		r.room.Decided(r.node.clock.Now(), decision)
+	}
+	if errors.Is(decision.Err, store.ErrNoWorld) {
+		r.logger.Error("the room cannot open; restore its world's file from a backup, or close the room", "error", decision.Err)
+		r.room.Dismiss(noWorld)
+	}
+	return decision
 }
 
 // decide loads before it bids, so that a term is never won and then wasted.
@@ -53,7 +60,7 @@ func (r *runner) decide(bid room.Bid) room.Decision {
 		d.Term, d.Won, d.Err = r.node.store.Bid(ctx, r.listing.GetId(), bid.Known, d.Saved.GetLast().GetEpoch(), bid.Arbiter)
 	}
 	// A cluster's bids fail whenever its store holds an election, which is no fault.
-	if r.node.config.Overlay == nil {
+	if r.node.config.Overlay == nil && !errors.Is(d.Err, store.ErrNoWorld) {
 		r.noteSave(d.Err)
 	}
 	return d
@@ -73,32 +80,21 @@ func (r *runner) load(spec *rpb.Spec, probeWithin time.Duration) (*rpb.Checkpoin
 	if err != nil {
 		return nil, err
 	}
-	saved, err := r.node.store.Load(ctx, r.listing.GetId(), spec)
-	if err != nil && !errors.Is(err, store.ErrDamaged) {
-		return nil, err
-	}
-	if saved != nil {
-		_, err = scene.Restore(world, saved.GetState())
-	}
+	saved, err := r.resume(ctx, spec, world)
 	if err != nil {
-		r.logger.Error("the saved room cannot be used", "error", err)
-	}
-	if err != nil || saved == nil {
-		saved = new(rpb.Checkpoint)
+		return nil, err
 	}
 	saved.World = world.Bytes()
 	return saved, nil
 }
 
 func (r *runner) loadWorld(ctx context.Context, spec *rpb.Spec) (*scene.World, error) {
-	if world := r.world.Load(); world != nil && string(Digest(world.Bytes())) == string(spec.GetWorldDigest()) {
+	if world := r.world.Load(); world != nil && bytes.Equal(store.Digest(world.Bytes()), spec.GetWorldDigest()) {
 		return world, nil
 	}
-	data, err := r.node.store.World(ctx, r.listing.GetId(), spec)
+	data, err := r.node.store.World(ctx, r.listing.GetId(), spec.GetWorldDigest())
 	if err != nil {
 		return nil, err
-	} else if data == nil {
-		return nil, fmt.Errorf("the store has no world for the room %q", spec.GetName())
 	}
 	return r.decodeWorld(data)
 }
@@ -171,39 +167,49 @@ func (r *runner) trySave(checkpoint *rpb.Checkpoint) error {
 	if !may {
 		return nil
 	}
-	if err = r.node.store.Save(ctx, r.listing.GetId(), checkpoint); err == nil {
+	if digest := checkpoint.GetSpec().GetWorldDigest(); !bytes.Equal(digest, r.savedWorld) {
+		if err := r.node.store.SaveWorld(ctx, r.listing.GetId(), checkpoint.GetWorld()); err != nil {
+			return err
+		}
+		r.savedWorld = digest
+	}
+	if err = r.node.store.Save(ctx, store.Saved, r.listing.GetId(), checkpoint); err == nil {
 		r.node.config.Counts.Saves.Add(1)
 	}
 	return err
 }
 
-// A relay that stops cleanly writes its own copy of each room to its folder. The
+// saveLocally writes this relay's own copy of the room to its folder as it stops. The
 // store may have lost its majority by then, as when all relays stop at once.
-func (r *runner) partingName() string {
-	return "parting-" + store.Slot(r.listing.GetId(), r.listing.GetSpec())
-}
-
-func (r *runner) writeParting() error {
+func (r *runner) saveLocally() error {
 	r.mu.Lock()
-	parting := r.room.Parting()
+	last := r.room.Parting()
 	r.mu.Unlock()
-	if parting == nil || string(parting.GetSpec().GetWorldDigest()) != string(r.listing.GetSpec().GetWorldDigest()) {
+	if last == nil {
 		return nil
 	}
-	if err := r.node.config.Folder.Write(context.Background(), r.partingName(), wire.Encode(parting)); err != nil {
+	if err := r.node.local.Save(context.Background(), store.Shutdown, r.listing.GetId(), last); err != nil {
 		return fmt.Errorf("saving the room %q: %w", r.listing.GetSpec().GetName(), err)
 	}
 	return nil
 }
 
-func (r *runner) readParting() *rpb.Checkpoint {
-	data, err := r.node.config.Folder.Read(r.ctx, r.partingName())
-	var parting *rpb.Checkpoint
-	if data != nil {
-		parting, err = store.DecodeCheckpoint(data, r.listing.GetSpec())
-	}
+// loadLocally returns what saveLocally wrote, if the room can go on from that as it is.
+func (r *runner) loadLocally() *rpb.Checkpoint {
+	kept, err := r.ownCopies(r.ctx)
 	if err != nil {
 		r.logger.Error("this relay's own copy of the room cannot be used", "error", err)
 	}
-	return parting
+	if len(kept) == 0 || !fits(kept[0], r.listing.GetSpec()) {
+		return nil
+	}
+	return kept[0]
+}
+
+// ownCopies leaves out those from a time alone, whose epochs mean nothing to a cluster.
+func (r *runner) ownCopies(ctx context.Context) ([]*rpb.Checkpoint, error) {
+	if r.node.importing.Load() {
+		return nil, nil
+	}
+	return r.node.local.Checkpoints(ctx, store.Shutdown, r.listing.GetId())
 }

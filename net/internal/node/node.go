@@ -4,7 +4,6 @@ package node
 
 import (
 	"context"
-	"crypto/sha256"
 	"log/slog"
 	"maps"
 	"math/rand/v2"
@@ -58,7 +57,10 @@ type Config struct {
 type Node struct {
 	config Config
 	clock  *clock.Clock
-	store  *store.Store
+	// local is this relay's folder. For a relay that is alone, it is the store too.
+	store, local *store.Store
+	// importing is set while the folder has rooms from a time alone that the cluster's store lacks.
+	importing atomic.Bool
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -80,12 +82,6 @@ type Node struct {
 	draining    atomic.Bool
 }
 
-// Digest names a world's content.
-func Digest(world []byte) []byte {
-	sum := sha256.Sum256(world)
-	return sum[:]
-}
-
 // Start runs the room "main", and those in the store as soon as that can be read.
 func Start(config Config) (*Node, error) {
 	n := &Node{config: config, clock: config.Hooks.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1)}
@@ -93,13 +89,15 @@ func Start(config Config) (*Node, error) {
 	n.mesh = mesh.New(config.Self, rand.Uint64(), config.Size)
 	n.known.Store(n.mesh.Map(n.clock.Now()))
 	n.rooms.Store(new(rooms))
-	n.store = store.New(config.Folder)
+	n.local = store.New(config.Folder)
+	n.store = n.local
 	if config.Overlay != nil {
 		backend, err := config.Overlay.JetStream(n.standing)
 		if err != nil {
 			return nil, err
 		}
 		n.store = store.New(backend)
+		n.importing.Store(n.local.HasRooms(n.ctx))
 	}
 	main := n.startRoom(&rpb.Listing{Id: wire.MainRoom, Spec: config.Main}, config.MainWorld)
 	n.rooms.Store(&rooms{byID: map[string]*runner{wire.MainRoom: main}})
@@ -137,7 +135,7 @@ func (n *Node) receive(message *rpb.Envelope) {
 		}
 	case beacon != nil:
 		n.editMesh(func(now int64) { n.mesh.Receive(now, message.GetFrom(), beacon) })
-		if beacon.GetDirectoryRevision() > n.rooms.Load().revision {
+		if beacon.GetDirectoryRevision() > n.rooms.Load().directory.GetRevision() {
 			signal(n.staleNews)
 		}
 	default:
@@ -167,7 +165,7 @@ func (n *Node) sendBeacons() {
 		n.editMesh(func(now int64) {
 			if n.mesh.Next(now) <= now {
 				beacon := n.mesh.Beacon(now)
-				beacon.DirectoryRevision = n.rooms.Load().revision
+				beacon.DirectoryRevision = n.rooms.Load().directory.GetRevision()
 				n.config.Overlay.Send("", &rpb.Envelope{From: n.config.Self.Name, Body: &rpb.Envelope_Beacon{Beacon: beacon}})
 			}
 			wait = n.mesh.Next(now) - now

@@ -31,6 +31,8 @@ type runner struct {
 	running sync.WaitGroup
 	saves   chan *rpb.Checkpoint
 	saving  atomic.Int32
+	// savedWorld is the digest of the world that was last stored. Only the saving goroutine uses it.
+	savedWorld []byte
 	// unsaved is why the last save failed, or nil.
 	unsaved atomic.Pointer[error]
 
@@ -66,7 +68,7 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 	if listing.GetId() == wire.MainRoom {
 		config.Founder = n.config.Founder
 	}
-	config.Kept = r.readParting()
+	config.Kept = r.loadLocally()
 	r.mu.Lock()
 	r.room = room.New(n.clock.Now(), config)
 	r.unlock()
@@ -202,7 +204,7 @@ func (r *runner) close() error {
 		time.Sleep(scene.Tick)
 	}
 	r.halt()
-	return r.writeParting()
+	return r.saveLocally()
 }
 
 func (r *runner) drained() bool {

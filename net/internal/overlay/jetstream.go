@@ -2,7 +2,9 @@ package overlay
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -240,6 +242,29 @@ func (j *JetStream) Write(ctx context.Context, name string, data []byte) error {
 	}
 	_, err := b.objects.PutBytes(ctx, name, data)
 	return err
+}
+
+// List implements store.Backend. It asks the stream's leader, since the object store's
+// own List reads from any replica, and one that lags would make a room seem new.
+func (j *JetStream) List(ctx context.Context, prefix string) (names []string, err error) {
+	const subjects = "$O." + bucket + ".M."
+	stream, err := j.js.Stream(ctx, objectStream)
+	if err != nil {
+		return nil, err
+	}
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(subjects+">"))
+	if err != nil {
+		return nil, err
+	}
+	if info.Cluster != nil && info.Cluster.Leader == "" {
+		return nil, errNotOpen
+	}
+	for subject := range info.State.Subjects {
+		if name, _ := base64.URLEncoding.DecodeString(strings.TrimPrefix(subject, subjects)); strings.HasPrefix(string(name), prefix) {
+			names = append(names, string(name))
+		}
+	}
+	return names, nil
 }
 
 // Remove implements store.Backend.

@@ -91,7 +91,7 @@ func compare(a, b *pb.Frame) int {
 func withWorld(c *rpb.Checkpoint, world []byte) *rpb.Checkpoint {
 	return &rpb.Checkpoint{
 		Version: c.GetVersion(), Spec: c.GetSpec(), Last: c.GetLast(), Roster: c.GetRoster(),
-		RulesVersion: c.GetRulesVersion(), State: c.GetState(), World: world,
+		RulesVersion: c.GetRulesVersion(), State: c.GetState(), Arrangement: c.GetArrangement(), World: world,
 	}
 }
 

@@ -175,6 +175,10 @@ func (r *Room) Drain(now int64) {
 	r.begin(now)
 	defer r.settle()
 	r.draining, r.Eager, r.beatAt = true, false, r.now
+	if r.arbiter != nil {
+		// A later release cannot replay frames, so the last checkpoint must be fresh.
+		r.arbiter.saveAt = r.now
+	}
 	r.closeGuests(draining, func(*Guest) bool { return true })
 }
 
@@ -184,5 +188,5 @@ func (r *Room) Drained() bool {
 	if a == nil {
 		return r.handing == nil
 	}
-	return r.resting || r.stalled != "" || a.successor == "" && r.bestSite() == "" && a.sequencer.Empty()
+	return r.resting || r.stalled != "" || a.successor == "" && r.bestSite() == "" && a.sequencer.Empty() && a.saveAt > r.now
 }

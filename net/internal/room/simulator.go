@@ -79,6 +79,7 @@ func (s *Simulator) Do(job Job) (Result, error) {
 		last := &pb.Frame{Epoch: s.last.GetEpoch(), Tick: s.last.GetTick(), StartUs: s.last.GetStartUs(), DelayUs: s.last.GetDelayUs()}
 		return Result{Epoch: s.epoch, Checkpoint: &rpb.Checkpoint{
 			Version: checkpointVersion, RulesVersion: scene.RulesVersion, Last: last, Roster: s.roster.stored(), State: s.state.Snapshot(),
+			Arrangement: s.state.Arrangement(),
 		}}, nil
 	}
 	return s.step(job), nil

@@ -4,17 +4,14 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
-	"github.com/tandem-vr/tandem/scene"
 )
 
 const (
@@ -36,22 +33,19 @@ type Backend interface {
 	Swap(ctx context.Context, key string, value []byte, revision uint64) error
 	Read(ctx context.Context, name string) ([]byte, error)
 	Write(ctx context.Context, name string, data []byte) error
+	// List returns the names of the objects that begin with a prefix. Some may be missing when they are read.
+	List(ctx context.Context, prefix string) ([]string, error)
 	// Remove deletes the value or object of this name, if there is one.
 	Remove(ctx context.Context, name string) error
 }
 
 // Store is safe for concurrent use.
-type Store struct {
-	backend Backend
-	// worlds has the names of those known to be stored.
-	worlds sync.Map
-}
+type Store struct{ backend Backend }
 
 // New returns a store on a backend.
 func New(backend Backend) *Store { return &Store{backend: backend} }
 
-// termKey keeps apart relays of different rules versions, which cannot hear each other.
-func termKey(room string) string { return fmt.Sprintf("term-%s-r%d", room, scene.RulesVersion) }
+func termKey(room string) string { return "term-" + room }
 
 // Bid names arbiter for the next epoch, unless the store has a later one than known, and returns the
 // store's term. The epoch is beyond used too, in case the term was lost and a checkpoint was not.
@@ -105,58 +99,4 @@ func (s *Store) Directory(ctx context.Context, edit func(*rpb.Directory) error) 
 		directory.Version, directory.Revision = directoryVersion, directory.GetRevision()+1
 		return true, edit(directory)
 	})
-}
-
-// Slot names a room's checkpoint. Each world and rules version has its own,
-// so that a run with another overwrites nothing.
-func Slot(room string, spec *rpb.Spec) string {
-	return fmt.Sprintf("%s-%.8x-r%d", room, spec.GetWorldDigest(), scene.RulesVersion)
-}
-
-// Save stores a checkpoint. Its world is stored apart, and only once.
-func (s *Store) Save(ctx context.Context, room string, checkpoint *rpb.Checkpoint) error {
-	slot := Slot(room, checkpoint.GetSpec())
-	if _, stored := s.worlds.Load(slot); !stored {
-		if err := s.backend.Write(ctx, "world-"+slot, checkpoint.GetWorld()); err != nil {
-			return err
-		}
-		s.worlds.Store(slot, true)
-	}
-	if checkpoint.GetLast() == nil {
-		return nil
-	}
-	return s.backend.Write(ctx, "room-"+slot, wire.Encode(&rpb.Checkpoint{
-		Version: checkpoint.GetVersion(), Spec: checkpoint.GetSpec(), Last: checkpoint.GetLast(),
-		Roster: checkpoint.GetRoster(), RulesVersion: checkpoint.GetRulesVersion(), State: checkpoint.GetState(),
-	}))
-}
-
-// World returns a room's world, or nil if that is not stored.
-func (s *Store) World(ctx context.Context, room string, spec *rpb.Spec) ([]byte, error) {
-	return s.backend.Read(ctx, "world-"+Slot(room, spec))
-}
-
-// Load returns a room's checkpoint without its world, or nil if it has none.
-func (s *Store) Load(ctx context.Context, room string, spec *rpb.Spec) (*rpb.Checkpoint, error) {
-	data, err := s.backend.Read(ctx, "room-"+Slot(room, spec))
-	if data == nil || err != nil {
-		return nil, err
-	}
-	return DecodeCheckpoint(data, spec)
-}
-
-// DecodeCheckpoint reads a checkpoint of a room with this spec's world.
-func DecodeCheckpoint(data []byte, spec *rpb.Spec) (*rpb.Checkpoint, error) {
-	checkpoint := new(rpb.Checkpoint)
-	if proto.Unmarshal(data, checkpoint) != nil || checkpoint.GetLast() == nil || !bytes.Equal(checkpoint.GetSpec().GetWorldDigest(), spec.GetWorldDigest()) {
-		return nil, fmt.Errorf("the saved room %q: %w", spec.GetName(), ErrDamaged)
-	}
-	return checkpoint, nil
-}
-
-// Forget removes all that is stored of a room.
-func (s *Store) Forget(ctx context.Context, room string, spec *rpb.Spec) error {
-	slot := Slot(room, spec)
-	s.worlds.Delete(slot)
-	return errors.Join(s.backend.Remove(ctx, "room-"+slot), s.backend.Remove(ctx, "world-"+slot), s.backend.Remove(ctx, termKey(room)))
 }

@@ -45,7 +45,9 @@ func FuzzFile(f *testing.F) {
 		if data, err := unseal(file); err == nil && !bytes.Equal(seal(data), file) {
 			t.Fatal("a file that is not as it was written was read")
 		}
-		if checkpoint, err := DecodeCheckpoint(file[min(len(file), len(magic)+1):], spec); err == nil && checkpoint.GetLast() == nil {
+		folder, _ := OpenFolder("", nil)
+		_ = folder.Write(t.Context(), "room-main-1", file[min(len(file), len(magic)+1):])
+		if all, _ := New(folder).Checkpoints(t.Context(), Saved, "main"); len(all) > 0 && all[0].GetLast() == nil {
 			t.Fatal("a checkpoint with no frame was read")
 		}
 	})
