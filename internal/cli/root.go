@@ -32,7 +32,7 @@ func (e usageError) Unwrap() error { return e.error }
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		newJoinCommand(), newRelayCommand(), newContinentCommand(), newPeerCommand(), newXRCommand(), newReplayCommand(),
+		newJoinCommand(), newRelayCommand(), newRoomsCommand(), newContinentCommand(), newPeerCommand(), newXRCommand(), newReplayCommand(),
 		newBotsCommand(), newMeasureCommand(), newExperimentCommand(), newSimulateCommand(), newCheckCommand(),
 	}
 }

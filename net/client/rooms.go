@@ -49,6 +49,10 @@ type Room struct {
 	Locked  bool
 	Invite  string
 	Players []Player
+	// HostInvite has the host's rights. Only the host of "main" is given it, for the other rooms.
+	HostInvite string
+	// Used is when the room was made or last had somebody in it, to within an hour. It is zero for "main".
+	Used time.Time
 }
 
 // RoomOptions describe a new room. Only Name is required.
@@ -112,8 +116,11 @@ func Rooms(ctx context.Context, invitation string) ([]Room, error) {
 		}
 		rooms = append(rooms, Room{
 			Name: listed.Name, World: listed.World, Model: listed.Model, Arbiter: listed.Arbiter, Taken: listed.Taken, Size: listed.Size,
-			Delay: clock.Duration(listed.DelayUs), Locked: listed.Key == "", Invite: to.String(), Players: listedPlayers(listed),
+			Delay: clock.Duration(listed.DelayUs), Locked: listed.Key == "", Invite: to.String(), Players: listedPlayers(listed), Used: listed.Used,
 		})
+		if to.HostKey = listed.HostKey; to.HostKey != "" {
+			rooms[len(rooms)-1].HostInvite = to.String()
+		}
 	}
 	return rooms, err
 }

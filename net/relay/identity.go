@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"bytes"
 	"context"
 	"crypto/ed25519"
 	"crypto/hkdf"
@@ -10,6 +11,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/base32"
+	"log/slog"
 	"math/big"
 	"net"
 	"time"
@@ -20,6 +22,8 @@ import (
 
 const (
 	seedFile = "identity"
+	// secretFile has the same as text, to become the secret of a cluster that keeps this relay's invites.
+	secretFile = "secret"
 	// clusterName is the name in the certificate that relays show each other.
 	clusterName = "cluster.tandem.invalid"
 )
@@ -28,16 +32,27 @@ const (
 // secret, so that any relay honours any invite, or else random bytes in its folder.
 type seed []byte
 
-func loadSeed(ctx context.Context, secret []byte, folder *store.Folder) (seed, error) {
+func loadSeed(ctx context.Context, secret []byte, folder *store.Folder, logger *slog.Logger) (seed, error) {
+	kept, err := folder.Read(ctx, seedFile)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(secret) > 0:
+		if len(kept) > 0 && !bytes.Equal(kept, secret) {
+			logger.Warn(`invites from before this relay had a secret do not work with it; to keep them, use the file "` + secretFile + `" of its data folder as the secret`)
+		}
+	case len(kept) == 0:
+		kept = []byte(rand.Text() + rand.Text())
+		err = folder.Write(ctx, seedFile, kept)
+	}
+	if len(kept) > 0 {
+		// The relay itself never reads this, so it can start on a full disk.
+		_ = folder.Publish(secretFile, string(kept))
+	}
 	if len(secret) > 0 {
 		return secret, nil
 	}
-	kept, err := folder.Read(ctx, seedFile)
-	if err != nil || len(kept) > 0 {
-		return kept, err
-	}
-	fresh := []byte(rand.Text() + rand.Text())
-	return fresh, folder.Write(ctx, seedFile, fresh)
+	return kept, err
 }
 
 func (s seed) derive(purpose string) []byte {

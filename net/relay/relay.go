@@ -27,6 +27,9 @@ import (
 // ErrPortInUse is matched, with errors.Is, by the error from Start when another program has one of its ports.
 var ErrPortInUse = errors.New("the port is in use")
 
+// HostInviteFile is the file in Config.Data that holds [Relay.HostInvite], as a line of text.
+const HostInviteFile = "host-invite"
+
 var errClosed = errors.New("the relay has been closed")
 
 // Relay is a running relay.
@@ -89,12 +92,15 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 		return fmt.Errorf("cannot use the data folder: %w", err)
 	}
 	r.release = n.Folder.Close
-	keys, err := loadSeed(ctx, c.Secret, n.Folder)
+	keys, err := loadSeed(ctx, c.Secret, n.Folder, c.Logger)
 	if err != nil {
 		return fmt.Errorf("cannot use the data folder: %w", err)
 	}
 	if err := r.listen(n.Hooks, keys); err != nil {
 		return err
+	}
+	if err := n.Folder.Publish(HostInviteFile, r.HostInvite()); err != nil {
+		c.Logger.Error("cannot write the host's invite to the data folder", "error", err)
 	}
 	peers, emulation := c.otherPeers(), overlay.EmulationFrom(ctx)
 	if c.Cluster != "" || c.NATS != "" {

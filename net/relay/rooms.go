@@ -69,7 +69,11 @@ func (r *Relay) listRooms(w http.ResponseWriter, _ *http.Request, who caller) *w
 		case listed.Listing.GetSpec().GetName() == who.room:
 			directory.Rooms = append(directory.Rooms, describe(listed, who.key))
 		case who.room != wire.MainRoom:
-		case listed.GetOpen() || who.host:
+		case who.host:
+			room := describe(listed, listed.GetKey())
+			room.HostKey = listed.GetHostKey()
+			directory.Rooms = append(directory.Rooms, room)
+		case listed.GetOpen():
 			directory.Rooms = append(directory.Rooms, describe(listed, listed.GetKey()))
 		default:
 			directory.Rooms = append(directory.Rooms, describe(listed, ""))
@@ -85,6 +89,9 @@ func describe(listed node.Listed, key string) wire.Room {
 	room := wire.Room{
 		Name: spec.GetName(), World: spec.GetWorld(), Model: cmp.Or(listed.Model, spec.GetModel()), Size: int(spec.GetSize()), Arbiter: listed.Arbiter, Key: key,
 		DelayUs: int64(cmp.Or(listed.DelayUs, spec.GetDelayUs(), order.DefaultDelay)), SetDelayUs: int64(spec.GetDelayUs()), Pinned: spec.GetPinned(),
+	}
+	if used := listed.GetUsedUnix(); used != 0 {
+		room.Used = time.Unix(used, 0).UTC()
 	}
 	for _, seat := range listed.Seats {
 		if seat.GetAway() {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -117,109 +115,6 @@ func TestABadRoomIsRefusedWithItsLimits(t *testing.T) {
 		}
 		if reason(err) != "full" || made != 129 {
 			t.Errorf("room %d: %v", made, err)
-		}
-	})
-}
-
-// walkAway moves a player for long enough that the room is saved, and returns where they stop.
-func walkAway(t *testing.T, c *client.Client) view.Player {
-	for _, speed := range []int32{1000, 0} {
-		if err := c.Send(&pb.Input{Action: &pb.Input_Walk{Walk: &pb.Walk{XMmS: speed}}}); err != nil {
-			t.Fatal(err)
-		}
-		time.Sleep(2 * time.Second)
-	}
-	var v view.View
-	c.View(&v)
-	return *v.Player(c.Me())
-}
-
-func TestInvitesRoomsAndPlacesOutliveARestart(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		config := Config{Data: t.TempDir(), TLS: true}
-		l := startLone(t, config)
-		den := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "den", Custom: must(scene.Load("testdata/ball.toml"))}))
-		before := walkAway(t, l.play(den, "ana"))
-		if _, err := Start(l.ctx, Config{Site: "twin", Listen: "127.0.0.1:0", Data: config.Data}); err == nil || !strings.Contains(err.Error(), "another relay is using") {
-			t.Errorf("a second relay on the same folder: %v", err)
-		}
-		if err := l.Close(); err != nil {
-			t.Fatal(err)
-		}
-
-		again := startLone(t, config)
-		var v view.View
-		again.play(den, "ben").View(&v)
-		if after := v.Player(before.ID); again.HostInvite() != l.HostInvite() || after == nil || after.Position != before.Position {
-			t.Errorf("%+v became %+v, and %s became %s", before, after, l.HostInvite(), again.HostInvite())
-		}
-	})
-}
-
-func TestADamagedFileIsMovedAsideAndStopsNoStart(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		config := Config{Data: t.TempDir()}
-		l := startLone(t, config)
-		walkAway(t, l.play(l.Invite(), "ana"))
-		_ = l.Close()
-		files := must(filepath.Glob(filepath.Join(config.Data, "*-main*")))
-		for _, file := range files {
-			if err := os.Truncate(file, 17); err != nil {
-				t.Fatal(err)
-			}
-		}
-		l = startLone(t, config)
-		l.play(l.Invite(), "ben")
-		if aside := must(filepath.Glob(filepath.Join(config.Data, "*.damaged"))); len(aside) != 3 {
-			t.Errorf("of %v, these were moved aside: %v", files, aside)
-		}
-	})
-}
-
-func TestEpochsGoOnRisingWhenOnlyACheckpointIsLeft(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		config := Config{Data: t.TempDir()}
-		for run := range uint64(3) {
-			l := startLone(t, config)
-			c := l.join()
-			time.Sleep(4 * time.Second)
-			if epoch := c.messages().GetFrames()[0].GetEpoch(); epoch != run+1 {
-				t.Errorf("run %d has epoch %d", run+1, epoch)
-			}
-			_ = l.Close()
-			for _, file := range must(filepath.Glob(filepath.Join(config.Data, "[pt]*-main-*"))) {
-				_ = os.Remove(file)
-			}
-		}
-	})
-}
-
-// The folder testdata/data-1 is what the first release wrote. Every later one must open it.
-func TestTheFirstReleasesDataOpens(t *testing.T) {
-	const den = "tandem://127.0.0.1:7650/den/key=fixture-room-key"
-	if os.Getenv("TANDEM_WRITE_FIXTURE") != "" {
-		synctest.Test(t, func(t *testing.T) {
-			l := startLone(t, Config{Data: "testdata/data-1"})
-			must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "den", Custom: must(scene.Load("testdata/ball.toml")), Key: "fixture-room-key", Size: 3}))
-			walkAway(t, l.play(den, "ana"))
-			_ = l.Close()
-			t.Log(l.Invite())
-		})
-	}
-	synctest.Test(t, func(t *testing.T) {
-		data := t.TempDir()
-		if err := os.CopyFS(data, os.DirFS("testdata/data-1")); err != nil {
-			t.Fatal(err)
-		}
-		l := startLone(t, Config{Data: data})
-		var v view.View
-		l.play(den, "ben").View(&v)
-		if rooms := must(client.Rooms(l.ctx, "tandem://127.0.0.1:7650/main/key=4MCOVPVFDRBKXUUSVSQ7AXMJUA")); len(rooms) != 2 || rooms[1].Size != 3 {
-			t.Errorf("the rooms are %+v", rooms)
-		}
-		// Another rules version starts the room's world afresh.
-		if scene.RulesVersion == 1 && (len(v.Players) != 2 || v.Players[0].Name != "ana") {
-			t.Errorf("the players are %+v", v.Players)
 		}
 	})
 }

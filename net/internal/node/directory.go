@@ -6,7 +6,6 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -173,18 +172,13 @@ type Listed struct {
 
 // Rooms returns all rooms, "main" first and then by name.
 func (n *Node) Rooms() (all []Listed) {
-	runners := slices.SortedFunc(maps.Values(n.rooms.Load().byID), func(a, b *runner) int { return strings.Compare(sortName(a), sortName(b)) })
-	for _, r := range runners {
-		all = append(all, Listed{r.listing, r.summary()})
+	rs := n.rooms.Load()
+	for _, listing := range rs.directory.GetRooms() {
+		all = append(all, Listed{listing, rs.byID[listing.GetId()].summary()})
 	}
-	return all
-}
-
-func sortName(r *runner) string {
-	if r.listing.GetId() == wire.MainRoom {
-		return ""
-	}
-	return r.listing.GetSpec().GetName()
+	slices.SortFunc(all, func(a, b Listed) int { return strings.Compare(a.GetSpec().GetName(), b.GetSpec().GetName()) })
+	main := rs.byID[wire.MainRoom]
+	return slices.Insert(all, 0, Listed{main.listing, main.summary()})
 }
 
 // Main says how the room "main" stands.
@@ -204,7 +198,7 @@ func (n *Node) Check(ctx context.Context, name, key, hostKey string) (host bool,
 func (n *Node) Create(ctx context.Context, listing *rpb.Listing, world *scene.World) *wire.Refusal {
 	spec := listing.GetSpec()
 	listing.Id, listing.HostKey, spec.WorldDigest = strings.ToLower(rand.Text()[:16]), rand.Text(), store.Digest(world.Bytes())
-	if listing.GetKey() == "" {
+	if listing.UsedUnix = time.Now().Unix(); listing.GetKey() == "" {
 		listing.Key = rand.Text()
 	}
 	fits := func(names []string) error {

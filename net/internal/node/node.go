@@ -74,6 +74,7 @@ type Node struct {
 	mesh      *mesh.Mesh
 	meshNews  chan struct{}
 	staleNews chan struct{}
+	useNews   chan struct{}
 
 	stage stageCache
 
@@ -84,7 +85,7 @@ type Node struct {
 
 // Start runs the room "main", and those in the store as soon as that can be read.
 func Start(config Config) (*Node, error) {
-	n := &Node{config: config, clock: config.Hooks.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1)}
+	n := &Node{config: config, clock: config.Hooks.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1), useNews: make(chan struct{}, 1)}
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.mesh = mesh.New(config.Self, rand.Uint64(), config.Size)
 	n.known.Store(n.mesh.Map(n.clock.Now()))
@@ -106,6 +107,9 @@ func Start(config Config) (*Node, error) {
 			n.Close()
 			return nil, err
 		}
+	}
+	n.running.Go(n.noteUse)
+	if config.Overlay == nil {
 		return n, nil
 	}
 	config.Overlay.Serve(n.receive)

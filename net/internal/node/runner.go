@@ -23,6 +23,8 @@ type runner struct {
 	listing *rpb.Listing
 	logger  *slog.Logger
 	sealing atomic.Bool
+	// entered is when somebody last came in, in seconds since 1970.
+	entered atomic.Int64
 	// world is the last that was decoded.
 	world atomic.Pointer[scene.World]
 
@@ -237,6 +239,8 @@ func (r *runner) admit(hello *pb.Hello, host bool, link room.Link) (seat, bool) 
 	if r.stopped {
 		return seat{}, false
 	}
+	r.entered.Store(time.Now().Unix())
+	signal(r.node.useNews)
 	return seat{r, r.room.Admit(r.node.clock.Now(), hello, host, link)}, true
 }
 

@@ -1,5 +1,7 @@
 package wire
 
+import "time"
+
 // The JSON of RoomsPath. A request proves itself with the headers below, which
 // hold an invite's parts, escaped as in a URL's query.
 const (
@@ -42,8 +44,10 @@ type Room struct {
 	Players    []Player `json:"players,omitempty"`
 	// Key is given for the caller's own room and for open ones. Players are listed with it.
 	Key string `json:"key,omitempty"`
-	// HostKey is given once, to the room's maker.
+	// HostKey is given to the room's maker, and listed for the host of "main".
 	HostKey string `json:"host_key,omitempty"`
+	// Used is when the room was made or last had somebody in it, to within an hour. "main" has none.
+	Used time.Time `json:"used,omitzero"`
 }
 
 // Player is someone who is present in a room.

@@ -1817,7 +1817,9 @@ type Listing struct {
 	Key     string `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
 	HostKey string `protobuf:"bytes,4,opt,name=host_key,json=hostKey,proto3" json:"host_key,omitempty"`
 	// Its key is shown to all who may list rooms.
-	Open          bool `protobuf:"varint,5,opt,name=open,proto3" json:"open,omitempty"`
+	Open bool `protobuf:"varint,5,opt,name=open,proto3" json:"open,omitempty"`
+	// When it was made or last had somebody in it, in seconds since 1970, to within an hour.
+	UsedUnix      int64 `protobuf:"varint,6,opt,name=used_unix,json=usedUnix,proto3" json:"used_unix,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1885,6 +1887,13 @@ func (x *Listing) GetOpen() bool {
 		return x.Open
 	}
 	return false
+}
+
+func (x *Listing) GetUsedUnix() int64 {
+	if x != nil {
+		return x.UsedUnix
+	}
+	return 0
 }
 
 // Poll asks where each relay stands, when the arbiter has gone silent.
@@ -2713,13 +2722,14 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\tDirectory\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12.\n" +
-	"\x05rooms\x18\x03 \x03(\v2\x18.tandem.relay.v1.ListingR\x05rooms\"\x85\x01\n" +
+	"\x05rooms\x18\x03 \x03(\v2\x18.tandem.relay.v1.ListingR\x05rooms\"\xa2\x01\n" +
 	"\aListing\x12)\n" +
 	"\x04spec\x18\x01 \x01(\v2\x15.tandem.relay.v1.SpecR\x04spec\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\tR\x03key\x12\x19\n" +
 	"\bhost_key\x18\x04 \x01(\tR\ahostKey\x12\x12\n" +
-	"\x04open\x18\x05 \x01(\bR\x04open\"\x1c\n" +
+	"\x04open\x18\x05 \x01(\bR\x04open\x12\x1b\n" +
+	"\tused_unix\x18\x06 \x01(\x03R\busedUnix\"\x1c\n" +
 	"\x04Poll\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x03R\x05round\"\x80\x01\n" +
 	"\bStanding\x12\x14\n" +
