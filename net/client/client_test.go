@@ -97,6 +97,8 @@ func TestADroppedPlayerComesBackAsThemselvesAndLosesNoInput(t *testing.T) {
 			b.do(chat(strconv.Itoa(i)))
 			wait(93 * ms)
 		}
+		// That was more chat than a room takes at once. The rest is late, and not lost.
+		wait(40 * time.Second)
 		wantSameWorld(a, b)
 		said := a.heard(view.Said)
 		for i, h := range said {

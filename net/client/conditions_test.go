@@ -16,14 +16,22 @@ func TestAcknowledgedTotalGivesEachPlayerAMoveEvery300ms(t *testing.T) {
 	inRoom(t, relay.Config{}, func(r *testRoom) {
 		players := []*testPlayer{r.join(50*ms, Options{}), r.join(50*ms, Options{})}
 		players[0].set(&pb.Conditions{Model: "total", Acknowledged: true, ActUs: 50_000})
+		var said []heard
+		stop := players[0].Listen(Listener{Frame: func(f *pb.Frame, _ []byte) {
+			players[0].noted.Lock()
+			defer players[0].noted.Unlock()
+			for _, in := range f.GetInputs() {
+				said = append(said, heard{view.Event{Player: view.PlayerID(in.GetPlayer())}, time.Now()})
+			}
+		}})
 		for range 1000 {
 			for _, p := range players {
-				p.do(chat("move"))
+				p.do(walk(1))
 			}
 			wait(11 * ms)
 		}
 		wait(time.Second)
-		said := players[0].heard(view.Said)
+		stop()
 		for _, p := range players {
 			var moves []time.Time
 			for _, h := range said {

@@ -19,6 +19,7 @@ const requestWithin = 30 * time.Second
 
 var (
 	tooMany   = wire.Refuse(wire.Busy, "This relay has too many connections, in all or from your address.")
+	tooOften  = wire.Refuse(wire.Busy, "Too many requests have come from your address. Try again in a few seconds.")
 	plainText = wire.Refuse(wire.Forbidden, "From another machine, this relay needs TLS. Use its whole invite.")
 )
 
@@ -41,11 +42,23 @@ func (r *Relay) serve() {
 	mux.HandleFunc("GET "+wire.HealthPath, r.serveHealth)
 	mux.Handle("GET /metrics", r.metrics.handler)
 	r.server = &http.Server{
-		Handler: mux, MaxHeaderBytes: 8 << 10, ErrorLog: slog.NewLogLogger(r.config.Logger.Handler(), slog.LevelDebug),
+		Handler: paced(mux), MaxHeaderBytes: 8 << 10, ErrorLog: slog.NewLogLogger(r.config.Logger.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: edge.HandshakeWithin, IdleTimeout: edge.HandshakeWithin, ReadTimeout: requestWithin, WriteTimeout: requestWithin,
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) },
 	}
 	r.sessions.Go(func() { _ = r.server.Serve(r.listener) })
+}
+
+// paced refuses requests from an address that makes too many, with a key or without.
+func paced(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		if conn, _ := request.Context().Value(connKey{}).(*edge.Conn); !conn.MayAsk(request.URL.Path == wire.RoomPath) {
+			w.Header().Set("Connection", "close")
+			refuse(w, tooOften)
+			return
+		}
+		next.ServeHTTP(w, request)
+	}
 }
 
 // vet refuses a connection that may not carry a key.

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/tandem-vr/tandem/net/internal/edge"
 	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
@@ -43,6 +45,7 @@ type Relay struct {
 	node     *node.Node
 	door     edge.Door
 	metrics  *metrics
+	uploads  *semaphore.Weighted
 	release  func()
 
 	// ctx ends the sessions that are in no room when the relay closes.
@@ -75,7 +78,7 @@ func Start(ctx context.Context, config Config) (*Relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Relay{config: config, release: func() {}}
+	r := &Relay{config: config, release: func() {}, uploads: semaphore.NewWeighted(maxUploads)}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	r.close = sync.OnceValue(r.shutDown)
 	if err := r.open(ctx, node.Config{Main: spec, MainWorld: world, Hooks: hooks.From(ctx), Counts: &r.counts, Logger: config.Logger}); err != nil {
@@ -142,7 +145,7 @@ func (r *Relay) listen(h hooks.Hooks, keys seed) error {
 	if err != nil {
 		return listenError(c.Listen, err)
 	}
-	r.listener = edge.NewListener(inner, &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*certificate}})
+	r.listener = edge.NewListener(inner, &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*certificate}}, &r.counts)
 	r.invite = invite.Invite{Addresses: slices.Clone(c.Advertise), Room: wire.MainRoom, Key: keys.key("main key"), HostKey: keys.key("main host key")}
 	if len(c.Advertise) == 0 {
 		r.invite.Addresses = lan.Reachable(r.Address(), lan.Machine())

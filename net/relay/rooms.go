@@ -2,6 +2,7 @@ package relay
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ import (
 const (
 	// maxRequest holds the largest world, in base64.
 	maxRequest = 6 << 20
+	// Of requests larger than smallRequest, only maxUploads are in memory at once.
+	smallRequest, maxUploads = 8 << 10, 3
 	// A key that a room's maker chooses has this many bytes.
 	minKey, maxKey = 12, 64
 )
@@ -108,14 +111,26 @@ func (r *Relay) createRoom(w http.ResponseWriter, request *http.Request, who cal
 	if who.room != wire.MainRoom {
 		return wire.Refuse(wire.Forbidden, "Making a room needs the invite that the relay itself gives.")
 	}
+	ctx, cancel := context.WithTimeout(request.Context(), requestWithin/2)
+	defer cancel()
+	if request.ContentLength < 0 || request.ContentLength > smallRequest {
+		if r.uploads.Acquire(ctx, 1) != nil {
+			return wire.Refuse(wire.Busy, "This relay is receiving other worlds. Try again in a few seconds.")
+		}
+		defer r.uploads.Release(1)
+	}
 	var asked wire.NewRoom
 	if err := json.NewDecoder(http.MaxBytesReader(w, request.Body, maxRequest)).Decode(&asked); errors.As(err, new(*http.MaxBytesError)) {
 		return wire.Refuse(wire.Oversized, fmt.Sprintf("A request is at most %d bytes.", maxRequest))
 	} else if err != nil {
 		return wire.Refuse(wire.Malformed, "The request is not the JSON of a new room: "+err.Error())
 	}
-	listing, world, err := newListing(asked, r.config.MaxPlayers)
-	if err != nil {
+	var listing *rpb.Listing
+	var world *scene.World
+	var err error
+	if refusal := r.node.Unpack(ctx, func() { listing, world, err = newListing(asked, r.config.MaxPlayers) }); refusal != nil {
+		return refusal
+	} else if err != nil {
 		return wire.Refuse(wire.OutOfRange, err.Error())
 	}
 	if refusal := r.node.Create(request.Context(), listing, world); refusal != nil {
@@ -177,10 +192,8 @@ func (r *Relay) deleteRoom(w http.ResponseWriter, request *http.Request, who cal
 }
 
 func (r *Relay) sendStage(w http.ResponseWriter, request *http.Request, who caller) *wire.Refusal {
-	stage, refusal := r.node.Stage(request.Context(), who.room)
-	if refusal == nil {
+	return r.node.SendStage(request.Context(), who.room, func(stage []byte) {
 		w.Header().Set("Content-Type", "application/x-protobuf")
 		_, _ = w.Write(stage)
-	}
-	return refusal
+	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -37,7 +38,7 @@ func (k *knocking) Accept() (net.Conn, error) {
 
 func TestConnectionsAreLimitedButForLoopback(t *testing.T) {
 	inner := new(knocking)
-	listener := NewListener(inner, nil)
+	listener := NewListener(inner, nil, new(tally.Counts))
 	var all []net.Conn
 	for _, test := range []struct {
 		from              string

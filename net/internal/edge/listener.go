@@ -8,6 +8,10 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+
+	"golang.org/x/time/rate"
+
+	"github.com/tandem-vr/tandem/net/internal/tally"
 )
 
 const (
@@ -18,6 +22,13 @@ const (
 	// spare connections beyond a limit are taken just long enough to be told why not.
 	spare = 32
 
+	// From one address but loopback come at most so many connections and requests a second, and so many joins, each
+	// of which everyone in the room is told of. The bursts let all who are behind one router come back at once.
+	requestsPerSecond, requestBurst = 200, 8 * MaxPerAddress
+	joinsPerSecond, joinBurst       = 2, 2 * MaxPerAddress
+	// maxPaced bounds the addresses whose rates are remembered.
+	maxPaced = 4 * MaxConnections
+
 	// sendBuffer keeps stale poses from piling up in the kernel behind a slow reader.
 	sendBuffer = 128 << 10
 	// tlsHandshake is the first byte of every TLS connection, and of no HTTP request.
@@ -27,16 +38,20 @@ const (
 // Listener counts connections, and serves TLS and plain text on one port.
 type Listener struct {
 	net.Listener
-	tls *tls.Config
+	tls    *tls.Config
+	counts *tally.Counts
 
 	mu    sync.Mutex
 	total int
 	from  map[netip.Prefix]int
+	paces map[netip.Prefix]pace
 }
 
+type pace struct{ requests, joins *rate.Limiter }
+
 // NewListener wraps inner. Its connections are of type *Conn.
-func NewListener(inner net.Listener, config *tls.Config) *Listener {
-	return &Listener{Listener: inner, tls: config, from: map[netip.Prefix]int{}}
+func NewListener(inner net.Listener, config *tls.Config, counts *tally.Counts) *Listener {
+	return &Listener{Listener: inner, tls: config, counts: counts, from: map[netip.Prefix]int{}, paces: map[netip.Prefix]pace{}}
 }
 
 // Open returns how many connections there are.
@@ -55,7 +70,7 @@ func (l *Listener) Accept() (net.Conn, error) {
 		}
 		c := &Conn{Conn: raw, listener: l, source: source(raw.RemoteAddr())}
 		excess := l.count(c.source, 1)
-		if excess > spare {
+		if excess > spare || !c.MayAsk(false) {
 			_ = c.Close()
 			continue
 		}
@@ -102,6 +117,29 @@ type Conn struct {
 	inner   io.ReadWriter
 	secure  bool
 	closing sync.Once
+}
+
+// MayAsk counts a request, which may be to join a room, and says whether its address is within its rates.
+func (c *Conn) MayAsk(join bool) bool {
+	if !c.source.IsValid() {
+		return true
+	}
+	l := c.listener
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p, known := l.paces[c.source]
+	if !known {
+		if len(l.paces) >= maxPaced {
+			clear(l.paces)
+		}
+		p = pace{rate.NewLimiter(requestsPerSecond, requestBurst), rate.NewLimiter(joinsPerSecond, joinBurst)}
+		l.paces[c.source] = p
+	}
+	allowed := p.requests.Allow() && (!join || p.joins.Allow())
+	if !allowed {
+		l.counts.Drop(tally.RequestRate, 1)
+	}
+	return allowed
 }
 
 // Private says whether nobody on the way can read the connection.

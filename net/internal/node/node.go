@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
@@ -76,7 +78,9 @@ type Node struct {
 	staleNews chan struct{}
 	useNews   chan struct{}
 
-	stage stageCache
+	processors processors
+	unpacking  *semaphore.Weighted
+	stages     stages
 
 	// directoryMu is held while rooms is replaced.
 	directoryMu sync.Mutex
@@ -86,6 +90,7 @@ type Node struct {
 // Start runs the room "main", and those in the store as soon as that can be read.
 func Start(config Config) (*Node, error) {
 	n := &Node{config: config, clock: config.Hooks.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1), useNews: make(chan struct{}, 1)}
+	n.processors, n.unpacking = newProcessors(), semaphore.NewWeighted(1)
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.mesh = mesh.New(config.Self, rand.Uint64(), config.Size)
 	n.known.Store(n.mesh.Map(n.clock.Now()))

@@ -154,6 +154,7 @@ func (r *runner) Simulate(job room.Job) {
 
 func (r *runner) simulate() {
 	simulator := room.Simulator{Decode: r.decodeWorld}
+	turn := turn{of: r.node.processors}
 	var jobs []room.Job
 	for {
 		select {
@@ -166,7 +167,9 @@ func (r *runner) simulate() {
 		jobs, r.jobs = r.jobs, jobs[:0]
 		r.jobsMu.Unlock()
 		for i := 0; i < len(jobs) && r.ctx.Err() == nil; i++ {
-			if result, err := simulator.Do(jobs[i]); err != nil {
+			var result room.Result
+			var err error
+			if turn.do(r.ctx, func() { result, err = simulator.Do(jobs[i]) }); err != nil {
 				r.logger.Error("cannot simulate", "error", err)
 			} else if !result.Empty() {
 				r.mu.Lock()
@@ -174,6 +177,7 @@ func (r *runner) simulate() {
 				r.unlock()
 			}
 		}
+		turn.end()
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -67,8 +66,8 @@ func TestOnePlayersBurstIsBoundedAndCrowdsNobodyOut(t *testing.T) {
 	s := NewSequencer(1, nil, 0)
 	s.Seat(1, 0)
 	s.Seat(2, 0)
-	chat, taken := &pb.Input{Action: &pb.Input_Chat{Chat: &pb.Chat{Text: strings.Repeat("𝄞", 280)}}}, uint64(0)
-	for s.Offer(&pb.OrderedInput{Player: 1, Sequence: taken + 1, Input: chat}) && taken < 1e4 {
+	walk, taken := &pb.Input{Action: &pb.Input_Walk{Walk: new(pb.Walk)}}, uint64(0)
+	for s.Offer(&pb.OrderedInput{Player: 1, Sequence: taken + 1, Input: walk}) && taken < 1e4 {
 		taken++
 	}
 	s.Offer(&pb.OrderedInput{Player: 2, Sequence: 1, StampUs: Tick - 1})

@@ -8,6 +8,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/limit"
+	"github.com/tandem-vr/tandem/net/internal/tally"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -32,6 +34,8 @@ type Sequencer struct {
 	start   int64
 	waiting []*pb.OrderedInput
 	players map[uint32]*progress
+	// Counts is told of each input that is not taken as it is.
+	Counts *tally.Counts
 }
 
 // progress is how far one player's inputs have got.
@@ -41,12 +45,13 @@ type progress struct {
 	stamp   int64
 	waiting int
 	share   int
+	pace    limit.Inputs
 }
 
 // NewSequencer continues after the frame last, which is nil in a new room. Its
 // first frame holds the stamps from start, or from the end of last if that is later.
 func NewSequencer(epoch uint64, last *pb.Frame, start int64) *Sequencer {
-	s := &Sequencer{epoch: epoch, lastEpoch: last.GetEpoch(), tick: last.GetTick() + 1, start: start, players: map[uint32]*progress{}}
+	s := &Sequencer{epoch: epoch, lastEpoch: last.GetEpoch(), tick: last.GetTick() + 1, start: start, players: map[uint32]*progress{}, Counts: new(tally.Counts)}
 	if last.GetTick() > 0 {
 		s.SkipTo(last.GetStartUs() + Tick)
 	}
@@ -74,16 +79,30 @@ func (s *Sequencer) Waiting(player uint32) bool {
 func (s *Sequencer) Empty() bool { return len(s.waiting) == 0 }
 
 // Offer takes an input if it is its player's next. It keeps no reference to in itself.
+//
+// One that comes too soon after others of its kind is left for its sender to send again, so it is late
+// and not lost. A late rumble is worth nothing, so that only uses up its number.
 func (s *Sequencer) Offer(in *pb.OrderedInput) bool {
 	p := s.players[in.GetPlayer()]
 	if p == nil || in.GetSequence() != p.sequence+1 || p.waiting >= maxWaiting {
+		s.Counts.Drop(tally.InputRepeated, 1)
+		return false
+	}
+	input := in.GetInput()
+	switch {
+	case p.pace.Take(s.start, input):
+	case input.GetRumble() != nil:
+		s.Counts.Drop(tally.RumbleRate, 1)
+		input = new(pb.Input)
+	default:
+		s.Counts.Drop(tally.InputRate, 1)
 		return false
 	}
 	p.sequence++
 	p.waiting++
 	p.stamp = max(p.stamp, in.GetStampUs())
 	s.waiting = append(s.waiting, &pb.OrderedInput{
-		Player: in.GetPlayer(), Sequence: p.sequence, StampUs: p.stamp, Input: in.GetInput(),
+		Player: in.GetPlayer(), Sequence: p.sequence, StampUs: p.stamp, Input: input,
 		Late: in.GetStampUs() < s.start,
 	})
 	return true

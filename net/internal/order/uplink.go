@@ -20,7 +20,7 @@ type Uplink struct {
 	trips [uplinkWindow]int64
 	count int
 	// allowed is how old a stamp may be, without the margin.
-	allowed, leg, path int64
+	allowed, leg, path, slowest int64
 }
 
 // Observe adds a round trip.
@@ -37,6 +37,7 @@ func (u *Uplink) Observe(roundTrip int64) {
 	// All of a round trip's jitter may be in one direction.
 	u.allowed = recent/2 + min(trips[len(trips)-1]-trips[0], maxJitter)
 	u.path = trips[0] / 2
+	u.slowest = trips[len(trips)*9/10] - u.path + legMargin
 	u.leg = trips[(len(trips)-1)*4/5] - u.path
 }
 
@@ -48,6 +49,9 @@ func (u *Uplink) Leg() int64 { return u.leg }
 
 // Path returns what one way takes at best.
 func (u *Uplink) Path() int64 { return u.path }
+
+// Slowest returns the most that one way can be believed to take often: as in the slowest tenth of round trips.
+func (u *Uplink) Slowest() int64 { return u.slowest }
 
 // Clamp moves a stamp to between its arrival, and arrival less the uplink and
 // a margin, so that nobody wins a race by backdating.

@@ -4,7 +4,6 @@ import (
 	"maps"
 
 	"github.com/tandem-vr/tandem/net/internal/order"
-	"github.com/tandem-vr/tandem/net/internal/tally"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -21,6 +20,9 @@ const (
 	saveEvery = 3_000_000
 	// shareEvery bounds what a successor has to replay before it can seat joiners.
 	shareEvery = 3 * saveEvery
+	// maxUnsimulated is how many frames are sealed beyond the last checkpoint. They bound what a slow world
+	// keeps in memory, and how long a setting that lightens it waits to be stepped.
+	maxUnsimulated = 1500
 	// checkpointVersion is that of the stored format.
 	checkpointVersion = 1
 )
@@ -76,6 +78,7 @@ func (r *Room) lead() {
 		offset: roomTime - r.now, delay: delay, sequencer: order.NewSequencer(epoch, r.last, 0),
 		members: map[string]*member{}, askers: map[string]bool{}, savedTick: r.base.GetLast().GetTick(), sharedTick: r.last.GetTick(),
 	}
+	a.sequencer.Counts = r.Counts
 	for player, seat := range r.roster.seats {
 		a.sequencer.Seat(player, seat.GetSequence())
 	}
@@ -145,9 +148,7 @@ func (r *Room) takeSubmit(submit *rpb.Submit) {
 		if r.onArrival() {
 			offered.StampUs = r.Time()
 		}
-		if !r.arbiter.sequencer.Offer(offered) {
-			r.Counts.Drop(tally.InputRepeated, 1)
-		}
+		r.arbiter.sequencer.Offer(offered)
 	}
 }
 
@@ -230,7 +231,7 @@ func (r *Room) checkLease() {
 	switch {
 	case known.Size >= 3 && reached < known.Majority() && r.now > a.graceUntil:
 		r.stall(minoritySentence(reached, known))
-	case r.backlog() >= maxFrames:
+	case r.backlog() >= maxUnsimulated:
 		r.stall(slowSentence)
 	case r.stalled != "":
 		r.stalled, a.graceUntil = "", r.now+attendsFor

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -72,10 +73,10 @@ type Guest struct {
 	// next is the tick of the next frame to send, or 0 while a snapshot is awaited.
 	next uint64
 	// oldestSnapshot is the earliest tick that an awaited snapshot may be of.
-	oldestSnapshot uint64
-	reloads        pause
-	reloadWanted   bool
-	status         []byte
+	oldestSnapshot   uint64
+	reloads, fetches limit.Bucket
+	reloadWanted     bool
+	status           []byte
 	// follower names this client's run of views, of which views have been sent.
 	follower, views uint64
 
@@ -84,9 +85,11 @@ type Guest struct {
 	sequence uint64
 	// legs are how long frames took from sealing to this client, at worst, in its last reports.
 	legs []int64
-	// longestDelay is the greatest delay among the frames sent since its last report.
-	longestDelay           int64
-	poses, voices, updates allowance
+	// Among the frames sent since its last report, these are the greatest delay, and the greatest age on leaving here.
+	longestDelay, oldestSent            int64
+	poses, voices, updates, updateBytes limit.Bucket
+	// updateInputs paces the rumbles and shots that updates hold.
+	updateInputs limit.Inputs
 }
 
 // Admit takes a client whose hello has passed CheckHello and whose key is right.

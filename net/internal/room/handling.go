@@ -2,7 +2,9 @@ package room
 
 import (
 	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -83,20 +85,21 @@ func (r *Room) handle(now int64, g *Guest, message *pb.ClientMessage) {
 	case *pb.ClientMessage_Fetch:
 		r.takeFetch(g, body.Fetch.GetFromTick())
 	case *pb.ClientMessage_Reload:
-		if body.Reload.GetDiverged() {
-			r.Counts.Divergences.Add(1)
-		}
 		if !g.reloadWanted {
+			if body.Reload.GetDiverged() {
+				r.Counts.Divergences.Add(1)
+			}
 			r.Logger.Info("reloading", "player", g.player, "diverged", body.Reload.GetDiverged(), "reason", body.Reload.GetReason())
 		}
 		g.reloadWanted = true
 		r.sendSnapshot(g)
 	case *pb.ClientMessage_Report:
 		if body.Report.GetFrames() > 0 && !r.restamps() {
-			leg := int64(body.Report.GetFrameAgeUs()) - order.SealAge(g.longestDelay)
+			// A report is believed only as far as what this relay has timed itself bears it out.
+			leg := min(int64(body.Report.GetFrameAgeUs()), g.oldestSent+g.uplink.Slowest()) - order.SealAge(g.longestDelay)
 			g.legs = append(g.legs[max(0, len(g.legs)+1-reportWindow):], leg)
 		}
-		g.longestDelay = int64(r.last.GetDelayUs())
+		g.longestDelay, g.oldestSent = int64(r.last.GetDelayUs()), 0
 	case *pb.ClientMessage_Moderate:
 		r.moderate(body.Moderate)
 	case *pb.ClientMessage_Conditions:
@@ -110,6 +113,8 @@ func (r *Room) handle(now int64, g *Guest, message *pb.ClientMessage) {
 func (r *Room) takeFetch(g *Guest, from uint64) {
 	switch {
 	case from >= g.next:
+	case !g.fetches.Take(r.now, limit.Fetches, 1):
+		r.Counts.Drop(tally.FetchRate, 1)
 	case r.at(from) == nil:
 		g.reloadWanted = true
 		r.sendSnapshot(g)

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -17,8 +18,6 @@ const (
 	partSize = 32 << 10
 	// snapshotAge is the most frames that a joiner has to catch up on, beyond those on their way.
 	snapshotAge = 50
-	// reloadEvery spaces one client's snapshots.
-	reloadEvery = 500_000
 
 	// ServerMessage.parts and Part.data.
 	partsField    = 7
@@ -117,7 +116,7 @@ func (r *Room) restartGuests() {
 }
 
 func (r *Room) sendSnapshot(g *Guest) {
-	if g.reloadWanted && r.synced() && g.reloads.pass(r.now, reloadEvery) {
+	if g.reloadWanted && r.synced() && g.reloads.Take(r.now, limit.Reloads, 1) {
 		g.reloadWanted = false
 		r.restart(g)
 	}
@@ -158,6 +157,10 @@ func (r *Room) sendFrames(g *Guest) {
 			return
 		}
 		g.longestDelay = max(g.longestDelay, int64(rec.entry.GetFrame().GetDelayUs()))
+		// Frames go at most two at a time. Older ones are those that the client asked for again.
+		if g.next+1 >= r.released {
+			g.oldestSent = max(g.oldestSent, r.Time()-rec.entry.GetFrame().GetStartUs())
+		}
 		g.link.Order(rec.frame())
 	}
 }

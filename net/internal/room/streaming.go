@@ -4,7 +4,10 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/tally"
@@ -16,11 +19,9 @@ const (
 	// Beyond fewGuests, poses wait up to publishWithin to share a message to the other relays.
 	fewGuests     = 8
 	publishWithin = 1_500
-
-	// These are a second, with as many again in a burst.
-	maxPoses   = 150
-	maxVoices  = 110
-	maxUpdates = 200
+	// maxEarly is further ahead of its arrival than a wrong clock puts a stamp. Every player
+	// holds a pose or a voice packet until it is due, so later stamps would fill their queues.
+	maxEarly = 250_000
 )
 
 // streaming is the stream lane.
@@ -31,33 +32,15 @@ type streaming struct {
 	outgoing *rpb.Stream
 }
 
-// allowance is a token bucket. Its zero value is full.
-type allowance struct {
-	begun bool
-	// busyUntil is when the bucket will be full again.
-	busyUntil int64
-}
-
-func (a *allowance) take(now, perSecond int64) bool {
-	if !a.begun || a.busyUntil < now {
-		a.begun, a.busyUntil = true, now
-	}
-	if a.busyUntil-now >= 1e6 {
-		return false
-	}
-	a.busyUntil += 1e6 / perSecond
-	return true
-}
-
 func (r *Room) takePose(g *Guest, arrival int64, body []byte) {
-	if !g.poses.take(r.now, maxPoses) {
+	if !g.poses.Take(r.now, limit.Poses, 1) {
 		r.Counts.Drop(tally.PoseRate, 1)
 		return
 	}
 	var record [pose.RecordSize]byte
 	binary.BigEndian.PutUint16(record[:], uint16(g.player))
 	copy(record[2:], body)
-	if r.restamps() {
+	if r.restamps() || pose.Stamp(body, arrival) > arrival+maxEarly {
 		pose.SetStamp(record[2:], arrival)
 	}
 	r.Counts.Poses.Add(1)
@@ -73,10 +56,10 @@ func (r *Room) takeVoice(g *Guest, voice *pb.Voice) {
 	switch {
 	case r.roster.seats[g.player].GetMuted():
 		r.Counts.Drop(tally.VoiceMuted, 1)
-	case !g.voices.take(r.now, maxVoices):
+	case !g.voices.Take(r.now, limit.Voices, 1):
 		r.Counts.Drop(tally.VoiceRate, 1)
 	default:
-		voice.Player = g.player
+		voice.Player, voice.StampUs = g.player, min(voice.GetStampUs(), r.Time()+maxEarly)
 		r.mark(hooks.Ingested, "voice", g.player, uint64(voice.GetSequence()))
 		r.relayVoice(voice)
 		if out := r.outbound(); out != nil {
@@ -87,10 +70,23 @@ func (r *Room) takeVoice(g *Guest, voice *pb.Voice) {
 }
 
 func (r *Room) takeUpdate(g *Guest, update *pb.Update) {
-	if !g.updates.take(r.now, maxUpdates) {
+	bytes := limit.OtherUpdateBytes
+	if r.model().Owned {
+		bytes = limit.OwnedUpdateBytes
+	}
+	if !g.updates.Take(r.now, limit.Updates, 1) || !g.updateBytes.Take(r.now, bytes, proto.Size(update)) {
 		r.Counts.Drop(tally.UpdateRate, 1)
 		return
 	}
+	update.Inputs = slices.DeleteFunc(update.Inputs, func(in *pb.OrderedInput) bool {
+		allowed := g.updateInputs.Take(r.now, in.GetInput())
+		if !allowed && in.GetInput().GetRumble() != nil {
+			r.Counts.Drop(tally.RumbleRate, 1)
+		} else if !allowed {
+			r.Counts.Drop(tally.InputRate, 1)
+		}
+		return !allowed
+	})
 	update.Player = g.player
 	r.markUpdate(hooks.Ingested, update)
 	r.relayUpdate(update)

@@ -23,7 +23,8 @@ const (
 	posesField = 1
 	// maxWaiting bounds the poses that wait for a flush, and those that are held.
 	maxWaiting = 1 << 15
-	maxUpdates = 512
+	// maxUpdateBytes bounds the updates of one flush, which are copied for every listener.
+	maxUpdateBytes = 64 << 10
 )
 
 // Sink takes encoded parts of a ServerMessage. It copies them, and does not block.
@@ -45,6 +46,8 @@ type Hub struct {
 	poses     []byte
 	held      []heldPose
 	updates   []packet
+	// updateBytes is the size of updates.
+	updateBytes int
 	thinning
 	voices
 	shared, own []byte
@@ -86,11 +89,12 @@ func (h *Hub) AddPose(record []byte) {
 
 // AddUpdate queues an update for all but its sender.
 func (h *Hub) AddUpdate(update *pb.Update) {
-	if len(h.updates) >= maxUpdates {
+	if h.updateBytes >= maxUpdateBytes {
 		h.counts.Drop(tally.StreamBacklog, 1)
 		return
 	}
-	h.updates = append(h.updates, packet{update.GetPlayer(), wire.Encode(&pb.ServerMessage{Updates: []*pb.Update{update}})})
+	encoded := wire.Encode(&pb.ServerMessage{Updates: []*pb.Update{update}})
+	h.updates, h.updateBytes = append(h.updates, packet{update.GetPlayer(), encoded}), h.updateBytes+len(encoded)
 }
 
 // HoldPose queues a record for the first flush from due on.
@@ -129,7 +133,7 @@ func (h *Hub) Flush(now int64, orderBytes int) {
 		h.forgetSpeakers(now)
 		h.fanOut()
 	}
-	h.poses, h.packets, h.updates = h.poses[:0], h.packets[:0], h.updates[:0]
+	h.poses, h.packets, h.updates, h.updateBytes = h.poses[:0], h.packets[:0], h.updates[:0], 0
 }
 
 func (h *Hub) fanOut() {

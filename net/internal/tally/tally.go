@@ -15,6 +15,10 @@ const (
 	VoiceFar
 	VoiceRate
 	UpdateRate
+	RumbleRate
+	InputRate
+	FetchRate
+	RequestRate
 	InputRepeated
 	OldEpoch
 	Overlay
@@ -23,7 +27,7 @@ const (
 
 var dropNames = [drops]string{
 	"pose_thinned", "pose_rate", "stream_backlog", "voice_muted", "voice_far", "voice_rate",
-	"update_rate", "input_repeated", "old_epoch", "overlay",
+	"update_rate", "rumble_rate", "input_rate", "fetch_rate", "request_rate", "input_repeated", "old_epoch", "overlay",
 }
 
 // Counts are shared by all of a relay's rooms and connections.

@@ -1,0 +1,69 @@
+// Package limit says how often one client may do each thing that costs the others
+// something. Every rate is well above what a person or a bot of ours reaches.
+// It has no clock: times are arguments, in microseconds.
+package limit
+
+import pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+
+// Rate is so much a second, and so much at once after a rest.
+type Rate struct{ PerSecond, Burst float64 }
+
+// The stream lane's rates, in messages.
+var (
+	Poses   = Rate{150, 150}
+	Voices  = Rate{110, 110}
+	Updates = Rate{200, 200}
+)
+
+// The rates of updates, in bytes. An owner of 64 moving things sends about 180 KB a second
+// at the highest update rate. In the other models updates hold only timings and acknowledgements.
+var (
+	OwnedUpdateBytes = Rate{256 << 10, 128 << 10}
+	OtherUpdateBytes = Rate{8 << 10, 16 << 10}
+)
+
+// The rates at which a client may ask for frames again, and for a snapshot.
+var (
+	Fetches = Rate{10, 10}
+	Reloads = Rate{0.5, 3}
+)
+
+// Bucket is a token bucket. Its zero value is full.
+type Bucket struct {
+	used float64
+	at   int64
+}
+
+// Take spends an amount, or returns false if the rate does not allow that yet.
+func (b *Bucket) Take(now int64, rate Rate, amount int) bool {
+	b.used, b.at = max(0, min(b.used, rate.Burst)-float64(max(0, now-b.at))*rate.PerSecond/1e6), now
+	if b.used+float64(amount) > rate.Burst {
+		return false
+	}
+	b.used += float64(amount)
+	return true
+}
+
+// Inputs paces one player's inputs by their kind. Its zero value is ready.
+type Inputs struct{ rumbles, chat, notices, settings, deeds Bucket }
+
+// Take counts an input, or returns false if there have been too many of its kind.
+func (p *Inputs) Take(now int64, input *pb.Input) bool {
+	switch input.GetAction().(type) {
+	case nil, *pb.Input_Walk, *pb.Input_Hold, *pb.Input_Influence:
+		// These come with every movement of a hand, and nobody is told of them.
+		return true
+	case *pb.Input_Rumble:
+		// Each lasts 120 ms, so nine a second are already one without a break.
+		return p.rumbles.Take(now, Rate{20, 20}, 1)
+	case *pb.Input_Chat:
+		return p.chat.Take(now, Rate{2, 20}, 1)
+	case *pb.Input_Command, *pb.Input_Host, *pb.Input_Recording, *pb.Input_Consent:
+		return p.notices.Take(now, Rate{2, 20}, 1)
+	case *pb.Input_Setting:
+		// A slider sends ten a second.
+		return p.settings.Take(now, Rate{15, 45}, 1)
+	}
+	// The burst is for what waited while a connection was down.
+	return p.deeds.Take(now, Rate{40, 200}, 1)
+}

@@ -1,0 +1,53 @@
+package node
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestCostlyRoomsTakeTurnsAndACheapOneNeverWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared, end := make(processors, 1), time.Now().Add(10*time.Second)
+		var rooms sync.WaitGroup
+		var spent [5]time.Duration
+		var running, crowded atomic.Int32
+		for i, cost := range []time.Duration{cheapJob / 2, 2 * time.Millisecond, 20 * time.Millisecond, 30 * time.Millisecond, 30 * time.Millisecond} {
+			rooms.Go(func() {
+				turn := turn{of: shared}
+				defer turn.end()
+				for time.Now().Before(end) {
+					turn.do(t.Context(), func() {
+						if i > 0 && spent[i] > 0 {
+							if running.Add(1) > 1 {
+								crowded.Add(1)
+							}
+							defer running.Add(-1)
+						}
+						time.Sleep(cost)
+						spent[i] += cost
+					})
+				}
+			})
+		}
+		rooms.Wait()
+		// Turns go by time and not by jobs, so the room with short jobs gets nearly its quarter.
+		if crowded.Load() > 0 || spent[0] < 10*time.Second || spent[1] < 1700*time.Millisecond {
+			t.Errorf("the rooms ran for %v, and %d times at once", spent, crowded.Load())
+		}
+	})
+}
+
+func TestAStageThatIsBeingSentIsNotDroppedAndHoldsUpTheNext(t *testing.T) {
+	var c stages
+	c.giveBack(c.add("small", make([]byte, 1)))
+	large := c.add("large", make([]byte, stageBytes+1))
+	if c.makeRoom() || c.borrow("small") != nil {
+		t.Error("there is room beside a stage that fills the budget")
+	}
+	if c.giveBack(large); !c.makeRoom() || c.borrow("large") != nil {
+		t.Error("a stage beyond the budget is kept when nobody reads it")
+	}
+}
