@@ -17,7 +17,11 @@ const (
 	cellsEach = 4
 	// pairsEach bounds the pairs, for each sphere, should all be in one place.
 	// Packed spheres have six.
-	pairsEach = 64
+	pairsEach = 16
+	// sparePairs lets a few large spheres overlap all the others.
+	sparePairs = 48_000
+	// maxTests bounds the overlaps tested in one search, should many spheres share a column.
+	maxTests = 4 << 20
 	// usual is how many times the mean radius fits a cell. Larger spheres search further.
 	usual = 1.5
 )
@@ -38,6 +42,7 @@ type Grid struct {
 	starts        []int32
 	pairs         []Pair
 	columns, rows int
+	tests         int
 	left, top     float64
 	perMetre      float64
 	// fits is the largest radius that reaches no further than the next cell.
@@ -51,7 +56,7 @@ func (g *Grid) Add(number int, centre vec.Vec, radius float64, aloof bool) {
 
 // Pairs returns the overlaps among the spheres added since it was last called.
 func (g *Grid) Pairs() []Pair {
-	g.pairs = g.pairs[:0]
+	g.pairs, g.tests = g.pairs[:0], 0
 	if len(g.added) > 1 {
 		g.measure()
 		g.sort()
@@ -60,6 +65,9 @@ func (g *Grid) Pairs() []Pair {
 	g.Clear()
 	return g.pairs
 }
+
+// Tests returns how many overlaps the last search tested.
+func (g *Grid) Tests() int { return g.tests }
 
 // Clear forgets the spheres that were added.
 func (g *Grid) Clear() { g.added = g.added[:0] }
@@ -136,20 +144,22 @@ func (g *Grid) sort() {
 
 func (g *Grid) search() {
 	sorted, starts, columns, fits := g.sorted, g.starts, int32(g.columns), g.fits
-	limit := pairsEach * len(sorted)
-	for i := 0; i < len(sorted) && len(g.pairs) < limit; i++ {
+	limit := sparePairs + pairsEach*len(sorted)
+	for i := 0; i < len(sorted) && len(g.pairs) < limit && g.tests < maxTests; i++ {
 		s := &sorted[i]
 		if s.radius > fits {
 			g.searchFar(s)
 			continue
 		}
-		for j, end := i+1, int(starts[s.cell+2]); j < end; j++ {
-			if t := &sorted[j]; s.overlaps(t) && t.radius <= fits {
+		beside, below := sorted[i+1:starts[s.cell+2]], sorted[starts[s.cell+columns-1]:starts[s.cell+columns+2]]
+		g.tests += len(beside) + len(below)
+		for j := range beside {
+			if t := &beside[j]; s.overlaps(t) && t.radius <= fits {
 				g.pair(s, t)
 			}
 		}
-		for j, end := starts[s.cell+columns-1], starts[s.cell+columns+2]; j < end; j++ {
-			if t := &sorted[j]; s.overlaps(t) && t.radius <= fits {
+		for j := range below {
+			if t := &below[j]; s.overlaps(t) && t.radius <= fits {
 				g.pair(s, t)
 			}
 		}
@@ -163,6 +173,7 @@ func (g *Grid) searchFar(s *sphere) {
 	for row, end := g.row(s.z-reach), g.row(s.z+reach); row <= end; row++ {
 		for j := g.starts[row*g.columns+first]; j < g.starts[row*g.columns+last+1]; j++ {
 			t := &g.sorted[j]
+			g.tests++
 			if s.overlaps(t) && (t.radius < s.radius || t.radius == s.radius && t.number < s.number) {
 				g.pair(s, t)
 			}

@@ -46,7 +46,7 @@ func TestWorkIsBoundedWhateverTheSpheres(t *testing.T) {
 			g.Add(i, vec.Vec{}, 1, false)
 		}
 		g.Add(1000, vec.New(stray, 0, stray), math.Abs(stray), false)
-		if n := len(g.Pairs()); n > (pairsEach+1)*1001 || len(g.starts) > 2*cellsEach*1001 {
+		if n := len(g.Pairs()); n > sparePairs+(pairsEach+1)*1001 || len(g.starts) > 2*cellsEach*1001 {
 			t.Errorf("with one at %v: %d pairs and %d cells", stray, n, len(g.starts))
 		}
 	}

@@ -27,9 +27,13 @@ type Sphere struct {
 	Radius float64
 }
 
-// Shape is what a body is made of. It balances about its origin.
+// Shape is what a body is made of. It balances about the middle of its spheres.
 type Shape struct {
 	Spheres []Sphere
+	// Round, unless 0, makes it a box to other bodies, so that it has flat faces to stack on.
+	// The box is all that lies within Round of one whose half sizes are Core, about where it balances.
+	Core  vec.Vec
+	Round float64
 	// Mass is in kg. With none, the body is a pusher: it moves others, and nothing moves it.
 	Mass float64
 	// Two bodies meet with the lesser Friction and the lesser Bounce. Against
@@ -48,9 +52,28 @@ func Ball(radius, mass float64) Shape {
 	return Shape{Spheres: []Sphere{{Radius: radius}}, Mass: mass, Friction: 0.6, Bounce: 0.6, Drag: 0.1, Rolling: 0.06}
 }
 
+// Fill makes a shape the box that its spheres fill. If sharp, it gains a small sphere in each corner.
+func (s *Shape) Fill(centre, half vec.Vec, sharp bool) {
+	s.Round = s.Spheres[0].Radius
+	if sharp {
+		s.Round = vec.Mul(s.Round, 1.0/8)
+	}
+	s.Core = vec.New(max(half.X-s.Round, 0), max(half.Y-s.Round, 0), max(half.Z-s.Round, 0))
+	if !sharp {
+		return
+	}
+	for _, x := range [...]float64{-s.Core.X, s.Core.X} {
+		for _, y := range [...]float64{-s.Core.Y, s.Core.Y} {
+			for _, z := range [...]float64{-s.Core.Z, s.Core.Z} {
+				s.Spheres = append(s.Spheres, Sphere{centre.Add(vec.New(x, y, z)), s.Round})
+			}
+		}
+	}
+}
+
 func (s *Shape) equal(t *Shape) bool {
 	return s == t || s.Mass == t.Mass && s.Friction == t.Friction && s.Bounce == t.Bounce &&
-		s.Drag == t.Drag && s.Rolling == t.Rolling && s.Skin == t.Skin && slices.Equal(s.Spheres, t.Spheres)
+		s.Drag == t.Drag && s.Rolling == t.Rolling && s.Skin == t.Skin && s.Core == t.Core && s.Round == t.Round && slices.Equal(s.Spheres, t.Spheres)
 }
 
 // form is a shape with all that follows from it. Bodies share forms, which never change.
@@ -59,6 +82,9 @@ type form struct {
 	// radius bounds the spheres and the skin. A round form is one sphere about the origin.
 	radius float64
 	round  bool
+	// centre is the centre of mass, and rollRadius the radius on which it rolls.
+	centre     vec.Vec
+	rollRadius float64
 	// inertia is the mean over the three axes: exact for a ball, and free of gyroscopic wobble.
 	inertia, perMass, perInertia float64
 }
@@ -79,20 +105,27 @@ func newForm(s Shape) *form {
 			*x = vec.Clamp(*x, -maxRadius, maxRadius)
 		}
 		f.radius = max(f.radius, p.Centre.Len()+p.Radius)
+		f.rollRadius = max(f.rollRadius, p.Radius)
 		sqr := vec.Mul(p.Radius, p.Radius)
 		cube := vec.Mul(sqr, p.Radius)
-		volume += cube
+		volume, f.centre = volume+cube, f.centre.AddScaled(p.Centre, cube)
 		moment += vec.Mul(cube, vec.Mul(2.0/5, sqr)+vec.Mul(2.0/3, p.Centre.LenSqr()))
 	}
-	f.round = len(s.Spheres) == 1 && s.Spheres[0].Centre == vec.Vec{}
+	f.centre = f.centre.Scale(1 / volume)
+	spread := max(moment/volume-vec.Mul(2.0/3, f.centre.LenSqr()), 2.0/5*minRadius*minRadius)
+	if f.Round = vec.Clamp(s.Round, 0, maxRadius); f.Round > 0 {
+		f.Core = vec.New(vec.Clamp(s.Core.X, 0, maxRadius), vec.Clamp(s.Core.Y, 0, maxRadius), vec.Clamp(s.Core.Z, 0, maxRadius))
+		f.radius, f.rollRadius = max(f.radius, f.centre.Len()+f.Core.Len()+f.Round), f.Round
+	}
+	f.round = f.Round == 0 && len(s.Spheres) == 1 && s.Spheres[0].Centre == vec.Vec{}
 	f.Mass, f.Skin = 0, 0
 	if s.Skin > f.radius && f.round && s.Mass > 0 {
 		f.Skin = min(s.Skin, maxRadius)
-		f.radius = f.Skin
+		f.radius, f.rollRadius = f.Skin, f.Skin
 	}
 	if s.Mass > 0 {
 		f.Mass = vec.Clamp(s.Mass, minMass, maxMass)
-		f.inertia = vec.Mul(f.Mass, moment/volume)
+		f.inertia = vec.Mul(f.Mass, spread)
 		f.perMass, f.perInertia = 1/f.Mass, 1/f.inertia
 	}
 	return f
@@ -100,6 +133,7 @@ func newForm(s Shape) *form {
 
 // Body is a moving thing. Its Velocity and Spin may be set between steps, which wakes it.
 type Body struct {
+	// Velocity is that of its centre of mass.
 	Velocity vec.Vec
 	// Spin is an axis of the world times radians a second.
 	Spin vec.Vec
@@ -129,6 +163,8 @@ type Body struct {
 	moves, free, held, astir, touched, paired bool
 	// unsettled is the last pass of the solver that must visit the body.
 	unsettled uint8
+	// remembered is the length of its new chain in World.memory.
+	remembered uint8
 	// presses is 1 + where the first thing that touches its skin is in World.presses, or 0.
 	presses int32
 	// A step moves the body by Velocity*dt + curve + shift. The integrator gives
@@ -150,7 +186,7 @@ func (b *Body) Shape() Shape { return b.form.Shape }
 func (b *Body) Push(impulse, offset vec.Vec) {
 	b.Wake()
 	b.Velocity = b.Velocity.AddScaled(impulse, b.form.perMass)
-	b.Spin = b.Spin.AddScaled(offset.Cross(impulse), b.form.perInertia)
+	b.Spin = b.Spin.AddScaled(offset.Sub(b.balance()).Cross(impulse), b.form.perInertia)
 }
 
 func (b *Body) setForm(f *form) {
@@ -168,4 +204,12 @@ func (b *Body) arm(sphere int) vec.Vec {
 		return vec.Vec{}
 	}
 	return b.Rotation.Rotate(b.form.Spheres[sphere].Centre)
+}
+
+// balance returns the offset of the body's centre of mass, along the world's axes.
+func (b *Body) balance() vec.Vec {
+	if b.form.round {
+		return vec.Vec{}
+	}
+	return b.Rotation.Rotate(b.form.centre)
 }

@@ -8,7 +8,8 @@ import (
 
 const (
 	// Things that close more slowly than these, in m/s, do not bounce. The
-	// second is for contacts under load: less would keep a heap trembling.
+	// second is for contacts under load, where less would keep a heap trembling,
+	// and for corners, where less would topple what is set down on a stack.
 	bounceSpeed       = 0.05
 	loadedBounceSpeed = 1
 	// heardSpeed is the least, in m/s, that is reported as an impact.
@@ -110,6 +111,10 @@ func (w *World) bounce(c *contact) {
 	}
 	since := min((depth+depth)/(speed+math.Sqrt(sqr)), w.dt)
 	speed -= vec.Mul(pull, since)
+	if !c.central && speed < loadedBounceSpeed && (a.perMass > 0 && !a.form.round || b.perMass > 0 && !b.form.round) {
+		w.report(c, speed, vec.Vec{})
+		return
+	}
 	if w.Recoil && (!a.moves || !b.moves) && b != &w.ground {
 		perMassA, perMassB := a.perMass, b.perMass
 		a.perMass, b.perMass = a.form.perMass, b.form.perMass
@@ -148,5 +153,5 @@ func (w *World) report(c *contact, speed float64, impulse vec.Vec) {
 		return
 	}
 	c.bounced = true
-	w.impacts = append(w.impacts, Impact{A: c.a.ID, B: c.b.ID, Point: c.a.Position.Add(c.armA), Speed: speed, Impulse: impulse})
+	w.impacts = append(w.impacts, Impact{A: c.a.ID, B: c.b.ID, Point: c.a.Position.Add(c.a.balance()).Add(c.armA), Speed: speed, Impulse: impulse})
 }

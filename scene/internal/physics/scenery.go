@@ -10,11 +10,16 @@ const (
 	// The index of solids has cells at least minCell metres wide, and at most maxCells a side.
 	minCell  = 2
 	maxCells = 64
+	// maxListed bounds the cells' lists together. Many large solids get larger cells.
+	maxListed = 1 << 16
 )
 
 // Scenery is all that never moves: the ground at y = 0, solids, and perhaps a
-// round wall. Any number of worlds and goroutines may share one.
+// round wall. Each goroutine needs its own: see Copy.
 type Scenery struct {
+	// Work counts what queries, and the steps of worlds in it, have cost. Its user may reset it between them.
+	Work int
+
 	solids []solid
 	wall   float64
 	// cells list the solids over each square of the ground, row after row.
@@ -35,7 +40,9 @@ func NewScenery(solids []Solid, wall float64) *Scenery {
 	}
 	span := max(s.high.X-s.low.X, s.high.Z-s.low.Z, minCell)
 	s.side = int(vec.Clamp(span/minCell, 1, maxCells))
-	s.perMetre = float64(s.side) / span
+	for s.perMetre = float64(s.side) / span; s.side > 1 && s.listed() > maxListed; s.perMetre = float64(s.side) / span {
+		s.side /= 2
+	}
 	s.cells = make([][]int32, s.side*s.side)
 	for i, d := range s.solids {
 		left, top := s.cell(d.low)
@@ -47,6 +54,21 @@ func NewScenery(solids []Solid, wall float64) *Scenery {
 		}
 	}
 	return s
+}
+
+func (s *Scenery) listed() (entries int) {
+	for _, d := range s.solids {
+		left, top := s.cell(d.low)
+		right, bottom := s.cell(d.high)
+		entries += (right - left + 1) * (bottom - top + 1)
+	}
+	return entries
+}
+
+// Copy returns a scenery that shares the solids, and counts its own work.
+func (s *Scenery) Copy() *Scenery {
+	own := *s
+	return &own
 }
 
 // Wall returns the radius of the round wall, or 0.
@@ -72,7 +94,9 @@ func (s *Scenery) within(found []int32, low, high vec.Vec) []int32 {
 	right, bottom := s.cell(high)
 	for row := top; row <= bottom; row++ {
 		for column := left; column <= right; column++ {
-			for _, i := range s.cells[row*s.side+column] {
+			listed := s.cells[row*s.side+column]
+			s.Work += boundsWork * (len(listed) + 1)
+			for _, i := range listed {
 				d := &s.solids[i]
 				if d.low.X > high.X || d.high.X < low.X || d.low.Z > high.Z || d.high.Z < low.Z || d.low.Y > high.Y || d.high.Y < low.Y {
 					continue
@@ -84,6 +108,7 @@ func (s *Scenery) within(found []int32, low, high vec.Vec) []int32 {
 			}
 		}
 	}
+	s.Work += solidWork * (len(found) + 1)
 	return found
 }
 
@@ -94,7 +119,7 @@ type Touch struct {
 	Distance float64
 }
 
-// Touches appends the surfaces that are within reach of a point, the ground and wall among them.
+// Touches appends the first few surfaces that are within reach of a point, the ground and wall among them.
 func (s *Scenery) Touches(found []Touch, p vec.Vec, reach float64) []Touch {
 	if p.Y < reach {
 		found = append(found, Touch{vec.Vec{Y: 1}, p.Y})
@@ -104,7 +129,7 @@ func (s *Scenery) Touches(found []Touch, p vec.Vec, reach float64) []Touch {
 	}
 	var room [32]int32
 	for _, i := range s.around(room[:0], p, reach) {
-		if distance, normal := s.solids[i].distance(p); distance < reach {
+		if distance, normal := s.solids[i].distance(p); distance < reach && len(found) < sphereContacts {
 			found = append(found, Touch{normal, distance})
 		}
 	}
@@ -113,10 +138,13 @@ func (s *Scenery) Touches(found []Touch, p vec.Vec, reach float64) []Touch {
 
 // confine is the last word on where a body ends a step: never in the ground or
 // wall, and never beyond a solid that it should have hit.
-func (s *Scenery) confine(b *Body, from vec.Vec) {
+func (w *World) confine(b *Body, from vec.Vec) {
+	s := w.scenery
 	if len(s.solids) > 0 {
 		path, least := b.Position.Sub(from), vec.Mul(b.form.Spheres[0].Radius, 0.5)
-		if length := path.Len(); length > least {
+		if length := path.Len(); length > least && s.Work > w.lastWork {
+			b.Position = from
+		} else if length > least {
 			start := from.Add(b.arm(0))
 			if hit, ok := s.castSolids(start, path.Scale(1/length), length); ok {
 				b.Position = from.AddScaled(path, max(0, hit.Distance-least)/length)
@@ -124,7 +152,10 @@ func (s *Scenery) confine(b *Body, from vec.Vec) {
 		}
 	}
 	for i := range b.form.Spheres {
-		centre, radius := b.Position.Add(b.arm(i)), b.form.Spheres[i].Radius
+		centre, radius := b.Position, b.form.Spheres[i].Radius
+		if !b.form.round {
+			centre = centre.Add(b.arm(i))
+		}
 		if centre.Y < radius {
 			b.Position.Y += radius - centre.Y
 		}

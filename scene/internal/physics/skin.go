@@ -68,6 +68,7 @@ func (w *World) meetSkins(a, b *Body) {
 	if a.skin == nil {
 		a, b = b, a
 	}
+	w.scenery.Work += solidWork * len(b.form.Spheres)
 	for i, sphere := range b.form.Spheres {
 		apart := a.Position.Sub(b.Position.Add(b.arm(i)))
 		distance, radius := apart.Len(), max(sphere.Radius, b.form.Skin)
@@ -207,7 +208,7 @@ func (w *World) transmit(p *press, dent, moment vec.Vec, stiffness float64) {
 		middle := dent.Cross(moment).Scale(a.form.Skin / dent.LenSqr())
 		c.armA = c.armA.Add(a.Rotation.Rotate(middle))
 	}
-	c.armB = a.Position.Add(c.armA).Sub(b.Position)
+	c.armB = a.Position.Add(c.armA).Sub(b.Position).Sub(b.balance())
 	c.apply(c.normal.Scale(push))
 	for _, body := range [...]*Body{a, b} {
 		body.paired, body.curve = true, vec.Vec{}

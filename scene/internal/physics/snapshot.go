@@ -2,14 +2,10 @@ package physics
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tandem-vr/tandem/scene/internal/snap"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 )
-
-// maxRemembered bounds a snapshot's contacts for one body.
-const maxRemembered = 1 << 20
 
 // The flags of a body in a snapshot.
 const (
@@ -36,7 +32,11 @@ func (w *World) Write(out *snap.Writer) {
 		b := &w.bodies[i]
 		out.Uint(uint64(b.ID - last))
 		last = b.ID
-		known := slices.IndexFunc(forms, func(f *form) bool { return f.equal(&b.form.Shape) })
+		// From the end, since the many bodies of an arena come last.
+		known := len(forms) - 1
+		for known >= 0 && !forms[known].equal(&b.form.Shape) {
+			known--
+		}
 		out.Len(known + 1)
 		if known < 0 {
 			forms = append(forms, b.form)
@@ -79,9 +79,10 @@ func ReadWorld(in *snap.Reader, scenery *Scenery) *World {
 }
 
 func (s *Shape) write(out *snap.Writer) {
-	for _, f := range []float64{s.Mass, s.Friction, s.Bounce, s.Drag, s.Rolling, s.Skin} {
+	for _, f := range []float64{s.Mass, s.Friction, s.Bounce, s.Drag, s.Rolling, s.Skin, s.Round} {
 		out.Float(f)
 	}
+	out.Vec(s.Core)
 	out.Len(len(s.Spheres))
 	for _, sphere := range s.Spheres {
 		out.Vec(sphere.Centre)
@@ -91,6 +92,7 @@ func (s *Shape) write(out *snap.Writer) {
 
 func readShape(in *snap.Reader) Shape {
 	s := Shape{Mass: in.Float(), Friction: in.Float(), Bounce: in.Float(), Drag: in.Float(), Rolling: in.Float(), Skin: in.Float()}
+	s.Round, s.Core = in.Float(), in.Vec()
 	for range in.Len(MaxSpheres) {
 		s.Spheres = append(s.Spheres, Sphere{in.Vec(), in.Float()})
 	}

@@ -48,6 +48,10 @@ func (w *World) remember() {
 }
 
 func (w *World) keep(b *Body, m remembered) {
+	if b.remembered == maxRemembered {
+		return
+	}
+	b.remembered++
 	m.next = b.memory
 	w.memory = append(w.memory, m)
 	b.memory = int32(len(w.memory))
@@ -56,6 +60,14 @@ func (w *World) keep(b *Body, m remembered) {
 // solve stops contacts from closing, by sequential impulses.
 func (w *World) solve() {
 	contacts := w.contacts
+	if w.shaped {
+		// Slowing a turn after the solver would leave the body sliding on its corner, so it is done first.
+		for i := range contacts {
+			if c := &contacts[i]; c.loaded && !c.central && c.sprung == 0 {
+				c.resistRolling(c.push)
+			}
+		}
+	}
 	for i := range contacts {
 		c := &contacts[i]
 		if w.prepare(c); c.loaded {
@@ -137,9 +149,16 @@ func (w *World) settle(c *contact) {
 	}
 	// What leans on something is not in free flight, and its path does not curve.
 	a.curve, b.curve = vec.Vec{}, vec.Vec{}
+	if c.central || c.sprung > 0 {
+		c.resistRolling(load)
+	}
+}
+
+func (c *contact) resistRolling(load float64) {
+	a, b := c.a, c.b
 	rolling, perInertia := c.lesser(a.form.Rolling, b.form.Rolling), a.perInertia+b.perInertia
 	if rolling > 0 && perInertia > 0 {
-		most := vec.Mul(vec.Mul(rolling, load), c.lesser(a.form.radius, b.form.radius))
+		most := vec.Mul(vec.Mul(rolling, load), c.lesser(a.form.rollRadius, b.form.rollRadius))
 		twist := b.Spin.Sub(a.Spin).Scale(1 / perInertia).Limit(most)
 		a.Spin, b.Spin = a.Spin.AddScaled(twist, a.perInertia), b.Spin.AddScaled(twist, -b.perInertia)
 	}

@@ -17,12 +17,15 @@ const (
 // grown to its work. It moves the bodies that mayMove accepts, or all if that is
 // nil; the others stay where they are, and push with the velocity that they have.
 //
+// It adds its work to the scenery's count: see work.go for the limits.
+//
 // Forces come first, and tell where each body would end up. Whatever would meet
 // on the way bounces, at the moment of meeting. Then the solver stops what is
 // still closing, starting from the last step's answer, and the bodies move.
 func (w *World) Step(dt float64, mayMove func(ID) bool) {
 	w.dt, w.impacts, w.contacts = dt, w.impacts[:0], w.contacts[:0]
-	w.presses, w.skinned = w.presses[:0], w.skinned[:0]
+	w.presses, w.skinned, w.shaped = w.presses[:0], w.skinned[:0], false
+	w.scenery.Work += bodyWork * len(w.bodies)
 	var busy, drowsy bool
 	for i := range w.bodies {
 		b := &w.bodies[i]
@@ -42,6 +45,7 @@ func (w *World) Step(dt float64, mayMove func(ID) bool) {
 		return
 	}
 	pairs := w.grid.Pairs()
+	w.scenery.Work += movingWork*len(w.bodies) + boundsWork*w.grid.Tests() + sphereWork*len(pairs)
 	if drowsy {
 		w.lull(pairs)
 	}
@@ -49,10 +53,13 @@ func (w *World) Step(dt float64, mayMove func(ID) bool) {
 	for _, b := range w.skinned {
 		w.squash(b)
 	}
+	w.scenery.Work += skinWork*len(w.skinned) + pressWork*len(w.presses)
 	w.bounceAll()
 	w.meetScenery()
 	w.bounceAll()
 	w.solve()
+	w.scenery.Work += contactWork * len(w.contacts)
+	w.lastWork = w.scenery.Work + searchWork
 	w.memory, w.older = w.older[:0], w.memory
 	for i := range w.bodies {
 		w.finish(&w.bodies[i])
@@ -122,6 +129,9 @@ func (w *World) integrate(b *Body) {
 		// RK4 moves by v*dt + (a + a2 + a3)*dt²/6. This is that, less the new velocity times dt.
 		b.curve = middle.Add(a4).Scale(-vec.Mul(dt, dt) / 6)
 		a = a.Add(a4).Add(middle).Add(middle).Scale(1.0 / 6)
+	} else {
+		// Moving by the new velocity overshoots a fall by g*dt²/2, which would take 6% from a bounce.
+		b.curve.Y = vec.Mul(w.Gravity, vec.Mul(dt, vec.Mul(dt, 0.5)))
 	}
 	b.acceleration, b.Velocity = a, v.AddScaled(a, dt)
 	b.Spin = b.Spin.Scale(max(0, 1-vec.Mul(f.Drag, dt)))
@@ -129,7 +139,7 @@ func (w *World) integrate(b *Body) {
 
 func (w *World) finish(b *Body) {
 	at := b.memory
-	b.memory = 0
+	b.memory, b.remembered = 0, 0
 	if !b.moves || b.asleep {
 		// Its contacts wait for it.
 		for ; at != 0; at = w.older[at-1].next {
@@ -150,13 +160,26 @@ func (w *World) finish(b *Body) {
 		turn = vec.New(b.Velocity.Z, 0, -b.Velocity.X).Scale(1 / b.form.radius)
 	}
 	if turn != (vec.Vec{}) {
-		b.Rotation = b.Rotation.Turn(turn.Scale(w.dt))
+		before := b.Rotation
+		if b.Rotation = before.Turn(turn.Scale(w.dt)); !b.form.round {
+			b.Position = b.Position.Add(before.Rotate(b.form.centre)).Sub(b.balance())
+		}
 	}
 	if b.perMass == 0 {
 		return
 	}
-	w.scenery.confine(b, from)
+	w.confine(b, from)
 	if !w.NoSleep {
 		w.tire(b, b.Position.Sub(from))
+	}
+}
+
+// Skip takes the place of a step for which there is no time. Nothing moves, and what was driven lets go.
+func (w *World) Skip() {
+	w.impacts = w.impacts[:0]
+	for i := range w.bodies {
+		if b := &w.bodies[i]; b.driven {
+			b.Velocity, b.Spin, b.driven = vec.Vec{}, vec.Vec{}, false
+		}
 	}
 }

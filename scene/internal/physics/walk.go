@@ -77,6 +77,7 @@ func (s *Scenery) makeRoom(feet vec.Vec) (vec.Vec, bool) {
 			feet = feet.Flat().Limit(s.wall - WalkerRadius).Add(vec.Vec{Y: feet.Y})
 		}
 		fits := true
+		s.Work += 2 * solidWork * len(near)
 		for _, i := range near {
 			for _, height := range [...]float64{low, (low + high) / 2, high} {
 				distance, normal := s.solids[i].distance(feet.Add(vec.Vec{Y: height}))

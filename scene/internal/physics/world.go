@@ -25,7 +25,7 @@ const (
 type Integrator uint8
 
 const (
-	// Euler is first order: it changes the velocity, and then moves by the new one.
+	// Euler is first order: it changes the velocity, and then moves by the new one. It is exact for gravity.
 	Euler Integrator = iota
 	RK4
 )
@@ -86,7 +86,12 @@ type World struct {
 	presses  []press
 	touches  []Touch
 	skinned  []*Body
-	ground   Body
+	spheres  []Sphere
+	// shaped is true if some contact may be of a body that is no ball.
+	shaped bool
+	ground Body
+	// lastWork is where a step stops checking paths against solids, and fast bodies stay where they are.
+	lastWork int
 	dt       float64
 }
 
@@ -190,7 +195,8 @@ func (w *World) Drive(id ID, position vec.Vec, rotation vec.Quat) {
 		// The step divides these by its length.
 		b.Velocity, b.Spin, b.driven = position.Sub(b.Position), vec.Vec{}, true
 		if rotation != b.Rotation {
-			b.Spin = b.Rotation.To(rotation.Unit())
+			rotation = rotation.Unit()
+			b.Velocity, b.Spin = b.Velocity.Add(rotation.Rotate(b.form.centre)).Sub(b.balance()), b.Rotation.To(rotation)
 		}
 	}
 }
@@ -202,7 +208,7 @@ func (w *World) Energy() float64 {
 	for i := range w.bodies {
 		b := &w.bodies[i]
 		moving := vec.Mul(b.form.Mass, b.Velocity.LenSqr()) + vec.Mul(b.form.inertia, b.Spin.LenSqr())
-		sum += vec.Mul(0.5, moving) + vec.Mul(vec.Mul(b.form.Mass, w.Gravity), b.Position.Y-b.form.Spheres[0].Radius)
+		sum += vec.Mul(0.5, moving) + vec.Mul(vec.Mul(b.form.Mass, w.Gravity), b.Position.Y+b.balance().Y-b.form.Spheres[0].Radius)
 		if b.skin != nil {
 			sum += b.skinEnergy()
 		}

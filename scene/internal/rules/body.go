@@ -49,8 +49,13 @@ func (g *Game) addBody(b *body, index int) {
 	for _, sphere := range spec.Spheres {
 		shape.Spheres = append(shape.Spheres, physics.Sphere(sphere))
 	}
-	if !b.round() || g.isPart[index] {
-		// Spheres only stand in for its true shape, which would not roll far.
+	if spec.Box.Half != (vec.Vec{}) {
+		shape.Fill(spec.Box.Centre, spec.Box.Half, spec.Box.Sharp)
+	}
+	// Spheres only stand in for its true shape, which would not roll far.
+	if !b.round() {
+		shape.Drag, shape.Rolling = 0.5, 0.15
+	} else if g.isPart[index] {
 		shape.Drag, shape.Rolling = 0.5, 0.4
 	}
 	g.physics.Add(physics.ID(b.id), shape, spec.Position).Rotation = spec.Rotation

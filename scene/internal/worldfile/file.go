@@ -88,9 +88,17 @@ type Body struct {
 	Spheres                []Sphere
 	Radius                 float64
 	Mass, Bounce, Friction float64
+	// Box is what the spheres fill, or zero if the file lists them or the body is a ball.
+	Box Filled
 	// Holders is how many players it takes to lift, and the most who may hold it.
 	Holders int
 	Look    Look
+}
+
+// Filled is the box round a body's model. It is Sharp if the model reaches its corners.
+type Filled struct {
+	Centre, Half vec.Vec
+	Sharp        bool
 }
 
 // Sign is text that floats in the world.

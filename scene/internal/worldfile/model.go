@@ -2,6 +2,7 @@ package worldfile
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tandem-vr/tandem/scene/internal/tomltree"
@@ -23,8 +24,9 @@ type Model struct {
 	Coats []Coat
 
 	triangles, depth int
-	// centre and half bound it.
+	// centre and half bound it. It is sharp if it reaches every corner of those bounds.
 	centre, half vec.Vec
+	sharp        bool
 }
 
 // Part is one copy of a shape or mesh.
@@ -170,6 +172,7 @@ func (r *reader) addModel(v *tomltree.Value, name string, pieces []Piece) int {
 		v.Fail(fmt.Sprintf("the model %q has more than %d combinations of finish and opacity", name, maxCoats))
 	}
 	m.centre, m.half = m.bounds()
+	m.sharp = m.reachesCorners()
 	r.file.Models = append(r.file.Models, m)
 	return len(r.file.Models) - 1
 }
@@ -201,14 +204,41 @@ func (p *Piece) Shared(at Place) bool { return p.Shape == Nested && !at.Mirrored
 // bounds is the box round a model.
 func (m *Model) bounds() (centre, half vec.Vec) {
 	var corners []vec.Vec
-	for _, part := range m.Parts {
-		centre, half := part.Bounds()
-		for i := range 8 {
-			side := func(bit int, half float64) float64 { return vec.Mul(float64(i>>bit&1*2-1), half) }
-			corners = append(corners, part.Apply(centre.Add(vec.New(side(0, half.X), side(1, half.Y), side(2, half.Z)))))
-		}
+	for i := range m.Parts {
+		corners = m.Parts[i].corners(corners)
 	}
 	return enclose(corners)
+}
+
+// corners appends those of the box round a part.
+func (p *Part) corners(to []vec.Vec) []vec.Vec {
+	centre, half := p.Bounds()
+	for i := range 8 {
+		side := func(bit int, half float64) float64 { return vec.Mul(float64(i>>bit&1*2-1), half) }
+		to = append(to, p.Apply(centre.Add(vec.New(side(0, half.X), side(1, half.Y), side(2, half.Z)))))
+	}
+	return to
+}
+
+func (m *Model) reachesCorners() bool {
+	var points []vec.Vec
+	for i := range m.Parts {
+		if part := &m.Parts[i]; part.Shape == Box && part.Taper == 1 {
+			points = part.corners(points)
+		} else if part.Shape == Imported {
+			for _, t := range part.Mesh.Triangles {
+				points = append(points, part.Apply(part.Mesh.Positions[t[0].Position]),
+					part.Apply(part.Mesh.Positions[t[1].Position]), part.Apply(part.Mesh.Positions[t[2].Position]))
+			}
+		}
+	}
+	reached, inner := map[[3]bool]bool{}, m.half.Scale(0.85)
+	for _, p := range points {
+		if p = p.Sub(m.centre); math.Abs(p.X) >= inner.X && math.Abs(p.Y) >= inner.Y && math.Abs(p.Z) >= inner.Z {
+			reached[[3]bool{p.X > 0, p.Y > 0, p.Z > 0}] = true
+		}
+	}
+	return len(reached) == 8
 }
 
 func enclose(corners []vec.Vec) (centre, half vec.Vec) {

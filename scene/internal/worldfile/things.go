@@ -71,7 +71,13 @@ func (r *reader) body(v *tomltree.Value) {
 	if r.spend(v, &r.spent.bodies, len(places), maxBodies, "bodies"); v.Failed() {
 		return
 	}
+	var box Filled
+	if a.model != None && len(v.Get("spheres").List(maxSpheres)) == 0 {
+		m := &r.file.Models[a.model]
+		box = Filled{m.centre, m.half, m.sharp}
+	}
 	for _, at := range places {
+		b.Box = Filled{box.Centre.Scale(at.Scale), box.Half.Scale(at.Scale), box.Sharp}
 		b.Name, b.Look = r.bodies.numbered(v, name, len(places)), r.look(v, a, at)
 		b.Pose, b.Spheres, b.Radius = Pose{r.inside(v, at.Position), at.Rotation.Unit()}, nil, 0
 		for _, s := range spheres {
