@@ -44,8 +44,10 @@ type Arena struct {
 	paused bool
 	// stepOnce lets the balls move for one step of a pause.
 	stepOnce bool
-	random   vec.Random
-	field    field
+	// Until Restock, stale says that a setting has changed, and resetDue that a reset was asked for.
+	stale, resetDue bool
+	random          vec.Random
+	field           field
 	// shared is true in a Share, whose balls come and go by its owner's word.
 	shared bool
 }
@@ -72,6 +74,9 @@ func New(config Config, world *physics.World) *Arena {
 // Step advances the world, in place of its own Step.
 func (a *Arena) Step(dt float64, regions []Region) {
 	a.field.set(a, regions)
+	// Each region is tested against each ball: before and now to wake it, and once or four times to pull it.
+	tests := len(a.field.before) + len(a.field.regions)*(2+3*a.count(integrator))
+	a.world.Scenery().Work += physics.FieldWork * tests * len(a.world.Bodies())
 	if a.paused && !a.stepOnce {
 		a.world.Step(dt, func(id physics.ID) bool { return id < FirstID })
 		return
@@ -88,7 +93,7 @@ func (a *Arena) Command(name string) bool {
 	case "step":
 		a.paused, a.stepOnce = true, true
 	case "reset":
-		a.Reset()
+		a.resetDue = true
 	default:
 		return false
 	}
@@ -111,6 +116,8 @@ func (a *Arena) Write(out *snap.Writer) {
 	}
 	out.Bool(a.paused)
 	out.Bool(a.stepOnce)
+	out.Bool(a.stale)
+	out.Bool(a.resetDue)
 	out.Uint(uint64(a.random))
 	out.Len(len(a.field.regions))
 	for _, r := range a.field.regions {
@@ -128,7 +135,7 @@ func Read(in *snap.Reader, config Config, world *physics.World) *Arena {
 		a.values[i] = in.Int()
 		in.Check(s.allows(a.values[i]), "a setting is out of range")
 	}
-	a.paused, a.stepOnce, a.random = in.Bool(), in.Bool(), vec.Random(in.Uint())
+	a.paused, a.stepOnce, a.stale, a.resetDue, a.random = in.Bool(), in.Bool(), in.Bool(), in.Bool(), vec.Random(in.Uint())
 	for range in.Len(maxRegions) {
 		r := Region{Centre: in.Vec(), Radius: in.Between(MinRegion, 1e6), Strength: in.Between(-1, 1)}
 		a.field.regions = append(a.field.regions, r)

@@ -44,6 +44,7 @@ func set(t *testing.T, a *Arena, name string, thousandths int64) {
 	if err := a.Set(name, thousandths); err != nil {
 		t.Fatal(err)
 	}
+	a.Restock()
 }
 
 func TestAHeapUnderFullAttractionSettles(t *testing.T) {
@@ -183,6 +184,7 @@ func TestPauseSingleStepAndReset(t *testing.T) {
 	free.run(50)
 	same("resumed", free)
 	a.Command("reset")
+	a.Restock()
 	same("reset", newArena(6, 80, 3))
 }
 

@@ -36,6 +36,17 @@ func (a *Arena) Reset() {
 	a.stock()
 }
 
+// Restock applies to the balls the settings and resets that have come since it was last
+// called. However many those were, it visits each ball once.
+func (a *Arena) Restock() {
+	if a.resetDue {
+		a.Reset()
+	} else if a.stale {
+		a.stock()
+	}
+	a.stale, a.resetDue = false, false
+}
+
 // stock makes the balls match the settings. Those that remain stay where they are.
 func (a *Arena) stock() {
 	total := a.count(balls)

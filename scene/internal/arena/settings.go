@@ -69,7 +69,7 @@ func (s setting) refuse(thousandths int64) error {
 
 func noSetting(name string) error { return fmt.Errorf("this arena has no setting named %q", name) }
 
-// Set changes a setting, or says why it cannot.
+// Set changes a setting, or says why it cannot. The balls follow at the next Restock.
 func (a *Arena) Set(name string, thousandths int64) error {
 	i := slices.IndexFunc(settings[:], func(s setting) bool { return s.name == name })
 	switch {
@@ -82,7 +82,7 @@ func (a *Arena) Set(name string, thousandths int64) error {
 	}
 	a.values[i] = thousandths
 	a.setLaws()
-	a.stock()
+	a.stale = true
 	return nil
 }
 

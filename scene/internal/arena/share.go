@@ -39,6 +39,7 @@ func (s *Share) Set(name string, thousandths int64) error {
 	if name == settings[deformable].name {
 		return noSetting(name)
 	}
+	defer s.arena.Restock()
 	return s.arena.Set(name, thousandths)
 }
 

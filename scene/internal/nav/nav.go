@@ -28,34 +28,46 @@ const (
 	maxKnown  = 200000
 	// MaxPoints bounds a way.
 	MaxPoints = 256
+	// maxWork ends a search among very many solids, and again the tightening of its way. visitWork is
+	// that of one visit, beside its walks. See physics.Scenery.Work.
+	maxWork, visitWork = 300_000_000, 200
 )
 
 // Map finds ways in one world. Any number of goroutines may share one.
 type Map struct {
-	scenery   *physics.Scenery
 	low, high vec.Vec
 	deep      func(x, z float64) bool
 
 	mu sync.Mutex
+	// scenery counts the work of a search as if no link were remembered, so that the count is the same everywhere.
+	scenery *physics.Scenery
 	search
 }
 
 // New returns a map of the scenery between two corners. No way crosses ground that is deep; deep may be nil.
+// The map takes the scenery for its own use.
 func New(scenery *physics.Scenery, low, high vec.Vec, deep func(x, z float64) bool) *Map {
 	return &Map{scenery: scenery, low: low, high: high, deep: deep}
 }
 
 // Find returns the points to walk through in straight lines, without the first.
 // The way ends at to, or as near as can be reached. It is empty if that is from.
-func (m *Map) Find(from, to vec.Vec) []vec.Vec {
+// It also returns the work that this took.
+func (m *Map) Find(from, to vec.Vec) (way []vec.Vec, work int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.scenery.Work = 0
+	way = m.find(from, to)
+	return way, m.scenery.Work
+}
+
+func (m *Map) find(from, to vec.Vec) []vec.Vec {
 	to.X, to.Z = vec.Clamp(to.X, m.low.X, m.high.X), vec.Clamp(to.Z, m.low.Z, m.high.Z)
 	to, fits := m.scenery.Stand(to)
 	if fits && m.straight(from, to) {
 		return []vec.Vec{to}
 	}
-	m.mu.Lock()
 	way := m.explore(from, to, fits && m.allowed(to))
-	m.mu.Unlock()
 	if n := len(way); n > 0 && fits && m.straight(way[n-1], to) {
 		way = append(way, to)
 	}
@@ -65,7 +77,7 @@ func (m *Map) Find(from, to vec.Vec) []vec.Vec {
 // tighten leaves out the points that a straight walk can skip.
 func (m *Map) tighten(from vec.Vec, way []vec.Vec) []vec.Vec {
 	var tight []vec.Vec
-	for len(way) > 0 && len(tight) < MaxPoints {
+	for len(way) > 0 && len(tight) < MaxPoints && m.scenery.Work < 2*maxWork {
 		// The furthest in sight, by doubling and then halving.
 		reached := 0
 		for leap, growing := 1, true; leap > 0; {
@@ -91,7 +103,7 @@ func (m *Map) straight(from, to vec.Vec) bool {
 	feet, ok := from, true
 	for i := 1; i <= pieces && ok; i++ {
 		feet, ok = m.step(feet, from.Lerp(to, float64(i)/float64(pieces)))
-		ok = ok && m.allowed(feet)
+		ok = ok && m.allowed(feet) && m.scenery.Work < 2*maxWork
 	}
 	return ok && math.Abs(feet.Y-to.Y) < physics.StepHeight
 }

@@ -57,7 +57,8 @@ func TestWaysCanBeWalkedAndAreShort(t *testing.T) {
 		"out of bounds":     {vec.New(0, 0, 5), vec.New(0, 0, 1000), 975.2, 20},
 	} {
 		t.Run(name, func(t *testing.T) {
-			end, length := follow(t, m, c.from, m.Find(c.from, c.to))
+			way, _ := m.Find(c.from, c.to)
+			end, length := follow(t, m, c.from, way)
 			if end.Sub(c.to).Len() > c.miss || length > c.length {
 				t.Errorf("ended at %v after %.1f m", end, length)
 			}
@@ -70,8 +71,8 @@ func TestEarlierSearchesChangeNoAnswer(t *testing.T) {
 	for range 25 {
 		from, _ := shared.scenery.Stand(vec.New(random.Between(-20, 8), random.Between(0, 5), random.Between(-20, 5)))
 		to := vec.New(random.Between(-20, 20), random.Between(0, 5), random.Between(-20, 20))
-		way := shared.Find(from, to)
-		if fresh := yard().Find(from, to); !slices.Equal(way, fresh) {
+		way, work := shared.Find(from, to)
+		if fresh, freshWork := yard().Find(from, to); !slices.Equal(way, fresh) || work != freshWork {
 			t.Fatalf("from %v to %v: %v, but afresh %v", from, to, way, fresh)
 		}
 		follow(t, shared, from, way)

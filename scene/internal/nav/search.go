@@ -33,6 +33,8 @@ type node struct {
 	place
 	allowed, linked bool
 	links           [8]int32
+	// These are the work that it took to find allowed and links.
+	allowedWork, linksWork int
 
 	// The rest belongs to the search whose number is seen.
 	seen   uint64
@@ -51,11 +53,13 @@ type search struct {
 
 func (m *Map) node(p place) int32 {
 	i, known := m.index[p]
-	if !known {
-		i = int32(len(m.nodes))
-		m.index[p] = i
-		m.nodes = append(m.nodes, node{place: p, allowed: m.allowed(p.point())})
+	if known {
+		m.scenery.Work += m.nodes[i].allowedWork
+		return i
 	}
+	i, before := int32(len(m.nodes)), m.scenery.Work
+	allowed := m.allowed(p.point())
+	m.index[p], m.nodes = i, append(m.nodes, node{place: p, allowed: allowed, allowedWork: m.scenery.Work - before})
 	return i
 }
 
@@ -73,12 +77,15 @@ func (m *Map) link(from vec.Vec, to place) int32 {
 }
 
 func (m *Map) links(i int32) [8]int32 {
-	if p := m.nodes[i].place; !m.nodes[i].linked {
+	m.scenery.Work += visitWork
+	if p, before := m.nodes[i].place, m.scenery.Work; m.nodes[i].linked {
+		m.scenery.Work += m.nodes[i].linksWork
+	} else {
 		var links [8]int32
 		for k, by := range [8][2]int32{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}} {
 			links[k] = m.link(p.point(), place{x: p.x + by[0], z: p.z + by[1]})
 		}
-		m.nodes[i].links, m.nodes[i].linked = links, true
+		m.nodes[i].links, m.nodes[i].linked, m.nodes[i].linksWork = links, true, m.scenery.Work-before
 	}
 	return m.nodes[i].links
 }
@@ -110,7 +117,7 @@ func (m *Map) explore(start, goal vec.Vec, canStand bool) []vec.Vec {
 	if !canStand {
 		limit = hopeless
 	}
-	for visits := 0; len(m.open) > 0 && visits < limit && nearest > spacing; {
+	for visits := 0; len(m.open) > 0 && visits < limit && nearest > spacing && m.scenery.Work < maxWork; {
 		i := m.open.pop().node
 		if m.nodes[i].closed {
 			continue

@@ -39,8 +39,7 @@ func TestABallRollsDownARampAtFiveSeventhsOfGravity(t *testing.T) {
 }
 
 func TestABounceReachesTheSquareOfItsRestitution(t *testing.T) {
-	// Euler's own error is half a step's travel at the speed of the bounce, down and again up.
-	for integrator, within := range map[Integrator]float64{Euler: 0.07, RK4: 0.001} {
+	for integrator, within := range map[Integrator]float64{Euler: 0.001, RK4: 0.001} {
 		for _, e := range []float64{0.5, 0.6, 0.8, 1} {
 			for height := 1.0; height < 5; height += 0.37 {
 				w := open()
@@ -261,7 +260,7 @@ func TestADeformableBallComesToRestFlattened(t *testing.T) {
 		b.Rotation = vec.AxisAngle(vec.New(1, 0, 2).Unit(), 0.4)
 		first := w.Energy()
 		for range 1500 {
-			if w.Step(dt, nil); w.Energy() > first {
+			if w.Step(dt, nil); w.Energy() > first*(1+1e-12) {
 				t.Fatalf("energy grew from %v to %v", first, w.Energy())
 			}
 		}

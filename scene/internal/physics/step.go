@@ -174,11 +174,14 @@ func (w *World) finish(b *Body) {
 	}
 }
 
-// Skip takes the place of a step for which there is no time. Nothing moves, and what was driven lets go.
+// Skip takes the place of a step for which there is no time. Only pushers move, so that they gather no speed.
 func (w *World) Skip() {
 	w.impacts = w.impacts[:0]
 	for i := range w.bodies {
 		if b := &w.bodies[i]; b.driven {
+			if b.form.Mass == 0 {
+				b.Position = b.Position.Add(b.Velocity)
+			}
 			b.Velocity, b.Spin, b.driven = vec.Vec{}, vec.Vec{}, false
 		}
 	}

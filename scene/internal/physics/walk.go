@@ -72,6 +72,7 @@ func (s *Scenery) makeRoom(feet vec.Vec) (vec.Vec, bool) {
 	const low, high = StepHeight + WalkerRadius, WalkerHeight - WalkerRadius
 	var room [32]int32
 	near := s.around(room[:0], feet.Add(vec.Vec{Y: (low + high) / 2}), 3*WalkerRadius)
+	near = near[:min(len(near), walkerSolids)]
 	for range 4 {
 		if s.wall > WalkerRadius {
 			feet = feet.Flat().Limit(s.wall - WalkerRadius).Add(vec.Vec{Y: feet.Y})

@@ -8,6 +8,10 @@ const (
 	contactWork = 350
 	skinWork    = 4000
 	pressWork   = 400
+	// FieldWork is for one part of a Field and one body. Its owner counts it.
+	FieldWork = 10
+	// These are for giving a body its shape, and for moving one along the list to make room.
+	shapeWork, shiftWork = 200, 20
 	// These are for testing one pair: bounds in an index, two spheres, a sphere or a ray and a solid, and two boxes.
 	boundsWork = 4
 	sphereWork = 15
@@ -25,6 +29,8 @@ const (
 	bodyContacts, sceneryContacts = 6, 3
 	// Two bodies keep their pairContacts deepest contacts, and a sphere meets at most sphereContacts solids.
 	pairContacts, sphereContacts = 12, 8
+	// A walker keeps out of at most walkerSolids at once.
+	walkerSolids = 64
 	// maxRemembered bounds the contacts of one body that the next step starts from.
 	maxRemembered = 64
 )

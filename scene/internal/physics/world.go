@@ -132,6 +132,7 @@ func (w *World) Add(id ID, shape Shape, position vec.Vec) *Body {
 	i, found := w.find(id)
 	if !found {
 		w.bodies = slices.Insert(w.bodies, i, Body{})
+		w.scenery.Work += shiftWork * (len(w.bodies) - i)
 	}
 	w.bodies[i] = Body{ID: id, Position: position, Rotation: vec.Identity()}
 	w.bodies[i].setForm(w.formOf(shape))
@@ -141,6 +142,7 @@ func (w *World) Add(id ID, shape Shape, position vec.Vec) *Body {
 
 // formOf shares forms among like bodies, so that a step reads little memory.
 func (w *World) formOf(shape Shape) *form {
+	w.scenery.Work += shapeWork
 	for _, f := range w.recent {
 		if f != nil && f.equal(&shape) {
 			return f

@@ -41,6 +41,7 @@ type Game struct {
 	shots    []shot
 	// nextSearch is the first tick in which a way may be searched for.
 	nextSearch uint64
+	load       load
 
 	// Within one step: its events, the stamp of the input being applied, and working space.
 	events  []view.Event
@@ -50,9 +51,14 @@ type Game struct {
 
 // New returns a world at tick 0, with nobody in it.
 func New(s *Setting) *Game {
-	g := &Game{Setting: s}
+	g := newGame(s)
 	g.layOut()
 	return g
+}
+
+func newGame(s *Setting) *Game {
+	s = s.copy()
+	return &Game{Setting: s, load: newLoad(s.scenery)}
 }
 
 // layOut puts all but the players as the file has it.
@@ -87,12 +93,20 @@ func (g *Game) Tick() uint64 { return g.tick }
 
 func (g *Game) Step(inputs []*pb.OrderedInput) []view.Event {
 	g.tick++
-	g.events = nil
+	g.events, g.scenery.Work = nil, 0
+	g.load.bodies.refill()
+	g.load.walking.refill()
 	for _, input := range inputs {
 		g.stamp = input.GetStampUs()
 		g.apply(input)
 	}
 	g.stamp = 0
+	if g.load.resetDue {
+		g.reset()
+	}
+	if g.arena != nil {
+		g.load.bodies.spend(g.arena.Restock)
+	}
 	if !g.paused {
 		g.advance()
 	}
@@ -115,10 +129,9 @@ func (g *Game) advance() {
 	for i := range g.bodies {
 		g.carry(&g.bodies[i])
 	}
-	g.stepBodies()
-	g.reportImpacts()
-	for i := range g.bodies {
-		g.watch(&g.bodies[i])
+	if !g.load.bodies.spend(g.moveBodies) {
+		g.physics.Skip()
+		g.slowed()
 	}
 	for i := range g.sockets {
 		g.fit(i)
@@ -128,6 +141,14 @@ func (g *Game) advance() {
 	}
 	g.progress()
 	g.referee()
+}
+
+func (g *Game) moveBodies() {
+	g.stepBodies()
+	g.reportImpacts()
+	for i := range g.bodies {
+		g.watch(&g.bodies[i])
+	}
 }
 
 func (g *Game) apply(ordered *pb.OrderedInput) {
@@ -180,11 +201,11 @@ func (g *Game) act(p *player, input *pb.Input) {
 	case input.GetGrab() != nil:
 		g.grab(p, input.GetGrab())
 	case input.GetTeleport() != nil:
-		g.teleport(p, metres(input.GetTeleport().GetTo()))
+		g.attempt(p, func() { g.teleport(p, metres(input.GetTeleport().GetTo())) })
 	case input.GetTravel() != nil:
-		g.travel(p, metres(input.GetTravel().GetTo()))
+		g.attempt(p, func() { g.travel(p, metres(input.GetTravel().GetTo())) })
 	case input.GetShoot() != nil:
-		g.shoot(p, input.GetShoot())
+		g.attempt(p, func() { g.shoot(p, input.GetShoot()) })
 	case input.GetCommand() != nil:
 		g.command(p, input.GetCommand().GetName())
 	}

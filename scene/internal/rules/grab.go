@@ -73,7 +73,7 @@ func (g *Game) grab(p *player, grab *pb.Grab) {
 	}
 	if r := g.ride(t.id); r != nil {
 		if ok || p.rides == r.id {
-			g.board(p, r, grab.GetSeenTick())
+			g.attempt(p, func() { g.board(p, r, grab.GetSeenTick()) })
 		}
 		return
 	}

@@ -77,7 +77,7 @@ func (g *Game) hintSocket(out *painter, i int, b *body, reach float64) {
 	if b.lifted {
 		return
 	}
-	foot := vec.New(b.position.X, g.scenery.Floor(b.position)+0.03, b.position.Z)
+	foot := vec.New(b.position.X, g.shadowHeight(b)+0.03, b.position.Z)
 	out.ring(foot, b.radius+0.15+vec.Mul(out.throb(), 0.1), fetchColour)
 	out.beacon(b.position.Add(up(b.radius+0.5)), 3, fetchColour)
 	text := b.title

@@ -115,12 +115,18 @@ func (g *Game) start(p *player) {
 	spawns := g.file.Spawns
 	spawn := spawns[p.place%len(spawns)]
 	g.physics.Add(p.walker(), physics.Walker(), spawn.Position).Group = gentle
-	g.put(p, g.standNear(spawn.Position, p.place/len(spawns)))
+	g.put(p, g.placeNear(spawn.Position, p.place/len(spawns)))
 	// The rest of the way down, if the spawn is above its floor.
 	p.falling = startOfFall
 	p.heading, p.arrived = spawn.Heading, g.tick
 	p.trail.restart(p.position)
 	g.setRegion(p, p.position.AddScaled(vec.Forward(p.heading), firstRegion), firstRegion, 0)
+}
+
+// placeNear is standNear, or the centre itself if there is no time to look for a place.
+func (g *Game) placeNear(centre vec.Vec, n int) vec.Vec {
+	g.load.walking.spend(func() { centre = g.standNear(centre, n) })
+	return centre
 }
 
 func (g *Game) leave(p *player) {
@@ -173,13 +179,18 @@ func (g *Game) gather(host *player) {
 		if host == nil {
 			g.start(p)
 		} else if p != host {
-			g.put(p, g.standNear(host.position, i+1))
+			g.put(p, g.placeNear(host.position, i+1))
 		}
 	}
 }
 
-// reset begins the world again, with the same players.
-func (g *Game) reset() {
+// reset begins the world again, with the same players, as soon as there is time for it.
+func (g *Game) reset() { g.load.resetDue = !g.load.bodies.spend(g.resetNow) }
+
+func (g *Game) resetNow() {
+	// This is for laying out one of the file's things.
+	const thingWork = 2000
+	g.scenery.Work += thingWork * len(g.things)
 	for _, p := range g.players {
 		g.dropAll(p)
 		g.unseat(p)

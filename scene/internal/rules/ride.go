@@ -111,7 +111,7 @@ func (g *Game) moveRides() {
 		switch {
 		case r.owner != 0:
 		case r.isBicycle():
-			g.cycle(r)
+			g.load.walking.spend(func() { g.cycle(r) })
 		default:
 			g.tour(r)
 		}

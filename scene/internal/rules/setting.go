@@ -10,8 +10,8 @@ import (
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 )
 
-// Setting is a world file and what the rules work out from it. It never
-// changes, so all games of one world may share it.
+// Setting is a world file and what the rules work out from it. Each
+// game takes a copy, which shares all but the count of its work.
 type Setting struct {
 	file    *worldfile.File
 	scenery *physics.Scenery
@@ -49,8 +49,8 @@ func NewSetting(file *worldfile.File) *Setting {
 		wall = file.Arena.Radius
 	}
 	s.scenery = physics.NewScenery(solids, wall)
-	s.ways = nav.New(s.scenery, file.Min, file.Max, func(x, z float64) bool { return s.sunk(vec.New(x, 0, z)) })
-	s.road = vehicle.Road{Scenery: s.scenery, Allows: func(p vec.Vec) bool { return p == s.bounded(p) && !s.sunk(p) }}
+	finder := s.copy()
+	s.ways = nav.New(finder.scenery, file.Min, file.Max, func(x, z float64) bool { return finder.sunk(vec.New(x, 0, z)) })
 	for _, v := range file.Vehicles {
 		if v.Kind == worldfile.Tour && s.tours[v.Path] == nil {
 			s.tours[v.Path] = vehicle.NewTour(file.Paths[v.Path].Curve)
@@ -76,8 +76,22 @@ func NewSetting(file *worldfile.File) *Setting {
 	return s
 }
 
+func (s Setting) copy() *Setting {
+	s.scenery = s.scenery.Copy()
+	s.road = vehicle.Road{Scenery: s.scenery, Allows: func(p vec.Vec) bool { return p == s.bounded(p) && !s.sunk(p) }}
+	return &s
+}
+
 // sunk reports whether something whose lowest point is here lies on ground that bears nothing.
-func (s *Setting) sunk(bottom vec.Vec) bool { return bottom.Y < 0.02 && s.file.Ground.DeepAt(bottom) }
+func (s *Setting) sunk(bottom vec.Vec) bool {
+	const testWork = 8
+	if bottom.Y >= 0.02 {
+		return false
+	}
+	deep, tests := s.file.Ground.DeepAt(bottom)
+	s.scenery.Work += testWork * tests
+	return deep
+}
 
 // bounded returns the nearest point over the world's floor plan.
 func (s *Setting) bounded(p vec.Vec) vec.Vec {

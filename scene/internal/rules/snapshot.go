@@ -18,17 +18,19 @@ func (g *Game) Write(w *snap.Writer) {
 	if g.arena != nil {
 		g.arena.Write(w)
 	}
+	g.load.list(fields{w: w})
 	g.list(fields{w: w})
 }
 
 // Read is the inverse of Write. The caller checks r before using the game.
 func Read(r *snap.Reader, s *Setting) *Game {
-	g := &Game{Setting: s}
+	g := newGame(s)
 	g.addThings()
-	g.physics = physics.ReadWorld(r, s.scenery)
+	g.physics = physics.ReadWorld(r, g.scenery)
 	if s.file.Arena != nil {
 		g.arena = arena.Read(r, s.arenaConfig(), g.physics)
 	}
+	g.load.list(fields{r: r})
 	if g.list(fields{r: r}); r.Err() == nil {
 		g.relink(r)
 	}

@@ -34,7 +34,12 @@ func setting(t testing.TB, name string) *Setting {
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := worldfile.Parse(name, text, nil)
+	return parse(t, string(text))
+}
+
+func parse(t testing.TB, text string) *Setting {
+	t.Helper()
+	file, err := worldfile.Parse("test.toml", []byte(text), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +49,11 @@ func setting(t testing.TB, name string) *Setting {
 // play seats so many of Ana, Ben and Cy in a world.
 func play(t testing.TB, world string, players int) *table {
 	t.Helper()
-	s := setting(t, world)
+	return playIn(t, setting(t, world), players)
+}
+
+func playIn(t testing.TB, s *Setting, players int) *table {
+	t.Helper()
 	g := &table{Game: New(s), twin: New(s), t: t}
 	for i, name := range []string{"Ana", "Ben", "Cy"}[:players] {
 		g.relay(view.PlayerID(i+1), joining(name, 0x10<<(8*i)))

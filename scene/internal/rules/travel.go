@@ -50,10 +50,10 @@ func (g *Game) findWay() {
 	if first == nil {
 		return
 	}
-	g.nextSearch = g.tick + searchTicks
 	goal, end := first.journey.goal, first.position
-	first.journey = journey{way: g.ways.Find(first.position, goal)}
-	if way := first.journey.way; len(way) > 0 {
+	way, work := g.ways.Find(first.position, goal)
+	first.journey, g.nextSearch = journey{way: way}, g.tick+max(searchTicks, uint64(work/searchWork))
+	if len(way) > 0 {
 		end = way[len(way)-1]
 	}
 	if !within(end.Sub(goal), 3) {

@@ -11,6 +11,7 @@ import (
 
 // View fills v, reusing its lists. It changes no state.
 func (g *Game) View(v *view.View) {
+	g.scenery.Work = 0
 	v.Set(&view.View{Tick: g.tick, Paused: g.paused, Shooting: g.file.Tag != nil})
 	out := &painter{View: v}
 	for _, p := range g.players {
@@ -69,7 +70,7 @@ func (g *Game) paintBody(out *painter, b *body) {
 		return
 	}
 	if b.wet == 0 {
-		castShadow(look, g.scenery.Floor(b.position))
+		castShadow(look, g.shadowHeight(b))
 	}
 	out.offer(&b.thing, b.hint(), solid.Velocity)
 	for i, id := range b.holders {
@@ -158,4 +159,12 @@ func (g *Game) paintShot(out *painter, s shot) {
 	if victim := g.player(s.victim); victim != nil {
 		out.ring(victim.position.Add(up(1.9-vec.Mul(left, 1.7))), 0.55, colour)
 	}
+}
+
+// shadowHeight returns that of the floor under a body, or the ground's if the view has had its share of work.
+func (g *Game) shadowHeight(b *body) float64 {
+	if g.scenery.Work > viewWork {
+		return 0
+	}
+	return g.scenery.Floor(b.position)
 }

@@ -31,7 +31,9 @@ func (g *Game) move(p *player) {
 	if r := g.ride(p.rides); r != nil {
 		p.position, p.heading = r.seat(p.seat), r.frame.Heading
 	} else if pace := p.pace(); !p.puppet && (pace != (vec.Vec{}) || p.falling > 0) {
-		g.stride(p, pace)
+		if !g.load.walking.spend(func() { g.stride(p, pace) }) {
+			g.slowed()
+		}
 	}
 	p.velocity = p.position.Sub(from).Scale(TicksPerSecond).Limit(maxFall)
 	g.physics.Drive(p.walker(), p.position, vec.Identity())

@@ -9,8 +9,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tandem-vr/tandem/scene/internal/polygon"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 )
+
+// Cutting a mesh's concave faces may test spareWork corners, and workPerCorner more for each
+// that its faces have. That is enough for a face of about two thousand.
+const spareWork, workPerCorner = 8 << 20, 256
 
 // Mesh has at least one triangle.
 type Mesh struct {
@@ -26,6 +31,7 @@ type Corner struct{ Position, Normal int }
 // Parse reads a mesh of at most so many triangles, with no coordinate beyond reach.
 func Parse(name string, data []byte, triangles int, reach float64) (*Mesh, error) {
 	m, number, words := &Mesh{}, 0, []string(nil)
+	work := spareWork
 	for line := range strings.Lines(string(data)) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
@@ -33,7 +39,7 @@ func Parse(name string, data []byte, triangles int, reach float64) (*Mesh, error
 		if words = append(words, strings.Fields(line)...); goesOn {
 			continue
 		}
-		err := m.statement(words, reach)
+		err := m.statement(words, reach, &work)
 		words = words[:0]
 		if len(m.Triangles) > triangles {
 			err = fmt.Errorf("a mesh may have at most %d triangles; simplify it", triangles)
@@ -48,7 +54,7 @@ func Parse(name string, data []byte, triangles int, reach float64) (*Mesh, error
 	return m, nil
 }
 
-func (m *Mesh) statement(words []string, reach float64) error {
+func (m *Mesh) statement(words []string, reach float64, work *int) error {
 	if len(words) == 0 {
 		return nil
 	}
@@ -68,7 +74,7 @@ func (m *Mesh) statement(words []string, reach float64) error {
 		m.Normals = append(m.Normals, normal)
 		return err
 	case "f":
-		return m.face(values)
+		return m.face(values, work)
 	}
 	return nil
 }
@@ -87,12 +93,12 @@ func triple(words []string, reach float64) (vec.Vec, error) {
 	return vec.Vec{X: n[0], Y: n[1], Z: n[2]}, nil
 }
 
-// face adds a polygon as a fan of triangles.
-func (m *Mesh) face(words []string) error {
+// face adds a polygon, which may be concave, as triangles.
+func (m *Mesh) face(words []string, work *int) error {
 	if len(words) < 3 {
 		return errors.New("a face needs at least three corners")
 	}
-	var first, previous Corner
+	corners, points := make([]Corner, len(words)), make([]vec.Vec, len(words))
 	for i, word := range words {
 		position, rest, _ := strings.Cut(word, "/")
 		_, normal, _ := strings.Cut(rest, "/")
@@ -104,12 +110,15 @@ func (m *Mesh) face(words []string) error {
 		if err != nil {
 			return err
 		}
-		if i == 0 {
-			first = corner
-		} else if i >= 2 {
-			m.Triangles = append(m.Triangles, [3]Corner{first, previous, corner})
-		}
-		previous = corner
+		corners[i], points[i] = corner, m.Positions[corner.Position]
+	}
+	*work += workPerCorner * len(words)
+	triangles := polygon.Triangulate(points, work)
+	if triangles == nil {
+		return fmt.Errorf("a concave face of %d corners is too intricate; export the mesh as triangles", len(words))
+	}
+	for _, t := range triangles {
+		m.Triangles = append(m.Triangles, [3]Corner{corners[t[0]], corners[t[1]], corners[t[2]]})
 	}
 	return nil
 }

@@ -28,6 +28,22 @@ func TestEveryWayOfWritingAFaceGivesItsTriangles(t *testing.T) {
 	}
 }
 
+func TestAConcaveFaceKeepsItsArea(t *testing.T) {
+	const notch = "v 0 1 0\nv 0 1 3\nv 3 1 3\nv 3 1 0\nv 2 1 0\nv 2 1 2\nv 1 1 2\nv 1 1 0\nf 1 2 3 4 5 6 7 8"
+	m, err := Parse("notch.obj", []byte(notch), 10, 10)
+	if err != nil {
+		t.Fatal(err)
+	}
+	area := 0.0
+	for _, c := range m.Triangles {
+		a := m.Positions[c[0].Position]
+		area += m.Positions[c[1].Position].Sub(a).Cross(m.Positions[c[2].Position].Sub(a)).Len() / 2
+	}
+	if area != 7 {
+		t.Errorf("the triangles cover %v m², want 7", area)
+	}
+}
+
 func TestVertexColoursAreSharesOrBytes(t *testing.T) {
 	m, err := Parse("a.obj", []byte("v 0 0 0 1 0.5 0\nv 1 0 0 0 255 0\nv 0 1 0 1.0\nf 1 2 3"), 10, 10)
 	if want := []vec.Vec{{X: 1, Y: 0.5}, {Y: 1}, {X: 1, Y: 1, Z: 1}}; err != nil || !reflect.DeepEqual(m.Colours, want) {
@@ -37,16 +53,17 @@ func TestVertexColoursAreSharesOrBytes(t *testing.T) {
 
 func TestABadMeshIsRefusedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"v 1 2":                    "a.obj:5: a vertex or normal needs three numbers",
-		"v 1,5 2 3":                `a.obj:5: "1,5" is not a number`,
-		"v NaN 2 3":                `a.obj:5: "NaN" is not a number`,
-		"v 11 2 3":                 "from -10 to 10",
-		"f 1 2":                    "a.obj:5: a face needs at least three corners",
-		"f 0 1 2":                  `names vertex "0"`,
-		"f 1 2 -5":                 `names vertex "-5"`,
-		"f 1//1 2//1 3//1":         `names normal "1"`,
-		"f 1 2 3 4\n\nf 1 2 3 4\n": "a.obj:7: a mesh may have at most 3 triangles",
-		"":                         "a.obj has no faces",
+		"v 1 2":                                "a.obj:5: a vertex or normal needs three numbers",
+		"v 1,5 2 3":                            `a.obj:5: "1,5" is not a number`,
+		"v NaN 2 3":                            `a.obj:5: "NaN" is not a number`,
+		"v 11 2 3":                             "from -10 to 10",
+		"f 1 2":                                "a.obj:5: a face needs at least three corners",
+		"f 0 1 2":                              `names vertex "0"`,
+		"f 1 2 -5":                             `names vertex "-5"`,
+		"f 1//1 2//1 3//1":                     `names normal "1"`,
+		"f 1 2 3 4\n\nf 1 2 3 4\n":             "a.obj:7: a mesh may have at most 3 triangles",
+		"f" + strings.Repeat(" 1 2 2 3", 5000): "a.obj:5: a concave face of 20000 corners is too intricate",
+		"":                                     "a.obj has no faces",
 	} {
 		if _, err := Parse("a.obj", []byte(square+text), 3, 10); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

@@ -165,35 +165,39 @@ func (p *Patch) distance(point vec.Vec) float64 {
 	return math.Sqrt(nearest) - p.Radius
 }
 
-// reaches says whether the layer comes within a margin of a point.
-func (l *Layer) reaches(point vec.Vec, margin float64) bool {
+// reaches says whether the layer comes within a margin of a point, and how many bounds and segments that took.
+func (l *Layer) reaches(point vec.Vec, margin float64) (reached bool, tests int) {
 	for i := range l.Patches {
 		p := &l.Patches[i]
 		near := math.Abs(point.X-p.Centre.X) < p.Half.X+margin && math.Abs(point.Z-p.Centre.Z) < p.Half.Z+margin
-		if near && p.distance(point) < margin {
-			return true
+		if tests++; !near {
+			continue
+		}
+		if tests += len(p.Points); p.distance(point) < margin {
+			return true, tests
 		}
 	}
-	return false
+	return false, tests
 }
 
 // bare says whether a point is at least a margin from all paint.
 func (g *Ground) bare(point vec.Vec, margin float64) bool {
 	for i := range g.Layers {
-		if g.Layers[i].reaches(point, margin) {
+		if reached, _ := g.Layers[i].reaches(point, margin); reached {
 			return false
 		}
 	}
 	return true
 }
 
-// DeepAt says whether the topmost surface under a point is deep.
-func (g *Ground) DeepAt(point vec.Vec) bool {
-	deep := g.Deep
+// DeepAt says whether the topmost surface under a point is deep, and how many tests that took.
+func (g *Ground) DeepAt(point vec.Vec) (deep bool, tests int) {
+	deep = g.Deep
 	for i := range g.Layers {
-		if layer := &g.Layers[i]; layer.Deep != deep && layer.reaches(point, 0) {
-			deep = layer.Deep
+		if layer := &g.Layers[i]; layer.Deep != deep {
+			reached, more := layer.reaches(point, 0)
+			deep, tests = deep != reached, tests+more
 		}
 	}
-	return deep
+	return deep, tests
 }

@@ -265,7 +265,7 @@ func TestTheTopmostSurfaceDecidesWhatIsDeep(t *testing.T) {
 { deep = true, paint = { outline = [[0, 0], [10, 0], [10, 10], [5, 2], [0, 10]] } },
 { paint = { at = [9, 1], radius = 0.5 } }]`)
 	for point, want := range map[vec.Vec]bool{{X: 1, Z: 5}: true, {X: 5, Z: 6}: false, {X: -1, Z: 5}: false, {X: 9, Z: 1}: false, {X: 9, Z: 2}: true} {
-		if got := f.Ground.DeepAt(point); got != want {
+		if got, _ := f.Ground.DeepAt(point); got != want {
 			t.Errorf("deep at %v is %v", point, got)
 		}
 	}
