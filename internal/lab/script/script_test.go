@@ -52,6 +52,23 @@ func TestARestoredWorldGoesOnExactlyAsTheOriginal(t *testing.T) {
 	eachCase(t, func(t *testing.T, c Case) { restoreAtEveryTick(t, c, 300) })
 }
 
+// A change to a built-in world changes its own hash. Any other change needs a new scene.RulesVersion.
+func TestTheRulesGiveTheResultsOfTheirVersion(t *testing.T) {
+	for name, want := range map[string]uint64{"park": 0, "arena": 0, "hangar": 0, "rig": 0, "tag": 0} {
+		world, err := scene.Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := start(t, world, Options{Players: 8, Seed: 1})
+		for range 1000 {
+			r.Step()
+		}
+		if got := r.State.Hash(); got != want {
+			t.Errorf("%s ends with the hash %#x, want %#x", name, got, want)
+		}
+	}
+}
+
 func TestThePlayersUseWhatAWorldOffers(t *testing.T) {
 	eachCase(t, func(t *testing.T, c Case) {
 		r := start(t, c.World, c.Options)

@@ -111,7 +111,7 @@ func (w *World) bounce(c *contact) {
 	}
 	since := min((depth+depth)/(speed+math.Sqrt(sqr)), w.dt)
 	speed -= vec.Mul(pull, since)
-	if !c.central && speed < loadedBounceSpeed && (a.perMass > 0 && !a.form.round || b.perMass > 0 && !b.form.round) {
+	if speed < loadedBounceSpeed && c.isCorner() {
 		w.report(c, speed, vec.Vec{})
 		return
 	}

@@ -182,7 +182,7 @@ func approach(apart, travel vec.Vec, touch float64) (normal vec.Vec, gap float64
 
 // touch adds a contact between two bodies that are not both balls.
 func (w *World) touch(a, b *Body, k key, normal vec.Vec, gap float64, armA, armB vec.Vec) {
-	a.paired, b.paired, w.shaped = true, true, true
+	a.paired, b.paired = true, true
 	c := w.newContact(a, b, k)
 	c.normal, c.gap, c.armA, c.armB = normal, gap, armA, armB
 }
@@ -227,7 +227,7 @@ func (w *World) meetSceneryWith(b *Body, sphere int) {
 	s, arm, radius := w.scenery, b.arm(sphere), b.form.Spheres[sphere].Radius
 	centre, travel := b.Position.Add(arm), b.Velocity.Scale(w.dt).Add(b.shift)
 	if !b.form.round {
-		arm, w.shaped = arm.Sub(b.balance()), true
+		arm = arm.Sub(b.balance())
 		travel = travel.AddScaled(b.Spin.Cross(arm), w.dt)
 		s.Work += solidWork
 	}

@@ -5,6 +5,8 @@ import "github.com/tandem-vr/tandem/scene/internal/vec"
 const (
 	// passes is how often the solver visits each contact. Fewer make heaps springy.
 	passes = 6
+	// cornerPasses is how much more often it visits those of bodies that are not balls.
+	cornerPasses = 16
 	// A pass skips the bodies whose speed the last one changed by less than settled, in m/s.
 	settled = 1e-4
 	// Overlaps beyond slop, in metres, lose partShare of their depth, and at most
@@ -60,16 +62,12 @@ func (w *World) keep(b *Body, m remembered) {
 // solve stops contacts from closing, by sequential impulses.
 func (w *World) solve() {
 	contacts := w.contacts
-	if w.shaped {
-		// Slowing a turn after the solver would leave the body sliding on its corner, so it is done first.
-		for i := range contacts {
-			if c := &contacts[i]; c.loaded && !c.central && c.sprung == 0 {
-				c.resistRolling(c.push)
-			}
-		}
-	}
+	w.corners = w.corners[:0]
 	for i := range contacts {
 		c := &contacts[i]
+		if c.isCorner() {
+			w.corners = append(w.corners, corner{contact: c})
+		}
 		if w.prepare(c); c.loaded {
 			c.grip = c.grip.AddScaled(c.normal, -c.grip.Dot(c.normal)).Limit(vec.Mul(c.friction, c.push+c.sprung))
 			c.apply(c.grip.AddScaled(c.normal, c.push))
@@ -82,6 +80,7 @@ func (w *World) solve() {
 			}
 		}
 	}
+	w.solveCorners()
 	w.deep = w.deep[:0]
 	for i := range contacts {
 		c := &contacts[i]
@@ -92,6 +91,30 @@ func (w *World) solve() {
 	}
 	for _, c := range w.deep {
 		c.part()
+	}
+}
+
+// corner is a contact of a moving body that is no ball, and the twist with which it has resisted rolling so far.
+type corner struct {
+	*contact
+	twist vec.Vec
+}
+
+func (c *contact) isCorner() bool {
+	return !c.central && c.sprung == 0 && (c.a.perMass > 0 && !c.a.form.round || c.b.perMass > 0 && !c.b.form.round)
+}
+
+// solveCorners gives more passes to the bodies that stand on several contacts at once, which would
+// otherwise rock. It resists their rolling too: to do that after the solver would leave them creeping.
+func (w *World) solveCorners() {
+	for pass := uint8(passes); pass < passes+cornerPasses; pass++ {
+		for i := range w.corners {
+			if c := &w.corners[i]; pass == passes || c.a.unsettled >= pass || c.b.unsettled >= pass {
+				w.scenery.Work += cornerWork
+				c.twist = c.resistRolling(c.push, c.twist)
+				c.relax(pass)
+			}
+		}
 	}
 }
 
@@ -149,19 +172,21 @@ func (w *World) settle(c *contact) {
 	}
 	// What leans on something is not in free flight, and its path does not curve.
 	a.curve, b.curve = vec.Vec{}, vec.Vec{}
-	if c.central || c.sprung > 0 {
-		c.resistRolling(load)
+	if !c.isCorner() {
+		c.resistRolling(load, vec.Vec{})
 	}
 }
 
-func (c *contact) resistRolling(load float64) {
+// resistRolling corrects the twist that the contact has given so far, and returns it.
+func (c *contact) resistRolling(load float64, given vec.Vec) (twist vec.Vec) {
 	a, b := c.a, c.b
 	rolling, perInertia := c.lesser(a.form.Rolling, b.form.Rolling), a.perInertia+b.perInertia
 	if rolling > 0 && perInertia > 0 {
 		most := vec.Mul(vec.Mul(rolling, load), c.lesser(a.form.rollRadius, b.form.rollRadius))
-		twist := b.Spin.Sub(a.Spin).Scale(1 / perInertia).Limit(most)
-		a.Spin, b.Spin = a.Spin.AddScaled(twist, a.perInertia), b.Spin.AddScaled(twist, -b.perInertia)
+		twist = given.AddScaled(b.Spin.Sub(a.Spin), 1/perInertia).Limit(most)
+		a.Spin, b.Spin = a.Spin.AddScaled(twist.Sub(given), a.perInertia), b.Spin.AddScaled(twist.Sub(given), -b.perInertia)
 	}
+	return twist
 }
 
 // part moves the two apart if they would end the step overlapping, and reports whether it did.

@@ -24,7 +24,7 @@ const (
 // still closing, starting from the last step's answer, and the bodies move.
 func (w *World) Step(dt float64, mayMove func(ID) bool) {
 	w.dt, w.impacts, w.contacts = dt, w.impacts[:0], w.contacts[:0]
-	w.presses, w.skinned, w.shaped = w.presses[:0], w.skinned[:0], false
+	w.presses, w.skinned = w.presses[:0], w.skinned[:0]
 	w.scenery.Work += bodyWork * len(w.bodies)
 	var busy, drowsy bool
 	for i := range w.bodies {

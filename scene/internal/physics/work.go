@@ -6,6 +6,7 @@ const (
 	bodyWork    = 40
 	movingWork  = 140
 	contactWork = 350
+	cornerWork  = 80
 	skinWork    = 4000
 	pressWork   = 400
 	// FieldWork is for one part of a Field and one body. Its owner counts it.

@@ -87,9 +87,8 @@ type World struct {
 	touches  []Touch
 	skinned  []*Body
 	spheres  []Sphere
-	// shaped is true if some contact may be of a body that is no ball.
-	shaped bool
-	ground Body
+	corners  []corner
+	ground   Body
 	// lastWork is where a step stops checking paths against solids, and fast bodies stay where they are.
 	lastWork int
 	dt       float64

@@ -36,7 +36,7 @@ func wantRest(t *testing.T, g *Game, what string) {
 
 func TestADroppedThingComesToRestWhateverItsShapeSizeAndPose(t *testing.T) {
 	random := vec.Random(1)
-	for trial := range 300 {
+	for trial := range 500 {
 		scale := math.Exp(random.Between(math.Log(0.05), math.Log(2)))
 		side := func() float64 { return scale * random.Between(0.15, 1) }
 		shape := []string{
