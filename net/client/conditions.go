@@ -41,7 +41,7 @@ func (c *Client) takeConditions(next *pb.Conditions) {
 		next = nil
 	}
 	c.status.Conditions = next
-	c.impairment.Set(clock.Duration(int64(next.GetLatencyUs())), clock.Duration(int64(next.GetJitterUs())), float64(next.GetLossPermille())/1000, uint64(c.Me()))
+	c.impairment.Set(clock.Duration(int64(next.GetLatencyUs())), clock.Duration(int64(next.GetJitterUs())), wire.Loss(next), uint64(c.Me()))
 
 	if !model.Named(c.status.Model).Turns || !next.GetAcknowledged() || c.options.Observer {
 		c.lab.turns = nil

@@ -108,6 +108,36 @@ func TestAClientWithNoWorldGetsOneWhenItMustOwnItsBody(t *testing.T) {
 	})
 }
 
+func TestTimingsRunFromTheActInEveryModel(t *testing.T) {
+	acts := map[string]func(*testPlayer){
+		"pose":  func(p *testPlayer) { p.SendPose(headAt(0)) },
+		"input": func(p *testPlayer) { p.do(chat("hello")) },
+	}
+	inRoom(t, relay.Config{Pinned: true}, func(r *testRoom) {
+		host, far := r.join(ms, Options{}), r.join(ms, Options{})
+		trial := uint32(0)
+		for model, want := range map[string]time.Duration{"total": 402 * ms, "relay-held": 467 * ms} {
+			for name, act := range acts {
+				trial++
+				host.set(&pb.Conditions{Model: model, LatencyUs: 200_000, Trial: trial})
+				act(far)
+				wait(3 * time.Second)
+				got := host.timings[host.Me()]
+				if delay := time.Duration(got.GetTotalDelayUs()) * time.Microsecond; got.GetHandled() != 1 || !near(delay, want, scene.Tick+ms) {
+					r.Errorf("%s, %s: got %v, want %v", model, name, got, want)
+				}
+			}
+		}
+		// An input that misses its frame is stamped afresh by the arbiter.
+		host.set(&pb.Conditions{LatencyUs: 200_000, Trial: trial + 1})
+		acts["input"](far)
+		wait(3 * time.Second)
+		if got := host.timings[host.Me()]; got.GetLate() != 1 || got.GetTotalDelayUs() < 402_000 {
+			r.Errorf("synchronous: got %v", got)
+		}
+	})
+}
+
 func TestEachPlayersTimingsReachTheHost(t *testing.T) {
 	inRoom(t, relay.Config{Pinned: true}, func(r *testRoom) {
 		host, far := r.join(ms, Options{}), r.join(70*ms, Options{})

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
@@ -125,7 +126,7 @@ func (c *Client) applied(f timedFrame, in *pb.OrderedInput) {
 	if in.GetSequence() != 0 {
 		c.hold(f.due(in.GetStampUs()), func() {
 			c.markInput(hooks.Applied, in, f.late(in))
-			c.handled(view.PlayerID(in.GetPlayer()), in.GetStampUs(), f.late(in))
+			c.handled(view.PlayerID(in.GetPlayer()), cmp.Or(in.GetMadeUs(), in.GetStampUs()), f.late(in))
 		})
 	}
 }

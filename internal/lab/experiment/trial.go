@@ -146,6 +146,6 @@ func (t *trial) write(s *Session) {
 	}
 	delay, late := achieved(total)
 	s.trials.add(group, strconv.Itoa(s.row), number, name, table.Text(t.status.Model), t.start.UTC().Format(time.RFC3339), setDelay,
-		decimal(float64(t.Settings.GetLatencyUs())/1000, -1), decimal(float64(t.Settings.GetJitterUs())/1000, -1), decimal(float64(t.Settings.GetLossPermille())/10, -1),
+		decimal(float64(t.Settings.GetLatencyUs())/1000, -1), decimal(float64(t.Settings.GetJitterUs())/1000, -1), decimal(float64(1000*t.Settings.GetLossPermille()+t.Settings.GetLossPpm())/1e4, -1),
 		delay, late, t.outcome, completion, decimal(t.duration.Seconds(), 2), strconv.Itoa(len(t.players)), strconv.Itoa(int(total.GetDisconnects())), t.recording)
 }

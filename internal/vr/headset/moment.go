@@ -81,7 +81,7 @@ func Banner(s *client.Status) string {
 		value float64
 	}{
 		{"delay %g ms", float64(c.GetDelayUs()) / 1000}, {"%g ms added each way", float64(c.GetLatencyUs()) / 1000},
-		{"%g ms of jitter", float64(c.GetJitterUs()) / 1000}, {"%g%% loss", float64(c.GetLossPermille()) / 10},
+		{"%g ms of jitter", float64(c.GetJitterUs()) / 1000}, {"%g%% loss", float64(1000*c.GetLossPermille()+c.GetLossPpm()) / 1e4},
 	} {
 		if part.value > 0 {
 			parts = append(parts, fmt.Sprintf(part.words, part.value))

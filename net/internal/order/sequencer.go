@@ -103,7 +103,7 @@ func (s *Sequencer) Offer(in *pb.OrderedInput) bool {
 	p.stamp = max(p.stamp, in.GetStampUs())
 	s.waiting = append(s.waiting, &pb.OrderedInput{
 		Player: in.GetPlayer(), Sequence: p.sequence, StampUs: p.stamp, Input: input,
-		Late: in.GetStampUs() < s.start,
+		Late: in.GetStampUs() < s.start, MadeUs: in.GetMadeUs(),
 	})
 	return true
 }
@@ -150,6 +150,9 @@ func (s *Sequencer) Seal(delay int64) *pb.Frame {
 			size += proto.Size(in)
 			p.waiting--
 			p.share++
+		}
+		if in.GetMadeUs() == in.GetStampUs() {
+			in.MadeUs = 0
 		}
 		frame.Inputs = append(frame.Inputs, in)
 		return true

@@ -144,7 +144,7 @@ func (r *Room) takeSubmit(submit *rpb.Submit) {
 	seat := r.roster.byToken[string(submit.GetToken())]
 	for _, in := range submit.GetInputs() {
 		// A member whose clock is ahead must not hold its players' inputs back.
-		offered := &pb.OrderedInput{Player: seat.GetPlayer(), Sequence: in.GetSequence(), StampUs: min(in.GetStampUs(), r.Time()), Input: in.GetInput()}
+		offered := &pb.OrderedInput{Player: seat.GetPlayer(), Sequence: in.GetSequence(), StampUs: min(in.GetStampUs(), r.Time()), MadeUs: in.GetMadeUs(), Input: in.GetInput()}
 		if r.onArrival() {
 			offered.StampUs = r.Time()
 		}

@@ -130,7 +130,7 @@ func (r *Room) takeInputs(g *Guest, arrival int64, inputs []*pb.OrderedInput) {
 		if in.GetInput().GetRumble() != nil && made < arrival-staleRumble {
 			in.Input = new(pb.Input)
 		}
-		in.Player, in.Late, in.StampUs = 0, false, arrival
+		in.Player, in.Late, in.StampUs, in.MadeUs = 0, false, arrival, made
 		if !r.restamps() {
 			in.StampUs = g.uplink.Clamp(made, arrival)
 		}

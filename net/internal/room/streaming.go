@@ -40,14 +40,17 @@ func (r *Room) takePose(g *Guest, arrival int64, body []byte) {
 	var record [pose.RecordSize]byte
 	binary.BigEndian.PutUint16(record[:], uint16(g.player))
 	copy(record[2:], body)
-	if r.restamps() || pose.Stamp(body, arrival) > arrival+maxEarly {
+	if pose.Stamp(body, arrival) > arrival+maxEarly {
 		pose.SetStamp(record[2:], arrival)
 	}
 	r.Counts.Poses.Add(1)
 	r.mark(hooks.Ingested, "pose", g.player, uint64(pose.Sequence(body)))
-	r.relayPose(record[:])
+	r.relayPose(record[:], arrival)
 	if out := r.outbound(); out != nil {
 		out.Poses = append(out.Poses, record[:]...)
+		if r.held() {
+			out.PoseArrivalsUs = append(out.PoseArrivalsUs, arrival)
+		}
 		r.publishSoon()
 	}
 }
@@ -135,8 +138,13 @@ func (r *Room) takeStream(s *rpb.Stream) {
 	if len(r.guests) == 0 || len(s.GetPoses())%pose.RecordSize != 0 {
 		return
 	}
+	arrivals := s.GetPoseArrivalsUs()
 	for record := range slices.Chunk(s.GetPoses(), pose.RecordSize) {
-		r.relayPose(record)
+		arrival := pose.Stamp(record[2:], r.Time())
+		if len(arrivals) > 0 {
+			arrival, arrivals = arrivals[0], arrivals[1:]
+		}
+		r.relayPose(record, arrival)
 	}
 	for _, voice := range s.GetVoices() {
 		r.relayVoice(voice)
@@ -146,10 +154,11 @@ func (r *Room) takeStream(s *rpb.Stream) {
 	}
 }
 
-func (r *Room) relayPose(record []byte) {
+// relayPose leaves the sender's stamp in a pose, so that receivers can tell its whole delay.
+func (r *Room) relayPose(record []byte, arrival int64) {
 	r.mark(hooks.Relayed, "pose", stream.Sender(record), uint64(pose.Sequence(record[2:])))
 	if r.held() && r.timeKnown() {
-		r.hub.HoldPose(record, min(pose.Stamp(record[2:], r.Time()), r.Time())+int64(r.last.GetDelayUs()))
+		r.hub.HoldPose(record, min(arrival, r.Time())+int64(r.last.GetDelayUs()))
 		return
 	}
 	r.hub.AddPose(record)

@@ -140,6 +140,8 @@ type Conditions struct {
 	LatencyUs    uint32 `protobuf:"varint,3,opt,name=latency_us,json=latencyUs,proto3" json:"latency_us,omitempty"`
 	JitterUs     uint32 `protobuf:"varint,4,opt,name=jitter_us,json=jitterUs,proto3" json:"jitter_us,omitempty"`
 	LossPermille uint32 `protobuf:"varint,5,opt,name=loss_permille,json=lossPermille,proto3" json:"loss_permille,omitempty"`
+	// Millionths to add to that loss: under 1,000.
+	LossPpm uint32 `protobuf:"varint,18,opt,name=loss_ppm,json=lossPpm,proto3" json:"loss_ppm,omitempty"`
 	// total: a player moves again only when all others have acknowledged.
 	Acknowledged bool `protobuf:"varint,6,opt,name=acknowledged,proto3" json:"acknowledged,omitempty"`
 	// The time that a player takes to act on what has come, before it acknowledges or moves.
@@ -225,6 +227,13 @@ func (x *Conditions) GetJitterUs() uint32 {
 func (x *Conditions) GetLossPermille() uint32 {
 	if x != nil {
 		return x.LossPermille
+	}
+	return 0
+}
+
+func (x *Conditions) GetLossPpm() uint32 {
+	if x != nil {
+		return x.LossPpm
 	}
 	return 0
 }
@@ -320,7 +329,7 @@ type Timings struct {
 	// Other players' inputs and poses that were handed to the app, and those of them that were late.
 	Handled uint64 `protobuf:"varint,2,opt,name=handled,proto3" json:"handled,omitempty"`
 	Late    uint64 `protobuf:"varint,3,opt,name=late,proto3" json:"late,omitempty"`
-	// The sum of their times from stamp to being handed over.
+	// The sum of their times from being made to being handed over.
 	TotalDelayUs  uint64 `protobuf:"varint,4,opt,name=total_delay_us,json=totalDelayUs,proto3" json:"total_delay_us,omitempty"`
 	Disconnects   uint32 `protobuf:"varint,5,opt,name=disconnects,proto3" json:"disconnects,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -396,7 +405,7 @@ var File_tandem_v1_conditions_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_conditions_proto_rawDesc = "" +
 	"\n" +
-	"\x1atandem/v1/conditions.proto\x12\ttandem.v1\"\xc0\x04\n" +
+	"\x1atandem/v1/conditions.proto\x12\ttandem.v1\"\xdb\x04\n" +
 	"\n" +
 	"Conditions\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -404,7 +413,8 @@ const file_tandem_v1_conditions_proto_rawDesc = "" +
 	"\n" +
 	"latency_us\x18\x03 \x01(\rR\tlatencyUs\x12\x1b\n" +
 	"\tjitter_us\x18\x04 \x01(\rR\bjitterUs\x12#\n" +
-	"\rloss_permille\x18\x05 \x01(\rR\flossPermille\x12\"\n" +
+	"\rloss_permille\x18\x05 \x01(\rR\flossPermille\x12\x19\n" +
+	"\bloss_ppm\x18\x12 \x01(\rR\alossPpm\x12\"\n" +
 	"\facknowledged\x18\x06 \x01(\bR\facknowledged\x12\x15\n" +
 	"\x06act_us\x18\a \x01(\rR\x05actUs\x12\x17\n" +
 	"\arate_hz\x18\b \x01(\rR\x06rateHz\x12!\n" +

@@ -481,8 +481,10 @@ type OrderedInput struct {
 	// Room time. The input is due at this plus its frame's delay.
 	StampUs int64 `protobuf:"varint,3,opt,name=stamp_us,json=stampUs,proto3" json:"stamp_us,omitempty"`
 	// It missed its own frame, and its stamp was moved into this one.
-	Late          bool   `protobuf:"varint,4,opt,name=late,proto3" json:"late,omitempty"`
-	Input         *Input `protobuf:"bytes,5,opt,name=input,proto3" json:"input,omitempty"`
+	Late  bool   `protobuf:"varint,4,opt,name=late,proto3" json:"late,omitempty"`
+	Input *Input `protobuf:"bytes,5,opt,name=input,proto3" json:"input,omitempty"`
+	// Its sender's own stamp, if a relay has changed that. It is only for measuring.
+	MadeUs        int64 `protobuf:"varint,6,opt,name=made_us,json=madeUs,proto3" json:"made_us,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -550,6 +552,13 @@ func (x *OrderedInput) GetInput() *Input {
 		return x.Input
 	}
 	return nil
+}
+
+func (x *OrderedInput) GetMadeUs() int64 {
+	if x != nil {
+		return x.MadeUs
+	}
+	return 0
 }
 
 // Millis is a vector in millimetres, or millimetres a second.
@@ -1647,13 +1656,14 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x05shoot\x18\x10 \x01(\v2\x10.tandem.v1.ShootH\x00R\x05shoot\x124\n" +
 	"\trecording\x18\x11 \x01(\v2\x14.tandem.v1.RecordingH\x00R\trecording\x12.\n" +
 	"\aconsent\x18\x12 \x01(\v2\x12.tandem.v1.ConsentH\x00R\aconsentB\b\n" +
-	"\x06action\"\x99\x01\n" +
+	"\x06action\"\xb2\x01\n" +
 	"\fOrderedInput\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12\x19\n" +
 	"\bstamp_us\x18\x03 \x01(\x03R\astampUs\x12\x12\n" +
 	"\x04late\x18\x04 \x01(\bR\x04late\x12&\n" +
-	"\x05input\x18\x05 \x01(\v2\x10.tandem.v1.InputR\x05input\"2\n" +
+	"\x05input\x18\x05 \x01(\v2\x10.tandem.v1.InputR\x05input\x12\x17\n" +
+	"\amade_us\x18\x06 \x01(\x03R\x06madeUs\"2\n" +
 	"\x06Millis\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x11R\x01x\x12\f\n" +
 	"\x01y\x18\x02 \x01(\x11R\x01y\x12\f\n" +

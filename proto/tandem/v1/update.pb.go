@@ -39,8 +39,11 @@ type Update struct {
 	Things []*OwnedThing   `protobuf:"bytes,7,rep,name=things,proto3" json:"things,omitempty"`
 	// In the model total: the sender has acted on every frame up to this one.
 	AcknowledgedTick uint64 `protobuf:"varint,8,opt,name=acknowledged_tick,json=acknowledgedTick,proto3" json:"acknowledged_tick,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Room time at which the sender's world was reset, for a few seconds afterwards.
+	// A receiver that has just been reset knows by it which updates are from before.
+	ResetUs       int64 `protobuf:"varint,9,opt,name=reset_us,json=resetUs,proto3" json:"reset_us,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Update) Reset() {
@@ -125,6 +128,13 @@ func (x *Update) GetThings() []*OwnedThing {
 func (x *Update) GetAcknowledgedTick() uint64 {
 	if x != nil {
 		return x.AcknowledgedTick
+	}
+	return 0
+}
+
+func (x *Update) GetResetUs() int64 {
+	if x != nil {
+		return x.ResetUs
 	}
 	return 0
 }
@@ -476,7 +486,7 @@ var File_tandem_v1_update_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_update_proto_rawDesc = "" +
 	"\n" +
-	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\xcd\x02\n" +
+	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\xe8\x02\n" +
 	"\x06Update\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x19\n" +
 	"\bstamp_us\x18\x02 \x01(\x03R\astampUs\x12,\n" +
@@ -485,7 +495,8 @@ const file_tandem_v1_update_proto_rawDesc = "" +
 	"\x06avatar\x18\x05 \x01(\v2\x16.tandem.v1.OwnedAvatarR\x06avatar\x12%\n" +
 	"\x03rig\x18\x06 \x01(\v2\x13.tandem.v1.OwnedRigR\x03rig\x12-\n" +
 	"\x06things\x18\a \x03(\v2\x15.tandem.v1.OwnedThingR\x06things\x12+\n" +
-	"\x11acknowledged_tick\x18\b \x01(\x04R\x10acknowledgedTick\"\xb5\x01\n" +
+	"\x11acknowledged_tick\x18\b \x01(\x04R\x10acknowledgedTick\x12\x19\n" +
+	"\breset_us\x18\t \x01(\x03R\aresetUs\"\xb5\x01\n" +
 	"\vOwnedAvatar\x12(\n" +
 	"\x06tracks\x18\x01 \x03(\v2\x10.tandem.v1.TrackR\x06tracks\x12\x1d\n" +
 	"\n" +

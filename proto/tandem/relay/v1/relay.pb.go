@@ -1081,12 +1081,14 @@ func (x *Submit) GetInputs() []*v1.OrderedInput {
 
 // Stream is the stream lane. Poses are records as in ServerMessage.
 type Stream struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Poses         []byte                 `protobuf:"bytes,1,opt,name=poses,proto3" json:"poses,omitempty"`
-	Voices        []*v1.Voice            `protobuf:"bytes,2,rep,name=voices,proto3" json:"voices,omitempty"`
-	Updates       []*v1.Update           `protobuf:"bytes,3,rep,name=updates,proto3" json:"updates,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Poses   []byte                 `protobuf:"bytes,1,opt,name=poses,proto3" json:"poses,omitempty"`
+	Voices  []*v1.Voice            `protobuf:"bytes,2,rep,name=voices,proto3" json:"voices,omitempty"`
+	Updates []*v1.Update           `protobuf:"bytes,3,rep,name=updates,proto3" json:"updates,omitempty"`
+	// In the model relay-held: when each pose reached its sender's relay.
+	PoseArrivalsUs []int64 `protobuf:"varint,4,rep,packed,name=pose_arrivals_us,json=poseArrivalsUs,proto3" json:"pose_arrivals_us,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Stream) Reset() {
@@ -1136,6 +1138,13 @@ func (x *Stream) GetVoices() []*v1.Voice {
 func (x *Stream) GetUpdates() []*v1.Update {
 	if x != nil {
 		return x.Updates
+	}
+	return nil
+}
+
+func (x *Stream) GetPoseArrivalsUs() []int64 {
+	if x != nil {
+		return x.PoseArrivalsUs
 	}
 	return nil
 }
@@ -2658,11 +2667,12 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\bcommands\x18\f \x03(\x06R\bcommands\"O\n" +
 	"\x06Submit\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12/\n" +
-	"\x06inputs\x18\x02 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"u\n" +
+	"\x06inputs\x18\x02 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"\x9f\x01\n" +
 	"\x06Stream\x12\x14\n" +
 	"\x05poses\x18\x01 \x01(\fR\x05poses\x12(\n" +
 	"\x06voices\x18\x02 \x03(\v2\x10.tandem.v1.VoiceR\x06voices\x12+\n" +
-	"\aupdates\x18\x03 \x03(\v2\x11.tandem.v1.UpdateR\aupdates\"\xee\x01\n" +
+	"\aupdates\x18\x03 \x03(\v2\x11.tandem.v1.UpdateR\aupdates\x12(\n" +
+	"\x10pose_arrivals_us\x18\x04 \x03(\x03R\x0eposeArrivalsUs\"\xee\x01\n" +
 	"\n" +
 	"Attendance\x12\x17\n" +
 	"\asent_us\x18\x01 \x01(\x03R\x06sentUs\x12.\n" +
