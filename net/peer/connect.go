@@ -3,7 +3,7 @@ package peer
 import (
 	"cmp"
 	"context"
-	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
@@ -26,8 +25,9 @@ import (
 )
 
 const (
-	protocol = 1
-	path     = "/peer"
+	protocol        = 2
+	path            = "/peer"
+	certificateName = "peer.tandem.invalid"
 	// A hello has at most maxHello bytes and comes within greetWithin. At most mostGreeting are awaited.
 	maxHello     = 4 << 10
 	greetWithin  = 4 * time.Second
@@ -38,6 +38,7 @@ const (
 
 var (
 	errVersion = wire.Refuse(wire.Version, "those peers have another version of Tandem; all need the same one")
+	errNoTLS   = wire.Refuse(wire.Version, "what listens at that address is no peer, or has an older version of Tandem; all need the same one")
 	errKey     = wire.Refuse(wire.WrongKey, "the invite's key is not that of those peers; ask for the invite again")
 	errFull    = wire.Refuse(wire.Full, fmt.Sprintf("the arena has %d peers, which is the most", swarm.MaxPeers))
 	errHello   = wire.Refuse(wire.Malformed, "that was not a peer's hello")
@@ -60,14 +61,17 @@ func checkPlayer(player *pb.Join) error {
 
 // join connects to the first of an invite's addresses that answers. That peer names the others.
 func (p *Peer) join(ctx context.Context, addresses []string) error {
+	var refusal *wire.Refusal
 	for _, address := range addresses {
 		err := p.dial(ctx, address)
-		if refusal := new(wire.Refusal); errors.As(err, &refusal) {
-			return &client.Error{Reason: string(refusal.Reason), Sentence: refusal.Sentence}
-		}
 		if err == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
+		// One address may lead to a stranger, and the next to the peer.
+		errors.As(err, &refusal)
+	}
+	if refusal != nil {
+		return &client.Error{Reason: string(refusal.Reason), Sentence: refusal.Sentence}
 	}
 	if len(addresses) == 0 {
 		return nil
@@ -81,15 +85,19 @@ func (p *Peer) join(ctx context.Context, addresses []string) error {
 func (p *Peer) dial(ctx context.Context, address string) error {
 	ctx, cancel := context.WithTimeout(ctx, greetWithin)
 	defer cancel()
-	conn, response, err := new(websocket.Dialer).DialContext(ctx, "ws://"+address+path, nil)
-	if err != nil {
+	conn, response, err := (&websocket.Dialer{TLSClientConfig: p.tls}).DialContext(ctx, "wss://"+address+path, nil)
+	switch {
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return errKey
+	case errors.As(err, new(tls.RecordHeaderError)):
+		return errNoTLS
+	case err != nil:
 		return err
 	}
 	response.Body.Close()
-	hello := proto.CloneOf(p.hello)
-	hello.Key = p.invite.Key
+	var hello *pb.PeerHello
 	keep := context.AfterFunc(ctx, func() { conn.Close() })
-	if err = write(conn, hello); err == nil {
+	if err = write(conn, p.hello); err == nil {
 		hello, err = readHello(conn)
 	}
 	if keep(); err != nil {
@@ -99,10 +107,6 @@ func (p *Peer) dial(ctx context.Context, address string) error {
 }
 
 func (p *Peer) accept(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path != path {
-		http.Error(w, "This is a Tandem peer, and not a relay. Join it with: tandem peer --listen :0 --join INVITE", http.StatusNotFound)
-		return
-	}
 	select {
 	case p.greeting <- struct{}{}:
 		defer func() { <-p.greeting }()
@@ -150,9 +154,6 @@ func readHello(conn *websocket.Conn) (*pb.PeerHello, error) {
 }
 
 func (p *Peer) admit(hello *pb.PeerHello) error {
-	if subtle.ConstantTimeCompare([]byte(hello.GetKey()), []byte(p.invite.Key)) != 1 {
-		return errKey
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.roomFor(view.PlayerID(hello.GetPeer().GetId()))

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"image/color"
+	"io"
+	"log"
 	random "math/rand/v2"
 	"net"
 	"net/http"
@@ -18,6 +21,7 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/lan"
+	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/net/internal/swarm"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -45,16 +49,18 @@ type Config struct {
 
 // Peer is one player's part of an arena.
 type Peer struct {
-	world   *scene.World
-	hello   *pb.PeerHello
-	invite  invite.Invite
-	server  *http.Server
+	world  *scene.World
+	hello  *pb.PeerHello
+	invite invite.Invite
+	server *http.Server
+	// tls has both ends of a connection prove that they hold the invite's key.
+	tls     *tls.Config
 	started time.Time
 	// ctx ends when the peer has left. running counts its goroutines.
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
-	// greeting bounds the connections that have not yet given the key.
+	// greeting bounds the connections that have not yet said hello.
 	greeting chan struct{}
 
 	mu    sync.Mutex
@@ -91,8 +97,12 @@ func Start(ctx context.Context, c Config) (*Peer, error) {
 	p.hello.Peer.Address = listener.Addr().String()
 	p.invite.Addresses = lan.Reachable(listener.Addr().String(), lan.Machine())
 	p.ctx, p.stop = context.WithCancel(context.WithoutCancel(ctx))
-	p.server = &http.Server{Handler: http.HandlerFunc(p.accept), ReadHeaderTimeout: greetWithin, IdleTimeout: greetWithin, MaxHeaderBytes: 8 << 10}
-	p.running.Go(func() { _ = p.server.Serve(listener) }) // it ends only by Close
+	p.server = &http.Server{
+		Handler: http.HandlerFunc(p.accept), ReadHeaderTimeout: greetWithin, IdleTimeout: greetWithin, MaxHeaderBytes: 8 << 10,
+		// A stranger's failed handshake is nothing for the player to read.
+		ErrorLog: log.New(io.Discard, "", 0),
+	}
+	p.running.Go(func() { _ = p.server.Serve(tls.NewListener(listener, p.tls)) }) // it ends only by Close
 	p.running.Go(p.run)
 	if err := p.join(ctx, joining); err != nil {
 		p.Close()
@@ -112,6 +122,9 @@ func (p *Peer) configure(c Config) (joining []string, err error) {
 			return nil, &client.Error{Reason: client.ReasonInvite, Sentence: err.Error()}
 		}
 		joining, p.invite.Key = in.Addresses, in.Key
+	}
+	if p.tls, err = secret.Seed(p.invite.Key).MutualTLS(certificateName); err != nil {
+		return nil, err
 	}
 	colour := c.Colour
 	if colour.A == 0 {

@@ -1,7 +1,10 @@
 package peer
 
 import (
+	"crypto/tls"
 	"errors"
+	"io"
+	"net"
 	"slices"
 	"strings"
 	"sync"
@@ -130,24 +133,80 @@ func TestEachWayOfFailingToStartHasItsSentence(t *testing.T) {
 	}
 }
 
+func TestOneWhoLacksTheKeyCannotDialIn(t *testing.T) {
+	t.Parallel()
+	a, stranger := start(t, ""), start(t, "")
+	// Each stranger trusts the peer, so that only the peer's own check can stop it.
+	withAnother, withNone := a.tls.Clone(), a.tls.Clone()
+	withAnother.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &stranger.tls.Certificates[0], nil }
+	withNone.Certificates = nil
+	for scheme, configs := range map[string][]*tls.Config{"wss://": {withAnother, withNone}, "ws://": {nil}} {
+		for _, config := range configs {
+			conn, response, err := (&websocket.Dialer{TLSClientConfig: config}).Dial(scheme+a.invite.Addresses[0]+path, nil)
+			if response != nil {
+				response.Body.Close()
+			}
+			if err == nil {
+				conn.Close()
+				t.Errorf("a stranger got in by %s", scheme)
+			}
+		}
+	}
+}
+
+func TestAListenerAtAPeersAddressLearnsNothingAndIsNotAdmitted(t *testing.T) {
+	t.Parallel()
+	a, stranger := start(t, ""), start(t, "")
+	anyClient := stranger.tls.Clone()
+	anyClient.ClientAuth = tls.NoClientCert
+	for _, config := range []*tls.Config{nil, anyClient} {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		heard := make(chan []byte)
+		go func() {
+			defer close(heard)
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			defer conn.Close()
+			if config != nil {
+				conn = tls.Server(conn, config)
+			}
+			_, _ = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\n\r\n")
+			all, _ := io.ReadAll(conn)
+			heard <- all
+		}()
+		err = a.dial(t.Context(), listener.Addr().String())
+		listener.Close()
+		if !errors.Is(err, errKey) && !errors.Is(err, errNoTLS) {
+			t.Errorf("dialling it gave %v", err)
+		}
+		if all := string(<-heard); strings.Contains(all, a.invite.Key) || strings.Contains(all, path) {
+			t.Errorf("it heard %q", all)
+		}
+	}
+}
+
 func TestABadMessageClosesThatConnectionWithAReason(t *testing.T) {
 	t.Parallel()
 	a := start(t, "")
 	b := start(t, a.Invite())
 	hello := func(change func(*pb.PeerHello)) proto.Message {
-		h := &pb.PeerHello{Protocol: protocol, Key: a.invite.Key, Peer: &pb.PeerAddress{Id: 7, Address: b.invite.Addresses[0]}}
+		h := &pb.PeerHello{Protocol: protocol, Peer: &pb.PeerAddress{Id: 7, Address: b.invite.Addresses[0]}}
 		change(h)
 		return h
 	}
 	good := hello(func(*pb.PeerHello) {})
 	for want, messages := range map[wire.Reason][]proto.Message{
 		wire.Version:    {hello(func(h *pb.PeerHello) { h.Protocol++ })},
-		wire.WrongKey:   {hello(func(h *pb.PeerHello) { h.Key = "" })},
 		wire.Malformed:  {hello(func(h *pb.PeerHello) { h.Peer.Id = 0 })},
 		wire.OutOfRange: {good, &pb.PeerMessage{Handovers: []*pb.PeerBall{{Motion: []int32{1}}}}},
 		wire.Silent:     {good},
 	} {
-		conn, response, err := new(websocket.Dialer).Dial("ws://"+a.invite.Addresses[0]+path, nil)
+		conn, response, err := (&websocket.Dialer{TLSClientConfig: b.tls}).Dial("wss://"+a.invite.Addresses[0]+path, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/scene"
 )
 
@@ -187,13 +188,13 @@ func TestRelaysShareRoomsOverAnExistingNATS(t *testing.T) {
 }
 
 func TestTheOperatorsCertificateIsServedAndPinnedIfNobodyVouchesForIt(t *testing.T) {
-	certificate := must(seed("an operator's own").certificate("relay.test"))
+	certificate := must(secret.Seed("an operator's own").Certificate("relay.test"))
 	r := startReal(t, Config{Site: "home", Certificate: &tls.Certificate{Certificate: certificate.Certificate, PrivateKey: certificate.PrivateKey}})
 	if _, err := client.Rooms(t.Context(), r.Invite()); err != nil || !slices.Equal(r.invite.Pins, pins(certificate, []string{"127.0.0.1:1"})) {
 		t.Errorf("%s: %v", r.Invite(), err)
 	}
 	wrong := r.invite
-	wrong.Pins = pins(must(seed("another").certificate("relay.test")), wrong.Addresses)
+	wrong.Pins = pins(must(secret.Seed("another").Certificate("relay.test")), wrong.Addresses)
 	if _, err := client.Rooms(t.Context(), wrong.String()); reason(err) != client.ReasonUnreachable {
 		t.Errorf("with another pin: %v", err)
 	}

@@ -292,4 +292,3 @@ func TestTheFirstReleasesDataOpens(t *testing.T) {
 		}
 	})
 }
-

@@ -21,6 +21,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/overlay"
+	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -112,7 +113,7 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 			RouteAdvertise: emulation.RouteAdvertise, Counts: &r.counts, Logger: c.Logger,
 		}
 		if len(c.Secret) > 0 {
-			if o.TLS, err = keys.clusterTLS(); err != nil {
+			if o.TLS, err = keys.MutualTLS(clusterName); err != nil {
 				return err
 			}
 		}
@@ -132,12 +133,12 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 	return nil
 }
 
-func (r *Relay) listen(h hooks.Hooks, keys seed) error {
+func (r *Relay) listen(h hooks.Hooks, keys secret.Seed) error {
 	c := &r.config
 	certificate := c.Certificate
 	if certificate == nil {
 		var err error
-		if certificate, err = keys.certificate("relay.tandem.invalid"); err != nil {
+		if certificate, err = keys.Certificate("relay.tandem.invalid"); err != nil {
 			return err
 		}
 	}
@@ -146,7 +147,7 @@ func (r *Relay) listen(h hooks.Hooks, keys seed) error {
 		return listenError(c.Listen, err)
 	}
 	r.listener = edge.NewListener(inner, &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*certificate}}, &r.counts)
-	r.invite = invite.Invite{Addresses: slices.Clone(c.Advertise), Room: wire.MainRoom, Key: keys.key("main key"), HostKey: keys.key("main host key")}
+	r.invite = invite.Invite{Addresses: slices.Clone(c.Advertise), Room: wire.MainRoom, Key: keys.Key("main key"), HostKey: keys.Key("main host key")}
 	if len(c.Advertise) == 0 {
 		r.invite.Addresses = lan.Reachable(r.Address(), lan.Machine())
 	}

@@ -75,6 +75,9 @@ func (r *Replica) Configure(c *pb.Conditions) {
 		for _, o := range r.others {
 			o.heardAt = r.clock
 		}
+		for i := range r.things {
+			r.things[i].heardAt = r.clock
+		}
 	}
 }
 
@@ -182,7 +185,7 @@ func (r *Replica) resume(now int64) {
 		o.heardAt, o.stamp = now, 0
 	}
 	for i := range r.things {
-		r.things[i].stamp, r.things[i].changedAt = 0, 0
+		r.things[i].stamp, r.things[i].changedAt, r.things[i].heardAt = 0, 0, now
 	}
 	r.tellAll()
 }

@@ -22,6 +22,8 @@ const (
 	kickRange, hitGap = 0.42, 0.15
 	// maxThings keeps an update well within a message. The rest go in the next.
 	maxThings = 64
+	// topNumber is the highest that a claim has. One made more than maxEarly ahead of the receiver's time is ignored.
+	topNumber, maxEarly = math.MaxInt32, second
 )
 
 // claim is a player's right to a thing. The zero value is nobody's, and loses to all.
@@ -32,14 +34,27 @@ type claim struct {
 }
 
 func (c claim) compare(d claim) int {
-	return cmp.Or(cmp.Compare(c.number, d.number), cmp.Compare(d.at, c.at), cmp.Compare(d.owner, c.owner))
+	byTime := cmp.Compare(d.at, c.at)
+	if c.number == topNumber {
+		// No number can beat it, so a later claim does.
+		byTime = -byTime
+	}
+	return cmp.Or(cmp.Compare(c.number, d.number), byTime, cmp.Compare(d.owner, c.owner))
+}
+
+// next returns a claim that beats c.
+func (c claim) next(owner view.PlayerID, now int64) claim {
+	if c.number == topNumber {
+		return claim{topNumber, max(now, c.at+1), owner}
+	}
+	return claim{c.number + 1, now, owner}
 }
 
 type thing struct {
 	id view.ThingID
 	claim
-	// changedAt is when it was last seen to change owner.
-	changedAt int64
+	// changedAt is when it was last seen to change owner, and heardAt when that owner last told of it.
+	changedAt, heardAt int64
 	// While it is the player's own: what sends it, and whether it moved in the last step.
 	source *source
 	moving bool
@@ -50,11 +65,15 @@ type thing struct {
 }
 
 func (r *Replica) receiveThing(from view.PlayerID, told *pb.OwnedThing, stamp, now int64) {
-	if told.GetThing() == 0 || uint64(told.GetThing()) > uint64(len(r.things)) || told.GetNumber() == 0 || told.GetNumber() > math.MaxInt32 {
+	if told.GetThing() == 0 || uint64(told.GetThing()) > uint64(len(r.things)) || told.GetNumber() == 0 || told.GetNumber() > topNumber || told.GetClaimedUs() > now+maxEarly {
 		return
 	}
 	t, theirs := &r.things[told.GetThing()-1], claim{told.GetNumber(), told.GetClaimedUs(), from}
-	switch order := theirs.compare(t.claim); {
+	order := theirs.compare(t.claim)
+	if order < 0 && r.lapsed(t) {
+		order = 1
+	}
+	switch {
 	case order < 0 && t.source != nil:
 		t.source.stale = true
 		return
@@ -66,8 +85,14 @@ func (r *Replica) receiveThing(from view.PlayerID, told *pb.OwnedThing, stamp, n
 		}
 		t.claim, t.changedAt = theirs, now
 	}
-	t.stamp, t.progress = stamp, float32(told.GetProgress())/1000
+	t.stamp, t.heardAt, t.progress = stamp, now, float32(told.GetProgress())/1000
 	t.follower.receive(told.GetTrack(), stamp, now, r.policy)
+}
+
+// lapsed reports whether another's claim has not been renewed for so long that it no longer counts.
+// Otherwise one that only some players heard of would keep them apart for good.
+func (r *Replica) lapsed(t *thing) bool {
+	return t.source == nil && r.clock-t.heardAt > r.policy.silence()*int64(1+len(r.things)/maxThings)
 }
 
 // giveUp stops stepping a thing. If both players thought that they had won it, this one is told.
@@ -131,7 +156,7 @@ func (r *Replica) claimThings(me *view.Player) {
 		switch {
 		case t.source != nil:
 		case slices.Contains(seen.Holders, r.me) && !slices.Contains(seen.Holders, t.owner),
-			adopts && !r.others[t.owner].here(),
+			adopts && (!r.others[t.owner].here() || r.lapsed(t)),
 			free && (kicks(me.Position, walking, seen) || r.hits(seen)):
 			r.take(t)
 		}
@@ -172,7 +197,7 @@ func (r *Replica) hits(target *view.Thing) bool {
 func (r *Replica) take(t *thing) {
 	motion, _ := r.state.Motion(t.id)
 	r.state.SetMotion(t.id, 0, motion)
-	*t = thing{id: t.id, claim: claim{t.number + 1, r.clock, r.me}, changedAt: r.clock, source: newSource(tick, 0)}
+	*t = thing{id: t.id, claim: t.next(r.me, r.clock), changedAt: r.clock, source: newSource(tick, 0)}
 	// Others must not see the claim before the hand that explains it.
 	r.self.body.urgent = true
 }

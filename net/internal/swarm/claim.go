@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"cmp"
 	"time"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -42,8 +43,12 @@ type claim struct {
 func claimOf(c *pb.PeerClaim) claim { return claim{c.GetNumber(), view.PlayerID(c.GetOwner())} }
 
 func (c claim) beats(other claim) bool {
-	return c.number > other.number || c.number == other.number && c.owner > other.owner
+	return other == claim{} && c != other || cmp.Or(compareCounts(c.number, other.number), cmp.Compare(c.owner, other.owner)) > 0
 }
+
+// compareCounts orders claims' numbers and settings' versions round a circle, as RFC 1982
+// does. So there is no highest, which a peer could send and nobody could then beat.
+func compareCounts(a, b uint64) int { return cmp.Compare(int64(a-b), 0) }
 
 func (c claim) wire(ball int) *pb.PeerClaim {
 	return &pb.PeerClaim{Ball: uint32(ball), Number: c.number, Owner: uint32(c.owner)}

@@ -36,7 +36,7 @@ func (p *Peer) set(name string, thousandths int64) error {
 	before := len(p.balls)
 	s := &pb.PeerSetting{
 		Setting: &pb.Setting{Name: name, Thousandths: thousandths},
-		Version: min(p.settings[name].GetVersion()+1, highest), Author: uint32(p.self.ID),
+		Version: p.settings[name].GetVersion() + 1, Author: uint32(p.self.ID),
 	}
 	if err := p.apply(s); err != nil {
 		return err
@@ -53,7 +53,7 @@ func (p *Peer) set(name string, thousandths int64) error {
 
 func (p *Peer) learn(s *pb.PeerSetting) {
 	known := p.settings[s.GetSetting().GetName()]
-	if cmp.Or(cmp.Compare(s.GetVersion(), known.GetVersion()), cmp.Compare(s.GetAuthor(), known.GetAuthor())) > 0 {
+	if known == nil || cmp.Or(compareCounts(s.GetVersion(), known.GetVersion()), cmp.Compare(s.GetAuthor(), known.GetAuthor())) > 0 {
 		// One that is not understood may be a later release's.
 		_ = p.apply(s)
 	}

@@ -57,6 +57,29 @@ func TestSharesAreEvenSectorsWithinFiveSeconds(t *testing.T) {
 	}
 }
 
+func TestNoClaimOrSettingIsTooHighToBeat(t *testing.T) {
+	for _, high := range []uint64{1 << 62, math.MaxInt64, math.MaxUint64} {
+		n := newNetwork(t, 1, 60, 3)
+		first := n.nodes[0]
+		for i := range first.balls {
+			first.balls[i].claim.number = high
+		}
+		first.settings["gravity"] = &pb.PeerSetting{Setting: &pb.Setting{Name: "gravity"}, Version: high - 1}
+		n.run(5 * second)
+		n.expectEvenShares("after high claims")
+		n.expectOneOwnerEach("after high claims")
+		for i, author := range slices.Concat(n.nodes, n.nodes) {
+			author.change("gravity", float64(i+1))
+			n.run(second / 2)
+			for _, node := range n.nodes {
+				if got := node.value("gravity"); got != int64(i+1)*1000 {
+					t.Errorf("change %d after version %d: a peer has the gravity %d", i, high, got)
+				}
+			}
+		}
+	}
+}
+
 func TestEachBallEndsWithOneOwnerThroughJoinsLeavesAndCrashes(t *testing.T) {
 	seeds := uint64(12)
 	if testing.Short() {

@@ -15,8 +15,6 @@ const (
 	motionSize = 13
 	// largest bounds every number of thousandths in a message.
 	largest = 100_000_000
-	// highest bounds numbers and versions, so that raising one never wraps.
-	highest = 1 << 62
 	// mostSmall bounds the lists that are not of balls.
 	mostSmall = 64
 )
@@ -55,12 +53,9 @@ func Check(m *pb.PeerMessage) error {
 		return errors.New("a list is too long")
 	}
 	for _, b := range slices.Concat(m.GetHandovers(), m.GetBackups(), m.GetDoubts(), m.GetStream()) {
-		if len(b.GetMotion()) != motionSize || !inRange(b.GetMotion()...) || b.GetClaim().GetNumber() > highest {
+		if len(b.GetMotion()) != motionSize || !inRange(b.GetMotion()...) {
 			return errors.New("a ball is incomplete or out of range")
 		}
-	}
-	if slices.ContainsFunc(m.GetOverruled(), func(c *pb.PeerClaim) bool { return c.GetNumber() > highest }) {
-		return errors.New("a claim is out of range")
 	}
 	if slices.ContainsFunc(m.GetHits(), func(h *pb.PeerHit) bool { return !vectorInRange(h.GetChange()) }) {
 		return errors.New("a hit is out of range")
@@ -82,9 +77,6 @@ func Check(m *pb.PeerMessage) error {
 	}
 	inputs := append(slices.Clip(m.GetInputs()), &pb.Input{Action: &pb.Input_Influence{Influence: player.GetRegion()}})
 	for _, s := range m.GetSettings() {
-		if s.GetVersion() > highest {
-			return errors.New("a setting's version is out of range")
-		}
 		inputs = append(inputs, &pb.Input{Action: &pb.Input_Setting{Setting: s.GetSetting()}})
 	}
 	for _, input := range inputs {

@@ -28,12 +28,10 @@ const (
 )
 
 type PeerHello struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Protocol uint32                 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
-	// The invite's key. Only whoever dials sends it.
-	Key           string       `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
-	Peer          *PeerAddress `protobuf:"bytes,3,opt,name=peer,proto3" json:"peer,omitempty"`
-	Player        *Join        `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Protocol      uint32                 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
+	Peer          *PeerAddress           `protobuf:"bytes,3,opt,name=peer,proto3" json:"peer,omitempty"`
+	Player        *Join                  `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -73,13 +71,6 @@ func (x *PeerHello) GetProtocol() uint32 {
 		return x.Protocol
 	}
 	return 0
-}
-
-func (x *PeerHello) GetKey() string {
-	if x != nil {
-		return x.Key
-	}
-	return ""
 }
 
 func (x *PeerHello) GetPeer() *PeerAddress {
@@ -822,12 +813,11 @@ var File_tandem_v1_peer_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_peer_proto_rawDesc = "" +
 	"\n" +
-	"\x14tandem/v1/peer.proto\x12\ttandem.v1\x1a\x15tandem/v1/input.proto\"\x8e\x01\n" +
+	"\x14tandem/v1/peer.proto\x12\ttandem.v1\x1a\x15tandem/v1/input.proto\"\x87\x01\n" +
 	"\tPeerHello\x12\x1a\n" +
-	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x10\n" +
-	"\x03key\x18\x02 \x01(\tR\x03key\x12*\n" +
+	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12*\n" +
 	"\x04peer\x18\x03 \x01(\v2\x16.tandem.v1.PeerAddressR\x04peer\x12'\n" +
-	"\x06player\x18\x04 \x01(\v2\x0f.tandem.v1.JoinR\x06player\"7\n" +
+	"\x06player\x18\x04 \x01(\v2\x0f.tandem.v1.JoinR\x06playerJ\x04\b\x02\x10\x03R\x03key\"7\n" +
 	"\vPeerAddress\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xab\x05\n" +

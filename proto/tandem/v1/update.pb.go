@@ -39,7 +39,7 @@ type Update struct {
 	Things []*OwnedThing   `protobuf:"bytes,7,rep,name=things,proto3" json:"things,omitempty"`
 	// In the model total: the sender has acted on every frame up to this one.
 	AcknowledgedTick uint64 `protobuf:"varint,8,opt,name=acknowledged_tick,json=acknowledgedTick,proto3" json:"acknowledged_tick,omitempty"`
-	// Room time at which the sender's world was reset, for a few seconds afterwards.
+	// The stamp of the input that last reset the sender's world, for a few seconds afterwards.
 	// A receiver that has just been reset knows by it which updates are from before.
 	ResetUs       int64 `protobuf:"varint,9,opt,name=reset_us,json=resetUs,proto3" json:"reset_us,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -291,7 +291,8 @@ func (x *OwnedRig) GetRightShape() uint32 {
 }
 
 // OwnedThing claims a thing for the sender, and says where it is. Of two claims
-// the higher number wins, then the earlier, then the lower player.
+// the higher number wins, then the earlier, then the lower player. At the
+// highest number, 2³¹−1, the later wins, so that every claim can be beaten.
 type OwnedThing struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Thing     uint32                 `protobuf:"varint,1,opt,name=thing,proto3" json:"thing,omitempty"`
