@@ -33,7 +33,7 @@ func newExperimentCommand() *cobra.Command {
 				groups = plan.Orders()
 			}
 			r.Topology, err = loadContinent(plan.World, topology)
-			if err := cmp.Or(err, checkCount("players", r.Players, 1, 32), checkCount("groups", groups, 1, 1000)); err != nil {
+			if err := cmp.Or(err, plan.CheckWorld(), checkCount("players", r.Players, 1, 32), checkCount("groups", groups, 1, 1000)); err != nil {
 				return usageError{err}
 			}
 			if err := prepareOut(r.Folder); err != nil {

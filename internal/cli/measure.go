@@ -19,6 +19,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/internal/lab/measure"
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -50,6 +51,9 @@ func newMeasureCommand() *cobra.Command {
 			}
 			if err := f.load(); err != nil {
 				return usageError{err}
+			}
+			if cmd.Flags().Changed("delay") && !slices.ContainsFunc(f.config.Models, func(name string) bool { return model.Named(name).Delayed() }) {
+				return usageError{fmt.Errorf("--delay would have no effect under %s; to slow that, give --last-hop", strings.Join(f.config.Models, " or "))}
 			}
 			collectLessOften()
 			f.config.Progress = showProgress(cmd.ErrOrStderr(), f.config.Steps())
@@ -113,7 +117,7 @@ func (f *measureFlags) checkNetwork() error {
 	if c.Jitter < 0 || !(f.lossPercent >= 0 && f.lossPercent <= 100) {
 		return errors.New("--jitter cannot be negative, and --loss must be a percentage")
 	}
-	c.LossPermille = uint32(math.Round(10 * f.lossPercent))
+	c.LossPPM = uint32(math.Round(1e4 * f.lossPercent))
 	return client.CheckConditions(c.Conditions())
 }
 

@@ -202,6 +202,9 @@ func describeExperiment(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := plan.CheckWorld(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	orders := make([][]string, plan.Orders())
 	for row := range orders {
 		for _, condition := range plan.Order(row + 1) {

@@ -75,12 +75,13 @@ func Parse(text string) (*Recording, error) {
 	if err := t.CheckWidths(); err != nil {
 		return nil, err
 	}
-	r := &Recording{Rigs: make([]view.Rig, len(t.Rows))}
+	r := new(Recording)
 	if r.Times, err = t.Times(clock); err != nil {
 		return nil, err
 	}
-	for i, row := range t.Rows {
-		rig := &r.Rigs[i]
+	for row := range t.Rows() {
+		r.Rigs = append(r.Rigs, view.Rig{})
+		rig := &r.Rigs[len(r.Rigs)-1]
 		var tracked bool
 		if rig.Head, tracked, err = columns[0].read(t, row); err != nil {
 			return nil, err

@@ -46,8 +46,15 @@ func nameColumn(header table.Row, rows []table.Row) (best, matches int) {
 }
 
 func readMatrix(t *table.Table, n *network) error {
-	names, _ := nameColumn(t.Header, t.Rows)
-	for _, row := range t.Rows {
+	// One row more than there may be sites is enough for the error.
+	var rows []table.Row
+	for row := range t.Rows() {
+		if rows = append(rows, row); len(rows) > maxSites {
+			break
+		}
+	}
+	names, _ := nameColumn(t.Header, rows)
+	for _, row := range rows {
 		known := len(n.sites)
 		if i, err := n.site(row.Line, row.Cell(names)); err != nil {
 			return err
@@ -67,11 +74,11 @@ func readMatrix(t *table.Table, n *network) error {
 		case i == names || cell == "":
 		case indexOf(t.Header.Cells, cell) != i:
 			return table.Errorf(t.Header.Line, "%s has two columns", cell)
-		case indexOf(n.sites, cell) < 0 && slices.ContainsFunc(t.Rows, func(row table.Row) bool { return isDelay(row.Cell(i)) }):
+		case indexOf(n.sites, cell) < 0 && slices.ContainsFunc(rows, func(row table.Row) bool { return isDelay(row.Cell(i)) }):
 			return table.Errorf(t.Header.Line, "the matrix is not square: %s has a column but no row", cell)
 		}
 	}
-	for _, row := range t.Rows {
+	for _, row := range rows {
 		if indexOf(t.Header.Cells, row.Cell(names)) < 0 {
 			return table.Errorf(row.Line, "the matrix is not square: %s has a row but no column", row.Cell(names))
 		}
@@ -81,7 +88,7 @@ func readMatrix(t *table.Table, n *network) error {
 	if column, err := findDelayColumn(t); err == nil && column.Index == names {
 		corner = column
 	}
-	for from, row := range t.Rows {
+	for from, row := range rows {
 		for to, site := range n.sites {
 			column := delayColumn{table.Column{Index: indexOf(t.Header.Cells, site), Name: site, Unit: cmp.Or(corner.Unit, "ms")}, corner.legs}
 			if from == to || table.Missing(row.Cell(column.Index)) {

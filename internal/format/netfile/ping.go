@@ -42,7 +42,7 @@ func parsePing(text string) (Trace, error) {
 	replies = slices.CompactFunc(replies, func(a, b reply) bool { return a.probe == b.probe })
 	sent := replies[len(replies)-1].probe - replies[0].probe + 1
 	interval := time.Second
-	if summaries := pingSummary.FindAllStringSubmatch(text, 2); len(summaries) == 1 {
+	if summaries := findSummaries(text); len(summaries) == 1 {
 		sent = max(sent, int(number(summaries[0][1])))
 		if took := number(summaries[0][2]); took > 0 && sent > 1 {
 			interval = time.Duration(took*1e6) / time.Duration(sent-1)
@@ -64,6 +64,16 @@ func parsePing(text string) (Trace, error) {
 	return trace, nil
 }
 
+// findSummaries returns the first two.
+func findSummaries(text string) (found [][]string) {
+	for row := range strings.Lines(text) {
+		if len(found) < 2 && strings.Contains(row, " packets") {
+			found = append(found, pingSummary.FindAllStringSubmatch(row, 1)...)
+		}
+	}
+	return found
+}
+
 // readReplies numbers each reply by its probe. Windows prints no numbers, but does print a line for each probe.
 func readReplies(text string) ([]reply, error) {
 	// reordering is how far sequence numbers can fall without having started again.
@@ -75,7 +85,10 @@ func readReplies(text string) ([]reply, error) {
 		if strings.TrimSpace(row) == "" {
 			continue
 		}
-		probe++
+		// The patterns are slow, and most lines of a damaged file can match none.
+		if probe++; !strings.ContainsAny(row, "=<") && !strings.Contains(row, " packets") && !strings.HasPrefix(row, "PING ") {
+			continue
+		}
 		ended = ended || pingSummary.MatchString(row) || strings.HasPrefix(row, "PING ")
 		match := pingReply.FindStringSubmatch(row)
 		if match == nil {

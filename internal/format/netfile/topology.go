@@ -69,7 +69,7 @@ func readLinks(t *table.Table, n *network) error {
 	if err := t.CheckWidths(); err != nil {
 		return err
 	}
-	for _, row := range t.Rows {
+	for row := range t.Rows() {
 		oneWay, err := delay.oneWay(t, row)
 		if err != nil {
 			return err

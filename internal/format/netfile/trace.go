@@ -54,7 +54,9 @@ func ParseTrace(text string) (Trace, error) {
 		return Trace{}, err
 	}
 	var trace Trace
-	for i, row := range t.Rows {
+	i := -1
+	for row := range t.Rows() {
+		i++
 		if table.Missing(row.Cell(delay.Index)) {
 			trace.Lost++
 			continue

@@ -4,6 +4,7 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -53,12 +54,17 @@ func Decode(data []byte) (string, error) {
 	if !utf8.Valid(data) {
 		plain = charmap.Windows1252
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(plain.NewDecoder()), data)
-	if err != nil {
+	// One character can be normalised into eighteen.
+	var decoded strings.Builder
+	decoded.Grow(len(data))
+	reader := transform.NewReader(bytes.NewReader(data), transform.Chain(unicode.BOMOverride(plain.NewDecoder()), norm.NFKC))
+	if _, err := io.Copy(&decoded, io.LimitReader(reader, 2*MaxBytes+1)); err != nil {
 		return "", err
 	}
-	text := norm.NFKC.String(lineEnds.Replace(string(data)))
+	text := lineEnds.Replace(decoded.String())
 	switch {
+	case decoded.Len() > 2*MaxBytes:
+		return "", fmt.Errorf("the file's text is larger than the limit of %d MiB", MaxBytes>>20)
 	case strings.ContainsRune(text, 0):
 		return "", Errorf(1+strings.Count(text[:strings.IndexByte(text, 0)], "\n"), "this is not text; save the file as CSV in UTF-8")
 	case strings.TrimSpace(text) == "":

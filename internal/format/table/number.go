@@ -3,7 +3,6 @@ package table
 import (
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,9 +65,11 @@ func (t *Table) Duration(row Row, column Column) (time.Duration, error) {
 
 // Times reads a column of times that never run backwards, counted from the first.
 func (t *Table) Times(column Column) ([]time.Duration, error) {
-	times := make([]time.Duration, len(t.Rows))
+	var times []time.Duration
 	var first time.Duration
-	for i, row := range t.Rows {
+	var before Row
+	for row := range t.Rows() {
+		i := len(times)
 		at, err := t.Duration(row, column)
 		if err != nil {
 			return nil, err
@@ -76,9 +77,10 @@ func (t *Table) Times(column Column) ([]time.Duration, error) {
 		if i == 0 {
 			first = at
 		}
-		if times[i] = at - first; i > 0 && times[i] < times[i-1] {
-			return nil, Errorf(row.Line, "time runs backwards, from %s to %s; sort the rows by %q", t.Rows[i-1].Cell(column.Index), row.Cell(column.Index), column.Name)
+		if times = append(times, at-first); i > 0 && times[i] < times[i-1] {
+			return nil, Errorf(row.Line, "time runs backwards, from %s to %s; sort the rows by %q", before.Cell(column.Index), row.Cell(column.Index), column.Name)
 		}
+		before = row
 	}
 	return times, nil
 }
@@ -118,30 +120,34 @@ func decimalMark(digits string) (mark byte, sure bool) {
 	return digits[last], true
 }
 
-// findDecimal returns the decimal mark on which a table's numbers agree, or 0.
-func findDecimal(rows []Row, separator rune) byte {
-	var found byte
-	for _, row := range rows {
-		for _, cell := range row.Cells {
-			digits, _ := cutUnit(cell)
-			mark, _ := decimalMark(digits)
-			if mark == 0 || mark == found {
-				continue
-			}
-			if _, ok := parseDigits(digits, mark); !ok {
-				continue
-			}
-			if found != 0 {
-				return 0
-			}
-			found = mark
+// decimalMarks gathers which marks a table's numbers use for decimals, and whether any cell has a comma at all.
+type decimalMarks struct{ point, comma, anyComma bool }
+
+func (m *decimalMarks) see(row Row) {
+	for _, cell := range row.Cells {
+		if !strings.ContainsAny(cell, ".,") {
+			continue
+		}
+		m.anyComma = m.anyComma || strings.Contains(cell, ",")
+		digits, _ := cutUnit(cell)
+		switch mark, _ := decimalMark(digits); {
+		case mark == '.' && !m.point:
+			_, m.point = parseDigits(digits, mark)
+		case mark == ',' && !m.comma:
+			_, m.comma = parseDigits(digits, mark)
 		}
 	}
-	hasComma := func(row Row) bool { return strings.Contains(strings.Join(row.Cells, ""), ",") }
-	if found == 0 && separator != ';' && !slices.ContainsFunc(rows, hasComma) {
+}
+
+// decide returns the table's mark, or 0 if it shows none or both.
+func (m *decimalMarks) decide(separator rune) byte {
+	switch {
+	case m.comma && !m.point:
+		return ','
+	case !m.comma && (m.point || separator != ';' && !m.anyComma):
 		return '.'
 	}
-	return found
+	return 0
 }
 
 func parseDigits(digits string, decimal byte) (float64, bool) {

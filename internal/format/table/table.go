@@ -1,9 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,7 +16,11 @@ const (
 	maxTitleRows = 50
 	// previewRows is enough to see the whole of the largest matrix.
 	previewRows = 200
-	maxColumns  = 1000
+	// previewBytes ends the search among rows that are blank.
+	previewBytes = 1 << 20
+	maxColumns   = 1000
+	// maxRowBytes bounds a row and the empty lines before it, since package csv holds a whole row before it can be counted.
+	maxRowBytes = 256 << 10
 )
 
 // Row is a line that is not blank. Its cells are trimmed.
@@ -41,10 +47,16 @@ func (r Row) isUnits() bool {
 	return !slices.ContainsFunc(r.Cells, func(cell string) bool { return !isUnit(squeeze(cell)) })
 }
 
-// Table is a header and the rows under it.
+// Table is a header and the rows under it. It keeps only their text, which is several times smaller than their cells.
 type Table struct {
-	Header Row
-	Rows   []Row
+	Header    Row
+	text      string
+	separator rune
+	// heading is the header's cells as they were read, and first the line of the first row.
+	heading []string
+	first   int
+	// widths has each row that is wider than all before it, as its line and its number of cells.
+	widths [][2]int
 	// units is the row of units under the header, if there is one.
 	units Row
 	// decimal is '.' or ',' where the table shows which it uses, or else 0.
@@ -73,83 +85,117 @@ func Score(text string, scorer Scorer) int {
 	return score
 }
 
-func findHeader(text string, scorer Scorer) (separator rune, index, best int) {
+func findHeader(text string, scorer Scorer) (separator rune, header Row, best int) {
 	for _, candidate := range "\t;,| " {
-		rows, _ := split(text, candidate, previewRows)
+		var rows []Row
+		for row, err := range split(text[:min(len(text), previewBytes)], candidate) {
+			if err != nil || len(rows) == previewRows {
+				break
+			}
+			rows = append(rows, row)
+		}
 		for i := range min(len(rows), maxTitleRows) {
 			if score := scorer(rows[i:]); score > best && len(rows[i].Cells) > 1 {
-				separator, index, best = candidate, i, score
+				separator, header, best = candidate, rows[i], score
 			}
 		}
 	}
-	return separator, index, best
+	return separator, header, best
 }
 
 // Parse finds the header that scores best, whatever the separator, and reads the
 // rows under it. For the error, wanted describes a good header.
 func Parse(text string, scorer Scorer, wanted string) (*Table, error) {
-	separator, index, score := findHeader(text, scorer)
+	separator, header, score := findHeader(text, scorer)
 	if score == 0 {
 		return nil, Errorf(1, "found no header; a row near the top must have %s", wanted)
 	}
-	rows, err := split(text, separator, -1)
-	if err != nil {
-		return nil, err
+	t := &Table{Header: header, text: text, separator: separator, heading: slices.Clone(header.Cells)}
+	var marks decimalMarks
+	for row, err := range split(text, separator) {
+		switch {
+		case err != nil:
+			return nil, err
+		case row.Line <= header.Line || !t.isData(row):
+		case t.first == 0 && t.units.Line == 0 && row.isUnits():
+			t.units = row
+		default:
+			t.first = cmp.Or(t.first, row.Line)
+			marks.see(row)
+			if n := len(t.widths); n == 0 || len(row.Cells) > t.widths[n-1][1] {
+				t.widths = append(t.widths, [2]int{row.Line, len(row.Cells)})
+			}
+		}
 	}
-	t := &Table{Header: rows[index]}
-	// Files that were joined end to end repeat their header.
-	t.Rows = slices.DeleteFunc(rows[index+1:], func(r Row) bool { return r.isComment() || slices.Equal(r.Cells, t.Header.Cells) })
-	if len(t.Rows) > 0 && t.Rows[0].isUnits() {
-		t.units, t.Rows = t.Rows[0], t.Rows[1:]
+	if t.first == 0 {
+		return nil, Errorf(header.Line, "there are no rows under the header")
 	}
-	if len(t.Rows) == 0 {
-		return nil, Errorf(t.Header.Line, "there are no rows under the header")
-	}
-	t.decimal = findDecimal(t.Rows, separator)
+	t.decimal = marks.decide(separator)
 	return t, nil
+}
+
+// isData is false of a comment, and of the header, which files that were joined end to end repeat.
+func (t *Table) isData(r Row) bool { return !r.isComment() && !slices.Equal(r.Cells, t.heading) }
+
+// Rows reads those under the header.
+func (t *Table) Rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		// Parse has read the same text, and found no error.
+		for row := range split(t.text, t.separator) {
+			if row.Line >= t.first && t.isData(row) && !yield(row) {
+				return
+			}
+		}
+	}
 }
 
 // CheckWidths refuses a row with more cells than the header. A decimal comma
 // between comma separators would otherwise lose its fraction.
 func (t *Table) CheckWidths() error {
-	for _, row := range t.Rows {
-		if len(row.Cells) > len(t.Header.Cells) {
-			return Errorf(row.Line, "it has %d cells but the header has %d; if numbers have decimal commas, separate cells with semicolons",
-				len(row.Cells), len(t.Header.Cells))
+	for _, width := range t.widths {
+		if width[1] > len(t.Header.Cells) {
+			return Errorf(width[0], "it has %d cells but the header has %d; if numbers have decimal commas, separate cells with semicolons",
+				width[1], len(t.Header.Cells))
 		}
 	}
 	return nil
 }
 
-// split reads up to limit rows, or all if that is negative. It leaves out blank rows.
-func split(text string, separator rune, limit int) ([]Row, error) {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma = separator
-	reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = -1, true, separator != '\t'
-	var rows []Row
-	for len(rows) != limit {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return rows, err
-		}
-		line, _ := reader.FieldPos(0)
-		for i, cell := range cells {
-			cells[i] = tidy(cell)
-		}
-		for len(cells) > 0 && cells[len(cells)-1] == "" {
-			cells = cells[:len(cells)-1]
-		}
-		if len(cells) > maxColumns {
-			return rows, Errorf(line, "it has more than the limit of %d cells", maxColumns)
-		}
-		if len(cells) > 0 {
-			rows = append(rows, Row{line, cells})
+// split reads the rows that are not blank. An error is the last thing that it yields.
+func split(text string, separator rune) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		source := &io.LimitedReader{R: strings.NewReader(text)}
+		reader := csv.NewReader(source)
+		reader.Comma = separator
+		reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace, reader.ReuseRecord = -1, true, separator != '\t', true
+		for line := 0; ; {
+			source.N = maxRowBytes
+			cells, err := reader.Read()
+			if source.N == 0 {
+				err = Errorf(line+1, "no row ends within %d KiB of here; look for a stray quotation mark, or a long run of empty lines or cells", maxRowBytes>>10)
+			}
+			if errors.Is(err, io.EOF) {
+				return
+			} else if err != nil {
+				yield(Row{}, err)
+				return
+			}
+			line, _ = reader.FieldPos(0)
+			for i, cell := range cells {
+				cells[i] = tidy(cell)
+			}
+			for len(cells) > 0 && cells[len(cells)-1] == "" {
+				cells = cells[:len(cells)-1]
+			}
+			if len(cells) > maxColumns {
+				yield(Row{}, Errorf(line, "it has more than the limit of %d cells", maxColumns))
+				return
+			}
+			if len(cells) > 0 && !yield(Row{line, slices.Clone(cells)}, nil) {
+				return
+			}
 		}
 	}
-	return rows, nil
 }
 
 // tidy trims a cell, makes each run of spaces within it one, and takes off the

@@ -3,6 +3,7 @@ package table
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func read(data string) ([]entry, error) {
 		return nil, err
 	}
 	var entries []entry
-	for _, row := range t.Rows {
+	for row := range t.Rows() {
 		d, err := t.Duration(row, delay)
 		if err != nil {
 			return nil, err
@@ -145,4 +146,19 @@ func FuzzTable(f *testing.F) {
 			t.Error("neither rows nor an error")
 		}
 	})
+}
+
+func TestAHugeRunOfNothingIsRefusedWithoutBeingHeld(t *testing.T) {
+	for _, filler := range []string{",", "\n", "\"\n\","} {
+		for head, want := range map[string]string{"": "found no header", plain: "line 4: no row ends within"} {
+			text := head + strings.Repeat(filler, MaxBytes/4/len(filler))
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			_, err := Parse(text, Named("site", "delay"), "site and delay")
+			runtime.ReadMemStats(&after)
+			if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), want) || used > 4*MaxBytes {
+				t.Errorf("%q after %q: got %v, and allocated %d MiB", filler, head, err, used>>20)
+			}
+		}
+	}
 }

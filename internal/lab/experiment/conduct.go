@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -68,6 +69,11 @@ func (s *Session) begin(number int) error {
 		defer close(stopped)
 		t.outcome = s.watch(t, stop)
 		t.duration = time.Since(t.start)
+		if t.outcome == completed {
+			// The last step's event may come just after its view.
+			time.Sleep(2 * pollEvery)
+		}
+		t.count(false)
 		// Clients send their totals when the trial's tag goes. Failing that, their last ones stand.
 		_ = s.rest()
 		time.Sleep(lastTimings)
@@ -98,6 +104,16 @@ func (s *Session) apply(t *trial) error {
 		}); err != nil {
 			return err
 		}
+	}
+	return s.check(t.Condition, t.status.Model)
+}
+
+// check refuses a condition that this room would not carry out in full, if its own model is the one named.
+func (s *Session) check(c Condition, roomModel string) error {
+	var v view.View
+	s.room.View(&v)
+	if err := c.check(cmp.Or(c.Settings.GetModel(), roomModel), v.Regions); err != nil {
+		return fmt.Errorf("condition %q: %w", c.Name, err)
 	}
 	return nil
 }
@@ -131,15 +147,12 @@ func (s *Session) watch(t *trial, stop <-chan string) string {
 		case <-ticker.C:
 			s.room.View(v)
 			if t.see(v); v.Board.Done {
-				// The last step's event may come just after its view, so steps still count.
 				t.completion = v.Board.Seconds
 				return completed
 			}
 		case <-limit:
-			t.count(false)
 			return timedOut
 		case outcome := <-stop:
-			t.count(false)
 			return outcome
 		}
 	}

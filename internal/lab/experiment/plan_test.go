@@ -17,18 +17,30 @@ hide = ["metrics", "ghosts"]
 [[condition]]
 name = "all"
 model = "predicted"
-delay = "100 ms"
 latency = "20ms"
 jitter = "5ms"
 loss_percent = 2
-acknowledged = true
-time_to_act = "50ms"
-rate_hz = 20
 second_order = true
 threshold_mm = 50
 heartbeat = "2s"
 convergence = "curve"
 sending = "destinations"
+
+[[condition]]
+name = "held"
+delay = "100 ms"
+loss_percent = 0.04
+
+[[condition]]
+name = "turns"
+model = "total"
+acknowledged = true
+time_to_act = "50ms"
+
+[[condition]]
+name = "rate"
+model = "eventual"
+rate_hz = 20
 `
 
 func TestEverySettingReachesTheRoom(t *testing.T) {
@@ -36,21 +48,22 @@ func TestEverySettingReachesTheRoom(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := &pb.Conditions{
-		Model: "predicted", DelayUs: 100_000, LatencyUs: 20_000, JitterUs: 5000, LossPermille: 20, Acknowledged: true, ActUs: 50_000, RateHz: 20,
+	for i, want := range []*pb.Conditions{{
+		Model: "predicted", LatencyUs: 20_000, JitterUs: 5000, LossPermille: 20,
 		SecondOrder: true, ThresholdMm: 50, HeartbeatUs: 2_000_000, Convergence: pb.Convergence_CONVERGENCE_CURVE, Sending: pb.Sending_SENDING_DESTINATIONS,
-		HideMetrics: true, HideGhosts: true,
-	}
-	if got := plan.Conditions[0].Settings; !proto.Equal(got, want) || !plan.Record || plan.TimeLimit != defaultTimeLimit {
-		t.Errorf("got %v in %+v", got, plan)
+	}, {DelayUs: 100_000, LossPpm: 400}, {Model: "total", Acknowledged: true, ActUs: 50_000}, {Model: "eventual", RateHz: 20}} {
+		want.HideMetrics, want.HideGhosts = true, true
+		if got := plan.Conditions[i].Settings; !proto.Equal(got, want) || !plan.Record || plan.TimeLimit != defaultTimeLimit {
+			t.Errorf("got %v in %+v", got, plan)
+		}
 	}
 }
 
 func TestMistakesAreNamed(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
-		{"jitter", "jiter", `line 10: an experiment has no setting "condition.jiter"`},
+		{"jitter", "jiter", `line 9: an experiment has no setting "condition.jiter"`},
 		{`"20ms"`, "20", "is not a length of time"},
-		{`"20ms"`, `"soon"`, `line 9: "soon" is not a length of time`},
+		{`"20ms"`, `"soon"`, `line 8: "soon" is not a length of time`},
 		{`"20ms"`, `"2s"`, `condition 1, "all": the added latency is 2000 ms, and must be from 0 to 300`},
 		{`"predicted"`, `"psychic"`, `there is no model "psychic"`},
 		{`"curve"`, `"bend"`, "choose from linear, snap, curve"},
@@ -60,9 +73,34 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"version = 1", "version = 2", "update Tandem"},
 		{"version = 1", "", "version = 1"},
 		{"[[condition]]", "[[condition]", "line 5"},
+		{`"100 ms"`, `"0ms"`, "the delay is 0 ms"},
+		{`"100 ms"`, `"1ns"`, "finer than a microsecond"},
+		{"rate_hz = 20", "rate_hz = 0", "cannot be 0"},
+		{"= 50\n", "= 0\n", "cannot be 0"},
+		{`"2s"`, `"0s"`, "cannot be 0"},
+		{"acknowledged = true", `delay = "200ms"`, "delay would have no effect under total"},
+		{"acknowledged = true", "", "time_to_act would have no effect"},
+		{`"total"`, `"relay-held"`, "acknowledged would have no effect"},
+		{`"eventual"`, `"predicted"`, "rate_hz would have no effect"},
+		{`"predicted"`, `"eventual"`, "threshold_mm would have no effect"},
+		{"rate_hz = 20", `heartbeat = "1s"`, "heartbeat would have no effect"},
+		{"rate_hz = 20", `sending = "twines"`, "sending would have no effect"},
+		{"rate_hz = 20", `convergence = "snap"`, "convergence would have no effect"},
+		{`"destinations"`, `"twines"`, "second_order would have no effect"},
+		{"title", strings.Repeat("\n", maxBytes) + "title", "at most 512 KiB"},
 	} {
 		if _, err := Parse(strings.Replace(everySetting, c.old, c.new, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %q: got %v, want %q", c.new, err, c.want)
+		}
+	}
+}
+
+func TestAWorldThatCannotRunThePlanIsRefused(t *testing.T) {
+	for world, want := range map[string]string{"nowhere.toml": "there is no world", "arena": "cannot run the model predicted", "park": ""} {
+		plan, err := Parse(fmt.Sprintf("world = %q\n%s", world, everySetting))
+		must(t, err)
+		if err := plan.CheckWorld(); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", world, err, want)
 		}
 	}
 }

@@ -77,10 +77,19 @@ func Start(room Room, plan *Plan, group, folder string) (*Session, error) {
 	if !status.Host {
 		return nil, errors.New("only the room's host can run an experiment")
 	}
+	s := &Session{room: room, plan: plan, group: group, folder: folder, before: status.Conditions}
+	for _, c := range plan.Conditions {
+		// While the room's conditions hide its own model, one that names none is checked as it begins.
+		if c.Settings.GetModel() == "" && status.Conditions.GetModel() != "" {
+			continue
+		}
+		if err := s.check(c, status.Model); err != nil {
+			return nil, err
+		}
+	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return nil, fmt.Errorf("cannot make the folder for the results: %w", err)
 	}
-	s := &Session{room: room, plan: plan, group: group, folder: folder, before: status.Conditions}
 	var earlier [][]string
 	var failures [3]error
 	s.trials, earlier, failures[0] = openSheet(folder, TrialsFile, trialColumns)

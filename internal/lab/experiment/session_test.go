@@ -47,12 +47,16 @@ everyone = true
 
 // withBots runs a test on virtual time, in a room of two bots of which the first is the host.
 func withBots(t *testing.T, test func(t *testing.T, plan *Plan, host *client.Client, join func() *client.Client, folder string)) {
+	withBotsIn(t, muster, twoConditions, test)
+}
+
+func withBotsIn(t *testing.T, worldText, planText string, test func(t *testing.T, plan *Plan, host *client.Client, join func() *client.Client, folder string)) {
 	folder := t.TempDir()
 	world := filepath.Join(folder, "muster.toml")
-	if err := os.WriteFile(world, []byte(muster), 0o600); err != nil {
+	if err := os.WriteFile(world, []byte(worldText), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	plan, err := Parse(twoConditions)
+	plan, err := Parse(planText)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -168,6 +172,49 @@ func TestAGroupsTrialsAreTimedRecordedAndSaved(t *testing.T) {
 			t.Error(players)
 		}
 	})
+}
+
+func TestASettingThatTheRoomsOwnModelWouldIgnoreIsRefused(t *testing.T) {
+	withBotsIn(t, muster, twoConditions+"rate_hz = 5\n", func(t *testing.T, plan *Plan, host *client.Client, _ func() *client.Client, folder string) {
+		if _, err := Start(host, plan, "G1", folder); err == nil || !strings.Contains(err.Error(), "rate_hz would have no effect under synchronous") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestInEveryModelATrialHasOneRowForEachStepAndItsPlayer(t *testing.T) {
+	world, err := os.ReadFile("testdata/stack.toml")
+	must(t, err)
+	const plan = `version = 1
+time_limit = "15s"
+record = false
+condition = [
+	{ name = "sync" },
+	{ name = "near", model = "predicted" },
+	{ name = "far", model = "predicted", latency = "100ms" },
+	{ name = "furthest", model = "eventual", latency = "300ms" },
+]`
+	for _, group := range []string{"G1", "G2", "G3", "G4"} {
+		withBotsIn(t, string(world), plan, func(t *testing.T, plan *Plan, host *client.Client, _ func() *client.Client, folder string) {
+			s, err := Start(host, plan, group, folder)
+			must(t, err)
+			for range plan.Conditions {
+				runTrial(t, s)
+			}
+			must(t, s.Close())
+			steps := readSheet(t, folder, StepsFile)
+			if len(steps) != 3*len(plan.Conditions) {
+				t.Fatal(group, steps)
+			}
+			for i, row := range steps {
+				// Nobody carries a cube across in less than this, so it would be left from the trial before.
+				at, _ := strconv.ParseFloat(row["at_s"], 64)
+				if row["step"] != []string{"Wide", "Medium", "Narrow"}[i%3]+" target" || row["player"] == "" || at < 0.4 {
+					t.Error(group, row)
+				}
+			}
+		})
+	}
 }
 
 func TestASessionGoesOnWhereItStoppedAndKeepsWhatItCouldNotSave(t *testing.T) {

@@ -69,7 +69,7 @@ func (r *run) crowdTask(s Summary) Task {
 
 // impair has the host add the configured jitter and loss to everyone's connection.
 func (c Config) impair(host *client.Client) error {
-	if c.Jitter == 0 && c.LossPermille == 0 {
+	if c.Jitter == 0 && c.LossPPM == 0 {
 		return nil
 	}
 	conditions := c.Conditions()
@@ -86,7 +86,7 @@ func (c Config) impair(host *client.Client) error {
 
 // Conditions returns the jitter and loss as a room takes them.
 func (c Config) Conditions() *pb.Conditions {
-	return &pb.Conditions{JitterUs: uint32(min(c.Jitter, time.Minute).Microseconds()), LossPermille: c.LossPermille}
+	return &pb.Conditions{JitterUs: uint32(min(c.Jitter, time.Minute).Microseconds()), LossPermille: c.LossPPM / 1000, LossPpm: c.LossPPM % 1000}
 }
 
 // courseDuration is that of the tasks at each latency of the sweep.

@@ -42,9 +42,9 @@ type Config struct {
 	Topology *emulate.Topology
 	World    string
 	Delay    time.Duration
-	// Jitter and LossPermille are added to every player's connection.
-	Jitter       time.Duration
-	LossPermille uint32
+	// Jitter and LossPPM, in millionths, are added to every player's connection.
+	Jitter  time.Duration
+	LossPPM uint32
 	// Sweep, unless empty, has each model run the course too, with each of these added to every last hop.
 	Sweep []time.Duration
 }

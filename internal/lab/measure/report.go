@@ -102,15 +102,15 @@ func (r *Result) writeReport(w io.Writer) error {
 		p.PairPlot = pairPlot(first.RelayPairs, p.Published, first.colour)
 	}
 	report, err := template.New("").Funcs(template.FuncMap{
-		"percent":     func(share float64) string { return fmt.Sprintf("%.2f", 100*share) },
-		"millimetres": func(metres float64) string { return fmt.Sprintf("%.1f", 1000*metres) },
-		"tenths":      func(x float64) string { return fmt.Sprintf("%.1f", x) },
-		"hundredths":  func(x float64) string { return fmt.Sprintf("%.2f", x) },
-		"centimetres": func(metres float64) string { return fmt.Sprintf("%.1f", 100*metres) },
-		"whole":       func(x float64) string { return fmt.Sprintf("%.0f", x) },
-		"permille":    func(n uint32) float64 { return float64(n) / 10 },
-		"explain":     func(model string) string { return explanations[model] },
-		"ms":          ms,
+		"percent":      func(share float64) string { return fmt.Sprintf("%.2f", 100*share) },
+		"millimetres":  func(metres float64) string { return fmt.Sprintf("%.1f", 1000*metres) },
+		"tenths":       func(x float64) string { return fmt.Sprintf("%.1f", x) },
+		"hundredths":   func(x float64) string { return fmt.Sprintf("%.2f", x) },
+		"centimetres":  func(metres float64) string { return fmt.Sprintf("%.1f", 100*metres) },
+		"whole":        func(x float64) string { return fmt.Sprintf("%.0f", x) },
+		"ppmAsPercent": func(n uint32) float64 { return float64(n) / 1e4 },
+		"explain":      func(model string) string { return explanations[model] },
+		"ms":           ms,
 	}).Parse(reportTemplate)
 	if err != nil {
 		return err

@@ -20,6 +20,8 @@ const (
 	maxCatchUp = second / 4
 	// maxQueued bounds the inputs that wait for a step, and maxInputs those taken from one update.
 	maxQueued, maxInputs = 4096, 16
+	// resetSpreads is the longest that one reset takes to reach every player.
+	resetSpreads = 3 * second / 2
 )
 
 // Replica is one player's world. It is not safe for concurrent use.
@@ -36,6 +38,8 @@ type Replica struct {
 	started      bool
 	clock, began int64
 	nextBeat     int64
+	// resetAt is the stamp of the input that last reset the world, or 0.
+	resetAt int64
 
 	queued []*pb.OrderedInput
 	events []view.Event
@@ -103,7 +107,7 @@ func (r *Replica) Input(in *pb.OrderedInput) *pb.Update {
 	if input.GetRumble() == nil && input.GetShoot() == nil {
 		return nil
 	}
-	return &pb.Update{Player: uint32(r.me), StampUs: in.GetStampUs(), Inputs: []*pb.OrderedInput{in}}
+	return &pb.Update{Player: uint32(r.me), StampUs: in.GetStampUs(), ResetUs: r.recentReset(), Inputs: []*pb.OrderedInput{in}}
 }
 
 // queue drops sequence numbers, since inputs come by two lanes.
@@ -146,6 +150,9 @@ func (r *Replica) Receive(u *pb.Update, now int64) {
 		return
 	}
 	stamp := min(max(u.GetStampUs(), now-r.policy.silence()), now)
+	if u.GetResetUs() < r.resetAt && stamp < r.resetAt+resetSpreads {
+		return
+	}
 	for _, in := range u.GetInputs()[:min(len(u.GetInputs()), maxInputs)] {
 		if shot := in.GetInput().GetShoot(); shot != nil && !r.ordered && scene.CheckInput(in.GetInput()) == nil {
 			// Its shooter's ticks are not ours, so it is judged by what is seen here now.
@@ -193,6 +200,7 @@ func (r *Replica) resume(now int64) {
 func (r *Replica) step() {
 	if !r.ordered {
 		r.timeOut()
+		r.forgetAtReset()
 		r.placeThings()
 		r.placeOthers()
 		r.note(r.state.Step(r.queued))
@@ -208,6 +216,34 @@ func (r *Replica) step() {
 	r.self.observeRig(r.clock)
 }
 
+func (r *Replica) recentReset() int64 {
+	if r.clock < r.resetAt+resetSpreads {
+		return r.resetAt
+	}
+	return 0
+}
+
+// forgetAtReset drops what others have told, if the next step resets the world. It would put things back as they were.
+func (r *Replica) forgetAtReset() {
+	before := r.resetAt
+	for _, in := range r.queued {
+		// Outside an arena, the only command is to start again.
+		if in.GetInput().GetHost().GetAction() == pb.HostAction_HOST_ACTION_RESET || in.GetInput().GetCommand() != nil {
+			r.resetAt = in.GetStampUs()
+		}
+	}
+	if r.resetAt == before {
+		return
+	}
+	for i := range r.things {
+		r.things[i].follower, r.things[i].progress = follower{}, 0
+	}
+	for _, o := range r.others {
+		o.stance, o.body = scene.Stance{}, [3]follower{}
+	}
+	r.tellAll()
+}
+
 func (r *Replica) update() *pb.Update {
 	if r.seen.Player(r.me) == nil {
 		return nil
@@ -219,7 +255,7 @@ func (r *Replica) update() *pb.Update {
 		}
 	}
 	u := &pb.Update{
-		Player: uint32(r.me), StampUs: r.clock,
+		Player: uint32(r.me), StampUs: r.clock, ResetUs: r.recentReset(),
 		Avatar: r.self.avatar(r.clock, r.policy, beat), Rig: r.self.limbs(r.clock, r.policy, beat), Things: r.tellThings(beat),
 	}
 	u.Inputs, r.grabs = r.grabs, nil

@@ -104,8 +104,8 @@ func (g *Game) turnTo(c *control, progress float64) {
 		return
 	}
 	c.position = c.handle()
-	if c.progress == 1 && len(c.holders) > 0 {
-		c.turner, c.endedAt = c.holders[0], g.task.clock
+	if c.progress == 1 && len(c.movers()) > 0 {
+		c.turner, c.endedAt = c.movers()[0], g.task.clock
 		g.feelThrough(&c.thing, snapPulse)
 		g.sound(view.SoundSnap, c.position, 1)
 	} else if c.detent() != detent {

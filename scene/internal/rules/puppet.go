@@ -143,8 +143,7 @@ func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m Motion) {
 		solid := g.solid(b)
 		b.position, solid.Position, solid.Rotation, solid.Velocity, solid.Spin = position, position, turn, velocity, taken(m.Spin)
 		solid.Wake()
-		// Just after a reset, news that a part is home may be from before it.
-		if p, socket := g.player(owner), g.socketFor(b); m.Progress >= 1 && socket >= 0 && p != nil && g.tick > p.arrived+TicksPerSecond {
+		if socket := g.socketFor(b); m.Progress >= 1 && socket >= 0 && owner != 0 && g.tick >= g.task.staleUntil {
 			g.snap(socket)
 		}
 	} else if r := g.ride(id); r != nil {

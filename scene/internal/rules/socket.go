@@ -89,7 +89,7 @@ func (g *Game) snap(i int) {
 	g.solid(b).Ghost = true
 	g.feelThrough(&b.thing, snapPulse)
 	g.sound(view.SoundSnap, spec.Position, 1)
-	g.credit(b.title, "fitted", b.holders)
+	g.credit(b.title, "fitted", b.movers())
 	if spec.Tool != worldfile.None {
 		g.tell(everyone, b.title+" is in place. Now hold this against it: "+g.bodies[spec.Tool].title+".")
 	}

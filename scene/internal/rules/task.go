@@ -27,6 +27,9 @@ type task struct {
 	// ends holds the clock at the end of each finished step.
 	ends  []uint64
 	deeds []deed
+	// Each player's own state runs out of time by itself, so before the tick staleUntil, news that a part is
+	// home may be from before that. Only SetMotion reads it, so it is no part of a snapshot.
+	staleUntil uint64
 }
 
 // deed is a line of who did what, and when.
@@ -92,6 +95,7 @@ func (g *Game) progress() {
 		g.tell(everyone, "Time ran out, so the task starts again. The step was: "+step.Text)
 		g.feelInBothHands(everyone, joltPulse)
 		g.reset()
+		t.staleUntil = g.tick + TicksPerSecond
 	}
 }
 

@@ -61,6 +61,14 @@ func (g *Game) ride(id view.ThingID) *ride {
 
 func (t *thing) heldBy(id view.PlayerID) bool { return slices.Contains(t.holders, id) }
 
+// movers returns its holders. News of a move can come after that of letting go, and then it returns its owner.
+func (t *thing) movers() []view.PlayerID {
+	if len(t.holders) == 0 && t.owner != 0 {
+		return []view.PlayerID{t.owner}
+	}
+	return t.holders
+}
+
 func (t *thing) addHolder(id view.PlayerID) {
 	t.holders = append(slices.Clone(t.holders), id)
 	slices.Sort(t.holders)
