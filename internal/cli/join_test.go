@@ -19,6 +19,7 @@ func TestJoinNamesBadUsage(t *testing.T) {
 		"no folder":        {"--record", filepath.Join(dir, "missing", "room.tandem")},
 	} {
 		var stderr strings.Builder
+		t.Setenv("TANDEM_HOME", t.TempDir())
 		status := run(t.Context(), append([]string{"join", "no-invite"}, args...), io.Discard, &stderr)
 		if status != exitUsage || !strings.Contains(stderr.String(), want) {
 			t.Errorf("%q: status %d and %q, want it to mention %q", args, status, &stderr, want)

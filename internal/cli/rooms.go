@@ -60,7 +60,7 @@ func (f *roomsFlags) run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	if len(f.close) == 0 && f.expireDays == 0 {
-		return printRooms(out, rooms, hostInvite)
+		return printRooms(out, rooms)
 	}
 	// Only made rooms have an invite of their own, and can be closed.
 	rooms = slices.DeleteFunc(rooms, func(room client.Room) bool { return room.HostInvite == "" })
@@ -91,7 +91,7 @@ func (f *roomsFlags) expired(room client.Room, now time.Time) bool {
 	return f.expireDays > 0 && room.Taken == 0 && !room.Used.IsZero() && unusedDays >= float64(f.expireDays)
 }
 
-func printRooms(out io.Writer, rooms []client.Room, mainInvite string) error {
+func printRooms(out io.Writer, rooms []client.Room) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ROOM\tWORLD\tPLAYERS\tLAST USED\tHOST'S INVITE")
 	for _, room := range rooms {
@@ -99,7 +99,7 @@ func printRooms(out io.Writer, rooms []client.Room, mainInvite string) error {
 		if !room.Used.IsZero() {
 			used = room.Used.Local().Format(time.DateOnly)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", room.Name, room.World, room.Taken, used, cmp.Or(room.HostInvite, mainInvite))
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", room.Name, room.World, room.Taken, used, cmp.Or(room.HostInvite, room.Invite))
 	}
 	return table.Flush()
 }

@@ -23,7 +23,9 @@ const (
 	// silence is how long a relay may say nothing before another connection is tried.
 	silence = 2500 * time.Millisecond
 	// giveUpAfter is how long the client tries to come back. Time asleep does not count.
-	giveUpAfter  = 10 * time.Minute
+	giveUpAfter = 10 * time.Minute
+	// awaitHostFor replaces giveUpAfter in a room that runs in its host's app.
+	awaitHostFor = 4 * time.Hour
 	firstBackoff = 50 * time.Millisecond
 	lastBackoff  = time.Second
 )
@@ -50,9 +52,13 @@ func (c *Client) stayConnected() {
 		if c.link != nil && c.lab.timings != nil {
 			c.lab.timings.Disconnects++
 		}
+		patience := giveUpAfter
+		if c.status.PlayerHosted {
+			patience, failure = awaitHostFor, c.explainHostsAbsence(failure)
+		}
 		c.link, c.status.Connected, c.status.Problem = nil, false, failure.Sentence
 		c.mu.Unlock()
-		if !failure.passing || r.welcomes == 0 || time.Since(lostAt) > giveUpAfter {
+		if !failure.passing || r.welcomes == 0 || time.Since(lostAt) > patience {
 			c.end(failure)
 		}
 		// At random, so that the players of a relay that died do not all come back at once.

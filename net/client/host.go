@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -54,6 +55,19 @@ func (c *Client) Invite() string {
 	current := c.invite
 	current.Key = cmp.Or(c.newKey, current.Key)
 	return current.String()
+}
+
+// explainHostsAbsence replaces advice on ports, which would mislead a guest who has been in the room. It needs c.mu.
+func (c *Client) explainHostsAbsence(failure *Error) *Error {
+	c.status.HostLeft = c.status.HostLeft || failure.Reason == string(wire.HostLeft)
+	switch {
+	case !failure.passing:
+	case c.status.HostLeft:
+		return &Error{Reason: string(wire.HostLeft), Sentence: "The host has left.", passing: true}
+	case failure.Reason == ReasonUnreachable:
+		return &Error{Reason: ReasonUnreachable, Sentence: "The host's computer does not answer.", passing: true}
+	}
+	return failure
 }
 
 // takeAccess needs c.mu.

@@ -18,6 +18,9 @@ import (
 // maxCatchUp is how far, in µs, an owned world runs fast after a stall. It skips the rest.
 const maxCatchUp = 250_000
 
+// maxBlip is the longest gap in the frames, in ticks, through which a player keeps what they hold.
+const maxBlip = 600
+
 // owning runs the owned models. The ordered world goes on beneath them, for who
 // is in the room and what the host does, so a room changes model with no rejoining.
 // Its lock may be taken with the client's held, but not the other way round.
@@ -28,6 +31,8 @@ type owning struct {
 	// conditions is nil unless the model is an owned one.
 	conditions *pb.Conditions
 	replica    *owned.Replica
+	// tick is that of the last frame that the replica has had.
+	tick uint64
 	// sequence counts the player's inputs that pass by the order lane. It starts
 	// far above that lane's, so that no two inputs have the same.
 	sequence uint64
@@ -69,11 +74,15 @@ func (s *stepper) own(frame *pb.Frame, reloaded bool) bool {
 	switch {
 	case o.conditions == nil:
 		o.replica, o.position = nil, nil
-	case was != nil && !reloaded:
-		was.Ordered(slices.DeleteFunc(slices.Clone(frame.GetInputs()), func(in *pb.OrderedInput) bool { return was.Handles(in.GetInput()) }))
+	case was != nil && (!reloaded || max(frame.GetTick(), o.tick)-min(frame.GetTick(), o.tick) < maxBlip && was.Outlasts(s.state)):
+		// A snapshot may be older than frames that the replica has had.
+		if frame.GetTick() > o.tick {
+			o.tick = frame.GetTick()
+			was.Ordered(slices.DeleteFunc(slices.Clone(frame.GetInputs()), func(in *pb.OrderedInput) bool { return was.Handles(in.GetInput()) }))
+		}
 	default:
 		if copied, err := scene.Restore(s.World(), s.state.Snapshot()); err == nil {
-			o.replica = owned.New(copied, s.Me(), o.conditions)
+			o.replica, o.tick = owned.New(copied, s.Me(), o.conditions), frame.GetTick()
 			o.wake.raise()
 		}
 	}

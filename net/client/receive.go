@@ -121,7 +121,7 @@ func (r *receiver) welcome(w *pb.Welcome) {
 	s := &r.status
 	s.Connected, s.Problem, s.Site, s.Host, s.PlayerHosted = true, "", w.GetSite(), w.GetHost(), w.GetPlayerHosted()
 	s.Following, s.Reconnections = r.mode == pb.Simulation_SIMULATION_FOLLOW, uint64(r.welcomes)
-	s.Behind = s.Behind && !s.Following
+	s.Behind, s.HostLeft = s.Behind && !s.Following, false
 	if r.welcomes++; r.welcomes > 1 {
 		reason := "the connection came back"
 		r.via.reloading.Store(&reason)

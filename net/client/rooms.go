@@ -49,6 +49,8 @@ type Room struct {
 	Locked  bool
 	Invite  string
 	Players []Player
+	// Observers listen without a seat. One may have no name.
+	Observers []Player
 	// HostInvite has the host's rights. Only the host of "main" is given it, for the other rooms.
 	HostInvite string
 	// Used is when the room was made or last had somebody in it, to within an hour. It is zero for "main".
@@ -81,7 +83,7 @@ func Sites(ctx context.Context, invitation string) ([]Site, error) {
 	var players []Player
 	for _, room := range directory.Rooms {
 		if room.Name == in.Room {
-			players = listedPlayers(room)
+			players = listedPlayers(room.Players)
 		}
 	}
 	sites := make([]Site, len(directory.Sites))
@@ -111,12 +113,13 @@ func Rooms(ctx context.Context, invitation string) ([]Room, error) {
 	var rooms []Room
 	for _, listed := range directory.Rooms {
 		to := in
-		if listed.Name != in.Room {
-			to.Room, to.Key, to.HostKey = listed.Name, listed.Key, ""
+		if to.Key = listed.Key; listed.Name != in.Room {
+			to.Room, to.HostKey = listed.Name, ""
 		}
 		rooms = append(rooms, Room{
 			Name: listed.Name, World: listed.World, Model: listed.Model, Arbiter: listed.Arbiter, Taken: listed.Taken, Size: listed.Size,
-			Delay: clock.Duration(listed.DelayUs), Locked: listed.Key == "", Invite: to.String(), Players: listedPlayers(listed), Used: listed.Used,
+			Delay: clock.Duration(listed.DelayUs), Locked: listed.Key == "", Invite: to.String(), Used: listed.Used,
+			Players: listedPlayers(listed.Players), Observers: listedPlayers(listed.Observers),
 		})
 		if to.HostKey = listed.HostKey; to.HostKey != "" {
 			rooms[len(rooms)-1].HostInvite = to.String()
@@ -173,8 +176,8 @@ func editInvite(invitation string, edit func(*invite.Invite)) string {
 	return in.String()
 }
 
-func listedPlayers(room wire.Room) (players []Player) {
-	for _, p := range room.Players {
+func listedPlayers(listed []wire.Player) (players []Player) {
+	for _, p := range listed {
 		players = append(players, Player{p.Name, p.Site, color.NRGBA{uint8(p.Colour >> 16), uint8(p.Colour >> 8), uint8(p.Colour), 0xff}})
 	}
 	return players

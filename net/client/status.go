@@ -19,8 +19,9 @@ type Status struct {
 	Conditions *pb.Conditions
 	// Host is true if this player has the host's rights.
 	Host bool
-	// PlayerHosted is true if the relay runs in the host's app, and stops with it.
-	PlayerHosted bool
+	// PlayerHosted is true if the relay runs in the host's app, and stops with it. HostLeft
+	// is true from then until the host is back, when the client rejoins by itself.
+	PlayerHosted, HostLeft bool
 	// A Locked room refuses newcomers. In one with a WaitingRoom, they wait until the host lets them in.
 	Locked, WaitingRoom bool
 	// Observers hear the room without a seat. Waiting, which only a host is told, ask

@@ -103,7 +103,7 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 	if err := r.listen(n.Hooks, keys); err != nil {
 		return err
 	}
-	if err := n.Folder.Publish(HostInviteFile, r.HostInvite()); err != nil {
+	if err := n.Folder.Publish(HostInviteFile, r.invite.String()); err != nil {
 		c.Logger.Error("cannot write the host's invite to the data folder", "error", err)
 	}
 	peers, emulation := c.otherPeers(), overlay.EmulationFrom(ctx)
@@ -125,6 +125,7 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 	}
 	n.Self = mesh.Site{Name: c.Site, Addresses: r.invite.Addresses, Key: r.invite.Key, HostKey: r.invite.HostKey}
 	n.OwnKeys, n.Size, n.Founder, n.Overlay = len(c.Secret) == 0, len(peers)+1, emulation.Founder, r.overlay
+	n.PlayerHosted = c.PlayerHosted
 	if r.node, err = node.Start(n); err != nil {
 		return err
 	}
@@ -182,15 +183,19 @@ func (r *Relay) Ready(ctx context.Context) error {
 	return nil
 }
 
-// Invite returns a guest's invite to the room "main".
+// Invite returns a guest's invite to the room "main". It changes when a host issues a new one.
 func (r *Relay) Invite() string {
 	guest := r.invite
-	guest.HostKey = ""
+	guest.Key, guest.HostKey = r.node.Main().InviteKey, ""
 	return guest.String()
 }
 
 // HostInvite is Invite with the host's rights.
-func (r *Relay) HostInvite() string { return r.invite.String() }
+func (r *Relay) HostInvite() string {
+	host := r.invite
+	host.Key = r.node.Main().InviteKey
+	return host.String()
+}
 
 // Reach says who can use the invite, as far as its addresses tell.
 func (r *Relay) Reach() (widest Reach) {

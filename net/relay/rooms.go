@@ -69,15 +69,17 @@ func (r *Relay) listRooms(w http.ResponseWriter, _ *http.Request, who caller) *w
 	}
 	for _, listed := range r.node.Rooms() {
 		switch {
+		case listed.Listing.GetSpec().GetName() == who.room && listed.Invite > 0:
+			directory.Rooms = append(directory.Rooms, describe(listed, listed.InviteKey))
 		case listed.Listing.GetSpec().GetName() == who.room:
 			directory.Rooms = append(directory.Rooms, describe(listed, who.key))
 		case who.room != wire.MainRoom:
 		case who.host:
-			room := describe(listed, listed.GetKey())
+			room := describe(listed, listed.InviteKey)
 			room.HostKey = listed.GetHostKey()
 			directory.Rooms = append(directory.Rooms, room)
 		case listed.GetOpen():
-			directory.Rooms = append(directory.Rooms, describe(listed, listed.GetKey()))
+			directory.Rooms = append(directory.Rooms, describe(listed, listed.InviteKey))
 		default:
 			directory.Rooms = append(directory.Rooms, describe(listed, ""))
 		}
@@ -102,6 +104,11 @@ func describe(listed node.Listed, key string) wire.Room {
 		}
 		if room.Taken++; key != "" {
 			room.Players = append(room.Players, wire.Player{Name: seat.GetName(), Site: seat.GetSite(), Colour: seat.GetColour()})
+		}
+	}
+	if key != "" {
+		for _, observer := range listed.Observers {
+			room.Observers = append(room.Observers, wire.Player{Name: observer.GetName(), Site: observer.GetSite()})
 		}
 	}
 	return room

@@ -86,6 +86,34 @@ func TestRoomsAreMadeListedJoinedAndClosed(t *testing.T) {
 	})
 }
 
+func TestAListingNamesObserversAndFollowsANewInvite(t *testing.T) {
+	data := t.TempDir()
+	var old, fresh string
+	synctest.Test(t, func(t *testing.T) {
+		l := startLone(t, Config{Data: data})
+		host := l.play(must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "team", Open: true})), "ana")
+		old = client.GuestInvite(host.Invite())
+		defer must(client.Join(l.ctx, old, client.Options{Name: "eve", Observer: true})).Close()
+		if seen := must(client.Rooms(l.ctx, old))[0].Observers; len(seen) != 1 || seen[0].Name != "eve" {
+			t.Errorf("the observers are %v", seen)
+		}
+		if err := host.NewInvite(); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Second)
+		fresh = client.GuestInvite(host.Invite())
+	})
+	synctest.Test(t, func(t *testing.T) {
+		l := startLone(t, Config{Data: data})
+		if _, err := client.Rooms(l.ctx, old); reason(err) != "wrong-key" {
+			t.Errorf("after a restart, the old invite gets %v", err)
+		}
+		if team := must(client.Rooms(l.ctx, l.Invite()))[1]; team.Invite != fresh || len(team.Observers) > 0 {
+			t.Errorf("the open room is listed as %+v, and its invite is %s", team, fresh)
+		}
+	})
+}
+
 func TestABadRoomIsRefusedWithItsLimits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := startLone(t, Config{MaxPlayers: 8})

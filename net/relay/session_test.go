@@ -3,6 +3,7 @@ package relay
 import (
 	"bytes"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -209,9 +210,14 @@ func TestAMutedPlayerIsNotHeard(t *testing.T) {
 			host.send(&pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: player, Action: step.action}}})
 			time.Sleep(100 * time.Millisecond)
 			c.send(aVoice)
+			c.send(inputs(uint64(1+step.heard), c.now(), &pb.Input{Action: &pb.Input_Chat{Chat: &pb.Chat{Text: "hello"}}}))
 			time.Sleep(100 * time.Millisecond)
-			if heard := len(host.messages().GetVoices()); heard != step.heard || len(c.messages().GetVoices()) != 0 {
+			got := host.messages()
+			if heard := len(got.GetVoices()); heard != step.heard || len(c.messages().GetVoices()) != 0 {
 				t.Errorf("after %v, the host heard %d packets, or the speaker heard their own", step.action, heard)
+			}
+			if read := slices.ContainsFunc(ordered(got), func(in *pb.OrderedInput) bool { return in.GetInput().GetChat() != nil }); read != (step.heard > 0) {
+				t.Errorf("after %v, the host was sent chat: %v", step.action, read)
 			}
 		}
 	})

@@ -27,13 +27,19 @@ func (k Keys) Key(number uint32) string {
 	return fmt.Sprintf("%s-%d-%s", roomTag(k.First), number, base32.StdEncoding.EncodeToString(proof[:20]))
 }
 
-// Number says which of the room's invites has this key, if any does.
-func (k Keys) Number(key string) (number uint32, found bool) {
-	if parts := renewedKey.FindStringSubmatch(key); parts != nil && k.Host != "" && !same(k.First, key) {
-		parsed, _ := strconv.ParseUint(parts[2], 10, 32) // A number out of range fails the comparison below.
-		number = uint32(parsed)
+// Number says which of a room's invites a key claims to be. [Keys.IsGuest] checks the claim.
+func Number(key string) uint32 {
+	parts := renewedKey.FindStringSubmatch(key)
+	if parts == nil {
+		return 0
 	}
-	return number, same(k.Key(number), key)
+	number, _ := strconv.ParseUint(parts[2], 10, 32) // One that is out of range is the number of no key.
+	return uint32(number)
+}
+
+// IsGuest says whether this is the key of any of the room's invites, old or new.
+func (k Keys) IsGuest(key string) bool {
+	return same(k.First, key) || k.Host != "" && same(k.Key(Number(key)), key)
 }
 
 // IsHost says whether this is the host's key.

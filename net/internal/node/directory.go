@@ -3,7 +3,6 @@ package node
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/edge"
+	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -110,20 +110,19 @@ func (n *Node) follow(directory *rpb.Directory) {
 	}
 }
 
-func same(a, b string) bool { return a != "" && subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
-
 // rights says what a pair of keys may do in a room. Any relay's keys to "main" will do.
 func (n *Node) rights(r *runner, key, hostKey string) (guest, host bool) {
 	if r.listing.GetId() != wire.MainRoom {
-		return same(r.listing.GetKey(), key), same(r.listing.GetHostKey(), hostKey)
+		return r.keys.IsGuest(key), r.keys.IsHost(hostKey)
 	}
 	for _, site := range n.Map().Sites {
-		guest, host = guest || same(site.Key, key), host || same(site.HostKey, hostKey)
+		keys := invite.Keys{First: site.Key, Host: site.HostKey}
+		guest, host = guest || keys.IsGuest(key), host || keys.IsHost(hostKey)
 	}
 	return guest, host
 }
 
-// find returns a room to one who has its key.
+// find returns a room to one who has the key of any of its invites. The room decides on an old one.
 func (n *Node) find(ctx context.Context, name, key, hostKey string) (*runner, bool, *wire.Refusal) {
 	var refusal *wire.Refusal
 	if name == "" {
@@ -190,7 +189,10 @@ func (n *Node) Main() room.Summary {
 
 // Check refuses keys that are not a room's, and says whether they are its host's.
 func (n *Node) Check(ctx context.Context, name, key, hostKey string) (host bool, refusal *wire.Refusal) {
-	_, host, refusal = n.find(ctx, name, key, hostKey)
+	r, host, refusal := n.find(ctx, name, key, hostKey)
+	if refusal == nil && !host && invite.Number(key) < r.summary().Invite {
+		refusal = room.OldInvite
+	}
 	return host, refusal
 }
 

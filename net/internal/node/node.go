@@ -45,6 +45,8 @@ type Config struct {
 	MainWorld *scene.World
 	// Founder is set on the emulated continent alone, where nothing is saved or handed over.
 	Founder string
+	// PlayerHosted means that the relay runs in its host's app.
+	PlayerHosted bool
 
 	// Overlay is nil for a relay that is alone. Then the Folder is its store too.
 	Overlay *overlay.Overlay

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -21,6 +22,7 @@ import (
 type runner struct {
 	node    *Node
 	listing *rpb.Listing
+	keys    invite.Keys
 	logger  *slog.Logger
 	sealing atomic.Bool
 	// entered is when somebody last came in, in seconds since 1970.
@@ -67,9 +69,11 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 		r.world.Store(world)
 		config.World = world.Bytes()
 	}
+	r.keys = invite.Keys{First: listing.GetKey(), Host: listing.GetHostKey()}
 	if listing.GetId() == wire.MainRoom {
-		config.Founder = n.config.Founder
+		config.Founder, r.keys = n.config.Founder, invite.Keys{First: n.config.Self.Key, Host: n.config.Self.HostKey}
 	}
+	config.Keys, config.PlayerHosted = r.keys, n.config.PlayerHosted
 	config.Kept = r.loadLocally()
 	r.mu.Lock()
 	r.room = room.New(n.clock.Now(), config)

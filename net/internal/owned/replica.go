@@ -71,6 +71,17 @@ func New(own *scene.State, me view.PlayerID, c *pb.Conditions) *Replica {
 	return r
 }
 
+// Outlasts reports whether the replica should go on after a gap in the frames, which ended in this state.
+// Only the replica knows what its player holds, so it is worth keeping if the gap changed nothing that shows.
+func (r *Replica) Outlasts(ordered *scene.State) bool {
+	var now view.View
+	ordered.View(&now)
+	holding := r.self.stance.Holds != [2]view.ThingID{} || r.self.stance.Rides != 0
+	return holding && !r.ordered && now.Paused == r.seen.Paused && slices.EqualFunc(now.Players, r.seen.Players, func(a, b view.Player) bool {
+		return a.ID == b.ID && (a.ID == r.me || r.others[a.ID] != nil && a.Away == r.others[a.ID].away)
+	})
+}
+
 // Configure changes the model or its settings.
 func (r *Replica) Configure(c *pb.Conditions) {
 	if p := policyOf(c); p != r.policy {

@@ -95,6 +95,11 @@ func (r *Replica) lapsed(t *thing) bool {
 	return t.source == nil && r.clock-t.heardAt > r.policy.silence()*int64(1+len(r.things)/maxThings)
 }
 
+// heldByAbsent reports whether a thing's owner has lost their connection so lately that they still hold it.
+func (r *Replica) heldByAbsent(seen *view.Thing, t *thing) bool {
+	return !r.others[t.owner].here() && slices.Contains(seen.Holders, t.owner)
+}
+
 // giveUp stops stepping a thing. If both players thought that they had won it, this one is told.
 func (r *Replica) giveUp(t *thing, to claim, now int64) {
 	seen, winner := r.seen.Thing(t.id), r.others[to.owner].stance
@@ -156,7 +161,7 @@ func (r *Replica) claimThings(me *view.Player) {
 		switch {
 		case t.source != nil:
 		case slices.Contains(seen.Holders, r.me) && !slices.Contains(seen.Holders, t.owner),
-			adopts && (!r.others[t.owner].here() || r.lapsed(t)),
+			adopts && !r.heldByAbsent(seen, t) && (!r.others[t.owner].here() || r.lapsed(t)),
 			free && (kicks(me.Position, walking, seen) || r.hits(seen)):
 			r.take(t)
 		}

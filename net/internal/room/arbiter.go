@@ -1,8 +1,6 @@
 package room
 
 import (
-	"maps"
-
 	"github.com/tandem-vr/tandem/net/internal/order"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -10,8 +8,8 @@ import (
 )
 
 const (
-	// attendsFor is how long a member's attendance counts: as its vote, and for its players' presence.
-	attendsFor = 1_200_000
+	// visitEvery spaces changes to the list of visitors, since each is sent to every client.
+	visitEvery = 200_000
 	// maxCatchUp is the most that an arbiter makes up for after a stall. Beyond it, stamps jump.
 	maxCatchUp = 250_000
 	// restAfter is how long an empty room goes on ticking.
@@ -38,10 +36,8 @@ type arbiter struct {
 	// need is the delay that the players need, or 0.
 	need int64
 
-	members map[string]*member
-	// Until graceUntil, members that have not attended are given the benefit of the doubt.
-	graceUntil int64
-	occupiedAt int64
+	members             members
+	occupiedAt, visitAt int64
 	// unsettled means that the roster may not match the members' attendance.
 	unsettled bool
 	followers []Follower
@@ -53,13 +49,6 @@ type arbiter struct {
 	savedTick, sharedTick uint64
 
 	moving
-}
-
-type member struct {
-	*rpb.Attendance
-	heardAt int64
-	full    [][]byte
-	granted bool
 }
 
 // lead begins this relay's term.
@@ -76,7 +65,7 @@ func (r *Room) lead() {
 	}
 	a := &arbiter{
 		offset: roomTime - r.now, delay: delay, sequencer: order.NewSequencer(epoch, r.last, 0),
-		members: map[string]*member{}, askers: map[string]bool{}, savedTick: r.base.GetLast().GetTick(), sharedTick: r.last.GetTick(),
+		visitAt: r.now, members: members{bySite: map[string]*member{}}, askers: map[string]bool{}, savedTick: r.base.GetLast().GetTick(), sharedTick: r.last.GetTick(),
 	}
 	a.sequencer.Counts = r.Counts
 	for player, seat := range r.roster.seats {
@@ -102,23 +91,15 @@ func (r *Room) lead() {
 }
 
 func (a *arbiter) wake(now int64) {
-	a.graceUntil, a.occupiedAt, a.unsettled = now+attendsFor, now, true
+	a.members.graceUntil, a.occupiedAt, a.unsettled = now+attendsFor, now, true
 	a.saveAt, a.shareAt = now+saveEvery, now+shareEvery
-}
-
-// excuse leaves a stall of this relay's own out of everybody's silence.
-func (a *arbiter) excuse(stall int64) {
-	a.graceUntil += stall
-	for _, m := range a.members {
-		m.heardAt += stall
-	}
 }
 
 func (r *Room) takeAttendance(from string, attendance *rpb.Attendance) {
 	a := r.arbiter
-	a.members[from] = &member{Attendance: attendance, heardAt: r.now}
+	a.members.bySite[from] = &member{Attendance: attendance, heardAt: r.now}
 	a.unsettled = true
-	if r.resting && len(attendance.GetClaims())+len(attendance.GetLeaving()) > 0 {
+	if r.resting && len(attendance.GetClaims())+len(attendance.GetLeaving())+len(attendance.GetCommands()) > 0 {
 		r.resting = false
 		a.wake(r.now)
 	}
@@ -129,8 +110,8 @@ func (r *Room) takeAttendance(from string, attendance *rpb.Attendance) {
 }
 
 func (r *Room) answer(to string, echo int64) {
-	answer := &rpb.Answer{EchoUs: echo, NowUs: r.Time(), Stalled: r.stalled, Tick: r.last.GetTick(), Resting: r.resting}
-	if m := r.arbiter.members[to]; m != nil {
+	answer := &rpb.Answer{EchoUs: echo, NowUs: r.Time(), Stalled: r.stalled, Tick: r.last.GetTick(), Resting: r.resting, Invite: r.roster.access.invite}
+	if m := r.arbiter.members.bySite[to]; m != nil {
 		answer.Full, m.full = m.full, nil
 	}
 	r.send(to, &rpb.Envelope{Body: &rpb.Envelope_Answer{Answer: answer}})
@@ -145,6 +126,9 @@ func (r *Room) takeSubmit(submit *rpb.Submit) {
 	for _, in := range submit.GetInputs() {
 		// A member whose clock is ahead must not hold its players' inputs back.
 		offered := &pb.OrderedInput{Player: seat.GetPlayer(), Sequence: in.GetSequence(), StampUs: min(in.GetStampUs(), r.Time()), MadeUs: in.GetMadeUs(), Input: in.GetInput()}
+		if seat.GetMuted() && in.GetInput().GetChat() != nil {
+			offered.Input = new(pb.Input)
+		}
 		if r.onArrival() {
 			offered.StampUs = r.Time()
 		}
@@ -175,7 +159,7 @@ func (r *Room) seal() {
 		}
 		entry.Frame = a.sequencer.Seal(a.delay.Value())
 		a.delay.Step(a.need)
-		entry.Rest = r.now-a.occupiedAt > restAfter && r.now > a.graceUntil && a.sequencer.Empty() && len(r.occupiedSites()) == 0
+		entry.Rest = r.now-a.occupiedAt > restAfter && r.now > a.members.graceUntil && a.sequencer.Empty() && len(r.occupiedSites()) == 0
 		r.send(Everyone, &rpb.Envelope{Body: &rpb.Envelope_Entry{Entry: entry}})
 		r.sealed, r.resting = entry.GetFrame().GetTick(), entry.GetRest()
 		r.record(entry)
@@ -193,6 +177,26 @@ func (r *Room) seal() {
 	r.handOver()
 }
 
+// seat writes into the next entry whatever makes the roster match the members' attendance.
+func (r *Room) seat(entry *rpb.Entry) {
+	a := r.arbiter
+	s := seating{
+		roster: r.roster, members: &a.members, sequencer: a.sequencer, size: int(r.Spec.GetSize()),
+		now: r.now, roomTime: r.Time(), mayVisit: r.now >= a.visitAt, entry: entry,
+	}
+	s.run()
+	a.unsettled, a.need, a.followers = s.unsettled, order.Fit(s.needs), s.asked.followers
+	if len(s.asked.claims) > 0 {
+		a.occupiedAt = r.now
+	}
+	if entry.GetVisitors() != nil {
+		a.visitAt = r.now + visitEvery
+	}
+	for _, site := range s.refused {
+		r.answer(site, 0)
+	}
+}
+
 func (r *Room) count(frame *pb.Frame) {
 	r.Counts.Frames.Add(1)
 	for _, in := range frame.GetInputs() {
@@ -208,7 +212,7 @@ func (r *Room) preside() {
 	if r.resting {
 		return
 	}
-	maps.DeleteFunc(a.members, func(_ string, m *member) bool { return r.now-m.heardAt > attendsFor })
+	a.members.expire(r.now)
 	a.unsettled = true
 	r.checkLease()
 	if r.stalled != "" {
@@ -224,16 +228,16 @@ func (r *Room) preside() {
 // checkLease stops the sealing while a successor could have been chosen.
 func (r *Room) checkLease() {
 	a, known := r.arbiter, r.Outlet.Map()
-	reached := len(a.members)
-	if a.members[r.Site] == nil {
+	reached := len(a.members.bySite)
+	if a.members.bySite[r.Site] == nil {
 		reached++
 	}
 	switch {
-	case known.Size >= 3 && reached < known.Majority() && r.now > a.graceUntil:
+	case known.Size >= 3 && reached < known.Majority() && r.now > a.members.graceUntil:
 		r.stall(minoritySentence(reached, known))
 	case r.backlog() >= maxUnsimulated:
 		r.stall(slowSentence)
 	case r.stalled != "":
-		r.stalled, a.graceUntil = "", r.now+attendsFor
+		r.stalled, a.members.graceUntil = "", r.now+attendsFor
 	}
 }

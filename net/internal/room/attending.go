@@ -1,9 +1,10 @@
 package room
 
 import (
+	"encoding/binary"
+	"fmt"
 	"slices"
 
-	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -11,23 +12,26 @@ import (
 const (
 	// attendSoon spaces attendance when it has changed, or room time is not yet known.
 	attendSoon = 10_000
-	// A goodbye or a moderation is repeated for at least minInsist, and then
+	// A goodbye or a command is repeated for at least minInsist, and then
 	// until the roster shows it or maxInsist has passed.
 	minInsist = 500_000
 	maxInsist = 15_000_000
-	// maxModerations bounds those that are being repeated.
-	maxModerations = 256
+	// maxCommands bounds those that are being repeated.
+	maxCommands = 256
 )
 
 // attending is what a member tells the arbiter about its clients.
 type attending struct {
 	attendAt, attendedAt int64
 	leaving              []goodbye
-	moderations          []moderation
+	commands             []command
+	lastCommand          int64
 	wish                 *pb.Conditions
 	wishedAt             int64
 	// checkedAt is when the history was last known to be complete.
 	checkedAt int64
+	// answeredInvite is the room's invite as the arbiter last gave it.
+	answeredInvite uint32
 }
 
 type goodbye struct {
@@ -35,8 +39,8 @@ type goodbye struct {
 	since int64
 }
 
-type moderation struct {
-	*pb.Moderate
+type command struct {
+	*rpb.Command
 	since int64
 }
 
@@ -52,8 +56,8 @@ func (r *Room) attend() {
 	r.leaving = slices.DeleteFunc(r.leaving, func(g goodbye) bool {
 		return r.insisted(g.since, func() bool { return r.roster.byToken[string(g.token)] == nil })
 	})
-	r.moderations = slices.DeleteFunc(r.moderations, func(m moderation) bool {
-		return r.insisted(m.since, func() bool { return moderated(r.roster.seats[m.GetPlayer()], m.GetAction()) })
+	r.commands = slices.DeleteFunc(r.commands, func(c command) bool {
+		return r.insisted(c.since, func() bool { return slices.Contains(r.roster.commands, c.GetId()) })
 	})
 	attendance := &rpb.Attendance{SentUs: r.now, Fit: r.synced() && r.timeKnown() && !r.draining, Conditions: r.wishedConditions()}
 	path := r.pathToArbiter()
@@ -63,8 +67,8 @@ func (r *Room) attend() {
 	for _, g := range r.leaving {
 		attendance.Leaving = append(attendance.Leaving, g.token)
 	}
-	for _, m := range r.moderations {
-		attendance.Commands = append(attendance.Commands, &rpb.Command{Player: m.GetPlayer(), Action: m.GetAction()})
+	for _, c := range r.commands {
+		attendance.Commands = append(attendance.Commands, c.Command)
 	}
 	r.sendToArbiter(&rpb.Envelope{Body: &rpb.Envelope_Attendance{Attendance: attendance}})
 }
@@ -73,19 +77,16 @@ func (r *Room) insisted(since int64, done func() bool) bool {
 	return r.now-since > maxInsist || r.now-since > minInsist && r.synced() && done()
 }
 
-func moderated(seat *rpb.Seat, action pb.Moderation) bool {
-	return seat == nil || action != pb.Moderation_MODERATION_KICK && seat.GetMuted() == (action == pb.Moderation_MODERATION_MUTE)
-}
-
 func (r *Room) moderate(m *pb.Moderate) {
-	r.moderations = slices.DeleteFunc(r.moderations, func(old moderation) bool {
-		return old.GetPlayer() == m.GetPlayer() && old.GetAction() != pb.Moderation_MODERATION_KICK
-	})
-	r.moderations = append(r.moderations[max(0, len(r.moderations)+1-maxModerations):], moderation{m, r.now})
+	// Starting from the clock keeps this run's ids apart from an earlier run's.
+	r.lastCommand = max(r.lastCommand+1, r.Time())
+	id := binary.BigEndian.Uint64(hash(fmt.Appendf(nil, "%s %d %d", r.Site, r.now, r.lastCommand)))
+	r.commands = appendBounded(r.commands, command{&rpb.Command{Player: m.GetPlayer(), Action: m.GetAction(), Id: id}, r.now}, maxCommands)
 	r.attendanceChanged()
 }
 
 func (r *Room) takeAnswer(answer *rpb.Answer) {
+	r.answeredInvite = answer.GetInvite()
 	if r.arbiter == nil {
 		if answer.GetEchoUs() != 0 {
 			r.estimate.Add(answer.GetEchoUs(), answer.GetNowUs(), answer.GetNowUs(), r.now)
@@ -103,7 +104,7 @@ func (r *Room) takeAnswer(answer *rpb.Answer) {
 	}
 	for _, token := range answer.GetFull() {
 		if g := r.tokens[string(token)]; g != nil && !g.welcomed {
-			r.close(g, wire.Refuse(wire.Full, fullSentence(r.Spec.GetSize())))
+			r.close(g, r.full(g))
 		}
 	}
 	if r.unserved {

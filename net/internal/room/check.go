@@ -37,6 +37,8 @@ func CheckHello(hello *pb.Hello) *wire.Refusal {
 		return wire.Refuse(wire.Version, fmt.Sprintf("This relay speaks protocol %d, and you speak %d. Use the same release as its host.", wire.Protocol, hello.GetProtocol()))
 	case len(hello.GetSecret()) != wire.SecretSize:
 		return outOfRange("A secret is %d bytes.", wire.SecretSize)
+	case len(hello.GetIdentity()) != 0 && len(hello.GetIdentity()) != wire.SecretSize:
+		return outOfRange("An identity is %d bytes.", wire.SecretSize)
 	case !ValidName(hello.GetName()) && (!hello.GetObserver() || hello.GetName() != ""):
 		return outOfRange("A name is 1 to %d characters, with no control characters.", wire.MaxName)
 	case hello.GetColour() > 0xffffff:

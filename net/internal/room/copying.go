@@ -113,7 +113,7 @@ func (r *Room) record(entry *rpb.Entry) {
 		}
 	}
 	r.holdCues(entry.GetFrame())
-	if len(entry.GetSeats())+len(entry.GetVacated()) > 0 || entry.GetConditions() != nil || r.unserved {
+	if changesRoster(entry) || r.unserved {
 		r.serveAll()
 	}
 }

@@ -1,10 +1,10 @@
 package room
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 
+	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/stream"
@@ -20,6 +20,9 @@ const (
 	silentAfter = 10_000_000
 	// seatWithin is how long a joiner waits for a room that has no arbiter. A store may elect for 9 s.
 	seatWithin = 15_000_000
+	// waitWithin is how long a client that can wait does so for the host. It is told so every waitingEvery.
+	waitWithin   = 1_800_000_000
+	waitingEvery = 1_000_000
 	// MaxObservers is for each room at each relay.
 	MaxObservers = 64
 	// reportWindow is how many of a client's reports its need is the median of.
@@ -29,18 +32,30 @@ const (
 var (
 	draining     = wire.Refuse(wire.Draining, "This relay is stopping.")
 	replaced     = wire.Refuse(wire.Replaced, "You have joined this room again from another connection.")
-	kicked       = wire.Refuse(wire.Kicked, "The host has removed you from this room.")
+	hostLeft     = wire.Refuse(wire.HostLeft, "The host has left.")
+	notLetIn     = wire.Refuse(wire.Locked, "The host has not let you in. Try again when they are ready for you.")
 	seatLost     = wire.Refuse(wire.SeatLost, "The room no longer has your seat.")
 	worldChanged = wire.Refuse(wire.SeatLost, "The room has a new world.")
 	silent       = wire.Refuse(wire.Silent, "Nothing has come from you for 10 seconds.")
 	left         = wire.Refuse(wire.Left, "You have left the room.")
 )
 
-func fullSentence(size uint32) string {
-	if size == 1 {
-		return "The room is full: its one seat is taken."
+func (r *Room) full(g *Guest) *wire.Refusal {
+	switch size := r.Spec.GetSize(); {
+	case r.synced() && r.roster.access.judge(g.claim(0)) == mustWait:
+		return wire.Refuse(wire.Full, fmt.Sprintf("%d people are already waiting to be let in. Try again later.", maxWaiting))
+	case size == 1:
+		return wire.Refuse(wire.Full, "The room is full: its one seat is taken.")
+	default:
+		return wire.Refuse(wire.Full, fmt.Sprintf("The room is full: all %d seats are taken.", size))
 	}
-	return fmt.Sprintf("The room is full: all %d seats are taken.", size)
+}
+
+func (r *Room) stopping() *wire.Refusal {
+	if r.PlayerHosted {
+		return hostLeft
+	}
+	return draining
 }
 
 // Link is a connection to a client. No method may block or call back into the Room.
@@ -59,10 +74,17 @@ type Link interface {
 
 // Guest is one client of this relay.
 type Guest struct {
-	link  Link
-	hello *pb.Hello
-	token []byte
-	host  bool
+	link            Link
+	hello           *pb.Hello
+	token, identity []byte
+	host            bool
+	// invite is the number of the one that it came with.
+	invite uint32
+
+	// waiting means that the host has yet to let it in. waitedAt is when that was last so, or else when it came.
+	waiting   bool
+	waitedAt  int64
+	reminders pause
 
 	since, heardAt           int64
 	welcomed, quiet, dropped bool
@@ -97,8 +119,10 @@ type Guest struct {
 func (r *Room) Admit(now int64, hello *pb.Hello, host bool, link Link) *Guest {
 	r.begin(now)
 	defer r.settle()
-	token := sha256.Sum256(hello.GetSecret())
-	g := &Guest{link: link, hello: hello, token: token[:16], host: host, since: r.now, heardAt: r.now, simulation: hello.GetSimulation()}
+	g := &Guest{
+		link: link, hello: hello, token: hash(hello.GetSecret()), identity: hash(hello.GetIdentity()), host: host, invite: invite.Number(hello.GetKey()),
+		since: r.now, waitedAt: r.now, heardAt: r.now, simulation: hello.GetSimulation(),
+	}
 	if g.simulation == pb.Simulation_SIMULATION_UNSPECIFIED && hello.GetRulesVersion() != scene.RulesVersion {
 		g.simulation = pb.Simulation_SIMULATION_FOLLOW
 	}
@@ -118,7 +142,7 @@ func (r *Room) makeWayFor(g *Guest) *wire.Refusal {
 	old := r.tokens[string(g.token)]
 	switch {
 	case r.draining:
-		return draining
+		return r.stopping()
 	case old != nil && old.hello.GetConnection() > g.hello.GetConnection():
 		return replaced
 	case old != nil:
@@ -129,6 +153,9 @@ func (r *Room) makeWayFor(g *Guest) *wire.Refusal {
 		if other.hello.GetObserver() {
 			observers++
 		}
+	}
+	if g.host {
+		observers -= hostSeats
 	}
 	if g.hello.GetObserver() && observers >= MaxObservers {
 		return wire.Refuse(wire.Full, fmt.Sprintf("The room has its %d observers at this relay.", MaxObservers))
@@ -177,7 +204,9 @@ func (r *Room) Dismiss(refusal *wire.Refusal) {
 func (r *Room) watchGuests() {
 	for _, g := range r.guests {
 		switch {
-		case !g.welcomed && r.now-g.since > seatWithin:
+		case g.waiting && (r.now-g.since > waitWithin || !g.hello.GetCanWait() && r.now-g.since > seatWithin):
+			r.close(g, notLetIn)
+		case !g.welcomed && r.now-g.waitedAt > seatWithin:
 			why := r.stalled
 			if why == "" {
 				why = "The room's arbiter does not answer."
@@ -210,7 +239,7 @@ func (g *Guest) need(path int64) int64 {
 
 func (g *Guest) claim(path int64) *rpb.Claim {
 	claim := &rpb.Claim{Token: g.token, Connection: g.hello.GetConnection(), Observer: g.hello.GetObserver(), Quiet: g.quiet, Follower: g.follower}
-	claim.Name, claim.Colour = g.hello.GetName(), g.hello.GetColour()
+	claim.Name, claim.Colour, claim.Identity, claim.Host, claim.Invite = g.hello.GetName(), g.hello.GetColour(), g.identity, g.host, g.invite
 	if g.uplink.Samples() > 0 {
 		claim.NeededDelayUs = uint32(g.need(path))
 	}

@@ -76,11 +76,11 @@ func (r *Room) considerMoving() {
 func (r *Room) bestSite() string {
 	a, known := r.arbiter, r.Outlet.Map()
 	var occupied, candidates []string
-	for _, site := range slices.Sorted(maps.Keys(a.members)) {
-		if slices.ContainsFunc(a.members[site].GetClaims(), func(c *rpb.Claim) bool { return !c.GetObserver() }) {
+	for _, site := range slices.Sorted(maps.Keys(a.members.bySite)) {
+		if slices.ContainsFunc(a.members.bySite[site].GetClaims(), func(c *rpb.Claim) bool { return !c.GetObserver() }) {
 			occupied = append(occupied, site)
 		}
-		if site != r.Site && a.members[site].GetFit() && !known.Site(site).Draining {
+		if site != r.Site && a.members.bySite[site].GetFit() && !known.Site(site).Draining {
 			candidates = append(candidates, site)
 		}
 	}
@@ -179,7 +179,7 @@ func (r *Room) Drain(now int64) {
 		// A later release cannot replay frames, so the last checkpoint must be fresh.
 		r.arbiter.saveAt = r.now
 	}
-	r.closeGuests(draining, func(*Guest) bool { return true })
+	r.Dismiss(r.stopping())
 }
 
 // Drained says whether stopping this relay now would cost the room nothing.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/tally"
@@ -59,6 +60,10 @@ type Config struct {
 	Founder string
 	// Eager finds an arbiter before anybody joins.
 	Eager bool
+	// Keys make the key of each new invite.
+	Keys invite.Keys
+	// PlayerHosted means that the relay stops when the room's host leaves.
+	PlayerHosted bool
 
 	Outlet Outlet
 	Counts *tally.Counts
@@ -174,7 +179,7 @@ func (r *Room) begin(now int64) {
 	if r.active && now-r.now > ownStall {
 		r.heardAt, r.poll = now, nil
 		if r.arbiter != nil {
-			r.arbiter.excuse(now - r.now)
+			r.arbiter.members.excuse(now - r.now)
 		}
 		for _, g := range r.guests {
 			g.heardAt += now - r.now
@@ -190,7 +195,7 @@ func (r *Room) settle() {
 	}
 	clear(r.local)
 	r.local = r.local[:0]
-	active := !r.resting || r.Eager || len(r.guests) > 0 || len(r.leaving) > 0 || r.handing != nil
+	active := !r.resting || r.Eager || len(r.guests) > 0 || len(r.leaving)+len(r.commands) > 0 || r.handing != nil
 	if active && !r.active {
 		r.heardAt, r.beatAt, r.attendAt = r.now, r.now, r.now
 		r.estimate = clock.Estimator{}

@@ -11,23 +11,29 @@ import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
-// maxBanned bounds the kicked players that a room remembers.
-const maxBanned = 256
-
-// roster says who has a seat after some frame, and under what conditions. It follows from the entries
-// alone, so whichever relay succeeds already has it.
+// roster says who is in the room after some frame, who may come in, and under what conditions
+// they play. It follows from the entries alone, so whichever relay succeeds already has it.
 type roster struct {
-	seats      map[uint32]*rpb.Seat
-	byToken    map[string]*rpb.Seat
-	banned     [][]byte
-	lastPlayer uint32
+	seats   map[uint32]*rpb.Seat
+	byToken map[string]*rpb.Seat
+	// visitors are shared with entries, so they are replaced and never changed.
+	visitors                []*rpb.Visitor
+	lastPlayer, lastVisitor uint32
+	access                  access
+	// commands are the ids of the latest that were carried out.
+	commands   []uint64
 	conditions *pb.Conditions
 }
 
 func newRoster(stored *rpb.Roster) *roster {
 	r := &roster{
-		seats: map[uint32]*rpb.Seat{}, byToken: map[string]*rpb.Seat{},
-		banned: slices.Clone(stored.GetBanned()), lastPlayer: stored.GetLastPlayer(), conditions: stored.GetConditions(),
+		seats: map[uint32]*rpb.Seat{}, byToken: map[string]*rpb.Seat{}, visitors: stored.GetVisitors(),
+		lastPlayer: stored.GetLastPlayer(), lastVisitor: stored.GetLastVisitor(),
+		commands: slices.Clone(stored.GetCommands()), conditions: stored.GetConditions(),
+		access: access{
+			locked: stored.GetLocked(), waitingRoom: stored.GetWaitingRoom(), invite: stored.GetInvite(),
+			banned: slices.Clone(stored.GetBanned()), passes: slices.Clone(stored.GetPasses()), muted: slices.Clone(stored.GetMuted()),
+		},
 	}
 	for _, seat := range stored.GetSeats() {
 		r.put(proto.CloneOf(seat))
@@ -35,38 +41,12 @@ func newRoster(stored *rpb.Roster) *roster {
 	return r
 }
 
-func (r *roster) put(seat *rpb.Seat) {
-	r.seats[seat.GetPlayer()], r.byToken[string(seat.GetToken())] = seat, seat
-}
-
-func (r *roster) apply(entry *rpb.Entry) {
-	if entry.GetConditions() != nil {
-		r.conditions = entry.GetConditions()
-	}
-	for _, player := range entry.GetBanned() {
-		r.banned = append(r.banned[max(0, len(r.banned)+1-maxBanned):], r.seats[player].GetToken())
-	}
-	for _, player := range entry.GetVacated() {
-		delete(r.byToken, string(r.seats[player].GetToken()))
-		delete(r.seats, player)
-	}
-	for _, changed := range entry.GetSeats() {
-		seat, before := proto.CloneOf(changed), r.seats[changed.GetPlayer()]
-		seat.Sequence = before.GetSequence()
-		if before == nil {
-			r.lastPlayer = seat.GetPlayer()
-		}
-		r.put(seat)
-	}
-	for _, in := range entry.GetFrame().GetInputs() {
-		if seat := r.seats[in.GetPlayer()]; seat != nil && in.GetSequence() != 0 {
-			seat.Sequence = in.GetSequence()
-		}
-	}
-}
-
-func (r *roster) isBanned(token []byte) bool {
-	return slices.ContainsFunc(r.banned, func(banned []byte) bool { return bytes.Equal(banned, token) })
+func (r *roster) stored() *rpb.Roster {
+	a := &r.access
+	return proto.CloneOf(&rpb.Roster{
+		Seats: r.sorted(), Visitors: r.visitors, LastPlayer: r.lastPlayer, LastVisitor: r.lastVisitor, Commands: r.commands, Conditions: r.conditions,
+		Locked: a.locked, WaitingRoom: a.waitingRoom, Invite: a.invite, Banned: a.banned, Passes: a.passes, Muted: a.muted,
+	})
 }
 
 // sorted returns the seats by player.
@@ -78,6 +58,154 @@ func (r *roster) sorted() []*rpb.Seat {
 	return seats
 }
 
-func (r *roster) stored() *rpb.Roster {
-	return proto.CloneOf(&rpb.Roster{Seats: r.sorted(), Banned: r.banned, LastPlayer: r.lastPlayer, Conditions: r.conditions})
+// visitor returns nil if there is none with the token.
+func (r *roster) visitor(token []byte) *rpb.Visitor {
+	for _, v := range r.visitors {
+		if bytes.Equal(v.GetToken(), token) {
+			return v
+		}
+	}
+	return nil
+}
+
+// person returns the seat or visitor that an id names, or nil.
+func (r *roster) person(id uint32) person {
+	if seat := r.seats[id]; seat != nil {
+		return seat
+	}
+	for _, v := range r.visitors {
+		if v.GetId() == id {
+			return v
+		}
+	}
+	return nil
+}
+
+func (r *roster) put(seat *rpb.Seat) {
+	r.remove(seat.GetPlayer())
+	r.seats[seat.GetPlayer()], r.byToken[string(seat.GetToken())] = seat, seat
+}
+
+func (r *roster) remove(player uint32) {
+	delete(r.byToken, string(r.seats[player].GetToken()))
+	delete(r.seats, player)
+}
+
+// changesRoster says whether an entry holds more than a frame.
+func changesRoster(entry *rpb.Entry) bool {
+	return len(entry.GetSeats())+len(entry.GetVacated())+len(entry.GetCommands()) > 0 || entry.GetVisitors() != nil || entry.GetConditions() != nil
+}
+
+func (r *roster) apply(entry *rpb.Entry) {
+	if entry.GetConditions() != nil {
+		r.conditions = entry.GetConditions()
+	}
+	for _, id := range entry.GetBanned() {
+		if p := r.person(id); p != nil {
+			r.access.ban(p)
+		}
+	}
+	for _, player := range entry.GetVacated() {
+		r.remove(player)
+	}
+	for _, changed := range entry.GetSeats() {
+		seat, before := proto.CloneOf(changed), r.seats[changed.GetPlayer()]
+		seat.Sequence = before.GetSequence()
+		if before == nil {
+			r.lastPlayer = seat.GetPlayer()
+			r.access.entered(seat)
+		}
+		r.put(seat)
+	}
+	if entry.GetVisitors() != nil {
+		r.setVisitors(entry.GetVisitors().GetAll())
+	}
+	for _, command := range entry.GetCommands() {
+		r.obey(command)
+	}
+	for _, in := range entry.GetFrame().GetInputs() {
+		if seat := r.seats[in.GetPlayer()]; seat != nil && in.GetSequence() != 0 {
+			seat.Sequence = in.GetSequence()
+		}
+	}
+}
+
+func (r *roster) setVisitors(visitors []*rpb.Visitor) {
+	for _, v := range visitors {
+		if r.visitor(v.GetToken()) == nil && !v.GetWaiting() {
+			r.access.entered(v)
+		}
+		r.lastVisitor = max(r.lastVisitor, v.GetId())
+	}
+	r.visitors = visitors
+}
+
+// obey carries out a host's command. Whoever it kicks has been removed by the rest of its entry.
+func (r *roster) obey(command *rpb.Command) {
+	r.commands = appendBounded(r.commands, command.GetId(), 2*maxCommands)
+	a := &r.access
+	switch action := command.GetAction(); action {
+	case pb.Moderation_MODERATION_MUTE, pb.Moderation_MODERATION_UNMUTE:
+		if seat := r.seats[command.GetPlayer()]; seat != nil {
+			seat.Muted = action == pb.Moderation_MODERATION_MUTE
+			a.setMuted(seat, seat.GetMuted())
+		}
+	case pb.Moderation_MODERATION_ADMIT:
+		if p := r.person(command.GetPlayer()); p != nil {
+			a.passes.add(passOf(p))
+		}
+	case pb.Moderation_MODERATION_KICK, pb.Moderation_MODERATION_WAITING_ROOM_ON:
+		// Anyone can make a new identity, so a ban alone would not keep them out.
+		if !a.waitingRoom {
+			a.waitingRoom = true
+			r.reissuePasses()
+		}
+	case pb.Moderation_MODERATION_WAITING_ROOM_OFF:
+		a.waitingRoom = false
+	case pb.Moderation_MODERATION_LOCK:
+		a.locked = true
+		r.reissuePasses()
+	case pb.Moderation_MODERATION_UNLOCK:
+		a.locked = false
+	case pb.Moderation_MODERATION_NEW_INVITE:
+		a.invite++
+		r.reissuePasses()
+	case pb.Moderation_MODERATION_UNBAN_ALL:
+		a.banned = nil
+	}
+}
+
+// reissuePasses leaves a pass to those alone whom the host can see in the room.
+func (r *roster) reissuePasses() {
+	r.access.passes = nil
+	for _, seat := range r.sorted() {
+		r.access.passes = append(r.access.passes, passOf(seat))
+	}
+	for _, v := range r.visitors {
+		if !v.GetWaiting() {
+			r.access.passes = append(r.access.passes, passOf(v))
+		}
+	}
+}
+
+// describe adds to a status what everyone is told, and what only a host is.
+func (r *roster) describe(status *pb.RoomStatus, host bool) {
+	status.Locked, status.WaitingRoom = r.access.locked, r.access.waitingRoom
+	for player, seat := range r.seats {
+		if seat.GetMuted() {
+			status.Muted = append(status.Muted, player)
+		}
+	}
+	slices.Sort(status.Muted)
+	for _, v := range r.visitors {
+		listed := &pb.Visitor{Id: v.GetId(), Name: v.GetName(), Observer: v.GetObserver()}
+		if !v.GetWaiting() {
+			status.Observers = append(status.Observers, listed)
+		} else if host {
+			status.Waiting = append(status.Waiting, listed)
+		}
+	}
+	if host {
+		status.Banned = uint32(len(r.access.banned))
+	}
 }

@@ -1,8 +1,8 @@
 package room
 
 import (
+	"bytes"
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -14,164 +14,248 @@ import (
 )
 
 const (
-	// seatKeptFor is how long a player who is away keeps their seat, in room time.
+	// A player who is away keeps what they hold for holdFor, and their seat for seatKeptFor, in room time.
+	holdFor     = 6_000_000
 	seatKeptFor = 300_000_000
-	// seatSafeFor is how much of that holds even when a newcomer finds the room full.
+	// seatSafeFor is how long they keep their seat even when a newcomer finds the room full.
 	seatSafeFor = 5_000_000
+	// hostSeats are places for hosts, beyond a room's size and beyond its observers.
+	hostSeats = 4
+	// maxWaiting bounds a room's waiting room.
+	maxWaiting = 64
 )
 
-// wishes is what all members ask of the roster.
-type wishes struct {
-	// claims has the newest connection of each player.
-	claims      map[string]sitedClaim
-	newcomers   []string
-	leaving     map[string]bool
-	moderations map[uint32]pb.Moderation
-	conditions  *pb.Conditions
+// seating writes into one entry whatever makes the roster match the members' requests.
+type seating struct {
+	roster    *roster
+	members   *members
+	sequencer *order.Sequencer
+	size      int
+	// now is the relay's clock.
+	now, roomTime int64
+	// mayVisit allows visitors to come and go in this entry. Kicks remove them regardless.
+	mayVisit bool
+	entry    *rpb.Entry
+
+	asked requests
+	// newcomers may enter, and have no seat. visitors observe or wait.
+	newcomers []sitedClaim
+	visitors  []*rpb.Visitor
+	// spare are the seats that a newcomer to a full room may have.
+	spare []*rpb.Seat
+
+	// needs are the delays that the players need.
+	needs []int64
+	// unsettled means that something has been left for a later entry.
+	unsettled bool
+	// refused are the sites that have tokens to be told that there is no place.
+	refused []string
 }
 
-type sitedClaim struct {
-	*rpb.Claim
-	site string
-}
-
-// seat writes into the next entry whatever makes the roster match the members' attendance.
-func (r *Room) seat(entry *rpb.Entry) {
-	a, w := r.arbiter, r.gatherWishes()
-	a.unsettled = false
-	if w.conditions != nil && !proto.Equal(w.conditions, r.conditions()) {
-		entry.Conditions = w.conditions
+func (s *seating) run() {
+	s.asked = s.members.requests(s.roster)
+	if c := s.asked.conditions; c != nil && !proto.Equal(c, s.roster.conditions) {
+		s.entry.Conditions = c
 	}
-	var away []*rpb.Seat
-	var needs []int64
-	for _, seat := range r.roster.sorted() {
-		c, claimed := w.claims[string(seat.GetToken())]
-		claimed = claimed && c.GetConnection() >= seat.GetConnection()
-		switch {
-		case w.moderations[seat.GetPlayer()] == pb.Moderation_MODERATION_KICK:
-			entry.Banned = append(entry.Banned, seat.GetPlayer())
-			r.vacate(entry, seat)
-		case !claimed && a.sequencer.Waiting(seat.GetPlayer()):
-			// Their last inputs come before their going.
-			a.unsettled = true
-		case !claimed && (w.leaving[string(seat.GetToken())] || seat.GetAway() && r.Time()-seat.GetAwaySinceUs() > seatKeptFor):
-			r.vacate(entry, seat)
-		default:
-			if !claimed {
-				c = sitedClaim{}
-			}
-			if !r.update(entry, seat, c, w.moderations[seat.GetPlayer()]) && seat.GetAway() && r.Time()-seat.GetAwaySinceUs() > seatSafeFor {
-				away = append(away, seat)
-			}
-			if c.GetNeededDelayUs() > 0 && !c.GetQuiet() {
-				needs = append(needs, int64(c.GetNeededDelayUs()))
-			}
+	s.entry.Commands = s.asked.commands
+	for _, command := range s.asked.commands {
+		if command.GetAction() == pb.Moderation_MODERATION_KICK {
+			s.entry.Banned = append(s.entry.Banned, command.GetPlayer())
 		}
 	}
-	a.need = order.Fit(needs)
-	slices.SortStableFunc(away, func(a, b *rpb.Seat) int { return cmp.Compare(a.GetAwaySinceUs(), b.GetAwaySinceUs()) })
-	r.seatNewcomers(entry, w, away)
+	s.judgeClaims()
+	for _, seat := range s.roster.sorted() {
+		s.review(seat)
+	}
+	s.seatNewcomers()
+	s.listVisitors()
 }
 
-func (r *Room) gatherWishes() wishes {
-	a := r.arbiter
-	w := wishes{claims: map[string]sitedClaim{}, leaving: map[string]bool{}, moderations: map[uint32]pb.Moderation{}}
-	a.followers = nil
-	for _, site := range slices.Sorted(maps.Keys(a.members)) {
-		m := a.members[site]
-		for _, c := range m.GetClaims() {
-			a.occupiedAt = r.now
-			token := string(c.GetToken())
-			seat := r.roster.byToken[token]
-			if c.GetFollower() != 0 {
-				a.followers = append(a.followers, Follower{Site: site, ID: c.GetFollower(), Player: seat.GetPlayer()})
-			}
-			rival, contested := w.claims[token]
-			if c.GetObserver() || contested && c.GetConnection() <= rival.GetConnection() {
-				continue
-			}
-			w.claims[token] = sitedClaim{c, site}
-			if seat == nil && !contested && !r.roster.isBanned(c.GetToken()) {
-				w.newcomers = append(w.newcomers, token)
-			}
+// judgeClaims sorts those without a seat into newcomers and visitors. A member refuses the rest by itself.
+func (s *seating) judgeClaims() {
+	for _, token := range s.asked.tokens {
+		c := s.asked.claims[token]
+		if !c.GetObserver() && (s.roster.byToken[token] != nil || c.GetQuiet()) {
+			continue
 		}
-		// A wish is granted once, so that one that has not yet been withdrawn undoes no later one.
-		if m.GetConditions() != nil && !m.granted && w.conditions == nil {
-			w.conditions, m.granted = m.GetConditions(), true
-		}
-		for _, token := range m.GetLeaving() {
-			w.leaving[string(token)] = true
-		}
-		for _, moderation := range m.GetCommands() {
-			if w.moderations[moderation.GetPlayer()] != pb.Moderation_MODERATION_KICK {
-				w.moderations[moderation.GetPlayer()] = moderation.GetAction()
-			}
+		switch verdict := s.roster.access.judge(c.Claim); {
+		case verdict == mayEnter && !c.GetObserver():
+			s.newcomers = append(s.newcomers, c)
+		case verdict == mayEnter || verdict == mustWait:
+			s.visitors = append(s.visitors, &rpb.Visitor{
+				Id: s.roster.visitor(c.GetToken()).GetId(), Token: c.GetToken(), Identity: c.GetIdentity(), Connection: c.GetConnection(),
+				Name: c.GetName(), Site: c.site, Observer: c.GetObserver(), Waiting: verdict == mustWait,
+			})
 		}
 	}
-	return w
 }
 
-// update reports whether it changed the seat. c is empty if nobody claims it.
-func (r *Room) update(entry *rpb.Entry, seat *rpb.Seat, c sitedClaim, moderation pb.Moderation) bool {
-	a := r.arbiter
-	site, connection, away, muted := seat.GetSite(), seat.GetConnection(), seat.GetAway(), seat.GetMuted()
+func (s *seating) review(seat *rpb.Seat) {
+	c, claimed := s.asked.claims[string(seat.GetToken())]
+	claimed = claimed && !c.GetObserver() && c.GetConnection() >= seat.GetConnection()
+	awayFor := int64(0)
+	if seat.GetAway() {
+		awayFor = s.roomTime - seat.GetAwaySinceUs()
+	}
+	if slices.Contains(s.entry.GetBanned(), seat.GetPlayer()) {
+		s.vacate(seat)
+		return
+	}
+	if claimed && !c.GetQuiet() {
+		if s.update(seat, c, false); c.GetNeededDelayUs() > 0 {
+			s.needs = append(s.needs, int64(c.GetNeededDelayUs()))
+		}
+		return
+	}
+	gone := claimed || seat.GetAway() || s.members.accountedFor(s.now, seat.GetSite())
+	leaving := !claimed && s.asked.leaving[string(seat.GetToken())]
 	switch {
-	case c.Claim != nil:
-		site, connection, away = c.site, c.GetConnection(), c.GetQuiet()
-	case a.members[site] != nil || r.now > a.graceUntil:
-		away = true
+	case s.sequencer.Waiting(seat.GetPlayer()):
+		// Their last inputs come before their going.
+		s.unsettled = true
+		s.takeReturning(seat)
+	case leaving:
+		s.vacate(seat)
+	case !gone:
+		// If this player turns out to be still there, a newcomer of theirs is a second app.
+		s.takeReturning(seat)
+	default:
+		if back, found := s.takeReturning(seat); found {
+			s.resume(seat, back)
+		} else if !claimed && awayFor > seatKeptFor {
+			s.vacate(seat)
+		} else {
+			if !claimed {
+				c = sitedClaim{&rpb.Claim{Connection: seat.GetConnection()}, seat.GetSite()}
+			}
+			// One entry cannot both change a seat and vacate it.
+			if changed := s.update(seat, c, true); awayFor > seatSafeFor && changed {
+				s.unsettled = true
+			} else if awayFor > seatSafeFor {
+				s.spare = append(s.spare, seat)
+			}
+		}
 	}
-	if moderation != pb.Moderation_MODERATION_UNSPECIFIED {
-		muted = moderation == pb.Moderation_MODERATION_MUTE
+}
+
+// takeReturning removes from the newcomers one who is of the same installation as a seat's player.
+func (s *seating) takeReturning(seat *rpb.Seat) (c sitedClaim, found bool) {
+	at := slices.IndexFunc(s.newcomers, func(c sitedClaim) bool {
+		return len(c.GetIdentity()) > 0 && bytes.Equal(c.GetIdentity(), seat.GetIdentity())
+	})
+	if at < 0 {
+		return c, false
 	}
-	if site == seat.GetSite() && connection == seat.GetConnection() && away == seat.GetAway() && muted == seat.GetMuted() {
+	c = s.newcomers[at]
+	s.newcomers = slices.Delete(s.newcomers, at, at+1)
+	return c, true
+}
+
+// update follows a seat's own connection, and reports whether that changed the seat.
+func (s *seating) update(seat *rpb.Seat, c sitedClaim, away bool) bool {
+	holding := away && (!seat.GetAway() || seat.GetHolding() && s.roomTime-seat.GetAwaySinceUs() < holdFor)
+	samePresence := away == seat.GetAway() && holding == seat.GetHolding()
+	if samePresence && c.site == seat.GetSite() && c.GetConnection() == seat.GetConnection() {
 		return false
 	}
 	changed := proto.CloneOf(seat)
-	changed.Site, changed.Connection, changed.Away, changed.Muted, changed.Sequence = site, connection, away, muted, 0
+	changed.Site, changed.Connection, changed.Away, changed.Holding, changed.Sequence = c.site, c.GetConnection(), away, holding, 0
 	if away != seat.GetAway() {
-		changed.AwaySinceUs = r.Time()
-		a.sequencer.Insert(seat.GetPlayer(), &pb.Input{Action: &pb.Input_Presence{Presence: &pb.Presence{Away: away}}})
+		changed.AwaySinceUs = s.roomTime
 	}
-	entry.Seats = append(entry.Seats, changed)
+	if !samePresence {
+		s.sequencer.Insert(seat.GetPlayer(), &pb.Input{Action: &pb.Input_Presence{Presence: &pb.Presence{Away: away, Holding: holding}}})
+	}
+	s.entry.Seats = append(s.entry.Seats, changed)
 	return true
 }
 
-func (r *Room) vacate(entry *rpb.Entry, seat *rpb.Seat) {
-	entry.Vacated = append(entry.Vacated, seat.GetPlayer())
-	r.arbiter.sequencer.Unseat(seat.GetPlayer())
-	r.arbiter.sequencer.Insert(seat.GetPlayer(), &pb.Input{Action: &pb.Input_Leave{Leave: new(pb.Leave)}})
+// resume gives a seat to a new run of its player's app, which holds nothing and records nothing.
+func (s *seating) resume(seat *rpb.Seat, c sitedClaim) {
+	s.sequencer.Insert(seat.GetPlayer(), &pb.Input{Action: &pb.Input_Presence{Presence: &pb.Presence{Away: true}}})
+	s.sequencer.Insert(seat.GetPlayer(), &pb.Input{Action: &pb.Input_Recording{Recording: new(pb.Recording)}})
+	s.sequencer.Insert(seat.GetPlayer(), &pb.Input{Action: &pb.Input_Consent{Consent: new(pb.Consent)}})
+	s.join(seat.GetPlayer(), c, seat.GetMuted())
 }
 
-// seatNewcomers makes room, if it must, by vacating the seats in away in turn.
-func (r *Room) seatNewcomers(entry *rpb.Entry, w wishes, away []*rpb.Seat) {
-	a, player := r.arbiter, r.roster.lastPlayer
-	free := int(r.Spec.GetSize()) - len(r.roster.seats) + len(entry.GetVacated())
-	var refused []string
-	for _, token := range w.newcomers {
-		c := w.claims[token]
-		for ; free <= 0 && len(away) > 0; free, away = free+1, away[1:] {
-			r.vacate(entry, away[0])
+func (s *seating) join(player uint32, c sitedClaim, muted bool) {
+	s.entry.Seats = append(s.entry.Seats, &rpb.Seat{
+		Player: player, Token: c.GetToken(), Identity: c.GetIdentity(), Connection: c.GetConnection(), Site: c.site,
+		Name: c.GetName(), Colour: c.GetColour(), Muted: muted,
+	})
+	s.sequencer.Insert(player, &pb.Input{Action: &pb.Input_Join{Join: &pb.Join{Name: c.GetName(), Colour: c.GetColour(), Site: c.site}}})
+}
+
+func (s *seating) vacate(seat *rpb.Seat) {
+	s.entry.Vacated = append(s.entry.Vacated, seat.GetPlayer())
+	s.sequencer.Unseat(seat.GetPlayer())
+	s.sequencer.Insert(seat.GetPlayer(), &pb.Input{Action: &pb.Input_Leave{Leave: new(pb.Leave)}})
+}
+
+// seatNewcomers makes room, if it must, by vacating the spare seats that have been empty longest.
+func (s *seating) seatNewcomers() {
+	slices.SortStableFunc(s.spare, func(a, b *rpb.Seat) int { return cmp.Compare(a.GetAwaySinceUs(), b.GetAwaySinceUs()) })
+	player, free := s.roster.lastPlayer, s.size-len(s.roster.seats)+len(s.entry.GetVacated())
+	for _, c := range s.newcomers {
+		for ; free <= 0 && len(s.spare) > 0; free, s.spare = free+1, s.spare[1:] {
+			s.vacate(s.spare[0])
 		}
-		if free <= 0 {
+		if free <= 0 && (!c.GetHost() || free <= -hostSeats) {
 			// A seat that is being given up is worth waiting a tick for.
-			if !a.unsettled {
-				a.members[c.site].full = append(a.members[c.site].full, c.GetToken())
-				refused = append(refused, c.site)
+			if !s.unsettled {
+				s.refuse(c.site, c.GetToken())
 			}
 			continue
 		}
 		free--
-		for player = player%math.MaxUint16 + 1; r.roster.seats[player] != nil; {
+		for player = player%math.MaxUint16 + 1; s.roster.seats[player] != nil; {
 			player = player%math.MaxUint16 + 1
 		}
-		entry.Seats = append(entry.Seats, &rpb.Seat{
-			Player: player, Token: c.GetToken(), Connection: c.GetConnection(), Site: c.site, Name: c.GetName(), Colour: c.GetColour(),
-		})
-		a.sequencer.Seat(player, 0)
-		a.sequencer.Insert(player, &pb.Input{Action: &pb.Input_Join{Join: &pb.Join{Name: c.GetName(), Colour: c.GetColour(), Site: c.site}}})
+		s.sequencer.Seat(player, 0)
+		s.join(player, c, !c.GetHost() && s.roster.access.isMuted(c))
 	}
-	for _, site := range slices.Compact(refused) {
-		r.answer(site, 0)
+}
+
+func (s *seating) refuse(site string, token []byte) {
+	m := s.members.bySite[site]
+	if m.full = append(m.full, token); !slices.Contains(s.refused, site) {
+		s.refused = append(s.refused, site)
+	}
+}
+
+func (s *seating) listVisitors() {
+	for _, v := range s.roster.visitors {
+		if _, claimed := s.asked.claims[string(v.GetToken())]; !claimed && !s.members.accountedFor(s.now, v.GetSite()) {
+			s.visitors = append(s.visitors, v)
+		}
+	}
+	// Those who are new have no id yet, and go last.
+	slices.SortStableFunc(s.visitors, func(a, b *rpb.Visitor) int {
+		return cmp.Compare(cmp.Or(a.GetId(), math.MaxUint32), cmp.Or(b.GetId(), math.MaxUint32))
+	})
+	var listed []*rpb.Visitor
+	id, waiting := max(s.roster.lastVisitor, math.MaxUint16), 0
+	for _, v := range s.visitors {
+		if v.GetWaiting() {
+			waiting++
+		}
+		switch {
+		case slices.Contains(s.entry.GetBanned(), v.GetId()) && v.GetId() != 0:
+			s.mayVisit = true
+		case v.GetId() != 0:
+			listed = append(listed, v)
+		case v.GetWaiting() && waiting > maxWaiting:
+			s.refuse(v.GetSite(), v.GetToken())
+		default:
+			id++
+			v.Id, listed = id, append(listed, v)
+		}
+	}
+	switch {
+	case slices.EqualFunc(listed, s.roster.visitors, func(a, b *rpb.Visitor) bool { return proto.Equal(a, b) }):
+	case s.mayVisit:
+		s.entry.Visitors = &rpb.Visitors{All: listed}
+	default:
+		s.unsettled = true
 	}
 }

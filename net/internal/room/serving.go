@@ -2,7 +2,6 @@ package room
 
 import (
 	"bytes"
-	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -42,47 +41,76 @@ type serving struct {
 // serveAll brings each client into line with the roster.
 func (r *Room) serveAll() {
 	r.unserved = false
-	var status *pb.RoomStatus
-	var path int64
+	if len(r.guests) == 0 {
+		return
+	}
+	statuses, path := map[bool]*pb.RoomStatus{false: r.status(false), true: r.status(true)}, r.pathToArbiter()
 	for _, g := range r.guests {
-		if status == nil {
-			status, path = r.status(), r.pathToArbiter()
-		}
 		if r.synced() {
-			r.checkSeat(g)
+			r.checkPlace(g)
 		}
 		if g.welcomed && !g.dropped {
-			r.sendStatus(g, status, path)
+			r.sendStatus(g, statuses[g.host], path)
 			r.sendSnapshot(g)
 		}
-		r.unserved = r.unserved || g.next == 0 && !g.dropped
+		r.unserved = r.unserved || g.next == 0 && !g.dropped && !g.waiting
 	}
 }
 
-func (r *Room) checkSeat(g *Guest) {
-	seat, connection := r.roster.byToken[string(g.token)], g.hello.GetConnection()
-	live := r.timeKnown() && !r.resting && r.stalled == "" && r.last.GetEpoch() == r.term.GetEpoch() && r.last.GetTick() >= r.sealed
-	switch {
-	case g.hello.GetObserver():
-		if live && !g.welcomed {
-			r.welcome(g, nil)
+// place is a seat, or an observer's entry among the visitors.
+type place interface {
+	GetSite() string
+	GetConnection() uint32
+}
+
+// checkPlace welcomes or closes a client as the roster says. Nobody hears the room who is not in the roster.
+func (r *Room) checkPlace(g *Guest) {
+	var seat *rpb.Seat
+	var held place
+	if g.hello.GetObserver() {
+		if v := r.roster.visitor(g.token); v != nil && v.GetObserver() && !v.GetWaiting() {
+			held = v
 		}
-	case seat == nil && r.roster.isBanned(g.token):
-		r.close(g, kicked)
-	case g.welcomed && seat.GetPlayer() != g.player:
+	} else if seat = r.roster.byToken[string(g.token)]; seat != nil {
+		held = seat
+	}
+	// A roster that is behind the arbiter's may neither welcome a client nor turn it away.
+	live := r.timeKnown() && !r.resting && r.stalled == "" && r.last.GetEpoch() == r.term.GetEpoch() && r.last.GetTick() >= r.sealed
+	switch connection := g.hello.GetConnection(); {
+	case held == nil && g.welcomed && r.roster.access.judge(g.claim(0)) == isBanned:
+		r.close(g, refusals[isBanned])
+	case g.welcomed && (held == nil || seat.GetPlayer() != g.player):
 		r.close(g, seatLost)
-	case seat.GetConnection() > connection:
+	case held != nil && held.GetConnection() > connection:
 		r.close(g, replaced)
-	case live && !g.welcomed && seat != nil && seat.GetSite() == r.Site && seat.GetConnection() == connection && !seat.GetAway():
+	case g.welcomed || !live:
+	case held == nil:
+		r.holdAtDoor(g)
+	case held.GetSite() == r.Site && held.GetConnection() == connection && !seat.GetAway():
 		r.welcome(g, seat)
 	}
 }
 
+// holdAtDoor refuses a client that has no place, or tells it to wait, if the host has said so.
+func (r *Room) holdAtDoor(g *Guest) {
+	verdict := r.roster.access.judge(g.claim(0))
+	if refusal := refusals[verdict]; refusal != nil {
+		r.close(g, refusal)
+	}
+	if g.waiting = verdict == mustWait; !g.waiting {
+		return
+	}
+	if g.waitedAt = r.now; g.hello.GetCanWait() && g.reminders.pass(r.now, waitingEvery) {
+		g.link.Apart(wire.Encode(&pb.ServerMessage{Waiting: true}), nil)
+		g.link.Flush()
+	}
+}
+
 func (r *Room) welcome(g *Guest, seat *rpb.Seat) {
-	g.welcomed, g.player, g.sequence, g.heardAt = true, seat.GetPlayer(), seat.GetSequence(), r.now
-	welcome := &pb.Welcome{Player: g.player, Site: r.Site, Sequence: g.sequence, Simulation: g.simulation, Host: g.host, Relays: r.otherRelays()}
+	g.welcomed, g.waiting, g.player, g.sequence, g.heardAt = true, false, seat.GetPlayer(), seat.GetSequence(), r.now
+	welcome := &pb.Welcome{Player: g.player, Site: r.Site, Sequence: g.sequence, Simulation: g.simulation, Host: g.host, Relays: r.otherRelays(), PlayerHosted: r.PlayerHosted}
 	g.link.Order(wire.Encode(&pb.ServerMessage{Welcome: welcome}))
-	r.sendStatus(g, r.status(), r.pathToArbiter())
+	r.sendStatus(g, r.status(g.host), r.pathToArbiter())
 	if g.simulation != pb.Simulation_SIMULATION_NONE {
 		sendParts(g, &pb.Part{Kind: pb.PartKind_PART_KIND_WORLD}, r.World)
 	}
@@ -165,19 +193,17 @@ func (r *Room) sendFrames(g *Guest) {
 	}
 }
 
-func (r *Room) status() *pb.RoomStatus {
+func (r *Room) status(host bool) *pb.RoomStatus {
 	status := &pb.RoomStatus{Model: r.model().Name, Arbiter: r.term.GetArbiter(), Stalled: r.stalled, Conditions: r.conditions()}
 	status.SetDelayUs, status.Pinned = r.setDelay()
 	// The last frame may be of the conditions before.
 	status.DelayUs = uint32(r.newDelay().Value())
 	if r.roster != nil {
-		for player, seat := range r.roster.seats {
-			if seat.GetMuted() {
-				status.Muted = append(status.Muted, player)
-			}
-		}
+		r.roster.describe(status, host)
 	}
-	slices.Sort(status.Muted)
+	if number := r.inviteNumber(); number > 0 {
+		status.Key = r.Keys.Key(number)
+	}
 	return status
 }
 

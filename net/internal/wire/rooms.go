@@ -42,7 +42,9 @@ type Room struct {
 	Taken      int      `json:"taken"`
 	Arbiter    string   `json:"arbiter,omitempty"`
 	Players    []Player `json:"players,omitempty"`
-	// Key is given for the caller's own room and for open ones. Players are listed with it.
+	// Observers listen without a seat. They have no colour, and may have no name.
+	Observers []Player `json:"observers,omitempty"`
+	// Key is given for the caller's own room and for open ones. Players and observers are listed with it.
 	Key string `json:"key,omitempty"`
 	// HostKey is given to the room's maker, and listed for the host of "main".
 	HostKey string `json:"host_key,omitempty"`

@@ -169,7 +169,7 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 	case input.GetLeave() != nil:
 		g.leave(p)
 	case input.GetPresence() != nil:
-		g.setAway(p, input.GetPresence().GetAway())
+		g.setPresence(p, input.GetPresence())
 	case input.GetRecording() != nil:
 		p.recording = input.GetRecording().GetOn()
 	case input.GetConsent() != nil:
@@ -178,7 +178,7 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 		g.emit(view.Event{Kind: view.Said, Player: id, Text: input.GetChat().GetText()})
 	case input.GetRumble() != nil:
 		g.emit(view.Event{Kind: view.Rumbled, Player: id, Position: p.position.View(), Side: view.Left, Amplitude: 1, Duration: rumbleLength})
-	case !p.away:
+	case !p.away || input.GetRelease() != nil:
 		g.act(p, input)
 	}
 }

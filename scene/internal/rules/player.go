@@ -138,9 +138,11 @@ func (g *Game) leave(p *player) {
 	g.emit(view.Event{Kind: view.Departed, Player: p.id, Text: p.name})
 }
 
-func (g *Game) setAway(p *player, away bool) {
-	if p.away = away; away {
+func (g *Game) setPresence(p *player, presence *pb.Presence) {
+	if p.away = presence.GetAway(); p.away {
 		p.walk, p.journey = vec.Vec{}, journey{}
+	}
+	if p.away && !presence.GetHolding() {
 		g.dropAll(p)
 		g.alight(p)
 	}

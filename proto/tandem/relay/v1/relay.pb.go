@@ -454,7 +454,7 @@ type Entry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Frame *v1.Frame              `protobuf:"bytes,1,opt,name=frame,proto3" json:"frame,omitempty"`
 	Seats []*Seat                `protobuf:"bytes,2,rep,name=seats,proto3" json:"seats,omitempty"`
-	// Players who left, and those of them who may not come back.
+	// Players who left, and players and visitors who were kicked.
 	Vacated []uint32 `protobuf:"varint,3,rep,packed,name=vacated,proto3" json:"vacated,omitempty"`
 	Banned  []uint32 `protobuf:"varint,4,rep,packed,name=banned,proto3" json:"banned,omitempty"`
 	// No frame follows until somebody joins.
@@ -669,6 +669,7 @@ type Visitor struct {
 	Site          string                 `protobuf:"bytes,5,opt,name=site,proto3" json:"site,omitempty"`
 	Observer      bool                   `protobuf:"varint,6,opt,name=observer,proto3" json:"observer,omitempty"`
 	Waiting       bool                   `protobuf:"varint,7,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	Connection    uint32                 `protobuf:"varint,8,opt,name=connection,proto3" json:"connection,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -750,6 +751,13 @@ func (x *Visitor) GetWaiting() bool {
 		return x.Waiting
 	}
 	return false
+}
+
+func (x *Visitor) GetConnection() uint32 {
+	if x != nil {
+		return x.Connection
+	}
+	return 0
 }
 
 type Seat struct {
@@ -891,7 +899,7 @@ func (x *Seat) GetHolding() bool {
 type Roster struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Seats []*Seat                `protobuf:"bytes,1,rep,name=seats,proto3" json:"seats,omitempty"`
-	// The tokens and identities of those who were kicked.
+	// For each who was kicked: their token, followed by their identity if they had one.
 	Banned      [][]byte       `protobuf:"bytes,2,rep,name=banned,proto3" json:"banned,omitempty"`
 	LastPlayer  uint32         `protobuf:"varint,3,opt,name=last_player,json=lastPlayer,proto3" json:"last_player,omitempty"`
 	Conditions  *v1.Conditions `protobuf:"bytes,4,opt,name=conditions,proto3" json:"conditions,omitempty"`
@@ -904,7 +912,7 @@ type Roster struct {
 	// The tokens or identities of those who may come in past the lock and the waiting
 	// room, and with an old invite: all who were inside when those began, or came in since.
 	Passes [][]byte `protobuf:"bytes,10,rep,name=passes,proto3" json:"passes,omitempty"`
-	// The identities and hashed names of those who are muted.
+	// The identities of those who are muted, or the hashed names of those who had none.
 	Muted [][]byte `protobuf:"bytes,11,rep,name=muted,proto3" json:"muted,omitempty"`
 	// The ids of the latest commands.
 	Commands      []uint64 `protobuf:"fixed64,12,rep,packed,name=commands,proto3" json:"commands,omitempty"`
@@ -2623,7 +2631,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x06action\x18\x02 \x01(\x0e2\x15.tandem.v1.ModerationR\x06action\x12\x0e\n" +
 	"\x02id\x18\x03 \x01(\x06R\x02id\"6\n" +
 	"\bVisitors\x12*\n" +
-	"\x03all\x18\x01 \x03(\v2\x18.tandem.relay.v1.VisitorR\x03all\"\xa9\x01\n" +
+	"\x03all\x18\x01 \x03(\v2\x18.tandem.relay.v1.VisitorR\x03all\"\xc9\x01\n" +
 	"\aVisitor\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1a\n" +
@@ -2631,7 +2639,10 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x04name\x18\x04 \x01(\tR\x04name\x12\x12\n" +
 	"\x04site\x18\x05 \x01(\tR\x04site\x12\x1a\n" +
 	"\bobserver\x18\x06 \x01(\bR\bobserver\x12\x18\n" +
-	"\awaiting\x18\a \x01(\bR\awaiting\"\xb4\x02\n" +
+	"\awaiting\x18\a \x01(\bR\awaiting\x12\x1e\n" +
+	"\n" +
+	"connection\x18\b \x01(\rR\n" +
+	"connection\"\xb4\x02\n" +
 	"\x04Seat\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1e\n" +
