@@ -75,7 +75,7 @@ func Parse(text string) (*Recording, error) {
 	if err := t.CheckWidths(); err != nil {
 		return nil, err
 	}
-	r := new(Recording)
+	r := &Recording{Rigs: make([]view.Rig, 0, t.Count)}
 	if r.Times, err = t.Times(clock); err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func parsePing(text string) (Trace, error) {
 			interval = time.Duration(took*1e6) / time.Duration(sent-1)
 		}
 	}
-	trace := Trace{Lost: sent - len(replies)}
+	trace := Trace{Lost: sent - len(replies), Samples: make(emulate.Trace, 0, len(replies))}
 	stamped := !slices.ContainsFunc(replies, func(r reply) bool { return r.stamp == 0 })
 	for i, r := range replies {
 		at := time.Duration(r.probe) * interval
@@ -78,7 +78,7 @@ func findSummaries(text string) (found [][]string) {
 func readReplies(text string) ([]reply, error) {
 	// reordering is how far sequence numbers can fall without having started again.
 	const reordering, sequenceWraps = 64, 1 << 16
-	var replies []reply
+	replies := make([]reply, 0, strings.Count(text, "\n")+1)
 	line, probe, base, highest, ended := 0, 0, 0, 0, false
 	for row := range strings.Lines(text) {
 		line++

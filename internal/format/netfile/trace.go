@@ -53,8 +53,7 @@ func ParseTrace(text string) (Trace, error) {
 	if err != nil {
 		return Trace{}, err
 	}
-	var trace Trace
-	i := -1
+	trace, i := Trace{Samples: make(emulate.Trace, 0, t.Count)}, -1
 	for row := range t.Rows() {
 		i++
 		if table.Missing(row.Cell(delay.Index)) {

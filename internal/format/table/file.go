@@ -17,6 +17,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// MaxLines is the most lines in a file: over an hour of samples at 1 kHz.
+const MaxLines = 4_000_000
+
 // MaxBytes is the size of the largest file: over an hour of motion at 90 Hz.
 const MaxBytes = 64 << 20
 
@@ -57,7 +60,7 @@ func Decode(data []byte) (string, error) {
 	// One character can be normalised into eighteen.
 	var decoded strings.Builder
 	decoded.Grow(len(data))
-	reader := transform.NewReader(bytes.NewReader(data), transform.Chain(unicode.BOMOverride(plain.NewDecoder()), norm.NFKC))
+	reader := norm.NFKC.Reader(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(plain.NewDecoder())))
 	if _, err := io.Copy(&decoded, io.LimitReader(reader, 2*MaxBytes+1)); err != nil {
 		return "", err
 	}
@@ -69,6 +72,8 @@ func Decode(data []byte) (string, error) {
 		return "", Errorf(1+strings.Count(text[:strings.IndexByte(text, 0)], "\n"), "this is not text; save the file as CSV in UTF-8")
 	case strings.TrimSpace(text) == "":
 		return "", Errorf(1, "the file is empty")
+	case strings.Count(text, "\n") > MaxLines:
+		return "", fmt.Errorf("the file has more than the limit of %d million lines", MaxLines/1_000_000)
 	}
 	return text, nil
 }

@@ -65,7 +65,7 @@ func (t *Table) Duration(row Row, column Column) (time.Duration, error) {
 
 // Times reads a column of times that never run backwards, counted from the first.
 func (t *Table) Times(column Column) ([]time.Duration, error) {
-	var times []time.Duration
+	times := make([]time.Duration, 0, t.Count)
 	var first time.Duration
 	var before Row
 	for row := range t.Rows() {

@@ -49,7 +49,9 @@ func (r Row) isUnits() bool {
 
 // Table is a header and the rows under it. It keeps only their text, which is several times smaller than their cells.
 type Table struct {
-	Header    Row
+	Header Row
+	// Count is the number of rows.
+	Count     int
 	text      string
 	separator rune
 	// heading is the header's cells as they were read, and first the line of the first row.
@@ -120,7 +122,7 @@ func Parse(text string, scorer Scorer, wanted string) (*Table, error) {
 		case t.first == 0 && t.units.Line == 0 && row.isUnits():
 			t.units = row
 		default:
-			t.first = cmp.Or(t.first, row.Line)
+			t.first, t.Count = cmp.Or(t.first, row.Line), t.Count+1
 			marks.see(row)
 			if n := len(t.widths); n == 0 || len(row.Cells) > t.widths[n-1][1] {
 				t.widths = append(t.widths, [2]int{row.Line, len(row.Cells)})

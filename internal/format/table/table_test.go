@@ -162,3 +162,12 @@ func TestAHugeRunOfNothingIsRefusedWithoutBeingHeld(t *testing.T) {
 		}
 	}
 }
+
+func TestTooManyLinesAreRefusedAndLongTextIsNormalisedWhole(t *testing.T) {
+	if _, err := Decode([]byte(strings.Repeat("1\n", MaxLines+1))); err == nil || !strings.Contains(err.Error(), "4 million lines") {
+		t.Errorf("got %v", err)
+	}
+	if text, err := Decode([]byte(strings.Repeat("\ufdfa", 10_000))); err != nil || len(text) != 33*10_000 {
+		t.Errorf("got %d bytes and %v", len(text), err)
+	}
+}
