@@ -9,6 +9,8 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +31,7 @@ func newRelayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "relay --site NAME --listen ADDR --data DIR",
 		Short: "Run one relay, with a room named main",
-		Long:  "Runs one relay, and prints its site and invite, then \"ready\".\nOn SIGTERM it hands over or saves its rooms, and sends its players to other relays.",
+		Long:  "Runs one relay, and prints its site and invite. It prints \"ready\" once players can play and rooms are saved.\nOn SIGTERM it hands over or saves its rooms, and sends its players to other relays.",
 		Example: `  tandem relay --site home --listen 0.0.0.0:7650 --data ./relay
   tandem relay --site NYC --listen 0.0.0.0:7650 --data /var/lib/tandem --secret-file secret \
     --cluster 0.0.0.0:7651 --peer dfw.example.com:7651 --peer sjc.example.com:7651`,
@@ -56,6 +58,8 @@ func newRelayCommand() *cobra.Command {
 	flags.StringSliceVar(&f.Peers, "peer", nil, "another relay's cluster address; repeat it for each")
 	flags.StringVar(&f.secretFile, "secret-file", "", "file that holds the cluster's shared secret")
 	flags.StringVar(&f.NATS, "nats", "", "URL of an existing NATS cluster with JetStream, in place of --cluster")
+	flags.StringVar(&f.NATSCredentials, "nats-creds", "", ".creds file with which to log in to --nats")
+	flags.StringVar(&f.NATSCA, "nats-ca", "", "PEM file of the authority that signed the certificates of --nats")
 	flags.StringVar(&f.certFile, "tls-cert", "", "PEM certificate chain; without one, invites pin a self-signed certificate")
 	flags.StringVar(&f.keyFile, "tls-key", "", "PEM key of --tls-cert")
 	flags.BoolVar(&f.TLS, "tls", false, "ask for TLS on loopback too")
@@ -117,15 +121,13 @@ func readSecret(path string) ([]byte, error) {
 }
 
 func (f *relayFlags) run(ctx context.Context, out io.Writer) error {
+	// A Go program that crashes exits with 2, which a service manager takes for bad usage and does not restart. This makes it abort.
+	debug.SetTraceback("crash")
 	r, err := relay.Start(ctx, f.Config)
 	if errors.Is(err, relay.ErrConfig) {
 		return usageError{err}
 	} else if err != nil {
 		return err
-	}
-	// A cluster's relays may be started one by one, so none waits for the others.
-	if f.Cluster == "" && f.NATS == "" && r.Ready(ctx) != nil {
-		return r.Close()
 	}
 	invite := r.Invite()
 	if f.hostInvite {
@@ -134,7 +136,25 @@ func (f *relayFlags) run(ctx context.Context, out io.Writer) error {
 	if r.Reach() == relay.ThisNetwork {
 		f.Logger.Info("the invite works on this network only; for others, forward the TCP port here and give the public address with --advertise", "listen", r.Address())
 	}
-	fmt.Fprintf(out, "%s %s\nready\n", f.Site, invite)
+	fmt.Fprintln(out, f.Site, invite)
+	if awaitHealth(ctx, r, f.Logger) {
+		fmt.Fprintln(out, "ready")
+	}
 	<-ctx.Done()
 	return r.Close()
+}
+
+// awaitHealth waits until the relay is healthy or ctx is done, and meanwhile says what it is waiting for.
+func awaitHealth(ctx context.Context, r *relay.Relay, logger *slog.Logger) bool {
+	explain := time.Tick(10 * time.Second)
+	for err := r.Health(); err != nil; err = r.Health() {
+		select {
+		case <-time.After(20 * time.Millisecond):
+		case <-explain:
+			logger.Warn("not ready yet", "why", err)
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
 }

@@ -121,7 +121,9 @@ func (w web) do(ctx context.Context, method, address, path string, body []byte) 
 	if err != nil {
 		return 0, nil, err
 	}
-	if path == wire.RoomsPath {
+	if path == wire.HealthPath {
+		request.Header.Set(wire.PlayHeader, "1")
+	} else {
 		request.Header.Set(wire.RoomHeader, url.QueryEscape(w.invite.Room))
 		request.Header.Set(wire.KeyHeader, url.QueryEscape(w.invite.Key))
 		request.Header.Set(wire.HostKeyHeader, url.QueryEscape(w.invite.HostKey))

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -83,6 +84,9 @@ type Config struct {
 	Peers   []string
 	// NATS is the URL of an existing NATS cluster with JetStream, in place of Cluster and Peers.
 	NATS string
+	// NATSCredentials names a .creds file with which to log in there, and NATSCA a PEM file of the
+	// authorities that vouch for its servers. Both are optional, and are read again at each reconnection.
+	NATSCredentials, NATSCA string
 	// Secret is shared by a cluster's relays. It is at least 16 bytes, and is required off loopback.
 	Secret []byte
 
@@ -129,6 +133,8 @@ func (c *Config) check() error {
 		return fmt.Errorf("the cluster's secret has %d bytes and needs at least %d; make one with: openssl rand -hex 32", len(c.Secret), minSecret)
 	case c.NATS != "":
 		return c.checkNATS()
+	case c.NATSCredentials != "" || c.NATSCA != "":
+		return errors.New("credentials and a CA for NATS need the URL of an existing NATS cluster")
 	case c.Cluster != "" || len(c.Peers) > 0:
 		return c.checkCluster()
 	}
@@ -161,6 +167,11 @@ func (c *Config) checkCluster() error {
 func (c *Config) checkNATS() error {
 	if c.Cluster != "" || len(c.Peers) > 0 {
 		return errors.New("a relay uses either an existing NATS cluster or its own peers, and not both")
+	}
+	for _, file := range []string{c.NATSCredentials, c.NATSCA} {
+		if _, err := os.Stat(file); file != "" && err != nil {
+			return fmt.Errorf("a file for NATS: %w", err)
+		}
 	}
 	for text := range strings.SplitSeq(c.NATS, ",") {
 		// The URL may hold a password, so it is never repeated.

@@ -94,22 +94,6 @@ func (r *Relay) serveRoom(w http.ResponseWriter, request *http.Request) {
 	r.config.Logger.Info("connection closed", "from", request.RemoteAddr, "reason", why.Reason, "why", why.Sentence)
 }
 
-// serveHealth answers 200 while players who come here can play.
-func (r *Relay) serveHealth(w http.ResponseWriter, _ *http.Request) {
-	switch main, known := r.node.Main(), r.node.Map(); {
-	case r.node.Draining():
-		http.Error(w, "draining", http.StatusServiceUnavailable)
-	case !main.Ready:
-		http.Error(w, "starting: "+main.Stalled, http.StatusServiceUnavailable)
-	case main.Stalled != "":
-		http.Error(w, "stalled: "+main.Stalled, http.StatusServiceUnavailable)
-	case known.Size >= 3 && known.Alive() < known.Majority():
-		http.Error(w, "cut off from a majority of the relays", http.StatusServiceUnavailable)
-	default:
-		_, _ = w.Write([]byte("ok\n"))
-	}
-}
-
 func reply[T wire.Directory | wire.Room | wire.Refusal](w http.ResponseWriter, status int, body *T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")

@@ -47,6 +47,7 @@ type Relay struct {
 	door     edge.Door
 	metrics  *metrics
 	uploads  *semaphore.Weighted
+	disk     diskProbe
 	release  func()
 
 	// ctx ends the sessions that are in no room when the relay closes.
@@ -109,7 +110,7 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 	peers, emulation := c.otherPeers(), overlay.EmulationFrom(ctx)
 	if c.Cluster != "" || c.NATS != "" {
 		o := overlay.Config{
-			Site: c.Site, Cluster: c.Cluster, Peers: peers, URL: c.NATS, Data: c.Data,
+			Site: c.Site, Cluster: c.Cluster, Peers: peers, URL: c.NATS, Credentials: c.NATSCredentials, CA: c.NATSCA, Data: c.Data,
 			RouteAdvertise: emulation.RouteAdvertise, Counts: &r.counts, Logger: c.Logger,
 		}
 		if len(c.Secret) > 0 {

@@ -82,7 +82,7 @@ type process struct {
 	site, address string
 	// prefix is a command through which to run it.
 	prefix, args []string
-	log          string
+	data, log    string
 
 	cmd     *exec.Cmd
 	invites chan string
@@ -91,8 +91,8 @@ type process struct {
 
 func newProcess(t testing.TB, site, address string, args ...string) *process {
 	folder := t.TempDir()
-	p := &process{t: t, site: site, address: address, log: filepath.Join(folder, "log")}
-	p.args = append([]string{binary, "relay", "--site", site, "--listen", address, "--data", filepath.Join(folder, "data")}, args...)
+	p := &process{t: t, site: site, address: address, data: filepath.Join(folder, "data"), log: filepath.Join(folder, "log")}
+	p.args = append([]string{binary, "relay", "--site", site, "--listen", address, "--data", p.data}, args...)
 	t.Cleanup(func() {
 		p.end(syscall.SIGKILL)
 		if log, _ := os.ReadFile(p.log); t.Failed() {
@@ -138,9 +138,20 @@ func (p *process) ready() {
 	if p.invite == "" {
 		p.t.Fatal(p.site, "never said that it was ready")
 	}
-	await(p.t, p.site+" to be healthy", func() bool {
-		_, status := p.get("/healthz")
-		return status == http.StatusOK
+	p.reports("ok\n")
+}
+
+// reports waits until /healthz says this, with the status that goes with it.
+func (p *process) reports(text string) {
+	p.t.Helper()
+	var last string
+	await(p.t, fmt.Sprintf("%s to report %q", p.site, text), func() bool {
+		body, status := p.get("/healthz")
+		if body != last {
+			p.t.Logf("%s: %d %s", p.site, status, strings.TrimSpace(body))
+		}
+		last = body
+		return strings.Contains(body, text) && (status == http.StatusOK) == (text == "ok\n")
 	})
 }
 
@@ -189,6 +200,12 @@ type cluster []*process
 
 // startCluster runs relays with NATS embedded.
 func startCluster(t testing.TB, size int) cluster {
+	c := newCluster(t, size)
+	c.start()
+	return c
+}
+
+func newCluster(t testing.TB, size int) cluster {
 	addresses := freeAddresses(t, 2*size)
 	var c cluster
 	for i := range size {
@@ -198,7 +215,6 @@ func startCluster(t testing.TB, size int) cluster {
 		}
 		c = append(c, newProcess(t, fmt.Sprint("site", i+1), addresses[i], args...))
 	}
-	c.start()
 	return c
 }
 

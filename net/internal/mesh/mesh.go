@@ -39,6 +39,9 @@ type peer struct {
 	beacon  *rpb.Beacon
 	heardAt int64
 	trips   []int64
+	// metAt is when it was first heard. successor means that it has taken a silent relay's place.
+	metAt     int64
+	successor bool
 }
 
 // New returns a Mesh for the relay self, in a cluster of at least size relays.
@@ -84,9 +87,12 @@ func (m *Mesh) Receive(now int64, from string, beacon *rpb.Beacon) {
 	if from == m.self.Name || p == nil && len(m.peers) >= maxSites {
 		return
 	}
-	if p == nil || p.beacon.GetRun() != beacon.GetRun() || now-p.heardAt > aliveFor {
-		p = new(peer)
-		m.peers[from], m.quick = p, quickBeacons
+	if p == nil {
+		p = &peer{metAt: now}
+		m.peers[from] = p
+	}
+	if p.beacon == nil || p.beacon.GetRun() != beacon.GetRun() || !p.alive(now) {
+		p.trips, m.quick = nil, quickBeacons
 	}
 	p.beacon, p.heardAt = beacon, now
 	for _, echo := range beacon.GetEchoes() {
@@ -104,15 +110,30 @@ func (p *peer) path() int64 {
 	return max(1, slices.Min(p.trips)/2)
 }
 
+func (p *peer) alive(now int64) bool { return now-p.heardAt <= aliveFor }
+
+// forget drops a silent relay after forgetAfter, or as soon as a newcomer has taken its place.
 func (m *Mesh) forget(now int64) {
-	alive := 1
-	for _, p := range m.peers {
-		if now-p.heardAt <= aliveFor {
-			alive++
+	var alive, silent []string
+	for _, name := range slices.Sorted(maps.Keys(m.peers)) {
+		if m.peers[name].alive(now) {
+			alive = append(alive, name)
+		} else {
+			silent = append(silent, name)
 		}
 	}
-	if alive > m.size()/2 {
-		maps.DeleteFunc(m.peers, func(_ string, p *peer) bool { return now-p.heardAt > forgetAfter })
+	if len(alive)+1 <= m.size()/2 {
+		return
+	}
+	for _, name := range silent {
+		heardAt := m.peers[name].heardAt
+		newcomer := slices.IndexFunc(alive, func(other string) bool { return m.peers[other].metAt > heardAt && !m.peers[other].successor })
+		if newcomer >= 0 && m.size() > m.leastSize {
+			m.peers[alive[newcomer]].successor = true
+			delete(m.peers, name)
+		} else if now-heardAt > forgetAfter {
+			delete(m.peers, name)
+		}
 	}
 }
 
@@ -126,7 +147,7 @@ func (m *Mesh) Map(now int64) *Map {
 	for name, p := range m.peers {
 		self.Paths[name] = p.path()
 		site := Site{
-			Name: name, Addresses: p.beacon.GetAddresses(), Alive: now-p.heardAt <= aliveFor, Draining: p.beacon.GetDraining(),
+			Name: name, Addresses: p.beacon.GetAddresses(), Alive: p.alive(now), Draining: p.beacon.GetDraining(),
 			Key: p.beacon.GetKey(), HostKey: p.beacon.GetHostKey(), Paths: map[string]int64{},
 		}
 		for _, echo := range p.beacon.GetEchoes() {

@@ -33,3 +33,30 @@ func TestOnlyAMajorityForgetsARelay(t *testing.T) {
 		}
 	}
 }
+
+func TestANewcomerTakesThePlaceOfOneSilentRelay(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after []string
+		least, want   int
+	}{
+		"one replaced":            {[]string{"b", "c"}, []string{"b", "d"}, 3, 3},
+		"one replaced, on --nats": {[]string{"b", "c"}, []string{"b", "d"}, 1, 3},
+		"one down":                {[]string{"b", "c", "d"}, []string{"b", "c"}, 1, 4},
+		"two down, one replaced":  {[]string{"b", "c", "d", "e"}, []string{"b", "c", "f"}, 1, 5},
+		"in a minority":           {[]string{"b", "c"}, []string{"d"}, 3, 4},
+	} {
+		m, beacon := New(Site{Name: "a"}, 1, c.least), New(Site{}, 2, 1).Beacon(0)
+		for _, site := range c.before {
+			m.Receive(0, site, beacon)
+		}
+		for now := int64(1); now < 10*aliveFor; now += slowBeacon {
+			for _, site := range c.after {
+				m.Receive(now, site, beacon)
+			}
+			m.Beacon(now)
+		}
+		if size := m.Map(10 * aliveFor).Size; size != c.want {
+			t.Errorf("%s: the size is %d, and should be %d", name, size, c.want)
+		}
+	}
+}

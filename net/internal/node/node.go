@@ -130,7 +130,12 @@ func (n *Node) Map() *mesh.Map { return n.known.Load() }
 
 func (n *Node) standing() overlay.Standing {
 	known := n.Map()
-	s := overlay.Standing{Size: known.Size, Alive: known.Alive()}
+	s := overlay.Standing{Size: known.Size}
+	for _, site := range known.Sites {
+		if site.Alive {
+			s.Alive = append(s.Alive, site.Name)
+		}
+	}
 	for _, r := range n.rooms.Load().byID {
 		s.Busy = s.Busy || r.sealing.Load()
 	}

@@ -1,9 +1,11 @@
 package overlay
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -19,24 +21,27 @@ const (
 	valueStream  = "KV_" + bucket
 	objectStream = "OBJ_" + bucket
 
-	openWithin = 2 * time.Second
-	openEvery  = 200 * time.Millisecond
-	// gatherFor is how long a new cluster waits for all its relays, before a majority makes the store.
-	gatherFor = 2 * time.Second
-	tendEvery = time.Second
-	// stepDownEvery keeps a leader from going round and round when every relay is busy.
-	stepDownEvery = 15 * time.Second
+	requestWithin = 2 * time.Second
+	// The store is checked every checkEvery, or every retryEvery while something is wrong.
+	checkEvery = 2 * time.Second
+	retryEvery = 250 * time.Millisecond
+	// gatherFor is how long a new cluster waits for all its relays, before a majority goes ahead.
+	gatherFor = 3 * time.Second
 )
 
 var errNotOpen = errors.New("the store is not open yet")
 
 // Standing is what the store needs to know of its relay and cluster.
 type Standing struct {
-	// Size and Alive count relays.
-	Size, Alive int
+	// Size counts the cluster's relays, and Alive names those that answer, this one included.
+	Size  int
+	Alive []string
 	// Busy means that this relay is sealing frames.
 	Busy bool
 }
+
+func (s Standing) complete() bool { return len(s.Alive) == s.Size }
+func (s Standing) majority() int  { return s.Size/2 + 1 }
 
 // JetStream is a store.Backend in a key-value bucket and an object store.
 type JetStream struct {
@@ -57,16 +62,13 @@ func (o *Overlay) JetStream(standing func() Standing) (*JetStream, error) {
 		return nil, err
 	}
 	j := &JetStream{overlay: o, js: js}
-	o.running.Go(func() {
-		j.open(o.ctx, standing)
-		if o.server != nil {
-			j.tend(o.ctx, standing)
-		}
-	})
+	o.unfit.Store(&errNotOpen)
+	o.running.Go(func() { j.watch(o.ctx, standing) })
 	return j, nil
 }
 
-// replicas is enough to outlive as many relays as a majority does, up to two.
+// replicas returns how many copies of the store a cluster keeps: enough to
+// outlive as many relays as a majority does, up to two.
 func replicas(relays int) int {
 	if relays == 4 {
 		return 3
@@ -74,39 +76,69 @@ func replicas(relays int) int {
 	return min(relays, 5)
 }
 
-func (j *JetStream) open(ctx context.Context, standing func() Standing) {
-	began, warned := time.Now(), false
-	for pause(ctx, openEvery) {
+// watch opens the store, and then keeps checking and repairing it.
+func (j *JetStream) watch(ctx context.Context, standing func() Standing) {
+	o := j.overlay
+	upkeep := upkeep{embedded: o.embedded, js: j.js}
+	majoritySince := time.Now()
+	for wait := retryEvery; pause(ctx, wait); {
 		s := standing()
-		copies := replicas(s.Size)
-		switch {
-		case j.overlay.server == nil:
-			copies = 3
-		case s.Alive <= s.Size/2:
-			began = time.Now()
-			continue
-		case time.Since(began) > gatherFor:
-			copies = replicas(s.Alive)
+		if len(s.Alive) < s.majority() {
+			majoritySince = time.Now()
 		}
-		err := j.tryOpen(ctx, copies)
-		if err != nil && j.overlay.server == nil && isAPIError(err, server.JSStreamReplicasNotSupportedErr, server.JSClusterNoPeersErrF) {
-			err = j.tryOpen(ctx, 1)
+		gathered := s.complete() || time.Since(majoritySince) > gatherFor
+		streams, err := j.inspect(ctx, s, gathered)
+		if o.embedded != nil && ctx.Err() == nil {
+			err = cmp.Or(upkeep.repair(ctx, s, gathered, streams), err, o.embedded.checkCopy(s, streams))
 		}
-		if err == nil {
-			return
-		}
-		if time.Since(began) > 15*time.Second && !warned && ctx.Err() == nil {
-			warned = true
-			j.overlay.config.Logger.Warn("cannot open the store yet; JetStream must be on, with a majority of its servers", "error", err)
+		if wait = checkEvery; err == nil {
+			o.unfit.Store(nil)
+		} else {
+			wait = retryEvery
+			o.unfit.Store(&err)
 		}
 	}
 }
 
-func (j *JetStream) tryOpen(ctx context.Context, copies int) error {
-	ctx, cancel := context.WithTimeout(ctx, openWithin)
+// inspect opens the store if need be, and returns what the leaders of its two streams say of them.
+func (j *JetStream) inspect(ctx context.Context, s Standing, gathered bool) (streams []*jetstream.StreamInfo, err error) {
+	if j.buckets.Load() == nil {
+		switch {
+		case j.overlay.embedded == nil:
+			if err = j.open(ctx, 3); isAPIError(err, server.JSStreamReplicasNotSupportedErr, server.JSClusterNoPeersErrF) {
+				err = j.open(ctx, 1)
+			}
+		case gathered:
+			err = j.open(ctx, replicas(len(s.Alive)))
+		default:
+			return nil, errNotOpen
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot open the store, which needs JetStream on a majority of its servers: %w", err)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestWithin)
+	defer cancel()
+	for _, name := range []string{valueStream, objectStream} {
+		stream, err := j.js.Stream(ctx, name)
+		if err != nil {
+			return nil, fmt.Errorf("the store does not answer: %w", err)
+		}
+		info := stream.CachedInfo()
+		if info.Cluster != nil && info.Cluster.Leader == "" {
+			return nil, errors.New("the store is electing a leader")
+		}
+		streams = append(streams, info)
+	}
+	return streams, nil
+}
+
+// open finds the buckets, or makes them with so many copies.
+func (j *JetStream) open(ctx context.Context, copies int) error {
+	ctx, cancel := context.WithTimeout(ctx, requestWithin)
 	defer cancel()
 	storage := jetstream.FileStorage
-	if j.overlay.temporary != "" {
+	if j.overlay.embedded != nil && j.overlay.config.Data == "" {
 		storage = jetstream.MemoryStorage
 	}
 	values, err := j.js.KeyValue(ctx, bucket)
@@ -116,56 +148,28 @@ func (j *JetStream) tryOpen(ctx context.Context, copies int) error {
 	if err != nil {
 		return err
 	}
-	objects, err := j.js.ObjectStore(ctx, bucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		objects, err = j.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: bucket, Replicas: copies, Storage: storage})
+	stream, err := j.js.Stream(ctx, objectStream)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		if _, err = j.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: bucket, Replicas: copies, Storage: storage}); err == nil {
+			stream, err = j.js.Stream(ctx, objectStream)
+		}
 	}
+	if err != nil {
+		return err
+	}
+	// Objects are read from the leader alone. A replica that is behind could say that a room
+	// was never saved, and the room would start afresh. Values are safe by their revisions.
+	if config := stream.CachedInfo().Config; config.AllowDirect {
+		config.AllowDirect = false
+		if _, err := j.js.UpdateStream(ctx, config); err != nil {
+			return err
+		}
+	}
+	objects, err := j.js.ObjectStore(ctx, bucket)
 	if err == nil {
 		j.buckets.Store(&buckets{values, objects})
 	}
 	return err
-}
-
-// tend does a leader's chores. It adds replicas as relays arrive, and keeps the
-// bucket's leader off a busy arbiter, so that one crash does not take both.
-func (j *JetStream) tend(ctx context.Context, standing func() Standing) {
-	var steppedDown time.Time
-	copies := map[string]int{}
-	for nats := j.overlay.server; pause(ctx, tendEvery); {
-		s := standing()
-		for _, stream := range []string{valueStream, objectStream} {
-			if copies[stream] < replicas(s.Size) && s.Alive >= replicas(s.Size) && nats.JetStreamIsStreamLeader(server.DEFAULT_GLOBAL_ACCOUNT, stream) {
-				copies[stream] = j.replicate(ctx, stream, replicas(s.Size))
-			}
-		}
-		if s.Busy && s.Alive >= 3 && time.Since(steppedDown) > stepDownEvery && j.overlay.LeadsStore() {
-			steppedDown = time.Now()
-			_ = nats.JetStreamStepdownStream(server.DEFAULT_GLOBAL_ACCOUNT, valueStream)
-		}
-	}
-}
-
-// LeadsStore says whether the embedded server leads the key-value bucket.
-func (o *Overlay) LeadsStore() bool {
-	return o.server != nil && o.server.JetStreamIsStreamLeader(server.DEFAULT_GLOBAL_ACCOUNT, valueStream)
-}
-
-// replicate returns how many replicas the stream now has, or 0 after an error.
-func (j *JetStream) replicate(ctx context.Context, name string, copies int) int {
-	ctx, cancel := context.WithTimeout(ctx, openWithin)
-	defer cancel()
-	stream, err := j.js.Stream(ctx, name)
-	if err != nil {
-		return 0
-	}
-	config := stream.CachedInfo().Config
-	if config.Replicas < copies {
-		config.Replicas = copies
-		if _, err := j.js.UpdateStream(ctx, config); err != nil {
-			return 0
-		}
-	}
-	return config.Replicas
 }
 
 func pause(ctx context.Context, d time.Duration) bool {

@@ -1,19 +1,18 @@
 package overlay
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"encoding/hex"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
+	"net"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/proto"
 
@@ -36,6 +35,8 @@ type Config struct {
 	Cluster string
 	Peers   []string
 	URL     string
+	// Credentials and CA name the files, if any, with which to log in at URL and to trust it.
+	Credentials, CA string
 	// TLS, unless nil, is for both ends of the embedded server's routes.
 	TLS *tls.Config
 	// Data is the relay's folder. If it is empty, the store is kept in memory.
@@ -48,12 +49,13 @@ type Config struct {
 
 // Overlay carries envelopes between relays, in order or not at all.
 type Overlay struct {
-	config    Config
-	server    *server.Server
-	conn      *nats.Conn
-	temporary string
-	inbox     chan *nats.Msg
-	bulk      bulk
+	config Config
+	// embedded is nil on an existing NATS cluster.
+	embedded *embedded
+	conn     *nats.Conn
+	inbox    chan *nats.Msg
+	bulk     bulk
+	health
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -73,29 +75,28 @@ func Open(config Config) (*Overlay, error) {
 }
 
 func (o *Overlay) connect() (err error) {
+	lost := func(_ *nats.Conn, err error) { o.lost.Store(new(cmp.Or(err, nats.ErrDisconnected))) }
 	options := []nats.Option{
 		nats.Name("tandem " + o.config.Site), nats.NoEcho(), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
 		nats.PingInterval(2 * time.Second), nats.FlusherTimeout(2 * time.Second),
 		// What could not be sent in time is of no use later.
 		nats.ReconnectBufSize(-1),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			o.config.Counts.Drop(tally.Overlay, 1)
-			o.config.Logger.Warn("overlay", "error", err)
-		}),
+		// By default the client gives up for good when its password has been refused twice.
+		nats.IgnoreAuthErrorAbort(),
+		nats.DisconnectErrHandler(lost), nats.ReconnectErrHandler(lost), nats.ReconnectHandler(func(*nats.Conn) { o.lost.Store(nil) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { o.noteError(err) }),
+	}
+	if o.config.Credentials != "" {
+		options = append(options, nats.UserCredentials(o.config.Credentials))
+	}
+	if o.config.CA != "" {
+		options = append(options, nats.RootCAs(o.config.CA))
 	}
 	if o.config.URL == "" {
-		dir := filepath.Join(o.config.Data, "nats")
-		if o.config.Data == "" {
-			if o.temporary, err = os.MkdirTemp("", "tandem-relay-"); err != nil {
-				return err
-			}
-			dir = o.temporary
+		if o.embedded, err = startEmbedded(o.config); err != nil {
+			return err
 		}
-		password := rand.Text()
-		if o.server, err = startServer(o.config, dir, password); err != nil {
-			return fmt.Errorf("cannot listen for other relays on %s: %w", o.config.Cluster, err)
-		}
-		options = append(options, nats.InProcessServer(o.server), nats.Token(password), nats.PingInterval(time.Minute))
+		options = append(options, nats.InProcessServer(o.embedded), nats.UserInfo("relay", o.embedded.password), nats.PingInterval(time.Minute))
 	}
 	if o.conn, err = nats.Connect(o.config.URL, options...); err != nil {
 		return fmt.Errorf("cannot reach the NATS cluster: %w", err)
@@ -110,10 +111,10 @@ func (o *Overlay) connect() (err error) {
 
 // Address returns where the embedded server listens for routes, or "".
 func (o *Overlay) Address() string {
-	if o.server == nil || o.server.ClusterAddr() == nil {
+	if o.embedded == nil {
 		return ""
 	}
-	return o.server.ClusterAddr().String()
+	return net.JoinHostPort(cmp.Or(o.embedded.host, "::"), strconv.Itoa(o.embedded.port))
 }
 
 // token makes a site's name fit for a subject, or for the name of a server.
@@ -192,11 +193,7 @@ func (o *Overlay) Close() {
 	if o.conn != nil {
 		o.conn.Close()
 	}
-	if o.server != nil {
-		o.server.Shutdown()
-		o.server.WaitForShutdown()
-	}
-	if o.temporary != "" {
-		_ = os.RemoveAll(o.temporary)
+	if o.embedded != nil {
+		o.embedded.close()
 	}
 }

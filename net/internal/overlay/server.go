@@ -1,12 +1,17 @@
 package overlay
 
 import (
+	"crypto/rand"
+	"crypto/subtle"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -14,69 +19,133 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// startServer runs an embedded NATS server, whose one client shows password.
-func startServer(config Config, dir, password string) (*server.Server, error) {
-	host, portText, err := net.SplitHostPort(config.Cluster)
-	if err != nil {
-		return nil, err
-	}
-	port, err := strconv.Atoi(portText)
-	if err != nil {
-		return nil, err
-	}
+const (
+	// account holds the relays' subjects and streams. systemUser logs in to NATS's own account instead.
+	account    = server.DEFAULT_GLOBAL_ACCOUNT
+	systemUser = "system"
+
+	startWithin = 10 * time.Second
+)
+
+// embedded is the NATS server inside a relay. It can be restarted, and its clients then reconnect.
+type embedded struct {
+	config   Config
+	folder   string
+	host     string
+	port     int
+	routes   []*url.URL
+	password string
+	running  atomic.Pointer[server.Server]
+}
+
+func startEmbedded(config Config) (*embedded, error) {
 	// NATS would report a port that is in use only in its log.
 	probe, err := net.Listen("tcp", config.Cluster)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot listen for other relays on %s: %w", config.Cluster, err)
 	}
 	_ = probe.Close()
+	e := &embedded{config: config, folder: filepath.Join(config.Data, "nats"), port: server.RANDOM_PORT, password: rand.Text()}
+	host, port, _ := net.SplitHostPort(config.Cluster)
+	e.host = host
+	addresses := slices.Clone(config.Peers)
+	if number, _ := strconv.Atoi(port); number != 0 {
+		// JetStream takes the number of routes for the size of a new cluster, so this relay needs one too. NATS never dials it.
+		if host == "" || net.ParseIP(host).IsUnspecified() {
+			host = "127.0.0.1"
+		}
+		e.port, addresses = number, append(addresses, net.JoinHostPort(host, port))
+	}
+	for _, address := range addresses {
+		e.routes = append(e.routes, &url.URL{Scheme: "nats-route", Host: address})
+	}
+	if config.Data == "" {
+		if e.folder, err = os.MkdirTemp("", "tandem-relay-"); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.start(e.routes); err != nil {
+		e.close()
+		return nil, fmt.Errorf("cannot start the cluster's store: %w", err)
+	}
+	// A restart keeps the port that the other relays know.
+	e.port = e.server().ClusterAddr().Port
+	return e, nil
+}
+
+func (e *embedded) server() *server.Server { return e.running.Load() }
+
+// start stops the server, if one is running, and runs another.
+func (e *embedded) start(routes []*url.URL) error {
+	e.stop()
 	options := &server.Options{
-		ServerName: token(config.Site), NoSigs: true, JetStream: true, StoreDir: dir, DisableJetStreamBanner: true,
-		// NATS starts no routes without a port for clients, though ours is in process.
-		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: password,
+		ServerName: token(e.config.Site), NoSigs: true, JetStream: true, StoreDir: e.folder, DisableJetStreamBanner: true,
+		// By default JetStream syncs every 2 minutes, and a power cut would lose what it had acknowledged since.
+		SyncAlways: e.config.Data != "",
+		// By default it keeps to the space that was free at its start, however much is freed later.
+		JetStreamMaxStore: server.JetStreamMaxStoreDefault,
+		// NATS starts no routes without a port for clients, though ours are in process.
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, CustomClientAuthentication: e,
 		// A relay that has frozen must not slow those who send to it.
 		NoFastProducerStall: true,
+		Routes:              routes,
 		Cluster: server.ClusterOpts{
-			Name: "tandem", Host: host, Port: port, Advertise: config.RouteAdvertise,
+			Name: "tandem", Host: e.host, Port: e.port, Advertise: e.config.RouteAdvertise,
 			// One route to each relay keeps its messages in order, and on its delay line if it has one.
 			PoolSize: -1, Compression: server.CompressionOpts{Mode: server.CompressionOff},
 			PingInterval: 3 * time.Second, MaxPingsOut: 2,
 		},
 	}
-	if config.TLS != nil {
-		options.Cluster.TLSConfig, options.Cluster.TLSTimeout = config.TLS.Clone(), 5
+	if e.config.TLS != nil {
+		options.Cluster.TLSConfig, options.Cluster.TLSTimeout = e.config.TLS.Clone(), 5
 		options.Cluster.TLSConfig.ClientAuth = tls.RequireAndVerifyClientCert
-	}
-	for _, peer := range config.Peers {
-		options.Routes = append(options.Routes, &url.URL{Scheme: "nats-route", Host: peer})
-	}
-	if port == 0 {
-		options.Cluster.Port = server.RANDOM_PORT
-	} else {
-		// JetStream takes the number of routes for the size of a new cluster. NATS knows its own.
-		own := host
-		if ip := net.ParseIP(host); host == "" || ip.IsUnspecified() {
-			own = "127.0.0.1"
-		}
-		options.Routes = append(options.Routes, &url.URL{Scheme: "nats-route", Host: net.JoinHostPort(own, portText)})
 	}
 	s, err := server.NewServer(options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	log := &serverLog{logger: config.Logger}
+	log := &serverLog{logger: e.config.Logger}
 	s.SetLogger(log, false, false)
+	e.running.Store(s)
 	s.Start()
-	for deadline := time.Now().Add(10 * time.Second); !s.ReadyForConnections(50 * time.Millisecond); {
-		if fatal := log.fatal.Load(); fatal != nil || time.Now().After(deadline) {
-			s.Shutdown()
-			if fatal == nil {
-				return nil, errors.New("the embedded NATS server did not start within 10 seconds")
-			}
-			return nil, errors.New(*fatal)
+	for deadline := time.Now().Add(startWithin); !s.ReadyForConnections(50 * time.Millisecond); {
+		if fatal := log.fatal.Load(); fatal != nil {
+			e.stop()
+			return errors.New(*fatal)
+		} else if time.Now().After(deadline) {
+			e.stop()
+			return fmt.Errorf("the embedded NATS server did not start within %v", startWithin)
 		}
 	}
-	return s, nil
+	return nil
+}
+
+func (e *embedded) stop() {
+	if s := e.server(); s != nil {
+		s.Shutdown()
+		s.WaitForShutdown()
+	}
+}
+
+func (e *embedded) close() {
+	if e.stop(); e.config.Data == "" {
+		_ = os.RemoveAll(e.folder)
+	}
+}
+
+// InProcessConn implements nats.InProcessConnProvider.
+func (e *embedded) InProcessConn() (net.Conn, error) { return e.server().InProcessConn() }
+
+// Check implements server.Authentication. Only this process knows the password.
+func (e *embedded) Check(client server.ClientAuthentication) bool {
+	login := client.GetOpts()
+	if subtle.ConstantTimeCompare([]byte(login.Password), []byte(e.password)) != 1 {
+		return false
+	}
+	if login.Username == systemUser {
+		client.RegisterUser(&server.User{Username: systemUser, Account: e.server().SystemAccount()})
+	}
+	return true
 }
 
 // serverLog passes on what NATS says. Its warnings are routine while a relay is down.

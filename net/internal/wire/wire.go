@@ -13,6 +13,9 @@ const (
 	HealthPath = "/healthz"
 )
 
+// PlayHeader, on a request for HealthPath, asks only whether players can play, and not whether rooms are saved.
+const PlayHeader = "Tandem-Play"
+
 // MainRoom is the room that every relay has.
 const MainRoom = "main"
 
