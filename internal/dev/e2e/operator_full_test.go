@@ -188,13 +188,10 @@ func onSmallDisk(t *testing.T, relay *process) (fill, free func()) {
 
 func TestFullAFullDiskIsNamedAndSavingResumes(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]func(*testing.T) cluster{
-		"alone":   func(t *testing.T) cluster { return cluster{newProcess(t, "home", freeAddresses(t, 1)[0])} },
-		"cluster": func(t *testing.T) cluster { return newCluster(t, 3) },
-	} {
+	for name, size := range map[string]int{"alone": 1, "cluster": 3} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := c(t)
+			c := newCluster(t, size)
 			fill, free := onSmallDisk(t, c[0])
 			c.start()
 			d := makeDen(t, c)

@@ -205,15 +205,19 @@ func startCluster(t testing.TB, size int) cluster {
 	return c
 }
 
-func newCluster(t testing.TB, size int) cluster {
+// newCluster of size 1 is a relay that runs alone.
+func newCluster(t testing.TB, size int, flags ...string) cluster {
 	addresses := freeAddresses(t, 2*size)
+	if size == 1 {
+		return cluster{newProcess(t, "home", addresses[0], flags...)}
+	}
 	var c cluster
 	for i := range size {
 		args := []string{"--cluster", addresses[size+i]}
 		for _, peer := range addresses[size:] {
 			args = append(args, "--peer", peer)
 		}
-		c = append(c, newProcess(t, fmt.Sprint("site", i+1), addresses[i], args...))
+		c = append(c, newProcess(t, fmt.Sprint("site", i+1), addresses[i], append(args, flags...)...))
 	}
 	return c
 }

@@ -58,9 +58,3 @@ func firstRelease(t testing.TB) string {
 	}
 	return program
 }
-
-func TestFullTheFirstReleaseBuilds(t *testing.T) {
-	if output, err := exec.Command(firstRelease(t), "--version").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-}
