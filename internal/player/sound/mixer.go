@@ -33,8 +33,11 @@ type Mixer struct {
 	sources  []*placed
 	mono     []float32
 	diverted bool
-	problem  string
-	closed   func()
+	// playedAt is when speakers last took sound. It is zero for a mixer that no device plays.
+	playedAt time.Time
+	// spent is true while the driver cannot be opened again.
+	spent  bool
+	closed func()
 }
 
 type effect struct {

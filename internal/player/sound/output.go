@@ -1,12 +1,12 @@
 package sound
 
 import (
+	"context"
 	"encoding/binary"
+	"errors"
 	"math"
 	"sync"
 	"time"
-
-	"github.com/ebitengine/oto/v3"
 )
 
 const (
@@ -17,75 +17,109 @@ const (
 	deviceBuffer = 30 * time.Millisecond
 	// divertedBlock is what a headset is sent at once.
 	divertedBlock = 2 * block
+
+	// Stall is how long a device may take or give no sound before it counts as lost.
+	// Drivers seldom report a loss, so this is how one is noticed.
+	Stall = 2 * time.Second
+	// checkEvery is how often speakers are checked, and lost ones are tried again.
+	checkEvery = 500 * time.Millisecond
 )
 
-// device is opened once, since a process can have only one. Ebitengine's own
-// audio package is not used, because it ends the game when there is no device.
-var device = sync.OnceValues(func() (*oto.Context, error) {
-	quietenDrivers()
-	context, ready, err := oto.NewContext(&oto.NewContextOptions{
-		SampleRate: Rate, ChannelCount: 2, Format: oto.FormatSignedInt16LE, BufferSize: deviceBuffer, ApplicationName: "Tandem",
-	})
-	if err != nil {
-		return nil, err
-	}
-	<-ready
-	return context, context.Err()
-})
+// driver is a way to the system's default speakers.
+type driver interface {
+	// play has them read 16-bit little-endian stereo until stop is called.
+	play(from *speakers) (stop func(), err error)
+	// present is false if the system is known to have no speakers.
+	present() bool
+}
 
-// Open returns a mixer at once, and has the system's speakers play it as soon as they can.
+// Open returns a mixer at once, and has the system's speakers play it whenever there are any.
 func Open() *Mixer {
-	m, closed := NewMixer(), make(chan struct{})
-	m.closed = sync.OnceFunc(func() { close(closed) })
+	quietenDrivers()
+	return openOn(systemDriver())
+}
+
+func openOn(d driver) *Mixer {
+	m := NewMixer()
+	ctx, cancel := context.WithCancel(context.Background())
+	m.closed, m.playedAt = cancel, time.Now()
 	go func() {
 		effects()
-		context, err := device()
-		if err != nil {
-			m.mu.Lock()
-			defer m.mu.Unlock()
-			m.problem = "There is no sound: no speakers or headphones could be opened. Connect some, and start Tandem again."
-			return
+		for ctx.Err() == nil {
+			m.playUntilLost(ctx, d)
+			pause(ctx, checkEvery)
 		}
-		player := context.NewPlayer(&speakers{mixer: m})
-		player.SetBufferSize(2 * blockSamples * int(deviceBuffer/block))
-		player.Play()
-		<-closed
-		player.PauseAndStopReading()
 	}()
 	return m
 }
 
-// Problem is a sentence on why nothing can be heard, or empty.
-func (m *Mixer) Problem() string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.diverted {
-		return ""
+func (m *Mixer) playUntilLost(ctx context.Context, d driver) {
+	if !d.present() {
+		return
 	}
-	return m.problem
+	stop, err := d.play(&speakers{mixer: m})
+	m.mu.Lock()
+	m.spent = errors.Is(err, errSpent)
+	m.mu.Unlock()
+	if err != nil {
+		return
+	}
+	defer stop()
+	for began := time.Now(); ctx.Err() == nil && d.present() && (time.Since(began) < Stall || !m.stalled()); {
+		pause(ctx, checkEvery)
+	}
 }
 
-// Close stops the speakers.
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
+}
+
+func (m *Mixer) stalled() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return !m.playedAt.IsZero() && time.Since(m.playedAt) > Stall
+}
+
+// Problem is a sentence on why nothing can be heard, or empty.
+func (m *Mixer) Problem() string {
+	stalled := m.stalled()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case m.diverted || !stalled:
+		return ""
+	case m.spent:
+		return "There is no sound: no speakers or headphones could be opened. Connect some, and if it does not return, start Tandem again."
+	}
+	return "There is no sound: waiting for speakers or headphones."
+}
+
+// Close stops the speakers. It does not wait for their driver.
 func (m *Mixer) Close() {
 	if m.closed != nil {
 		m.closed()
 	}
 }
 
+// speakers is the mix as a driver reads it, a block at a time.
 type speakers struct {
 	mixer   *Mixer
 	samples [blockSamples]float32
 }
 
 func (s *speakers) Read(pcm []byte) (int, error) {
-	samples := s.samples[:min(len(pcm)/4*2, blockSamples)]
+	samples, now := s.samples[:min(len(pcm)/4*2, blockSamples)], time.Now()
 	s.mixer.mu.Lock()
 	diverted := s.mixer.diverted
+	s.mixer.playedAt = now
 	s.mixer.mu.Unlock()
 	if diverted {
 		clear(samples)
 	} else {
-		s.mixer.Mix(samples, time.Now())
+		s.mixer.Mix(samples, now)
 	}
 	return len(appendPCM(pcm[:0], samples)), nil
 }

@@ -4,8 +4,8 @@ package voice
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/gen2brain/malgo"
@@ -19,42 +19,51 @@ const microphoneProblem = ""
 // backends leaves out miniaudio's null one, which would pass for a silent microphone.
 var backends = []malgo.Backend{malgo.BackendWasapi, malgo.BackendDsound, malgo.BackendCoreaudio, malgo.BackendPulseaudio, malgo.BackendAlsa}
 
-// microphones is the system's sound service, reached when first needed.
+// microphones is the system's sound service. Each use connects afresh, since a connection does not outlive its restart.
 type microphones struct {
-	context *malgo.AllocatedContext
-	// ids holds the C copy of each device's id, which malgo gives no way to free.
-	ids map[malgo.DeviceID]unsafe.Pointer
+	// unused counts the backends after the best that has ever answered. While
+	// PulseAudio restarts, ALSA would take the sound card from it.
+	unused int
 }
 
-type microphone struct {
-	device *malgo.Device
-	ended  atomic.Bool
-}
-
-func (m *microphones) devices() []malgo.DeviceInfo {
-	if m.context == nil {
-		context, err := malgo.InitContext(backends, malgo.ContextConfig{}, nil)
+// connect returns a nil context if there is no microphone. Otherwise the caller must disconnect.
+func (m *microphones) connect() (*malgo.AllocatedContext, malgo.Backend, []malgo.DeviceInfo) {
+	for i, backend := range backends[:len(backends)-m.unused] {
+		context, err := malgo.InitContext([]malgo.Backend{backend}, malgo.ContextConfig{}, nil)
 		if err != nil {
-			return nil
+			continue
 		}
-		m.context, m.ids = context, map[malgo.DeviceID]unsafe.Pointer{}
+		m.unused = len(backends) - 1 - i
+		if devices, _ := context.Devices(malgo.Capture); len(devices) > 0 {
+			return context, backend, devices
+		}
+		disconnect(context)
+		break
 	}
-	devices, _ := m.context.Devices(malgo.Capture) // A failure lists none, which is reported.
-	return devices
+	return nil, 0, nil
+}
+
+func disconnect(context *malgo.AllocatedContext) {
+	if context != nil {
+		_ = context.Uninit()
+		context.Free()
+	}
 }
 
 func (m *microphones) names() (names []string) {
-	for _, device := range m.devices() {
+	context, _, devices := m.connect()
+	defer disconnect(context)
+	for _, device := range devices {
 		names = append(names, device.Name())
 	}
 	return names
 }
 
-// open returns a microphone that calls feed, or a sentence on why not.
-func (m *microphones) open(name string, feed func([]byte)) (*microphone, string) {
-	devices := m.devices()
-	if len(devices) == 0 {
-		return nil, "You can listen but not speak: no microphone was found. Plug one in, and it will be used."
+// open starts a microphone that calls feed until shut is called, or returns a sentence on why not.
+func (m *microphones) open(name string, feed func([]byte)) (shut func(), problem string) {
+	context, backend, devices := m.connect()
+	if context == nil {
+		return nil, "You cannot be heard: no microphone was found. It will be used as soon as there is one."
 	}
 	config := malgo.DefaultDeviceConfig(malgo.Capture)
 	config.Capture.Format, config.Capture.Channels = malgo.FormatS16, 1
@@ -63,42 +72,31 @@ func (m *microphones) open(name string, feed func([]byte)) (*microphone, string)
 		// Another microphone is never opened in its place: it might be in another room.
 		at := slices.IndexFunc(devices, func(d malgo.DeviceInfo) bool { return d.Name() == name })
 		if at < 0 {
-			return nil, fmt.Sprintf("You can listen but not speak: the microphone %q is not there. Plug it in, or choose another.", name)
+			disconnect(context)
+			return nil, fmt.Sprintf("You cannot be heard: the microphone %q is not there. Plug it in, or choose another.", name)
 		}
-		id := devices[at].ID
-		if m.ids[id] == nil {
-			m.ids[id] = id.Pointer()
-		}
-		config.Capture.DeviceID = m.ids[id]
+		id := new(devices[at].ID)
+		var pinned runtime.Pinner
+		pinned.Pin(id)
+		defer pinned.Unpin()
+		config.Capture.DeviceID = unsafe.Pointer(id)
 	}
-	opened := new(microphone)
-	device, err := malgo.InitDevice(m.context.Context, config, malgo.DeviceCallbacks{
-		Data: func(_, pcm []byte, _ uint32) { feed(pcm) },
-		Stop: func() { opened.ended.Store(true) },
-	})
+	device, err := malgo.InitDevice(context.Context, config, malgo.DeviceCallbacks{Data: func(_, pcm []byte, _ uint32) { feed(pcm) }})
 	if err == nil {
 		if err = device.Start(); err != nil {
 			device.Uninit()
 		}
 	}
 	if err != nil {
-		return nil, fmt.Sprintf("You can listen but not speak: the microphone would not open (%v). Check that Tandem may use it, or choose another.", err)
+		disconnect(context)
+		return nil, fmt.Sprintf("You cannot be heard: the microphone would not open (%v). Check that Tandem may use it, or choose another.", err)
 	}
-	opened.device = device
-	return opened, ""
-}
-
-func (m *microphones) close() {
-	if m.context != nil {
-		_ = m.context.Uninit()
-		m.context.Free()
-	}
-}
-
-func (m *microphone) stopped() bool { return m != nil && m.ended.Load() }
-
-func (m *microphone) close() {
-	if m != nil {
-		m.device.Uninit()
-	}
+	return func() {
+		// Uninit waits for a thread that sleeps until PulseAudio sends something. Only Stop wakes it.
+		if backend == malgo.BackendPulseaudio {
+			_ = device.Stop()
+		}
+		device.Uninit()
+		disconnect(context)
+	}, ""
 }

@@ -4,13 +4,7 @@ package voice
 
 const microphoneProblem = "You can listen but not speak: this copy of Tandem was built without a C compiler, which the microphone needs."
 
-type (
-	microphones struct{}
-	microphone  struct{}
-)
+type microphones struct{}
 
-func (*microphones) open(string, func([]byte)) (*microphone, string) { return nil, microphoneProblem }
-func (*microphones) names() []string                                 { return nil }
-func (*microphones) close()                                          {}
-func (*microphone) stopped() bool                                    { return false }
-func (*microphone) close()                                           {}
+func (*microphones) open(string, func([]byte)) (func(), string) { return nil, microphoneProblem }
+func (*microphones) names() []string                            { return nil }

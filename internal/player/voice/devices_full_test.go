@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -42,7 +44,8 @@ func start(t *testing.T, cmd *exec.Cmd) (stop func()) {
 }
 
 // startPulse runs a PulseAudio of the test's own, whose null sinks stand for a room's air.
-func startPulse(t *testing.T) {
+// It returns a function that starts it again, and its process.
+func startPulse(t *testing.T) (again func() *os.Process, first *os.Process) {
 	home := t.TempDir()
 	socket := filepath.Join(home, "socket")
 	for _, name := range []string{"HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"} {
@@ -53,8 +56,14 @@ func startPulse(t *testing.T) {
 	for _, sink := range []string{"speakers", "desk", "cupboard"} {
 		args = append(args, "-L", "module-null-sink rate=48000 norewinds=1 sink_name="+sink+" sink_properties=device.description="+sink)
 	}
-	start(t, exec.Command("pulseaudio", args...))
-	eventually(t, "PulseAudio starts", func() bool { return exec.Command("pactl", "set-default-sink", "speakers").Run() == nil })
+	again = func() *os.Process {
+		server := exec.Command("pulseaudio", args...)
+		start(t, server)
+		t.Cleanup(func() { _ = server.Process.Kill() })
+		eventually(t, "PulseAudio starts", func() bool { return exec.Command("pactl", "set-default-sink", "speakers").Run() == nil })
+		return server.Process
+	}
+	return again, again()
 }
 
 // sayAtDesk plays speech to the microphone, and returns what came from the speakers.
@@ -117,4 +126,41 @@ func TestFullSpeechPassesThroughRealDevices(t *testing.T) {
 	}
 	v.SetMode(Muted)
 	eventually(t, "muting closes the microphone", func() bool { return !capturing() })
+}
+
+func TestFullSoundReturnsAfterPulseAudioRestarts(t *testing.T) {
+	restart, server := startPulse(t)
+	speech, mixer := spoken(t)[:sound.Rate], sound.Open()
+	defer mixer.Close()
+	v := New(mixer)
+	v.Enter(steady(40*time.Millisecond), facingForward)
+	v.SetDevice("Monitor of desk")
+	v.SetMode(Open)
+	works := func() {
+		t.Helper()
+		within(t, time.Minute, "speech goes from the microphone to the speakers", func() bool {
+			return v.State().Problem == "" && rootMeanSquare(sayAtDesk(t, speech)[1]) > 0.002
+		})
+	}
+	lose := func(signal os.Signal) {
+		t.Helper()
+		if err := server.Signal(signal); err != nil {
+			t.Fatal(err)
+		}
+		eventually(t, "both losses are reported", func() bool {
+			problem := v.State().Problem
+			return strings.Contains(problem, "There is no sound") && strings.Contains(problem, "You cannot be heard")
+		})
+	}
+	works()
+	lose(syscall.SIGTERM)
+	server = restart()
+	works()
+	eventually(t, "the devices are listed", func() bool { return slices.Contains(v.Devices(), "Monitor of desk") })
+
+	// A frozen server answers nothing, not even a request to close.
+	lose(syscall.SIGSTOP)
+	var closed atomic.Bool
+	go func() { v.Close(); closed.Store(true) }()
+	within(t, 20*time.Second, "Close returns", closed.Load)
 }

@@ -4,6 +4,7 @@ package voice
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,7 +39,7 @@ type State struct {
 	Speaking bool
 	// Device is the chosen microphone; empty is the system's default.
 	Device string
-	// Problem is a sentence on why the player cannot speak or hear, or empty.
+	// Problem says why the player cannot hear or speak, or empty.
 	Problem string
 }
 
@@ -54,7 +55,9 @@ type Voice struct {
 	state    State
 	pushed   bool
 	diverted bool
-	devices  []string
+	// fedAt is when a microphone last gave samples, or was unmuted.
+	fedAt   time.Time
+	devices []string
 	// listDevices asks the microphone's goroutine for a new list.
 	listDevices bool
 	visit       *visit
@@ -65,11 +68,17 @@ func New(mixer *sound.Mixer) *Voice {
 	v := &Voice{mixer: mixer, changed: make(chan struct{}, 1)}
 	v.state.Problem = microphoneProblem
 	ctx, cancel := context.WithCancel(context.Background())
-	var tending sync.WaitGroup
-	tending.Go(func() { v.tendMicrophone(ctx) })
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		v.tendMicrophone(ctx)
+	}()
 	v.close = func() {
 		cancel()
-		tending.Wait()
+		select {
+		case <-done:
+		case <-time.After(closePatience):
+		}
 	}
 	return v
 }
@@ -96,7 +105,14 @@ func (v *Voice) Close() {
 }
 
 // SetMode chooses when the microphone is heard.
-func (v *Voice) SetMode(mode Mode) { v.change(func() { v.state.Mode = mode }) }
+func (v *Voice) SetMode(mode Mode) {
+	v.change(func() {
+		if v.state.Mode == Muted {
+			v.fedAt = time.Now()
+		}
+		v.state.Mode = mode
+	})
+}
 
 // SetDevice chooses a microphone by one of the names from Devices, or the default by none.
 func (v *Voice) SetDevice(name string) { v.change(func() { v.state.Device = name }) }
@@ -121,10 +137,11 @@ func (v *Voice) State() State {
 	if v.diverted {
 		state.Problem = ""
 	}
-	v.mu.Unlock()
-	if state.Problem == "" {
-		state.Problem = v.mixer.Problem()
+	if state.Problem == "" && v.silent() {
+		state.Problem = "You cannot be heard: waiting for the microphone."
 	}
+	v.mu.Unlock()
+	state.Problem = strings.TrimSpace(v.mixer.Problem() + " " + state.Problem)
 	if state.Mode != Muted {
 		state.Level, state.Speaking = v.mouth.meter(time.Now())
 	}
@@ -161,6 +178,7 @@ func (v *Voice) Divert(play func(pcm []byte)) (stop func()) {
 func (v *Voice) Feed(pcm []byte) {
 	v.mu.Lock()
 	mode, pushed, here := v.state.Mode, v.pushed, v.visit
+	v.fedAt = time.Now()
 	v.mu.Unlock()
 	if mode == Muted {
 		return
