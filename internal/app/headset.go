@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/platform/desktop"
 	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/internal/vr/xr"
 )
@@ -169,7 +170,7 @@ func (r *room) drawUSB(in *ui.Rect) {
 func reverse(ctx context.Context, port string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, adbPatience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "adb", "reverse", "tcp:"+port, "tcp:"+port)
+	cmd := exec.CommandContext(ctx, desktop.ADB(), "reverse", "tcp:"+port, "tcp:"+port)
 	// adb leaves a server behind, which may keep the pipe open.
 	cmd.WaitDelay = time.Second
 	switch said, err := cmd.CombinedOutput(); {

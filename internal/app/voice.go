@@ -23,7 +23,10 @@ func (r *room) speak(in *desk.Intent) {
 		r.pushed = held
 		v.Push(held)
 	}
-	r.speech = v.State()
+	before := r.speech.Problem
+	if r.speech = v.State(); r.speech.Problem != before && r.speech.Problem != "" {
+		r.notices.add(r.now, r.speech.Problem, ui.Warn)
+	}
 	switch muted := r.speech.Mode == voice.Muted; {
 	case r.pilot == nil || r.client == nil:
 	case in.Pressed(desk.Mute) && !muted:

@@ -26,6 +26,6 @@ func newXRCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&o.Bridge, "bridge", "ws://"+headset.LocalAddress+"/bridge", "the app's bridge socket")
 	cmd.Flags().BoolVar(&o.InputOnly, "input-only", false, "use the headset's poses, buttons and haptics, and draw nothing in it")
-	cmd.Flags().StringVar(&o.Loader, "loader", "", "the OpenXR loader's file, if not the system's")
+	cmd.Flags().StringVar(&o.Loader, "loader", "", "the OpenXR loader's file, if not the system's, or none")
 	return cmd
 }

@@ -19,6 +19,8 @@ const (
 	urgentQueue, audioQueue = 1024, 8
 	// farewell is how long a bridge has to read why it was closed.
 	farewell = time.Second
+	// firstWord is how long messages wait for a bridge's first, which says whether it reads JSON.
+	firstWord = 500 * time.Millisecond
 )
 
 var (
@@ -37,6 +39,8 @@ type conn struct {
 	wants              atomic.Pointer[pb.Subscribe]
 	heardAt            atomic.Int64
 	seen               atomic.Uint32
+	// spoke holds a token once the bridge has sent a message.
+	spoke chan struct{}
 
 	urgent, audio chan *pb.ToBridge
 	// sights holds one sight, after its stage if that is new.
@@ -53,7 +57,7 @@ type conn struct {
 
 func newConn(s *Server, socket *websocket.Conn) *conn {
 	c := &conn{
-		server: s, socket: socket, ended: make(chan struct{}),
+		server: s, socket: socket, ended: make(chan struct{}), spoke: make(chan struct{}, 1),
 		urgent: make(chan *pb.ToBridge, urgentQueue), audio: make(chan *pb.ToBridge, audioQueue), sights: make(chan []*pb.ToBridge, 1),
 	}
 	c.heardAt.Store(s.clock.Now())
@@ -118,6 +122,10 @@ func (c *conn) read() {
 			continue
 		}
 		c.json.Store(kind == websocket.TextMessage)
+		select {
+		case c.spoke <- struct{}{}:
+		default:
+		}
 		c.take(message)
 	}
 }
@@ -152,6 +160,11 @@ func (c *conn) send(m *pb.ToBridge) {
 }
 
 func (c *conn) write() {
+	select {
+	case <-c.spoke:
+	case <-c.ended:
+	case <-time.After(firstWord):
+	}
 	for {
 		select {
 		case m := <-c.urgent:

@@ -52,6 +52,7 @@ export class Controllers {
     const controls = {head: poseOf(head), timeUs: Math.round(time * 1000), recentred: this.#recentred};
     for (const source of this.session.inputSources) {
       if (source.handedness !== "none") controls[source.handedness] = this.#controller(frame, source);
+      if (source.profiles.includes("valve-index")) controls.layout = "LAYOUT_INDEX";
     }
     this.#taps.clear();
     this.#recentred = false;

@@ -1,4 +1,4 @@
-/** @import {FromBridge, ToBridge} from "./messages.js" */
+/** @import {Controls, FromBridge, ToBridge} from "./messages.js" */
 
 /** In milliseconds. */
 const pingPeriod = 1000, retryAfter = 1000;
@@ -8,6 +8,8 @@ const mostUnanswered = 6;
 const clockWindow = 8;
 /** With more bytes than this waiting to go, what comes next would be stale by the time it went. */
 const mostWaiting = 64 * 1024;
+/** In milliseconds. While a frame is slow its controls are repeated, since the app lets go of all after 220. */
+const repeatAfter = 80, slowestFrame = 3000;
 
 /** The socket to the app. It comes back by itself, and knows the app's clock. */
 export class Link {
@@ -18,6 +20,8 @@ export class Link {
   #pingedAt = performance.now();
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #retry;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #repeat;
   /** @type {{trip: number, offset: number}[]} */
   #samples = [];
 
@@ -51,6 +55,14 @@ export class Link {
     if (socket?.readyState === WebSocket.OPEN && !(perishable && socket.bufferedAmount > mostWaiting)) {
       socket.send(JSON.stringify(message));
     }
+  }
+
+  /** Sends controls, and again until the next come or the frames seem to have stopped. @param {Controls} input @param {number} seen */
+  control(input, seen, since = performance.now()) {
+    clearTimeout(this.#repeat);
+    if (performance.now() - since > slowestFrame) return;
+    this.send({input, seen});
+    if (input.head) this.#repeat = setTimeout(() => this.control({...input, recentred: false}, seen, since), repeatAfter);
   }
 
   /** Returns the milliseconds until a time of the app's clock. @param {string} microseconds */

@@ -71,7 +71,7 @@ function subscribe() {
   const worn = controllers !== undefined && controllers.session.visibilityState !== "hidden";
   link.send({subscribe: {views: worn, voice: worn}});
   if (!worn) sound.listen(false);
-  if (controllers?.session.visibilityState !== "visible") link.send({input: {}});
+  if (controllers?.session.visibilityState !== "visible") link.control({}, seen);
 }
 
 /** @param {ToBridge} message */
@@ -116,7 +116,7 @@ async function enterVR(xr, by) {
   try {
     controllers = await enter(xr, by, {
       world: () => world,
-      controls: (input) => link.send({input, seen}),
+      controls: (input) => link.control(input, seen),
       changed() {
         subscribe();
         if (controllers?.session.visibilityState === "visible") void wake();

@@ -24,7 +24,7 @@
  * @typedef {{haptic?: Haptic, stage?: Stage, sight?: Sight, pong?: {bridgeUs: string, appUs: string}, audio?: {pcm?: string}}} ToBridge
  *
  * @typedef {{grip?: Pose, aim?: Pose, trigger: number, squeeze: number, stick: Vector, primary: boolean, secondary: boolean}} Controller
- * @typedef {{head?: Pose, left?: Controller, right?: Controller, timeUs?: number, recentred?: boolean}} Controls
+ * @typedef {{head?: Pose, left?: Controller, right?: Controller, timeUs?: number, recentred?: boolean, layout?: string}} Controls
  * @typedef {{input?: Controls, subscribe?: {views: boolean, voice: boolean}, ping?: {bridgeUs: number, synchronised: boolean},
  *   audio?: {pcm: string}, seen?: number}} FromBridge
  */

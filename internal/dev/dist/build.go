@@ -51,14 +51,26 @@ func (b *builder) microphone() string {
 	return "no microphone (" + b.compiler + " was not found)"
 }
 
+// oldestMacOS is also in Info.plist.
+const oldestMacOS = "12.0"
+
+func (b *builder) environment() []string {
+	env := []string{"GOOS=" + b.system, "GOARCH=" + b.arch, "GOAMD64=v1", "CGO_ENABLED=0"}
+	if b.cgo {
+		env = append(env, "CGO_ENABLED=1", "CC="+b.compiler)
+	}
+	if b.cgo && b.system == "darwin" {
+		// Otherwise clang builds for the builder's own macOS. Go's cache heeds flags, but not MACOSX_DEPLOYMENT_TARGET.
+		flags := "-O2 -g -mmacosx-version-min=" + oldestMacOS
+		env = append(env, "CGO_CFLAGS="+flags, "CGO_LDFLAGS="+flags)
+	}
+	return env
+}
+
 // run gives a tool's standard output, with the environment set for the target.
 func (b *builder) run(tool string, args ...string) ([]byte, error) {
 	cmd := exec.Command(tool, args...)
-	cmd.Dir, cmd.Stderr = b.source, os.Stderr
-	cmd.Env = append(os.Environ(), "GOOS="+b.system, "GOARCH="+b.arch, "GOAMD64=v1", "CGO_ENABLED=0")
-	if b.cgo {
-		cmd.Env = append(cmd.Env, "CGO_ENABLED=1", "CC="+b.compiler)
-	}
+	cmd.Dir, cmd.Stderr, cmd.Env = b.source, os.Stderr, append(os.Environ(), b.environment()...)
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", tool, args[0], err)

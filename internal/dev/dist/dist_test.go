@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"image/png"
 	"io/fs"
+	"os"
 	"strings"
 	"testing"
 )
@@ -45,5 +46,18 @@ func TestAppleIconHoldsEachSizeUnderItsType(t *testing.T) {
 func TestAnUnknownTargetIsRefusedWithTheChoices(t *testing.T) {
 	if err := release(".", t.TempDir(), []string{"plan9/386"}); err == nil || !strings.Contains(err.Error(), "choose from linux/amd64") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAMacBuildIsCompiledAndLinkedForTheSystemThatItsBundleClaims(t *testing.T) {
+	plist, err := os.ReadFile("files/Info.plist")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, claimed, _ := strings.Cut(string(plist), "LSMinimumSystemVersion</key><string>")
+	claimed, _, _ = strings.Cut(claimed, "<")
+	env := strings.Join((&builder{system: "darwin", cgo: true}).environment(), "\n") + "\n"
+	if strings.Count(env, "-mmacosx-version-min="+claimed+"\n") != 2 {
+		t.Errorf("the bundle claims %s, and the build has:\n%s", claimed, env)
 	}
 }

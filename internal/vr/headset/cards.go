@@ -73,7 +73,7 @@ func sentence(e view.Event, v *view.View, me view.PlayerID) string {
 }
 
 func (p *painter) menuHint() string {
-	return buttonNames[p.now.choices.offHand()][0] + " opens the panel"
+	return buttonNames(p.now.layout)[p.now.choices.offHand()][0] + " opens the panel"
 }
 
 func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
@@ -155,6 +155,10 @@ func (p *painter) paintWrist() image.Rectangle {
 		p.text(r, "Speaking", foot.in(accent).righted())
 	case state.Mode == voice.Muted:
 		p.text(r, "Muted", foot.righted())
+	case state.Problem != "":
+		p.text(r, "See Voice", foot.in(warning).righted())
+	case state.Mode == voice.PushToTalk && p.talkButton() == "":
+		p.text(r, "No button to talk", foot.in(warning).righted())
 	case state.Mode == voice.PushToTalk:
 		p.text(r, "Hold "+p.talkButton()+" to talk", foot.righted())
 	default:

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -60,5 +61,13 @@ func (c choices) offHand() view.Side {
 	return view.Left
 }
 
-// buttonNames are those printed on a Quest's controllers: primary, then secondary.
-var buttonNames = [2][2]string{{"X", "Y"}, {"A", "B"}}
+// buttonNames are those of the left and the right controller: primary, then secondary. One that is missing has none.
+func buttonNames(layout pb.Layout) [2][2]string {
+	switch layout {
+	case pb.Layout_LAYOUT_INDEX:
+		return [2][2]string{{"Left A", "Left B"}, {"Right A", "Right B"}}
+	case pb.Layout_LAYOUT_SIMPLE:
+		return [2][2]string{{"Left Menu"}, {"Right Menu"}}
+	}
+	return [2][2]string{{"X", "Y"}, {"A", "B"}}
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/bridge"
 	"github.com/tandem-vr/tandem/net/client"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -84,6 +85,7 @@ type Headset struct {
 	choices choices
 	panel   panel
 	buttons buttons
+	layout  pb.Layout
 	cards   cards
 	// ghostless is true while an experiment hides the ghost hands.
 	ghostless bool

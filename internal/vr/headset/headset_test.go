@@ -217,3 +217,21 @@ func TestChoicesOfTheFirstVersionOpenAndDamagedOnesGiveTheDefaults(t *testing.T)
 		}
 	}
 }
+
+func TestHintsNameOnlyButtonsThatTheControllersHave(t *testing.T) {
+	for layout, want := range map[pb.Layout][2]string{
+		pb.Layout_LAYOUT_UNSPECIFIED: {"X opens the panel", "B"},
+		pb.Layout_LAYOUT_INDEX:       {"Left A opens the panel", "Right B"},
+		pb.Layout_LAYOUT_SIMPLE:      {"Left Menu opens the panel", ""},
+	} {
+		p := &painter{now: moment{layout: layout}}
+		if got := [2]string{p.menuHint(), p.talkButton()}; got != want {
+			t.Errorf("%v: got %q", layout, got)
+		}
+		for _, row := range p.controls() {
+			if row[0] == "" || row[0] == "X" && layout != pb.Layout_LAYOUT_UNSPECIFIED || row[1] == "Turn" && layout == pb.Layout_LAYOUT_SIMPLE {
+				t.Errorf("%v lists %q", layout, row)
+			}
+		}
+	}
+}

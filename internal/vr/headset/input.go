@@ -29,6 +29,7 @@ func (h *Headset) input(in *pb.Controls) {
 		return
 	}
 	c := decodeControls(in)
+	h.layout = in.Layout
 	if in.Head != nil {
 		h.panel.head = c.Head
 	}

@@ -21,6 +21,7 @@ type moment struct {
 	sites   []Site
 	voice   voice.State
 	choices choices
+	layout  pb.Layout
 	tab     string
 	page    int
 }

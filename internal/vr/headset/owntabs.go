@@ -3,12 +3,14 @@ package headset
 import (
 	"fmt"
 	"image"
+	"slices"
+	"strings"
 
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
-func (p *painter) talkButton() string { return buttonNames[1-p.now.choices.offHand()][1] }
+func (p *painter) talkButton() string { return buttonNames(p.now.layout)[1-p.now.choices.offHand()][1] }
 
 func (p *painter) voiceTab() {
 	state, note := p.now.voice, ""
@@ -16,7 +18,11 @@ func (p *painter) voiceTab() {
 		note = "Speaking"
 	}
 	p.heading("Voice", note)
-	p.paragraph("Others hear you from where you stand. With push-to-talk, hold "+p.talkButton()+" while you speak.", small, 3)
+	how := "With push-to-talk, hold " + p.talkButton() + " while you speak."
+	if p.talkButton() == "" {
+		how = "These controllers have no button for push-to-talk."
+	}
+	p.paragraph("Others hear you from where you stand. "+how, small, 3)
 	p.segments(p.row(), []string{"Muted", "Push-to-talk", "Open microphone"}, int(state.Mode), func(i int) { p.config.Voice.SetMode(voice.Mode(i)) })
 	r := p.row()
 	p.text(cutLeft(&r, 100), "Level", body)
@@ -58,8 +64,8 @@ func (p *painter) comfortTab() {
 	p.paragraph("Puts you back over your body, facing its way.", small, 2)
 }
 
-func (p *painter) helpTab() {
-	p.heading("Controls", "")
+// controls lists each control that the controllers have, and what it does.
+func (p *painter) controls() [][2]string {
 	off := p.now.choices.offHand()
 	main, sides := 1-off, [2]string{"Left", "Right"}
 	rows := [][2]string{
@@ -69,10 +75,10 @@ func (p *painter) helpTab() {
 		{"Trigger or squeeze", "Grab, nearby or by pointing"},
 		{"Let go as you swing", "Throw"},
 		{fmt.Sprintf("%s stick, holding", sides[main]), "Move it nearer or farther"},
-		{buttonNames[main][0], "Rumble everyone"},
+		{buttonNames(p.now.layout)[main][0], "Rumble everyone"},
 		{p.talkButton(), "Push to talk"},
-		{buttonNames[off][0], "Open or close this panel"},
-		{buttonNames[off][1], "Wave"},
+		{buttonNames(p.now.layout)[off][0], "Open or close this panel"},
+		{buttonNames(p.now.layout)[off][1], "Wave"},
 		{"Squeeze an empty hand", "Point"},
 	}
 	switch v := &p.now.view; {
@@ -83,6 +89,18 @@ func (p *painter) helpTab() {
 	default:
 		rows = append(rows, [2]string{"Trigger, riding", "Get off"})
 	}
+	if p.now.layout != pb.Layout_LAYOUT_SIMPLE {
+		return rows
+	}
+	rows[3][0] = "Trigger"
+	return slices.DeleteFunc(rows, func(row [2]string) bool {
+		return row[0] == "" || strings.Contains(row[0], "stick") || strings.HasPrefix(row[0], "Squeeze")
+	})
+}
+
+func (p *painter) helpTab() {
+	p.heading("Controls", "")
+	rows := p.controls()
 	p.list(len(rows), 44, func(i int, r image.Rectangle) {
 		p.text(cutLeft(&r, 320), rows[i][0], body.in(accent))
 		p.text(r, rows[i][1], body)

@@ -65,7 +65,7 @@ func (p *painter) paint(now time.Time, onTime bool) {
 	p.keepChoices()
 	p.mu.Lock()
 	visit, open := p.visit, p.panel.open
-	p.now.choices, p.now.tab, p.now.page = p.choices, p.panel.tab, p.panel.page
+	p.now.choices, p.now.layout, p.now.tab, p.now.page = p.choices, p.layout, p.panel.tab, p.panel.page
 	p.mu.Unlock()
 	if visit == nil || !p.server.Status().Views {
 		p.news, p.standing, p.greeted = nil, nil, false

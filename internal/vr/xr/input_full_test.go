@@ -117,19 +117,18 @@ func TestFullEachMissingPieceHasItsSentence(t *testing.T) {
 	gone := httptest.NewServer(nil)
 	gone.Close()
 	for _, c := range []struct {
-		offers, manifest string
-		flags            []string
-		want             string
+		offers string
+		flags  []string
+		want   string
 	}{
-		{"opengl", "runtime.json", []string{"--loader", "testdata/absent.so"}, "the OpenXR loader is not installed: install"},
-		{"opengl", "absent.json", nil, "no OpenXR runtime is active: start"},
-		{"opengl", "runtime.json", []string{"--input-only"}, "this OpenXR runtime cannot give input without pictures"},
-		{"headless", "runtime.json", nil, "this OpenXR runtime does not take OpenGL"},
-		{"opengl", "runtime.json", nil, "cannot start OpenGL 4.3, which the headset needs: there is no X display"},
-		{"headless", "runtime.json", []string{"--input-only"}, "the app does not answer at"},
+		{"opengl", []string{"--loader", "testdata/absent.so"}, "the OpenXR loader cannot be opened: leave out"},
+		{"opengl", []string{"--input-only"}, "this OpenXR runtime cannot give input without pictures"},
+		{"headless", nil, "this OpenXR runtime does not take OpenGL"},
+		{"opengl", nil, "cannot start OpenGL 4.3, which the headset needs: there is no X display"},
+		{"headless", []string{"--input-only"}, "the app does not answer at"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			t.Setenv("XR_RUNTIME_JSON", newRuntime(t, c.offers, focused).file(c.manifest))
+			newRuntime(t, c.offers, focused)
 			t.Setenv("XR_ENABLE_API_LAYERS", "")
 			cmd := exec.Command(os.Args[0], append([]string{"xr", "--bridge", "ws" + strings.TrimPrefix(gone.URL, "http")}, c.flags...)...)
 			var said strings.Builder

@@ -22,6 +22,9 @@ const (
 	patience = 10 * time.Second
 	// largestMessage has room for a stage, in bytes.
 	largestMessage = 64 << 20
+	// The app lets go of everything after 220 ms without controls. So while a frame is slow, the
+	// last ones are repeated at this interval, until the frame is so late that it seems to have hung.
+	repeatInterval, slowestFrame = 60 * time.Millisecond, 3 * time.Second
 )
 
 // link is the connection to the app. Haptics are played by its own goroutine, so they never wait for a frame.
@@ -33,6 +36,11 @@ type link struct {
 	// err is set before done is closed.
 	done chan struct{}
 	err  error
+
+	// sending orders the writes of the frames and of the repeats.
+	sending  sync.Mutex
+	latest   *pb.Controls
+	latestAt time.Time
 
 	mu    sync.Mutex
 	sight sight
@@ -56,7 +64,25 @@ func dial(ctx context.Context, url string, views bool, rumble func(view.Side, fl
 		l.close()
 		return nil, err
 	}
+	go l.repeat()
 	return l, nil
+}
+
+func (l *link) repeat() {
+	for {
+		select {
+		case <-l.done:
+			return
+		case <-time.After(repeatInterval):
+		}
+		l.sending.Lock()
+		if age := time.Since(l.latestAt); age >= repeatInterval && age < slowestFrame {
+			again := proto.CloneOf(l.latest)
+			again.Recentred = false
+			_ = l.write(&pb.FromBridge{Input: again}) // The next frame meets the same failure.
+		}
+		l.sending.Unlock()
+	}
 }
 
 func (l *link) receive(rumble func(view.Side, float32, time.Duration)) error {
@@ -104,6 +130,9 @@ func (l *link) apply(m *pb.ToBridge, rumble func(view.Side, float32, time.Durati
 
 // send returns the reason why the link has ended, if it has.
 func (l *link) send(controls *pb.Controls) error {
+	l.sending.Lock()
+	defer l.sending.Unlock()
+	l.latest, l.latestAt = controls, time.Now()
 	return l.write(&pb.FromBridge{Input: controls, Seen: l.seen.Load()})
 }
 

@@ -36,6 +36,9 @@ const (
 	focused
 	lost
 	quit
+	stopped
+	diesInAFrame
+	hung
 )
 
 type hand struct {

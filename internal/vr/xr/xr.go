@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -18,7 +19,9 @@ import (
 
 const (
 	searchInterval = 500 * time.Millisecond
-	sleepInterval  = 50 * time.Millisecond
+	// runtimeInterval is longer, because each try may start the runtime's own programs.
+	runtimeInterval = 2 * time.Second
+	sleepInterval   = 50 * time.Millisecond
 	// inputInterval paces a session that has no frames to do it.
 	inputInterval = time.Second / 120
 )
@@ -29,25 +32,32 @@ type Options struct {
 	Bridge string
 	// InputOnly draws nothing in the headset.
 	InputOnly bool
-	// Loader is the file of the OpenXR loader, if not the system's.
+	// Loader is the file of the OpenXR loader, if not the system's, or "none".
 	Loader string
 	// Say is told, in a sentence, of each change that the user should know about.
 	Say func(sentence string)
 }
 
-// Run waits for a headset and bridges it, until the context ends, the user quits
-// in the headset, or something fails.
+// Run waits for a runtime and a headset, and bridges them until the context ends, the
+// user quits in the headset, or something fails.
 func Run(ctx context.Context, o Options) error {
 	// An OpenGL context belongs to a thread.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	for lost := false; ctx.Err() == nil; pause(ctx, searchInterval) {
+	say, said := o.Say, ""
+	o.Say = func(sentence string) {
+		if sentence != said {
+			say(sentence)
+		}
+		said = sentence
+	}
+	for ; ctx.Err() == nil; pause(ctx, runtimeInterval) {
 		switch err := runOnce(ctx, o); {
-		case errors.Is(err, openxr.ErrLost):
-			lost = true
-			o.Say("the headset was disconnected: waiting for it to come back")
-		case lost && errors.Is(err, openxr.ErrNoRuntime):
-			// The runtime may be starting again.
+		case errors.Is(err, openxr.ErrLost), errors.Is(err, openxr.ErrNoRuntime), errors.Is(err, openxr.ErrNotReady):
+			// Errors that were joined have a line each.
+			o.Say(strings.ReplaceAll(err.Error(), "\n", "; "))
+		case errors.Is(err, openxr.ErrWrongGPU):
+			return restartOnFastGPU(ctx, err, o.Say)
 		case errors.Is(err, openxr.ErrExited):
 			return nil
 		default:
@@ -87,7 +97,7 @@ func runOnce(ctx context.Context, o Options) error {
 	if h.session, err = instance.NewSession(binding); err != nil {
 		return err
 	}
-	defer h.session.Close()
+	defer h.close()
 	if !o.InputOnly {
 		if err := h.openDisplay(); err != nil {
 			return err
@@ -102,13 +112,11 @@ func runOnce(ctx context.Context, o Options) error {
 }
 
 func awaitHeadset(ctx context.Context, instance *openxr.Instance, say func(string)) error {
-	for first := true; ctx.Err() == nil; first = false {
+	for ctx.Err() == nil {
 		if err := instance.FindHeadset(); !errors.Is(err, openxr.ErrNoHeadset) {
 			return err
 		}
-		if first {
-			say("no headset is connected to " + instance.Runtime + ": put it on and start its link to this PC, and Tandem will carry on")
-		}
+		say("no headset is connected to " + instance.Runtime + ": put it on and start its link to this PC, and Tandem will carry on")
 		pause(ctx, searchInterval)
 	}
 	return ctx.Err()
@@ -130,6 +138,14 @@ type headset struct {
 	display  *openxr.Display
 	renderer *stereo.Renderer
 	scene    stereo.Scene
+}
+
+// close lets the GPU finish first. Closing the session frees the images, and a driver that is still drawing into one crashes.
+func (h *headset) close() {
+	if h.graphics != nil && h.graphics.Rebind() == nil {
+		h.graphics.Finish()
+	}
+	h.session.Close()
 }
 
 func (h *headset) openDisplay() (err error) {

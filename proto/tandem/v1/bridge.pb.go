@@ -32,6 +32,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Layout says what is printed on the primary and secondary buttons.
+type Layout int32
+
+const (
+	// X and Y on the left, and A and B on the right, as on a Quest.
+	Layout_LAYOUT_UNSPECIFIED Layout = 0
+	// A and B on both, as on a Valve Index.
+	Layout_LAYOUT_INDEX Layout = 1
+	// The primary button is Menu, and there is no secondary one, squeeze or stick.
+	Layout_LAYOUT_SIMPLE Layout = 2
+)
+
+// Enum value maps for Layout.
+var (
+	Layout_name = map[int32]string{
+		0: "LAYOUT_UNSPECIFIED",
+		1: "LAYOUT_INDEX",
+		2: "LAYOUT_SIMPLE",
+	}
+	Layout_value = map[string]int32{
+		"LAYOUT_UNSPECIFIED": 0,
+		"LAYOUT_INDEX":       1,
+		"LAYOUT_SIMPLE":      2,
+	}
+)
+
+func (x Layout) Enum() *Layout {
+	p := new(Layout)
+	*p = x
+	return p
+}
+
+func (x Layout) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Layout) Descriptor() protoreflect.EnumDescriptor {
+	return file_tandem_v1_bridge_proto_enumTypes[0].Descriptor()
+}
+
+func (Layout) Type() protoreflect.EnumType {
+	return &file_tandem_v1_bridge_proto_enumTypes[0]
+}
+
+func (x Layout) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Layout.Descriptor instead.
+func (Layout) EnumDescriptor() ([]byte, []int) {
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{0}
+}
+
 // Anchor is what a pose is relative to. A bridge uses its own newest poses, so
 // these never lag, and leaves out what is anchored to an untracked controller.
 type Anchor int32
@@ -80,11 +133,11 @@ func (x Anchor) String() string {
 }
 
 func (Anchor) Descriptor() protoreflect.EnumDescriptor {
-	return file_tandem_v1_bridge_proto_enumTypes[0].Descriptor()
+	return file_tandem_v1_bridge_proto_enumTypes[1].Descriptor()
 }
 
 func (Anchor) Type() protoreflect.EnumType {
-	return &file_tandem_v1_bridge_proto_enumTypes[0]
+	return &file_tandem_v1_bridge_proto_enumTypes[1]
 }
 
 func (x Anchor) Number() protoreflect.EnumNumber {
@@ -93,7 +146,7 @@ func (x Anchor) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Anchor.Descriptor instead.
 func (Anchor) EnumDescriptor() ([]byte, []int) {
-	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{0}
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{1}
 }
 
 // FromBridge is at most 32 KiB. Any of its parts may come together.
@@ -266,7 +319,9 @@ type Controls struct {
 	// When the poses were sampled, on any steady clock. It makes throws truer.
 	TimeUs int64 `protobuf:"varint,4,opt,name=time_us,json=timeUs,proto3" json:"time_us,omitempty"`
 	// Tracking space has moved since the controls before.
-	Recentred     bool `protobuf:"varint,5,opt,name=recentred,proto3" json:"recentred,omitempty"`
+	Recentred bool `protobuf:"varint,5,opt,name=recentred,proto3" json:"recentred,omitempty"`
+	// Which buttons the controllers have, so that hints can name them.
+	Layout        Layout `protobuf:"varint,6,opt,name=layout,proto3,enum=tandem.v1.Layout" json:"layout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -334,6 +389,13 @@ func (x *Controls) GetRecentred() bool {
 		return x.Recentred
 	}
 	return false
+}
+
+func (x *Controls) GetLayout() Layout {
+	if x != nil {
+		return x.Layout
+	}
+	return Layout_LAYOUT_UNSPECIFIED
 }
 
 // Controller has no poses while it is not tracked. Either stands in for the other.
@@ -1210,13 +1272,14 @@ const file_tandem_v1_bridge_proto_rawDesc = "" +
 	"\x05stage\x18\x02 \x01(\v2\x10.tandem.v1.StageR\x05stage\x12&\n" +
 	"\x05sight\x18\x03 \x01(\v2\x10.tandem.v1.SightR\x05sight\x12(\n" +
 	"\x04pong\x18\x04 \x01(\v2\x14.tandem.v1.ClockPongR\x04pong\x12&\n" +
-	"\x05audio\x18\x05 \x01(\v2\x10.tandem.v1.AudioR\x05audio\"\xbe\x01\n" +
+	"\x05audio\x18\x05 \x01(\v2\x10.tandem.v1.AudioR\x05audio\"\xe9\x01\n" +
 	"\bControls\x12#\n" +
 	"\x04head\x18\x01 \x01(\v2\x0f.tandem.v1.PoseR\x04head\x12)\n" +
 	"\x04left\x18\x02 \x01(\v2\x15.tandem.v1.ControllerR\x04left\x12+\n" +
 	"\x05right\x18\x03 \x01(\v2\x15.tandem.v1.ControllerR\x05right\x12\x17\n" +
 	"\atime_us\x18\x04 \x01(\x03R\x06timeUs\x12\x1c\n" +
-	"\trecentred\x18\x05 \x01(\bR\trecentred\"\xe8\x01\n" +
+	"\trecentred\x18\x05 \x01(\bR\trecentred\x12)\n" +
+	"\x06layout\x18\x06 \x01(\x0e2\x11.tandem.v1.LayoutR\x06layout\"\xe8\x01\n" +
 	"\n" +
 	"Controller\x12#\n" +
 	"\x04grip\x18\x01 \x01(\v2\x0f.tandem.v1.PoseR\x04grip\x12!\n" +
@@ -1282,7 +1345,11 @@ const file_tandem_v1_bridge_proto_rawDesc = "" +
 	"\x05Patch\x12\x12\n" +
 	"\x04left\x18\x01 \x01(\rR\x04left\x12\x10\n" +
 	"\x03top\x18\x02 \x01(\rR\x03top\x12&\n" +
-	"\x05image\x18\x03 \x01(\v2\x10.tandem.v1.ImageR\x05image*\xa4\x01\n" +
+	"\x05image\x18\x03 \x01(\v2\x10.tandem.v1.ImageR\x05image*E\n" +
+	"\x06Layout\x12\x16\n" +
+	"\x12LAYOUT_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fLAYOUT_INDEX\x10\x01\x12\x11\n" +
+	"\rLAYOUT_SIMPLE\x10\x02*\xa4\x01\n" +
 	"\x06Anchor\x12\x16\n" +
 	"\x12ANCHOR_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ANCHOR_TRACKING_SPACE\x10\x01\x12\x0f\n" +
@@ -1304,66 +1371,68 @@ func file_tandem_v1_bridge_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_bridge_proto_rawDescData
 }
 
-var file_tandem_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_tandem_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_tandem_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_tandem_v1_bridge_proto_goTypes = []any{
-	(Anchor)(0),        // 0: tandem.v1.Anchor
-	(*FromBridge)(nil), // 1: tandem.v1.FromBridge
-	(*ToBridge)(nil),   // 2: tandem.v1.ToBridge
-	(*Controls)(nil),   // 3: tandem.v1.Controls
-	(*Controller)(nil), // 4: tandem.v1.Controller
-	(*Stick)(nil),      // 5: tandem.v1.Stick
-	(*Haptic)(nil),     // 6: tandem.v1.Haptic
-	(*Subscribe)(nil),  // 7: tandem.v1.Subscribe
-	(*ClockPing)(nil),  // 8: tandem.v1.ClockPing
-	(*ClockPong)(nil),  // 9: tandem.v1.ClockPong
-	(*Audio)(nil),      // 10: tandem.v1.Audio
-	(*Sight)(nil),      // 11: tandem.v1.Sight
-	(*Overlay)(nil),    // 12: tandem.v1.Overlay
-	(*Prop)(nil),       // 13: tandem.v1.Prop
-	(*Quad)(nil),       // 14: tandem.v1.Quad
-	(*Patch)(nil),      // 15: tandem.v1.Patch
-	(*Stage)(nil),      // 16: tandem.v1.Stage
-	(*Pose)(nil),       // 17: tandem.v1.Pose
-	(Hand)(0),          // 18: tandem.v1.Hand
-	(*View)(nil),       // 19: tandem.v1.View
-	(*Vector)(nil),     // 20: tandem.v1.Vector
-	(*Image)(nil),      // 21: tandem.v1.Image
+	(Layout)(0),        // 0: tandem.v1.Layout
+	(Anchor)(0),        // 1: tandem.v1.Anchor
+	(*FromBridge)(nil), // 2: tandem.v1.FromBridge
+	(*ToBridge)(nil),   // 3: tandem.v1.ToBridge
+	(*Controls)(nil),   // 4: tandem.v1.Controls
+	(*Controller)(nil), // 5: tandem.v1.Controller
+	(*Stick)(nil),      // 6: tandem.v1.Stick
+	(*Haptic)(nil),     // 7: tandem.v1.Haptic
+	(*Subscribe)(nil),  // 8: tandem.v1.Subscribe
+	(*ClockPing)(nil),  // 9: tandem.v1.ClockPing
+	(*ClockPong)(nil),  // 10: tandem.v1.ClockPong
+	(*Audio)(nil),      // 11: tandem.v1.Audio
+	(*Sight)(nil),      // 12: tandem.v1.Sight
+	(*Overlay)(nil),    // 13: tandem.v1.Overlay
+	(*Prop)(nil),       // 14: tandem.v1.Prop
+	(*Quad)(nil),       // 15: tandem.v1.Quad
+	(*Patch)(nil),      // 16: tandem.v1.Patch
+	(*Stage)(nil),      // 17: tandem.v1.Stage
+	(*Pose)(nil),       // 18: tandem.v1.Pose
+	(Hand)(0),          // 19: tandem.v1.Hand
+	(*View)(nil),       // 20: tandem.v1.View
+	(*Vector)(nil),     // 21: tandem.v1.Vector
+	(*Image)(nil),      // 22: tandem.v1.Image
 }
 var file_tandem_v1_bridge_proto_depIdxs = []int32{
-	3,  // 0: tandem.v1.FromBridge.input:type_name -> tandem.v1.Controls
-	7,  // 1: tandem.v1.FromBridge.subscribe:type_name -> tandem.v1.Subscribe
-	8,  // 2: tandem.v1.FromBridge.ping:type_name -> tandem.v1.ClockPing
-	10, // 3: tandem.v1.FromBridge.audio:type_name -> tandem.v1.Audio
-	6,  // 4: tandem.v1.ToBridge.haptic:type_name -> tandem.v1.Haptic
-	16, // 5: tandem.v1.ToBridge.stage:type_name -> tandem.v1.Stage
-	11, // 6: tandem.v1.ToBridge.sight:type_name -> tandem.v1.Sight
-	9,  // 7: tandem.v1.ToBridge.pong:type_name -> tandem.v1.ClockPong
-	10, // 8: tandem.v1.ToBridge.audio:type_name -> tandem.v1.Audio
-	17, // 9: tandem.v1.Controls.head:type_name -> tandem.v1.Pose
-	4,  // 10: tandem.v1.Controls.left:type_name -> tandem.v1.Controller
-	4,  // 11: tandem.v1.Controls.right:type_name -> tandem.v1.Controller
-	17, // 12: tandem.v1.Controller.grip:type_name -> tandem.v1.Pose
-	17, // 13: tandem.v1.Controller.aim:type_name -> tandem.v1.Pose
-	5,  // 14: tandem.v1.Controller.stick:type_name -> tandem.v1.Stick
-	18, // 15: tandem.v1.Haptic.hand:type_name -> tandem.v1.Hand
-	19, // 16: tandem.v1.Sight.view:type_name -> tandem.v1.View
-	12, // 17: tandem.v1.Sight.overlay:type_name -> tandem.v1.Overlay
-	15, // 18: tandem.v1.Sight.patches:type_name -> tandem.v1.Patch
-	17, // 19: tandem.v1.Overlay.origin:type_name -> tandem.v1.Pose
-	13, // 20: tandem.v1.Overlay.props:type_name -> tandem.v1.Prop
-	14, // 21: tandem.v1.Overlay.quads:type_name -> tandem.v1.Quad
-	0,  // 22: tandem.v1.Prop.anchor:type_name -> tandem.v1.Anchor
-	17, // 23: tandem.v1.Prop.pose:type_name -> tandem.v1.Pose
-	20, // 24: tandem.v1.Prop.scale:type_name -> tandem.v1.Vector
-	0,  // 25: tandem.v1.Quad.anchor:type_name -> tandem.v1.Anchor
-	17, // 26: tandem.v1.Quad.pose:type_name -> tandem.v1.Pose
-	21, // 27: tandem.v1.Patch.image:type_name -> tandem.v1.Image
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	4,  // 0: tandem.v1.FromBridge.input:type_name -> tandem.v1.Controls
+	8,  // 1: tandem.v1.FromBridge.subscribe:type_name -> tandem.v1.Subscribe
+	9,  // 2: tandem.v1.FromBridge.ping:type_name -> tandem.v1.ClockPing
+	11, // 3: tandem.v1.FromBridge.audio:type_name -> tandem.v1.Audio
+	7,  // 4: tandem.v1.ToBridge.haptic:type_name -> tandem.v1.Haptic
+	17, // 5: tandem.v1.ToBridge.stage:type_name -> tandem.v1.Stage
+	12, // 6: tandem.v1.ToBridge.sight:type_name -> tandem.v1.Sight
+	10, // 7: tandem.v1.ToBridge.pong:type_name -> tandem.v1.ClockPong
+	11, // 8: tandem.v1.ToBridge.audio:type_name -> tandem.v1.Audio
+	18, // 9: tandem.v1.Controls.head:type_name -> tandem.v1.Pose
+	5,  // 10: tandem.v1.Controls.left:type_name -> tandem.v1.Controller
+	5,  // 11: tandem.v1.Controls.right:type_name -> tandem.v1.Controller
+	0,  // 12: tandem.v1.Controls.layout:type_name -> tandem.v1.Layout
+	18, // 13: tandem.v1.Controller.grip:type_name -> tandem.v1.Pose
+	18, // 14: tandem.v1.Controller.aim:type_name -> tandem.v1.Pose
+	6,  // 15: tandem.v1.Controller.stick:type_name -> tandem.v1.Stick
+	19, // 16: tandem.v1.Haptic.hand:type_name -> tandem.v1.Hand
+	20, // 17: tandem.v1.Sight.view:type_name -> tandem.v1.View
+	13, // 18: tandem.v1.Sight.overlay:type_name -> tandem.v1.Overlay
+	16, // 19: tandem.v1.Sight.patches:type_name -> tandem.v1.Patch
+	18, // 20: tandem.v1.Overlay.origin:type_name -> tandem.v1.Pose
+	14, // 21: tandem.v1.Overlay.props:type_name -> tandem.v1.Prop
+	15, // 22: tandem.v1.Overlay.quads:type_name -> tandem.v1.Quad
+	1,  // 23: tandem.v1.Prop.anchor:type_name -> tandem.v1.Anchor
+	18, // 24: tandem.v1.Prop.pose:type_name -> tandem.v1.Pose
+	21, // 25: tandem.v1.Prop.scale:type_name -> tandem.v1.Vector
+	1,  // 26: tandem.v1.Quad.anchor:type_name -> tandem.v1.Anchor
+	18, // 27: tandem.v1.Quad.pose:type_name -> tandem.v1.Pose
+	22, // 28: tandem.v1.Patch.image:type_name -> tandem.v1.Image
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_bridge_proto_init() }
@@ -1378,7 +1447,7 @@ func file_tandem_v1_bridge_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_bridge_proto_rawDesc), len(file_tandem_v1_bridge_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,

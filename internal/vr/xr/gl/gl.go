@@ -42,11 +42,11 @@ const (
 type Functions struct {
 	Enable, Disable, Clear, DepthFunc, FrontFace, DrawBuffer, ReadBuffer func(uint32)
 
-	GetError  func() uint32
-	Flush     func()
-	Viewport  func(x, y, width, height int32)
-	DepthMask func(bool)
-	BlendFunc func(source, destination uint32)
+	GetError      func() uint32
+	Flush, Finish func()
+	Viewport      func(x, y, width, height int32)
+	DepthMask     func(bool)
+	BlendFunc     func(source, destination uint32)
 
 	GenBuffers, GenTextures, GenVertexArrays, GenFramebuffers, GenRenderbuffers func(count int32, names *uint32)
 	BindBuffer, BindTexture, BindFramebuffer, BindRenderbuffer                  func(target, name uint32)

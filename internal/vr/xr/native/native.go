@@ -26,7 +26,7 @@ type Library uintptr
 
 // Load opens a library and binds a table to it.
 func Load[Table any](name string, table *Table, prefix string) (Library, error) {
-	library, err := open(name)
+	library, err := Open(name)
 	if err != nil {
 		return 0, err
 	}

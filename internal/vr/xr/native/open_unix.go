@@ -4,8 +4,9 @@ package native
 
 import "github.com/ebitengine/purego"
 
-func open(name string) (Library, error) {
-	handle, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL)
+// Open loads a library.
+func Open(name string) (Library, error) {
+	handle, err := purego.Dlopen(name, purego.RTLD_LAZY|purego.RTLD_GLOBAL)
 	return Library(handle), err
 }
 

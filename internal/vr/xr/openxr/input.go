@@ -29,11 +29,13 @@ type actions struct {
 
 	hands       [2]path
 	grips, aims [2]handle
+	layouts     map[path]pb.Layout
 }
 
 var (
 	handPaths = [2]string{"/user/hand/left", "/user/hand/right"}
 	profiles  = [...]string{"oculus/touch_controller", "valve/index_controller", "khr/simple_controller"}
+	layouts   = [len(profiles)]pb.Layout{1: pb.Layout_LAYOUT_INDEX, 2: pb.Layout_LAYOUT_SIMPLE}
 )
 
 func (s *Session) makeActions() error {
@@ -68,8 +70,8 @@ func (s *Session) makeActions() error {
 		{&a.trigger, "trigger", "Grab or choose", sortFloat, sources{both("input/trigger/value"), both("input/trigger/value"), both("input/select/click")}},
 		{&a.squeeze, "squeeze", "Grab", sortFloat, sources{both("input/squeeze/value"), both("input/squeeze/value")}},
 		{&a.stick, "stick", "Walk or turn", sortVector, sources{both("input/thumbstick"), both("input/thumbstick")}},
-		{&a.primary, "primary", "Lower button", sortBoolean, sources{{"input/x/click", "input/a/click"}, both("input/a/click"), {"", "input/menu/click"}}},
-		{&a.secondary, "secondary", "Upper button", sortBoolean, sources{{"input/y/click", "input/b/click"}, both("input/b/click"), {"input/menu/click", ""}}},
+		{&a.primary, "primary", "Lower button", sortBoolean, sources{{"input/x/click", "input/a/click"}, both("input/a/click"), both("input/menu/click")}},
+		{&a.secondary, "secondary", "Upper button", sortBoolean, sources{{"input/y/click", "input/b/click"}, both("input/b/click")}},
 		{&a.rumble, "rumble", "Rumble", sortVibration, all("output/haptic")},
 	} {
 		info := &actionCreateInfo{header: header{kind: kindActionCreateInfo}, sort: action.sort, nHands: 2, hands: &a.hands[0]}
@@ -90,9 +92,11 @@ func (s *Session) makeActions() error {
 
 	// A runtime need not know every profile.
 	best := pathUnsupported
-	for i, profile := range profiles {
-		best = max(best, xr.SuggestInteractionProfileBindings(instance,
-			&suggestedBindings{header{kind: kindSuggestedBindings}, named("/interaction_profiles/" + profile), listOf(bindings[i]...)}))
+	a.layouts = map[path]pb.Layout{}
+	for i, name := range profiles {
+		profile := named("/interaction_profiles/" + name)
+		a.layouts[profile] = layouts[i]
+		best = max(best, xr.SuggestInteractionProfileBindings(instance, &suggestedBindings{header{kind: kindSuggestedBindings}, profile, listOf(bindings[i]...)}))
 	}
 	for side, hand := range a.hands {
 		worst = min(worst,
@@ -117,6 +121,12 @@ func (s *Session) Controls(at Time) (*pb.Controls, error) {
 		Head: s.locate(s.head, at, orientationValid|positionValid),
 		Left: s.controller(view.Left, at), Right: s.controller(view.Right, at),
 		TimeUs: int64(at / 1000),
+	}
+	for _, hand := range s.actions.hands {
+		// A controller that is switched off has no profile.
+		if in := (&profileState{header: header{kind: kindProfileState}}); s.in.xr.GetCurrentInteractionProfile(s.handle, hand, in) == success {
+			c.Layout = max(c.Layout, s.actions.layouts[in.profile])
+		}
 	}
 	if s.moves != 0 && at >= s.moves {
 		c.Recentred, s.moves = true, 0

@@ -1,10 +1,9 @@
-// Package openxr reaches a PC's OpenXR runtime through the Khronos loader: an
+// Package openxr reaches a PC's OpenXR runtime: an
 // [Instance], then a [Session] for poses, buttons and haptics, then a [Display] for frames.
 package openxr
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/tandem-vr/tandem/internal/vr/xr/native"
 )
@@ -20,23 +19,28 @@ type Instance struct {
 	// Runtime is its name.
 	Runtime string
 
+	find           entryPoint
 	xr             calls
 	handle, system handle
 	offered        map[string]bool
 }
 
-// Open connects to the active runtime, through the loader in a file, or the
-// system's if that is empty. A headless instance has no graphics.
-func Open(loader string, headless bool) (*Instance, error) {
-	in := &Instance{offered: map[string]bool{}}
-	if err := in.load(loader); err != nil {
+// Open connects to the active runtime. The loader is the file of Khronos's loader, [NoLoader],
+// or empty for the system's if it has one. A headless instance has no graphics.
+func Open(loader string, headless bool) (in *Instance, err error) {
+	in = &Instance{offered: map[string]bool{}}
+	if in.find, err = load(loader); err != nil {
+		return nil, err
+	}
+	var global globalCalls
+	if err := bind(in, &global); err != nil {
 		return nil, err
 	}
 	offered, r := enumerate(extensionProperties{header: header{kind: kindExtensionProperties}}, func(capacity uint32, count *uint32, out *extensionProperties) result {
-		return in.xr.EnumerateInstanceExtensionProperties(nil, capacity, count, out)
+		return global.EnumerateInstanceExtensionProperties(nil, capacity, count, out)
 	})
 	if r < 0 {
-		return nil, noRuntime()
+		return nil, ErrNoRuntime
 	}
 	for _, e := range offered {
 		in.offered[text(e.name[:])] = true
@@ -58,9 +62,14 @@ func Open(loader string, headless bool) (*Instance, error) {
 	}
 	info := &instanceCreateInfo{header: header{kind: kindInstanceCreateInfo}, apiVersion: 1 << 48, extensions: listOf(names...)}
 	copy(info.application[:], "Tandem")
-	// A runtime whose service is not running fails here, with one code or another.
-	if r := in.xr.CreateInstance(info, &in.handle); r < 0 {
-		return nil, fmt.Errorf("%w (XrResult %d)", noRuntime(), r)
+	switch r := global.CreateInstance(info, &in.handle); {
+	case r == layerMissing:
+		return nil, r.err("load an API layer that XR_ENABLE_API_LAYERS names")
+	case r < 0:
+		return nil, fmt.Errorf("%w (XrResult %d)", ErrNotReady, r)
+	}
+	if err := bind(in, &in.xr); err != nil {
+		return nil, fmt.Errorf("this OpenXR runtime is incomplete: %w", err)
 	}
 	properties := &instanceProperties{header: header{kind: kindInstanceProperties}}
 	in.xr.GetInstanceProperties(in.handle, properties)
@@ -68,34 +77,10 @@ func Open(loader string, headless bool) (*Instance, error) {
 	return in, nil
 }
 
-func noRuntime() error {
-	return fmt.Errorf("%w: start Quest Link, SteamVR, Virtual Desktop or WiVRn, and make it the OpenXR runtime in its settings", ErrNoRuntime)
-}
-
-func (in *Instance) load(file string) error {
-	files, advice, err := loaders()
-	if err != nil {
-		return err
-	}
-	if file != "" {
-		files = []string{file}
-	}
-	// Unless asked to, the loader need not say at length what our errors say in a sentence.
-	if _, set := os.LookupEnv("XR_LOADER_DEBUG"); !set {
-		_ = os.Setenv("XR_LOADER_DEBUG", "none")
-	}
-	for _, file := range files {
-		if _, err = native.Load(file, &in.xr, "xr"); err == nil {
-			return nil
-		}
-	}
-	return fmt.Errorf("%w: %s (%w)", ErrNoLoader, advice, err)
-}
-
-// extension binds a table of an extension's functions.
-func extension[Table any](in *Instance, table *Table) error {
+// bind fills a table of the runtime's functions.
+func bind[Table any](in *Instance, table *Table) error {
 	return native.Bind(table, "xr", func(name string) (address uintptr) {
-		in.xr.GetInstanceProcAddr(in.handle, name, &address)
+		in.find(in.handle, name, &address)
 		return address
 	})
 }
@@ -115,7 +100,7 @@ func (in *Instance) LeastOpenGL() (major, minor int32, err error) {
 	var xr struct {
 		GetOpenGLGraphicsRequirementsKHR func(instance, system handle, out *graphicsRequirements) result
 	}
-	if err := extension(in, &xr); err != nil {
+	if err := bind(in, &xr); err != nil {
 		return 0, 0, err
 	}
 	needs := &graphicsRequirements{header: header{kind: kindGraphicsRequirements}}

@@ -46,7 +46,7 @@ type Session struct {
 func (in *Instance) NewSession(graphics unsafe.Pointer) (*Session, error) {
 	s := &Session{in: in}
 	if graphics == nil {
-		if err := extension(in, &s.clock); err != nil {
+		if err := bind(in, &s.clock); err != nil {
 			return nil, err
 		}
 	}

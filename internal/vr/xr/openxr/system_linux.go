@@ -1,11 +1,33 @@
 package openxr
 
-import "golang.org/x/sys/unix"
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
 
-const extensionClock = "XR_KHR_convert_timespec_time"
+	"golang.org/x/sys/unix"
+)
 
-func loaders() (files []string, advice string, err error) {
-	return []string{"libopenxr_loader.so.1"}, "install your system's package of it, which on Debian and Ubuntu is libopenxr-loader1", nil
+const (
+	extensionClock = "XR_KHR_convert_timespec_time"
+	systemLoader   = "libopenxr_loader.so.1"
+)
+
+// activeManifest searches the configuration folders, the user's first.
+func activeManifest() (string, error) {
+	home, _ := os.UserConfigDir()
+	processor := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
+	for _, folder := range slices.Concat([]string{home}, filepath.SplitList(cmp.Or(os.Getenv("XDG_CONFIG_DIRS"), "/etc/xdg")), []string{"/etc"}) {
+		for _, name := range []string{"active_runtime." + processor + ".json", "active_runtime.json"} {
+			file := filepath.Join(folder, "openxr", "1", name)
+			if _, err := os.Stat(file); err == nil && filepath.IsAbs(file) {
+				return file, nil
+			}
+		}
+	}
+	return "", ErrNoRuntime
 }
 
 type clock struct {

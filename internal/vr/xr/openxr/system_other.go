@@ -4,11 +4,11 @@ package openxr
 
 import "errors"
 
-const extensionClock = ""
+const extensionClock, systemLoader = "", ""
 
 var errNoOpenXR = errors.New("this system has no OpenXR, which needs Linux or Windows: use the headset's browser, from Connect a headset in the app")
 
-func loaders() (files []string, advice string, err error) { return nil, "", errNoOpenXR }
+func activeManifest() (string, error) { return "", errNoOpenXR }
 
 type clock struct{}
 

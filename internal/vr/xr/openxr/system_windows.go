@@ -1,23 +1,28 @@
 package openxr
 
 import (
-	"os"
-	"path/filepath"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+	"golang.org/x/sys/windows/registry"
 )
 
-const extensionClock = "XR_KHR_win32_convert_performance_counter_time"
+const (
+	extensionClock = "XR_KHR_win32_convert_performance_counter_time"
+	systemLoader   = "openxr_loader.dll"
+)
 
-// loaders ends with SteamVR's copy, which works with any runtime. Windows has none of its own.
-func loaders() (files []string, advice string, err error) {
-	const name = "openxr_loader.dll"
-	files = []string{name}
-	if programs := os.Getenv("ProgramFiles(x86)"); programs != "" {
-		files = append(files, filepath.Join(programs, `Steam\steamapps\common\SteamVR\bin\win64`, name))
+func activeManifest() (string, error) {
+	key, err := registry.OpenKey(registry.LOCAL_MACHINE, `SOFTWARE\Khronos\OpenXR\1`, registry.QUERY_VALUE)
+	if err != nil {
+		return "", ErrNoRuntime
 	}
-	return files, "put " + name + " from Khronos's OpenXR SDK beside tandem.exe, or install SteamVR", nil
+	defer key.Close()
+	file, _, err := key.GetStringValue("ActiveRuntime")
+	if err != nil {
+		return "", ErrNoRuntime
+	}
+	return registry.ExpandString(file)
 }
 
 var performanceCounter = windows.NewLazySystemDLL("kernel32.dll").NewProc("QueryPerformanceCounter")

@@ -58,6 +58,7 @@ const (
 	kindFrameBeginInfo        = 46
 	kindProjectionView        = 48
 	kindSuggestedBindings     = 51
+	kindProfileState          = 53
 	kindImageAcquireInfo      = 55
 	kindImageWaitInfo         = 56
 	kindImageReleaseInfo      = 57
@@ -165,6 +166,10 @@ type (
 		profile  path
 		bindings list[binding]
 	}
+	profileState struct {
+		header
+		profile path
+	}
 	attachInfo struct {
 		header
 		sets list[handle]
@@ -251,6 +256,23 @@ type (
 		time           Time
 		blend, nLayers uint32
 		layers         **projection
+	}
+)
+
+// These are XrNegotiateLoaderInfo and XrNegotiateRuntimeRequest.
+type (
+	loaderInfo struct {
+		kind, version                 uint32
+		size                          uintptr
+		leastInterface, mostInterface uint32
+		leastAPI, mostAPI             uint64
+	}
+	runtimeRequest struct {
+		kind, version    uint32
+		size             uintptr
+		interfaceVersion uint32
+		apiVersion       uint64
+		entryPoint       uintptr
 	}
 )
 

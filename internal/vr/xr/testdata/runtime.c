@@ -4,11 +4,12 @@
 //
 // In the folder $TANDEM_TEST_RUNTIME it reads "script" (see read_script), appends
 // to "log", and keeps the last submitted image in "frame". $TANDEM_TEST_OFFERS
-// holds words: opengl, headless, floor, stage, srgb.
+// holds words: opengl, headless, floor, stage, srgb, simple (controllers), two-gpus.
 #define XR_USE_PLATFORM_XLIB
 #define XR_USE_GRAPHICS_API_OPENGL
 #define XR_USE_TIMESPEC
 #define XR_NO_PROTOTYPES
+#define GL_GLEXT_PROTOTYPES
 #include <GL/glx.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@
 #include <openxr/openxr_platform.h>
 
 enum { WIDTH = 320, HEIGHT = 300, IMAGES = 3, LOCAL_FLOOR = 1000426000 };
-enum { UNPLUGGED, ASLEEP, UNFOCUSED, FOCUSED, LOST, QUIT };
+enum { UNPLUGGED, ASLEEP, UNFOCUSED, FOCUSED, LOST, QUIT, STOPPED, DIES_IN_A_FRAME, HUNG };
 
 typedef struct { int tracked; XrVector3f at, velocity; float trigger, x, y; int primary; } Hand;
 typedef struct { int serial, state, recentres; float yaw_sin, yaw_cos; Hand hands[2]; } Script;
@@ -32,6 +33,7 @@ static int script_syncs, recentres, asked_requirements, running, in_frame, frame
 static XrSessionState state;
 static XrGraphicsBindingOpenGLXlibKHR graphics;
 static GLuint textures[IMAGES];
+static GLsync drawn;
 static XrView located[2];
 static char paths[256][96], instance, session, set, swapchain;
 static Action actions[16];
@@ -89,6 +91,8 @@ static XrResult xrEnumerateInstanceExtensionProperties(const char *layer, uint32
 
 static XrResult xrCreateInstance(const XrInstanceCreateInfo *info, XrInstance *out) {
 	REQUIRE(XR_VERSION_MAJOR(info->applicationInfo.apiVersion) == 1 && XR_VERSION_MINOR(info->applicationInfo.apiVersion) == 0, XR_ERROR_API_VERSION_UNSUPPORTED);
+	read_script();
+	if (script.state == STOPPED || script.state == DIES_IN_A_FRAME) return XR_ERROR_RUNTIME_FAILURE;
 	n_paths = n_actions = n_spaces = asked_requirements = running = in_frame = state = 0;
 	*out = (XrInstance)&instance;
 	LOG("instance\n");
@@ -120,12 +124,25 @@ static XrResult xrConvertTimespecTimeToTimeKHR(XrInstance i, const struct timesp
 static XrResult xrCreateSession(XrInstance i, const XrSessionCreateInfo *info, XrSession *out) {
 	REQUIRE(info->systemId == 7, XR_ERROR_SYSTEM_INVALID);
 	REQUIRE(info->next ? asked_requirements : offers("headless"), XR_ERROR_GRAPHICS_REQUIREMENTS_CALL_MISSING);
+	if (offers("two-gpus") && !getenv("DRI_PRIME") && !getenv("__NV_PRIME_RENDER_OFFLOAD")) return XR_ERROR_GRAPHICS_DEVICE_INVALID;
+	drawn = NULL;
 	graphics = info->next ? *(XrGraphicsBindingOpenGLXlibKHR *)info->next : (XrGraphicsBindingOpenGLXlibKHR){0};
 	*out = (XrSession)&session;
 	return XR_SUCCESS;
 }
 
+// A real runtime frees the images here, so nothing may still be drawing into them.
+static XrResult xrDestroySession(XrSession s) {
+	if (!drawn) return XR_SUCCESS;
+	GLint status;
+	use_context(1);
+	glGetSynciv(drawn, GL_SYNC_STATUS, 1, NULL, &status);
+	REQUIRE(status == GL_SIGNALED, XR_ERROR_RUNTIME_FAILURE);
+	return XR_SUCCESS;
+}
+
 static XrSessionState next_state(void) {
+	if (script.state == DIES_IN_A_FRAME || script.state == HUNG) return state;
 	if (script.state == LOST) return XR_SESSION_STATE_LOSS_PENDING;
 	int awake = script.state == UNFOCUSED || script.state == FOCUSED;
 	switch (state) {
@@ -246,6 +263,11 @@ static XrResult xrSuggestInteractionProfileBindings(XrInstance i, const XrIntera
 	return XR_SUCCESS;
 }
 
+static XrResult xrGetCurrentInteractionProfile(XrSession s, XrPath hand, XrInteractionProfileState *out) {
+	const char *name = offers("simple") ? "/interaction_profiles/khr/simple_controller" : "/interaction_profiles/oculus/touch_controller";
+	return xrStringToPath(NULL, name, &out->interactionProfile);
+}
+
 static XrResult xrSyncActions(XrSession s, const XrActionsSyncInfo *info) {
 	script_syncs++;
 	return state == XR_SESSION_STATE_FOCUSED ? XR_SUCCESS : XR_SESSION_NOT_FOCUSED;
@@ -324,6 +346,7 @@ static XrResult xrAcquireSwapchainImage(XrSwapchain s, const XrSwapchainImageAcq
 
 static XrResult xrReleaseSwapchainImage(XrSwapchain s, const XrSwapchainImageReleaseInfo *info) {
 	released = 1;
+	if (script.state == DIES_IN_A_FRAME) drawn = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
 	return XR_SUCCESS;
 }
 
@@ -331,7 +354,8 @@ static XrResult xrReleaseSwapchainImage(XrSwapchain s, const XrSwapchainImageRel
 // a grab, which slow drawing could spoil. Frames are 14 ms apart on any machine.
 static XrResult xrWaitFrame(XrSession s, const XrFrameWaitInfo *info, XrFrameState *out) {
 	REQUIRE(running && graphics.glxContext, XR_ERROR_SESSION_NOT_RUNNING);
-	usleep(14000);
+	do usleep(14000);
+	while (script.state == HUNG && (read_script(), 1));
 	out->predictedDisplayPeriod = 14000000;
 	out->predictedDisplayTime = display_time = !frames++ ? 0 : display_time ? display_time + 14000000 : now();
 	out->shouldRender = wanted = frames != 2 && !script.hands[1].trigger;
@@ -372,6 +396,7 @@ static void keep_image(void) {
 static XrResult xrEndFrame(XrSession s, const XrFrameEndInfo *info) {
 	REQUIRE(in_frame && info->displayTime == display_time, XR_ERROR_CALL_ORDER_INVALID);
 	in_frame = 0;
+	if (drawn) return LOG("died\n"), XR_ERROR_RUNTIME_FAILURE;
 	REQUIRE(info->layerCount == wanted && released == wanted, XR_ERROR_LAYER_INVALID);
 	if (!info->layerCount) return XR_SUCCESS;
 	const XrCompositionLayerProjectionView *views = ((const XrCompositionLayerProjection *)info->layers[0])->views;
@@ -394,23 +419,21 @@ static XrResult xrGetInstanceProcAddr(XrInstance i, const char *name, PFN_xrVoid
 	OFFER(xrSuggestInteractionProfileBindings) OFFER(xrSyncActions) OFFER(xrGetActionStateFloat) OFFER(xrGetActionStateVector2f)
 	OFFER(xrGetActionStateBoolean) OFFER(xrApplyHapticFeedback) OFFER(xrEnumerateViewConfigurationViews) OFFER(xrEnumerateSwapchainFormats)
 	OFFER(xrCreateSwapchain) OFFER(xrEnumerateSwapchainImages) OFFER(xrAcquireSwapchainImage) OFFER(xrReleaseSwapchainImage)
-	OFFER(xrWaitFrame) OFFER(xrBeginFrame) OFFER(xrLocateViews) OFFER(xrEndFrame)
+	OFFER(xrWaitFrame) OFFER(xrBeginFrame) OFFER(xrLocateViews) OFFER(xrEndFrame) OFFER(xrDestroySession) OFFER(xrGetCurrentInteractionProfile)
 	int trivial = !strncmp(name, "xrDestroy", 9) || !strcmp(name, "xrAttachSessionActionSets") || !strcmp(name, "xrWaitSwapchainImage");
 	*out = trivial ? (PFN_xrVoidFunction)succeed : NULL;
 	return trivial ? XR_SUCCESS : XR_ERROR_FUNCTION_UNSUPPORTED;
 }
 
 // Debian's headers lack the loader's negotiation structures.
-typedef struct {
-	uint32_t type, version;
-	size_t size;
-	uint32_t interface_version;
-	XrVersion api_version;
-	PFN_xrGetInstanceProcAddr find;
-} RuntimeRequest;
+typedef struct { uint32_t type, version; size_t size; uint32_t least_interface, most_interface; XrVersion least_api, most_api; } LoaderInfo;
+typedef struct { uint32_t type, version; size_t size; uint32_t interface_version; XrVersion api_version; PFN_xrGetInstanceProcAddr find; } RuntimeRequest;
 
-XrResult xrNegotiateLoaderRuntimeInterface(const void *loader, RuntimeRequest *request) {
+XrResult xrNegotiateLoaderRuntimeInterface(const LoaderInfo *loader, RuntimeRequest *request) {
 	if (!log_file) log_file = fopen(file("log"), "a");
+	REQUIRE(loader->type == 1 && loader->version == 1 && loader->size == sizeof *loader, XR_ERROR_INITIALIZATION_FAILED);
+	REQUIRE(request->type == 3 && request->version == 1 && request->size == sizeof *request, XR_ERROR_INITIALIZATION_FAILED);
+	REQUIRE(loader->least_interface == 1 && loader->least_api <= XR_CURRENT_API_VERSION && loader->most_api >= XR_CURRENT_API_VERSION, XR_ERROR_INITIALIZATION_FAILED);
 	request->interface_version = 1, request->api_version = XR_CURRENT_API_VERSION, request->find = xrGetInstanceProcAddr;
 	return XR_SUCCESS;
 }
