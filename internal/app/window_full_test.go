@@ -23,15 +23,15 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// desktop is a display with the real program on it.
-type desktop struct {
+// computer is a display with the real program on it.
+type computer struct {
 	t       *testing.T
 	program string
 	env     []string
 }
 
-func newDesktop(t *testing.T) *desktop {
-	d := &desktop{t: t, program: filepath.Join(t.TempDir(), "tandem")}
+func newComputer(t *testing.T) *computer {
+	d := &computer{t: t, program: filepath.Join(t.TempDir(), "tandem")}
 	if out, err := exec.Command("go", "build", "-o", d.program, "../..").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -39,14 +39,14 @@ func newDesktop(t *testing.T) *desktop {
 	return d
 }
 
-func (d *desktop) command(name string, arguments ...string) *exec.Cmd {
+func (d *computer) command(name string, arguments ...string) *exec.Cmd {
 	cmd := exec.CommandContext(d.t.Context(), name, arguments...)
 	cmd.Env = d.env
 	return cmd
 }
 
 // do runs xdotool, and then leaves time for a slow frame.
-func (d *desktop) do(commands string) {
+func (d *computer) do(commands string) {
 	d.t.Helper()
 	if out, err := d.command("xdotool", strings.Fields(commands)...).CombinedOutput(); err != nil {
 		d.t.Fatalf("xdotool %s: %v: %s", commands, err, out)
@@ -55,7 +55,7 @@ func (d *desktop) do(commands string) {
 }
 
 // until repeats an attempt, as a person does when a slow window has missed it.
-func (d *desktop) until(what string, done func() bool, attempt func()) {
+func (d *computer) until(what string, done func() bool, attempt func()) {
 	d.t.Helper()
 	for deadline := time.Now().Add(2 * patience); !done(); {
 		if time.Now().After(deadline) {
@@ -69,7 +69,7 @@ func (d *desktop) until(what string, done func() bool, attempt func()) {
 }
 
 func TestFullWindowGoesFromTheLobbyToAThrownBallThatAnotherPlayerSees(t *testing.T) {
-	d, invite := newDesktop(t), startRelay(t, relay.Config{}).Invite()
+	d, invite := newComputer(t), startRelay(t, relay.Config{}).Invite()
 	ben := newWitness(t, invite)
 	var rumbler atomic.Uint32
 	ben.Listen(client.Listener{Event: func(e view.Event) {
@@ -142,7 +142,7 @@ func TestFullWindowGoesFromTheLobbyToAThrownBallThatAnotherPlayerSees(t *testing
 }
 
 func TestFullScreenshotHoldsSkyAndGrass(t *testing.T) {
-	d, path := newDesktop(t), filepath.Join(t.TempDir(), "park.png")
+	d, path := newComputer(t), filepath.Join(t.TempDir(), "park.png")
 	invite := startRelay(t, relay.Config{}).Invite()
 	if out, err := d.command(d.program, "join", invite, "--screenshot", path, "--after", "200ms").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
