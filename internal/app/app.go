@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
@@ -31,6 +32,8 @@ type app struct {
 	dir             string
 	settings, saved settings.Settings
 	saveAt          time.Time
+	// key is the installation's, by which rooms know this player again.
+	key []byte
 
 	mixer   *sound.Mixer
 	voice   *voice.Voice
@@ -43,10 +46,14 @@ type app struct {
 	// entering is the way into a room, and doing says in words what it is.
 	entering *task[*session]
 	doing    string
+	// waiting means that the host has yet to let the player in.
+	waiting atomic.Bool
 	// rehearsal loads the stage of a room that is being started.
 	rehearsal *task[*view.Stage]
 	// leaving is closed once every room that was left has freed its ports.
 	leaving <-chan struct{}
+	// asking is the exit that a host has yet to confirm, and exiting the one to take after this frame.
+	asking, exiting exit
 	// fatal is a failure to do what the command line asked, which ends the app.
 	fatal error
 }
@@ -63,8 +70,11 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	}
 	a.headset = headset.New(headset.Config{Dir: dir, Sites: a.sites.list, Choose: a.sites.choose, Voice: a.voice})
 	a.lobby = newLobby(a)
-	if err != nil {
-		a.lobby.problem = sentence(err)
+	a.lobby.failed(err)
+	// A screenshot is a script's doing, and must not take the user's seat.
+	if options.Screenshot == "" {
+		a.key, err = settings.Key(dir)
+		a.lobby.failed(err)
 	}
 	if options.Invite != "" {
 		a.lobby.invite.Reset(options.Invite)
@@ -93,17 +103,22 @@ func (a *app) frame(in ui.Input, intent *desk.Intent) {
 		a.leave()
 		a.fail(err)
 	}
+	if a.entering != nil && a.waiting.Load() {
+		a.doing = "Waiting for the host to let you in…"
+	}
+	a.followInvite()
 	a.ui.Begin(in)
-	if a.room != nil {
-		a.room.frame(intent)
-	} else {
+	switch {
+	case a.room == nil:
 		a.lobby.frame()
+	case a.asking != noExit:
+		a.ui.Inert(true, func() { a.room.frame(new(desk.Intent)) })
+		a.drawExitQuestion()
+	default:
+		a.room.frame(intent)
 	}
 	a.ui.End()
-	if a.room != nil && a.room.left {
-		a.abandon()
-		a.leave()
-	}
+	a.followExit()
 	a.offerSites()
 	if in.Now.After(a.saveAt) {
 		a.saveAt = in.Now.Add(saveEvery)
@@ -117,13 +132,14 @@ func (a *app) player() client.Options {
 	if name == "" {
 		name = a.settings.Name
 	}
-	return client.Options{Name: name, Colour: ui.RGB(a.settings.Colour)}
+	return client.Options{Name: name, Colour: ui.RGB(a.settings.Colour), Installation: a.key, Waiting: func() { a.waiting.Store(true) }}
 }
 
 // enter starts on the way into a room, in the background.
 func (a *app) enter(doing string, open func(context.Context, *session) error) {
 	a.abandon()
 	a.doing, a.lobby.problem = doing, ""
+	a.waiting.Store(false)
 	leaving := a.leaving
 	a.entering = start(a.ctx, func(ctx context.Context) (*session, error) {
 		<-leaving
@@ -144,17 +160,33 @@ func (a *app) join(invite, site string) {
 	})
 }
 
+// rejoin enters a recent room. It was reached before, so advice on routers would mislead.
+func (a *app) rejoin(room settings.Room) {
+	player := a.player()
+	a.enter("Joining the room…", func(ctx context.Context, s *session) error {
+		err := s.join(ctx, room.Invite, player, a.options.LastHop)
+		if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Reason == client.ReasonUnreachable {
+			return errors.New("that room does not answer. Try again when its host is back, or ask them for a new invite")
+		}
+		return err
+	})
+}
+
 func (a *app) arrive(now time.Time) {
 	s, err := a.entering.result, a.entering.err
 	a.entering = nil
 	if err == nil {
 		a.lobby.dialogue, a.lobby.tip = nil, ""
+		replaces := ""
 		if a.room != nil {
+			replaces = a.room.ticket
 			s.inherit(a.room.session)
 			a.leave()
 		}
 		if a.room, err = newRoom(a, s, now); err != nil {
 			a.later(s.close)
+		} else {
+			a.remember(replaces)
 		}
 	}
 	if path := a.options.Record; err == nil && path != "" && s.client != nil {
@@ -166,6 +198,34 @@ func (a *app) arrive(now time.Time) {
 	}
 	if err != nil {
 		a.fail(err)
+	}
+}
+
+// followInvite takes up a new invite that the host has issued.
+func (a *app) followInvite() {
+	if r := a.room; r != nil && r.client != nil {
+		if old, ticket := r.ticket, r.client.Invite(); ticket != old {
+			r.ticket, r.invite = ticket, client.GuestInvite(ticket)
+			a.remember(old)
+		}
+	}
+}
+
+// remember keeps what is needed to come back to the room, in place of an older invite to it.
+func (a *app) remember(replaces string) {
+	switch r := a.room; {
+	case r.relay != nil:
+		a.settings.LastPort = portOf(r.relay)
+	case r.client != nil && r.continent == nil && a.options.Screenshot == "":
+		room := settings.Room{Invite: r.ticket, Host: r.status.Host, Name: client.RoomName(r.ticket), World: r.stage.Title, Site: r.status.Site, Visited: r.now}
+		for _, p := range r.view.Players {
+			if p.ID != r.me.ID && len(room.With) < 3 {
+				room.With = append(room.With, p.Name)
+			}
+		}
+		if err := a.lobby.recent.add(room, replaces); err != nil {
+			a.fail(err)
+		}
 	}
 }
 
@@ -197,7 +257,7 @@ func (a *app) abandon() {
 
 func (a *app) leave() {
 	if r := a.room; r != nil {
-		a.room = nil
+		a.room, a.asking = nil, noExit
 		r.close()
 		a.later(r.session.close)
 	}
@@ -219,10 +279,10 @@ func (a *app) save() {
 	if a.settings == a.saved || a.options.Screenshot != "" {
 		return
 	}
-	a.saved = a.settings
-	if err := settings.Save(a.dir, a.settings); err != nil && a.lobby.problem == "" {
-		a.lobby.problem = sentence(err)
+	if err := settings.Save(a.dir, a.saved, a.settings); a.lobby.problem == "" {
+		a.lobby.failed(err)
 	}
+	a.saved = a.settings
 }
 
 func (a *app) close() {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
+	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -84,11 +86,11 @@ func (r *room) drawStatus(row ui.Rect) {
 	switch {
 	case !s.Connected || s.Problem != "":
 		light = ui.Bad
-	case misfit(s) && !r.hidden().GetHideNotices():
+	case headset.Misfit(s) && !r.hidden().GetHideNotices():
 		light = ui.Warn
 	}
 	numbers := fmt.Sprintf("delay %.0f ms · ping %.0f ms", millis(s.Delay), max(1, millis(s.Ping)))
-	if !delays(s.Model) {
+	if !model.Named(s.Model).Delayed() {
 		numbers = fmt.Sprintf("ping %.0f ms", max(1, millis(s.Ping)))
 	}
 	if r.hidden().GetHideMetrics() {

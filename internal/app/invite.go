@@ -2,7 +2,7 @@ package app
 
 import (
 	"context"
-	"net"
+	"strconv"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
@@ -16,6 +16,9 @@ func (r *room) drawInvite(in *ui.Rect) {
 	c := r.ui
 	section(c, in, "Invite someone", "Send them this. They paste it into Tandem's lobby and press Join.")
 	r.drawCopyable(in, r.invite, "Copy the invite", ui.Primary)
+	if r.moderates() {
+		r.drawNewInvite(in)
+	}
 	in.CutTop(10)
 	switch {
 	case r.continent != nil:
@@ -23,12 +26,11 @@ func (r *room) drawInvite(in *ui.Rect) {
 	case r.peer != nil:
 		callout(c, in, "There is no server: each player connects to all the others, so all must be on one network or VPN. Any player's invite will do, and the arena goes on while anyone stays.", ui.Blue)
 	case r.relay != nil:
-		_, port, _ := net.SplitHostPort(r.relay.Address())
-		words, colour := advice(r.relay.Reach(), port)
+		words, colour := advice(r.relay.Reach(), strconv.Itoa(portOf(r.relay)))
+		callout(c, in, "The room and this invite are kept when you leave. Choose Host to open it again.", ui.Accent)
 		callout(c, in, words, colour)
 		if row := in.Row(38, 0); r.relay.Reach() != relay.Anywhere && c.Button(row.CutLeft(240), "Make it on a relay instead…", ui.Plain) {
-			r.left = true
-			r.app.lobby.offerRelay()
+			r.app.exit(toRelay)
 		}
 	case r.status.Host && r.client != nil:
 		section(c, in, "Your own invite", "This one has the host's rights. Keep it to come back with them, and give it to nobody.")
@@ -36,6 +38,19 @@ func (r *room) drawInvite(in *ui.Rect) {
 		r.drawCopyButton(in, r.ticket, "Copy your own", ui.Plain)
 		r.drawCloseRoom(in)
 	}
+}
+
+func (r *room) drawNewInvite(in *ui.Rect) {
+	c, row, label := r.ui, in.Row(38, 0), "Make a new invite"
+	if r.renewing {
+		label = "Sure?"
+	}
+	if c.NamedButton("renew", row.CutLeft(170), label, ui.Plain) {
+		if r.renewing = !r.renewing; !r.renewing {
+			r.report(r.client.NewInvite())
+		}
+	}
+	c.Text(row.Inset(12, 0), "The old one stops working. Those who are here stay.", ui.Small)
 }
 
 // drawCloseRoom removes a room from its relays. That ends this player's seat too.

@@ -28,18 +28,24 @@ type lobby struct {
 	country country
 	worlds  worlds
 	survey  survey
+	recent  recentRooms
 	form    roomForm
 	browser browser
 }
 
 func newLobby(a *app) *lobby {
 	l := &lobby{app: a, ui: &a.ui, name: ui.Editor{Limit: settings.MaxName}, invite: ui.Editor{Limit: maxInvite}}
+	l.form.delayMs, l.form.size = roomDelaysMs[0], roomSizes[0]
 	l.name.Reset(a.settings.Name)
 	if a.options.Name != "" {
 		l.name.Reset(a.options.Name)
 	}
 	l.worlds.load(a.settings.WorldFile)
 	l.ui.Focus("Try it")
+	l.recent.dir = a.dir
+	var err error
+	l.recent.rooms, err = settings.Rooms(a.dir)
+	l.failed(err)
 	return l
 }
 
@@ -50,7 +56,12 @@ func (l *lobby) offerRelay() {
 	l.ui.Focus("invite")
 }
 
-func (l *lobby) failed(err error) { l.problem = sentence(err) }
+// failed shows an error, unless it is nil.
+func (l *lobby) failed(err error) {
+	if err != nil {
+		l.problem = sentence(err)
+	}
+}
 
 func (l *lobby) frame() {
 	c, a := l.ui, l.app
@@ -67,6 +78,9 @@ func (l *lobby) frame() {
 			l.drawSites(area)
 			l.drawRooms(rooms)
 			return
+		}
+		if n := len(l.recent.rooms); n > 0 {
+			l.drawRecent(area.Row(min(48+32*float32(n), area.H*0.27), 12))
 		}
 		worlds := area.CutBottom(128)
 		area.CutBottom(12)

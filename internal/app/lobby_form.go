@@ -1,8 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net"
+	"net/netip"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -14,33 +18,37 @@ import (
 // hostSite is the name of the site that Host runs.
 const hostSite = "Home"
 
+// The choices for a new room, the usual one first. A delay of 0 is auto.
 var (
-	roomDelays = []time.Duration{65 * time.Millisecond, relay.AutoDelay, 25 * time.Millisecond, 40 * time.Millisecond, 100 * time.Millisecond, 150 * time.Millisecond, 250 * time.Millisecond}
-	roomSizes  = []int{32, 64, 128, 256, 2, 4, 8, 16}
+	roomDelaysMs = []int{65, 0, 25, 40, 100, 150, 250}
+	roomSizes    = []int{32, 64, 128, 256, 2, 4, 8, 16}
 )
+
+func roomDelay(milliseconds int) time.Duration {
+	return cmp.Or(time.Duration(milliseconds)*time.Millisecond, relay.AutoDelay)
+}
 
 // roomForm describes a room to host, or to make on a relay.
 type roomForm struct {
 	port, address, name, key ui.Editor
-	// delay and size index roomDelays and roomSizes.
-	delay, size int
-	// local keeps a hosted room on loopback.
-	// open lets anyone into a room on a relay.
-	local, open bool
-	problem     string
+	// These are for a room on a relay. Host's are among the settings.
+	delayMs, size int
+	open          bool
+	problem       string
 }
 
 func (l *lobby) openHostForm() {
 	f := &l.form
 	f.port.Limit, f.address.Limit, f.problem = 5, 255, ""
 	f.port.Reset(strconv.Itoa(l.app.settings.Port))
+	f.address.Reset(l.app.settings.Address)
 	l.dialogue = l.drawHostForm
 	l.ui.Focus("Start hosting")
 }
 
 // drawRoomChoices draws what any new room needs.
-func (l *lobby) drawRoomChoices(in *ui.Rect) {
-	c, f := l.ui, &l.form
+func (l *lobby) drawRoomChoices(in *ui.Rect, delayMs, size *int) {
+	c := l.ui
 	var worlds, delays, sizes []string
 	for _, card := range l.worlds.cards {
 		if card.name != ownWorld {
@@ -49,11 +57,11 @@ func (l *lobby) drawRoomChoices(in *ui.Rect) {
 			worlds = append(worlds, card.summary)
 		}
 	}
-	for _, delay := range roomDelays {
-		if delay == relay.AutoDelay {
+	for _, delay := range roomDelaysMs {
+		if delay == 0 {
 			delays = append(delays, "Auto: as low as everyone's path allows")
 		} else {
-			delays = append(delays, ms(delay))
+			delays = append(delays, ms(roomDelay(delay)))
 		}
 	}
 	for _, size := range roomSizes {
@@ -62,17 +70,21 @@ func (l *lobby) drawRoomChoices(in *ui.Rect) {
 	if chosen := l.chosenWorld(); c.Stepper("world", labelled(c, in, "World"), worlds, &chosen) {
 		l.app.settings.World = l.worlds.cards[chosen].name
 	}
-	c.Stepper("delay", labelled(c, in, "Delay"), delays, &f.delay)
-	c.Stepper("size", labelled(c, in, "Size"), sizes, &f.size)
+	if chosen := index(roomDelaysMs, *delayMs); c.Stepper("delay", labelled(c, in, "Delay"), delays, &chosen) {
+		*delayMs = roomDelaysMs[chosen]
+	}
+	if chosen := index(roomSizes, *size); c.Stepper("size", labelled(c, in, "Size"), sizes, &chosen) {
+		*size = roomSizes[chosen]
+	}
 }
 
 func (l *lobby) drawHostForm() {
-	c, f := l.ui, &l.form
+	c, f, s := l.ui, &l.form, &l.app.settings
 	in, closed := c.Dialogue("Host a room", 560, 460)
-	l.drawRoomChoices(&in)
+	l.drawRoomChoices(&in, &s.DelayMs, &s.Size)
 	entered := c.Field("port", labelled(c, &in, "Port"), &f.port, "0 for any free one")
 	entered = c.Field("address", labelled(c, &in, "Public address"), &f.address, "Only if you forward the port") || entered
-	c.Toggle(in.Row(34, 8), "Let in only this computer", &f.local)
+	c.Toggle(in.Row(34, 8), "Let in only this computer", &s.Local)
 	if f.problem != "" {
 		callout(c, &in, f.problem, ui.Bad)
 	}
@@ -82,7 +94,7 @@ func (l *lobby) drawHostForm() {
 			f.problem = "The port must be a number from 0 to 65535."
 			return
 		}
-		l.app.settings.Port, closed = int(port), true
+		s.Port, s.Address, closed = int(port), strings.TrimSpace(f.address.Text()), true
 		l.host()
 	}
 	if closed {
@@ -90,14 +102,36 @@ func (l *lobby) drawHostForm() {
 	}
 }
 
+// host runs the user's own room. Its folder keeps the keys, so the invite lasts as long as the address and port do.
 func (l *lobby) host() {
-	a, f := l.app, &l.form
-	port, player := strconv.Itoa(a.settings.Port), a.player()
-	config := relay.Config{Site: hostSite, Listen: ":" + port, World: l.world(), Delay: roomDelays[f.delay], MaxPlayers: roomSizes[f.size]}
-	if address := strings.TrimSpace(f.address.Text()); f.local {
-		config.Listen = net.JoinHostPort("127.0.0.1", port)
-	} else if address != "" {
-		config.Advertise = []string{address}
+	a, s, player := l.app, l.app.settings, l.app.player()
+	config := relay.Config{Site: hostSite, PlayerHosted: true, World: l.world(), Delay: roomDelay(s.DelayMs), MaxPlayers: s.Size}
+	if a.dir != "" {
+		config.Data = filepath.Join(a.dir, "hosted")
 	}
-	a.enter("Starting a relay on this computer…", func(ctx context.Context, s *session) error { return s.host(ctx, config, player) })
+	host := ""
+	if s.Local {
+		host = "127.0.0.1"
+	} else if s.Address != "" {
+		config.Advertise = []string{s.Address}
+	}
+	a.enter("Starting a relay on this computer…", func(ctx context.Context, session *session) error {
+		on := func(port int) error {
+			config.Listen = net.JoinHostPort(host, strconv.Itoa(port))
+			return session.host(ctx, config, player)
+		}
+		err := on(cmp.Or(s.Port, s.LastPort))
+		if s.Port == 0 && errors.Is(err, relay.ErrPortInUse) {
+			err = on(0)
+		}
+		if errors.Is(err, relay.ErrDataInUse) {
+			return errors.New("another Tandem window on this computer is already hosting your room. Join it with the invite in that window's menu, or stop hosting there first")
+		}
+		return err
+	})
+}
+
+func portOf(r *relay.Relay) int {
+	address, _ := netip.ParseAddrPort(r.Address())
+	return int(address.Port())
 }

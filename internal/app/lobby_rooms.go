@@ -160,7 +160,7 @@ func (l *lobby) drawNewRoomForm() {
 	c, f := l.ui, &l.form
 	in, closed := c.Dialogue("A new room on this relay", 560, 480)
 	entered := c.Field("room name", labelled(c, &in, "Name"), &f.name, "Such as team-room")
-	l.drawRoomChoices(&in)
+	l.drawRoomChoices(&in, &f.delayMs, &f.size)
 	entered = c.Field("room key", labelled(c, &in, "Key"), &f.key, "Leave empty for a random one") || entered
 	c.Toggle(in.Row(34, 8), "Let in anyone who can list the rooms", &f.open)
 	if l.problem != "" {
@@ -177,7 +177,7 @@ func (l *lobby) drawNewRoomForm() {
 func (l *lobby) makeRoom() {
 	a, f := l.app, &l.form
 	options := client.RoomOptions{
-		Name: strings.TrimSpace(f.name.Text()), World: l.world(), Delay: roomDelays[f.delay], Size: roomSizes[f.size],
+		Name: strings.TrimSpace(f.name.Text()), World: l.world(), Delay: roomDelay(f.delayMs), Size: f.size,
 		Key: strings.TrimSpace(f.key.Text()), Open: f.open,
 	}
 	invite, site, player := l.survey.invite, l.survey.chosenSite(), a.player()

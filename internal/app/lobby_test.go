@@ -26,7 +26,7 @@ func write(t *testing.T, path, text string) {
 func (u *user) hostLocally(port string) {
 	u.click("Options…")
 	u.fill("port", port)
-	if !u.lobby.form.local {
+	if !u.settings.Local {
 		u.click("Let in only this computer")
 	}
 	u.click("Start hosting")
@@ -144,7 +144,7 @@ func TestRoomIsMadeListedAndEnteredWithItsKey(t *testing.T) {
 
 func TestPeersFindEachOtherThroughTheLobby(t *testing.T) {
 	first, second := newUser(t, "", Options{Name: "ana"}), newUser(t, "", Options{Name: "ben"})
-	first.lobby.form.local = true
+	first.settings.Local = true
 	first.click("Play without a server")
 	first.click("Copy the invite")
 	second.fill("invite", first.clipboard.text)

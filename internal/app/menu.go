@@ -80,15 +80,19 @@ func (r *room) drawPage() {
 			r.page = p.page
 		}
 	}
-	r.app.quit = c.Button(side.CutBottom(34), "Quit Tandem", ui.Quiet)
+	if c.Button(side.CutBottom(34), "Quit Tandem", ui.Quiet) {
+		r.app.exit(toDesktop)
+	}
 	side.CutBottom(4)
 	leave := "Leave the room"
 	if r.relay != nil {
-		leave = "Close the room"
+		leave = "Stop hosting"
 	} else if r.replay != nil {
 		leave = "Back to the lobby"
 	}
-	r.left = c.Button(side.CutBottom(34), leave, ui.Danger)
+	if c.Button(side.CutBottom(34), leave, ui.Danger) {
+		r.app.exit(toLobby)
+	}
 	c.Scroll("page"+string('0'+rune(shown)), inside, draw)
 	if closed {
 		r.page = noPage

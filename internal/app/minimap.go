@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -96,6 +97,11 @@ func (r *room) drawRoster(area *ui.Rect) {
 		}
 		if more := len(players) - maxRoster; more > 0 {
 			c.Text(in.CutTop(19), fmt.Sprintf("and %d more", more), ui.Small)
+		}
+		if observers := r.status.Observers; len(observers) == 1 {
+			c.Text(in.CutTop(19), headset.VisitorName(observers[0])+" is watching", ui.Small)
+		} else if len(observers) > 1 {
+			c.Text(in.CutTop(19), fmt.Sprintf("%d are watching", len(observers)), ui.Small)
 		}
 	})
 }

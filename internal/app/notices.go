@@ -15,8 +15,6 @@ const (
 	maxNotices = 3
 	// A path or a machine is called slow only after it has been so for lasting.
 	lasting = 2 * time.Second
-	// slack is a shortfall too small to mention: a delay that adapts trails its need by about this.
-	slack = 2 * time.Millisecond
 )
 
 var labColour = ui.RGB(0xC79BFF)
@@ -41,15 +39,9 @@ func (n *notices) add(at time.Time, text string, colour ui.Colour) {
 	n.recent = append(n.recent[max(0, len(n.recent)+1-maxNotices):], notice{at, text, colour})
 }
 
-// delays says whether a model holds things for the room's delay.
-func delays(model string) bool { return model == "" || slices.Contains(models[:2], model) }
-
-// misfit says whether a player's path needs more than the room's delay.
-func misfit(s *client.Status) bool { return delays(s.Model) && s.NeededDelay > s.Delay+slack }
-
 // current is what is wrong now, followed by what has just happened.
 func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice {
-	if !misfit(s) || n.fitAt.IsZero() {
+	if !headset.Misfit(s) || n.fitAt.IsZero() {
 		n.fitAt = now
 	}
 	if !s.Behind || n.keptUpAt.IsZero() {
@@ -65,6 +57,8 @@ func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice
 	var list []notice
 	say := func(colour ui.Colour, text string) { list = append(list, notice{now, text, colour}) }
 	switch {
+	case s.HostLeft:
+		say(ui.Warn, "The host has left. You will rejoin when they are back.")
 	case !s.Connected:
 		say(ui.Bad, "The connection is lost. Trying to get it back… "+s.Problem)
 	case s.Problem != "":
@@ -76,6 +70,9 @@ func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice
 	}
 	if now.Sub(n.keptUpAt) >= lasting {
 		say(ui.Warn, "This computer cannot keep up with the world, so you see it late. Fewer balls would help.")
+	}
+	if words := headset.Knocking(s); words != "" {
+		say(ui.Blue, words+" See Players in the menu.")
 	}
 	if paused {
 		say(ui.Blue, "The world is paused.")

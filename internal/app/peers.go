@@ -13,7 +13,7 @@ func (a *app) playAsPeer(invite string) {
 	player := a.player()
 	config := peer.Config{Listen: ":0", Join: invite, Name: player.Name, Colour: player.Colour}
 	// Peers that are on loopback need no way in from elsewhere.
-	if a.lobby.form.local || strings.Contains(invite, "/127.0.0.1:") {
+	if a.settings.Local || strings.Contains(invite, "/127.0.0.1:") {
 		config.Listen = "127.0.0.1:0"
 	}
 	a.enter("Starting an arena with no server…", func(ctx context.Context, s *session) error {

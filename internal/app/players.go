@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -15,14 +16,18 @@ func (r *room) drawPlayers(in *ui.Rect) {
 	if r.status.Host && r.pilot != nil {
 		r.drawHostActions(in)
 	}
+	if r.moderates() {
+		r.drawAccess(in)
+	}
+	if waiting := r.status.Waiting; len(waiting) > 0 {
+		r.drawVisitors(in, fmt.Sprint(len(waiting), " waiting to be let in"), waiting, true)
+		in.CutTop(12)
+	}
 	section(c, in, count(len(r.view.Players), "player"), "")
 	for _, p := range r.roster() {
-		row := in.CutTop(36)
-		c.Box(ui.Rect{X: row.X, Y: row.Y, W: row.W, H: 1}, 0, ui.Rule)
-		row = row.Inset(0, 4)
+		row := listRow(c, in)
 		muted := slices.ContainsFunc(r.status.Players, func(s client.PlayerStatus) bool { return s.ID == p.ID && s.Muted })
-		// The bots of Try it are one crowd, which ends if any of them is put out.
-		if r.status.Host && r.crowd == nil {
+		if r.moderates() {
 			if buttons := row.CutRight(170); p.ID != r.me.ID {
 				r.drawModeration(buttons, p.ID, muted)
 			}
@@ -32,6 +37,10 @@ func (r *room) drawPlayers(in *ui.Rect) {
 		}
 		c.Text(row.CutRight(130), city(p.Site), ui.Small.Sized(13))
 		r.drawName(row.Inset(2, 0), &p, ui.Body)
+	}
+	if observers := r.status.Observers; len(observers) > 0 {
+		in.CutTop(12)
+		r.drawVisitors(in, count(len(observers), "observer")+", who can hear the room", observers, false)
 	}
 	if sites := r.siteNames(); len(sites) > 1 {
 		in.CutTop(16)
@@ -63,7 +72,7 @@ func (r *room) drawHostActions(in *ui.Rect) {
 	if r.view.Paused {
 		pause, pauseAction = "Carry on", pb.HostAction_HOST_ACTION_RESUME
 	}
-	row := in.Row(36, 20)
+	row := in.Row(36, 12)
 	for i, b := range [...]struct {
 		label  string
 		action pb.HostAction
@@ -74,31 +83,76 @@ func (r *room) drawHostActions(in *ui.Rect) {
 	}
 }
 
-func (r *room) drawModeration(row ui.Rect, player view.PlayerID, muted bool) {
-	c, action := r.ui, pb.Moderation_MODERATION_UNSPECIFIED
-	mute, muteAction := "Mute", pb.Moderation_MODERATION_MUTE
-	if muted {
-		mute, muteAction = "Unmute", pb.Moderation_MODERATION_UNMUTE
+// moderates is false in Try it, whose bots are one crowd that ends if any of them is put out.
+func (r *room) moderates() bool { return r.status.Host && r.crowd == nil }
+
+func listRow(c *ui.Context, in *ui.Rect) ui.Rect {
+	row := in.CutTop(36)
+	c.Box(ui.Rect{X: row.X, Y: row.Y, W: row.W, H: 1}, 0, ui.Rule)
+	return row.Inset(0, 4)
+}
+
+// drawAccess has the host's say over newcomers.
+func (r *room) drawAccess(in *ui.Rect) {
+	c := r.ui
+	if locked := r.status.Locked; c.Toggle(in.Row(30, 0), "Lock the room", &locked) {
+		r.report(r.client.SetLocked(locked))
 	}
-	if c.NamedButton(fmt.Sprint("mute/", player), row.Column(0, 2, 6), mute, ui.Plain) {
-		action = muteAction
+	if on := r.status.WaitingRoom; c.Toggle(in.Row(30, 10), "Newcomers wait to be let in", &on) {
+		r.report(r.client.SetWaitingRoom(on))
 	}
-	// The list shifts as players come and go, so a kick takes a second press on the same player.
-	kick := "Kick"
-	if r.kicking == player {
-		kick = "Sure?"
-	}
-	if c.NamedButton(fmt.Sprint("kick/", player), row.Column(1, 2, 6), kick, ui.Danger) {
-		if r.kicking == player {
-			action = pb.Moderation_MODERATION_KICK
+	if r.status.Banned > 0 {
+		row := in.Row(30, 10)
+		if c.Button(row.CutRight(170), "Allow them back", ui.Plain) {
+			r.report(r.client.UnbanAll())
 		}
-		r.kicking = player
+		c.Text(row, fmt.Sprint(r.status.Banned, " kicked, who cannot come back"), ui.Small.Sized(13))
 	}
-	if action == pb.Moderation_MODERATION_UNSPECIFIED {
-		return
+}
+
+func (r *room) drawVisitors(in *ui.Rect, title string, visitors []client.Visitor, waiting bool) {
+	c := r.ui
+	section(c, in, title, "")
+	for _, v := range visitors {
+		row, name := listRow(c, in), headset.VisitorName(v)
+		if r.moderates() {
+			buttons := row.CutRight(170)
+			if waiting && c.NamedButton(fmt.Sprint("admit/", v.ID), buttons.Column(0, 2, 6), "Let in", ui.Primary) {
+				r.report(r.client.Moderate(v.ID, pb.Moderation_MODERATION_ADMIT))
+			}
+			r.drawKick(buttons.Column(1, 2, 6), v.ID)
+		}
+		if waiting && v.Observer {
+			name += " (to watch)"
+		}
+		c.Text(row.Inset(2, 0), name, ui.Body)
 	}
-	r.kicking = 0
-	if err := r.client.Moderate(player, action); err != nil {
-		r.notices.add(r.now, sentence(err), ui.Bad)
+}
+
+func (r *room) drawModeration(row ui.Rect, player view.PlayerID, muted bool) {
+	label, action := "Mute", pb.Moderation_MODERATION_MUTE
+	if muted {
+		label, action = "Unmute", pb.Moderation_MODERATION_UNMUTE
+	}
+	if r.ui.NamedButton(fmt.Sprint("mute/", player), row.Column(0, 2, 6), label, ui.Plain) {
+		r.kicking = 0
+		r.report(r.client.Moderate(player, action))
+	}
+	r.drawKick(row.Column(1, 2, 6), player)
+}
+
+// drawKick takes a second press on the same person, because the list shifts as people come and go.
+func (r *room) drawKick(button ui.Rect, id view.PlayerID) {
+	label := "Kick"
+	if r.kicking == id {
+		label = "Sure?"
+	}
+	switch {
+	case !r.ui.NamedButton(fmt.Sprint("kick/", id), button, label, ui.Danger):
+	case r.kicking == id:
+		r.kicking = 0
+		r.report(r.client.Moderate(id, pb.Moderation_MODERATION_KICK))
+	default:
+		r.kicking = id
 	}
 }

@@ -76,11 +76,11 @@ type room struct {
 	kicking   view.PlayerID
 	closing   *task[bool]
 	sure      bool
+	renewing  bool
 	lab       lab
 	study     study
 	links     links
 	moveTo    string
-	left      bool
 }
 
 func newRoom(a *app, s *session, now time.Time) (*room, error) {
@@ -146,7 +146,7 @@ func (r *room) ears() view.Pose {
 
 // captures says whether the mouse turns the head.
 func (r *room) captures() bool {
-	return !r.pointing && r.page == noPage && !r.chat.open && r.eye.mode != above && !r.state.Headset && r.app.options.Screenshot == ""
+	return !r.pointing && r.page == noPage && !r.chat.open && r.eye.mode != above && !r.state.Headset && r.app.asking == noExit && r.app.options.Screenshot == ""
 }
 
 func (r *room) look() {
@@ -201,6 +201,7 @@ func (r *room) route(in *desk.Intent) {
 	keys := &r.ui.In
 	talk := in.Buttons[desk.Talk]
 	switch {
+	case r.app.asking != noExit:
 	case !r.app.focused && r.app.options.Screenshot == "":
 		r.pointing = r.pointing || r.captures()
 	case r.page != noPage:
@@ -302,8 +303,10 @@ func (r *room) within(p mgl32.Vec3) mgl32.Vec3 {
 }
 
 // send tells the player if an input is refused.
-func (r *room) send(input *pb.Input) bool {
-	err := r.seat.Send(input)
+func (r *room) send(input *pb.Input) bool { return r.report(r.seat.Send(input)) }
+
+// report shows an error, and says whether there was none.
+func (r *room) report(err error) bool {
 	if err != nil {
 		r.notices.add(r.now, sentence(err), ui.Bad)
 	}

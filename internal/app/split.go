@@ -35,9 +35,15 @@ type split struct {
 
 func (s *split) on() bool { return s.crowd != nil }
 
+func (s *split) isTwin(id view.PlayerID) bool { return s.on() && s.crowd.Bots()[0].Client.Me() == id }
+
 func (r *room) startSplit() {
 	r.stopSplit()
 	seat := bots.Seat{Invite: r.invite, Name: twinName, Colour: ui.Warn}
+	if r.status.Host {
+		// A host's twin must get past the lock and the waiting room.
+		seat.Invite = r.ticket
+	}
 	if r.continent != nil {
 		seat.Invite = r.continent.Invite(r.split.site)
 		seat.Machine = func(ctx context.Context) context.Context {

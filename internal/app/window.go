@@ -38,11 +38,24 @@ func (w *window) configure() {
 	s := &w.app.settings
 	ebiten.SetWindowTitle("Tandem")
 	ebiten.SetWindowIcon(icons())
-	ebiten.SetWindowSize(s.Width, s.Height)
+	size := image.Pt(s.Width, s.Height)
+	if monitor := ebiten.Monitor(); monitor != nil {
+		size = fit(size, image.Pt(monitor.Size()))
+	}
+	ebiten.SetWindowSize(size.X, size.Y)
+	ebiten.SetWindowClosingHandled(true)
 	ebiten.SetWindowSizeLimits(ui.MinWidth*2/3, ui.MinHeight*2/3, -1, -1)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	ebiten.SetScreenClearedEveryFrame(false)
 	ebiten.SetTPS(ebiten.SyncWithFPS)
+}
+
+// fit shrinks a window that is larger than the screen, and then leaves room for a title bar and a task bar.
+func fit(window, screen image.Point) image.Point {
+	if screen.X <= 0 || screen.Y <= 0 || window.X <= screen.X && window.Y <= screen.Y {
+		return window
+	}
+	return image.Pt(min(window.X, screen.X*9/10), min(window.Y, screen.Y*85/100))
 }
 
 // Layout asks for one pixel for each of the display's, so that text is sharp.
@@ -79,6 +92,11 @@ func (w *window) Update() error {
 	}
 	intent := w.desk.Read(w.density, !a.ui.Covered())
 	a.gamepad, a.focused = w.desk.Gamepad, ebiten.IsFocused()
+	if ebiten.IsWindowBeingClosed() {
+		if a.exit(toDesktop); a.asking != noExit && ebiten.IsWindowMinimized() {
+			ebiten.RestoreWindow()
+		}
+	}
 	a.frame(in, &intent)
 	w.follow()
 	return nil

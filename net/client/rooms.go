@@ -162,6 +162,12 @@ func GuestInvite(invitation string) string {
 	return editInvite(invitation, func(in *invite.Invite) { in.HostKey = "" })
 }
 
+// RoomName returns the name of an invite's room, or "" for what is no invite.
+func RoomName(invitation string) string {
+	in, _ := invite.Parse(invitation)
+	return in.Room
+}
+
 // WithKey returns an invite with this key, or "" for what is no invite.
 func WithKey(invitation, key string) string {
 	return editInvite(invitation, func(in *invite.Invite) { in.Key = key })

@@ -30,6 +30,9 @@ import (
 // ErrPortInUse is matched, with errors.Is, by the error from Start when another program has one of its ports.
 var ErrPortInUse = errors.New("the port is in use")
 
+// ErrDataInUse is matched in the same way when another relay has its data folder.
+var ErrDataInUse = store.ErrInUse
+
 // HostInviteFile is the file in Config.Data that holds [Relay.HostInvite], as a line of text.
 const HostInviteFile = "host-invite"
 

@@ -11,9 +11,11 @@ import (
 	"log/slog"
 	"net"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/format/recording"
+	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
@@ -32,7 +34,7 @@ type Options struct {
 	Bridge string
 	// Record, unless empty, is a new file in which the room is recorded.
 	Record string
-	// Dir keeps a headset's certificate and choices between runs.
+	// Dir keeps the installation's key, and a headset's certificate and choices, between runs.
 	Dir    string
 	Logger *slog.Logger
 }
@@ -69,7 +71,12 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 	if o.LastHop > 0 {
 		joining = emulate.WithLastHop(ctx, emulate.LastHop{Delay: o.LastHop})
 	}
-	c, err := client.Join(joining, o.Invite, client.Options{Name: o.Name, Colour: colourOf(o.Name)})
+	key, err := settings.Key(o.Dir)
+	if err != nil {
+		o.Logger.Warn(err.Error())
+	}
+	waiting := sync.OnceFunc(func() { o.Logger.Info("Waiting for the host to let you in.") })
+	c, err := client.Join(joining, o.Invite, client.Options{Name: o.Name, Colour: colourOf(o.Name), Installation: key, Waiting: waiting})
 	if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}

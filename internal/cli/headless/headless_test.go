@@ -18,6 +18,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/format/recording"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -137,5 +138,37 @@ func TestABridgesPortInUseIsNamedBeforeJoining(t *testing.T) {
 	// Nobody is reading its output now, which must not keep it from stopping.
 	if err := stop(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestARoomKnowsAHeadlessPlayerAgain(t *testing.T) {
+	room, err := client.CreateRoom(t.Context(), host(t), client.RoomOptions{Name: "team"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	eve := Options{Invite: client.GuestInvite(room), Name: "eve", Dir: t.TempDir()}
+	next, stop := start(t, eve)
+	next("joined")
+	ana, err := client.Join(t.Context(), room, client.Options{Name: "ana"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ana.Close()
+	kicked := make(chan struct{})
+	ana.Listen(client.Listener{Event: func(e view.Event) {
+		if e.Kind == view.Departed {
+			close(kicked)
+		}
+	}})
+	if err := ana.Moderate(ana.Me()-1, pb.Moderation_MODERATION_KICK); err != nil {
+		t.Fatal(err)
+	}
+	<-kicked
+	_ = stop()
+	eve.Name = "not eve"
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if err := Run(ctx, eve, io.Discard); !strings.Contains(fmt.Sprint(err), "removed you") {
+		t.Errorf("a kicked player who came back got %v", err)
 	}
 }

@@ -46,7 +46,7 @@ func Load(dir string) (Settings, error) {
 		return Default(), nil
 	}
 	path := filepath.Join(dir, fileName)
-	data, err := read(path)
+	data, err := read(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Default(), nil
 	}
@@ -63,7 +63,7 @@ func Load(dir string) (Settings, error) {
 	return s, fmt.Errorf("the settings file was damaged (%w), so some are back to their defaults. It is kept as %s.damaged", err, path)
 }
 
-func read(path string) ([]byte, error) {
+func read(path string, limit int64) ([]byte, error) {
 	// Opening a pipe would wait for ever.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a file", path)
@@ -73,7 +73,7 @@ func read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(transform.NewReader(io.LimitReader(f, maxBytes), unicode.BOMOverride(transform.Nop)))
+	return io.ReadAll(transform.NewReader(io.LimitReader(f, limit), unicode.BOMOverride(transform.Nop)))
 }
 
 func decode(data []byte) (Settings, error) {
@@ -97,27 +97,28 @@ func located(err error, data []byte) error {
 	return err
 }
 
-// Save replaces the file in one step. Whatever a later release put in it is kept.
-func Save(dir string, s Settings) error {
+// Save writes what differs between saved and s, so that whatever another window or a later release
+// put in the file is kept.
+func Save(dir string, saved, s Settings) error {
 	if dir == "" {
 		return nil
 	}
 	path := filepath.Join(dir, fileName)
 	var before stored
 	var fields map[string]json.RawMessage
-	if data, err := read(path); err == nil {
+	if data, err := read(path, maxBytes); err == nil {
 		// What cannot be understood has nothing to keep.
 		_, _ = json.Unmarshal(data, &before), json.Unmarshal(data, &fields)
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the settings were not saved over a file that cannot be read: %w", err)
 	}
-	data, err := json.Marshal(stored{max(version, before.Version), s})
-	if err == nil {
-		err = json.Unmarshal(data, &fields)
+	now, old := fieldsOf(stored{max(version, before.Version), s}), fieldsOf(stored{0, saved})
+	for name, value := range fields {
+		if bytes.Equal(now[name], old[name]) {
+			now[name] = value
+		}
 	}
-	if err == nil {
-		data, err = json.MarshalIndent(fields, "", "  ")
-	}
+	data, err := json.MarshalIndent(now, "", "  ")
 	if err == nil {
 		err = replace(path, append(data, '\n'))
 	}
@@ -127,17 +128,25 @@ func Save(dir string, s Settings) error {
 	return nil
 }
 
+func fieldsOf(s stored) (fields map[string]json.RawMessage) {
+	// Plain numbers and strings always encode.
+	data, _ := json.Marshal(s)
+	_ = json.Unmarshal(data, &fields)
+	return fields
+}
+
+// replace writes a file in one step. Only its owner can read it.
 func replace(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), fileName+".*")
+	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(f.Name())
 	_, err = f.Write(data)
-	if err := errors.Join(err, f.Close()); err != nil {
+	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
 	return os.Rename(f.Name(), path)

@@ -32,8 +32,15 @@ type Settings struct {
 	// World is a built-in world, or else WorldFile.
 	World     string `json:"world"`
 	WorldFile string `json:"world_file"`
-	// Port is the one that Host listens on.
-	Port int `json:"port"`
+	// Port is the one that Host listens on. With 0 it is any free one, and LastPort if that is free.
+	Port     int `json:"port"`
+	LastPort int `json:"last_port"`
+	// Address is Host's public one, and Local keeps its room on loopback.
+	Address string `json:"address"`
+	Local   bool   `json:"local"`
+	// DelayMs is that of Host's room, or 0 for auto, and Size is its number of seats.
+	DelayMs int `json:"delay_ms"`
+	Size    int `json:"size"`
 
 	Width      int  `json:"width"`
 	Height     int  `json:"height"`
@@ -62,7 +69,7 @@ func Default() Settings {
 		name = "Player"
 	}
 	return Settings{
-		Name: name, Colour: Colours[rand.IntN(len(Colours)-1)], Site: "NYC", World: "park", Port: 7650,
+		Name: name, Colour: Colours[rand.IntN(len(Colours)-1)], Site: "NYC", World: "park", Port: 7650, DelayMs: 65, Size: 32,
 		Width: 1280, Height: 720, Sensitivity: 1, Volume: 0.8, Voice: VoiceMuted,
 	}
 }

@@ -1,8 +1,13 @@
 package settings
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -10,7 +15,7 @@ import (
 )
 
 var sample = Settings{
-	Name: "Zoë", Colour: 0x45B7FF, Site: "SJC", World: "arena", Port: 7700, Width: 1000, Height: 640,
+	Name: "Zoë", Colour: 0x45B7FF, Site: "SJC", World: "arena", Port: 7700, DelayMs: 65, Size: 32, Width: 1000, Height: 640,
 	ThirdPerson: true, Plots: true, Sensitivity: 1.5, InvertLook: true, Toured: true,
 	Volume: 0.5, Voice: VoicePushToTalk, Microphone: "USB microphone",
 }
@@ -42,7 +47,7 @@ func TestSettingsAreRemembered(t *testing.T) {
 	if got, err := Load(dir); err != nil || got.Voice != VoiceMuted {
 		t.Fatalf("a first start gave %+v, %v", got, err)
 	}
-	if err := Save(dir, sample); err != nil {
+	if err := Save(dir, Settings{}, sample); err != nil {
 		t.Fatal(err)
 	}
 	if got, err := Load(dir); got != sample || err != nil {
@@ -86,7 +91,7 @@ func TestOneBadValueCostsNoOther(t *testing.T) {
 
 func TestSaveKeepsWhatALaterReleaseWrote(t *testing.T) {
 	dir := folderWith(t, `{"version": 7, "hat": "tall"}`)
-	if err := Save(dir, sample); err != nil {
+	if err := Save(dir, Settings{}, sample); err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(filepath.Join(dir, fileName))
@@ -94,6 +99,50 @@ func TestSaveKeepsWhatALaterReleaseWrote(t *testing.T) {
 		if !strings.Contains(string(data), want) {
 			t.Errorf("%s is missing from %s", want, data)
 		}
+	}
+}
+
+func TestTwoWindowsKeepEachOthersChanges(t *testing.T) {
+	dir, first, second := t.TempDir(), sample, sample
+	first.Address, second.Plots = "example.com:7650", false
+	if err := errors.Join(Save(dir, sample, first), Save(dir, sample, second)); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := Load(dir); got.Address != first.Address || got.Plots {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSecretsLastAndOnlyTheirOwnerCanReadThem(t *testing.T) {
+	dir := t.TempDir()
+	key, _ := Key(dir)
+	again, _ := Key(dir)
+	if other, _ := Key(t.TempDir()); len(key) < 32 || !bytes.Equal(key, again) || bytes.Equal(key, other) {
+		t.Errorf("the keys are %q, %q and %q", key, again, other)
+	}
+	for i := range 2 * MaxRooms {
+		if _, err := EditRooms(dir, func(rooms []Room) []Room { return slices.Insert(rooms, 0, Room{Name: strconv.Itoa(i), Host: i == 0}) }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if rooms, _ := Rooms(dir); len(rooms) != MaxRooms || rooms[0].Name != "99" || !rooms[MaxRooms-1].Host {
+		t.Errorf("the latest room or the host's is missing from %v", rooms)
+	}
+	for _, name := range []string{keyFile, roomsFile} {
+		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+			t.Errorf("%s: %v, %v", name, info, err)
+		}
+	}
+}
+
+func TestDamagedRoomsAreKeptAside(t *testing.T) {
+	dir := t.TempDir()
+	if err := replace(filepath.Join(dir, roomsFile), []byte(`{"rooms": [{"invite": "tandem://`)); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Rooms(dir)
+	if kept, _ := os.ReadFile(filepath.Join(dir, roomsFile+".damaged")); err == nil || !bytes.Contains(kept, []byte("tandem://")) {
+		t.Errorf("got %v, and kept %q", err, kept)
 	}
 }
 

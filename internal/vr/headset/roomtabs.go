@@ -36,7 +36,13 @@ func (p *painter) playersTab() {
 	if p.config.Voice != nil {
 		p.text(head[4], "Volume", small.centred())
 	}
-	p.list(len(players), rowHeight+2, func(i int, r image.Rectangle) {
+	observers := p.now.status.Observers
+	p.list(len(players)+len(observers), rowHeight+2, func(i int, r image.Rectangle) {
+		if i >= len(players) {
+			cutLeft(&r, 36)
+			p.text(r, VisitorName(observers[i-len(players)])+" is watching", body.in(muted))
+			return
+		}
 		player, c := players[i], columns(r)
 		mark, look := image.Pt(r.Min.X+14, middle(r).Y), body
 		if player.Speaking {

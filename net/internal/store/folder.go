@@ -22,6 +22,9 @@ const (
 	fileVersion = 1
 )
 
+// ErrInUse is the cause when a folder is locked.
+var ErrInUse = errors.New("another relay is using")
+
 // spareFolder holds a second copy of every file.
 const spareFolder = "spare"
 
@@ -56,7 +59,7 @@ func OpenFolder(path string, logger *slog.Logger) (*Folder, error) {
 	}
 	if lock(f.lock) != nil {
 		f.Close()
-		return nil, fmt.Errorf("another relay is using %s; give each its own", path)
+		return nil, fmt.Errorf("%w %s; give each its own", ErrInUse, path)
 	}
 	return f, nil
 }

@@ -1,0 +1,172 @@
+package app
+
+import (
+	"fmt"
+	"image"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/net/relay"
+)
+
+// hosting is a user who hosts on loopback, and their guests' invite.
+func hosting(t *testing.T, dir string) (host *user, invite string) {
+	host = newUser(t, dir, Options{Name: "ana"})
+	host.hostLocally("0")
+	return host, host.copyInvite()
+}
+
+func (u *user) copyInvite() string {
+	u.click("Copy the invite")
+	return u.clipboard.text
+}
+
+func TestHostKeepsItsInviteAndOptionsAndASecondWindowIsToldWhyItCannotHost(t *testing.T) {
+	dir := t.TempDir()
+	host, invite := hosting(t, dir)
+	host.save()
+	second := newUser(t, dir, Options{})
+	second.click("Host")
+	second.sees("Another Tandem window on this computer is already hosting your room.")
+
+	host.click("Stop hosting")
+	<-host.leaving
+	second.click("Host")
+	if again := second.copyInvite(); again != invite {
+		t.Errorf("the invite was %s, and is %s", invite, again)
+	}
+
+	second.click("Stop hosting")
+	<-second.leaving
+	taken, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(second.settings.LastPort))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer taken.Close()
+	second.click("Host")
+	newWitness(t, second.copyInvite())
+}
+
+func TestAHostedRoomIsAsItWasLeftAndItsGuestsComeBack(t *testing.T) {
+	dir := t.TempDir()
+	host, invite := hosting(t, dir)
+	guest := player(t, invite, "ben")
+	host.click("Players")
+	host.click("host/1")
+	guest.sees("The world is paused.")
+	seat := guest.room.me.ID
+	host.close()
+	guest.sees("The host has left. You will rejoin when they are back.")
+
+	again := newUser(t, dir, Options{})
+	again.click("Host")
+	again.until("the same guest in a world that is still paused", func() bool {
+		return again.room != nil && again.room.view.Paused && again.room.view.Player(seat) != nil && !again.room.who(seat).Away
+	})
+	guest.until("the notice to go", func() bool { return !strings.Contains(guest.screen(), "The host has left") })
+}
+
+func TestTheHostSaysWhoComesIn(t *testing.T) {
+	host, invite := hosting(t, "")
+	eve := newUser(t, "", Options{Name: "eve"})
+	eve.lobby.observe = true
+	eve.join(invite, "")
+	host.click("Players")
+	host.sees("1 observer, who can hear the room")
+	for range 2 {
+		host.click(fmt.Sprint("kick/", host.room.status.Observers[0].ID))
+	}
+	eve.sees("The host has removed you from this room.")
+
+	dir := t.TempDir()
+	ben := newUser(t, dir, Options{Invite: invite, Name: "ben"})
+	ben.sees("Waiting for the host to let you in…")
+	host.click("Resume")
+	host.sees("ben is waiting to be let in.")
+	host.tap(desk.Menu)
+	host.click(fmt.Sprint("admit/", host.room.status.Waiting[0].ID))
+	ben.until("the room", func() bool { return ben.room != nil })
+
+	host.click("Lock the room")
+	ben.until("the lock", func() bool { return ben.room.status.Locked })
+	newUser(t, "", Options{Invite: invite}).sees("The host has locked this room.")
+
+	host.click("Invite")
+	host.click("renew")
+	host.click("renew")
+	host.until("a new invite", func() bool { return host.copyInvite() != invite })
+	ben.until("the new invite", func() bool { return ben.room.invite == host.clipboard.text })
+	if rooms, err := settings.Rooms(dir); len(rooms) != 1 || rooms[0].Invite != host.clipboard.text || !slices.Equal(rooms[0].With, []string{"ana"}) {
+		t.Errorf("the guest's recent rooms are %v, %v", rooms, err)
+	}
+	newUser(t, "", Options{Invite: invite}).sees("The host has replaced this invite.")
+}
+
+func TestAHostIsAskedBeforeStoppingTheRoomForOthers(t *testing.T) {
+	host, invite := hosting(t, "")
+	ben := newWitness(t, invite)
+	host.until("ben", func() bool { return len(host.room.view.Players) == 2 })
+	for _, leave := range []func(){
+		func() { host.click("Stop hosting") }, func() { host.click("Quit Tandem") },
+		func() { host.click("Make it on a relay instead…") }, func() { host.exit(toDesktop) },
+	} {
+		leave()
+		host.sees("1 other person is here.")
+		if host.click("Stay"); host.room == nil || host.quit {
+			t.Fatal("the room stopped unasked")
+		}
+	}
+	host.click("Make it on a relay instead…")
+	host.click("stop")
+	host.sees("Paste the invite of a relay")
+	quietly(ben.Close)()
+
+	alone, _ := hosting(t, "")
+	if alone.click("Quit Tandem"); !alone.quit {
+		t.Error("a host who is alone was asked")
+	}
+}
+
+func TestRecentRoomsAreRejoinedWithAClickAndForgotten(t *testing.T) {
+	dir, r := t.TempDir(), startRelay(t, relay.Config{})
+	for _, invite := range []string{r.HostInvite(), r.Invite()} {
+		u := newUser(t, dir, Options{Invite: invite})
+		u.until("the room", func() bool { return u.room != nil })
+		u.close()
+	}
+	u := newUser(t, dir, Options{})
+	u.sees("The room at New York")
+	if kept, _ := os.ReadFile(filepath.Join(dir, "settings.json")); len(u.lobby.recent.rooms) != 1 || strings.Contains(u.screen()+string(kept), "key=") {
+		t.Errorf("of %d rooms, an invite may show in: %s %s", len(u.lobby.recent.rooms), u.screen(), kept)
+	}
+	u.click("recent/0")
+	u.until("the host's rights", func() bool { return u.room != nil && u.room.status.Host })
+	u.tap(desk.Menu)
+	u.click("Leave the room")
+
+	quietly(r.Close)()
+	u.click("recent/0")
+	u.sees("Try again when its host is back")
+	u.click("forget/0")
+	u.sees("Sure?")
+	u.click("forget/0")
+	if again := newUser(t, dir, Options{}); strings.Contains(again.screen(), "Recent rooms") {
+		t.Errorf("the lobby says: %s", again.screen())
+	}
+}
+
+func TestAWindowFitsItsScreen(t *testing.T) {
+	screen := image.Pt(1280, 720)
+	for saved, want := range map[image.Point]image.Point{{3000, 2000}: {1152, 612}, {800, 900}: {800, 612}, screen: screen} {
+		if got := fit(saved, screen); got != want {
+			t.Errorf("%v became %v", saved, got)
+		}
+	}
+}
