@@ -10,8 +10,8 @@ import (
 //go:embed page
 var files embed.FS
 
-// Page returns the page's files. Whoever serves them adds look.glsl, noise.rgba
-// and grain.rgba, from the package shaders.
+// Page returns the page's files. Whoever serves them adds headset.glsl,
+// drawlist.json, noise.rgba and grain.rgba, from the package drawlist.
 func Page() fs.FS {
 	// Sub fails only on a malformed path.
 	page, _ := fs.Sub(files, "page")

@@ -4,6 +4,7 @@
 /** @import {Place} from "./maths.js" */
 /** @import {Shape} from "./meshes.js" */
 /** @import {Item} from "./world.js" */
+import {constants} from "./constants.js";
 import {dataWidth} from "./meshes.js";
 
 export const dataRows = 128;
@@ -65,7 +66,7 @@ export class Batch {
     const first = this.texels;
     if (!this.#fits(5 + (points?.length ?? 0) / 4)) return;
     this.#putPlace(place, finish);
-    this.#put(scale[0], scale[1], scale[2], points ? 1 : 0);
+    this.#put(scale[0], scale[1], scale[2], points ? first + 5 : 0);
     this.#put(colour[0], colour[1], colour[2], colour[3]);
     this.#put(accent[0], accent[1], accent[2], accent[3]);
     if (points) {
@@ -83,10 +84,11 @@ export class Batch {
   /** A shadow spreads and fades as its item rises. @param {Item} item @param {Place} place @param {number[]} sun */
   addShadow({shadowWidth, height, floor, colour}, place, sun) {
     if (!this.#fits(2)) return;
-    const rise = Math.max(place[1] - floor - height, 0), lean = 0.35 * shadowWidth;
+    const {shadowSpread, shadowLean, shadowBlur, shadowStrength, shadowFade} = constants;
+    const rise = Math.max(place[1] - floor - height, 0), lean = shadowLean * shadowWidth;
     this.shadows.add(this.texels);
-    this.#put(place[0] - sun[0] * lean, floor + 0.008, place[2] - sun[2] * lean, 1.55 * shadowWidth + 0.1 * rise);
-    this.#put(0.02, 0.04, 0.1, (0.55 * colour[3]) / (1 + 0.45 * rise));
+    this.#put(place[0] - sun[0] * lean, floor, place[2] - sun[2] * lean, shadowSpread * shadowWidth + shadowBlur * rise);
+    this.#put((shadowStrength * colour[3]) / (1 + shadowFade * rise), 0, 0, 0);
   }
 
   /** @param {Quad} quad @param {Place} place */

@@ -1,6 +1,7 @@
 // What a stage gives the shaders.
 
 /** @import {Stage} from "./messages.js" */
+import {constants} from "./constants.js";
 import {cross, dot, unit} from "./maths.js";
 import {colourOf, vectorOf} from "./messages.js";
 
@@ -8,12 +9,10 @@ import {colourOf, vectorOf} from "./messages.js";
 export const sunMapSize = 2048;
 /** The map covers this many metres beyond where players can go, and no more than this height. */
 const margin = 8, tallest = 30;
-/** The look's functions, in the order of a surface's textures. */
-const textures = ["plain", "grass", "gravel", "water", "tiles"];
 
 /** Returns GLSL that names the ground's four textures. @param {Stage} stage */
 export function surfacesOf({ground}) {
-  return [ground.base, ...ground.layers].map((surface, i) => `#define surface${i} ${textures[surface.texture ?? 0] ?? "plain"}\n`).join("");
+  return [ground.base, ...ground.layers].map((surface, i) => `#define surface${i} ${constants.textureNames[surface.texture ?? 0] ?? "plain"}\n`).join("");
 }
 
 /** @param {Stage} stage */

@@ -5,13 +5,13 @@
 /** @import {Place} from "./maths.js" */
 /** @import {Shape} from "./meshes.js" */
 /** @import {Item} from "./world.js" */
+import {constants} from "./constants.js";
 import {runTriangles} from "./meshes.js";
 
 /** Sizes are angular radii, in radians. Below these, an item is left out, has no shadow, or is a ball drawn as a disc. */
 const leastSize = 0.0006, leastShadow = 0.004, largestDisc = 0.12;
 /** At full detail, a mesh gives way to its far one when it has more triangles than this for each square radian of its size. */
 const density = 90000;
-const longestChain = 4;
 /** Items are ranked by their area for each triangle, in this many steps. */
 const ranks = 512;
 
@@ -55,7 +55,7 @@ export class Picker {
   /** @param {Item} item @param {number} size */
   #coarsest({shape, points}, size) {
     const worth = density * (size * this.#detail) ** 2;
-    for (let i = 0; i < longestChain && shape.far && !points && shape.runs * runTriangles > worth; i++) shape = shape.far;
+    for (let i = 0; i < constants.longestChain && shape.far && !points && shape.runs * runTriangles > worth; i++) shape = shape.far;
     return shape;
   }
 

@@ -6,6 +6,7 @@
 /** @import {Place} from "./maths.js" */
 /** @import {World} from "./world.js" */
 import {Batch, dataRows, sheetSize} from "./batch.js";
+import {load} from "./constants.js";
 import {Program, Texture} from "./gl.js";
 import {lightingOf, sunMapSize, surfacesOf} from "./lighting.js";
 import {dataWidth, runCorners} from "./meshes.js";
@@ -19,13 +20,6 @@ const screenTriangles = 6;
 const noiseSize = 512;
 /** Clouds and ripples move by the time, which wraps after this many seconds to stay exact in a float. */
 const timeWraps = 7200;
-
-/** @param {string} name */
-async function load(name) {
-  const response = await fetch(name);
-  if (!response.ok) throw new Error(`${name} did not load (status ${response.status})`);
-  return new Uint8Array(await response.arrayBuffer());
-}
 
 export class Renderer {
   #batch = new Batch();
@@ -43,11 +37,11 @@ export class Renderer {
   #patched = false;
 
   static async create() {
-    const [source, look, noise, grain] = await Promise.all(["scene.glsl", "look.glsl", "noise.rgba", "grain.rgba"].map(load));
+    const bytes = async (/** @type {string} */ name) => new Uint8Array(await (await load(name)).arrayBuffer());
+    const [source, noise, grain] = await Promise.all(["headset.glsl", "noise.rgba", "grain.rgba"].map(bytes));
     const gl = document.createElement("canvas").getContext("webgl2", {xrCompatible: true, alpha: false});
     if (!gl) throw new Error("this browser has no WebGL2");
-    const text = new TextDecoder();
-    return new Renderer(gl, text.decode(source).replace("#include <look>", text.decode(look)), noise, grain);
+    return new Renderer(gl, new TextDecoder().decode(source), noise, grain);
   }
 
   /** @param {WebGL2RenderingContext} gl @param {string} source @param {Uint8Array} noise @param {Uint8Array} grain */

@@ -7,7 +7,7 @@ import {Glide, nowhere, within} from "./maths.js";
 import {deform, packMeshes} from "./meshes.js";
 import {bytesOf, colourOf, placeOf, vectorOf} from "./messages.js";
 
-const moveSize = 18, firstNameless = 2 ** 31, sphere = 0, glowing = 2;
+const moveSize = 18, firstNameless = 2 ** 31, sphere = 0, glossy = 1, glowing = 2;
 /** Gliding this much longer than a change took rides out uneven arrivals. */
 const stretch = 1.25;
 
@@ -20,7 +20,9 @@ export class Item {
     this.scale = vectorOf(instance.scale);
     this.colour = colourOf(instance.colour);
     this.accent = colourOf(instance.accent);
-    this.finish = instance.finish ?? 0;
+    // Only a sphere can have a pattern.
+    const finish = instance.finish ?? 0;
+    this.finish = finish > glowing && (this.shape !== shapes[sphere] || instance.points) ? glossy : finish;
     this.floor = instance.floor ?? 0;
     this.points = instance.points ? deform(this.shape, instance.points, instance.pointUnit ?? 0) : undefined;
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/tandem-vr/tandem/assets/headset"
-	"github.com/tandem-vr/tandem/assets/shaders"
+	"github.com/tandem-vr/tandem/render/drawlist"
 )
 
 // newPage serves the WebXR page, with the shaders and textures that give the window its look.
@@ -20,9 +20,10 @@ func newPage() http.Handler {
 		files.ServeHTTP(w, r)
 	})
 	for path, content := range map[string]func() []byte{
-		"/look.glsl":  func() []byte { return []byte(shaders.LookGLSL()) },
-		"/noise.rgba": func() []byte { return shaders.Noise().Pix },
-		"/grain.rgba": func() []byte { return shaders.Grain().Pix },
+		"/headset.glsl":  func() []byte { return []byte(drawlist.GLSL()) },
+		"/drawlist.json": drawlist.Constants,
+		"/noise.rgba":    func() []byte { return drawlist.Noise().Pix },
+		"/grain.rgba":    func() []byte { return drawlist.Grain().Pix },
 	} {
 		once := sync.OnceValue(content)
 		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(once()) })

@@ -4,6 +4,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -41,19 +42,9 @@ func (l *Lens) tangents(across, ahead, radius, size float32) (from, to float32) 
 	return max(middle-half, 0), min(middle+half, size)
 }
 
-// shadow appends the round shadow of something with a half width and a half height.
-// It spreads and fades as that rises.
-func (b *Batch) shadow(in *view.Instance, width, height float32) {
-	if b.Eye[1] <= in.Floor {
-		return
-	}
-	rise := max(in.Position[1]-in.Floor-height, 0)
-	radius, lean := width*1.55+rise*0.1, width*0.35
-	centre := mgl32.Vec3{in.Position[0] - b.stage.Sky.Sun[0]*lean, in.Floor, in.Position[2] - b.stage.Sky.Sun[2]*lean}
-	at := b.ToView(centre)
-	if !b.window.meets(&at, radius) || radius*b.Focal < 1.5*at[2] {
-		return
-	}
+// shadow appends the rectangle in which the shader will find a shadow.
+func (b *Batch) shadow(s *drawlist.Shadow) {
+	centre, radius, at := s.Centre, s.Radius, b.ToView(s.Centre)
 	var box Box
 	if at[2] > 4*radius {
 		// A small disc is nearly an ellipse, whose extents follow from how the ground's axes project.
@@ -69,7 +60,7 @@ func (b *Batch) shadow(in *view.Instance, width, height float32) {
 		return
 	}
 	b.Shadows.quad(box, &ebiten.Vertex{
-		ColorA:  0.55 / (1 + 0.45*rise) * float32(in.Colour.A) / 255,
+		ColorA:  s.Strength,
 		Custom0: centre[0], Custom1: centre[1], Custom2: centre[2], Custom3: radius,
 	})
 }

@@ -1,21 +1,17 @@
-// Package batch does on the CPU what a vertex shader would: it culls, transforms
-// and clips instances into a fixed number of lists of triangles. The fields of
+// Package batch does on the CPU what a vertex shader would: it transforms and
+// clips a draw list into a fixed number of lists of triangles. The fields of
 // their vertices are described in assets/shaders/window.kage.
 package batch
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/view"
 )
-
-// smallest is the radius in pixels below which an instance is left out.
-const smallest = 0.4
 
 // Triangles is what one draw call draws.
 type Triangles struct {
@@ -29,13 +25,13 @@ type Batch struct {
 	// Glass is every see-through mesh and ball, furthest first.
 	Glass Triangles
 
-	stage  *view.Stage
+	list   *drawlist.List
 	shapes []shape
 
 	Picture
 	// guard is a little wider than the picture.
-	window, guard frustum
-	glass         []pane
+	guard frustum
+	sides [len(frustum{})]drawlist.Plane
 	// The rest is scratch space for one mesh. A vertex's place is 1 more than its index in the list, once it is there.
 	places   []uint32
 	corners  []corner
@@ -53,86 +49,43 @@ type Picture struct {
 	Mirror bool
 }
 
-type pane struct {
-	*view.Instance
-	centre mgl32.Vec3
-	mesh   view.MeshID
-}
-
 // New makes a batch for a stage, or says what is wrong with its meshes.
 func New(stage *view.Stage) (*Batch, error) {
-	shapes, err := prepare(stage.Meshes)
-	return &Batch{stage: stage, shapes: shapes}, err
+	list, err := drawlist.New(stage)
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{list: list, shapes: prepare(stage.Meshes)}, nil
 }
 
 // Fill replaces the batch with the stage's scenery and some instances.
 func (b *Batch) Fill(p Picture, instances []view.Instance) {
-	b.Picture, b.window, b.glass = p, p.frustum(p.Window), b.glass[:0]
-	b.guard = p.frustum(Box{-1, -1, p.Width + 1, p.Height + 1})
+	b.Picture, b.guard = p, p.frustum(Box{-1, -1, p.Width + 1, p.Height + 1})
+	for i, side := range p.frustum(p.Window) {
+		n := side.normal
+		b.sides[i] = drawlist.Plane{Normal: p.Right.Mul(n[0]).Add(p.Down.Mul(n[1])).Add(p.Ahead.Mul(n[2])), Offset: side.offset}
+	}
+	b.list.Fill(&drawlist.Viewpoint{Eye: p.Eye, Sides: b.sides[:], Ahead: p.Ahead, Focal: p.Focal, Detail: p.Detail, SolidOnly: p.Mirror}, instances)
 	for _, t := range [...]*Triangles{&b.Meshes, &b.Balls, &b.Shadows, &b.Glass} {
 		t.Vertices, t.Indices = t.Vertices[:0], t.Indices[:0]
 	}
-	for _, list := range [...][]view.Instance{instances, b.stage.Scenery} {
-		for i := range list {
-			b.add(&list[i])
-		}
+	for _, item := range b.list.Solid {
+		b.draw(item, &b.Meshes, &b.Balls)
 	}
-	slices.SortStableFunc(b.glass, func(p, q pane) int { return cmp.Compare(q.centre.LenSqr(), p.centre.LenSqr()) })
-	for _, p := range b.glass {
-		b.draw(p, &b.Glass, &b.Glass)
+	for _, item := range b.list.Glass {
+		b.draw(item, &b.Glass, &b.Glass)
 	}
-}
-
-func (b *Batch) add(in *view.Instance) {
-	if int(in.Mesh) >= len(b.shapes) || in.Colour.A == 0 {
-		return
-	}
-	s := &b.shapes[in.Mesh]
-	bound := s.half
-	if len(in.Points) > 0 {
-		bound = halfSize(len(in.Points), func(i int) mgl32.Vec3 { return in.Points[i] })
-	}
-	x, y, z := abs(in.Scale[0]), abs(in.Scale[1]), abs(in.Scale[2])
-	if in.Shadow && !b.Mirror {
-		b.shadow(in, max(bound[0]*x, bound[2]*z), bound[1]*y)
-	}
-	radius := sqrt(bound[0]*bound[0]*x*x + bound[1]*bound[1]*y*y + bound[2]*bound[2]*z*z)
-	if len(in.Points) == 0 {
-		radius = min(radius, s.radius*max(x, y, z))
-	}
-	p := pane{in, b.ToView(in.Position), in.Mesh}
-	if !b.window.meets(&p.centre, radius) || radius*b.Focal < smallest*p.centre[2] {
-		return
-	}
-	if len(in.Points) == 0 {
-		p.mesh = b.coarsest(in.Mesh, radius*radius*b.Detail*b.Detail/p.centre.LenSqr())
-	}
-	if in.Colour.A == 255 {
-		b.draw(p, &b.Meshes, &b.Balls)
-	} else if !b.Mirror {
-		b.glass = append(b.glass, p)
+	for i := range b.list.Shadows {
+		b.shadow(&b.list.Shadows[i])
 	}
 }
 
-// coarsest follows a mesh's Far meshes while its triangles would be too small to
-// see, given the square of its radius in pixels.
-func (b *Batch) coarsest(id view.MeshID, squared float32) view.MeshID {
-	const squaredPerTriangle, longestChain = 9, 4
-	for range longestChain {
-		s := &b.shapes[id]
-		if s.far == 0 || squared > squaredPerTriangle*float32(len(s.faces)) {
-			break
-		}
-		id = s.far
-	}
-	return id
-}
-
-func (b *Batch) draw(p pane, meshes, balls *Triangles) {
-	if s := p.Scale; p.Mesh == view.MeshSphere && len(p.Points) == 0 && s[0] == s[1] && s[0] == s[2] {
-		b.ball(balls, p.Instance, &p.centre)
+func (b *Batch) draw(item drawlist.Item, meshes, balls *Triangles) {
+	centre := b.ToView(item.Position)
+	if s := item.Scale; item.Mesh == view.MeshSphere && len(item.Points) == 0 && s[0] == s[1] && s[0] == s[2] {
+		b.ball(balls, item.Instance, &centre)
 	} else {
-		b.mesh(meshes, p.Instance, &p.centre, &b.shapes[p.mesh])
+		b.mesh(meshes, item.Instance, &centre, &b.shapes[item.Shown])
 	}
 }
 

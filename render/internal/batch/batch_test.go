@@ -69,5 +69,5 @@ func BenchmarkFill(b *testing.B) {
 		batch.Fill(p, instances)
 	}
 	b.ReportMetric(float64(len(batch.Meshes.Vertices)), "vertices")
-	b.ReportMetric(float64(len(instances)+len(batch.stage.Scenery)), "instances")
+	b.ReportMetric(float64(len(batch.list.Solid)+len(batch.list.Glass)), "instances")
 }

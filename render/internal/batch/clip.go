@@ -35,15 +35,6 @@ func (l *Lens) frustum(b Box) frustum {
 	}
 }
 
-func (f *frustum) meets(centre *mgl32.Vec3, radius float32) bool {
-	for i := range f {
-		if !(f[i].distance(centre) >= -radius) {
-			return false
-		}
-	}
-	return true
-}
-
 // knot is a corner of a polygon, with its share of each corner of the triangle that it came from.
 type knot struct{ at, weights mgl32.Vec3 }
 

@@ -1,8 +1,6 @@
 package batch
 
 import (
-	"fmt"
-
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/scene/view"
@@ -14,10 +12,6 @@ type shape struct {
 	points   []mgl32.Vec3
 	vertices []vertex
 	faces    []face
-	// half and radius bound it about its origin, as a box and as a sphere.
-	half   mgl32.Vec3
-	radius float32
-	far    view.MeshID
 }
 
 type vertex struct {
@@ -33,14 +27,10 @@ type face struct {
 	vertices, points [3]uint16
 }
 
-func prepare(meshes []view.Mesh) ([]shape, error) {
+func prepare(meshes []view.Mesh) []shape {
 	shapes := make([]shape, len(meshes))
 	for i, m := range meshes {
-		if int(m.Far) >= len(meshes) {
-			return nil, fmt.Errorf("mesh %q has mesh %d as its far mesh, but the stage has only %d", m.Name, m.Far, len(meshes))
-		}
 		s := &shapes[i]
-		s.far, s.half = m.Far, halfSize(len(m.Vertices), func(i int) mgl32.Vec3 { return m.Vertices[i].Position })
 		known := map[mgl32.Vec3]uint16{}
 		for _, v := range m.Vertices {
 			if _, ok := known[v.Position]; !ok {
@@ -49,16 +39,12 @@ func prepare(meshes []view.Mesh) ([]shape, error) {
 			colour := mgl32.Vec3{float32(v.Colour.R), float32(v.Colour.G), float32(v.Colour.B)}.Mul(1.0 / 255)
 			tinted := colour.Mul(float32(v.Colour.A) / 255)
 			s.vertices = append(s.vertices, vertex{v.Normal, colour.Sub(tinted), tinted})
-			s.radius = max(s.radius, v.Position.Len())
 		}
 		for t := m.Indices; len(t) >= 3; t = t[3:] {
-			if last := int(max(t[0], t[1], t[2])); last >= len(m.Vertices) {
-				return nil, fmt.Errorf("mesh %q uses vertex %d, but has only %d", m.Name, last, len(m.Vertices))
-			}
 			s.addFace([3]uint16(t), [3]uint16{known[m.Vertices[t[0]].Position], known[m.Vertices[t[1]].Position], known[m.Vertices[t[2]].Position]})
 		}
 	}
-	return shapes, nil
+	return shapes
 }
 
 func (s *shape) addFace(vertices, points [3]uint16) *face {
@@ -67,14 +53,6 @@ func (s *shape) addFace(vertices, points [3]uint16) *face {
 	x, y, z := uy*vz-uz*vy, uz*vx-ux*vz, ux*vy-uy*vx
 	s.faces = append(s.faces, face{mgl32.Vec3{x, y, z}, x*a[0] + y*a[1] + z*a[2], vertices, points})
 	return &s.faces[len(s.faces)-1]
-}
-
-func halfSize(points int, point func(int) mgl32.Vec3) (half mgl32.Vec3) {
-	for i := range points {
-		p := point(i)
-		half = mgl32.Vec3{max(half[0], abs(p[0])), max(half[1], abs(p[1])), max(half[2], abs(p[2]))}
-	}
-	return half
 }
 
 // deform makes s a copy of another shape, with its vertices moved to points.

@@ -8,12 +8,13 @@ package passes
 import (
 	"fmt"
 	"image"
-	"image/color"
+	"strings"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/assets/shaders"
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/render/internal/batch"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -38,6 +39,13 @@ const (
 
 var names = [...]string{"meshCoarse", "ballCoarse", "meshExact", "ballExact", "sky", "land", "water", "mesh", "ball", "shadow", "glass", "smooth", "stretch"}
 
+// shaderFormat makes a whole shader of the look, the window's own source and the name of a pass.
+const shaderFormat = `//kage:unit pixels
+package main
+%s%s
+func Fragment(at vec4, src vec2, colour vec4, custom vec4) vec4 { return %sPass(at, src, colour, custom) }
+`
+
 var keepNearest = ebiten.Blend{
 	BlendFactorSourceRGB: ebiten.BlendFactorOne, BlendFactorDestinationRGB: ebiten.BlendFactorOne, BlendOperationRGB: ebiten.BlendOperationMax,
 	BlendFactorSourceAlpha: ebiten.BlendFactorOne, BlendFactorDestinationAlpha: ebiten.BlendFactorOne, BlendOperationAlpha: ebiten.BlendOperationMax,
@@ -61,35 +69,26 @@ type Passes struct {
 
 // New compiles the shaders for a stage and bakes its textures.
 func New(stage *view.Stage) (*Passes, error) {
-	p := &Passes{}
-	var textures [4]uint8
-	var paints []float32
-	for i, s := range surfaces(&stage.Ground) {
-		textures[i] = uint8(s.Texture)
-		paints = append(append(paints, rgb(s.Colour)...), rgb(s.Accent)...)
+	look := drawlist.LookOf(stage)
+	p := &Passes{air: look.Air}
+	source := shaders.Look
+	for i, texture := range look.Surfaces {
+		source = strings.ReplaceAll(source, fmt.Sprintf("surface%d(", i), texture+"(")
 	}
 	for i, name := range names {
 		var err error
-		if p.shaders[i], err = ebiten.NewShader(shaders.Window(name, textures)); err != nil {
+		if p.shaders[i], err = ebiten.NewShader(fmt.Appendf(nil, shaderFormat, source, shaders.Window, name)); err != nil {
 			return nil, fmt.Errorf("compiling the %s shader: %w", name, err)
 		}
 	}
-	sun := newSunMap(stage)
-	p.options.Images = [...]*ebiten.Image{nil, upload(noise()), upload(groundMap(&stage.Ground)), upload(sun.heights)}
-	p.air[1], p.sizes[0], p.sizes[1] = stage.Sky.Clouds, max(stage.Ground.Extent, 0.01), sun.cell
-	if stage.Sky.Haze > 0 {
-		p.air[0] = 1 / stage.Sky.Haze
-	}
-	p.options.Uniforms = map[string]any{
-		"Eye": p.eye[:], "Air": p.air[:], "Rays": p.rays[:], "Sizes": p.sizes[:],
-		"Sun": sun.towards[:], "SunMap": sun.matrix[:], "Paints": paints,
-		"Zenith": rgb(stage.Sky.Zenith), "Horizon": rgb(stage.Sky.Horizon), "Sunlight": rgb(stage.Sky.Sunlight),
+	sun := newSunMap(stage, &look)
+	p.options.Images = [...]*ebiten.Image{nil, upload(noise()), upload(look.Map), upload(sun.heights)}
+	p.sizes[0], p.sizes[1] = look.Extent, sun.cell
+	p.options.Uniforms = map[string]any{"Eye": p.eye[:], "Air": p.air[:], "Rays": p.rays[:], "Sizes": p.sizes[:], "SunMap": sun.matrix[:]}
+	for name, value := range look.Uniforms {
+		p.options.Uniforms[name] = value
 	}
 	return p, nil
-}
-
-func rgb(c color.NRGBA) []float32 {
-	return []float32{float32(c.R) / 255, float32(c.G) / 255, float32(c.B) / 255}
 }
 
 // Mirror draws what water will reflect in the next picture.

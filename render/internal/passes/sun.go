@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/render/internal/ortho"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -14,33 +15,23 @@ const (
 	// A sun map's cells are at least finestCell metres wide, and at most mostCells across.
 	finestCell = 0.025
 	mostCells  = 2048
-	// Things are shadowed up to sunMargin beyond the players' bounds, and sunCeiling above their bottom, in metres.
-	sunMargin, sunCeiling = 6, 24
 )
 
 // sunMap is how far towards the sun the scenery reaches. Whatever is less far is in shadow.
 type sunMap struct {
 	heights *image.NRGBA
-	towards mgl32.Vec3
 	// matrix takes a point to its column, row and 16-bit height.
 	matrix mgl32.Mat4
 	cell   float32
 }
 
-func newSunMap(stage *view.Stage) sunMap {
-	s := sunMap{towards: mgl32.Vec3{0, 1, 0}}
-	if stage.Sky.Sun.Len() > 0 {
-		s.towards = stage.Sky.Sun.Normalize()
-	}
-	facing := mgl32.QuatBetweenVectors(s.towards, mgl32.Vec3{0, 0, 1}).Mat4()
-	half := stage.Max.Sub(stage.Min).Mul(0.5)
-	half[1] = min(half[1], sunCeiling/2)
-	centre, radius := stage.Min.Add(half), half.Len()+sunMargin
+func newSunMap(stage *view.Stage, look *drawlist.Look) (s sunMap) {
+	radius := look.SunRadius
 	size := int(min(2*radius/finestCell, mostCells))
 	s.cell = 2 * radius / float32(size)
 	// Heights span twice as far, for tall things that cast their shadows in from outside.
 	s.matrix = mgl32.Translate3D(float32(size)/2, float32(size)/2, 1<<15).
-		Mul4(mgl32.Scale3D(1/s.cell, 1/s.cell, (1<<14)/radius)).Mul4(facing).Mul4(mgl32.Translate3D(centre.Mul(-1).Elem()))
+		Mul4(mgl32.Scale3D(1/s.cell, 1/s.cell, (1<<14)/radius)).Mul4(look.SunView)
 
 	top := ortho.Raster(stage, s.matrix, size, nil).Top
 	s.heights = image.NewNRGBA(image.Rect(0, 0, size, size))

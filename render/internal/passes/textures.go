@@ -2,13 +2,11 @@ package passes
 
 import (
 	"image"
-	"image/color"
 	"sync"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/assets/shaders"
-	"github.com/tandem-vr/tandem/scene/view"
+	"github.com/tandem-vr/tandem/render/drawlist"
 )
 
 // target is where one picture is drawn.
@@ -57,7 +55,7 @@ func upload(from *image.NRGBA) *ebiten.Image {
 // noise is the noise, with two more rows and columns for filtering across its
 // seam, and the grain to its right.
 var noise = sync.OnceValue(func() *image.NRGBA {
-	smooth, grain := shaders.Noise(), shaders.Grain()
+	smooth, grain := drawlist.Noise(), drawlist.Grain()
 	size := smooth.Rect.Dx()
 	both := image.NewNRGBA(image.Rect(0, 0, 2*size+2, size+2))
 	for y := range size + 2 {
@@ -68,18 +66,3 @@ var noise = sync.OnceValue(func() *image.NRGBA {
 	}
 	return both
 })
-
-func surfaces(g *view.Ground) [4]view.Surface {
-	return [...]view.Surface{g.Base, g.Layers[0], g.Layers[1], g.Layers[2]}
-}
-
-func groundMap(g *view.Ground) *image.NRGBA {
-	if g.Map != nil && g.Map.Rect.Dx() > 1 && g.Map.Rect.Dy() > 1 {
-		return g.Map
-	}
-	bare := image.NewNRGBA(image.Rect(0, 0, 2, 2))
-	for i := range 4 {
-		bare.SetNRGBA(i%2, i/2, color.NRGBA{A: 255})
-	}
-	return bare
-}

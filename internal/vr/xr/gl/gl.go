@@ -19,7 +19,7 @@ const (
 	Lequal, CW, CCW                         = 0x0203, 0x0900, 0x0901
 	CullFace, DepthTest, Blend              = 0x0B44, 0x0B71, 0x0BE2
 	ScissorTest, FramebufferSRGB            = 0x0C11, 0x8DB9
-	ClipDistance0, ClipDistance1            = 0x3000, 0x3001
+	ClipDistance0                           = 0x3000
 	UnsignedByte, UnsignedShort, Float      = 0x1401, 0x1403, 0x1406
 	RGBA, RGBA8, RGBA32F                    = 0x1908, 0x8058, 0x8814
 	DepthComponent, DepthComponent24        = 0x1902, 0x81A6
@@ -72,10 +72,10 @@ type Functions struct {
 	GetShaderiv, GetProgramiv                                           func(object, name uint32, value *int32)
 	GetShaderInfoLog, GetProgramInfoLog                                 func(object uint32, size int32, length *int32, log *byte)
 
-	GetUniformLocation     func(program uint32, name string) int32
-	Uniform1i              func(location, value int32)
-	Uniform3fv, Uniform4fv func(location, count int32, values *float32)
-	UniformMatrix4fv       func(location, count int32, transpose bool, values *float32)
+	GetUniformLocation                 func(program uint32, name string) int32
+	Uniform1i                          func(location, value int32)
+	Uniform3fv                         func(location, count int32, values *float32)
+	UniformMatrix3fv, UniformMatrix4fv func(location, count int32, transpose bool, values *float32)
 
 	DrawArraysInstanced             func(mode uint32, first, count, instances int32)
 	DrawElementsInstancedBaseVertex func(mode uint32, count int32, kind uint32, offset uintptr, instances, base int32)

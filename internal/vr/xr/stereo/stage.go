@@ -1,7 +1,7 @@
 package stereo
 
 import (
-	"image"
+	"fmt"
 	"image/color"
 	"math"
 	"slices"
@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/vr/xr/gl"
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -20,61 +21,40 @@ type span struct {
 }
 
 // load replaces everything that depends on the stage.
-func (r *Renderer) load(stage *view.Stage) error {
-	g := &stage.Ground
-	var textures [4]uint8
-	var paints []mgl32.Vec3
-	r.wet = false
-	for i, s := range [...]view.Surface{g.Base, g.Layers[0], g.Layers[1], g.Layers[2]} {
-		textures[i], paints = uint8(s.Texture), append(paints, rgba(s.Colour).Vec3(), rgba(s.Accent).Vec3())
-		r.wet = r.wet || s.Texture == view.Water
+func (r *Renderer) load(stage *view.Stage) (err error) {
+	if r.list.List, err = drawlist.New(stage); err != nil {
+		return err
 	}
-
-	// The sun's map holds all that players can reach, and is twice as deep for tall things outside that.
-	const margin, ceiling = 6, 24 // metres
-	half := stage.Max.Sub(stage.Min).Mul(0.5)
-	half[1] = min(half[1], ceiling/2)
-	centre, radius := stage.Min.Add(half), half.Len()+margin
-	sunMap := mgl32.Scale3D(1/radius, 1/radius, -0.5/radius).
-		Mul4(mgl32.QuatBetweenVectors(stage.Sky.Sun, mgl32.Vec3{0, 0, 1}).Mat4()).Mul4(mgl32.Translate3D(centre.Mul(-1).Elem()))
-	sizes := mgl32.Vec4{max(g.Extent, 0.01), 2 * radius / sunCells}
-	if r.wet {
-		sizes[2] = 1
+	r.look = drawlist.LookOf(stage)
+	// The sun's map is twice as deep as it is wide, for tall things that cast their shadows in from outside.
+	sunMap := mgl32.Scale3D(1/r.look.SunRadius, 1/r.look.SunRadius, -0.5/r.look.SunRadius).Mul4(r.look.SunView)
+	source := drawlist.GLSL()
+	for i, texture := range r.look.Surfaces {
+		source = fmt.Sprintf("#define surface%d %s\n%s", i, texture, source)
 	}
-
-	whole := source(textures)
-	for i, part := range parts {
-		start := "#version 330 core\n#define " + part + "\n"
+	for i, pass := range passes {
+		start := "#version 330 core\n#define " + pass + "\n"
 		r.DeleteProgram(r.programs[i])
-		var err error
-		if r.programs[i], err = r.Program(start+"#define VERTEX\n"+whole, start+"#define FRAGMENT\n"+whole); err != nil {
+		if r.programs[i], err = r.Program(start+"#define VERTEX\n"+source, start+"#define FRAGMENT\n"+source); err != nil {
 			return err
 		}
 		r.use(program(i))
 		for unit, name := range samplers {
 			r.Uniform1i(r.uniform(name), int32(unit))
 		}
-		for name, value := range map[string]mgl32.Vec3{
-			"Sun": stage.Sky.Sun, "Zenith": rgba(stage.Sky.Zenith).Vec3(), "Horizon": rgba(stage.Sky.Horizon).Vec3(), "Sunlight": rgba(stage.Sky.Sunlight).Vec3(),
-		} {
-			r.Uniform3fv(r.uniform(name), 1, &value[0])
+		for name, value := range r.look.Uniforms {
+			r.Uniform3fv(r.uniform(name), int32(len(value)/3), &value[0])
 		}
-		r.Uniform3fv(r.uniform("Paints"), int32(len(paints)), &paints[0][0])
-		r.Uniform4fv(r.uniform("Sizes"), 1, &sizes[0])
 		r.UniformMatrix4fv(r.uniform("SunMap"), 1, false, &sunMap[0])
 	}
-
-	painted := g.Map
-	if painted == nil {
-		painted = &image.NRGBA{Pix: []byte{0, 0, 0, 255}, Stride: 4, Rect: image.Rect(0, 0, 1, 1)}
-	}
-	r.picture(mapUnit, painted, gl.Linear, gl.ClampToEdge)
+	r.picture(mapUnit, r.look.Map, gl.Linear, gl.ClampToEdge)
 	r.loadMeshes(append(slices.Clip(stage.Meshes), roundSphere()))
 	r.stage = stage
 
-	r.list.fill(stage, centre, nil, stage.Scenery)
+	r.list.fill(stage, stage.Min.Add(stage.Max).Mul(0.5), nil, nil)
 	r.sendList()
-	r.begin(r.sunTarget, image.Pt(sunCells, sunCells))
+	r.begin(r.sunTarget)
+	r.Viewport(0, 0, sunCells, sunCells)
 	r.Disable(gl.CullFace)
 	r.meshes(sunProgram, r.list.solid)
 	return nil

@@ -1,5 +1,5 @@
-// Package stereo draws both of a headset's eyes with OpenGL, in one instanced
-// pass. Its sky, ground and lighting are the window's, translated from Kage.
+// Package stereo draws both of a headset's eyes with OpenGL, from the
+// window's draw list and with the page's shaders.
 package stereo
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/vr/xr/gl"
 	"github.com/tandem-vr/tandem/internal/vr/xr/openxr"
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -39,43 +40,51 @@ type program int
 const (
 	sunProgram program = iota
 	meshProgram
-	backdropProgram
+	groundProgram
+	skyProgram
 	shadowProgram
 	quadProgram
+	vignetteProgram
 	presentProgram
 )
 
-var parts = [...]string{"SUN", "MESH", "BACKDROP", "SHADOW", "QUAD", "PRESENT"}
+var passes = [...]string{"SUN", "MESH", "GROUND", "SKY", "SHADOW", "QUAD", "VIGNETTE", "PRESENT"}
+
+// near is the distance to the near plane, in metres. There is no far one.
+const near = 0.05
+
+// wholeEye is the one square of a pass that covers the picture.
+var wholeEye = []run{{count: 1}}
 
 // Renderer lives and ends with its context.
 type Renderer struct {
 	*gl.Functions
 	// size is that of both eyes together.
-	size   image.Point
-	linear bool
+	size image.Point
 
 	textures                                                             [len(samplers)]uint32
 	vertexArray, vertexBuffer, instanceBuffer                            uint32
 	sunTarget, mirrorTarget, mainTarget, resolvedTarget, swapchainTarget uint32
 
 	stage    *view.Stage
-	wet      bool
+	look     drawlist.Look
 	spans    []span
-	programs [len(parts)]uint32
+	programs [len(passes)]uint32
 	current  uint32
 	list     list
 
 	// The uniforms that change.
-	views [2]mgl32.Mat4
-	eyes  [2]mgl32.Vec3
-	edges [2]mgl32.Vec4
-	air   mgl32.Vec3
-	frame mgl32.Vec4
+	projection             mgl32.Mat4
+	axes                   mgl32.Mat3
+	eye, air, sizes, frame mgl32.Vec3
 }
 
 // New prepares to draw eyes of a size, into images that hold sRGB or else linear light.
 func New(f *gl.Functions, eye image.Point, linear bool) *Renderer {
-	r := &Renderer{Functions: f, size: image.Pt(2*eye.X, eye.Y), linear: linear}
+	r := &Renderer{Functions: f, size: image.Pt(2*eye.X, eye.Y)}
+	if r.frame = (mgl32.Vec3{float32(r.size.X), float32(r.size.Y)}); linear {
+		r.frame[2] = 1
+	}
 	r.vertexArray, r.vertexBuffer, r.instanceBuffer = gl.Name(r.GenVertexArrays), gl.Name(r.GenBuffers), gl.Name(r.GenBuffers)
 	r.makeTextures()
 	r.BindBuffer(gl.ElementArrayBuffer, gl.Name(r.GenBuffers))
@@ -98,7 +107,7 @@ func (r *Renderer) Draw(s *Scene, texture uint32) error {
 		}
 	}
 	if s.Stage == nil {
-		r.begin(r.swapchainTarget, r.size)
+		r.begin(r.swapchainTarget)
 	} else {
 		r.drawScene(s)
 	}
@@ -111,57 +120,57 @@ func (r *Renderer) Draw(s *Scene, texture uint32) error {
 }
 
 func (r *Renderer) drawScene(s *Scene) {
-	r.air, r.frame = mgl32.Vec3{0, s.Stage.Sky.Clouds, s.Seconds}, mgl32.Vec4{float32(r.size.X), float32(r.size.Y), s.Vignette}
-	if s.Stage.Sky.Haze > 0 {
-		r.air[0] = 1 / s.Stage.Sky.Haze
-	}
-	if r.linear {
-		r.frame[3] = 1
-	}
-	r.list.fill(s.Stage, s.Eyes[0].Position, s.Quads, s.Instances, s.Stage.Scenery)
+	r.air, r.sizes = r.look.Air.Add(mgl32.Vec3{2: s.Seconds}), mgl32.Vec3{r.look.Extent, 2 * r.look.SunRadius / sunCells, s.Vignette}
+	r.list.fill(s.Stage, s.Eyes[0].Position, s.Instances, s.Quads)
 	r.sendList()
-	if r.wet {
-		r.look(s.Eyes, -1)
-		r.begin(r.mirrorTarget, r.size.Div(2))
+	eachEye := func(size image.Point, up float32, draw func()) {
+		for i, eye := range s.Eyes {
+			r.Viewport(int32(i*size.X/2), 0, int32(size.X/2), int32(size.Y))
+			r.lookThrough(eye, up)
+			draw()
+		}
+	}
+	if r.look.Wet {
+		r.begin(r.mirrorTarget)
 		r.FrontFace(gl.CW)
-		r.meshes(meshProgram, r.list.solid)
+		eachEye(r.size.Div(2), -1, func() { r.meshes(meshProgram, r.list.solid) })
 	}
 
-	r.look(s.Eyes, 1)
-	r.begin(r.mainTarget, r.size)
-	r.meshes(meshProgram, r.list.solid)
+	r.begin(r.mainTarget)
+	eachEye(r.size, 1, func() {
+		r.meshes(meshProgram, r.list.solid)
+		r.squares(groundProgram, wholeEye)
+		r.squares(skyProgram, wholeEye)
+	})
 	r.DepthMask(false)
-	r.squares(backdropProgram, run{count: 1})
 	r.Enable(gl.Blend)
-	r.squares(shadowProgram, r.list.shadows)
-	r.meshes(meshProgram, r.list.glass)
-	for _, quads := range r.list.quads {
-		if r.Enable(gl.DepthTest); quads.mesh == 1 {
-			r.Disable(gl.DepthTest)
-		}
-		r.squares(quadProgram, quads)
+	eachEye(r.size, 1, func() {
+		r.squares(shadowProgram, r.list.shadows)
+		r.meshes(meshProgram, r.list.glass)
+		r.squares(quadProgram, r.list.quads)
+	})
+	if r.Disable(gl.DepthTest); s.Vignette > 0 {
+		eachEye(r.size, 1, func() { r.squares(vignetteProgram, wholeEye) })
 	}
 
 	width, height := int32(r.size.X), int32(r.size.Y)
 	r.BindFramebuffer(gl.DrawFramebuffer, r.resolvedTarget)
 	r.BlitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.ColorBufferBit, gl.Nearest)
-	r.begin(r.swapchainTarget, r.size)
-	r.squares(presentProgram, run{count: 1})
+	r.begin(r.swapchainTarget)
+	r.Viewport(0, 0, width, height)
+	r.squares(presentProgram, wholeEye)
 }
 
-// look sets the eyes. With an up of -1 they see what the ground reflects.
-func (r *Renderer) look(eyes [2]openxr.Eye, up float32) {
-	for i, e := range eyes {
-		r.views[i] = e.Rotation.Conjugate().Mat4().Mul4(mgl32.Translate3D(e.Position.Mul(-1).Elem())).Mul4(mgl32.Scale3D(1, up, 1))
-		r.eyes[i] = mgl32.Vec3{e.Position[0], e.Position[1] * up, e.Position[2]}
-		r.edges[i] = mgl32.Vec4{e.Left, e.Right, e.Down, e.Up}
-	}
+// lookThrough turns to an eye. With an up of -1 that sees what the ground reflects.
+func (r *Renderer) lookThrough(e openxr.Eye, up float32) {
+	flip, width, height := mgl32.Diag3(mgl32.Vec3{1, up, 1}), e.Right-e.Left, e.Up-e.Down
+	r.eye, r.axes = flip.Mul3x1(e.Position), flip.Mul3(e.Rotation.Mat4().Mat3())
+	r.projection = mgl32.Mat4{0: 2 / width, 5: 2 / height, 8: (e.Right + e.Left) / width, 9: (e.Up + e.Down) / height, 10: -1, 11: -1, 14: -2 * near}
 }
 
 // begin clears a target for solid things.
-func (r *Renderer) begin(target uint32, size image.Point) {
+func (r *Renderer) begin(target uint32) {
 	r.BindFramebuffer(gl.Framebuffer, target)
-	r.Viewport(0, 0, int32(size.X), int32(size.Y))
 	r.Enable(gl.DepthTest)
 	r.Enable(gl.CullFace)
 	r.FrontFace(gl.CCW)
@@ -180,26 +189,31 @@ func (r *Renderer) uniform(name string) int32 { return r.GetUniformLocation(r.cu
 func (r *Renderer) use(p program) {
 	r.current = r.programs[p]
 	r.UseProgram(r.current)
-	r.UniformMatrix4fv(r.uniform("Views"), 2, false, &r.views[0][0])
-	r.Uniform3fv(r.uniform("Eyes"), 2, &r.eyes[0][0])
-	r.Uniform4fv(r.uniform("Edges"), 2, &r.edges[0][0])
+	r.UniformMatrix4fv(r.uniform("Projection"), 1, false, &r.projection[0])
+	r.UniformMatrix3fv(r.uniform("Axes"), 1, false, &r.axes[0])
+	r.Uniform3fv(r.uniform("Eye"), 1, &r.eye[0])
 	r.Uniform3fv(r.uniform("Air"), 1, &r.air[0])
-	r.Uniform4fv(r.uniform("Frame"), 1, &r.frame[0])
+	r.Uniform3fv(r.uniform("Sizes"), 1, &r.sizes[0])
+	r.Uniform3fv(r.uniform("Frame"), 1, &r.frame[0])
 }
 
 func (r *Renderer) meshes(p program, runs []run) {
 	r.use(p)
+	r.Enable(gl.ClipDistance0)
 	first, base := r.uniform("First"), r.uniform("BaseVertex")
 	for _, run := range runs {
 		s := r.spans[run.mesh]
 		r.Uniform1i(first, run.first)
 		r.Uniform1i(base, s.baseVertex)
-		r.DrawElementsInstancedBaseVertex(gl.Triangles, s.indices, gl.UnsignedShort, s.offset, 2*run.count, s.baseVertex)
+		r.DrawElementsInstancedBaseVertex(gl.Triangles, s.indices, gl.UnsignedShort, s.offset, run.count, s.baseVertex)
 	}
 }
 
-func (r *Renderer) squares(p program, run run) {
+func (r *Renderer) squares(p program, runs []run) {
 	r.use(p)
-	r.Uniform1i(r.uniform("First"), run.first)
-	r.DrawArraysInstanced(gl.TriangleStrip, 0, 4, 2*run.count)
+	r.Disable(gl.ClipDistance0)
+	for _, run := range runs {
+		r.Uniform1i(r.uniform("First"), run.first)
+		r.DrawArraysInstanced(gl.TriangleStrip, 0, 4, run.count)
+	}
 }

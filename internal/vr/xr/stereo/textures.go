@@ -3,8 +3,8 @@ package stereo
 import (
 	"image"
 
-	"github.com/tandem-vr/tandem/assets/shaders"
 	"github.com/tandem-vr/tandem/internal/vr/xr/gl"
+	"github.com/tandem-vr/tandem/render/drawlist"
 )
 
 // SheetSize is the width and height of the texture from which quads are cut.
@@ -27,15 +27,15 @@ const (
 	heightsUnit
 )
 
-var samplers = [...]string{"Instances", "Noise", "Grain", "Map", "Mirror", "Sheet", "Picture", "Heights"}
+var samplers = [...]string{"Data", "Noise", "Grain", "Map", "Mirror", "Sheet", "Picture", "Heights"}
 
 func (r *Renderer) makeTextures() {
 	r.GenTextures(int32(len(r.textures)), &r.textures[0])
 	r.bind()
 	r.ActiveTexture(gl.Texture0 + instancesUnit)
 	r.TexBuffer(gl.TextureBuffer, gl.RGBA32F, r.instanceBuffer)
-	r.picture(noiseUnit, shaders.Noise(), gl.Linear, gl.Repeat)
-	r.picture(grainUnit, shaders.Grain(), gl.LinearMipmapLinear, gl.Repeat)
+	r.picture(noiseUnit, drawlist.Noise(), gl.Linear, gl.Repeat)
+	r.picture(grainUnit, drawlist.Grain(), gl.LinearMipmapLinear, gl.Repeat)
 	r.ActiveTexture(gl.Texture0 + sheetUnit)
 	// Smaller levels would blend neighbouring quads.
 	r.TexParameteri(gl.Texture2D, gl.TextureMaxLevel, 2)
@@ -70,8 +70,6 @@ func (r *Renderer) bind() {
 	// The shaders write sRGB themselves.
 	r.Disable(gl.FramebufferSRGB)
 	r.Disable(gl.ScissorTest)
-	r.Enable(gl.ClipDistance0)
-	r.Enable(gl.ClipDistance1)
 	r.BlendFunc(gl.One, gl.OneMinusSrcAlpha)
 	r.DepthFunc(gl.Lequal)
 }

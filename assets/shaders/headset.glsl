@@ -1,5 +1,11 @@
-// Every shader of the page. One of VERTEX and FRAGMENT is defined, and one of
-// SUN, MESH, BALL, GROUND, SKY, SHADOW, QUAD and VIGNETTE.
+// Every shader of a headset: the page's, where GL_ES is defined, and OpenXR's.
+// Define one of VERTEX and FRAGMENT; one of SUN, MESH, BALL, GROUND, SKY, SHADOW,
+// QUAD, VIGNETTE and PRESENT; and surface0 to surface3 as textures of the look.
+//
+// An instance is texels of data:
+//   a mesh or ball   place and finish; rotation; scale and the first texel of its points, or 0; colour; accent
+//   a shadow         place and radius; strength in x
+//   a quad           place and 1 if on top; rotation; half its size; its part of the sheet
 
 precision highp float;
 precision highp int;
@@ -25,22 +31,56 @@ shared_ vec2 Corner;
 
 #ifdef VERTEX
 uniform vec3 Eye;
+
+#ifdef GL_ES
+// WebGL is slow at draw calls, so all meshes lie in one texture, in runs of 36 corners.
 uniform highp sampler2D Data;
 uniform highp usampler2D Corners;
-// The instance's first texel of data, and its run of triangles.
+// The instance's first texel of data, and its run.
 layout(location = 0) in uvec2 entry;
+
+ivec2 wrapped(uint n) { return ivec2(n & 2047u, n >> 11); }
+vec4 texel(uint n) { return texelFetch(Data, wrapped(n), 0); }
+vec4 data(uint n) { return texel(entry.x + n); }
+
+// The padding of a mesh's last run is all one point, so it draws nothing.
+uint readVertex(out vec4 tint) {
+  uint corner = 2u*(36u*entry.y + uint(gl_VertexID));
+  uvec4 first = texelFetch(Corners, wrapped(corner), 0), second = texelFetch(Corners, wrapped(corner + 1u), 0);
+  Own = uintBitsToFloat(first.xyz);
+  Normal = uintBitsToFloat(second.xyz);
+  tint = vec4(uvec4(first.w) >> uvec4(0, 8, 16, 24) & 255u)/255.0;
+  return second.w;
+}
+#else
+uniform samplerBuffer Data;
+uniform int First, BaseVertex;
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 colour;
+
+vec4 texel(uint n) { return texelFetch(Data, int(n)); }
+vec4 data(uint n) { return texel(uint(5*(First + gl_InstanceID)) + n); }
+
+uint readVertex(out vec4 tint) {
+  Own = position;
+  Normal = normal;
+  tint = colour;
+  return uint(gl_VertexID - BaseVertex);
+}
+#endif
 
 // What is on top is tested as if no further than this, so that only hands hide it.
 const float armsLength = 0.6;
+// A shadow lies this many metres clear of its floor's own depth.
+const float shadowLift = 0.008;
 
-ivec2 texel(uint n) { return ivec2(n & 2047u, n >> 11); }
-vec4 data(uint n) { return texelFetch(Data, texel(entry.x + n), 0); }
 vec4 project(vec3 ray) { return Projection*vec4(ray*Axes, 1.0); }
 float depth(float perMetre) { return Projection[3].z*perMetre - Projection[2].z; }
 
 void main() {
   Corner = vec2(gl_VertexID & 1, gl_VertexID >> 1)*2.0 - 1.0;
-#if defined(GROUND) || defined(SKY) || defined(VIGNETTE)
+#if defined(GROUND) || defined(SKY) || defined(VIGNETTE) || defined(PRESENT)
   Own = vec3((Corner + Projection[2].xy)/vec2(Projection[0].x, Projection[1].y), -1.0);
   Ray = Axes*Own;
   gl_Position = vec4(Corner, 0.9999999, 1.0);
@@ -52,8 +92,8 @@ void main() {
   Centre = data(0u) - vec4(Eye, 0.0);
   Turn = data(1u);
 #if defined(SHADOW)
-  Colour = Turn;
-  gl_Position = project(Centre.xyz + vec3(Corner.x, 0.0, -Corner.y)*Centre.w);
+  Colour = vec4(0.02, 0.04, 0.1, Turn.x);
+  gl_Position = project(Centre.xyz + vec3(0.0, shadowLift, 0.0) + vec3(Corner.x, 0.0, -Corner.y)*Centre.w);
 #elif defined(QUAD)
   gl_Position = project(Centre.xyz + turned(Turn, vec3(Corner*data(2u).xy, 0.0)));
   if (Centre.w > 0.0) gl_Position.z = min(gl_Position.z, depth(1.0/armsLength)*gl_Position.w);
@@ -72,19 +112,19 @@ void main() {
   Ray = Centre.xyz + (Own*Corner.x + cross(Normal, Own)*Corner.y)*outline;
   gl_Position = project(Ray);
 #else
-  uint corner = 2u*(36u*entry.y + uint(gl_VertexID));
-  uvec4 first = texelFetch(Corners, texel(corner), 0), second = texelFetch(Corners, texel(corner + 1u), 0);
-  Own = uintBitsToFloat(first.xyz);
-  Normal = uintBitsToFloat(second.xyz);
-  // The padding of a mesh's last run is all one point, so it draws nothing.
+  vec4 tint;
+  uint point = uint(scale.w) + 2u*readVertex(tint);
   if (scale.w > 0.0) {
-    Own = data(5u + 2u*second.w).xyz;
-    Normal = data(6u + 2u*second.w).xyz;
+    Own = texel(point).xyz;
+    Normal = texel(point + 1u).xyz;
   }
-  vec4 colour = vec4(uvec4(first.w) >> uvec4(0, 8, 16, 24) & 255u)/255.0;
-  Colour.rgb = colour.rgb*mix(vec3(1.0), Colour.rgb, colour.a);
+  Colour.rgb = tint.rgb*mix(vec3(1.0), Colour.rgb, tint.a);
   Normal = normalize(turned(Turn, Normal*scale.yzx*scale.zxy));
   Ray = Centre.xyz + turned(Turn, Own*scale.xyz);
+#ifndef GL_ES
+  // A mirror must not show what is under the ground.
+  gl_ClipDistance[0] = Eye.y + Ray.y + 0.004;
+#endif
 #ifdef SUN
   gl_Position = SunMap*vec4(Eye + Ray, 1.0);
 #else
@@ -103,8 +143,24 @@ out vec4 result;
 
 vec4 noiseAt(vec2 p) { return texture(Noise, (p + 0.5)/512.0); }
 vec4 grainAt(vec2 p) { return texture(Grain, p/512.0, -1.0); }
-// Water mirrors only the sky: scenery would need a second pass for each eye.
+
+#ifdef GL_ES
+// A headset's own GPU has no time for a second pass, so its water mirrors only the sky.
 vec4 mirrorAt(vec2 at, vec2 slope) { return vec4(0.0); }
+float sunlit(vec3 at) { return texture(Heights, at); }
+#else
+uniform sampler2D Mirror, Picture;
+// The width and height of both eyes' picture, and 1 if the swapchain holds linear light.
+uniform vec3 Frame;
+
+vec4 mirrorAt(vec2 at, vec2 slope) { return texture(Mirror, at/Frame.xy + slope*vec2(0.03, 0.15)); }
+
+float sunlit(vec3 at) {
+  vec3 apart = vec3(0.5, -0.5, 0.0)/float(textureSize(Heights, 0).x);
+  return (texture(Heights, at + apart.xxz) + texture(Heights, at + apart.xyz) + texture(Heights, at + apart.yxz) + texture(Heights, at + apart.yyz))/4.0;
+}
+#endif
+
 float sunAt(vec3 p, vec3 n);
 
 vec4 mapAt(vec2 p) {
@@ -117,7 +173,7 @@ vec4 mapAt(vec2 p) {
 float sunAt(vec3 p, vec3 n) {
   vec3 at = (SunMap*vec4(p + (n*2.2 + Sun)*Sizes.y, 1.0)).xyz*0.5 + 0.5;
   vec3 outside = step(0.499, abs(at - 0.5));
-  return max(max(texture(Heights, at), outside.x), max(outside.y, outside.z));
+  return max(max(sunlit(at), outside.x), max(outside.y, outside.z));
 }
 
 vec3 lit(vec3 n, vec3 own, float blur) {
@@ -148,6 +204,10 @@ void main() {
 #elif defined(VIGNETTE)
   float clear = mix(65.0, 25.0, Sizes.z);
   result = vec4(0.0, 0.0, 0.0, min(Sizes.z*4.0, 1.0)*smoothstep(clear, clear + 20.0, degrees(atan(length(Own.xy)))));
+#elif defined(PRESENT)
+  vec3 colour = texelFetch(Picture, ivec2(gl_FragCoord.xy), 0).rgb;
+  vec3 linear = mix(colour/12.92, pow((colour + 0.055)/1.055, vec3(2.4)), step(0.04045, colour));
+  result = vec4(mix(colour, linear, Frame.z), 1.0);
 #else
   result = vec4(0.0);
 #endif

@@ -1,0 +1,185 @@
+// Package drawlist chooses what a picture shows: which instances, with which of
+// their meshes, in which order and with which shadow. It uses no graphics library,
+// so the window and the headsets share it. It also has the light and textures of a stage.
+package drawlist
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+const (
+	// An instance or a shadow whose radius is fewer pixels than this is left out.
+	smallest, smallestShadow = 0.4, 1.5
+	// A mesh gives way to its far one while the square of its radius, in pixels, is at most this for each triangle.
+	squaredPerTriangle = 9
+	// longestChain ends the search for a far mesh, even if they form a ring.
+	longestChain = 4
+)
+
+// A round shadow's radius and its lean from the sun are in half widths of what casts it.
+// For each metre that this rises, the radius grows by shadowBlur and the shadow is fainter by shadowFade.
+const (
+	shadowSpread, shadowLean   = 1.55, 0.35
+	shadowBlur                 = 0.1
+	shadowStrength, shadowFade = 0.55, 0.45
+)
+
+// Viewpoint says what to fill a list for.
+type Viewpoint struct {
+	Eye mgl32.Vec3
+	// Sides bound what is in sight. With none, everything is.
+	Sides []Plane
+	// Ahead and Focal, in pixels, decide what is too small to see. If Ahead is zero, nothing is.
+	Ahead mgl32.Vec3
+	Focal float32
+	// Detail is the focal length for which meshes are chosen.
+	Detail float32
+	// SolidOnly leaves out shadows and glass.
+	SolidOnly bool
+}
+
+// Plane keeps the points p, measured from the eye, for which Normal·p >= Offset.
+type Plane struct {
+	Normal mgl32.Vec3
+	Offset float32
+}
+
+// Item is an instance to draw.
+type Item struct {
+	*view.Instance
+	// Shown is the instance's mesh, or a coarser one.
+	Shown view.MeshID
+	// SquaredSize is the square of its radius over its distance.
+	SquaredSize     float32
+	squaredDistance float32
+}
+
+// Shadow is a soft, level disc. Its Strength is its opacity in the middle.
+type Shadow struct {
+	Centre           mgl32.Vec3
+	Radius, Strength float32
+}
+
+// List is what one picture shows. Its memory is reused.
+type List struct {
+	// Glass is all that is see-through, furthest first.
+	Solid, Glass []Item
+	Shadows      []Shadow
+
+	stage  *view.Stage
+	bounds []bounds
+}
+
+// bounds holds a mesh about its origin, as half of a box and as a sphere.
+type bounds struct {
+	half   mgl32.Vec3
+	radius float32
+}
+
+func (b *bounds) hold(p mgl32.Vec3) {
+	b.half = mgl32.Vec3{max(b.half[0], abs(p[0])), max(b.half[1], abs(p[1])), max(b.half[2], abs(p[2]))}
+}
+
+// New makes a list for a stage, or says what is wrong with its meshes.
+func New(stage *view.Stage) (*List, error) {
+	l := &List{stage: stage, bounds: make([]bounds, len(stage.Meshes))}
+	for i, m := range stage.Meshes {
+		if int(m.Far) >= len(stage.Meshes) {
+			return nil, fmt.Errorf("mesh %q has mesh %d as its far mesh, but the stage has only %d", m.Name, m.Far, len(stage.Meshes))
+		}
+		if len(m.Indices) > 0 && int(slices.Max(m.Indices)) >= len(m.Vertices) {
+			return nil, fmt.Errorf("mesh %q uses vertex %d, but has only %d", m.Name, slices.Max(m.Indices), len(m.Vertices))
+		}
+		for _, v := range m.Vertices {
+			l.bounds[i].hold(v.Position)
+			l.bounds[i].radius = max(l.bounds[i].radius, v.Position.Len())
+		}
+	}
+	return l, nil
+}
+
+// Fill replaces the list with some instances and the stage's scenery.
+func (l *List) Fill(from *Viewpoint, instances []view.Instance) {
+	l.Solid, l.Glass, l.Shadows = l.Solid[:0], l.Glass[:0], l.Shadows[:0]
+	for _, all := range [...][]view.Instance{instances, l.stage.Scenery} {
+		for i := range all {
+			l.add(from, &all[i])
+		}
+	}
+	slices.SortStableFunc(l.Glass, func(a, b Item) int { return cmp.Compare(b.squaredDistance, a.squaredDistance) })
+}
+
+func (l *List) add(from *Viewpoint, in *view.Instance) {
+	if int(in.Mesh) >= len(l.bounds) || in.Colour.A == 0 {
+		return
+	}
+	b := l.bounds[in.Mesh]
+	if len(in.Points) > 0 {
+		b = bounds{radius: math.MaxFloat32}
+		for _, p := range in.Points {
+			b.hold(p)
+		}
+	}
+	sx, sy, sz := abs(in.Scale[0]), abs(in.Scale[1]), abs(in.Scale[2])
+	x, y, z := b.half[0]*sx, b.half[1]*sy, b.half[2]*sz
+	if in.Shadow && !from.SolidOnly && from.Eye[1] > in.Floor {
+		l.addShadow(from, in, max(x, z), y)
+	}
+	radius := min(float32(math.Sqrt(float64(x*x+y*y+z*z))), b.radius*max(sx, sy, sz))
+	squaredDistance, seen := from.sees(&in.Position, radius, smallest)
+	if !seen {
+		return
+	}
+	item := Item{in, in.Mesh, radius * radius / squaredDistance, squaredDistance}
+	if len(in.Points) == 0 {
+		item.Shown = l.coarsest(in.Mesh, item.SquaredSize*from.Detail*from.Detail)
+	}
+	if in.Colour.A == 255 {
+		l.Solid = append(l.Solid, item)
+	} else if !from.SolidOnly {
+		l.Glass = append(l.Glass, item)
+	}
+}
+
+// sees says whether a sphere is in sight, with a radius of at least so many pixels.
+func (v *Viewpoint) sees(centre *mgl32.Vec3, radius, pixels float32) (squaredDistance float32, seen bool) {
+	x, y, z := centre[0]-v.Eye[0], centre[1]-v.Eye[1], centre[2]-v.Eye[2]
+	for i := range v.Sides {
+		if side := &v.Sides[i]; !(side.Normal[0]*x+side.Normal[1]*y+side.Normal[2]*z-side.Offset >= -radius) {
+			return 0, false
+		}
+	}
+	return x*x + y*y + z*z, radius*v.Focal >= pixels*(v.Ahead[0]*x+v.Ahead[1]*y+v.Ahead[2]*z)
+}
+
+// coarsest follows a mesh's far meshes while its triangles would be too small to see.
+func (l *List) coarsest(id view.MeshID, squaredPixels float32) view.MeshID {
+	for range longestChain {
+		m := &l.stage.Meshes[id]
+		if m.Far == 0 || squaredPixels > squaredPerTriangle*float32(len(m.Indices)/3) {
+			break
+		}
+		id = m.Far
+	}
+	return id
+}
+
+func (l *List) addShadow(from *Viewpoint, in *view.Instance, halfWidth, halfHeight float32) {
+	rise, lean, sun := max(in.Position[1]-in.Floor-halfHeight, 0), halfWidth*shadowLean, &l.stage.Sky.Sun
+	s := Shadow{
+		Centre: mgl32.Vec3{in.Position[0] - sun[0]*lean, in.Floor, in.Position[2] - sun[2]*lean},
+		Radius: halfWidth*shadowSpread + rise*shadowBlur, Strength: shadowStrength / (1 + shadowFade*rise) * float32(in.Colour.A) / 255,
+	}
+	if _, seen := from.sees(&s.Centre, s.Radius, smallestShadow); seen {
+		l.Shadows = append(l.Shadows, s)
+	}
+}
+
+func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
