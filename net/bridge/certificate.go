@@ -10,10 +10,11 @@ import (
 	"encoding/pem"
 	"errors"
 	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/lan"
 )
 
 const (
@@ -55,8 +56,8 @@ func newCertificate(now time.Time) ([]byte, error) {
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 		DNSNames: []string{"localhost"},
 	}
-	for _, host := range append(localHosts(), "127.0.0.1") {
-		template.IPAddresses = append(template.IPAddresses, net.ParseIP(host))
+	for _, ip := range lan.Machine() {
+		template.IPAddresses = append(template.IPAddresses, ip.AsSlice())
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {

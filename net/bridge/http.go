@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/tandem-vr/tandem/net/internal/sniff"
 )
 
 // pagePolicy keeps the page from loading anything from elsewhere, or being framed.
@@ -26,7 +28,7 @@ func (s *Server) handler(door *door) http.Handler {
 			http.Error(w, "wrong-host: reach this port as localhost", http.StatusForbidden)
 		case !sameOrigin(r):
 			http.Error(w, "wrong-origin: only Tandem's own page may use the bridge", http.StatusForbidden)
-		case door != nil && r.TLS == nil:
+		case door != nil && !secure(r):
 			http.Redirect(w, r, "https://"+r.Host+"/", http.StatusTemporaryRedirect)
 		default:
 			w.Header().Set("Content-Security-Policy", pagePolicy)
@@ -36,6 +38,8 @@ func (s *Server) handler(door *door) http.Handler {
 	})
 }
 
+func secure(r *http.Request) bool { return sniff.Of(r) != nil && sniff.Of(r).Secure() }
+
 func loopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
@@ -43,7 +47,7 @@ func loopback(host string) bool {
 // sameOrigin passes programs, which name no origin, and this server's own pages.
 func sameOrigin(r *http.Request) bool {
 	scheme := "http://"
-	if r.TLS != nil {
+	if secure(r) {
 		scheme = "https://"
 	}
 	origin := r.Header.Get("Origin")

@@ -1,20 +1,19 @@
 package bridge
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
 	"fmt"
 	"math/big"
 	"net"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"github.com/tandem-vr/tandem/net/internal/lan"
+	"github.com/tandem-vr/tandem/net/internal/sniff"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 )
 
@@ -57,39 +56,11 @@ func (s *Server) Pair(address, dir string) (Pairing, error) {
 		return Pairing{}, err
 	}
 	pairing := Pairing{Code: fmt.Sprintf("%06d", code)}
-	host, port, _ := net.SplitHostPort(listener.Addr().String())
-	hosts := []string{host}
-	if net.ParseIP(host).IsUnspecified() {
-		hosts = localHosts()
+	for _, address := range lan.Reachable(listener.Addr().String(), lan.Machine()) {
+		pairing.URLs = append(pairing.URLs, "https://"+address)
 	}
-	for _, host := range hosts {
-		pairing.URLs = append(pairing.URLs, "https://"+net.JoinHostPort(host, port))
-	}
-	secure := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
-	return pairing, s.serve(newSniffer(listener, secure), s.handler(newDoor(pairing.Code)))
-}
-
-// localHosts lists this machine's IPv4 addresses, a home network's first, or else loopback.
-func localHosts() (hosts []string) {
-	interfaces, _ := net.Interfaces()
-	for _, in := range interfaces {
-		addresses, _ := in.Addrs()
-		for _, address := range addresses {
-			network, ok := address.(*net.IPNet)
-			if ok && in.Flags&net.FlagRunning != 0 && network.IP.To4() != nil && network.IP.IsGlobalUnicast() {
-				hosts = append(hosts, network.IP.String())
-			}
-		}
-	}
-	if len(hosts) == 0 {
-		return []string{"127.0.0.1"}
-	}
-	// Containers and virtual machines mostly take 172, and VPNs 100.
-	rank := func(host string) int {
-		return -slices.IndexFunc([]string{"10.", "192.168."}, func(prefix string) bool { return strings.HasPrefix(host, prefix) })
-	}
-	slices.SortStableFunc(hosts, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
-	return hosts
+	config := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	return pairing, s.serve(sniff.Listener{Listener: listener, TLS: config}, s.handler(newDoor(pairing.Code)))
 }
 
 // door checks pairing codes, and limits guesses.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/sniff"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -109,7 +110,7 @@ func listen(address string) (net.Listener, error) {
 
 func (s *Server) serve(listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
-		Handler: handler, ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: patience, MaxHeaderBytes: 16 << 10,
+		Handler: handler, ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: patience, MaxHeaderBytes: 16 << 10, ConnContext: sniff.ConnContext,
 		// Every browser fails one handshake before it shows its certificate warning.
 		ErrorLog: slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelDebug),
 	}

@@ -1,16 +1,15 @@
 package relay
 
 import (
-	"context"
 	"encoding/json"
 	"log/slog"
-	"net"
 	"net/http"
 	"time"
 
 	"github.com/gorilla/websocket"
 
 	"github.com/tandem-vr/tandem/net/internal/edge"
+	"github.com/tandem-vr/tandem/net/internal/sniff"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 )
 
@@ -29,8 +28,6 @@ var upgrader = websocket.Upgrader{
 	CheckOrigin: func(*http.Request) bool { return true },
 }
 
-type connKey struct{}
-
 func (r *Relay) serve() {
 	r.metrics = newMetrics(r)
 	mux := http.NewServeMux()
@@ -44,15 +41,15 @@ func (r *Relay) serve() {
 	r.server = &http.Server{
 		Handler: paced(mux), MaxHeaderBytes: 8 << 10, ErrorLog: slog.NewLogLogger(r.config.Logger.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: edge.HandshakeWithin, IdleTimeout: edge.HandshakeWithin, ReadTimeout: requestWithin, WriteTimeout: requestWithin,
-		ConnContext: func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) },
+		ConnContext: sniff.ConnContext,
 	}
-	r.sessions.Go(func() { _ = r.server.Serve(r.listener) })
+	r.sessions.Go(func() { _ = r.server.Serve(sniff.Listener{Listener: r.listener, TLS: r.tls}) })
 }
 
 // paced refuses requests from an address that makes too many, with a key or without.
 func paced(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
-		if conn, _ := request.Context().Value(connKey{}).(*edge.Conn); !conn.MayAsk(request.URL.Path == wire.RoomPath) {
+		if conn, _ := sniff.Of(request).Conn.(*edge.Conn); !conn.MayAsk(request.URL.Path == wire.RoomPath) {
 			w.Header().Set("Connection", "close")
 			refuse(w, tooOften)
 			return
@@ -63,10 +60,10 @@ func paced(next http.Handler) http.HandlerFunc {
 
 // vet refuses a connection that may not carry a key.
 func vet(request *http.Request) *wire.Refusal {
-	switch conn, _ := request.Context().Value(connKey{}).(*edge.Conn); {
+	switch conn, _ := sniff.Of(request).Conn.(*edge.Conn); {
 	case conn.Excess:
 		return tooMany
-	case !conn.Private():
+	case !conn.Local() && !sniff.Of(request).Secure():
 		return plainText
 	}
 	return nil

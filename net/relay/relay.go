@@ -44,6 +44,7 @@ type Relay struct {
 	invite   invite.Invite
 	counts   tally.Counts
 	listener *edge.Listener
+	tls      *tls.Config
 	server   *http.Server
 	overlay  *overlay.Overlay
 	node     *node.Node
@@ -151,7 +152,8 @@ func (r *Relay) listen(h hooks.Hooks, keys secret.Seed) error {
 	if err != nil {
 		return listenError(c.Listen, err)
 	}
-	r.listener = edge.NewListener(inner, &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*certificate}}, &r.counts)
+	r.listener = edge.NewListener(inner, &r.counts)
+	r.tls = &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*certificate}}
 	r.invite = invite.Invite{Addresses: slices.Clone(c.Advertise), Room: wire.MainRoom, Key: keys.Key("main key"), HostKey: keys.Key("main host key")}
 	if len(c.Advertise) == 0 {
 		r.invite.Addresses = lan.Reachable(r.Address(), lan.Machine())

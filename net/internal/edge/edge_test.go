@@ -38,7 +38,7 @@ func (k *knocking) Accept() (net.Conn, error) {
 
 func TestConnectionsAreLimitedButForLoopback(t *testing.T) {
 	inner := new(knocking)
-	listener := NewListener(inner, nil, new(tally.Counts))
+	listener := NewListener(inner, new(tally.Counts))
 	var all []net.Conn
 	for _, test := range []struct {
 		from              string

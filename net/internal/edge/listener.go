@@ -1,10 +1,8 @@
 // Package edge is a relay's side of its clients' connections: their limits,
-// TLS, and a reader and a writer for each WebSocket.
+// and a reader and a writer for each WebSocket.
 package edge
 
 import (
-	"crypto/tls"
-	"io"
 	"net"
 	"net/netip"
 	"sync"
@@ -31,14 +29,11 @@ const (
 
 	// sendBuffer keeps stale poses from piling up in the kernel behind a slow reader.
 	sendBuffer = 128 << 10
-	// tlsHandshake is the first byte of every TLS connection, and of no HTTP request.
-	tlsHandshake = 0x16
 )
 
-// Listener counts connections, and serves TLS and plain text on one port.
+// Listener counts and limits connections.
 type Listener struct {
 	net.Listener
-	tls    *tls.Config
 	counts *tally.Counts
 
 	mu    sync.Mutex
@@ -50,8 +45,8 @@ type Listener struct {
 type pace struct{ requests, joins *rate.Limiter }
 
 // NewListener wraps inner. Its connections are of type *Conn.
-func NewListener(inner net.Listener, config *tls.Config, counts *tally.Counts) *Listener {
-	return &Listener{Listener: inner, tls: config, counts: counts, from: map[netip.Prefix]int{}, paces: map[netip.Prefix]pace{}}
+func NewListener(inner net.Listener, counts *tally.Counts) *Listener {
+	return &Listener{Listener: inner, counts: counts, from: map[netip.Prefix]int{}, paces: map[netip.Prefix]pace{}}
 }
 
 // Open returns how many connections there are.
@@ -105,7 +100,7 @@ func source(address net.Addr) netip.Prefix {
 	return prefix
 }
 
-// Conn is TLS or not, as its first byte says.
+// Conn is a connection that counts towards the limits until it is closed.
 type Conn struct {
 	net.Conn
 	// Excess means that it is beyond a limit.
@@ -113,10 +108,7 @@ type Conn struct {
 
 	listener *Listener
 	source   netip.Prefix
-	// inner is set by the first Read, which HTTP makes before anything else.
-	inner   io.ReadWriter
-	secure  bool
-	closing sync.Once
+	closing  sync.Once
 }
 
 // MayAsk counts a request, which may be to join a room, and says whether its address is within its rates.
@@ -142,47 +134,11 @@ func (c *Conn) MayAsk(join bool) bool {
 	return allowed
 }
 
-// Private says whether nobody on the way can read the connection.
-func (c *Conn) Private() bool { return c.secure || !c.source.IsValid() }
-
-func (c *Conn) Read(p []byte) (int, error) {
-	if c.inner == nil {
-		first := make([]byte, 1)
-		if _, err := io.ReadFull(c.Conn, first); err != nil {
-			return 0, err
-		}
-		whole := &replayed{Conn: c.Conn, first: first}
-		if c.inner, c.secure = whole, first[0] == tlsHandshake; c.secure {
-			c.inner = tls.Server(whole, c.listener.tls)
-		}
-	}
-	return c.inner.Read(p)
-}
-
-func (c *Conn) Write(p []byte) (int, error) {
-	if c.inner == nil {
-		return c.Conn.Write(p)
-	}
-	return c.inner.Write(p)
-}
+// Local says whether the connection is from this machine.
+func (c *Conn) Local() bool { return !c.source.IsValid() }
 
 // Close implements net.Conn.
 func (c *Conn) Close() error {
 	c.closing.Do(func() { c.listener.count(c.source, -1) })
 	return c.Conn.Close()
-}
-
-// replayed gives back the byte that was looked at.
-type replayed struct {
-	net.Conn
-	first []byte
-}
-
-func (r *replayed) Read(p []byte) (int, error) {
-	if len(r.first) == 0 {
-		return r.Conn.Read(p)
-	}
-	n := copy(p, r.first)
-	r.first = r.first[n:]
-	return n, nil
 }
