@@ -98,10 +98,7 @@ func (s *session) inherit(old *session) {
 }
 
 func (s *session) join(ctx context.Context, invite string, player client.Options, lastHop time.Duration) (err error) {
-	if lastHop > 0 {
-		ctx = emulate.WithLastHop(ctx, emulate.LastHop{Delay: lastHop})
-	}
-	if s.client, err = client.Join(ctx, invite, player); err != nil {
+	if s.client, err = client.Join(emulate.WithLastHop(ctx, emulate.LastHop{Delay: lastHop}), invite, player); err != nil {
 		return err
 	}
 	s.own = append(s.own, quietly(s.client.Close))
@@ -120,7 +117,8 @@ func (s *session) try(ctx context.Context, world, site string, player client.Opt
 		return fmt.Errorf("the bots could not join: %w", err)
 	}
 	s.services = append(s.services, s.crowd.Close)
-	return s.join(s.crowd.Watch(ctx), s.continent.Relay(site).HostInvite(), player, tryLastHop)
+	player.Machine = s.crowd.Watch()
+	return s.join(ctx, s.continent.Relay(site).HostInvite(), player, tryLastHop)
 }
 
 // host runs one relay.

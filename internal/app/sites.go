@@ -65,7 +65,8 @@ func (a *app) move(site string) {
 	from := *r.session
 	a.enter("Moving to "+city(site)+"…", func(ctx context.Context, s *session) error {
 		if from.continent != nil {
-			return s.join(from.crowd.Watch(ctx), from.continent.Relay(site).HostInvite(), player, tryLastHop)
+			player.Machine = from.crowd.Watch()
+			return s.join(ctx, from.continent.Relay(site).HostInvite(), player, tryLastHop)
 		}
 		return s.join(ctx, through(ctx, from.ticket, site), player, a.options.LastHop)
 	})

@@ -10,7 +10,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
-	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -46,9 +45,7 @@ func (r *room) startSplit() {
 	}
 	if r.continent != nil {
 		seat.Invite = r.continent.Invite(r.split.site)
-		seat.Machine = func(ctx context.Context) context.Context {
-			return emulate.WithLastHop(ctx, emulate.LastHop{Delay: tryLastHop})
-		}
+		seat.LastHop.Delay = tryLastHop
 	}
 	r.split.joining = start(r.app.ctx, func(ctx context.Context) (*bots.Crowd, error) {
 		// The crowd outlives this task, unless the task is given up.

@@ -10,10 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/delay"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/replica"
+	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -38,6 +39,8 @@ type Options struct {
 	// Waiting, unless nil, is called about once a second while the host has yet to
 	// let this player in. Join does not return meanwhile. It must not block.
 	Waiting func()
+	// Machine defaults to this computer.
+	Machine machine.Machine
 }
 
 // Client is one player's place in a room.
@@ -46,7 +49,6 @@ type Client struct {
 	options Options
 	invite  invite.Invite
 	secret  []byte
-	hooks   hooks.Hooks
 	ctx     context.Context
 	end     context.CancelCauseFunc
 	workers sync.WaitGroup
@@ -90,9 +92,9 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	if err != nil {
 		return nil, &Error{Reason: ReasonInvite, Sentence: err.Error()}
 	}
-	c := &Client{options: options, invite: parsed, secret: make([]byte, 16), hooks: hooks.From(ctx), progress: newSignal(), waiting: newSignal()}
+	c := &Client{options: options, invite: parsed, secret: make([]byte, 16), progress: newSignal(), waiting: newSignal()}
 	_, _ = rand.Read(c.secret) // It never fails.
-	c.clock.local = c.hooks.Clock
+	c.clock.local = clock.New(options.Machine.ClockOffset, options.Machine.ClockDrift)
 	c.releases.wake, c.simulation.wake, c.owning.wake = newSignal(), newSignal(), newSignal()
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	c.workers.Go(c.stayConnected)

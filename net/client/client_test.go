@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -191,14 +191,14 @@ func TestPlayersOutlastARestartOfTheirRelay(t *testing.T) {
 func TestARefusalIsASentenceWithAReason(t *testing.T) {
 	inRoom(t, relay.Config{MaxPlayers: 2}, func(r *testRoom) {
 		host, guest := r.join(ms, Options{}), r.join(ms, Options{})
-		ctx := hooks.With(r.Context(), r.network.Path(func() time.Duration { return ms }).Hooks())
+		computer := machine.Machine{Dialer: r.network.Path(func() time.Duration { return ms }).Dial}
 		for invite, want := range map[string]string{
 			r.relay.Invite():            "full",
 			r.relay.Invite() + "x":      "wrong-key",
 			"tandem://127.0.0.1:9/main": "unreachable cannot reach the relay at 127.0.0.1:9",
 			"hello":                     "invite",
 		} {
-			_, err := Join(ctx, invite, Options{Name: "c"})
+			_, err := Join(r.Context(), invite, Options{Machine: computer, Name: "c"})
 			if refused, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(refused.Reason+" "+refused.Sentence, want) || len(strings.Fields(err.Error())) < 4 {
 				r.Errorf("%s: got %#v", invite, err)
 			}

@@ -112,7 +112,7 @@ func (c *Client) serve(l *link, connection uint32, r *receiver) error {
 		if err != nil {
 			return err
 		}
-		arrived := c.hooks.Clock.Now()
+		arrived := c.clock.local.Now()
 		message := new(pb.ServerMessage)
 		if err := proto.Unmarshal(data, message); err != nil {
 			return protocolError("a message", err)
@@ -175,5 +175,5 @@ func (c *Client) keepAlive(l *link, lost <-chan struct{}) {
 }
 
 func (c *Client) ping(l *link) {
-	l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Ping{Ping: &pb.Ping{ClientUs: c.hooks.Clock.Now()}}})
+	l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Ping{Ping: &pb.Ping{ClientUs: c.clock.local.Now()}}})
 }

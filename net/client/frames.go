@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -55,7 +55,7 @@ func (r *receiver) frame(f *pb.Frame, now int64, timed, newArbiter bool) {
 		if !fresh || isRumble && r.cued {
 			continue
 		}
-		r.markInput(hooks.Received, in, step.late(in))
+		r.markInput(machine.Received, in, step.late(in))
 		if isRumble {
 			r.rumble(in, f.GetTick(), step.due(in.GetStampUs()), step.late(in))
 		} else if !simulating {
@@ -108,7 +108,7 @@ func (r *receiver) account(f timedFrame, live, newArbiter bool) {
 
 // cue presents a rumble that the relay has held.
 func (r *receiver) cue(in *pb.OrderedInput, now int64) {
-	r.markInput(hooks.Received, in, in.GetLate())
+	r.markInput(machine.Received, in, in.GetLate())
 	_, tick := r.log.Last()
 	r.rumble(in, tick+1, min(now, in.GetStampUs()+r.delay+longestHold/2), in.GetLate())
 }
@@ -118,14 +118,14 @@ func (c *Client) rumble(in *pb.OrderedInput, tick uint64, due int64, late bool) 
 	c.present(due, view.Event{
 		Kind: view.Rumbled, Tick: tick, Stamp: in.GetStampUs(), Player: view.PlayerID(in.GetPlayer()),
 		Side: view.Left, Amplitude: 1, Duration: rumbleLength,
-	}, func() { c.markInput(hooks.Applied, in, late) })
+	}, func() { c.markInput(machine.Applied, in, late) })
 }
 
 // applied notes when an input takes effect.
 func (c *Client) applied(f timedFrame, in *pb.OrderedInput) {
 	if in.GetSequence() != 0 {
 		c.hold(f.due(in.GetStampUs()), func() {
-			c.markInput(hooks.Applied, in, f.late(in))
+			c.markInput(machine.Applied, in, f.late(in))
 			c.handled(view.PlayerID(in.GetPlayer()), cmp.Or(in.GetMadeUs(), in.GetStampUs()), f.late(in))
 		})
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -32,7 +31,8 @@ func (r *testRoom) knock(invite string, options Options) *caller {
 	options.Waiting = func() { c.waited.Store(true) }
 	go func() {
 		defer close(c.done)
-		c.Client, c.err = Join(hooks.With(r.Context(), c.path.Hooks()), invite, options)
+		options.Machine.Dialer = c.path.Dial
+		c.Client, c.err = Join(r.Context(), invite, options)
 	}()
 	r.Cleanup(func() {
 		if <-c.done; c.Client != nil {

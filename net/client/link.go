@@ -84,7 +84,7 @@ func (c *Client) dial(addresses []string) (*link, *Error) {
 }
 
 func (c *Client) dialTCP(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := c.hooks.Dial(ctx, network, address)
+	conn, err := c.options.Machine.Dial(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/owned"
+	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -199,7 +199,7 @@ func (c *Client) sendOwned(input *pb.Input) bool {
 		return false
 	}
 	if len(update.GetInputs()) > 0 {
-		c.markInput(hooks.Made, in, false)
+		c.markInput(machine.Made, in, false)
 		c.applyOwned(in)
 	}
 	c.mu.Lock()
@@ -222,10 +222,10 @@ func (r *receiver) receiveOwned(u *pb.Update, now int64) {
 
 // applyOwned presents an input that has just been given to the replica.
 func (c *Client) applyOwned(in *pb.OrderedInput) {
-	c.markInput(hooks.Received, in, false)
+	c.markInput(machine.Received, in, false)
 	if in.GetInput().GetRumble() != nil {
 		c.rumble(in, 0, min(c.Now(), in.GetStampUs()+longestHold), false)
 	} else {
-		c.markInput(hooks.Applied, in, false)
+		c.markInput(machine.Applied, in, false)
 	}
 }

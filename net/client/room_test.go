@@ -11,9 +11,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/memnet"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -47,7 +46,8 @@ func inRoom(t *testing.T, config relay.Config, test func(*testRoom)) {
 
 func (r *testRoom) start() {
 	var err error
-	if r.relay, err = relay.Start(hooks.With(context.Background(), r.network.Hooks()), r.config); err != nil {
+	r.config.Machine.Listener = r.network.Listen
+	if r.relay, err = relay.Start(context.Background(), r.config); err != nil {
 		r.Fatal(err)
 	}
 }
@@ -78,11 +78,10 @@ func (r *testRoom) join(oneWay time.Duration, options Options) *testPlayer {
 		invite = r.relay.HostInvite()
 	}
 	p := &testPlayer{t: r.T, path: r.network.Path(func() time.Duration { return oneWay }), hashes: map[uint64]uint64{}, timings: map[view.PlayerID]*pb.Timings{}}
-	h := p.path.Hooks()
-	h.Clock = clock.New(time.Duration(r.joined)*time.Hour, float64(r.joined%3-1)*50e-6)
+	options.Machine = machine.Machine{Dialer: p.path.Dial, ClockOffset: time.Duration(r.joined) * time.Hour, ClockDrift: float64(r.joined%3-1) * 50e-6}
 	options.Name = string(rune('a' + r.joined))
 	var err error
-	if p.Client, err = Join(hooks.With(r.Context(), h), invite, options); err != nil {
+	if p.Client, err = Join(r.Context(), invite, options); err != nil {
 		r.Fatal(err)
 	}
 	r.Cleanup(func() { p.Close() })

@@ -13,6 +13,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/scene"
 )
 
@@ -74,9 +75,17 @@ type RoomOptions struct {
 	Open bool
 }
 
+// Lobby lists, makes and closes rooms from another machine than this computer.
+type Lobby struct{ Machine machine.Machine }
+
 // Sites pings each relay that serves an invite's room, and returns them nearest first.
 func Sites(ctx context.Context, invitation string) ([]Site, error) {
-	in, directory, err := list(ctx, invitation)
+	return Lobby{}.Sites(ctx, invitation)
+}
+
+// Sites is the function [Sites], from the lobby's machine.
+func (l Lobby) Sites(ctx context.Context, invitation string) ([]Site, error) {
+	in, directory, err := l.list(ctx, invitation)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +109,7 @@ func Sites(ctx context.Context, invitation string) ([]Site, error) {
 		for other, path := range listed.OneWayUs {
 			site.Paths[other] = clock.Duration(path)
 		}
-		pinging.Go(func() { site.Ping, site.Err = pingSite(ctx, through) })
+		pinging.Go(func() { site.Ping, site.Err = l.pingSite(ctx, through) })
 	}
 	pinging.Wait()
 	slices.SortStableFunc(sites, func(a, b Site) int { return cmp.Compare(cmp.Or(a.Ping, time.Hour), cmp.Or(b.Ping, time.Hour)) })
@@ -109,7 +118,12 @@ func Sites(ctx context.Context, invitation string) ([]Site, error) {
 
 // Rooms lists a cluster's rooms. An invite to a room other than "main" lists only that room.
 func Rooms(ctx context.Context, invitation string) ([]Room, error) {
-	in, directory, err := list(ctx, invitation)
+	return Lobby{}.Rooms(ctx, invitation)
+}
+
+// Rooms is the function [Rooms], from the lobby's machine.
+func (l Lobby) Rooms(ctx context.Context, invitation string) ([]Room, error) {
+	in, directory, err := l.list(ctx, invitation)
 	var rooms []Room
 	for _, listed := range directory.Rooms {
 		to := in
@@ -131,6 +145,11 @@ func Rooms(ctx context.Context, invitation string) ([]Room, error) {
 // CreateRoom makes a room on the relays of an invite to "main". It returns an
 // invite with the host's rights; GuestInvite gives one to share.
 func CreateRoom(ctx context.Context, invitation string, o RoomOptions) (string, error) {
+	return Lobby{}.CreateRoom(ctx, invitation, o)
+}
+
+// CreateRoom is the function [CreateRoom], from the lobby's machine.
+func (l Lobby) CreateRoom(ctx context.Context, invitation string, o RoomOptions) (string, error) {
 	asked := wire.NewRoom{Name: o.Name, World: o.World, Model: o.Model, DelayUs: o.Delay.Microseconds(), Pinned: o.Pinned, Size: o.Size, Key: o.Key, Open: o.Open}
 	if o.Delay == AutoDelay {
 		asked.DelayUs = -1
@@ -143,7 +162,7 @@ func CreateRoom(ctx context.Context, invitation string, o RoomOptions) (string, 
 		return "", err
 	}
 	var made wire.Room
-	in, err := ask(ctx, invitation, http.MethodPost, body, &made)
+	in, err := l.ask(ctx, invitation, http.MethodPost, body, &made)
 	if err != nil {
 		return "", err
 	}
@@ -153,7 +172,12 @@ func CreateRoom(ctx context.Context, invitation string, o RoomOptions) (string, 
 
 // CloseRoom removes the room of a host's invite, for good.
 func CloseRoom(ctx context.Context, invitation string) error {
-	_, err := ask[wire.Room](ctx, invitation, http.MethodDelete, nil, nil)
+	return Lobby{}.CloseRoom(ctx, invitation)
+}
+
+// CloseRoom is the function [CloseRoom], from the lobby's machine.
+func (l Lobby) CloseRoom(ctx context.Context, invitation string) error {
+	_, err := l.ask(ctx, invitation, http.MethodDelete, nil, nil)
 	return err
 }
 
@@ -189,8 +213,8 @@ func listedPlayers(listed []wire.Player) (players []Player) {
 	return players
 }
 
-func list(ctx context.Context, invitation string) (invite.Invite, wire.Directory, error) {
+func (l Lobby) list(ctx context.Context, invitation string) (invite.Invite, wire.Directory, error) {
 	var directory wire.Directory
-	in, err := ask(ctx, invitation, http.MethodGet, nil, &directory)
+	in, err := l.ask(ctx, invitation, http.MethodGet, nil, &directory)
 	return in, directory, err
 }

@@ -7,10 +7,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/owned"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -58,7 +58,7 @@ func (c *Client) sendOrdered(input *pb.Input) error {
 	if err != nil {
 		return err
 	}
-	c.markInput(hooks.Made, &pb.OrderedInput{Player: c.me.Load(), Sequence: sequence, Input: input}, false)
+	c.markInput(machine.Made, &pb.OrderedInput{Player: c.me.Load(), Sequence: sequence, Input: input}, false)
 	c.sendInputs(now)
 	return nil
 }
@@ -83,7 +83,7 @@ func (c *Client) SendPose(rig view.Rig) {
 		return
 	}
 	c.poseSequence++
-	c.markPose(hooks.Made, c.Me(), c.poseSequence, false)
+	c.markPose(machine.Made, c.Me(), c.poseSequence, false)
 	c.stream(&pb.ClientMessage{Body: &pb.ClientMessage_Pose{Pose: pose.Encode(rig, c.Now(), c.poseSequence)}})
 }
 
@@ -133,14 +133,14 @@ func (c *Client) reload(reason string, diverged bool) {
 	}
 }
 
-func (c *Client) markInput(stage hooks.Stage, in *pb.OrderedInput, late bool) {
-	if c.hooks.Probe != nil && in.GetSequence() != 0 {
-		c.hooks.Probe(hooks.Mark{Stage: stage, Kind: hooks.Kind(in.GetInput()), Sender: in.GetPlayer(), Sequence: in.GetSequence(), Late: late})
+func (c *Client) markInput(stage machine.Stage, in *pb.OrderedInput, late bool) {
+	if c.options.Machine.Probe != nil && in.GetSequence() != 0 {
+		c.options.Machine.Probe(machine.Mark{Stage: stage, Kind: machine.Kind(in.GetInput()), Sender: in.GetPlayer(), Sequence: in.GetSequence(), Late: late})
 	}
 }
 
-func (c *Client) markPose(stage hooks.Stage, player view.PlayerID, sequence uint8, late bool) {
-	if c.hooks.Probe != nil {
-		c.hooks.Probe(hooks.Mark{Stage: stage, Kind: "pose", Sender: uint32(player), Sequence: uint64(sequence), Late: late})
+func (c *Client) markPose(stage machine.Stage, player view.PlayerID, sequence uint8, late bool) {
+	if c.options.Machine.Probe != nil {
+		c.options.Machine.Probe(machine.Mark{Stage: stage, Kind: "pose", Sender: uint32(player), Sequence: uint64(sequence), Late: late})
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/pose"
+	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -14,7 +14,7 @@ import (
 // poses holds each of a batch of poses until it is due.
 func (r *receiver) poses(records []byte, now int64) {
 	c := r.Client
-	if r.mode == pb.Simulation_SIMULATION_NONE && c.hooks.Probe == nil {
+	if r.mode == pb.Simulation_SIMULATION_NONE && c.options.Machine.Probe == nil {
 		return
 	}
 	var lateCount uint64
@@ -30,11 +30,11 @@ func (r *receiver) poses(records []byte, now int64) {
 			lateCount++
 		}
 		sequence := pose.Sequence(packed)
-		c.markPose(hooks.Received, player, sequence, late)
+		c.markPose(machine.Received, player, sequence, late)
 		c.tracks.add(player, s)
 		c.hold(s.due, func() {
 			c.tracks.advance(player, s.due, c.Now())
-			c.markPose(hooks.Applied, player, sequence, late)
+			c.markPose(machine.Applied, player, sequence, late)
 			c.handled(player, s.stamp, late)
 			for _, l := range c.listeners.all() {
 				if l.Pose != nil {

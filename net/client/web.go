@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 )
@@ -24,14 +23,14 @@ const (
 )
 
 // ask makes a request of the first of an invite's addresses that answers.
-func ask[T wire.Directory | wire.Room](ctx context.Context, invitation, method string, body []byte, reply *T) (invite.Invite, error) {
+func (l Lobby) ask(ctx context.Context, invitation, method string, body []byte, reply any) (invite.Invite, error) {
 	in, err := invite.Parse(invitation)
 	if err != nil {
 		return in, &Error{Reason: ReasonInvite, Sentence: err.Error()}
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	web := newWeb(ctx, in)
+	web := l.newWeb(in)
 	defer web.CloseIdleConnections()
 	address, err := web.find(ctx, in.Addresses)
 	if err != nil {
@@ -50,10 +49,10 @@ func ask[T wire.Directory | wire.Room](ctx context.Context, invitation, method s
 	return in, nil
 }
 
-func pingSite(ctx context.Context, in invite.Invite) (time.Duration, error) {
+func (l Lobby) pingSite(ctx context.Context, in invite.Invite) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout+headStart*time.Duration(len(in.Addresses)))
 	defer cancel()
-	web := newWeb(ctx, in)
+	web := l.newWeb(in)
 	defer web.CloseIdleConnections()
 	address, err := web.find(ctx, in.Addresses)
 	if err != nil {
@@ -79,8 +78,8 @@ type web struct {
 	invite invite.Invite
 }
 
-func newWeb(ctx context.Context, in invite.Invite) web {
-	return web{&http.Transport{DialContext: hooks.From(ctx).Dial, TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}, in}
+func (l Lobby) newWeb(in invite.Invite) web {
+	return web{&http.Transport{DialContext: l.Machine.Dial, TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}, in}
 }
 
 // find returns the first address that answers, and keeps the connection to it.

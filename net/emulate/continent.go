@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tandem-vr/tandem/net/internal/overlay"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -37,8 +37,8 @@ type Config struct {
 	MaxPlayers   int
 	// Seed decides the offset and drift of each relay's clock.
 	Seed uint64
-	// Probe, if set, returns the probe for a site's relay. See WithProbe.
-	Probe func(site string) func(Mark)
+	// Probe, if set, returns the probe for a site's relay.
+	Probe func(site string) func(machine.Mark)
 	// Logger defaults to one that discards.
 	Logger *slog.Logger
 }
@@ -92,17 +92,18 @@ func Start(ctx context.Context, config Config) (*Continent, error) {
 
 func (c *Continent) start(ctx, routing context.Context, config Config, addresses []string) error {
 	random := rand.New(rand.NewPCG(config.Seed, 0))
-	emulation := overlay.Emulation{RouteAdvertise: c.deadEnd.address(), Founder: c.topology.centre()}
 	for i, site := range c.topology.sites {
 		peers, err := c.openRoutes(routing, i)
 		if err != nil {
 			return err
 		}
-		machine := overlay.WithEmulation(WithSkewedClock(routing, random), emulation)
+		computer := Skewed(random)
 		if config.Probe != nil {
-			machine = WithProbe(machine, config.Probe(site))
+			computer.Probe = config.Probe(site)
 		}
-		r, err := relay.Start(machine, relay.Config{
+		r, err := relay.Start(routing, relay.Config{
+			// An advertised address that refuses connections keeps NATS to the delay lines.
+			Machine: computer, ClusterAdvertise: c.deadEnd.address(), FirstArbiter: c.topology.centre(),
 			Site: site, Listen: addresses[i], Cluster: loopback, Peers: peers,
 			World: config.World, Model: config.Model, MaxPlayers: config.MaxPlayers,
 			Delay: config.Delay, Pinned: config.Delay != relay.AutoDelay, Logger: config.Logger,

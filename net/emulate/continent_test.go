@@ -12,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/machine"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -19,7 +20,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // passages notes when each pose reached each relay.
 type passages struct {
 	mu       sync.Mutex
-	ingested map[Mark]passage
+	ingested map[machine.Mark]passage
 	// taken lists, for each pair of sites, how long its poses took.
 	taken map[[2]string][]time.Duration
 }
@@ -29,17 +30,17 @@ type passage struct {
 	at   time.Time
 }
 
-func (p *passages) probe(site string) func(Mark) {
-	return func(m Mark) {
+func (p *passages) probe(site string) func(machine.Mark) {
+	return func(m machine.Mark) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		key := Mark{Kind: m.Kind, Sender: m.Sender, Sequence: m.Sequence}
+		key := machine.Mark{Kind: m.Kind, Sender: m.Sender, Sequence: m.Sequence}
 		// Only a sequence's first use is followed, so that a slow pose is never taken for a later one.
 		switch from, seen := p.ingested[key]; {
 		case m.Kind != "pose":
-		case m.Stage == Ingested && !seen:
+		case m.Stage == machine.Ingested && !seen:
 			p.ingested[key] = passage{site, time.Now()}
-		case m.Stage == Relayed && seen && from.site != site:
+		case m.Stage == machine.Relayed && seen && from.site != site:
 			pair := [2]string{from.site, site}
 			p.taken[pair] = append(p.taken[pair], time.Since(from.at))
 		}
@@ -60,7 +61,7 @@ func (p *passages) pairsWith(samples int) int {
 
 // A busy machine can only slow poses down, so it cannot fail this test.
 func TestNoPairOfRelaysBeatsItsPath(t *testing.T) {
-	p := &passages{ingested: map[Mark]passage{}, taken: map[[2]string][]time.Duration{}}
+	p := &passages{ingested: map[machine.Mark]passage{}, taken: map[[2]string][]time.Duration{}}
 	continent, err := Start(t.Context(), Config{Probe: p.probe})
 	if err != nil {
 		t.Fatal(err)

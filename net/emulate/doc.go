@@ -9,6 +9,6 @@
 //	ctx = emulate.WithLastHop(ctx, emulate.LastHop{Delay: 3 * time.Millisecond})
 //	player, err := client.Join(ctx, continent.Invite("NYC"), client.Options{Name: "ana"})
 //
-// The With functions describe one player's machine and its path to a relay. They
-// work with any relay, emulated or not.
+// [Skewed], [Metered] and [InMemory] give a client or a relay a machine of its own.
+// Like a last hop, they work with any relay, emulated or not.
 package emulate

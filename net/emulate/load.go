@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 )
 
@@ -50,9 +49,9 @@ type LoadStats struct {
 func StartLoad(ctx context.Context, invites []string) (*Load, error) {
 	l := &Load{bots: make([]*loadBot, len(invites))}
 	l.ctx, l.stop = context.WithCancelCause(ctx)
-	machine := hooks.From(ctx)
+	local := clock.New(0, 0)
 	for i := range l.bots {
-		l.bots[i] = newLoadBot(i, machine.Clock)
+		l.bots[i] = newLoadBot(i, local)
 	}
 	if len(l.bots) > 0 {
 		l.running.Go(l.send)
@@ -65,7 +64,7 @@ func StartLoad(ctx context.Context, invites []string) (*Load, error) {
 			if err != nil {
 				return err
 			}
-			if err := bot.join(joinCtx, machine, in); err != nil {
+			if err := bot.join(joinCtx, in); err != nil {
 				return fmt.Errorf("player %d of %d could not join: %w", i+1, len(invites), err)
 			}
 			l.running.Go(func() { l.stop(fmt.Errorf("player %d of %d was dropped: %w", i+1, len(invites), bot.listen())) })

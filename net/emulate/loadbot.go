@@ -17,10 +17,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -83,14 +83,14 @@ type loadBot struct {
 func newLoadBot(index int, c *clock.Clock) *loadBot { return &loadBot{index: index, clock: c} }
 
 // join returns when the bot is seated and its clock has settled.
-func (b *loadBot) join(ctx context.Context, machine hooks.Hooks, in invite.Invite) error {
+func (b *loadBot) join(ctx context.Context, in invite.Invite) error {
 	ctx, cancel := context.WithTimeout(ctx, loadPatience)
 	defer cancel()
 	scheme := "ws://"
 	if in.TLS {
 		scheme = "wss://"
 	}
-	dialer := websocket.Dialer{NetDialContext: machine.Dial, TLSClientConfig: in.TLSConfig(), ReadBufferSize: 16 << 10}
+	dialer := websocket.Dialer{NetDialContext: machine.Machine{}.Dial, TLSClientConfig: in.TLSConfig(), ReadBufferSize: 16 << 10}
 	socket, _, err := dialer.DialContext(ctx, scheme+in.Addresses[0]+wire.RoomPath, nil)
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/model"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -82,6 +83,11 @@ type Config struct {
 	// Cluster is the host:port for other relays, and Peers are theirs. Peers may include this one.
 	Cluster string
 	Peers   []string
+	// ClusterAdvertise, if set, is where the other relays are told to find this one, in place of Cluster.
+	ClusterAdvertise string
+	// FirstArbiter names the site that arbitrates "main" at once, before a new cluster's store has
+	// elected a leader. It is for relays that all start together, and have no Data.
+	FirstArbiter string
 	// NATS is the URL of an existing NATS cluster with JetStream, in place of Cluster and Peers.
 	NATS string
 	// NATSCredentials names a .creds file with which to log in there, and NATSCA a PEM file of the
@@ -95,6 +101,8 @@ type Config struct {
 	// TLS makes invites ask for TLS on loopback too. Elsewhere they always do.
 	TLS bool
 
+	// Machine defaults to this computer.
+	Machine machine.Machine
 	// Logger defaults to one that discards.
 	Logger *slog.Logger
 }
@@ -131,6 +139,8 @@ func (c *Config) check() error {
 		return fmt.Errorf("a relay advertises at most %d addresses", maxOwnAddresses)
 	case len(c.Secret) > 0 && len(c.Secret) < minSecret:
 		return fmt.Errorf("the cluster's secret has %d bytes and needs at least %d; make one with: openssl rand -hex 32", len(c.Secret), minSecret)
+	case c.FirstArbiter != "" && c.Data != "":
+		return errors.New("a relay that keeps its rooms takes their arbiter from its store, so it cannot have a FirstArbiter")
 	case c.NATS != "":
 		return c.checkNATS()
 	case c.NATSCredentials != "" || c.NATSCA != "":

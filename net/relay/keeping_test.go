@@ -34,9 +34,9 @@ func TestInvitesRoomsAndPlacesOutliveARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		config := Config{Data: t.TempDir(), TLS: true}
 		l := startLone(t, config)
-		den := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "den", Custom: must(scene.Load("testdata/ball.toml"))}))
+		den := must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "den", Custom: must(scene.Load("testdata/ball.toml"))}))
 		before := walkAway(t, l.play(den, "ana"))
-		if _, err := Start(l.ctx, Config{Site: "twin", Listen: "127.0.0.1:0", Data: config.Data}); err == nil || !strings.Contains(err.Error(), "another relay is using") {
+		if _, err := Start(t.Context(), Config{Site: "twin", Listen: "127.0.0.1:0", Data: config.Data}); err == nil || !strings.Contains(err.Error(), "another relay is using") {
 			t.Errorf("a second relay on the same folder: %v", err)
 		}
 		if err := l.Close(); err != nil {
@@ -161,7 +161,7 @@ func twoRooms(t *testing.T) (config Config, left map[string]mgl32.Vec3) {
 	config, left = Config{Data: t.TempDir(), TLS: true}, map[string]mgl32.Vec3{}
 	l := startLone(t, config)
 	for i, name := range []string{"den", "lab"} {
-		room := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: name, Custom: must(scene.Load("testdata/ball.toml"))}))
+		room := must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: name, Custom: must(scene.Load("testdata/ball.toml"))}))
 		left[room] = moveBall(t, l.play(room, "ana"), 2, int32(i))
 	}
 	_ = l.Close()
@@ -205,7 +205,7 @@ func TestDamageToAWorldAndItsSpareCostsOneRoomAndSaysSo(t *testing.T) {
 		flipBit(t, filepath.Join(config.Data, "spare", filepath.Base(world)))
 		l, refused := startLone(t, config), 0
 		for room, want := range left {
-			if c, err := client.Join(l.ctx, room, client.Options{Name: "ben"}); err == nil {
+			if c, err := l.seat(room, client.Options{Name: "ben"}); err == nil {
 				wantBall(t, "in the other room", c, want)
 				_ = c.Close()
 			} else if refused++; !strings.Contains(err.Error(), "damaged") {
@@ -223,8 +223,8 @@ func TestARoomSaysWhenItWasLastUsedAndLeavesNothingWhenClosed(t *testing.T) {
 		config := Config{Data: t.TempDir()}
 		l := startLone(t, config)
 		made := time.Now()
-		den := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "den"}))
-		must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "idle"}))
+		den := must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "den"}))
+		must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "idle"}))
 		_ = l.Close()
 		time.Sleep(48 * time.Hour)
 		l = startLone(t, config)
@@ -233,17 +233,17 @@ func TestARoomSaysWhenItWasLastUsedAndLeavesNothingWhenClosed(t *testing.T) {
 		_ = l.Close()
 
 		l = startLone(t, config)
-		rooms := must(client.Rooms(l.ctx, l.HostInvite()))
+		rooms := must(l.lobby.Rooms(t.Context(), l.HostInvite()))
 		if time.Since(rooms[1].Used) > time.Minute || rooms[2].Used.Sub(made).Abs() > time.Minute || rooms[1].HostInvite != den {
 			t.Errorf("the rooms are %+v", rooms)
 		}
-		for _, room := range must(client.Rooms(l.ctx, l.Invite())) {
+		for _, room := range must(l.lobby.Rooms(t.Context(), l.Invite())) {
 			if room.HostInvite != "" {
 				t.Errorf("a guest is given %s", room.HostInvite)
 			}
 		}
 		for _, room := range rooms[1:] {
-			if err := client.CloseRoom(l.ctx, room.HostInvite); err != nil {
+			if err := l.lobby.CloseRoom(t.Context(), room.HostInvite); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -284,7 +284,7 @@ func TestTheFirstReleasesDataOpens(t *testing.T) {
 		l := startLone(t, Config{Data: data})
 		var v view.View
 		l.play(den, "ben").View(&v)
-		if rooms := must(client.Rooms(l.ctx, "tandem://127.0.0.1:7650/main/key=4MCOVPVFDRBKXUUSVSQ7AXMJUA")); len(rooms) != 2 || rooms[1].Size != 3 {
+		if rooms := must(l.lobby.Rooms(t.Context(), "tandem://127.0.0.1:7650/main/key=4MCOVPVFDRBKXUUSVSQ7AXMJUA")); len(rooms) != 2 || rooms[1].Size != 3 {
 			t.Errorf("the rooms are %+v", rooms)
 		}
 		if len(v.Things) != 1 || v.Player(2) == nil {

@@ -142,7 +142,7 @@ func TestOneAddressCannotJoinInALoopAndAnotherStillCan(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := startLone(t, Config{TLS: true})
 		l.pipes.from = net.IPv4(192, 0, 2, 1)
-		from := must(l.pipes.dial(l.ctx, "", ""))
+		from := must(l.pipes.dial(t.Context(), "", ""))
 		defer from.Close()
 		go func() {
 			for range 700 {
@@ -155,7 +155,7 @@ func TestOneAddressCannotJoinInALoopAndAnotherStillCan(t *testing.T) {
 			}
 		}
 		options := client.Options{Name: "ana"}
-		if _, err := client.Join(l.ctx, l.Invite(), options); err == nil || l.Stats().Drops["request_rate"] == 0 {
+		if _, err := l.seat(l.Invite(), options); err == nil || l.Stats().Drops["request_rate"] == 0 {
 			t.Errorf("after 700 tries, joining gave %v, and the drops are %v", err, l.Stats().Drops)
 		}
 		l.pipes.from = net.IPv4(192, 0, 2, 2)

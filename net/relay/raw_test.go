@@ -12,9 +12,10 @@ import (
 	"github.com/gorilla/websocket"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tandem-vr/tandem/net/internal/hooks"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -59,23 +60,23 @@ func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
 	}
 }
 
-// lone is a relay for a test on virtual time. Its ctx leads clients to it.
+// lone is a relay for a test on virtual time. Its lobby's machine leads clients to it.
 type lone struct {
 	*Relay
 	t     *testing.T
-	ctx   context.Context
+	lobby client.Lobby
 	pipes *pipes
 }
 
 func startLone(t *testing.T, config Config) *lone {
 	t.Helper()
 	p := &pipes{accepted: make(chan net.Conn), closed: make(chan struct{}), from: net.IPv4(127, 0, 0, 1)}
-	ctx := hooks.With(context.Background(), hooks.Hooks{Dial: p.dial, Listen: func(string) (net.Listener, error) { return p, nil }})
+	config.Machine = machine.Machine{Dialer: p.dial, Listener: func(string) (net.Listener, error) { return p, nil }}
 	config.Site, config.Listen = "home", "127.0.0.1:7650"
 	if config.World == "" {
 		config.World = "testdata/ball.toml"
 	}
-	r, err := Start(ctx, config)
+	r, err := Start(context.Background(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +85,12 @@ func startLone(t *testing.T, config Config) *lone {
 			t.Error(err)
 		}
 	})
-	return &lone{r, t, ctx, p}
+	return &lone{r, t, client.Lobby{Machine: config.Machine}, p}
+}
+
+func (l *lone) seat(invitation string, options client.Options) (*client.Client, error) {
+	options.Machine = l.lobby.Machine
+	return client.Join(l.t.Context(), invitation, options)
 }
 
 // raw is a client that sends whatever it is told to, and keeps all that it gets.

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/edge"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/lan"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
@@ -87,7 +87,11 @@ func Start(ctx context.Context, config Config) (*Relay, error) {
 	r := &Relay{config: config, release: func() {}, uploads: semaphore.NewWeighted(maxUploads)}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	r.close = sync.OnceValue(r.shutDown)
-	if err := r.open(ctx, node.Config{Main: spec, MainWorld: world, Hooks: hooks.From(ctx), Counts: &r.counts, Logger: config.Logger}); err != nil {
+	n := node.Config{
+		Main: spec, MainWorld: world, FirstArbiter: config.FirstArbiter, Counts: &r.counts, Logger: config.Logger,
+		Clock: clock.New(config.Machine.ClockOffset, config.Machine.ClockDrift), Probe: config.Machine.Probe,
+	}
+	if err := r.open(ctx, n); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	forget := context.AfterFunc(ctx, func() { _ = r.Close() })
@@ -105,17 +109,17 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 	if err != nil {
 		return fmt.Errorf("cannot use the data folder: %w", err)
 	}
-	if err := r.listen(n.Hooks, keys); err != nil {
+	if err := r.listen(ctx, keys); err != nil {
 		return err
 	}
 	if err := n.Folder.Publish(HostInviteFile, r.invite.String()); err != nil {
 		c.Logger.Error("cannot write the host's invite to the data folder", "error", err)
 	}
-	peers, emulation := c.otherPeers(), overlay.EmulationFrom(ctx)
+	peers := c.otherPeers()
 	if c.Cluster != "" || c.NATS != "" {
 		o := overlay.Config{
 			Site: c.Site, Cluster: c.Cluster, Peers: peers, URL: c.NATS, Credentials: c.NATSCredentials, CA: c.NATSCA, Data: c.Data,
-			RouteAdvertise: emulation.RouteAdvertise, Counts: &r.counts, Logger: c.Logger,
+			RouteAdvertise: c.ClusterAdvertise, Counts: &r.counts, Logger: c.Logger,
 		}
 		if len(c.Secret) > 0 {
 			if o.TLS, err = keys.MutualTLS(clusterName); err != nil {
@@ -129,17 +133,17 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 		}
 	}
 	n.Self = mesh.Site{Name: c.Site, Addresses: r.invite.Addresses, Key: r.invite.Key, HostKey: r.invite.HostKey}
-	n.OwnKeys, n.Size, n.Founder, n.Overlay = len(c.Secret) == 0, len(peers)+1, emulation.Founder, r.overlay
+	n.OwnKeys, n.Size, n.Overlay = len(c.Secret) == 0, len(peers)+1, r.overlay
 	n.PlayerHosted = c.PlayerHosted
 	if r.node, err = node.Start(n); err != nil {
 		return err
 	}
-	r.door = edge.Door{Clock: n.Hooks.Clock, Counts: &r.counts, Enter: r.node.Enter}
+	r.door = edge.Door{Clock: n.Clock, Counts: &r.counts, Enter: r.node.Enter}
 	r.serve()
 	return nil
 }
 
-func (r *Relay) listen(h hooks.Hooks, keys secret.Seed) error {
+func (r *Relay) listen(ctx context.Context, keys secret.Seed) error {
 	c := &r.config
 	certificate := c.Certificate
 	if certificate == nil {
@@ -148,7 +152,7 @@ func (r *Relay) listen(h hooks.Hooks, keys secret.Seed) error {
 			return err
 		}
 	}
-	inner, err := h.Listen(c.Listen)
+	inner, err := c.Machine.Listen(ctx, c.Listen)
 	if err != nil {
 		return listenError(c.Listen, err)
 	}

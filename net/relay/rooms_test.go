@@ -36,7 +36,7 @@ func reason(err error) string {
 
 func (l *lone) play(invitation, name string) *client.Client {
 	l.t.Helper()
-	c, err := client.Join(l.ctx, invitation, client.Options{Name: name})
+	c, err := l.seat(invitation, client.Options{Name: name})
 	if err != nil {
 		l.t.Fatal(err)
 	}
@@ -48,14 +48,14 @@ func TestRoomsAreMadeListedJoinedAndClosed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := startLone(t, Config{MaxPlayers: 8})
 		custom := must(scene.Load("testdata/ball.toml"))
-		locked := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "Zoë's den", Custom: custom, Size: 2, Delay: 80 * time.Millisecond, Key: "correct horse"}))
-		must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "open", World: "tag", Open: true, Delay: client.AutoDelay}))
+		locked := must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "Zoë's den", Custom: custom, Size: 2, Delay: 80 * time.Millisecond, Key: "correct horse"}))
+		must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "open", World: "tag", Open: true, Delay: client.AutoDelay}))
 		host := l.play(locked, "ana")
 		if s := host.Status(); !s.Host || s.Delay != 80*time.Millisecond || host.World().Title() != custom.Title() {
 			t.Errorf("the maker has the status %+v", s)
 		}
 
-		rooms := must(client.Rooms(l.ctx, l.Invite()))
+		rooms := must(l.lobby.Rooms(t.Context(), l.Invite()))
 		if len(rooms) != 3 || rooms[0].Name != "main" || rooms[2].Locked || rooms[2].World != "tag" {
 			t.Fatalf("the rooms are %+v", rooms)
 		}
@@ -63,24 +63,24 @@ func TestRoomsAreMadeListedJoinedAndClosed(t *testing.T) {
 		if !den.Locked || den.Taken != 1 || den.Size != 2 || len(den.Players) != 0 || strings.Contains(den.Invite, "horse") {
 			t.Errorf("a locked room is listed as %+v", den)
 		}
-		if _, err := client.Join(l.ctx, den.Invite, client.Options{Name: "eve"}); reason(err) != "wrong-key" {
+		if _, err := l.seat(den.Invite, client.Options{Name: "eve"}); reason(err) != "wrong-key" {
 			t.Errorf("with no key: %v", err)
 		}
 		guest := client.WithKey(den.Invite, "correct horse")
 		if guest != client.GuestInvite(locked) || l.play(guest, "ben").Status().Host {
 			t.Errorf("%s is not a guest's invite to %s", guest, locked)
 		}
-		if sites := must(client.Sites(l.ctx, guest)); len(sites) != 1 || sites[0].Err != nil || len(sites[0].Players) != 2 || len(must(client.Rooms(l.ctx, guest))) != 1 {
+		if sites := must(l.lobby.Sites(t.Context(), guest)); len(sites) != 1 || sites[0].Err != nil || len(sites[0].Players) != 2 || len(must(l.lobby.Rooms(t.Context(), guest))) != 1 {
 			t.Errorf("a guest of one room sees the sites %+v, or other rooms", sites)
 		}
 
-		if err := client.CloseRoom(l.ctx, guest); reason(err) != "forbidden" {
+		if err := l.lobby.CloseRoom(t.Context(), guest); reason(err) != "forbidden" {
 			t.Errorf("a guest closing the room: %v", err)
 		}
-		if err := client.CloseRoom(l.ctx, locked); err != nil {
+		if err := l.lobby.CloseRoom(t.Context(), locked); err != nil {
 			t.Fatal(err)
 		}
-		if <-host.Done(); reason(host.Err()) != "no-room" || len(must(client.Rooms(l.ctx, l.Invite()))) != 2 {
+		if <-host.Done(); reason(host.Err()) != "no-room" || len(must(l.lobby.Rooms(t.Context(), l.Invite()))) != 2 {
 			t.Errorf("after closing, its player has %v", host.Err())
 		}
 	})
@@ -91,10 +91,10 @@ func TestAListingNamesObserversAndFollowsANewInvite(t *testing.T) {
 	var old, fresh string
 	synctest.Test(t, func(t *testing.T) {
 		l := startLone(t, Config{Data: data})
-		host := l.play(must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "team", Open: true})), "ana")
+		host := l.play(must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "team", Open: true})), "ana")
 		old = client.GuestInvite(host.Invite())
-		defer must(client.Join(l.ctx, old, client.Options{Name: "eve", Observer: true})).Close()
-		if seen := must(client.Rooms(l.ctx, old))[0].Observers; len(seen) != 1 || seen[0].Name != "eve" {
+		defer must(l.seat(old, client.Options{Name: "eve", Observer: true})).Close()
+		if seen := must(l.lobby.Rooms(t.Context(), old))[0].Observers; len(seen) != 1 || seen[0].Name != "eve" {
 			t.Errorf("the observers are %v", seen)
 		}
 		if err := host.NewInvite(); err != nil {
@@ -105,10 +105,10 @@ func TestAListingNamesObserversAndFollowsANewInvite(t *testing.T) {
 	})
 	synctest.Test(t, func(t *testing.T) {
 		l := startLone(t, Config{Data: data})
-		if _, err := client.Rooms(l.ctx, old); reason(err) != "wrong-key" {
+		if _, err := l.lobby.Rooms(t.Context(), old); reason(err) != "wrong-key" {
 			t.Errorf("after a restart, the old invite gets %v", err)
 		}
-		if team := must(client.Rooms(l.ctx, l.Invite()))[1]; team.Invite != fresh || len(team.Observers) > 0 {
+		if team := must(l.lobby.Rooms(t.Context(), l.Invite()))[1]; team.Invite != fresh || len(team.Observers) > 0 {
 			t.Errorf("the open room is listed as %+v, and its invite is %s", team, fresh)
 		}
 	})
@@ -117,7 +117,7 @@ func TestAListingNamesObserversAndFollowsANewInvite(t *testing.T) {
 func TestABadRoomIsRefusedWithItsLimits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := startLone(t, Config{MaxPlayers: 8})
-		other := must(client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: "den"}))
+		other := must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "den"}))
 		for want, options := range map[string]client.RoomOptions{
 			"1 to 32 characters":  {Name: " "},
 			`named "den" already`: {Name: "den"},
@@ -127,19 +127,19 @@ func TestABadRoomIsRefusedWithItsLimits(t *testing.T) {
 			"no model":            {Name: "a", Model: "magic"},
 			"no world":            {Name: "a", World: "testdata/ball.toml"},
 		} {
-			if _, err := client.CreateRoom(l.ctx, l.Invite(), options); err == nil || !strings.Contains(err.Error(), want) {
+			if _, err := l.lobby.CreateRoom(t.Context(), l.Invite(), options); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%+v: got %v, want %q", options, err, want)
 			}
 		}
 		for invitation, want := range map[string]string{other: "forbidden", "127.0.0.1:7650": "wrong-key"} {
-			if _, err := client.CreateRoom(l.ctx, invitation, client.RoomOptions{Name: "a"}); reason(err) != want {
+			if _, err := l.lobby.CreateRoom(t.Context(), invitation, client.RoomOptions{Name: "a"}); reason(err) != want {
 				t.Errorf("with %s: got %v", invitation, err)
 			}
 		}
 		var err error
 		made := 1
 		for ; err == nil; made++ {
-			_, err = client.CreateRoom(l.ctx, l.Invite(), client.RoomOptions{Name: time.Duration(made).String(), Custom: must(scene.Load("testdata/ball.toml"))})
+			_, err = l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: time.Duration(made).String(), Custom: must(scene.Load("testdata/ball.toml"))})
 		}
 		if reason(err) != "full" || made != 129 {
 			t.Errorf("room %d: %v", made, err)

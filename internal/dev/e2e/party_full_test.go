@@ -3,14 +3,13 @@
 package e2e
 
 import (
-	"context"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/net/client"
-	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -44,9 +43,7 @@ func startParty(t testing.TB, invites []string) *party {
 	var seats []bots.Seat
 	for i, invite := range invites {
 		p.hashes, p.poses = append(p.hashes, map[uint64]uint64{}), append(p.poses, map[view.PlayerID]*flow{})
-		seats = append(seats, bots.Seat{Invite: invite, Machine: func(ctx context.Context) context.Context {
-			return emulate.WithProbe(ctx, func(m emulate.Mark) { p.note(i, m) })
-		}})
+		seats = append(seats, bots.Seat{Invite: invite, Machine: machine.Machine{Probe: func(m machine.Mark) { p.note(i, m) }}})
 	}
 	var err error
 	if p.crowd, err = bots.Start(t.Context(), bots.Config{Seats: seats, AllSimulate: true, RumbleEvery: 150 * time.Millisecond}); err != nil {
@@ -65,11 +62,11 @@ func startParty(t testing.TB, invites []string) *party {
 	return p
 }
 
-func (p *party) note(receiver int, m emulate.Mark) {
+func (p *party) note(receiver int, m machine.Mark) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch sender := view.PlayerID(m.Sender); {
-	case m.Stage != emulate.Received:
+	case m.Stage != machine.Received:
 	case m.Kind != "pose":
 		p.inputs[receiver].note()
 	case p.poses[receiver][sender] == nil:

@@ -116,11 +116,7 @@ func (c *Crowd) join() error {
 			if i > 0 && !c.config.AllSimulate {
 				options.Simulation = pb.Simulation_SIMULATION_NONE
 			}
-			machine := ctx
-			if seat.Machine != nil {
-				machine = seat.Machine(ctx)
-			}
-			player, err := client.Join(machine, seat.Invite, options)
+			player, err := seat.Join(ctx, options)
 			if err == nil {
 				c.bots[i] = Bot{options.Name, player.Status().Site, player.Me(), options.Colour, player}
 			}

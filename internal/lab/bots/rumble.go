@@ -1,13 +1,12 @@
 package bots
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/tandem-vr/tandem/net/client"
-	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -36,11 +35,11 @@ type rumbleWatch struct {
 	received, felt []int
 }
 
-// Watch returns a context with which to join a player whose rumbles are to be timed.
-func (c *Crowd) Watch(ctx context.Context) context.Context {
+// Watch returns a machine for a player whose rumbles are to be timed.
+func (c *Crowd) Watch() machine.Machine {
 	w := &c.rumbles
-	return emulate.WithProbe(ctx, func(mark emulate.Mark) {
-		if mark.Stage != emulate.Made || mark.Kind != "haptic" {
+	return machine.Machine{Probe: func(mark machine.Mark) {
+		if mark.Stage != machine.Made || mark.Kind != "haptic" {
 			return
 		}
 		now := time.Now()
@@ -55,7 +54,7 @@ func (c *Crowd) Watch(ctx context.Context) context.Context {
 		}
 		w.made, w.latest.Sender = now, view.PlayerID(mark.Sender)
 		w.latest.Count++
-	})
+	}}
 }
 
 // Rumble returns the latest rumble of a watched player, as far as it has got.

@@ -5,17 +5,25 @@ import (
 	"fmt"
 	"image/color"
 
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/machine"
 )
 
 // Seat says where one bot joins.
 type Seat struct {
 	Invite string
 	// Name and Colour, unless zero, replace the bot's own.
-	Name   string
-	Colour color.NRGBA
-	// Machine, if set, gives the bot a last hop, a clock or a probe: see package emulate.
-	Machine func(context.Context) context.Context
+	Name    string
+	Colour  color.NRGBA
+	Machine machine.Machine
+	LastHop emulate.LastHop
+}
+
+// Join seats a player here.
+func (s Seat) Join(ctx context.Context, options client.Options) (*client.Client, error) {
+	options.Machine = s.Machine
+	return client.Join(emulate.WithLastHop(ctx, s.LastHop), s.Invite, options)
 }
 
 // Spread seats bots at a continent's sites in turn.

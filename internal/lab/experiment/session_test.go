@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"context"
 	"encoding/csv"
 	"os"
 	"path/filepath"
@@ -61,23 +60,21 @@ func withBotsIn(t *testing.T, worldText, planText string, test func(t *testing.T
 		t.Fatal(err)
 	}
 	synctest.Test(t, func(t *testing.T) {
-		ctx := emulate.WithMemoryNetwork(t.Context())
-		r, err := relay.Start(ctx, relay.Config{Site: "NYC", Listen: "127.0.0.1:7650", World: world})
+		ctx, computer := t.Context(), emulate.InMemory()
+		r, err := relay.Start(ctx, relay.Config{Machine: computer, Site: "NYC", Listen: "127.0.0.1:7650", World: world})
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer time.Sleep(time.Minute)
 		defer r.Close()
-		hop := func(ctx context.Context) context.Context {
-			return emulate.WithLastHop(ctx, emulate.LastHop{Delay: time.Millisecond})
-		}
-		crowd, err := bots.Start(ctx, bots.Config{Seats: []bots.Seat{{Invite: r.HostInvite(), Machine: hop}, {Invite: r.Invite(), Machine: hop}}, AllSimulate: true})
+		hop := emulate.LastHop{Delay: time.Millisecond}
+		crowd, err := bots.Start(ctx, bots.Config{Seats: []bots.Seat{{Invite: r.HostInvite(), Machine: computer, LastHop: hop}, {Invite: r.Invite(), Machine: computer, LastHop: hop}}, AllSimulate: true})
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer crowd.Close()
 		test(t, plan, crowd.Bots()[0].Client, func() *client.Client {
-			guest, err := client.Join(ctx, r.Invite(), client.Options{Name: "guest"})
+			guest, err := client.Join(ctx, r.Invite(), client.Options{Machine: computer, Name: "guest"})
 			must(t, err)
 			return guest
 		}, folder)

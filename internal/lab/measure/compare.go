@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/lab/measure/course"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
@@ -116,7 +117,7 @@ func (r *run) sweep(ctx context.Context, config Config) error {
 		figures, err := course.Run(ctx, course.Config{
 			Duration: config.courseDuration(), Seed: config.Seed, Motion: config.Motion, Prepare: config.impair,
 			Progress: func(elapsed time.Duration) { config.progress(step, elapsed, config.courseDuration()) },
-			Seat: func(ctx context.Context, i int) (context.Context, string) {
+			Seat: func(i int) bots.Seat {
 				// Each pair is as far apart as it can be.
 				site, random := sites[i/2%len(sites)], rand.New(rand.NewPCG(config.Seed, uint64(1+i)))
 				if i%2 == 1 {
@@ -124,7 +125,7 @@ func (r *run) sweep(ctx context.Context, config Config) error {
 				}
 				hop := config.lastHop(i, course.Players, random)
 				hop.Delay += added
-				return emulate.WithSkewedClock(emulate.WithLastHop(ctx, hop), random), continent.Relay(site).HostInvite()
+				return bots.Seat{Invite: continent.Relay(site).HostInvite(), Machine: emulate.Skewed(random), LastHop: hop}
 			},
 		})
 		if err != nil {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/format/table"
-	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/machine"
 )
 
 // player is one measured client.
@@ -60,7 +60,7 @@ func assemble(players []*player, relays map[string]*tape, from, to time.Duration
 	var events []*event
 	for _, sender := range players {
 		sender.tape.each(func(n note, kind string) {
-			if n.stage == emulate.Made {
+			if n.stage == machine.Made {
 				e, key := &event{kind: kind, sender: sender, made: n.at}, eventKey{n.sender, n.sequence, kind}
 				events, index[key] = append(events, e), append(index[key], e)
 			}
@@ -72,9 +72,9 @@ func assemble(players []*player, relays map[string]*tape, from, to time.Duration
 		t.each(func(n note, kind string) {
 			switch e := index.find(n, kind); {
 			case e == nil:
-			case n.stage == emulate.Ingested:
+			case n.stage == machine.Ingested:
 				e.ingested = cmp.Or(e.ingested, n.at)
-			case n.stage == emulate.Relayed:
+			case n.stage == machine.Relayed:
 				times[e] = cmp.Or(times[e], n.at)
 			}
 		})
@@ -85,9 +85,9 @@ func assemble(players []*player, relays map[string]*tape, from, to time.Duration
 		receiver.tape.each(func(n note, kind string) {
 			switch e := index.find(n, kind); {
 			case e == nil:
-			case n.stage == emulate.Received:
+			case n.stage == machine.Received:
 				received[e] = cmp.Or(received[e], n.at)
-			case n.stage == emulate.Applied && received[e] != 0 && !e.endsAt(receiver):
+			case n.stage == machine.Applied && received[e] != 0 && !e.endsAt(receiver):
 				e.deliveries = append(e.deliveries, delivery{receiver, relayed[receiver.site][e], received[e], n.at, n.late})
 			}
 		})

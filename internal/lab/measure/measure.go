@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/net/relay"
 )
@@ -117,7 +118,7 @@ func measureModel(ctx context.Context, config Config, model string) (*run, error
 	keep := context.AfterFunc(ctx, stop)
 	continent, err := emulate.Start(running, emulate.Config{
 		Topology: config.Topology, World: config.World, Model: model, Delay: config.Delay, Seed: config.Seed,
-		Probe: func(site string) func(emulate.Mark) {
+		Probe: func(site string) func(machine.Mark) {
 			r.relays[site] = new(tape)
 			return r.recorder.probe(r.relays[site])
 		},

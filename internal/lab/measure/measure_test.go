@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/machine"
 )
 
 // hostile is a site's name that a page or a spreadsheet would run.
@@ -92,19 +93,19 @@ func TestARunIsSavedEvenIfInterruptedAndItsSummaryFollowsFromItsEvents(t *testin
 
 func TestNotesAreMatchedAcrossWrappedSequencesAndResends(t *testing.T) {
 	ana, ben, relay := &player{name: "ana", site: "A"}, &player{name: "ben", site: "A"}, new(tape)
-	add := func(to *tape, at int, stage emulate.Stage, late bool) {
+	add := func(to *tape, at int, stage machine.Stage, late bool) {
 		to.pages = append(to.pages, []note{{at: time.Duration(at) * time.Millisecond, sender: 1, stage: stage, kind: to.kindIndex(poseKind), late: late}})
 	}
 	for _, start := range []int{1000, 5000, 9000} {
-		add(&ana.tape, start, emulate.Made, false)
-		add(relay, start+2, emulate.Ingested, false)
-		add(relay, start+30, emulate.Ingested, false)
-		add(relay, start+3, emulate.Relayed, false)
-		add(&ana.tape, start+5, emulate.Received, false)
-		add(&ana.tape, start+65, emulate.Applied, false)
+		add(&ana.tape, start, machine.Made, false)
+		add(relay, start+2, machine.Ingested, false)
+		add(relay, start+30, machine.Ingested, false)
+		add(relay, start+3, machine.Relayed, false)
+		add(&ana.tape, start+5, machine.Received, false)
+		add(&ana.tape, start+65, machine.Applied, false)
 		if start != 5000 {
-			add(&ben.tape, start+70, emulate.Received, true)
-			add(&ben.tape, start+71, emulate.Applied, true)
+			add(&ben.tape, start+70, machine.Received, true)
+			add(&ben.tape, start+71, machine.Applied, true)
 		}
 	}
 	r := &run{players: []*player{ana, ben}, to: 6 * time.Second, recorder: newRecorder(2, time.Second)}

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/machine"
 )
 
 const (
@@ -40,7 +40,7 @@ type note struct {
 	at       time.Duration
 	sequence uint64
 	sender   uint32
-	stage    emulate.Stage
+	stage    machine.Stage
 	// kind indexes its tape's kinds.
 	kind uint8
 	late bool
@@ -60,8 +60,8 @@ func newRecorder(players int, duration time.Duration) *recorder {
 	return r
 }
 
-func (r *recorder) probe(t *tape) func(emulate.Mark) {
-	return func(m emulate.Mark) {
+func (r *recorder) probe(t *tape) func(machine.Mark) {
+	return func(m machine.Mark) {
 		if senders := r.senders.Load(); senders == nil || m.Kind == poseKind && m.Sequence%r.stride != 0 || !(*senders)[m.Sender] {
 			return
 		}

@@ -120,10 +120,8 @@ func (r *run) seats(config Config, invites []string) []bots.Seat {
 		p, random := new(player), rand.New(rand.NewPCG(config.Seed, uint64(1+i)))
 		hop := config.lastHop(i, len(invites), random)
 		r.players = append(r.players, p)
-		seats[i] = bots.Seat{Invite: invite, Machine: func(ctx context.Context) context.Context {
-			ctx = emulate.WithMeter(emulate.WithLastHop(ctx, hop), &r.meter)
-			return emulate.WithProbe(emulate.WithSkewedClock(ctx, random), r.recorder.probe(&p.tape))
-		}}
+		seats[i] = bots.Seat{Invite: invite, Machine: emulate.Metered(emulate.Skewed(random), &r.meter), LastHop: hop}
+		seats[i].Machine.Probe = r.recorder.probe(&p.tape)
 	}
 	return seats
 }

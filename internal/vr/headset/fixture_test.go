@@ -15,6 +15,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -52,9 +53,14 @@ type player struct {
 	events []view.Event
 }
 
-func join(ctx context.Context, t *testing.T, invite, name string) *player {
+func join(t *testing.T, invite, name string) *player {
 	t.Helper()
-	c, err := client.Join(ctx, invite, client.Options{Name: name, Colour: color.NRGBA{R: 0xFF, G: 0x6B + 60*(name[0]%3), B: 0x4D, A: 0xFF}})
+	return joinFrom(machine.Machine{}, t, invite, name)
+}
+
+func joinFrom(computer machine.Machine, t *testing.T, invite, name string) *player {
+	t.Helper()
+	c, err := client.Join(t.Context(), invite, client.Options{Machine: computer, Name: name, Colour: color.NRGBA{R: 0xFF, G: 0x6B + 60*(name[0]%3), B: 0x4D, A: 0xFF}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,7 +25,7 @@ func isRumble(m *pb.ToBridge) bool { return m.GetHaptic().GetDurationMs() == 120
 func TestOneBridgesButtonRumblesEveryLeftHandAndItsStickWalksForward(t *testing.T) {
 	t.Parallel()
 	invite := host(t, "park")
-	ana, bo := wear(t, join(t.Context(), t, invite, "ana"), ""), wear(t, join(t.Context(), t, invite, "bo"), "")
+	ana, bo := wear(t, join(t, invite, "ana"), ""), wear(t, join(t, invite, "bo"), "")
 	sender, early := connect(t, ana, nil), connect(t, bo, nil)
 	early.must(&pb.FromBridge{Ping: &pb.ClockPing{Synchronised: true}})
 	early.await("the ping is answered", func(m *pb.ToBridge) bool { return m.Pong != nil })
@@ -48,7 +48,7 @@ func TestOneBridgesButtonRumblesEveryLeftHandAndItsStickWalksForward(t *testing.
 func TestThePanelIsWorkedByPointingAndOutlivesAChangeOfRoom(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	w := wear(t, join(t.Context(), t, host(t, "tag"), "ana"), dir)
+	w := wear(t, join(t, host(t, "tag"), "ana"), dir)
 	s := connect(t, w, &pb.Subscribe{Views: true})
 	s.await("the stage comes", func(m *pb.ToBridge) bool { return m.GetStage().GetTitle() == w.Stage().Title })
 	s.togglePanel()
@@ -67,7 +67,7 @@ func TestThePanelIsWorkedByPointingAndOutlivesAChangeOfRoom(t *testing.T) {
 		t.Error("a trigger that pressed a button also shot")
 	}
 
-	w.enter(t, join(t.Context(), t, host(t, "arena"), "ana"))
+	w.enter(t, join(t, host(t, "arena"), "ana"))
 	s.await("the new stage comes", func(m *pb.ToBridge) bool { return m.GetStage().GetTitle() == w.Stage().Title })
 	before := w.look().Settings[0]
 	s.press(w, "Settings")
@@ -95,7 +95,7 @@ func (w *wearer) panelOpen() bool {
 func TestASightHasNameTagsBeaconsAVignetteWhileWalkingAndACutAtATurn(t *testing.T) {
 	t.Parallel()
 	invite := host(t, "park")
-	w, other := wear(t, join(t.Context(), t, invite, "ana"), ""), join(t.Context(), t, invite, "bo")
+	w, other := wear(t, join(t, invite, "ana"), ""), join(t, invite, "bo")
 	s := connect(t, w, &pb.Subscribe{Views: true})
 	s.await("bo has a name tag", func(m *pb.ToBridge) bool {
 		return slices.ContainsFunc(m.GetSight().GetOverlay().GetQuads(), func(q *pb.Quad) bool { return q.Id == uint32(other.Me()) })
@@ -126,7 +126,7 @@ func TestASightHasNameTagsBeaconsAVignetteWhileWalkingAndACutAtATurn(t *testing.
 func TestPushToTalkCarriesOneBridgesMicrophoneToAnothersSpeakers(t *testing.T) {
 	t.Parallel()
 	invite := host(t, "tag")
-	ana, bo := wear(t, join(t.Context(), t, invite, "ana"), ""), wear(t, join(t.Context(), t, invite, "bo"), "")
+	ana, bo := wear(t, join(t, invite, "ana"), ""), wear(t, join(t, invite, "bo"), "")
 	speaker, listener := connect(t, ana, &pb.Subscribe{Views: true, Voice: true}), connect(t, bo, &pb.Subscribe{Voice: true})
 	speaker.togglePanel()
 	speaker.press(ana, "Voice")

@@ -39,7 +39,7 @@ func TestOnlyAModelWithADelayCanMakeAPlayerLate(t *testing.T) {
 
 func TestThePanelGivesConsentToBeingRecorded(t *testing.T) {
 	t.Parallel()
-	w := wear(t, join(t.Context(), t, host(t, "tag"), "ana"), "")
+	w := wear(t, join(t, host(t, "tag"), "ana"), "")
 	s := connect(t, w, &pb.Subscribe{Views: true})
 	s.togglePanel()
 	s.press(w, "Voice")

@@ -13,6 +13,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
@@ -63,7 +64,7 @@ func TestMotionReachesAnotherPlayerWithinAMillimetreIn20Kilobits(t *testing.T) {
 	}
 	invite := host(t, "park")
 	var sent, received emulate.Meter
-	w, other := wear(t, join(emulate.WithMeter(t.Context(), &sent), t, invite, "ana"), ""), join(emulate.WithMeter(t.Context(), &received), t, invite, "bo")
+	w, other := wear(t, joinFrom(emulate.Metered(machine.Machine{}, &sent), t, invite, "ana"), ""), joinFrom(emulate.Metered(machine.Machine{}, &received), t, invite, "bo")
 	var mu sync.Mutex
 	var rigs []view.Rig
 	other.Listen(client.Listener{Pose: func(_ view.PlayerID, rig view.Rig) {

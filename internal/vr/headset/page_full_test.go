@@ -24,7 +24,7 @@ import (
 
 func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 	invite := host(t, "park")
-	w, desktop := wear(t, join(t.Context(), t, invite, "quest"), t.TempDir()), join(t.Context(), t, invite, "desktop")
+	w, desktop := wear(t, join(t, invite, "quest"), t.TempDir()), join(t, invite, "desktop")
 	pairing, err := w.headset.PairAt("127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -178,7 +178,7 @@ func TestFullThePageDrawsEveryWorldWithinItsLimitsAndFitsAPart(t *testing.T) {
 	var b *browser
 	for _, world := range scene.Builtin() {
 		invite := host(t, world)
-		p := join(t.Context(), t, invite, "quest")
+		p := join(t, invite, "quest")
 		if w == nil {
 			w, b = wear(t, p, ""), startBrowser(t)
 			b.ask(nil, "open", "http"+strings.TrimSuffix(strings.TrimPrefix(w.url, "ws"), "bridge"))
@@ -186,7 +186,7 @@ func TestFullThePageDrawsEveryWorldWithinItsLimitsAndFitsAPart(t *testing.T) {
 		} else {
 			w.enter(t, p)
 		}
-		other := join(t.Context(), t, invite, "ana")
+		other := join(t, invite, "ana")
 		b.catchUp(w)
 		b.do("watched.calls = watched.triangles = 0")
 		if world == "arena" {

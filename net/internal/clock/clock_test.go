@@ -66,8 +66,8 @@ func TestTimerFiresExactlyOnVirtualTime(t *testing.T) {
 		timer.Reset(time.Hour)
 		timer.Reset(1234 * time.Microsecond)
 		<-timer.C
-		if c.Now() != 1_001_234 || timer.alarm != nil {
-			t.Fatalf("fired at %d, alarm %v", c.Now(), timer.alarm)
+		if c.Now() != 1_001_234 {
+			t.Fatalf("fired at %d", c.Now())
 		}
 	})
 }

@@ -6,7 +6,7 @@ import "time"
 //
 // An idle Go program sleeps in whole milliseconds, so its timers run about
 // 0.7 ms late. A Timer sets a system alarm beside each deadline, whose only job
-// is to wake the runtime. Under testing/synctest it is an ordinary timer.
+// is to wake the runtime.
 type Timer struct {
 	C     <-chan time.Time
 	timer *time.Timer
@@ -17,12 +17,7 @@ type Timer struct {
 func NewTimer() *Timer {
 	timer := time.NewTimer(time.Hour)
 	timer.Stop()
-	t := &Timer{C: timer.C, timer: timer}
-	// Virtual time has no monotonic reading.
-	if now := time.Now(); now != now.Round(0) {
-		t.alarm = newAlarm()
-	}
-	return t
+	return &Timer{C: timer.C, timer: timer, alarm: newAlarm()}
 }
 
 // Reset makes the timer fire once, after d.

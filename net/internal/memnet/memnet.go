@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/delay"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 )
 
 var errRefused = errors.New("connection refused")
@@ -22,9 +21,6 @@ type Network struct {
 	listeners map[string]*listener
 	dialled   uint16
 }
-
-// Hooks returns those for a relay.
-func (n *Network) Hooks() hooks.Hooks { return hooks.Hooks{Listen: n.Listen} }
 
 // Listen takes an IP address and a port that is not 0.
 func (n *Network) Listen(address string) (net.Listener, error) {
@@ -55,9 +51,6 @@ type Path struct {
 
 // Path returns a path on which each write takes what oneWay then returns.
 func (n *Network) Path(oneWay func() time.Duration) *Path { return &Path{network: n, oneWay: oneWay} }
-
-// Hooks returns those for a client.
-func (p *Path) Hooks() hooks.Hooks { return hooks.Hooks{Dial: p.Dial} }
 
 // Dial connects at once.
 func (p *Path) Dial(ctx context.Context, _, address string) (net.Conn, error) {

@@ -101,9 +101,6 @@ func (r *runner) loadWorld(ctx context.Context, spec *rpb.Spec) (*scene.World, e
 
 // Save implements room.Outlet. A checkpoint that is still waiting gives way.
 func (r *runner) Save(checkpoint *rpb.Checkpoint) {
-	if r.node.config.Founder != "" {
-		return
-	}
 	select {
 	case <-r.saves:
 	default:

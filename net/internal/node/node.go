@@ -15,12 +15,12 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/overlay"
 	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -43,8 +43,8 @@ type Config struct {
 	Size      int
 	Main      *rpb.Spec
 	MainWorld *scene.World
-	// Founder is set on the emulated continent alone, where nothing is saved or handed over.
-	Founder string
+	// FirstArbiter, if set, arbitrates "main" without waiting for the store.
+	FirstArbiter string
 	// PlayerHosted means that the relay runs in its host's app.
 	PlayerHosted bool
 
@@ -52,7 +52,8 @@ type Config struct {
 	Overlay *overlay.Overlay
 	Folder  *store.Folder
 
-	Hooks  hooks.Hooks
+	Clock  *clock.Clock
+	Probe  func(machine.Mark)
 	Counts *tally.Counts
 	Logger *slog.Logger
 }
@@ -91,7 +92,7 @@ type Node struct {
 
 // Start runs the room "main", and those in the store as soon as that can be read.
 func Start(config Config) (*Node, error) {
-	n := &Node{config: config, clock: config.Hooks.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1), useNews: make(chan struct{}, 1)}
+	n := &Node{config: config, clock: config.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1), useNews: make(chan struct{}, 1)}
 	n.processors, n.unpacking = newProcessors(), semaphore.NewWeighted(1)
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.mesh = mesh.New(config.Self, rand.Uint64(), config.Size)

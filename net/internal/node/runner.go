@@ -63,7 +63,7 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 	r.ctx, r.stop = context.WithCancel(n.ctx)
 	config := room.Config{
 		Site: n.config.Self.Name, ID: listing.GetId(), Spec: listing.GetSpec(), Eager: world != nil,
-		Outlet: r, Counts: n.config.Counts, Logger: r.logger, Probe: n.config.Hooks.Probe,
+		Outlet: r, Counts: n.config.Counts, Logger: r.logger, Probe: n.config.Probe,
 	}
 	if world != nil {
 		r.world.Store(world)
@@ -71,7 +71,7 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 	}
 	r.keys = invite.Keys{First: listing.GetKey(), Host: listing.GetHostKey()}
 	if listing.GetId() == wire.MainRoom {
-		config.Founder, r.keys = n.config.Founder, invite.Keys{First: n.config.Self.Key, Host: n.config.Self.HostKey}
+		config.Founder, r.keys = n.config.FirstArbiter, invite.Keys{First: n.config.Self.Key, Host: n.config.Self.HostKey}
 	}
 	config.Keys, config.PlayerHosted = r.keys, n.config.PlayerHosted
 	config.Kept = r.loadLocally()
@@ -202,10 +202,6 @@ func (r *runner) close() error {
 	resting := r.room.Summary().Resting
 	r.room.Drain(r.node.clock.Now())
 	r.unlock()
-	if r.node.config.Founder != "" {
-		r.halt()
-		return nil
-	}
 	began, least := time.Now(), linger
 	if resting || r.node.config.Overlay == nil {
 		least = 0

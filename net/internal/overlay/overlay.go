@@ -1,3 +1,4 @@
+// Package overlay joins relays with NATS: core NATS for messages, JetStream for the store.
 package overlay
 
 import (

@@ -3,8 +3,8 @@ package room
 import (
 	"bytes"
 
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/machine"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 )
 
@@ -108,7 +108,7 @@ func (r *Room) record(entry *rpb.Entry) {
 	if r.Probe != nil {
 		for _, in := range entry.GetFrame().GetInputs() {
 			if in.GetSequence() != 0 {
-				r.mark(hooks.Relayed, hooks.Kind(in.GetInput()), in.GetPlayer(), in.GetSequence())
+				r.mark(machine.Relayed, machine.Kind(in.GetInput()), in.GetPlayer(), in.GetSequence())
 			}
 		}
 	}

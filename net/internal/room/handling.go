@@ -1,11 +1,11 @@
 package room
 
 import (
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -141,7 +141,7 @@ func (r *Room) takeInputs(g *Guest, arrival int64, inputs []*pb.OrderedInput) {
 				r.Counts.Clamped.Add(1)
 			}
 			if r.Probe != nil {
-				r.mark(hooks.Ingested, hooks.Kind(in.GetInput()), g.player, in.GetSequence())
+				r.mark(machine.Ingested, machine.Kind(in.GetInput()), g.player, in.GetSequence())
 			}
 		}
 	}

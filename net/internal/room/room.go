@@ -14,11 +14,11 @@ import (
 	"log/slog"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/tally"
+	"github.com/tandem-vr/tandem/net/machine"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 )
 
@@ -68,7 +68,7 @@ type Config struct {
 	Outlet Outlet
 	Counts *tally.Counts
 	Logger *slog.Logger
-	Probe  func(hooks.Mark)
+	Probe  func(machine.Mark)
 }
 
 // Room is not safe for concurrent use.
@@ -229,8 +229,8 @@ func (r *Room) pathToArbiter() int64 {
 	return r.estimate.RoundTrip() / 2
 }
 
-func (r *Room) mark(stage hooks.Stage, kind string, sender uint32, sequence uint64) {
+func (r *Room) mark(stage machine.Stage, kind string, sender uint32, sequence uint64) {
 	if r.Probe != nil {
-		r.Probe(hooks.Mark{Stage: stage, Kind: kind, Sender: sender, Sequence: sequence})
+		r.Probe(machine.Mark{Stage: stage, Kind: kind, Sender: sender, Sequence: sequence})
 	}
 }

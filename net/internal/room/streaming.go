@@ -6,11 +6,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/tally"
+	"github.com/tandem-vr/tandem/net/machine"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -44,7 +44,7 @@ func (r *Room) takePose(g *Guest, arrival int64, body []byte) {
 		pose.SetStamp(record[2:], arrival)
 	}
 	r.Counts.Poses.Add(1)
-	r.mark(hooks.Ingested, "pose", g.player, uint64(pose.Sequence(body)))
+	r.mark(machine.Ingested, "pose", g.player, uint64(pose.Sequence(body)))
 	r.relayPose(record[:], arrival)
 	if out := r.outbound(); out != nil {
 		out.Poses = append(out.Poses, record[:]...)
@@ -63,7 +63,7 @@ func (r *Room) takeVoice(g *Guest, voice *pb.Voice) {
 		r.Counts.Drop(tally.VoiceRate, 1)
 	default:
 		voice.Player, voice.StampUs = g.player, min(voice.GetStampUs(), r.Time()+maxEarly)
-		r.mark(hooks.Ingested, "voice", g.player, uint64(voice.GetSequence()))
+		r.mark(machine.Ingested, "voice", g.player, uint64(voice.GetSequence()))
 		r.relayVoice(voice)
 		if out := r.outbound(); out != nil {
 			out.Voices = append(out.Voices, voice)
@@ -91,7 +91,7 @@ func (r *Room) takeUpdate(g *Guest, update *pb.Update) {
 		return !allowed
 	})
 	update.Player = g.player
-	r.markUpdate(hooks.Ingested, update)
+	r.markUpdate(machine.Ingested, update)
 	r.relayUpdate(update)
 	if out := r.outbound(); out != nil {
 		out.Updates = append(out.Updates, update)
@@ -100,15 +100,15 @@ func (r *Room) takeUpdate(g *Guest, update *pb.Update) {
 }
 
 func (r *Room) relayUpdate(update *pb.Update) {
-	r.markUpdate(hooks.Relayed, update)
+	r.markUpdate(machine.Relayed, update)
 	r.hub.AddUpdate(update)
 	r.flushSoon()
 }
 
-func (r *Room) markUpdate(stage hooks.Stage, update *pb.Update) {
+func (r *Room) markUpdate(stage machine.Stage, update *pb.Update) {
 	for _, in := range update.GetInputs() {
 		if r.Probe != nil && in.GetInput() != nil {
-			r.mark(stage, hooks.Kind(in.GetInput()), update.GetPlayer(), in.GetSequence())
+			r.mark(stage, machine.Kind(in.GetInput()), update.GetPlayer(), in.GetSequence())
 		}
 	}
 }
@@ -156,7 +156,7 @@ func (r *Room) takeStream(s *rpb.Stream) {
 
 // relayPose leaves the sender's stamp in a pose, so that receivers can tell its whole delay.
 func (r *Room) relayPose(record []byte, arrival int64) {
-	r.mark(hooks.Relayed, "pose", stream.Sender(record), uint64(pose.Sequence(record[2:])))
+	r.mark(machine.Relayed, "pose", stream.Sender(record), uint64(pose.Sequence(record[2:])))
 	if r.held() && r.timeKnown() {
 		r.hub.HoldPose(record, min(arrival, r.Time())+int64(r.last.GetDelayUs()))
 		return
@@ -166,7 +166,7 @@ func (r *Room) relayPose(record []byte, arrival int64) {
 }
 
 func (r *Room) relayVoice(voice *pb.Voice) {
-	r.mark(hooks.Relayed, "voice", voice.GetPlayer(), uint64(voice.GetSequence()))
+	r.mark(machine.Relayed, "voice", voice.GetPlayer(), uint64(voice.GetSequence()))
 	r.hub.AddVoice(r.Time(), voice)
 	r.flushSoon()
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
-	"github.com/tandem-vr/tandem/net/internal/hooks"
 	"github.com/tandem-vr/tandem/net/internal/memnet"
+	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -29,10 +29,10 @@ type room struct {
 
 func inRoom(t *testing.T, config relay.Config, test func(*room)) {
 	synctest.Test(t, func(t *testing.T) {
-		config.Site, config.Listen = "NYC", "127.0.0.1:7650"
 		r := &room{T: t}
+		config.Site, config.Listen, config.Machine.Listener = "NYC", "127.0.0.1:7650", r.network.Listen
 		var err error
-		if r.relay, err = relay.Start(hooks.With(context.Background(), r.network.Hooks()), config); err != nil {
+		if r.relay, err = relay.Start(context.Background(), config); err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() {
@@ -55,22 +55,21 @@ type player struct {
 func (r *room) join(seed uint64, oneWay, jitter time.Duration, simulation pb.Simulation) *player {
 	random := rand.New(rand.NewPCG(seed, 0))
 	p := new(player)
-	ctx := emulate.WithSkewedClock(r.Context(), random)
+	computer := emulate.Skewed(random)
 	p.path = r.network.Path(func() time.Duration { return oneWay + time.Duration(random.Int64N(int64(jitter)+1)) })
-	h := hooks.From(ctx)
-	h.Dial = p.path.Dial
-	ctx = emulate.WithMeter(hooks.With(ctx, h), &p.meter)
+	computer.Dialer = p.path.Dial
+	computer = emulate.Metered(computer, &p.meter)
 	if simulation != pb.Simulation_SIMULATION_NONE {
-		ctx = emulate.WithProbe(ctx, func(m emulate.Mark) {
-			if m.Stage == emulate.Applied {
+		computer.Probe = func(m machine.Mark) {
+			if m.Stage == machine.Applied {
 				if p.applied.Add(1); m.Late {
 					p.late.Add(1)
 				}
 			}
-		})
+		}
 	}
 	var err error
-	if p.Client, err = client.Join(ctx, r.relay.Invite(), client.Options{Name: fmt.Sprint("player ", seed), Simulation: simulation}); err != nil {
+	if p.Client, err = client.Join(r.Context(), r.relay.Invite(), client.Options{Machine: computer, Name: fmt.Sprint("player ", seed), Simulation: simulation}); err != nil {
 		r.Error(err)
 		return nil
 	}

@@ -6,7 +6,6 @@ package batch
 import (
 	"math"
 
-	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/render/drawlist"

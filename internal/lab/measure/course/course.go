@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tandem-vr/tandem/internal/format/motion"
+	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -45,7 +46,7 @@ const Players = 2 * len(tasks)
 // Config describes one run of the course.
 type Config struct {
 	// Seat gives a player's machine and invite. Player 0 needs the host's rights.
-	Seat func(ctx context.Context, player int) (machine context.Context, invite string)
+	Seat func(player int) bots.Seat
 	// Prepare is given the host before the tasks begin.
 	Prepare func(host *client.Client) error
 	// Duration is how long trials go on being started.
@@ -87,9 +88,10 @@ func Run(ctx context.Context, config Config) ([]Figures, error) {
 	var joining errgroup.Group
 	for i := range Players {
 		p := pairs[i/2]
-		machine, invite := config.Seat(ctx, i)
+		seat := config.Seat(i)
+		seat.Machine = emulate.Metered(seat.Machine, &p.meter)
 		joining.Go(func() (err error) {
-			p.players[i%2], err = client.Join(emulate.WithMeter(machine, &p.meter), invite, client.Options{Name: fmt.Sprint(p.name, " ", 1+i%2)})
+			p.players[i%2], err = seat.Join(ctx, client.Options{Name: fmt.Sprint(p.name, " ", 1+i%2)})
 			return err
 		})
 	}

@@ -1,7 +1,6 @@
 package course
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/relay"
@@ -23,16 +23,16 @@ func runCourse(t *testing.T, model string) (figures []Figures) {
 		t.Fatal(err)
 	}
 	synctest.Test(t, func(t *testing.T) {
-		ctx := emulate.WithMemoryNetwork(t.Context())
-		r, err := relay.Start(ctx, relay.Config{Site: "NYC", Listen: "127.0.0.1:7650", World: world, Model: model, Pinned: true})
+		ctx, computer := t.Context(), emulate.InMemory()
+		r, err := relay.Start(ctx, relay.Config{Machine: computer, Site: "NYC", Listen: "127.0.0.1:7650", World: world, Model: model, Pinned: true})
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer time.Sleep(time.Minute)
 		defer r.Close()
 		figures, err = Run(ctx, Config{Duration: 3 * time.Second, Prepare: func(*client.Client) error { return nil },
-			Seat: func(ctx context.Context, _ int) (context.Context, string) {
-				return emulate.WithLastHop(ctx, emulate.LastHop{Delay: 20 * ms}), r.HostInvite()
+			Seat: func(int) bots.Seat {
+				return bots.Seat{Invite: r.HostInvite(), Machine: computer, LastHop: emulate.LastHop{Delay: 20 * ms}}
 			}})
 		if err != nil {
 			t.Fatal(err)
