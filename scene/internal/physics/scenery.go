@@ -151,6 +151,9 @@ func (w *World) confine(b *Body, from vec.Vec) {
 			}
 		}
 	}
+	if r := b.form.radius; b.Position.Y >= r && (s.wall == 0 || b.Position.Flat().LenSqr() <= vec.Mul(s.wall-r, s.wall-r) && s.wall > r) {
+		return
+	}
 	for i := range b.form.Spheres {
 		centre, radius := b.Position, b.form.Spheres[i].Radius
 		if !b.form.round {

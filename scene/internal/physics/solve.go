@@ -172,7 +172,7 @@ func (w *World) settle(c *contact) {
 	}
 	// What leans on something is not in free flight, and its path does not curve.
 	a.curve, b.curve = vec.Vec{}, vec.Vec{}
-	if !c.isCorner() {
+	if a.form.Rolling+b.form.Rolling > 0 && !c.isCorner() {
 		c.resistRolling(load, vec.Vec{})
 	}
 }
