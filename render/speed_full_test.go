@@ -30,7 +30,7 @@ func crowded(t testing.TB, name string, people crowd.Crowd) (*render.Renderer, *
 		scene.NewState(world).View(v)
 	}
 	people.Join(v)
-	scene.Dress(v, scene.DressOptions{})
+	scene.AddAvatars(v, scene.AvatarOptions{})
 	return newRenderer(t, world.Stage()), v
 }
 

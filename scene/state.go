@@ -69,5 +69,5 @@ func (s *State) write() {
 	s.game.Write(&s.scratch)
 }
 
-// View fills v, reusing its lists. It has no avatars: [Dress] adds them.
+// View fills v, reusing its lists. It has no avatars: [AddAvatars] adds them.
 func (s *State) View(v *view.View) { s.game.View(v) }

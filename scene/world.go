@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"github.com/tandem-vr/tandem/assets"
+	"github.com/tandem-vr/tandem/scene/internal/meshbuild"
 	"github.com/tandem-vr/tandem/scene/internal/rules"
-	"github.com/tandem-vr/tandem/scene/internal/stagecraft"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -145,7 +145,7 @@ func newWorld(file *worldfile.File, bundle worldfile.Bundle) *World {
 	}
 	return &World{
 		file: file, bundle: bundle,
-		stage:   sync.OnceValue(func() *view.Stage { return stagecraft.Build(file) }),
+		stage:   sync.OnceValue(func() *view.Stage { return meshbuild.Build(file) }),
 		setting: sync.OnceValue(func() *rules.Setting { return rules.NewSetting(file) }),
 	}
 }

@@ -67,7 +67,7 @@ func (t *truth) follow(thing *view.Thing, i int, players [2]view.PlayerID) {
 
 func (t *truth) addFigure(v *view.View, p *view.Player) {
 	t.figure.Set(&view.View{Players: []view.Player{*p}})
-	scene.Dress(&t.figure, scene.DressOptions{})
+	scene.AddAvatars(&t.figure, scene.AvatarOptions{})
 	for _, part := range t.figure.Instances {
 		part.Colour, part.Finish, part.Shadow = ui.Fade(ui.White, ghostOpacity), view.Glowing, false
 		v.Instances = append(v.Instances, part)

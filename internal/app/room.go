@@ -179,14 +179,14 @@ func (r *room) frame(in *desk.Intent) {
 	r.play(in)
 	r.advanceTour(in)
 
-	options := scene.DressOptions{Me: r.me.ID, FirstPerson: r.eye.inHead}
+	options := scene.AvatarOptions{Me: r.me.ID, FirstPerson: r.eye.inHead}
 	if r.pilot != nil && r.eye.mode != above && !r.hidden().GetHideGhosts() {
 		options.Ghost = &r.state.Rig
 	}
 	if r.replay != nil {
-		r.replay.Dress(&r.view, scene.DressOptions{Me: r.replay.eyes, FirstPerson: true})
+		r.replay.AddAvatars(&r.view, scene.AvatarOptions{Me: r.replay.eyes, FirstPerson: true})
 	} else {
-		scene.Dress(&r.view, options)
+		scene.AddAvatars(&r.view, options)
 	}
 	r.decorate()
 	r.dressSplit(options)

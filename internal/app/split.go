@@ -100,7 +100,7 @@ func (r *room) lookAtTwin() {
 }
 
 // dressSplit adds the ghosts to both views, and avatars to the twin's.
-func (r *room) dressSplit(options scene.DressOptions) {
+func (r *room) dressSplit(options scene.AvatarOptions) {
 	s := &r.split
 	if !s.on() {
 		return
@@ -109,9 +109,9 @@ func (r *room) dressSplit(options scene.DressOptions) {
 	s.camera, options.Ghost = r.camera, nil
 	if p := s.view.Player(twin); s.eyes == 1 && p != nil && p.Posed {
 		s.camera = render.Camera{Pose: pilot.Within(view.Pose{Position: p.Position, Rotation: upright}, p.Rig.Head)}
-		options = scene.DressOptions{Me: twin, FirstPerson: true}
+		options = scene.AvatarOptions{Me: twin, FirstPerson: true}
 	}
-	scene.Dress(&s.view, options)
+	scene.AddAvatars(&s.view, options)
 	s.truth.haunt([2]*view.View{&r.view, &s.view}, [2]view.PlayerID{r.me.ID, twin}, [2]render.Camera{r.camera, s.camera})
 }
 

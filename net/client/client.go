@@ -153,7 +153,7 @@ func (c *Client) Stage() *view.Stage {
 }
 
 // View fills v with the world as it is at this instant, with each player's rig.
-// [scene.Dress] adds their avatars.
+// [scene.AddAvatars] adds their avatars.
 func (c *Client) View(v *view.View) {
 	now := c.Now()
 	if !c.followed.read(v, now) {

@@ -85,16 +85,16 @@ func Play(file *File) (*Player, error) {
 // Close stops playing.
 func (p *Player) Close() { p.stop() }
 
-// Stage is the recording's, with the meshes that Dress uses.
+// Stage is the recording's, with the meshes that AddAvatars uses.
 func (p *Player) Stage() *view.Stage { return p.stage }
 
 // View fills v with the moment that is being played.
 func (p *Player) View(v *view.View) { p.do(func() { p.cursor.view(v) }) }
 
-// Dress is [scene.Dress] for this player's stage.
-func (p *Player) Dress(v *view.View, o scene.DressOptions) {
+// AddAvatars is [scene.AddAvatars] for this player's stage.
+func (p *Player) AddAvatars(v *view.View, o scene.AvatarOptions) {
 	first := len(v.Instances)
-	scene.Dress(v, o)
+	scene.AddAvatars(v, o)
 	for i := first; i < len(v.Instances); i++ {
 		if v.Instances[i].Mesh > view.MeshDisc {
 			v.Instances[i].Mesh += p.wardrobe

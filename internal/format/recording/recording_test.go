@@ -101,8 +101,8 @@ func TestAPlayerPausesChangesSpeedAndTellsEventsOnce(t *testing.T) {
 		var v view.View
 		p.View(&v)
 		plain, own := len(v.Instances), view.View{Players: v.Players}
-		p.Dress(&v, scene.DressOptions{})
-		scene.Dress(&own, scene.DressOptions{})
+		p.AddAvatars(&v, scene.AvatarOptions{})
+		scene.AddAvatars(&own, scene.AvatarOptions{})
 		for i, want := range own.Instances {
 			if got := p.Stage().Meshes[v.Instances[plain+i].Mesh]; got.Name != park().Stage().Meshes[want.Mesh].Name {
 				t.Fatalf("part %d of the avatars is a %s", i, got.Name)

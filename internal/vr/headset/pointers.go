@@ -93,7 +93,7 @@ func ghosts(me *view.Player, state *pilot.State) (props []*pb.Prop) {
 func ghost(anchor pb.Anchor, shape view.Shape) (props []*pb.Prop) {
 	alone := view.View{Players: []view.Player{{ID: 1}}}
 	rig := view.Rig{Hands: [2]view.Hand{{Pose: view.Pose{Rotation: mgl32.QuatIdent()}, Tracked: true, Shape: shape}}}
-	scene.Dress(&alone, scene.DressOptions{Me: 1, FirstPerson: true, Ghost: &rig})
+	scene.AddAvatars(&alone, scene.AvatarOptions{Me: 1, FirstPerson: true, Ghost: &rig})
 	for _, in := range alone.Instances {
 		props = append(props, prop(anchor, in.Mesh, in.Pose, in.Scale, in.Colour, in.Colour.A))
 	}

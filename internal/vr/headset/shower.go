@@ -112,7 +112,7 @@ func (s *shower) sight(visit *visit, now time.Time) bridge.Sight {
 		visit.pilot.Follow(found)
 	}
 	state := visit.pilot.State()
-	scene.Dress(v, scene.DressOptions{Me: me.ID, FirstPerson: true})
+	scene.AddAvatars(v, scene.AvatarOptions{Me: me.ID, FirstPerson: true})
 	s.mu.Lock()
 	panel, cards, choices, ghostless := s.panel, s.cards, s.choices, s.ghostless
 	s.mu.Unlock()

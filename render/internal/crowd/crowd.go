@@ -25,7 +25,7 @@ type Crowd struct {
 	Heading float32
 }
 
-// Join adds the crowd to a view, as players who are yet to be dressed and as instances.
+// Join adds the crowd to a view, as players who have no avatars yet and as instances.
 func (c Crowd) Join(v *view.View) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range c.Avatars {

@@ -67,7 +67,7 @@ func run() error {
 	}
 	state.View(v)
 	people.Join(v)
-	scene.Dress(v, scene.DressOptions{})
+	scene.AddAvatars(v, scene.AvatarOptions{})
 
 	r, err := render.New(world.Stage())
 	if err != nil {

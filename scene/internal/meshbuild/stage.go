@@ -1,6 +1,6 @@
-// Package stagecraft builds what is drawn of a world: its meshes, scenery and
+// Package meshbuild builds what is drawn of a world: its meshes, scenery and
 // ground map. Nothing here reaches the simulation, so any arithmetic will do.
-package stagecraft
+package meshbuild
 
 import (
 	"cmp"

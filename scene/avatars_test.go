@@ -24,10 +24,10 @@ func posedPlayer(id view.PlayerID, name string) view.Player {
 	}
 }
 
-// dressed names the meshes that a view's players are drawn with.
-func dressed(stage *view.Stage, o DressOptions, players ...view.Player) (v view.View, meshes []string) {
+// withAvatars names the meshes that a view's players are drawn with.
+func withAvatars(stage *view.Stage, o AvatarOptions, players ...view.Player) (v view.View, meshes []string) {
 	v.Players = players
-	Dress(&v, o)
+	AddAvatars(&v, o)
 	for _, instance := range v.Instances {
 		meshes = append(meshes, stage.Meshes[instance.Mesh].Name)
 	}
@@ -36,7 +36,7 @@ func dressed(stage *view.Stage, o DressOptions, players ...view.Player) (v view.
 
 func TestAnAvatarHasAHeadABodyTwoHandsAndATag(t *testing.T) {
 	ana := posedPlayer(1, "ana")
-	v, meshes := dressed(loadWorld(t, "tag").Stage(), DressOptions{}, ana)
+	v, meshes := withAvatars(loadWorld(t, "tag").Stage(), AvatarOptions{}, ana)
 	for mesh, offset := range map[string]mgl32.Vec3{"face": ana.Rig.Head.Position, "torso": {0, 1.5, 0}, "wave": {-0.3, 1.2, -0.3}, "point": {0.3, 1.2, -0.3}} {
 		if i := slices.Index(meshes, mesh); i < 0 || v.Instances[i].Position.Sub(ana.Position.Add(offset)).Len() > 0.1 {
 			t.Errorf("the %s is missing or out of place among %v", mesh, meshes)
@@ -51,7 +51,7 @@ func TestInFirstPersonOneSeesOnlyOnesHandsAndTheirGhosts(t *testing.T) {
 	ana := posedPlayer(1, "ana")
 	ghost := ana.Rig
 	ghost.Hands[view.Right].Position[0] += 0.2
-	v, meshes := dressed(loadWorld(t, "tag").Stage(), DressOptions{Me: 1, FirstPerson: true, Ghost: &ghost}, ana)
+	v, meshes := withAvatars(loadWorld(t, "tag").Stage(), AvatarOptions{Me: 1, FirstPerson: true, Ghost: &ghost}, ana)
 	if !slices.Equal(meshes, []string{"wave", "point", "point"}) || len(v.Labels) != 0 {
 		t.Fatalf("got %v and %v", meshes, v.Labels)
 	}
@@ -63,11 +63,11 @@ func TestInFirstPersonOneSeesOnlyOnesHandsAndTheirGhosts(t *testing.T) {
 func TestAwayAndSpeakingPlayersLookIt(t *testing.T) {
 	stage, away, speaking := loadWorld(t, "tag").Stage(), posedPlayer(1, "ana"), posedPlayer(1, "ana")
 	away.Away, speaking.Speaking = true, true
-	if v, meshes := dressed(stage, DressOptions{}, away); !slices.Contains(meshes, "asleep") || v.Labels[0].Text != "ana (away)" {
+	if v, meshes := withAvatars(stage, AvatarOptions{}, away); !slices.Contains(meshes, "asleep") || v.Labels[0].Text != "ana (away)" {
 		t.Errorf("an away player is %v, tagged %q", meshes, v.Labels[0].Text)
 	}
 	glows := func(p view.Player) bool {
-		v, _ := dressed(stage, DressOptions{}, p)
+		v, _ := withAvatars(stage, AvatarOptions{}, p)
 		return slices.ContainsFunc(v.Instances, func(i view.Instance) bool { return i.Finish == view.Glowing })
 	}
 	if !glows(speaking) || glows(posedPlayer(1, "ana")) {
@@ -80,7 +80,7 @@ func TestARiderLeansWithTheirBicycle(t *testing.T) {
 	ana.Rides = 1
 	bicycle := view.Instance{Pose: view.Pose{Position: ana.Position, Rotation: lean}, Mesh: worldfile.FirstMesh}
 	v := view.View{Players: []view.Player{ana}, Instances: []view.Instance{bicycle}}
-	Dress(&v, DressOptions{})
+	AddAvatars(&v, AvatarOptions{})
 	head, want := v.Instances[1].Position, ana.Position.Add(lean.Rotate(ana.Rig.Head.Position))
 	if head.Sub(want).Len() > 0.1 || v.Instances[0].Pose != bicycle.Pose {
 		t.Errorf("the head is at %v, want %v", head, want)
@@ -92,7 +92,7 @@ func TestAnyRigGivesAFiniteAvatar(t *testing.T) {
 	collapsed.Rig = view.Rig{Hands: [2]view.Hand{{Tracked: true, Shape: 200}}}
 	upsideDown.Rig.Head.Rotation, upsideDown.Rig.Hands[0].Position = mgl32.QuatRotate(math.Pi, mgl32.Vec3{0, 0, 1}), mgl32.Vec3{0, 30, 0}
 	rider.Rides, rider.Rig.Head.Position = 1, mgl32.Vec3{}
-	v, _ := dressed(loadWorld(t, "tag").Stage(), DressOptions{}, collapsed, upsideDown, rider, view.Player{ID: 4})
+	v, _ := withAvatars(loadWorld(t, "tag").Stage(), AvatarOptions{}, collapsed, upsideDown, rider, view.Player{ID: 4})
 	for _, i := range v.Instances {
 		if !(i.Position.Len()+i.Scale.Len()+i.Rotation.Len() < 100) {
 			t.Errorf("got %+v", i)
@@ -108,6 +108,6 @@ func BenchmarkDress32(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		v.Instances, v.Labels = v.Instances[:0], v.Labels[:0]
-		Dress(&v, DressOptions{})
+		AddAvatars(&v, AvatarOptions{})
 	}
 }

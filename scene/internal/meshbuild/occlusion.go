@@ -1,4 +1,4 @@
-package stagecraft
+package meshbuild
 
 import (
 	"github.com/go-gl/mathgl/mgl32"

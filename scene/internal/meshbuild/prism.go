@@ -1,4 +1,4 @@
-package stagecraft
+package meshbuild
 
 import (
 	"math"

@@ -5,8 +5,8 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// DressOptions says whose eyes a view is seen through.
-type DressOptions struct {
+// AvatarOptions says whose eyes a view is seen through.
+type AvatarOptions struct {
 	// Me is the viewer, who gets no name tag.
 	Me view.PlayerID
 	// FirstPerson hides the viewer's own head and body.
@@ -15,8 +15,8 @@ type DressOptions struct {
 	Ghost *view.Rig
 }
 
-// Dress appends the avatars and name tags of a view's players to its instances and labels.
-func Dress(v *view.View, o DressOptions) {
+// AddAvatars appends the avatars and name tags of a view's players to its instances and labels.
+func AddAvatars(v *view.View, o AvatarOptions) {
 	for i := range v.Players {
 		p := &v.Players[i]
 		if p.ID == o.Me && o.FirstPerson {
