@@ -180,7 +180,7 @@ func (r *runner) trySave(checkpoint *rpb.Checkpoint) error {
 // store may have lost its majority by then, as when all relays stop at once.
 func (r *runner) saveLocally() error {
 	r.mu.Lock()
-	last := r.room.Parting()
+	last := r.room.ShutdownCheckpoint()
 	r.mu.Unlock()
 	if last == nil {
 		return nil

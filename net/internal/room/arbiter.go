@@ -1,6 +1,10 @@
 package room
 
 import (
+	"bytes"
+	"maps"
+	"slices"
+
 	"github.com/tandem-vr/tandem/net/internal/order"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -27,10 +31,11 @@ const (
 
 const slowSentence = "The arbiter cannot simulate this world fast enough."
 
-// arbiter is the state of the one relay that seals a room's frames.
+// arbiter seals a room's frames, for one term. It knows nothing of how terms begin and end.
 type arbiter struct {
-	// offset turns this relay's clock into room time.
-	offset    int64
+	*env
+	log *replication
+
 	sequencer *order.Sequencer
 	delay     *order.Delay
 	// need is the delay that the players need, or 0.
@@ -42,52 +47,44 @@ type arbiter struct {
 	unsettled bool
 	followers []Follower
 
-	// askers want a checkpoint, with the world if true.
-	askers                map[string]bool
+	// resyncs want a checkpoint, with the world if true.
+	resyncs               map[string]bool
 	snapshotting          bool
 	saveAt, shareAt       int64
 	savedTick, sharedTick uint64
-
-	moving
 }
 
-// lead begins this relay's term.
-func (r *Room) lead() {
-	epoch := r.term.GetEpoch()
-	if r.base == nil {
-		r.replace(&rpb.Checkpoint{Version: checkpointVersion, RulesVersion: scene.RulesVersion, Last: &pb.Frame{Epoch: epoch}}, r.Spec, r.World)
+// newArbiter carries on from the log's last frame.
+func newArbiter(e *env, log *replication) *arbiter {
+	a := &arbiter{env: e, log: log, visitAt: e.now, members: members{bySite: map[string]*member{}}, resyncs: map[string]bool{}}
+	epoch := a.term.GetEpoch()
+	if a.log.base == nil {
+		a.log.replace(&rpb.Checkpoint{Version: checkpointVersion, RulesVersion: scene.RulesVersion, Last: &pb.Frame{Epoch: epoch}}, a.log.spec, a.log.world)
 	}
-	delay := r.newDelay()
+	delay := a.log.newDelay()
 	// Stamps start well above 0, which stands for no stamp.
-	roomTime := max(r.last.GetStartUs()+order.SealAge(delay.Value()), order.MaxDelay*4)
-	if r.estimate.Ready() {
-		roomTime = max(r.last.GetStartUs(), r.estimate.Remote(r.now))
+	roomTime := max(a.log.last.GetStartUs()+order.SealAge(delay.Value()), order.MaxDelay*4)
+	if a.log.estimate.Ready() {
+		roomTime = max(a.log.last.GetStartUs(), a.log.estimate.Remote(a.now))
 	}
-	a := &arbiter{
-		offset: roomTime - r.now, delay: delay, sequencer: order.NewSequencer(epoch, r.last, 0),
-		visitAt: r.now, members: members{bySite: map[string]*member{}}, askers: map[string]bool{}, savedTick: r.base.GetLast().GetTick(), sharedTick: r.last.GetTick(),
-	}
-	a.sequencer.Counts = r.Counts
-	for player, seat := range r.roster.seats {
+	a.log.startLeading(roomTime)
+	a.delay, a.sequencer = delay, order.NewSequencer(epoch, a.log.last, 0)
+	a.savedTick, a.sharedTick = a.log.base.GetLast().GetTick(), a.log.last.GetTick()
+	a.sequencer.Counts = a.Counts
+	for player, seat := range a.log.roster.seats {
 		a.sequencer.Seat(player, seat.GetSequence())
 	}
-	r.arbiter, r.led, r.copying, r.attendAt = a, epoch, copying{sealed: r.last.GetTick()}, r.now
-	r.Logger.Info("arbitrating", "epoch", epoch, "tick", r.last.GetTick())
+	a.Logger.Info("arbitrating", "epoch", epoch, "tick", a.log.last.GetTick())
 
-	r.Outlet.Simulate(Job{Epoch: epoch, Load: withWorld(r.base, r.World)})
-	for _, entry := range r.sinceBase() {
-		r.Outlet.Simulate(Job{Entry: entry})
+	a.Outlet.Simulate(Job{Epoch: epoch, Load: withWorld(a.log.base, a.log.world)})
+	for _, entry := range a.log.sinceBase() {
+		a.Outlet.Simulate(Job{Entry: entry})
 	}
-	r.resting = r.last.GetTick() == 0
-	a.wake(r.now)
+	a.log.resting = a.log.last.GetTick() == 0
+	a.wake(a.now)
 	// The last arbiter's save may be nearly due.
-	a.saveAt = r.now + beatEvery
-	r.hear("")
-	for _, submit := range r.standby {
-		r.takeSubmit(submit)
-	}
-	r.standby = nil
-	r.answer(Everyone, 0)
+	a.saveAt = a.now + beatEvery
+	return a
 }
 
 func (a *arbiter) wake(now int64) {
@@ -95,149 +92,187 @@ func (a *arbiter) wake(now int64) {
 	a.saveAt, a.shareAt = now+saveEvery, now+shareEvery
 }
 
-func (r *Room) takeAttendance(from string, attendance *rpb.Attendance) {
-	a := r.arbiter
-	a.members.bySite[from] = &member{Attendance: attendance, heardAt: r.now}
+func (a *arbiter) takeAttendance(from string, attendance *rpb.Attendance) {
+	a.members.bySite[from] = &member{Attendance: attendance, heardAt: a.now}
 	a.unsettled = true
-	if r.resting && len(attendance.GetClaims())+len(attendance.GetLeaving())+len(attendance.GetCommands()) > 0 {
-		r.resting = false
-		a.wake(r.now)
+	if a.log.resting && len(attendance.GetClaims())+len(attendance.GetLeaving())+len(attendance.GetCommands()) > 0 {
+		a.log.resting = false
+		a.wake(a.now)
 	}
-	if r.stalled != "" {
-		r.checkLease()
+	if a.log.stalled != "" {
+		a.checkLease()
 	}
-	r.answer(from, attendance.GetSentUs())
+	a.answer(from, attendance.GetSentUs())
 }
 
-func (r *Room) answer(to string, echo int64) {
-	answer := &rpb.Answer{EchoUs: echo, NowUs: r.Time(), Stalled: r.stalled, Tick: r.last.GetTick(), Resting: r.resting, Invite: r.roster.access.invite}
-	if m := r.arbiter.members.bySite[to]; m != nil {
+func (a *arbiter) answer(to string, echo int64) {
+	answer := &rpb.Answer{EchoUs: echo, NowUs: a.log.time(), Stalled: a.log.stalled, Tick: a.log.last.GetTick(), Resting: a.log.resting, Invite: a.log.roster.access.invite}
+	if m := a.members.bySite[to]; m != nil {
 		answer.Full, m.full = m.full, nil
 	}
-	r.send(to, &rpb.Envelope{Body: &rpb.Envelope_Answer{Answer: answer}})
+	a.send(to, &rpb.Envelope{Body: &rpb.Envelope_Answer{Answer: answer}})
 }
 
-func (r *Room) takeSubmit(submit *rpb.Submit) {
-	if r.arbiter == nil {
-		r.keepForSuccession(submit)
-		return
-	}
-	seat := r.roster.byToken[string(submit.GetToken())]
+func (a *arbiter) takeSubmit(submit *rpb.Submit) {
+	seat := a.log.roster.byToken[string(submit.GetToken())]
 	for _, in := range submit.GetInputs() {
 		// A member whose clock is ahead must not hold its players' inputs back.
-		offered := &pb.OrderedInput{Player: seat.GetPlayer(), Sequence: in.GetSequence(), StampUs: min(in.GetStampUs(), r.Time()), MadeUs: in.GetMadeUs(), Input: in.GetInput()}
+		offered := &pb.OrderedInput{Player: seat.GetPlayer(), Sequence: in.GetSequence(), StampUs: min(in.GetStampUs(), a.log.time()), MadeUs: in.GetMadeUs(), Input: in.GetInput()}
 		if seat.GetMuted() && in.GetInput().GetChat() != nil {
 			offered.Input = new(pb.Input)
 		}
-		if r.onArrival() {
-			offered.StampUs = r.Time()
+		if a.log.onArrival() {
+			offered.StampUs = a.log.time()
 		}
-		r.arbiter.sequencer.Offer(offered)
+		a.sequencer.Offer(offered)
 	}
 }
 
 // nextSeal is in room time.
-func (r *Room) nextSeal() int64 {
-	if r.resting || r.stalled != "" {
+func (a *arbiter) nextSeal() int64 {
+	if a.log.resting || a.log.stalled != "" {
 		return Never
 	}
-	return r.arbiter.sequencer.SealAt(r.arbiter.delay.Value())
+	return a.sequencer.SealAt(a.delay.Value())
 }
 
-func (r *Room) seal() {
-	a := r.arbiter
-	if r.Time() < r.nextSeal() {
-		return
+// seal needs a frame to be due.
+func (a *arbiter) seal() {
+	if a.log.time()-a.nextSeal() > maxCatchUp {
+		a.sequencer.SkipTo(a.log.time() - order.SealAge(a.delay.Value()))
 	}
-	if r.Time()-r.nextSeal() > maxCatchUp {
-		a.sequencer.SkipTo(r.Time() - order.SealAge(a.delay.Value()))
-	}
-	for r.Time() >= r.nextSeal() {
+	for a.log.time() >= a.nextSeal() {
 		entry := new(rpb.Entry)
 		if a.unsettled {
-			r.seat(entry)
+			a.seat(entry)
 		}
 		entry.Frame = a.sequencer.Seal(a.delay.Value())
 		a.delay.Step(a.need)
-		entry.Rest = r.now-a.occupiedAt > restAfter && r.now > a.members.graceUntil && a.sequencer.Empty() && len(r.occupiedSites()) == 0
-		r.send(Everyone, &rpb.Envelope{Body: &rpb.Envelope_Entry{Entry: entry}})
-		r.sealed, r.resting = entry.GetFrame().GetTick(), entry.GetRest()
-		r.record(entry)
+		entry.Rest = a.now-a.occupiedAt > restAfter && a.now > a.members.graceUntil && a.sequencer.Empty() && len(a.log.occupiedSites()) == 0
+		a.send(Everyone, &rpb.Envelope{Body: &rpb.Envelope_Entry{Entry: entry}})
+		a.log.sealed, a.log.resting = entry.GetFrame().GetTick(), entry.GetRest()
+		a.log.record(entry)
 		if entry.GetConditions() != nil {
-			a.delay = r.newDelay()
+			a.delay = a.log.newDelay()
 		}
-		r.count(entry.GetFrame())
-		r.Outlet.Simulate(Job{Entry: entry, Followers: a.followers})
+		a.count(entry.GetFrame())
+		a.Outlet.Simulate(Job{Entry: entry, Followers: a.followers})
 	}
-	r.flushFrames()
-	if r.resting {
-		a.saveAt, a.shareAt, a.moving = r.now, r.now, moving{}
-		r.snapshot()
+	a.log.reader.flushFrames()
+	if a.log.resting {
+		a.saveAt, a.shareAt = a.now, a.now
+		a.snapshot()
 	}
-	r.handOver()
 }
 
 // seat writes into the next entry whatever makes the roster match the members' attendance.
-func (r *Room) seat(entry *rpb.Entry) {
-	a := r.arbiter
+func (a *arbiter) seat(entry *rpb.Entry) {
 	s := seating{
-		roster: r.roster, members: &a.members, sequencer: a.sequencer, size: int(r.Spec.GetSize()),
-		now: r.now, roomTime: r.Time(), mayVisit: r.now >= a.visitAt, entry: entry,
+		roster: a.log.roster, members: &a.members, sequencer: a.sequencer, size: int(a.log.spec.GetSize()),
+		now: a.now, roomTime: a.log.time(), mayVisit: a.now >= a.visitAt, entry: entry,
 	}
 	s.run()
 	a.unsettled, a.need, a.followers = s.unsettled, order.Fit(s.needs), s.asked.followers
 	if len(s.asked.claims) > 0 {
-		a.occupiedAt = r.now
+		a.occupiedAt = a.now
 	}
 	if entry.GetVisitors() != nil {
-		a.visitAt = r.now + visitEvery
+		a.visitAt = a.now + visitEvery
 	}
 	for _, site := range s.refused {
-		r.answer(site, 0)
+		a.answer(site, 0)
 	}
 }
 
-func (r *Room) count(frame *pb.Frame) {
-	r.Counts.Frames.Add(1)
+func (a *arbiter) count(frame *pb.Frame) {
+	a.Counts.Frames.Add(1)
 	for _, in := range frame.GetInputs() {
 		if in.GetLate() {
-			r.Counts.Late.Add(1)
+			a.Counts.Late.Add(1)
 		}
 	}
 }
 
-// preside is the arbiter's share of each beat.
-func (r *Room) preside() {
-	a := r.arbiter
-	if r.resting {
-		return
-	}
-	a.members.expire(r.now)
+func (a *arbiter) beat() {
+	a.members.expire(a.now)
 	a.unsettled = true
-	r.checkLease()
-	if r.stalled != "" {
+	a.checkLease()
+	if a.log.stalled != "" {
 		// This wakes members that missed the frames, and finds any that know a later term.
-		r.answer(Everyone, 0)
+		a.answer(Everyone, 0)
 	}
-	if r.now >= a.saveAt && r.last.GetTick() > a.savedTick || len(a.askers) > 0 {
-		r.snapshot()
+	if a.now >= a.saveAt && a.log.last.GetTick() > a.savedTick || len(a.resyncs) > 0 {
+		a.snapshot()
 	}
-	r.considerMoving()
 }
 
 // checkLease stops the sealing while a successor could have been chosen.
-func (r *Room) checkLease() {
-	a, known := r.arbiter, r.Outlet.Map()
+func (a *arbiter) checkLease() {
+	known := a.Outlet.Map()
 	reached := len(a.members.bySite)
-	if a.members.bySite[r.Site] == nil {
+	if a.members.bySite[a.Site] == nil {
 		reached++
 	}
 	switch {
-	case known.Size >= 3 && reached < known.Majority() && r.now > a.members.graceUntil:
-		r.stall(minoritySentence(reached, known))
-	case r.backlog() >= maxUnsimulated:
-		r.stall(slowSentence)
-	case r.stalled != "":
-		r.stalled, a.members.graceUntil = "", r.now+attendsFor
+	case known.Size >= 3 && reached < known.Majority() && a.now > a.members.graceUntil:
+		a.log.stall(minoritySentence(reached, known))
+	case a.log.backlog() >= maxUnsimulated:
+		a.log.stall(slowSentence)
+	case a.log.stalled != "":
+		a.log.stalled, a.members.graceUntil = "", a.now+attendsFor
+	}
+}
+
+func (a *arbiter) takeResync(from string, resync *rpb.Resync) {
+	a.resyncs[from] = !bytes.Equal(resync.GetWorldDigest(), a.log.spec.GetWorldDigest())
+	a.snapshot()
+}
+
+func (a *arbiter) snapshot() {
+	if !a.snapshotting {
+		a.snapshotting = true
+		a.Outlet.Simulate(Job{Snapshot: true})
+	}
+}
+
+func (a *arbiter) distribute(checkpoint *rpb.Checkpoint) {
+	tick := checkpoint.GetLast().GetTick()
+	a.snapshotting = false
+	a.log.rebase(checkpoint)
+	if a.now >= a.saveAt && tick > a.savedTick {
+		a.saveAt, a.savedTick = a.now+saveEvery, tick
+		a.Outlet.Save(withWorld(checkpoint, a.log.world))
+	}
+	if a.now >= a.shareAt && tick > a.sharedTick {
+		a.shareAt, a.sharedTick = a.now+shareEvery-beatEvery, tick
+		a.send(Everyone, &rpb.Envelope{Body: &rpb.Envelope_Checkpoint{Checkpoint: checkpoint}})
+	}
+	for _, site := range slices.Sorted(maps.Keys(a.resyncs)) {
+		sent := checkpoint
+		if a.resyncs[site] {
+			sent = withWorld(checkpoint, a.log.world)
+		}
+		a.send(site, &rpb.Envelope{Body: &rpb.Envelope_Checkpoint{Checkpoint: sent}})
+	}
+	clear(a.resyncs)
+	if a.log.resting && a.savedTick < a.log.last.GetTick() {
+		a.saveAt, a.shareAt = a.now, a.now
+		a.snapshot()
+	}
+}
+
+func (a *arbiter) simulated(result Result) {
+	if result.Check != nil {
+		a.announce(&rpb.Envelope{Body: &rpb.Envelope_Check{Check: result.Check}})
+	}
+	if result.Places != nil {
+		a.announce(&rpb.Envelope{Body: &rpb.Envelope_Places{Places: result.Places}})
+	}
+	for _, site := range slices.Sorted(maps.Keys(result.Views)) {
+		a.send(site, &rpb.Envelope{Body: &rpb.Envelope_Views{Views: result.Views[site]}})
+	}
+	if result.Checkpoint != nil {
+		result.Checkpoint.Spec = a.log.spec
+		a.distribute(result.Checkpoint)
 	}
 }

@@ -241,7 +241,7 @@ func (r *relay) stop() {
 				r.later(10*ms, check)
 				return
 			}
-			r.kept = r.room.Parting()
+			r.kept = r.room.ShutdownCheckpoint()
 			r.crash()
 		}
 		r.later(400*ms, check)

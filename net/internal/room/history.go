@@ -3,7 +3,6 @@ package room
 import (
 	"cmp"
 
-	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -93,25 +92,4 @@ func withWorld(c *rpb.Checkpoint, world []byte) *rpb.Checkpoint {
 		Version: c.GetVersion(), Spec: c.GetSpec(), Last: c.GetLast(), Roster: c.GetRoster(),
 		RulesVersion: c.GetRulesVersion(), State: c.GetState(), Arrangement: c.GetArrangement(), World: world,
 	}
-}
-
-// Parting returns all that this relay has of the room, or nil if that is nothing.
-func (r *Room) Parting() *rpb.Checkpoint {
-	if r.base == nil {
-		return nil
-	}
-	parting := withWorld(r.base, nil)
-	parting.Spec, parting.Entries = r.Spec, r.sinceBase()
-	return parting
-}
-
-func (r *Room) restore(parting *rpb.Checkpoint) {
-	r.reset(parting)
-	for _, entry := range parting.GetEntries() {
-		if order.Follows(r.last, entry.GetFrame()) {
-			r.extend(entry)
-		}
-	}
-	// The store hands out epochs, but these are used even if it has been wiped.
-	r.led, r.released, r.checkedAt = r.last.GetEpoch(), r.last.GetTick(), r.now-staleAfter
 }

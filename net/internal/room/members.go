@@ -36,8 +36,8 @@ func (m *members) expire(now int64) {
 	maps.DeleteFunc(m.bySite, func(_ string, m *member) bool { return now-m.heardAt > attendsFor })
 }
 
-// excuse leaves a stall of this relay's own out of everybody's silence.
-func (m *members) excuse(stall int64) {
+// discountStall leaves a stall of this relay's own out of everybody's silence.
+func (m *members) discountStall(stall int64) {
 	m.graceUntil += stall
 	for _, each := range m.bySite {
 		each.heardAt += stall

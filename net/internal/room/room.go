@@ -6,6 +6,13 @@
 // on virtual time drives the same code as a relay. Times are microseconds of the
 // relay's own clock, unless they are called room time.
 //
+// It has four parts:
+//
+//   - replication keeps this relay's copy of the order equal to the arbiter's.
+//   - failover decides which relay is the arbiter, and runs the arbiter while that is this one.
+//   - fanout serves this relay's clients from the copy. It knows nothing of failover.
+//   - attendance tells the arbiter who those clients are, and what they ask for.
+//
 // Every message may be lost. A member therefore says what it wants until it sees
 // that in the order, and the arbiter makes the roster match what members say.
 package room
@@ -18,8 +25,10 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/tally"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
 // Never is the time of something that is not due.
@@ -54,7 +63,7 @@ type Config struct {
 	Spec     *rpb.Spec
 	// World is the spec's world. If it is nil, it comes from the arbiter or the store.
 	World []byte
-	// Kept is what Parting returned when this relay last stopped.
+	// Kept is what ShutdownCheckpoint returned when this relay last stopped.
 	Kept *rpb.Checkpoint
 	// Founder arbitrates the first epoch without asking the store.
 	Founder string
@@ -71,48 +80,41 @@ type Config struct {
 	Probe  func(machine.Mark)
 }
 
-// Room is not safe for concurrent use.
+// Room hands each call and message to the part that it concerns. It is not safe for concurrent use.
 type Room struct {
-	Config
-	now, beatAt int64
-	// local are messages from this relay to itself.
-	local []*rpb.Envelope
-
-	term *rpb.Term
-	// arbiter is nil unless this relay is the term's, and has begun.
-	arbiter *arbiter
-	// led is the last epoch that this relay began.
-	led uint64
-	// heardAt is when the arbiter last spoke.
-	heardAt int64
-	// stalled says why no frames are coming.
-	stalled                   string
-	resting, active, draining bool
-	estimate                  clock.Estimator
-
-	history
-	copying
-	attending
-	electing
-	inheriting
-	serving
-	streaming
-	flushing
+	*env
+	log        *replication
+	failover   *failover
+	attendance *attendance
+	fanout     *fanout
+	beatAt     int64
 }
 
 // New returns a relay's part in a room.
 func New(now int64, config Config) *Room {
-	r := &Room{Config: config, now: now, term: new(rpb.Term), resting: true}
-	r.hub, r.flushAt, r.publishAt = stream.NewHub(config.Counts), Never, Never
-	r.tokens = map[string]*Guest{}
+	e := &env{
+		Site: config.Site, ID: config.ID, Outlet: config.Outlet, Counts: config.Counts, Logger: config.Logger, Probe: config.Probe,
+		now: now, term: new(rpb.Term),
+	}
+	log := &replication{env: e, spec: config.Spec, world: config.World, resting: true}
+	attendance := &attendance{env: e, log: log}
+	failover := &failover{env: e, log: log, eager: config.Eager, termChanged: attendance.dueNow}
+	fanout := &fanout{
+		env: e, log: log, attendance: attendance, submit: failover.submit,
+		keys: config.Keys, playerHosted: config.PlayerHosted, tokens: map[string]*Guest{}, flushAt: Never,
+	}
+	fanout.streams = &streamLane{env: e, log: log, fanout: fanout, hub: stream.NewHub(config.Counts), publishAt: Never}
+	log.reader = fanout
+	r := &Room{env: e, log: log, failover: failover, attendance: attendance, fanout: fanout}
 	if config.Kept != nil {
-		r.restore(config.Kept)
-		r.Kept = nil
+		log.restore(config.Kept)
+		// The store hands out epochs, but this one is used even if the store has been wiped.
+		failover.led, fanout.released = log.last.GetEpoch(), log.last.GetTick()
 	}
 	if config.Founder != "" {
-		r.term = &rpb.Term{Epoch: 1, Arbiter: config.Founder}
+		e.term = &rpb.Term{Epoch: 1, Arbiter: config.Founder}
 		if config.Founder == config.Site {
-			r.lead()
+			failover.lead()
 		}
 	}
 	r.settle()
@@ -124,14 +126,7 @@ func (r *Room) Next() int64 {
 	if !r.active {
 		return Never
 	}
-	next := min(r.beatAt, r.attendAt, r.flushAt, r.publishAt)
-	if r.poll != nil {
-		next = min(next, r.poll.endsAt)
-	}
-	if r.arbiter != nil {
-		next = min(next, r.ownTime(r.nextSeal()))
-	}
-	return min(next, r.ownTime(r.nextRelease()))
+	return min(r.beatAt, r.attendance.attendAt, r.failover.next(), r.fanout.next())
 }
 
 // Advance does what is due.
@@ -141,47 +136,24 @@ func (r *Room) Advance(now int64) {
 	if !r.active {
 		return
 	}
-	if r.arbiter != nil {
-		r.seal()
-	}
-	if r.poll != nil && r.now >= r.poll.endsAt {
-		r.endPoll()
-	}
+	r.failover.advance()
 	if r.now >= r.beatAt {
 		r.beatAt = r.now + beatEvery
-		r.beat()
+		r.failover.beat()
+		r.fanout.watchGuests()
+		r.fanout.choosePairing()
 	}
-	if r.now >= r.attendAt {
-		r.attend()
+	if r.now >= r.attendance.attendAt {
+		r.attendance.report(r.fanout.guests)
 	}
-	if r.now >= r.publishAt {
-		r.publish()
-	}
-	if r.now >= r.flushAt || r.Time() >= r.nextRelease() {
-		r.flush()
-	}
-}
-
-func (r *Room) beat() {
-	if r.arbiter != nil {
-		r.preside()
-	} else {
-		r.catchUp()
-		r.repeatHandover()
-		r.watchArbiter()
-	}
-	r.watchGuests()
-	r.choosePairing()
+	r.fanout.advance()
 }
 
 // begin starts every call from outside.
 func (r *Room) begin(now int64) {
 	if r.active && now-r.now > ownStall {
-		r.heardAt, r.poll = now, nil
-		if r.arbiter != nil {
-			r.arbiter.members.excuse(now - r.now)
-		}
-		for _, g := range r.guests {
+		r.failover.discountStall(now)
+		for _, g := range r.fanout.guests {
 			g.heardAt += now - r.now
 		}
 	}
@@ -195,42 +167,87 @@ func (r *Room) settle() {
 	}
 	clear(r.local)
 	r.local = r.local[:0]
-	active := !r.resting || r.Eager || len(r.guests) > 0 || len(r.leaving)+len(r.commands) > 0 || r.handing != nil
+	active := !r.log.resting || r.failover.eager || len(r.fanout.guests) > 0 || r.attendance.pending() || r.failover.handover.outgoing != nil
 	if active && !r.active {
-		r.heardAt, r.beatAt, r.attendAt = r.now, r.now, r.now
-		r.estimate = clock.Estimator{}
+		r.log.heardAt, r.beatAt, r.attendance.attendAt = r.now, r.now, r.now
+		r.log.estimate = clock.Estimator{}
 	}
 	r.active = active
 }
 
-// Time returns room time as of the last call.
-func (r *Room) Time() int64 { return r.roomTime(r.now) }
-
-func (r *Room) roomTime(now int64) int64 {
-	if r.arbiter != nil {
-		return now + r.arbiter.offset
-	}
-	return r.estimate.Remote(now)
+// Admit takes a client whose hello has passed CheckHello and whose key is right.
+// The client is welcomed or refused through its link, once the arbiter has answered.
+func (r *Room) Admit(now int64, hello *pb.Hello, host bool, link Link) *Guest {
+	r.begin(now)
+	defer r.settle()
+	return r.fanout.admit(hello, host, link)
 }
 
-func (r *Room) ownTime(roomTime int64) int64 {
-	if roomTime == Never {
-		return Never
-	}
-	return roomTime - r.Time() + r.now
+// Drop forgets a client whose connection has ended. Its seat is kept for a while.
+func (r *Room) Drop(now int64, g *Guest) {
+	r.begin(now)
+	r.fanout.drop(g)
+	r.settle()
 }
 
-func (r *Room) timeKnown() bool { return r.arbiter != nil || r.estimate.Settled() }
-
-func (r *Room) pathToArbiter() int64 {
-	if path := r.Outlet.Map().Path(r.Site, r.term.GetArbiter()); path != mesh.Unknown {
-		return path
-	}
-	return r.estimate.RoundTrip() / 2
+// Dismiss closes every client's connection.
+func (r *Room) Dismiss(refusal *wire.Refusal) {
+	r.fanout.closeGuests(refusal, func(*Guest) bool { return true })
 }
 
-func (r *Room) mark(stage machine.Stage, kind string, sender uint32, sequence uint64) {
-	if r.Probe != nil {
-		r.Probe(machine.Mark{Stage: stage, Kind: kind, Sender: sender, Sequence: sequence})
+// Handle takes a message that has passed CheckMessage, and that arrived at now.
+// It keeps no reference to a pose.
+func (r *Room) Handle(now int64, g *Guest, message *pb.ClientMessage) {
+	r.begin(now)
+	defer r.settle()
+	r.fanout.takeMessage(now, g, message)
+}
+
+// Drain sends this relay's clients elsewhere, and starts handing the room over.
+func (r *Room) Drain(now int64) {
+	r.begin(now)
+	defer r.settle()
+	r.draining, r.failover.eager, r.beatAt = true, false, r.now
+	if r.failover.arbiter != nil {
+		// A later release cannot replay frames, so the last checkpoint must be fresh.
+		r.failover.arbiter.saveAt = r.now
 	}
+	r.Dismiss(r.fanout.stopping())
+}
+
+// Drained says whether stopping this relay now would cost the room nothing.
+func (r *Room) Drained() bool { return r.failover.drained() }
+
+// Decided takes the store's answer to a bid.
+func (r *Room) Decided(now int64, d Decision) {
+	r.begin(now)
+	defer r.settle()
+	r.failover.decided(d)
+}
+
+// Simulated takes what the simulator made of a job.
+func (r *Room) Simulated(now int64, result Result) {
+	r.begin(now)
+	defer r.settle()
+	if a := r.failover.arbiter; a != nil && result.Epoch == r.term.GetEpoch() {
+		a.simulated(result)
+	}
+}
+
+// MaySave takes the store's term, read just before a save. An arbiter that was
+// succeeded, and whose successor has since lost its memory, learns of it only here.
+func (r *Room) MaySave(now int64, stored *rpb.Term) bool {
+	r.begin(now)
+	defer r.settle()
+	return r.failover.maySave(stored)
+}
+
+// ShutdownCheckpoint returns all that this relay has of the room, or nil if that is nothing.
+func (r *Room) ShutdownCheckpoint() *rpb.Checkpoint {
+	if r.log.base == nil {
+		return nil
+	}
+	checkpoint := withWorld(r.log.base, nil)
+	checkpoint.Spec, checkpoint.Entries = r.log.spec, r.log.sinceBase()
+	return checkpoint
 }

@@ -30,31 +30,23 @@ type Summary struct {
 // Summary describes the room.
 func (r *Room) Summary() Summary {
 	s := Summary{
-		Spec: r.Spec, Model: r.model().Name, Arbiter: r.term.GetArbiter(), DelayUs: r.last.GetDelayUs(), Guests: len(r.guests),
-		Ready: !r.Eager, Resting: !r.active, Invite: r.inviteNumber(), InviteKey: r.Keys.Key(r.inviteNumber()),
+		Spec: r.log.spec, Model: r.log.model().Name, Arbiter: r.term.GetArbiter(), DelayUs: r.log.last.GetDelayUs(), Guests: len(r.fanout.guests),
+		Ready: !r.failover.eager, Resting: !r.active, Invite: r.log.inviteNumber(), InviteKey: r.fanout.keys.Key(r.log.inviteNumber()),
 	}
 	if r.active {
-		s.Stalled = r.stalled
+		s.Stalled = r.log.stalled
 	}
-	if r.roster != nil {
-		s.Seats = proto.CloneOf(&rpb.Roster{Seats: r.roster.sorted()}).GetSeats()
+	if r.log.roster != nil {
+		s.Seats = proto.CloneOf(&rpb.Roster{Seats: r.log.roster.sorted()}).GetSeats()
 	}
-	if r.roster != nil && !r.resting {
-		s.Observers = slices.DeleteFunc(slices.Clone(r.roster.visitors), (*rpb.Visitor).GetWaiting)
+	if r.log.roster != nil && !r.log.resting {
+		s.Observers = slices.DeleteFunc(slices.Clone(r.log.roster.visitors), (*rpb.Visitor).GetWaiting)
 	}
 	return s
 }
 
-// inviteNumber is known even at a relay that has no copy of a resting room.
-func (r *Room) inviteNumber() uint32 {
-	if r.roster == nil {
-		return r.answeredInvite
-	}
-	return max(r.roster.access.invite, r.answeredInvite)
-}
-
 // Occupied says whether this relay has clients in the room.
-func (r *Room) Occupied() bool { return len(r.guests) > 0 }
+func (r *Room) Occupied() bool { return len(r.fanout.guests) > 0 }
 
 // Sealing says whether this relay is the arbiter of a room that is in use.
-func (r *Room) Sealing() bool { return r.arbiter != nil && !r.resting }
+func (r *Room) Sealing() bool { return r.failover.arbiter != nil && !r.log.resting }

@@ -18,32 +18,6 @@ var (
 	onlyWatches = wire.Refuse(wire.Forbidden, "An observer sends no inputs, poses, updates or voice.")
 )
 
-// Handle takes a message that has passed CheckMessage, and that arrived at now.
-// It keeps no reference to a pose.
-func (r *Room) Handle(now int64, g *Guest, message *pb.ClientMessage) {
-	r.begin(now)
-	defer r.settle()
-	if g.dropped {
-		return
-	}
-	if g.heardAt = r.now; g.quiet {
-		g.quiet = false
-		r.attend()
-	}
-	if refusal := g.permit(message); refusal != nil {
-		r.close(g, refusal)
-		return
-	}
-	if message.GetGoodbye() != nil {
-		if !g.hello.GetObserver() {
-			r.leaving = append(r.leaving, goodbye{g.token, r.now})
-		}
-		r.close(g, left)
-	} else if g.welcomed {
-		r.handle(now, g, message)
-	}
-}
-
 func (g *Guest) permit(message *pb.ClientMessage) *wire.Refusal {
 	switch body := message.GetBody().(type) {
 	case *pb.ClientMessage_Pose, *pb.ClientMessage_Voice, *pb.ClientMessage_Update:
@@ -67,87 +41,104 @@ func (g *Guest) permit(message *pb.ClientMessage) *wire.Refusal {
 	return nil
 }
 
-func (r *Room) handle(now int64, g *Guest, message *pb.ClientMessage) {
-	arrival := r.roomTime(now)
+func (f *fanout) handle(now int64, g *Guest, message *pb.ClientMessage) {
+	arrival := f.log.roomTime(now)
 	switch body := message.GetBody().(type) {
 	case *pb.ClientMessage_Pose:
-		r.takePose(g, arrival, body.Pose)
+		f.streams.takePose(g, arrival, body.Pose)
 	case *pb.ClientMessage_Voice:
-		r.takeVoice(g, body.Voice)
+		f.streams.takeVoice(g, body.Voice)
 	case *pb.ClientMessage_Inputs:
-		r.takeInputs(g, arrival, body.Inputs.GetInputs())
+		f.takeInputs(g, arrival, body.Inputs.GetInputs())
 	case *pb.ClientMessage_Ping:
 		pong := &pb.Pong{ClientUs: body.Ping.GetClientUs(), ReceivedUs: arrival}
-		if r.arbiter == nil {
-			pong.ErrorUs = uint32(r.estimate.Bound(r.now))
+		if !f.log.leading {
+			pong.ErrorUs = uint32(f.log.estimate.Bound(f.now))
 		}
 		g.link.Pong(pong, arrival-now)
 	case *pb.ClientMessage_Fetch:
-		r.takeFetch(g, body.Fetch.GetFromTick())
+		f.takeFetch(g, body.Fetch.GetFromTick())
 	case *pb.ClientMessage_Reload:
 		if !g.reloadWanted {
 			if body.Reload.GetDiverged() {
-				r.Counts.Divergences.Add(1)
+				f.Counts.Divergences.Add(1)
 			}
-			r.Logger.Info("reloading", "player", g.player, "diverged", body.Reload.GetDiverged(), "reason", body.Reload.GetReason())
+			f.Logger.Info("reloading", "player", g.player, "diverged", body.Reload.GetDiverged(), "reason", body.Reload.GetReason())
 		}
 		g.reloadWanted = true
-		r.sendSnapshot(g)
+		f.sendSnapshot(g)
 	case *pb.ClientMessage_Report:
-		if body.Report.GetFrames() > 0 && !r.restamps() {
+		if body.Report.GetFrames() > 0 && !f.log.restamps() {
 			// A report is believed only as far as what this relay has timed itself bears it out.
 			leg := min(int64(body.Report.GetFrameAgeUs()), g.oldestSent+g.uplink.Slowest()) - order.SealAge(g.longestDelay)
 			g.legs = append(g.legs[max(0, len(g.legs)+1-reportWindow):], leg)
 		}
-		g.longestDelay, g.oldestSent = int64(r.last.GetDelayUs()), 0
+		g.longestDelay, g.oldestSent = int64(f.log.last.GetDelayUs()), 0
 	case *pb.ClientMessage_Moderate:
-		r.moderate(body.Moderate)
+		f.attendance.moderate(body.Moderate)
 	case *pb.ClientMessage_Conditions:
-		r.wish, r.wishedAt = body.Conditions, r.now
-		r.attendanceChanged()
+		f.attendance.request(body.Conditions)
 	case *pb.ClientMessage_Update:
-		r.takeUpdate(g, body.Update)
+		f.streams.takeUpdate(g, body.Update)
 	}
 }
 
-func (r *Room) takeFetch(g *Guest, from uint64) {
+func (f *fanout) takeFetch(g *Guest, from uint64) {
 	switch {
 	case from >= g.next:
-	case !g.fetches.Take(r.now, limit.Fetches, 1):
-		r.Counts.Drop(tally.FetchRate, 1)
-	case r.at(from) == nil:
+	case !g.fetches.Take(f.now, limit.Fetches, 1):
+		f.Counts.Drop(tally.FetchRate, 1)
+	case f.log.at(from) == nil:
 		g.reloadWanted = true
-		r.sendSnapshot(g)
+		f.sendSnapshot(g)
 	default:
 		g.next = from
-		r.flushSoon()
+		f.flushSoon()
 	}
 }
 
-func (r *Room) takeInputs(g *Guest, arrival int64, inputs []*pb.OrderedInput) {
+func (f *fanout) takeInputs(g *Guest, arrival int64, inputs []*pb.OrderedInput) {
 	for _, in := range inputs {
 		made := in.GetStampUs()
 		if in.GetInput().GetRumble() != nil && made < arrival-staleRumble {
 			in.Input = new(pb.Input)
 		}
 		in.Player, in.Late, in.StampUs, in.MadeUs = 0, false, arrival, made
-		if !r.restamps() {
+		if !f.log.restamps() {
 			in.StampUs = g.uplink.Clamp(made, arrival)
 		}
 		if in.GetSequence() > g.sequence {
 			g.sequence = in.GetSequence()
-			r.Counts.Inputs.Add(1)
-			if in.GetStampUs() != made && !r.restamps() {
-				r.Counts.Clamped.Add(1)
+			f.Counts.Inputs.Add(1)
+			if in.GetStampUs() != made && !f.log.restamps() {
+				f.Counts.Clamped.Add(1)
 			}
-			if r.Probe != nil {
-				r.mark(machine.Ingested, machine.Kind(in.GetInput()), g.player, in.GetSequence())
+			if f.Probe != nil {
+				f.mark(machine.Ingested, machine.Kind(in.GetInput()), g.player, in.GetSequence())
 			}
 		}
 	}
-	submit := &rpb.Envelope_Submit{Submit: &rpb.Submit{Token: g.token, Inputs: inputs}}
-	r.sendToArbiter(&rpb.Envelope{Body: submit})
-	if r.heir != "" && r.now < r.heirUntil {
-		r.send(r.heir, &rpb.Envelope{Body: submit})
+	f.submit(&rpb.Submit{Token: g.token, Inputs: inputs})
+}
+
+func (f *fanout) takeMessage(now int64, g *Guest, message *pb.ClientMessage) {
+	if g.dropped {
+		return
+	}
+	if g.heardAt = f.now; g.quiet {
+		g.quiet = false
+		f.attendance.report(f.guests)
+	}
+	if refusal := g.permit(message); refusal != nil {
+		f.close(g, refusal)
+		return
+	}
+	if message.GetGoodbye() != nil {
+		if !g.hello.GetObserver() {
+			f.attendance.left(g.token)
+		}
+		f.close(g, left)
+	} else if g.welcomed {
+		f.handle(now, g, message)
 	}
 }

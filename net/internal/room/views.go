@@ -65,26 +65,26 @@ func (s *Simulator) follow(followers []Follower, events []view.Event) map[string
 }
 
 // restartViews asks the arbiter to begin a follower's views again with a whole one.
-func (r *Room) restartViews(g *Guest) {
+func (f *fanout) restartViews(g *Guest) {
 	if g.simulation == pb.Simulation_SIMULATION_FOLLOW {
 		// Starting from the clock keeps this run's names apart from an earlier run's.
-		r.followers = max(r.followers+1, uint64(r.Time()))
-		g.follower, g.views = r.followers, 0
-		r.attendanceChanged()
+		f.followers = max(f.followers+1, uint64(f.log.time()))
+		g.follower, g.views = f.followers, 0
+		f.attendance.changed()
 	}
 }
 
-func (r *Room) takeViews(views *rpb.Views) {
+func (f *fanout) takeViews(views *rpb.Views) {
 	for _, v := range views.GetViews() {
-		at := slices.IndexFunc(r.guests, func(g *Guest) bool { return g.follower == v.GetFollower() })
+		at := slices.IndexFunc(f.guests, func(g *Guest) bool { return g.follower == v.GetFollower() })
 		if at < 0 {
 			continue
 		}
-		if g := r.guests[at]; v.GetCount() == 1 || v.GetCount() == g.views+1 {
+		if g := f.guests[at]; v.GetCount() == 1 || v.GetCount() == g.views+1 {
 			g.views = v.GetCount()
 			g.link.Order(wire.Encode(&pb.ServerMessage{Views: [][]byte{v.GetData()}}))
 		} else {
-			r.restartViews(g)
+			f.restartViews(g)
 		}
 	}
 }

@@ -40,9 +40,9 @@ var (
 	left         = wire.Refuse(wire.Left, "You have left the room.")
 )
 
-func (r *Room) full(g *Guest) *wire.Refusal {
-	switch size := r.Spec.GetSize(); {
-	case r.synced() && r.roster.access.judge(g.claim(0)) == mustWait:
+func (f *fanout) full(g *Guest) *wire.Refusal {
+	switch size := f.log.spec.GetSize(); {
+	case f.log.synced() && f.log.roster.access.judge(g.claim(0)) == mustWait:
 		return wire.Refuse(wire.Full, fmt.Sprintf("%d people are already waiting to be let in. Try again later.", maxWaiting))
 	case size == 1:
 		return wire.Refuse(wire.Full, "The room is full: its one seat is taken.")
@@ -51,8 +51,8 @@ func (r *Room) full(g *Guest) *wire.Refusal {
 	}
 }
 
-func (r *Room) stopping() *wire.Refusal {
-	if r.PlayerHosted {
+func (f *fanout) stopping() *wire.Refusal {
+	if f.playerHosted {
 		return hostLeft
 	}
 	return draining
@@ -114,42 +114,18 @@ type Guest struct {
 	updateInputs limit.Inputs
 }
 
-// Admit takes a client whose hello has passed CheckHello and whose key is right.
-// The client is welcomed or refused through its link, once the arbiter has answered.
-func (r *Room) Admit(now int64, hello *pb.Hello, host bool, link Link) *Guest {
-	r.begin(now)
-	defer r.settle()
-	g := &Guest{
-		link: link, hello: hello, token: hash(hello.GetSecret()), identity: hash(hello.GetIdentity()), host: host, invite: invite.Number(hello.GetKey()),
-		since: r.now, waitedAt: r.now, heardAt: r.now, simulation: hello.GetSimulation(),
-	}
-	if g.simulation == pb.Simulation_SIMULATION_UNSPECIFIED && hello.GetRulesVersion() != scene.RulesVersion {
-		g.simulation = pb.Simulation_SIMULATION_FOLLOW
-	}
-	if refusal := r.makeWayFor(g); refusal != nil {
-		g.dropped = true
-		link.Close(refusal)
-		return g
-	}
-	r.guests, r.tokens[string(g.token)], r.unserved = append(r.guests, g), g, true
-	r.Counts.Guests.Add(1)
-	r.leaving = slices.DeleteFunc(r.leaving, func(bye goodbye) bool { return slices.Equal(bye.token, g.token) })
-	r.attendanceChanged()
-	return g
-}
-
-func (r *Room) makeWayFor(g *Guest) *wire.Refusal {
-	old := r.tokens[string(g.token)]
+func (f *fanout) makeWayFor(g *Guest) *wire.Refusal {
+	old := f.tokens[string(g.token)]
 	switch {
-	case r.draining:
-		return r.stopping()
+	case f.draining:
+		return f.stopping()
 	case old != nil && old.hello.GetConnection() > g.hello.GetConnection():
 		return replaced
 	case old != nil:
-		r.close(old, replaced)
+		f.close(old, replaced)
 	}
 	observers := 0
-	for _, other := range r.guests {
+	for _, other := range f.guests {
 		if other.hello.GetObserver() {
 			observers++
 		}
@@ -163,64 +139,52 @@ func (r *Room) makeWayFor(g *Guest) *wire.Refusal {
 	return nil
 }
 
-// Drop forgets a client whose connection has ended. Its seat is kept for a while.
-func (r *Room) Drop(now int64, g *Guest) {
-	r.begin(now)
-	r.drop(g)
-	r.settle()
-}
-
-func (r *Room) drop(g *Guest) {
+func (f *fanout) drop(g *Guest) {
 	if g.dropped {
 		return
 	}
 	g.dropped = true
 	// A new slice, because callers may be ranging over the old one.
-	r.guests = slices.DeleteFunc(slices.Clone(r.guests), func(other *Guest) bool { return other == g })
-	delete(r.tokens, string(g.token))
-	r.Counts.Guests.Add(-1)
-	r.hub.Remove(g.listener)
-	r.attendanceChanged()
+	f.guests = slices.DeleteFunc(slices.Clone(f.guests), func(other *Guest) bool { return other == g })
+	delete(f.tokens, string(g.token))
+	f.Counts.Guests.Add(-1)
+	f.streams.hub.Remove(g.listener)
+	f.attendance.changed()
 }
 
-func (r *Room) close(g *Guest, refusal *wire.Refusal) {
-	r.drop(g)
+func (f *fanout) close(g *Guest, refusal *wire.Refusal) {
+	f.drop(g)
 	g.link.Close(refusal)
 }
 
-func (r *Room) closeGuests(refusal *wire.Refusal, which func(*Guest) bool) {
-	for _, g := range r.guests {
+func (f *fanout) closeGuests(refusal *wire.Refusal, which func(*Guest) bool) {
+	for _, g := range f.guests {
 		if which(g) {
-			r.close(g, refusal)
+			f.close(g, refusal)
 		}
 	}
 }
 
-// Dismiss closes every client's connection.
-func (r *Room) Dismiss(refusal *wire.Refusal) {
-	r.closeGuests(refusal, func(*Guest) bool { return true })
-}
-
-func (r *Room) watchGuests() {
-	for _, g := range r.guests {
+func (f *fanout) watchGuests() {
+	for _, g := range f.guests {
 		switch {
-		case g.waiting && (r.now-g.since > waitWithin || !g.hello.GetCanWait() && r.now-g.since > seatWithin):
-			r.close(g, notLetIn)
-		case !g.welcomed && r.now-g.waitedAt > seatWithin:
-			why := r.stalled
+		case g.waiting && (f.now-g.since > waitWithin || !g.hello.GetCanWait() && f.now-g.since > seatWithin):
+			f.close(g, notLetIn)
+		case !g.welcomed && f.now-g.waitedAt > seatWithin:
+			why := f.log.stalled
 			if why == "" {
 				why = "The room's arbiter does not answer."
 			}
-			r.close(g, wire.Refuse(wire.Unavailable, why))
+			f.close(g, wire.Refuse(wire.Unavailable, why))
 		case !g.welcomed:
-		case r.now-g.heardAt > silentAfter:
-			r.close(g, silent)
-		case r.now-g.heardAt > quietAfter && !g.quiet:
+		case f.now-g.heardAt > silentAfter:
+			f.close(g, silent)
+		case f.now-g.heardAt > quietAfter && !g.quiet:
 			g.quiet = true
-			r.attendanceChanged()
+			f.attendance.changed()
 		}
 	}
-	r.serveAll()
+	f.serveAll()
 }
 
 // RoundTrip takes the time that the relay measured to a client and back.
@@ -244,4 +208,23 @@ func (g *Guest) claim(path int64) *rpb.Claim {
 		claim.NeededDelayUs = uint32(g.need(path))
 	}
 	return claim
+}
+
+func (f *fanout) admit(hello *pb.Hello, host bool, link Link) *Guest {
+	g := &Guest{
+		link: link, hello: hello, token: hash(hello.GetSecret()), identity: hash(hello.GetIdentity()), host: host, invite: invite.Number(hello.GetKey()),
+		since: f.now, waitedAt: f.now, heardAt: f.now, simulation: hello.GetSimulation(),
+	}
+	if g.simulation == pb.Simulation_SIMULATION_UNSPECIFIED && hello.GetRulesVersion() != scene.RulesVersion {
+		g.simulation = pb.Simulation_SIMULATION_FOLLOW
+	}
+	if refusal := f.makeWayFor(g); refusal != nil {
+		g.dropped = true
+		link.Close(refusal)
+		return g
+	}
+	f.guests, f.tokens[string(g.token)], f.unserved = append(f.guests, g), g, true
+	f.Counts.Guests.Add(1)
+	f.attendance.arrived(g.token)
+	return g
 }
