@@ -222,3 +222,26 @@ func TestFullAFlippedBitCostsNoRoomAndIsLogged(t *testing.T) {
 		t.Error("the log does not name each damaged file")
 	}
 }
+
+func TestFullPlayWithoutAStoreOutlastsACrash(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 2)
+	// Somebody stays, so that the room does not rest.
+	witness, _ := enter(t, c[0].invite)
+	await(t, "the arbiter to be at the players' site", func() bool { return witness.Status().Arbiter == c[0].site })
+	c[1].end(syscall.SIGKILL)
+	left := rearrange(t, c[0].invite)
+	for range 3 {
+		since := time.Now()
+		await(t, "a save to the relay's own folder", func() bool {
+			files, _ := filepath.Glob(filepath.Join(c[0].data, "spare", "parting-main-????????????????"))
+			return slices.ContainsFunc(files, func(file string) bool {
+				info, err := os.Stat(file)
+				return err == nil && info.ModTime().After(since)
+			})
+		})
+	}
+	c[0].end(syscall.SIGKILL)
+	c.start()
+	left.are(t, c[0].invite)
+}

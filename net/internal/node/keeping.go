@@ -121,6 +121,10 @@ func (r *runner) save() {
 			return
 		}
 		err := r.trySave(unsaved)
+		if err != nil && r.node.config.Overlay != nil && !r.node.importing.Load() {
+			// Play goes on while the cluster's store is down, and must outlast a crash meanwhile. A failure here adds nothing to err.
+			_ = r.node.local.Save(r.ctx, store.Shutdown, r.listing.GetId(), unsaved)
+		}
 		r.saving.Add(-1)
 		if retry = nil; err != nil {
 			retry = time.After(saveWithin)

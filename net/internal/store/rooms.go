@@ -22,7 +22,7 @@ type Kind string
 const (
 	// Saved checkpoints are written by the arbiter every few seconds.
 	Saved Kind = "room"
-	// Shutdown checkpoints are written by each relay, to its own folder, when it stops.
+	// Shutdown checkpoints are written by each relay, to its own folder, when it stops or the store fails.
 	Shutdown Kind = "parting"
 	// Each room has its own copy of its world, so that damage to one costs one room.
 	worlds Kind = "world"
