@@ -24,17 +24,17 @@ linters:
         scene:
           list-mode: lax
           files: ["${base-path}/scene/**"]
-          allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene]
+          allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/internal/format/tomltree, github.com/tandem-vr/tandem/internal/lab/ownership]
           deny:
-            - {pkg: github.com/tandem-vr/tandem, desc: scene imports only proto and assets}
+            - {pkg: github.com/tandem-vr/tandem, desc: "scene imports only proto, assets, tomltree and ownership"}
             - {pkg: github.com/hajimehoshi/ebiten, desc: scene has no window}
             - {pkg: net, desc: scene has no socket}
         net:
           list-mode: lax
           files: ["${base-path}/net/**"]
-          allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/net]
+          allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/net, github.com/tandem-vr/tandem/internal/lab/ownership]
           deny:
-            - {pkg: github.com/tandem-vr/tandem, desc: "net imports only proto, assets and scene"}
+            - {pkg: github.com/tandem-vr/tandem, desc: "net imports only proto, assets, scene and ownership"}
             - {pkg: github.com/hajimehoshi/ebiten, desc: net has no window}
         render:
           list-mode: lax

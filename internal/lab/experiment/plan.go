@@ -3,7 +3,6 @@
 package experiment
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,9 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/tandem-vr/tandem/internal/format/table"
+	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -74,55 +72,6 @@ func (c Condition) check(name string, arena bool) error {
 	return nil
 }
 
-type planFile struct {
-	Version    int             `toml:"version"`
-	Title      string          `toml:"title"`
-	World      string          `toml:"world"`
-	TimeLimit  duration        `toml:"time_limit"`
-	Record     bool            `toml:"record"`
-	Hide       []string        `toml:"hide"`
-	Conditions []conditionFile `toml:"condition"`
-}
-
-type conditionFile struct {
-	Name         string    `toml:"name"`
-	Model        string    `toml:"model"`
-	Delay        *duration `toml:"delay"`
-	Latency      duration  `toml:"latency"`
-	Jitter       duration  `toml:"jitter"`
-	LossPercent  float64   `toml:"loss_percent"`
-	Acknowledged bool      `toml:"acknowledged"`
-	TimeToAct    duration  `toml:"time_to_act"`
-	RateHz       *uint32   `toml:"rate_hz"`
-	SecondOrder  bool      `toml:"second_order"`
-	ThresholdMM  *uint32   `toml:"threshold_mm"`
-	Heartbeat    *duration `toml:"heartbeat"`
-	Convergence  string    `toml:"convergence"`
-	Sending      string    `toml:"sending"`
-}
-
-// duration is a struct so that a bare number, whose unit nobody knows, is refused.
-type duration struct{ time.Duration }
-
-func (d *duration) UnmarshalText(text []byte) (err error) {
-	d.Duration, err = time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(string(text)))
-	if err != nil || d.Duration < 0 {
-		return fmt.Errorf(`%.20q is not a length of time; write one with its unit, such as "65ms"`, text)
-	}
-	if d.Duration%time.Microsecond != 0 {
-		return fmt.Errorf("%.20q is finer than a microsecond", text)
-	}
-	return nil
-}
-
-// micros takes a length that was not given as 0.
-func (d *duration) micros() uint32 {
-	if d == nil {
-		return 0
-	}
-	return uint32(min(d.Microseconds(), math.MaxUint32))
-}
-
 // Load reads an experiment. A world file that it names is found from the experiment's folder.
 func Load(path string) (*Plan, error) {
 	plan, err := table.Load(path, Parse)
@@ -155,89 +104,107 @@ func Parse(text string) (*Plan, error) {
 	if len(text) > maxBytes {
 		return nil, fmt.Errorf("an experiment is at most %d KiB", maxBytes>>10)
 	}
-	f := planFile{World: "hangar", TimeLimit: duration{defaultTimeLimit}, Record: true}
-	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&f)
-	unknown, malformed := new(toml.StrictMissingError), new(toml.DecodeError)
-	switch {
-	case f.Version > version:
-		return nil, fmt.Errorf("this experiment is of version %d, and this Tandem reads up to version %d; update Tandem", f.Version, version)
-	case errors.As(err, &unknown):
-		line, _ := unknown.Errors[0].Position()
-		return nil, table.Errorf(line, "an experiment has no setting %q", strings.Join(unknown.Errors[0].Key(), "."))
-	case errors.As(err, &malformed):
-		line, _ := malformed.Position()
-		return nil, table.Errorf(line, "%s", strings.TrimPrefix(malformed.Error(), "toml: "))
-	case err != nil:
-		return nil, err
-	case f.Version != version:
+	doc, err := tomltree.Parse("", []byte(text))
+	if err != nil {
+		return nil, atLine(err)
+	}
+	switch given := doc.Root.Get("version").Whole(0, 0, math.MaxInt32); {
+	case given > version:
+		return nil, fmt.Errorf("this experiment is of version %d, and this Tandem reads up to version %d; update Tandem", given, version)
+	case given != version:
 		return nil, fmt.Errorf(`an experiment must begin with "version = %d"`, version)
-	case len(f.Conditions) == 0 || len(f.Conditions) > maxConditions:
-		return nil, fmt.Errorf("an experiment needs from 1 to %d of [[condition]], and this has %d", maxConditions, len(f.Conditions))
-	case f.TimeLimit.Duration < time.Second:
-		return nil, errors.New("time_limit must be at least 1s")
 	}
-	return f.plan()
-}
-
-func (f *planFile) plan() (*Plan, error) {
-	for _, hidden := range f.Hide {
-		if _, err := choose("hide", hidden, "metrics", "notices", "ghosts"); err != nil {
-			return nil, err
-		}
-	}
-	plan := &Plan{Title: f.Title, World: f.World, TimeLimit: f.TimeLimit.Duration, Record: f.Record}
-	for i, c := range f.Conditions {
-		settings, err := c.settings()
-		if err == nil && c.Model != "" {
-			err = Condition{c.Name, settings}.check(c.Model, false)
-		}
-		if c.Name == "" || slices.ContainsFunc(plan.Conditions, func(earlier Condition) bool { return earlier.Name == c.Name }) {
-			err = errors.New("it needs a name of its own")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("condition %d, %q: %w", i+1, c.Name, err)
-		}
-		settings.HideMetrics, settings.HideNotices = slices.Contains(f.Hide, "metrics"), slices.Contains(f.Hide, "notices")
-		settings.HideGhosts = slices.Contains(f.Hide, "ghosts")
-		plan.Conditions = append(plan.Conditions, Condition{c.Name, settings})
+	plan := readPlan(doc.Root)
+	if err := doc.Finish(); err != nil {
+		return nil, atLine(err)
 	}
 	return plan, nil
 }
 
-func (c conditionFile) settings() (*pb.Conditions, error) {
-	// The choices are in the order of their numbers on the wire.
-	convergence, err := choose("convergence", c.Convergence, "linear", "snap", "curve")
-	if err != nil {
-		return nil, err
+// atLine words a mistake as those in tables are, since Load names the file.
+func atLine(err error) error {
+	if mistake, ok := errors.AsType[*tomltree.Error](err); ok {
+		return table.Errorf(mistake.Line, "%s", mistake.Cause)
 	}
-	sending, err := choose("sending", c.Sending, "states", "destinations", "twines")
-	if err != nil {
-		return nil, err
-	}
-	if !(c.LossPercent >= 0 && c.LossPercent <= 100) {
-		return nil, fmt.Errorf("loss_percent is %v, which is no percentage", c.LossPercent)
-	}
-	// A room takes 0 as the default of these, which is not what was asked for.
-	switch {
-	case c.Delay != nil && c.Delay.Duration == 0:
-		return nil, errors.New(`the delay is 0 ms, and must be from 20 to 250; for no delay at all, use model = "total"`)
-	case c.RateHz != nil && *c.RateHz == 0, c.ThresholdMM != nil && *c.ThresholdMM == 0, c.Heartbeat != nil && c.Heartbeat.Duration == 0:
-		return nil, errors.New("rate_hz, threshold_mm and heartbeat cannot be 0; leave one out to have its default")
-	}
-	loss := uint32(math.Round(1e4 * c.LossPercent))
-	settings := &pb.Conditions{
-		Model: c.Model, DelayUs: c.Delay.micros(), LatencyUs: c.Latency.micros(), JitterUs: c.Jitter.micros(), LossPermille: loss / 1000, LossPpm: loss % 1000,
-		Acknowledged: c.Acknowledged, ActUs: c.TimeToAct.micros(), RateHz: *cmp.Or(c.RateHz, new(uint32)),
-		SecondOrder: c.SecondOrder, ThresholdMm: *cmp.Or(c.ThresholdMM, new(uint32)), HeartbeatUs: c.Heartbeat.micros(),
-		Convergence: pb.Convergence(convergence), Sending: pb.Sending(sending),
-	}
-	return settings, client.CheckConditions(settings)
+	return err
 }
 
-// choose returns a value's place among the choices. No value is the first.
-func choose(setting, value string, choices ...string) (int32, error) {
-	if i := slices.Index(choices, value); i >= 0 || value == "" {
-		return int32(max(i, 0)), nil
+func readPlan(v *tomltree.Value) *Plan {
+	plan := &Plan{Title: v.Get("title").Text(""), World: v.Get("world").Text("hangar"), Record: v.Get("record").Bool(true)}
+	if plan.TimeLimit = duration(v.Get("time_limit"), defaultTimeLimit); plan.TimeLimit < time.Second {
+		v.Get("time_limit").Fail("time_limit must be at least 1s")
 	}
-	return 0, fmt.Errorf("%s cannot be %.20q; choose from %s", setting, value, strings.Join(choices, ", "))
+	var hidden [3]bool
+	for _, item := range v.Get("hide").List(maxConditions) {
+		hidden[choose(item, "metrics", "notices", "ghosts")] = true
+	}
+	for i, entry := range v.Get("condition").List(maxConditions) {
+		c := Condition{entry.Get("name").Text(""), readSettings(entry)}
+		c.Settings.HideMetrics, c.Settings.HideNotices, c.Settings.HideGhosts = hidden[0], hidden[1], hidden[2]
+		err := client.CheckConditions(c.Settings)
+		if c.Name == "" || slices.ContainsFunc(plan.Conditions, func(earlier Condition) bool { return earlier.Name == c.Name }) {
+			err = errors.New("it needs a name of its own")
+		} else if name := c.Settings.GetModel(); err == nil && name != "" {
+			err = c.check(name, false)
+		}
+		if err != nil {
+			entry.Fail(fmt.Sprintf("condition %d, %q: %v", i+1, c.Name, err))
+		}
+		plan.Conditions = append(plan.Conditions, c)
+	}
+	if len(plan.Conditions) == 0 {
+		v.Lacks("a [[condition]]")
+	}
+	return plan
+}
+
+func readSettings(v *tomltree.Value) *pb.Conditions {
+	micros := func(key string) uint32 { return uint32(min(duration(v.Get(key), 0).Microseconds(), math.MaxUint32)) }
+	whole := func(key string) uint32 { return uint32(v.Get(key).Whole(0, 0, math.MaxInt32)) }
+	ppm := uint32(math.Round(1e4 * v.Get("loss_percent").Number(0, 0, 100)))
+	s := &pb.Conditions{
+		Model: v.Get("model").Text(""), DelayUs: micros("delay"), LatencyUs: micros("latency"), JitterUs: micros("jitter"),
+		LossPermille: ppm / 1000, LossPpm: ppm % 1000,
+		Acknowledged: v.Get("acknowledged").Bool(false), ActUs: micros("time_to_act"), RateHz: whole("rate_hz"),
+		SecondOrder: v.Get("second_order").Bool(false), ThresholdMm: whole("threshold_mm"), HeartbeatUs: micros("heartbeat"),
+		// The choices are in the order of their numbers on the wire.
+		Convergence: pb.Convergence(choose(v.Get("convergence"), "linear", "snap", "curve")),
+		Sending:     pb.Sending(choose(v.Get("sending"), "states", "destinations", "twines")),
+	}
+	// A room takes 0 as the default of these, which is not what was asked for.
+	if delay := v.Get("delay"); delay.Given() && s.GetDelayUs() == 0 {
+		delay.Fail(`the delay is 0 ms, and must be from 20 to 250; for no delay at all, use model = "total"`)
+	}
+	for i, value := range []uint32{s.GetRateHz(), s.GetThresholdMm(), s.GetHeartbeatUs()} {
+		if given := v.Get([]string{"rate_hz", "threshold_mm", "heartbeat"}[i]); given.Given() && value == 0 {
+			given.Fail(given.Key() + " cannot be 0; leave it out to have its default")
+		}
+	}
+	return s
+}
+
+// duration refuses a bare number, whose unit nobody knows.
+func duration(v *tomltree.Value, fallback time.Duration) time.Duration {
+	if !v.Given() {
+		return fallback
+	}
+	shown, text := v.Key(), ""
+	if v.IsText() {
+		shown, text = v.Text(""), v.Text("")
+	}
+	d, err := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(text))
+	if err != nil || d < 0 {
+		v.Fail(fmt.Sprintf(`%.20q is not a length of time; write one with its unit, such as "65ms"`, shown))
+	} else if d%time.Microsecond != 0 {
+		v.Fail(fmt.Sprintf("%.20q is finer than a microsecond", shown))
+	}
+	return max(d, 0)
+}
+
+// choose returns a value's place among the choices. No value, or an empty one, is the first.
+func choose(v *tomltree.Value, choices ...string) int {
+	if v.Text("") == "" {
+		return 0
+	}
+	return v.Choice(0, choices...)
 }

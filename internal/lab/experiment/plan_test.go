@@ -61,14 +61,14 @@ func TestEverySettingReachesTheRoom(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
-		{"jitter", "jiter", `line 9: an experiment has no setting "condition.jiter"`},
+		{"jitter", "jiter", `line 9: this "condition" has no key "jiter"`},
 		{`"20ms"`, "20", "is not a length of time"},
 		{`"20ms"`, `"soon"`, `line 8: "soon" is not a length of time`},
 		{`"20ms"`, `"2s"`, `condition 1, "all": the added latency is 2000 ms, and must be from 0 to 300`},
 		{`"predicted"`, `"psychic"`, `there is no model "psychic"`},
-		{`"curve"`, `"bend"`, "choose from linear, snap, curve"},
-		{`"ghosts"`, `"hands"`, "choose from metrics, notices, ghosts"},
-		{"= 2\n", "= nan\n", "no percentage"},
+		{`"curve"`, `"bend"`, "one of linear, snap, curve"},
+		{`"ghosts"`, `"hands"`, "one of metrics, notices, ghosts"},
+		{"= 2\n", "= nan\n", "must be from 0 to 100, not nan"},
 		{`name = "all"`, "", "a name of its own"},
 		{"version = 1", "version = 2", "update Tandem"},
 		{"version = 1", "", "version = 1"},

@@ -63,7 +63,7 @@ func TestFullARestoredWorldGoesOnExactlyAsTheOriginal(t *testing.T) {
 // them, as compiled for arm64, which fuses wherever it may.
 func TestFullTheSimulationNeverFusesNorCallsInexactFunctions(t *testing.T) {
 	const (
-		simulation = `tandem/scene/internal/(vec|grid|physics|arena|nav|vehicle|rules|worldfile|tomltree|wavefront)\.`
+		simulation = `tandem/(scene/internal|internal/format)/(vec|grid|physics|arena|nav|vehicle|rules|worldfile|tomltree|wavefront|polygon)\.`
 		inexact    = `\bFN?M(ADD|SUB)D\b|CALL math\.(arch)?(?i:a?(sin|cos|tan)|exp|log|pow|hypot|cbrt)`
 	)
 	code := output(t, nil, "go", "tool", "objdump", "-s", simulation, buildHashes(t, "arm64", "v1"))

@@ -5,8 +5,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -17,7 +17,7 @@ type other struct {
 	heard        bool
 	// heardAt is when their last update came, and stamp when it was made.
 	heardAt, stamp int64
-	stance         scene.Stance
+	stance         ownership.Stance
 	shapes         [2]uint32
 	// body is the feet and two grips, and head the head and two hands.
 	body, head [3]follower
@@ -66,7 +66,7 @@ func (r *Replica) hear(id view.PlayerID, o *other, u *pb.Update, stamp, now int6
 			}
 			o.body[i].receive(track, stamp, now, r.policy)
 		}
-		o.stance = scene.Stance{Holds: holds, Rides: view.ThingID(avatar.GetRides()), Seat: int(avatar.GetSeat()), Hits: int(avatar.GetHits())}
+		o.stance = ownership.Stance{Holds: holds, Rides: view.ThingID(avatar.GetRides()), Seat: int(avatar.GetSeat()), Hits: int(avatar.GetHits())}
 	}
 	if len(rig.GetTracks()) == len(o.head) {
 		o.shapes = [2]uint32{rig.GetLeftShape(), rig.GetRightShape()}
@@ -108,7 +108,7 @@ func (r *Replica) placeOthers() {
 		for side := range stance.Grips {
 			stance.Grips[side] = o.body[1+side].at(r.clock).Position
 		}
-		r.state.SetStance(id, stance)
+		r.parts.SetStance(id, stance)
 	}
 }
 

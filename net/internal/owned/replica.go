@@ -10,6 +10,7 @@ package owned
 import (
 	"slices"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -26,7 +27,9 @@ const (
 
 // Replica is one player's world. It is not safe for concurrent use.
 type Replica struct {
-	state  *scene.State
+	state *scene.State
+	// parts reads and sets the state's players and things.
+	parts  ownership.State
 	me     view.PlayerID
 	policy policy
 	// seen is the view after the last step, without rigs.
@@ -58,11 +61,11 @@ type Replica struct {
 
 // New takes over a state. An observer is the player 0, and sends nothing.
 func New(own *scene.State, me view.PlayerID, c *pb.Conditions) *Replica {
-	r := &Replica{state: own, me: me, policy: policyOf(c), self: newSelf(), others: map[view.PlayerID]*other{}}
+	r := &Replica{state: own, parts: ownership.StateOf(own), me: me, policy: policyOf(c), self: newSelf(), others: map[view.PlayerID]*other{}}
 	own.View(&r.seen)
 	r.ordered = r.seen.Regions
 	for id := view.ThingID(1); !r.ordered; id++ {
-		if _, ok := own.Motion(id); !ok {
+		if _, ok := r.parts.Motion(id); !ok {
 			break
 		}
 		r.things = append(r.things, thing{id: id})
@@ -221,7 +224,7 @@ func (r *Replica) step() {
 	r.takeRoll()
 	r.reportLosses()
 	if me := r.seen.Player(r.me); me != nil && !r.ordered {
-		r.self.observe(r.state.Stance(r.me), r.clock, r.policy)
+		r.self.observe(r.parts.Stance(r.me), r.clock, r.policy)
 		r.claimThings(me)
 	}
 	r.self.observeRig(r.clock)
@@ -250,7 +253,7 @@ func (r *Replica) forgetAtReset() {
 		r.things[i].follower, r.things[i].progress = follower{}, 0
 	}
 	for _, o := range r.others {
-		o.stance, o.body = scene.Stance{}, [3]follower{}
+		o.stance, o.body = ownership.Stance{}, [3]follower{}
 	}
 	r.tellAll()
 }

@@ -149,7 +149,7 @@ func (p *player) look() *view.View {
 func (p *player) where(id view.PlayerID) mgl32.Vec3 { return p.seen.Player(id).Position }
 
 func (p *player) whereIs(id view.ThingID) mgl32.Vec3 {
-	m, _ := p.state.Motion(id)
+	m, _ := p.parts.Motion(id)
 	return m.Position
 }
 

@@ -3,8 +3,8 @@ package owned
 import (
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -19,7 +19,7 @@ var up = mgl32.Vec3{0, 1, 0}
 
 // self is the player's own avatar, as a sender.
 type self struct {
-	stance scene.Stance
+	stance ownership.Stance
 	rig    view.Rig
 	// posed is true once there is a rig, and fresh until a step has seen it.
 	posed, fresh bool
@@ -31,14 +31,14 @@ func newSelf() self {
 	return self{body: newSource(tick, 0, 0, 0), head: newSource(rigStride, rigLever, rigLever, rigLever)}
 }
 
-func destination(s scene.Stance) mgl32.Vec3 {
+func destination(s ownership.Stance) mgl32.Vec3 {
 	if len(s.Way) == 0 {
 		return mgl32.Vec3{}
 	}
 	return s.Way[len(s.Way)-1]
 }
 
-func (s *self) observe(now scene.Stance, clock int64, p policy) {
+func (s *self) observe(now ownership.Stance, clock int64, p policy) {
 	was, body := s.stance, s.body
 	s.stance = now
 	body.urgent = body.urgent || now.Holds != was.Holds || now.Rides != was.Rides

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -109,7 +110,7 @@ func (r *Replica) giveUp(t *thing, to claim, now int64) {
 			Duration: time.Duration(min(max(t.at-to.at, 0), second)) * time.Microsecond,
 		})
 	}
-	motion, _ := r.state.Motion(t.id)
+	motion, _ := r.parts.Motion(t.id)
 	t.source = nil
 	t.follower.place(motion.Pose, mgl32.Vec3{}, now)
 }
@@ -132,7 +133,7 @@ func (r *Replica) placeThings() {
 		if t.source != nil || !t.follower.known {
 			continue
 		}
-		motion, owner := scene.Motion{Pose: t.follower.at(r.clock), Progress: t.progress}, t.owner
+		motion, owner := ownership.Motion{Pose: t.follower.at(r.clock), Progress: t.progress}, t.owner
 		motion.Position[1] = max(motion.Position[1], 0)
 		motion.Velocity, motion.Spin = t.follower.velocity(r.clock, r.policy), t.follower.course.spin
 		if !r.others[owner].here() {
@@ -140,7 +141,7 @@ func (r *Replica) placeThings() {
 			motion.Pose, motion.Velocity = t.follower.course.Pose, mgl32.Vec3{}
 			owner, t.follower = 0, follower{}
 		}
-		r.state.SetMotion(t.id, owner, motion)
+		r.parts.SetMotion(t.id, owner, motion)
 	}
 }
 
@@ -200,15 +201,15 @@ func (r *Replica) hits(target *view.Thing) bool {
 }
 
 func (r *Replica) take(t *thing) {
-	motion, _ := r.state.Motion(t.id)
-	r.state.SetMotion(t.id, 0, motion)
+	motion, _ := r.parts.Motion(t.id)
+	r.parts.SetMotion(t.id, 0, motion)
 	*t = thing{id: t.id, claim: t.next(r.me, r.clock), changedAt: r.clock, source: newSource(tick, 0)}
 	// Others must not see the claim before the hand that explains it.
 	r.self.body.urgent = true
 }
 
 func (r *Replica) observe(t *thing, held bool) {
-	motion, _ := r.state.Motion(t.id)
+	motion, _ := r.parts.Motion(t.id)
 	trace := &t.source.traces[0]
 	moving := len(trace.samples) > 0 && trace.last().Pose != motion.Pose
 	// Where it comes to rest is sent exactly.

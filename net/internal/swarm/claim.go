@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -66,7 +66,7 @@ type ball struct {
 }
 
 type backup struct {
-	motion scene.Ball
+	motion ownership.Ball
 	// renewed is true if the owner itself sent it.
 	renewed bool
 	// It is in doubt from expires on.
@@ -143,7 +143,7 @@ func (p *Peer) sendBackups() {
 }
 
 func (p *Peer) receiveClaims(from *member, message *pb.PeerMessage) {
-	each := func(balls []*pb.PeerBall, take func(*member, int, claim, scene.Ball)) {
+	each := func(balls []*pb.PeerBall, take func(*member, int, claim, ownership.Ball)) {
 		for _, b := range balls {
 			if i := b.GetClaim().GetBall(); p.ball(i) != nil {
 				take(from, int(i), claimOf(b.GetClaim()), unpack(b))
@@ -167,7 +167,7 @@ func (p *Peer) receiveClaims(from *member, message *pb.PeerMessage) {
 
 func (b *ball) known() bool { return b.owned || b.backup != nil }
 
-func (p *Peer) takeHandover(_ *member, i int, c claim, motion scene.Ball) {
+func (p *Peer) takeHandover(_ *member, i int, c claim, motion ownership.Ball) {
 	switch b := &p.balls[i]; {
 	case c.owner != p.self.ID || b.known() && b.claim.beats(c):
 	case b.owned:
@@ -178,7 +178,7 @@ func (p *Peer) takeHandover(_ *member, i int, c claim, motion scene.Ball) {
 	}
 }
 
-func (p *Peer) takeBackup(from *member, i int, c claim, motion scene.Ball) {
+func (p *Peer) takeBackup(from *member, i int, c claim, motion ownership.Ball) {
 	b := &p.balls[i]
 	if b.known() && b.claim.beats(c) {
 		from.to().Overruled = append(from.to().Overruled, b.claim.wire(i))
@@ -190,7 +190,7 @@ func (p *Peer) takeBackup(from *member, i int, c claim, motion scene.Ball) {
 	b.claim, b.backup = c, &backup{motion: motion, renewed: true, stored: p.now, expires: p.now + stale}
 }
 
-func (p *Peer) takeDoubt(from *member, i int, c claim, motion scene.Ball) {
+func (p *Peer) takeDoubt(from *member, i int, c claim, motion ownership.Ball) {
 	switch b := &p.balls[i]; {
 	case !b.known() || c.beats(b.claim):
 		if b.owned {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -56,7 +57,7 @@ func (p *Peer) shown(s *sight) view.Pose {
 	return s.from.Blend(s.to, min(1, float32(p.now-s.arrived)/float32(p.interval())))
 }
 
-func (p *Peer) see(i int, c claim, motion scene.Ball, expires time.Duration) {
+func (p *Peer) see(i int, c claim, motion ownership.Ball, expires time.Duration) {
 	b, from := &p.balls[i], motion.Pose
 	// A ball that was reset did not travel.
 	if b.sight != nil && b.sight.to.Position.Sub(motion.Position).Len() < 1+2*motion.Velocity.Len()*float32(p.interval().Seconds()) {
@@ -103,7 +104,7 @@ func nearRay(p, along mgl32.Vec3) bool {
 func (p *Peer) stream() {
 	type own struct {
 		ball   int
-		motion scene.Ball
+		motion ownership.Ball
 		angle  uint32
 		packed *pb.PeerBall
 	}
@@ -172,7 +173,7 @@ func (p *Peer) receiveStream(from *member, message *pb.PeerMessage) {
 
 // sendHits tells the owners of balls that were hit. Each of two owners sees the
 // other's ball late, so often only one of them sees that they met.
-func (p *Peer) sendHits(hits []scene.Hit) {
+func (p *Peer) sendHits(hits []ownership.Hit) {
 	for _, hit := range hits {
 		pair := [2]int{hit.By, hit.Ball}
 		_, seen := p.met[pair]

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -60,7 +61,7 @@ type member struct {
 
 // Peer is not safe for concurrent use.
 type Peer struct {
-	share *scene.Share
+	share ownership.Share
 	self  *member
 	// members ascend by ID, and include self. changed is when one last came or went.
 	members []*member
@@ -92,7 +93,7 @@ type Peer struct {
 
 // New returns a peer that is alone.
 func New(world *scene.World, c Config) (*Peer, error) {
-	share, err := scene.NewShare(world)
+	share, err := ownership.NewShare(world)
 	if err != nil {
 		return nil, err
 	}

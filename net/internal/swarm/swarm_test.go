@@ -12,6 +12,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -209,8 +210,8 @@ func pair(t *testing.T, seed uint64) (n *network, owners [2]*node) {
 	return n, owners
 }
 
-func rolling(x, speed float32) scene.Ball {
-	return scene.Ball{Pose: view.Pose{Position: mgl32.Vec3{x, 0.25, 0}, Rotation: mgl32.QuatIdent()}, Velocity: mgl32.Vec3{speed, 0, 0}}
+func rolling(x, speed float32) ownership.Ball {
+	return ownership.Ball{Pose: view.Pose{Position: mgl32.Vec3{x, 0.25, 0}, Rotation: mgl32.QuatIdent()}, Velocity: mgl32.Vec3{speed, 0, 0}}
 }
 
 func TestBallsWithDifferentOwnersCollideAndKeepMomentum(t *testing.T) {

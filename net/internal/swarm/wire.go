@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -19,11 +20,11 @@ const (
 	mostSmall = 64
 )
 
-func parts(b *scene.Ball) [4]*mgl32.Vec3 {
+func parts(b *ownership.Ball) [4]*mgl32.Vec3 {
 	return [...]*mgl32.Vec3{&b.Position, &b.Velocity, &b.Spin, &b.Rotation.V}
 }
 
-func pack(ball int, c claim, b scene.Ball) *pb.PeerBall {
+func pack(ball int, c claim, b ownership.Ball) *pb.PeerBall {
 	motion := make([]int32, 0, motionSize)
 	for _, v := range parts(&b) {
 		motion = append(motion, scene.Thousandths(v[0]), scene.Thousandths(v[1]), scene.Thousandths(v[2]))
@@ -31,7 +32,7 @@ func pack(ball int, c claim, b scene.Ball) *pb.PeerBall {
 	return &pb.PeerBall{Claim: c.wire(ball), Motion: append(motion, scene.Thousandths(b.Rotation.W))}
 }
 
-func unpack(packed *pb.PeerBall) (b scene.Ball) {
+func unpack(packed *pb.PeerBall) (b ownership.Ball) {
 	motion := packed.GetMotion()
 	for i, v := range parts(&b) {
 		*v = scene.Metres(&pb.Millis{X: motion[3*i], Y: motion[3*i+1], Z: motion[3*i+2]})

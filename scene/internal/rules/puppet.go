@@ -5,29 +5,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
-)
-
-// Stance and Motion are those of package scene, which explains them.
-type (
-	Stance struct {
-		Position mgl32.Vec3
-		Heading  float32
-		Holds    [2]view.ThingID
-		Grips    [2]mgl32.Vec3
-		Rides    view.ThingID
-		Seat     int
-		Hits     int
-		Way      []mgl32.Vec3
-		Pace     float32
-	}
-	Motion struct {
-		view.Pose
-		Velocity, Spin mgl32.Vec3
-		Progress       float32
-	}
 )
 
 // taken makes any vector safe to simulate with.
@@ -36,12 +17,12 @@ func taken(v mgl32.Vec3) vec.Vec {
 	return vec.New(within(v[0]), within(v[1]), within(v[2]))
 }
 
-func (g *Game) Stance(id view.PlayerID) Stance {
+func (g *Game) Stance(id view.PlayerID) ownership.Stance {
 	p := g.player(id)
 	if p == nil {
-		return Stance{}
+		return ownership.Stance{}
 	}
-	s := Stance{Position: p.position.View(), Heading: float32(p.heading), Rides: p.rides, Seat: p.seat, Hits: p.hits, Pace: travelSpeed}
+	s := ownership.Stance{Position: p.position.View(), Heading: float32(p.heading), Rides: p.rides, Seat: p.seat, Hits: p.hits, Pace: travelSpeed}
 	for side, h := range p.hands {
 		s.Holds[side], s.Grips[side] = h.thing, h.point.View()
 	}
@@ -51,7 +32,7 @@ func (g *Game) Stance(id view.PlayerID) Stance {
 	return s
 }
 
-func (g *Game) SetStance(id view.PlayerID, s Stance) {
+func (g *Game) SetStance(id view.PlayerID, s ownership.Stance) {
 	p := g.player(id)
 	if p == nil || p.away {
 		return
@@ -111,12 +92,12 @@ func (g *Game) yieldTo(p *player, t *thing) bool {
 	return len(t.holders) < t.room
 }
 
-func (g *Game) Motion(id view.ThingID) (Motion, bool) {
+func (g *Game) Motion(id view.ThingID) (ownership.Motion, bool) {
 	t := g.thing(id)
 	if t == nil {
-		return Motion{}, false
+		return ownership.Motion{}, false
 	}
-	m := Motion{Pose: view.Pose{Position: t.position.View(), Rotation: mgl32.QuatIdent()}}
+	m := ownership.Motion{Pose: view.Pose{Position: t.position.View(), Rotation: mgl32.QuatIdent()}}
 	if b := g.body(id); b != nil {
 		solid := g.solid(b)
 		m.Rotation, m.Velocity, m.Spin = solid.Rotation.View(), solid.Velocity.View(), solid.Spin.View()
@@ -131,7 +112,7 @@ func (g *Game) Motion(id view.ThingID) (Motion, bool) {
 	return m, true
 }
 
-func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m Motion) {
+func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m ownership.Motion) {
 	t := g.thing(id)
 	if t == nil {
 		return

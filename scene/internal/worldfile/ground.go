@@ -3,7 +3,7 @@ package worldfile
 import (
 	"math"
 
-	"github.com/tandem-vr/tandem/scene/internal/tomltree"
+	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
 )

@@ -5,7 +5,7 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/tandem-vr/tandem/scene/internal/tomltree"
+	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 )
 

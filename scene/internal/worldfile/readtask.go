@@ -5,8 +5,8 @@ import (
 	"image/color"
 	"slices"
 
+	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/arena"
-	"github.com/tandem-vr/tandem/scene/internal/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
 )
