@@ -29,6 +29,7 @@ type notices struct {
 	recent []notice
 	// fitAt and keptUpAt are when the path last fitted the delay, and the machine last kept up.
 	fitAt, keptUpAt time.Time
+	behind          bool
 	delay           time.Duration
 	// local: the whole path is emulated as usual on this computer, so only the computer can make it slow.
 	local bool
@@ -44,7 +45,10 @@ func (n *notices) current(now time.Time, s *client.Status, paused bool) []notice
 	if !headset.Misfit(s) || n.fitAt.IsZero() {
 		n.fitAt = now
 	}
-	if !s.Behind || n.keptUpAt.IsZero() {
+	if s.Following && n.behind {
+		n.add(now, "This computer could not keep up with the world, so the relay now simulates it for you.", ui.Warn)
+	}
+	if n.behind = s.Behind; !s.Behind || n.keptUpAt.IsZero() {
 		n.keptUpAt = now
 	}
 	// The delay moves smoothly, so only a good step away from the last one told of is news.

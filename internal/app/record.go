@@ -31,7 +31,11 @@ func (r *room) record(path string) (err error) {
 
 func (r *room) startRecording() {
 	dir := r.app.recordings()
-	name := fmt.Sprintf("%s %s%s", r.client.World().Name(), time.Now().Format("2006-01-02 15.04.05"), recording.Extension)
+	name := "room"
+	if world := r.client.World(); world != nil {
+		name = world.Name()
+	}
+	name = fmt.Sprintf("%s %s%s", name, time.Now().Format("2006-01-02 15.04.05"), recording.Extension)
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil {
 		// The world's name comes from its host.

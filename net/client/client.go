@@ -69,17 +69,22 @@ type Client struct {
 	impairment delay.Impairment
 	me         atomic.Uint32
 	world      atomic.Pointer[scene.World]
+	// stage is the relay's, if this client began as a follower.
+	stage atomic.Pointer[view.Stage]
+	// freshAt is the local time at which the view was last up to date, or had a known reason not to be.
+	freshAt atomic.Int64
 
-	mu            sync.Mutex
-	link          *link
-	outbox        replica.Outbox
-	status        Status
-	muted         []uint32
-	newKey        string
-	report        report
-	lab           lab
-	hasStatus     bool
-	slow          bool
+	mu        sync.Mutex
+	link      *link
+	outbox    replica.Outbox
+	status    Status
+	muted     []uint32
+	newKey    string
+	report    report
+	lab       lab
+	hasStatus bool
+	// mustFollow says why this client cannot simulate, or is empty.
+	mustFollow    string
 	poseSequence  uint8
 	voiceSequence uint32
 }
@@ -141,12 +146,15 @@ func (c *Client) Me() view.PlayerID { return view.PlayerID(c.me.Load()) }
 // Now returns this client's estimate of room time, in microseconds.
 func (c *Client) Now() int64 { return c.clock.now() }
 
-// World returns the room's world, or nil for a client with no simulation.
+// World returns the room's world. It is nil for a client with no simulation,
+// and for a follower whose version of Tandem cannot read it.
 func (c *Client) World() *scene.World { return c.world.Load() }
 
 // Stage returns what never changes in the room's world, or nil for a client with no simulation.
 func (c *Client) Stage() *view.Stage {
-	if world := c.World(); world != nil {
+	if stage := c.stage.Load(); stage != nil {
+		return stage
+	} else if world := c.World(); world != nil {
 		return world.Stage()
 	}
 	return nil

@@ -1,10 +1,14 @@
 package client
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"net"
+	"os"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -164,7 +168,83 @@ func TestAMachineThatCannotKeepUpSaysSoAndThenFollows(t *testing.T) {
 		if s := slow.Status(); s.Behind || !s.Following || slow.sees(a).Position.Sub(a.sees(a).Position).Len() > 0.05 || len(slow.heard(view.Said)) != 1 {
 			r.Errorf("after 13 s: %+v, said %v", s, slow.heard(view.Said))
 		}
+		if s := slow.Status(); s.Problem != "" || len(slow.resyncs) != 1 || !strings.Contains(slow.resyncs[0], "the relay now simulates") {
+			r.Errorf("the problem is %q, and the resyncs %q", s.Problem, slow.resyncs)
+		}
+		a.set(&pb.Conditions{Model: "eventual"})
+		if s := slow.Status(); !strings.Contains(s.Problem, "each player simulates") {
+			r.Errorf("under eventual the problem is %q", s.Problem)
+		}
 	})
+}
+
+// rewriting changes what is read, as if it came from another release.
+type rewriting struct {
+	net.Conn
+	from, to string
+}
+
+func (c rewriting) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	copy(p, strings.ReplaceAll(string(p[:n]), c.from, c.to))
+	return n, err
+}
+
+func TestAWorldThatCannotBeReadIsFollowed(t *testing.T) {
+	for _, options := range []Options{{Name: "b"}, {Name: "b", Simulation: pb.Simulation_SIMULATION_FOLLOW}} {
+		inRoom(t, relay.Config{}, func(r *testRoom) {
+			a, path := r.join(ms, Options{}), r.network.Path(func() time.Duration { return ms })
+			options.Machine.Dialer = func(ctx context.Context, network, address string) (net.Conn, error) {
+				conn, err := path.Dial(ctx, network, address)
+				return rewriting{conn, "title =", "novel ="}, err
+			}
+			joined, err := Join(r.Context(), r.relay.Invite(), options)
+			if err != nil {
+				r.Fatal(err)
+			}
+			defer joined.Close()
+			b := &testPlayer{Client: joined, t: t}
+			b.do(walk(500))
+			wait(2 * time.Second)
+			if b.World() != nil || !b.Status().Following || len(b.Stage().Meshes) != len(a.Stage().Meshes) || b.sees(b).Position.Sub(a.sees(b).Position).Len() > 0.05 {
+				r.Errorf("%+v; seen at %v and %v", b.Status(), b.sees(b).Position, a.sees(b).Position)
+			}
+		})
+	}
+}
+
+func TestOnAMacJoiningWaitsForTheAnswerAboutTheLocalNetwork(t *testing.T) {
+	defer func(was bool) { systemPrompts = was }(systemPrompts)
+	for _, test := range []struct {
+		prompts        bool
+		answered, took time.Duration
+		want           string
+	}{{true, 6 * time.Second, 6 * time.Second, ""}, {true, time.Hour, promptTime, "Local Network"}, {false, 6 * time.Second, 0, "nothing answers"}} {
+		systemPrompts = test.prompts
+		inRoom(t, relay.Config{}, func(r *testRoom) {
+			var began time.Time
+			var lobby Lobby
+			lobby.Machine.Dialer = func(ctx context.Context, network, address string) (net.Conn, error) {
+				if time.Since(began) < test.answered {
+					return nil, &net.OpError{Op: "dial", Err: os.NewSyscallError("connect", syscall.EHOSTUNREACH)}
+				}
+				return r.network.Path(func() time.Duration { return ms }).Dial(ctx, network, address)
+			}
+			check := func(err error) {
+				if !near(time.Since(began), test.took, time.Second) || (err == nil) != (test.want == "") || !strings.Contains(fmt.Sprint(err), test.want) {
+					r.Errorf("%+v: got %v after %v", test, err, time.Since(began))
+				}
+			}
+			began = time.Now()
+			_, err := lobby.Rooms(r.Context(), r.relay.Invite())
+			check(err)
+			began = time.Now()
+			c, err := Join(r.Context(), r.relay.Invite(), Options{Name: "ana", Machine: lobby.Machine})
+			if check(err); err == nil {
+				c.Close()
+			}
+		})
+	}
 }
 
 func TestPlayersOutlastARestartOfTheirRelay(t *testing.T) {

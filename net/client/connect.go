@@ -130,7 +130,7 @@ func (c *Client) hello(connection uint32) *pb.Hello {
 	o := c.options
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.slow {
+	if c.mustFollow != "" {
 		o.Simulation = pb.Simulation_SIMULATION_FOLLOW
 	} else if model.Named(c.status.Model).Owned && o.Simulation == pb.Simulation_SIMULATION_NONE {
 		o.Simulation = pb.Simulation_SIMULATION_UNSPECIFIED

@@ -62,6 +62,8 @@ func unreachableError(address string, err error) *Error {
 	cause := "nothing answers there"
 	timeout, isNet := errors.AsType[net.Error](err)
 	switch {
+	case awaitsPrompt(err):
+		cause = "this Mac may be keeping Tandem from the local network; allow it in System Settings, under Privacy & Security, Local Network"
 	case errors.Is(err, invite.ErrPin):
 		cause = invite.ErrPin.Error()
 	case errors.As(err, new(*tls.CertificateVerificationError)):

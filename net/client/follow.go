@@ -18,6 +18,14 @@ type followed struct {
 	// reader is nil while the client has views of its own.
 	reader  *wire.Reader
 	players []view.PlayerID
+	// regions is true in an arena, which is ordered in every model.
+	regions bool
+}
+
+func (f *followed) isArena() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.regions
 }
 
 // read fills v, or returns false if the client is not following.
@@ -51,6 +59,7 @@ func (f *followed) apply(stage *view.Stage, change *pb.View, now int64, scratch 
 	}
 	err := f.reader.Read(change, clock.Duration(now))
 	f.reader.View(scratch, clock.Duration(now))
+	f.regions = scratch.Regions
 	f.players = make([]view.PlayerID, len(scratch.Players))
 	for i := range scratch.Players {
 		f.players[i] = scratch.Players[i].ID
@@ -64,7 +73,7 @@ func (r *receiver) moment(data []byte) error {
 	if err := proto.Unmarshal(data, m); err != nil {
 		return protocolError("a view", err)
 	}
-	if r.World() == nil {
+	if !r.fetching.Load() && r.Stage() == nil {
 		return protocolError("a view", errors.New("it came before its world"))
 	}
 	for _, in := range m.GetEvents() {
@@ -76,7 +85,7 @@ func (r *receiver) moment(data []byte) error {
 			r.present(due, event, nil)
 		}
 	}
-	if m.GetView() == nil {
+	if m.GetView() == nil || r.fetching.Load() {
 		return nil
 	}
 	c, scratch := r.Client, &r.scratch
@@ -86,6 +95,7 @@ func (r *receiver) moment(data []byte) error {
 		if err := c.followed.apply(c.Stage(), m.GetView(), c.Now(), scratch); err != nil {
 			c.reload("a view could not be read: "+err.Error(), false)
 		}
+		c.shown(m.GetDueUs())
 		c.progress.raise()
 	})
 	return nil

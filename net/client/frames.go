@@ -62,9 +62,7 @@ func (r *receiver) frame(f *pb.Frame, now int64, timed, newArbiter bool) {
 			r.applied(step, in)
 		}
 	}
-	if simulating && !r.simulation.add(work{frame: step}) {
-		r.fallBehind()
-	}
+	r.queue(work{frame: step})
 }
 
 // fingerprint tells apart two frames of one tick, as after a rewind or in a room that was started afresh.

@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	dialTimeout = 5 * time.Second
-	// headStart is how long an address is tried alone, before the next is tried beside it.
-	headStart    = 400 * time.Millisecond
 	writeTimeout = 5 * time.Second
 	// farewellTimeout bounds Close on a connection that has stalled.
 	farewellTimeout = 500 * time.Millisecond
@@ -36,51 +33,22 @@ type link struct {
 
 // dial connects to the first of the addresses that answers.
 func (c *Client) dial(addresses []string) (*link, *Error) {
-	ctx, cancel := context.WithTimeout(c.ctx, dialTimeout)
-	defer cancel()
 	dialer := websocket.Dialer{NetDialContext: c.dialTCP, TLSClientConfig: c.invite.TLSConfig()}
 	scheme := "ws://"
 	if c.invite.TLS {
 		scheme = "wss://"
 	}
-	var winner atomic.Pointer[link]
-	failures := make([]error, len(addresses))
-	ended := make(chan struct{}, len(addresses))
-	try := func(i int) {
-		defer func() { ended <- struct{}{} }()
-		socket, response, err := dialer.DialContext(ctx, scheme+addresses[i]+wire.RoomPath, nil)
+	return reach(c.ctx, addresses, func(ctx context.Context, address string) (*link, error) {
+		socket, response, err := dialer.DialContext(ctx, scheme+address+wire.RoomPath, nil)
 		if response != nil {
 			_ = response.Body.Close()
 		}
 		if err != nil {
-			failures[i] = err
-		} else if !winner.CompareAndSwap(nil, &link{socket: socket, address: addresses[i], queue: make(chan []byte, queueLength)}) {
-			_ = socket.Close()
+			return nil, err
 		}
-	}
-	for started, running := 0, 0; started < len(addresses) || running > 0; {
-		var next <-chan time.Time
-		if started < len(addresses) {
-			go try(started)
-			started, running, next = started+1, running+1, time.After(headStart)
-		}
-		select {
-		case <-ended:
-			running--
-		case <-next:
-		case <-c.ctx.Done():
-			// A handshake outlasts its context; whichever ends later finds the place taken.
-			if late := winner.Swap(&link{}); late != nil {
-				late.drop()
-			}
-			return nil, unreachableError(addresses[0], c.ctx.Err())
-		}
-		if l := winner.Load(); l != nil {
-			l.socket.SetReadLimit(maxMessageBytes)
-			return l, nil
-		}
-	}
-	return nil, unreachableError(addresses[0], failures[0])
+		socket.SetReadLimit(maxMessageBytes)
+		return &link{socket: socket, address: address, queue: make(chan []byte, queueLength)}, nil
+	}, (*link).drop)
 }
 
 func (c *Client) dialTCP(ctx context.Context, network, address string) (net.Conn, error) {

@@ -1,8 +1,11 @@
 package client
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/replica"
@@ -23,6 +26,10 @@ type receiver struct {
 	presented [1024]uint64
 	// scratch is used by the goroutine that releases views.
 	scratch view.View
+	// worldSum names the world, once it has come.
+	worldSum [sha256.Size]byte
+	// fetching is true until the stage of a client that began as a follower has come.
+	fetching atomic.Bool
 	connection
 }
 
@@ -83,9 +90,7 @@ func (r *receiver) take(m *pb.ServerMessage, arrived int64) error {
 		r.order(frame, now, timed)
 	}
 	for _, check := range m.GetChecks() {
-		if r.mode == pb.Simulation_SIMULATION_UNSPECIFIED {
-			r.simulation.add(work{check: check})
-		}
+		r.queue(work{check: check})
 	}
 	for _, data := range m.GetViews() {
 		if err := r.moment(data); err != nil {
@@ -111,6 +116,7 @@ func (r *receiver) welcome(w *pb.Welcome) {
 	r.welcomed, r.welcomedAt, r.mode = true, time.Now(), w.GetSimulation()
 	r.relays = append(w.GetRelays(), r.via.address)
 	r.clock.restart()
+	r.freshAt.Store(r.clock.local.Now())
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.me.Swap(w.GetPlayer()) != w.GetPlayer() {
@@ -118,12 +124,15 @@ func (r *receiver) welcome(w *pb.Welcome) {
 	}
 	r.outbox.Resume(w.GetSequence())
 	r.link = r.via
-	s := &r.status
+	s, wasFollowing := &r.status, r.status.Following
 	s.Connected, s.Problem, s.Site, s.Host, s.PlayerHosted = true, "", w.GetSite(), w.GetHost(), w.GetPlayerHosted()
 	s.Following, s.Reconnections = r.mode == pb.Simulation_SIMULATION_FOLLOW, uint64(r.welcomes)
-	s.Behind, s.HostLeft = s.Behind && !s.Following, false
+	s.HostLeft = false
 	if r.welcomes++; r.welcomes > 1 {
 		reason := "the connection came back"
+		if r.mustFollow != "" && !wasFollowing {
+			reason = r.mustFollow + ", so the relay now simulates for it"
+		}
 		r.via.reloading.Store(&reason)
 	}
 	r.ping(r.via)
@@ -167,17 +176,51 @@ func (r *receiver) part(p *pb.Part) error {
 
 // takeWorld keeps the world that it has if that is the same, since its stage is being drawn.
 func (r *receiver) takeWorld(data []byte) error {
-	if known := r.World(); known != nil && string(known.Bytes()) == string(data) {
-		return nil
-	}
-	world, err := scene.DecodeWorld(data)
-	if err != nil {
-		return protocolError("a world", err)
-	}
-	if r.world.Swap(world) != nil {
+	sum, known := sha256.Sum256(data), r.worldSum != [sha256.Size]byte{}
+	if known && sum != r.worldSum {
 		return &Error{Reason: "world-changed", Sentence: "the room has been started again with another world; join it again"}
 	}
+	following := r.mode == pb.Simulation_SIMULATION_FOLLOW
+	if r.World() == nil {
+		world, err := scene.DecodeWorld(data)
+		if err != nil && !following {
+			r.follow("this version of Tandem cannot read the world")
+			return nil
+		}
+		r.world.Store(world)
+	}
+	if r.worldSum = sum; following && !known {
+		r.fetching.Store(true)
+		c, address := r.Client, r.via.address
+		c.workers.Go(func() { c.keepStage(address, &r.fetching) })
+	}
 	return nil
+}
+
+// keepStage gets the relay's stage, whose meshes are those that its views name, whatever its version.
+func (c *Client) keepStage(address string, fetching *atomic.Bool) {
+	for c.ctx.Err() == nil {
+		in := c.invite
+		c.mu.Lock()
+		if in.Key = cmp.Or(c.newKey, in.Key); c.link != nil {
+			address = c.link.address
+		}
+		c.mu.Unlock()
+		stage, failure := Lobby{c.options.Machine}.fetchStage(c.ctx, in, address)
+		if failure == nil {
+			c.stage.Store(stage)
+			fetching.Store(false)
+			// The views so far could not be read, so they must begin again.
+			c.reload("", false)
+			return
+		} else if !failure.passing {
+			c.end(failure)
+		}
+		select {
+		case <-time.After(lastBackoff):
+		case <-c.ctx.Done():
+		}
+	}
 }
 
 func (r *receiver) takeSnapshot(p *pb.Part, data []byte) {
@@ -193,9 +236,7 @@ func (r *receiver) takeSnapshot(p *pb.Part, data []byte) {
 	r.outbox.Resume(p.GetSequence())
 	r.sendInputs(r.Now())
 	r.mu.Unlock()
-	if r.mode == pb.Simulation_SIMULATION_UNSPECIFIED {
-		r.simulation.add(work{snapshot: &data})
-	}
+	r.queue(work{snapshot: &data})
 	if reason == "" {
 		return
 	}

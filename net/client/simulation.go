@@ -43,14 +43,14 @@ type work struct {
 func (s *simulation) add(w work) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	room := len(s.queue) < maxBacklog
-	if !room {
+	if len(s.queue) >= maxBacklog {
 		s.queue = nil
+		return false
 	}
 	if s.queue = append(s.queue, w); len(s.queue) == 1 {
 		s.wake.raise()
 	}
-	return room
+	return true
 }
 
 // take returns the next work and how much waits behind it, or else how long until there is some: 0 if that is not known.
@@ -75,11 +75,19 @@ func (s *simulation) take(room *roomClock) (next *work, backlog int, wait time.D
 	return &w, len(s.queue), 0
 }
 
-// fallBehind makes the client a follower, since reloading would only fall behind again.
-func (r *receiver) fallBehind() {
+// queue gives the simulation work, if this client has one. A reload would only fall behind again.
+func (r *receiver) queue(w work) {
+	if r.mode == pb.Simulation_SIMULATION_UNSPECIFIED && !r.simulation.add(w) {
+		r.follow("this machine cannot step the world as fast as it runs")
+	}
+}
+
+// follow has the client come back as a follower. It simulates nothing more of this connection.
+func (r *receiver) follow(why string) {
 	r.mu.Lock()
-	r.slow = true
+	r.mustFollow = why
 	r.mu.Unlock()
+	r.mode = pb.Simulation_SIMULATION_FOLLOW
 	r.via.drop()
 }
 
@@ -120,11 +128,7 @@ func (c *Client) simulate() {
 			s.restore(*w.snapshot)
 		case w.check != nil:
 			s.check(w.check)
-		case s.state == nil:
-		case w.frame.GetTick() != s.state.Tick()+1:
-			s.state = nil
-			s.reload("this machine fell too far behind", false)
-		default:
+		case s.state != nil:
 			s.step(w.frame, backlog)
 		}
 	}
@@ -165,6 +169,7 @@ func (s *stepper) step(f timedFrame, backlog int) {
 	if tick := s.state.Tick(); tick%hashEvery == 0 {
 		s.hash(f, tick)
 	}
+	s.shown(start)
 	s.cost = smooth(s.cost, time.Since(began).Microseconds())
 	s.note(func(status *Status) {
 		status.Processing = clock.Duration(s.cost)

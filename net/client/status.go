@@ -5,9 +5,13 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
+
+// A player is told when their view has been more than staleView behind for staleFor, in µs.
+const staleView, staleFor = 1_000_000, 3_000_000
 
 // Status is how a client and its room are doing.
 type Status struct {
@@ -32,6 +36,7 @@ type Status struct {
 	// Following is true if the arbiter simulates for this client.
 	Following bool
 	// Behind is true while this machine cannot step the world as fast as it runs.
+	// If that lasts, the client becomes a follower.
 	Behind bool
 
 	// Delay is the room's now, and SetDelay the one that it was given: 0 for auto.
@@ -75,6 +80,14 @@ func (c *Client) Status() Status {
 	c.mu.Lock()
 	status, muted := c.status, c.muted
 	c.mu.Unlock()
+	status.Behind = status.Behind && !status.Following
+	switch {
+	case status.Problem != "" || status.Behind || c.options.Simulation == pb.Simulation_SIMULATION_NONE:
+	case c.clock.local.Now()-c.freshAt.Load() > staleFor:
+		status.Problem = "The relay cannot simulate this world as fast as it runs, so you see it late."
+	case status.Following && model.Named(status.Model).Owned && !c.followed.isArena():
+		status.Problem = "In this room's model each player simulates, which this one cannot, so the others seem to stand still."
+	}
 	status.Ping, status.ClockError = c.clock.quality()
 	players, following := c.followed.roster()
 	if !following {
@@ -87,6 +100,13 @@ func (c *Client) Status() Status {
 	return status
 }
 
+// shown notes a new view, made for a room time.
+func (c *Client) shown(due int64) {
+	if c.Now()-due < staleView {
+		c.freshAt.Store(c.clock.local.Now())
+	}
+}
+
 func (c *Client) note(change func(*Status)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -97,6 +117,9 @@ func (c *Client) takeStatus(room *pb.RoomStatus) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := &c.status
+	if s.Problem != "" {
+		c.freshAt.Store(c.clock.local.Now())
+	}
 	s.Model, s.Arbiter, s.Pinned, s.Problem = room.GetModel(), room.GetArbiter(), room.GetPinned(), room.GetStalled()
 	s.Delay = clock.Duration(int64(room.GetDelayUs()))
 	s.SetDelay = clock.Duration(int64(room.GetSetDelayUs()))

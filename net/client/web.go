@@ -2,24 +2,33 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+	scenewire "github.com/tandem-vr/tandem/scene/wire"
 )
 
 const (
 	sitePings    = 3
 	pingTimeout  = 2 * time.Second
 	askTimeout   = 20 * time.Second
-	maxReplySize = 8 << 20
+	stageTimeout = time.Minute
+	// maxReplySize holds the largest stage.
+	maxReplySize = 64 << 20
 )
 
 // ask makes a request of the first of an invite's addresses that answers.
@@ -79,7 +88,22 @@ type web struct {
 }
 
 func (l Lobby) newWeb(in invite.Invite) web {
-	return web{&http.Transport{DialContext: l.Machine.Dial, TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}, in}
+	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := l.Machine.Dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return closesAtOnce{conn}, nil
+	}
+	return web{&http.Transport{DialContext: dial, TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}, in}
+}
+
+// closesAtOnce is for net/http, which closes with a lock held. An emulated path's Close waits for what is in flight.
+type closesAtOnce struct{ net.Conn }
+
+func (c closesAtOnce) Close() error {
+	go c.Conn.Close()
+	return nil
 }
 
 // find returns the first address that answers, and keeps the connection to it.
@@ -87,27 +111,35 @@ func (w web) find(ctx context.Context, addresses []string) (string, error) {
 	if len(addresses) == 0 {
 		return "", protocolError("a site", errors.New("it has no address"))
 	}
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
-	defer cancel()
-	failures, ended := make([]error, len(addresses)), make(chan int, len(addresses))
-	for started, running := 0, 0; started < len(addresses) || running > 0; {
-		var next <-chan time.Time
-		if i := started; i < len(addresses) {
-			go func() {
-				_, _, failures[i] = w.do(ctx, http.MethodGet, addresses[i], wire.HealthPath, nil)
-				ended <- i
-			}()
-			started, running, next = started+1, running+1, time.After(headStart)
-		}
-		select {
-		case i := <-ended:
-			if running--; failures[i] == nil {
-				return addresses[i], nil
-			}
-		case <-next:
-		}
+	address, failure := reach(ctx, addresses, func(ctx context.Context, address string) (string, error) {
+		_, _, err := w.do(ctx, http.MethodGet, address, wire.HealthPath, nil)
+		return address, err
+	}, func(string) {})
+	if failure != nil {
+		return "", failure
 	}
-	return "", unreachableError(addresses[0], failures[0])
+	return address, nil
+}
+
+// fetchStage asks a relay for the stage of an invite's room.
+func (l Lobby) fetchStage(ctx context.Context, in invite.Invite, address string) (*view.Stage, *Error) {
+	ctx, cancel := context.WithTimeout(ctx, stageTimeout)
+	defer cancel()
+	web := l.newWeb(in)
+	defer web.CloseIdleConnections()
+	status, data, err := web.do(ctx, http.MethodGet, address, wire.StagePath, nil)
+	if err != nil {
+		return nil, unreachableError(address, err)
+	} else if refusal := new(wire.Refusal); status != http.StatusOK && json.Unmarshal(data, refusal) == nil {
+		return nil, &Error{Reason: string(refusal.Reason), Sentence: refusal.Sentence, passing: refusal.Reason.Retry()}
+	}
+	encoded := new(pb.Stage)
+	err = proto.Unmarshal(data, encoded)
+	stage, unsafe := scenewire.DecodeStage(encoded)
+	if err = cmp.Or(err, unsafe); err != nil {
+		return nil, protocolError("a stage", err)
+	}
+	return stage, nil
 }
 
 // do follows no redirect, so the keys go to that address alone.

@@ -1,8 +1,12 @@
 package relay
 
 import (
+	"fmt"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,6 +17,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -134,6 +139,44 @@ func TestFramesAndSnapshotsAskedForInALoopComeSeldom(t *testing.T) {
 		})
 		if frames, snapshots := len(fetcher.messages().GetFrames()), len(reloader.messages().GetParts()); frames < 2000 || frames > 1000+111*52 || snapshots < 3 || snapshots > 8 {
 			t.Errorf("%d frames and %d snapshots came in 10 s", frames, snapshots)
+		}
+	})
+}
+
+func TestALargeRoomWaitsForMemoryThatAnEmptyOneGivesBackAndNeitherLosesAnything(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// With its solids and its long comment, it holds about 3 MB.
+		path, text := filepath.Join(t.TempDir(), "large.toml"), "version = 1\nbounds = { min = [-2000, -1, -2000], max = [2000, 200, 2000] }\n"+strings.Repeat(
+			"[[scenery]]\nshape = 'box'\nsize = [1900, 1, 1]\nturn = [0, 45, 0]\nsolid = true\nat = [0, 9, -500]\nrow = { count = 2000, step = [0, 0, 0.5] }\n", 2)
+		if err := os.WriteFile(path, []byte(text+strings.Repeat("#", 500<<10)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		l, options := startLone(t, Config{Data: t.TempDir()}), client.Options{Name: "ana", Simulation: pb.Simulation_SIMULATION_NONE}
+		var invites []string
+		var inside []*client.Client
+		var err error
+		for err == nil && len(invites) < 64 {
+			invite := must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: fmt.Sprint(len(invites)), Custom: must(scene.Load(path))}))
+			var c *client.Client
+			if c, err = l.seat(invite, options); err == nil {
+				defer c.Close()
+				inside = append(inside, c)
+			}
+			invites = append(invites, invite)
+		}
+		if !strings.Contains(fmt.Sprint(err), "no memory") || len(inside) < 2 || l.Stats().Drops["room_memory"] != 1 {
+			t.Fatalf("entering room %d gave %v", len(invites), err)
+		}
+		l.play(must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "small"})), "ben")
+		_ = inside[0].SetConditions(&pb.Conditions{DelayUs: 99_000})
+		time.Sleep(time.Second)
+		_, _ = inside[0].Close(), inside[1].Close()
+		time.Sleep(5 * time.Second)
+		defer must(l.seat(invites[len(inside)], options)).Close()
+		a := must(l.seat(invites[0], options))
+		defer a.Close()
+		if a.Status().SetDelay != 99*time.Millisecond {
+			t.Errorf("the first room came back as %+v", a.Status())
 		}
 	})
 }

@@ -9,6 +9,9 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const firstReleaseCommit = "45a544b1b70a614ae5e6b2829cb1371803b1a0e0"
@@ -57,4 +60,22 @@ func firstRelease(t testing.TB) string {
 		t.Fatal(err)
 	}
 	return program
+}
+
+// Its rules are older, so it follows. Its bots steer by what they see, so a grab shows that both ways work.
+func TestFullTheFirstReleasesClientJoinsAndPlays(t *testing.T) {
+	old, relay := firstRelease(t), newProcess(t, "home", freeAddresses(t, 1)[0])
+	cluster{relay}.start()
+	witness := guest{t, relay}.play(relay.invite, client.Options{})
+	felt, grabs := count(witness, view.Rumbled), count(witness, view.Possession)
+	bots := exec.CommandContext(t.Context(), old, "bots", relay.invite, "--players", "2", "--duration", "5m")
+	bots.Stderr = t.Output()
+	if err := bots.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = bots.Wait() })
+	await(t, "the old bots to rumble, and to take and throw a ball", func() bool { return felt.Load() > 0 && grabs.Load() >= 2 })
+	if closes := relay.metrics()["tandem_closes_total"]; closes > 0 {
+		t.Errorf("%v connections were closed", closes)
+	}
 }

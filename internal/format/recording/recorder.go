@@ -31,6 +31,7 @@ const (
 type Room interface {
 	Me() view.PlayerID
 	World() *scene.World
+	Stage() *view.Stage
 	View(*view.View)
 	Send(*pb.Input) error
 	Listen(client.Listener) (stop func())
@@ -96,9 +97,13 @@ func (r *Recorder) Stop() error {
 }
 
 func (r *Recorder) run(out io.Writer, stopping <-chan struct{}) error {
-	world := r.room.World()
+	// A follower may have no world. Its recording has no frames to verify either.
+	var world []byte
+	if known := r.room.World(); known != nil {
+		world = known.Bytes()
+	}
 	w, err := newWriter(out, &pb.RecordingHeader{
-		RulesVersion: scene.RulesVersion, World: world.Bytes(), Stage: wire.EncodeStage(world.Stage()),
+		RulesVersion: scene.RulesVersion, World: world, Stage: wire.EncodeStage(r.room.Stage()),
 		Player: uint32(r.room.Me()), UnixSeconds: time.Now().Unix(),
 	})
 	if err != nil {

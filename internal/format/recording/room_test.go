@@ -50,6 +50,7 @@ func newRoom(players int) *room {
 
 func (*room) Me() view.PlayerID   { return 1 }
 func (*room) World() *scene.World { return park() }
+func (*room) Stage() *view.Stage  { return park().Stage() }
 
 func (r *room) View(v *view.View) {
 	r.mu.Lock()

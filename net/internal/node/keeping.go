@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/store"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -60,7 +62,7 @@ func (r *runner) decide(bid room.Bid) room.Decision {
 		d.Term, d.Won, d.Err = r.node.store.Bid(ctx, r.listing.GetId(), bid.Known, d.Saved.GetLast().GetEpoch(), bid.Arbiter)
 	}
 	// A cluster's bids fail whenever its store holds an election, which is no fault.
-	if r.node.config.Overlay == nil && !errors.Is(d.Err, store.ErrNoWorld) {
+	if r.node.config.Overlay == nil && !errors.Is(d.Err, store.ErrNoWorld) && !errors.Is(d.Err, noMemory) {
 		r.noteSave(d.Err)
 	}
 	return d
@@ -74,6 +76,15 @@ func (r *runner) load(spec *rpb.Spec, probeWithin time.Duration) (*rpb.Checkpoin
 	if _, err := r.node.store.Term(probe, r.listing.GetId()); err != nil {
 		return nil, err
 	}
+	if !r.fit(r.loadedSize.Load()) {
+		return nil, noMemory
+	}
+	if r.listing.GetId() != wire.MainRoom {
+		if err := r.node.memory.opening.Acquire(r.ctx, 1); err != nil {
+			return nil, err
+		}
+		defer r.node.memory.opening.Release(1)
+	}
 	ctx, cancel := context.WithTimeout(r.ctx, loadWithin)
 	defer cancel()
 	world, err := r.loadWorld(ctx, spec)
@@ -85,6 +96,15 @@ func (r *runner) load(spec *rpb.Spec, probeWithin time.Duration) (*rpb.Checkpoin
 		return nil, err
 	}
 	saved.World = world.Bytes()
+	state, err := scene.Restore(world, saved.GetState())
+	if err != nil {
+		state = scene.NewState(world)
+	}
+	if r.loadedSize.Store(roomSize(state, saved.GetWorld(), saved.GetState())); !r.fit(r.loadedSize.Load()) {
+		// Left to itself, the collector would let the heap double first.
+		runtime.GC()
+		return nil, noMemory
+	}
 	return saved, nil
 }
 

@@ -84,6 +84,7 @@ type Node struct {
 	processors processors
 	unpacking  *semaphore.Weighted
 	stages     stages
+	memory     *memory
 
 	// directoryMu is held while rooms is replaced.
 	directoryMu sync.Mutex
@@ -93,7 +94,7 @@ type Node struct {
 // Start runs the room "main", and those in the store as soon as that can be read.
 func Start(config Config) (*Node, error) {
 	n := &Node{config: config, clock: config.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1), useNews: make(chan struct{}, 1)}
-	n.processors, n.unpacking = newProcessors(), semaphore.NewWeighted(1)
+	n.processors, n.unpacking, n.memory = newProcessors(), semaphore.NewWeighted(1), newMemory()
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.mesh = mesh.New(config.Self, rand.Uint64(), config.Size)
 	n.known.Store(n.mesh.Map(n.clock.Now()))
@@ -117,6 +118,7 @@ func Start(config Config) (*Node, error) {
 		}
 	}
 	n.running.Go(n.noteUse)
+	n.running.Go(n.sweep)
 	if config.Overlay == nil {
 		return n, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,12 +24,16 @@ type runner struct {
 	node    *Node
 	listing *rpb.Listing
 	keys    invite.Keys
+	// config starts the room again after it has been unloaded.
+	config  room.Config
 	logger  *slog.Logger
 	sealing atomic.Bool
 	// entered is when somebody last came in, in seconds since 1970.
 	entered atomic.Int64
 	// world is the last that was decoded.
 	world atomic.Pointer[scene.World]
+	// loadedSize is the room's when it was last loaded, so that one that cannot fit is not loaded again and again.
+	loadedSize atomic.Int64
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -43,6 +48,8 @@ type runner struct {
 	jobsMu  sync.Mutex
 	jobs    []room.Job
 	jobNews chan struct{}
+	// followers are those of the latest frame. A simulator that is behind serves them, so that a new one does not wait for it.
+	followers atomic.Pointer[[]room.Follower]
 
 	mu    sync.Mutex
 	room  *room.Room
@@ -74,6 +81,7 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 		config.Founder, r.keys = n.config.FirstArbiter, invite.Keys{First: n.config.Self.Key, Host: n.config.Self.HostKey}
 	}
 	config.Keys, config.PlayerHosted = r.keys, n.config.PlayerHosted
+	r.config = config
 	config.Kept = r.loadLocally()
 	r.mu.Lock()
 	r.room = room.New(n.clock.Now(), config)
@@ -151,14 +159,16 @@ func (r *runner) Simulate(job room.Job) {
 	if job.Load != nil || job.Stop {
 		r.jobs = nil
 	}
-	r.jobs = append(r.jobs, job)
+	if r.jobs = append(r.jobs, job); job.Entry != nil {
+		r.followers.Store(&job.Followers)
+	}
 	r.jobsMu.Unlock()
 	signal(r.jobNews)
 }
 
 func (r *runner) simulate() {
 	simulator := room.Simulator{Decode: r.decodeWorld}
-	turn := turn{of: r.node.processors}
+	turn, gauge := turn{of: r.node.processors}, gauge{runner: r}
 	var jobs []room.Job
 	for {
 		select {
@@ -166,23 +176,37 @@ func (r *runner) simulate() {
 		case <-r.ctx.Done():
 			return
 		}
-		clear(jobs)
 		r.jobsMu.Lock()
 		jobs, r.jobs = r.jobs, jobs[:0]
 		r.jobsMu.Unlock()
-		for i := 0; i < len(jobs) && r.ctx.Err() == nil; i++ {
-			var result room.Result
-			var err error
-			if turn.do(r.ctx, func() { result, err = simulator.Do(jobs[i]) }); err != nil {
-				r.logger.Error("cannot simulate", "error", err)
-			} else if !result.Empty() {
-				r.mu.Lock()
-				r.room.Simulated(r.node.clock.Now(), result)
-				r.unlock()
-			}
+		for i, fits := 0, true; i < len(jobs) && fits && r.ctx.Err() == nil; i++ {
+			turn.do(r.ctx, func() { fits = r.do(jobs[i], &simulator, &gauge) })
 		}
+		clear(jobs)
 		turn.end()
 	}
+}
+
+// do carries out a job. It returns false if the room has outgrown the relay's memory, and been unloaded.
+func (r *runner) do(job room.Job, simulator *room.Simulator, gauge *gauge) bool {
+	if job.Entry != nil {
+		job.Followers = *r.followers.Load()
+	}
+	began := time.Now()
+	result, err := simulator.Do(job)
+	switch {
+	case err != nil:
+		r.logger.Error("cannot simulate", "error", err)
+	case !gauge.after(job, result, simulator.State(), time.Since(began)):
+		*simulator = room.Simulator{Decode: r.decodeWorld}
+		runtime.GC()
+		return false
+	case !result.Empty():
+		r.mu.Lock()
+		r.room.Simulated(r.node.clock.Now(), result)
+		r.unlock()
+	}
+	return true
 }
 
 func (r *runner) decodeWorld(data []byte) (*scene.World, error) {
@@ -229,6 +253,7 @@ func (r *runner) halt() {
 	r.mu.Unlock()
 	r.stop()
 	r.running.Wait()
+	r.node.memory.hold(r, 0)
 }
 
 // seat is an edge.Seat.

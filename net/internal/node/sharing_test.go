@@ -1,11 +1,15 @@
 package node
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 )
 
 func TestCostlyRoomsTakeTurnsAndACheapOneNeverWaits(t *testing.T) {
@@ -49,5 +53,28 @@ func TestAStageThatIsBeingSentIsNotDroppedAndHoldsUpTheNext(t *testing.T) {
 	}
 	if c.giveBack(large); !c.makeRoom() || c.borrow("large") != nil {
 		t.Error("a stage beyond the budget is kept when nobody reads it")
+	}
+}
+
+func TestTheSizeOfAStateIsNearWhatTheHeapGrowsBy(t *testing.T) {
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := heap()
+	world, err := scene.Load("arena")
+	if err != nil {
+		t.Fatal(err)
+	}
+	state := scene.NewState(world)
+	state.Step([]*pb.OrderedInput{
+		{Player: 1, Input: &pb.Input{Action: &pb.Input_Join{Join: &pb.Join{Name: "ana"}}}},
+		{Player: 1, Sequence: 1, Input: &pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: "balls", Thousandths: 10_000_000}}}},
+	})
+	state.Step(nil)
+	if grown, size := heap()-before, sizeOf(state); grown < 2<<20 || size < grown*8/10 || size > grown*12/10 {
+		t.Errorf("the heap grew by %d, and the size is %d", grown, size)
 	}
 }

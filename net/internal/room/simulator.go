@@ -85,6 +85,9 @@ func (s *Simulator) Do(job Job) (Result, error) {
 	return s.step(job), nil
 }
 
+// State returns what is being stepped, or nil.
+func (s *Simulator) State() *scene.State { return s.state }
+
 func (s *Simulator) load(epoch uint64, checkpoint *rpb.Checkpoint) error {
 	*s = Simulator{Decode: s.Decode, epoch: epoch, roster: newRoster(checkpoint.GetRoster()), last: checkpoint.GetLast()}
 	world, err := s.Decode(checkpoint.GetWorld())

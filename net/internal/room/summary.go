@@ -50,3 +50,8 @@ func (r *Room) Occupied() bool { return len(r.fanout.guests) > 0 }
 
 // Sealing says whether this relay is the arbiter of a room that is in use.
 func (r *Room) Sealing() bool { return r.failover.arbiter != nil && !r.log.resting }
+
+// Idle says whether nobody is in the room and its checkpoint covers every frame. If so, it gives the size of that and of the world.
+func (r *Room) Idle() (size int, idle bool) {
+	return len(r.log.world) + len(r.log.base.GetState()), !r.active && r.log.backlog() == 0
+}

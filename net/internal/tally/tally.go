@@ -19,6 +19,7 @@ const (
 	InputRate
 	FetchRate
 	RequestRate
+	RoomMemory
 	InputRepeated
 	OldEpoch
 	Overlay
@@ -27,7 +28,7 @@ const (
 
 var dropNames = [drops]string{
 	"pose_thinned", "pose_rate", "stream_backlog", "voice_muted", "voice_far", "voice_rate",
-	"update_rate", "rumble_rate", "input_rate", "fetch_rate", "request_rate", "input_repeated", "old_epoch", "overlay",
+	"update_rate", "rumble_rate", "input_rate", "fetch_rate", "request_rate", "room_memory", "input_repeated", "old_epoch", "overlay",
 }
 
 // Counts are shared by all of a relay's rooms and connections.
