@@ -13,7 +13,7 @@ func (s *State) Arrangement() *pb.Arrangement { return rules.Arrangement(s.game)
 // Arrange returns a world at a tick, with nobody in it, and with an arrangement applied. Whatever
 // the world lacks is left out, and a thing that the world puts somewhere new starts there.
 func Arrange(w *World, a *pb.Arrangement, tick uint64) *State {
-	return &State{game: rules.Arrange(w.setting(), a, tick)}
+	return &State{game: rules.Arrange(w.layout(), a, tick)}
 }
 
 // ArrangementOfVersion1 returns the arrangement of a snapshot of rules version 1,
@@ -24,7 +24,7 @@ func ArrangementOfVersion1(w *World, snapshot []byte, frames []*pb.Frame) (*pb.A
 	if len(snapshot) > 0 {
 		r := snap.NewReader(snapshot)
 		r.Check(r.Uint() == 1, "it is not of rules version 1")
-		state.game = rules.ReadVersion1(r, w.setting())
+		state.game = rules.ReadVersion1(r, w.layout())
 		if err := r.Done(); err != nil {
 			return nil, err
 		}

@@ -24,7 +24,7 @@ type State struct {
 }
 
 // NewState returns a world at tick 0, with nobody in it.
-func NewState(w *World) *State { return &State{game: rules.New(w.setting())} }
+func NewState(w *World) *State { return &State{game: rules.New(w.layout())} }
 
 // Restore returns the state that made a snapshot, which must be of this world
 // and rules version. Any other bytes give an error or a state that is safe to use.
@@ -33,7 +33,7 @@ func Restore(w *World, snapshot []byte) (*State, error) {
 	if version := r.Uint(); r.Err() == nil && version != RulesVersion {
 		return nil, fmt.Errorf("the snapshot is of rules version %d, and this program has version %d", version, RulesVersion)
 	}
-	game := rules.Read(r, w.setting())
+	game := rules.Read(r, w.layout())
 	if err := r.Done(); err != nil {
 		return nil, err
 	}

@@ -25,8 +25,8 @@ type World struct {
 	file   *worldfile.File
 	bundle worldfile.Bundle
 	// Each is built when first needed.
-	stage   func() *view.Stage
-	setting func() *rules.Setting
+	stage  func() *view.Stage
+	layout func() *rules.Layout
 }
 
 // Builtin names the worlds that are built in, the default first.
@@ -145,8 +145,8 @@ func newWorld(file *worldfile.File, bundle worldfile.Bundle) *World {
 	}
 	return &World{
 		file: file, bundle: bundle,
-		stage:   sync.OnceValue(func() *view.Stage { return meshbuild.Build(file) }),
-		setting: sync.OnceValue(func() *rules.Setting { return rules.NewSetting(file) }),
+		stage:  sync.OnceValue(func() *view.Stage { return meshbuild.Build(file) }),
+		layout: sync.OnceValue(func() *rules.Layout { return rules.NewLayout(file) }),
 	}
 }
 

@@ -160,7 +160,7 @@ type Body struct {
 
 	// The rest lasts for one step.
 	// A body that moves is free unless it is a pusher or a ghost.
-	moves, free, held, astir, touched, paired bool
+	moves, free, held, islandAwake, touched, paired bool
 	// unsettled is the last pass of the solver that must visit the body.
 	unsettled uint8
 	// remembered is the length of its new chain in World.memory.

@@ -31,45 +31,45 @@ func (b *Body) restless() bool {
 
 func (b *Body) drowsy() bool { return b.free && b.still == sleepSteps }
 
-// lull decides which drowsy bodies sleep through this step, and accelerates the rest.
-func (w *World) lull(pairs []grid.Pair) {
-	// Each body points at another of its group, and the last of them at itself.
-	w.groups = slices.Grow(w.groups[:0], len(w.bodies))[:len(w.bodies)]
-	for i := range w.groups {
-		w.groups[i] = int32(i)
+// sleepIslands decides which drowsy bodies sleep through this step, and accelerates the rest.
+func (w *World) sleepIslands(pairs []grid.Pair) {
+	// Each body points at another of its island, and the last of them at itself.
+	w.islands = slices.Grow(w.islands[:0], len(w.bodies))[:len(w.bodies)]
+	for i := range w.islands {
+		w.islands[i] = int32(i)
 	}
 	for _, pair := range pairs {
 		if a, b := &w.bodies[pair.A], &w.bodies[pair.B]; a.free && b.free || a.restless() && !a.free || b.restless() && !b.free {
-			i, j := w.group(pair.A), w.group(pair.B)
-			w.groups[max(i, j)] = min(i, j)
+			i, j := w.island(pair.A), w.island(pair.B)
+			w.islands[max(i, j)] = min(i, j)
 		}
 	}
 	for i := range w.bodies {
-		w.bodies[i].astir = false
+		w.bodies[i].islandAwake = false
 	}
 	for i := range w.bodies {
 		if w.bodies[i].restless() {
-			w.bodies[w.group(int32(i))].astir = true
+			w.bodies[w.island(int32(i))].islandAwake = true
 		}
 	}
 	for i := range w.bodies {
 		if b := &w.bodies[i]; b.drowsy() {
-			b.asleep = !w.bodies[w.group(int32(i))].astir
+			b.asleep = !w.bodies[w.island(int32(i))].islandAwake
 			w.accelerate(b)
 		}
 	}
 }
 
-func (w *World) group(i int32) int32 {
-	for w.groups[i] != i {
-		w.groups[i] = w.groups[w.groups[i]]
-		i = w.groups[i]
+func (w *World) island(i int32) int32 {
+	for w.islands[i] != i {
+		w.islands[i] = w.islands[w.islands[i]]
+		i = w.islands[i]
 	}
 	return i
 }
 
-// tire counts the steps in which a body has hardly moved.
-func (w *World) tire(b *Body, moved vec.Vec) {
+// countStillSteps counts the steps in which a body has hardly moved.
+func (w *World) countStillSteps(b *Body, moved vec.Vec) {
 	far, rim := vec.Mul(sleepSpeed, w.dt), sleepSpeed/b.form.radius
 	falling := !b.touched && b.acceleration.LenSqr() > sleepSpeed*sleepSpeed
 	if falling || moved.LenSqr() > vec.Mul(far, far) || b.Spin.LenSqr() > vec.Mul(rim, rim) {

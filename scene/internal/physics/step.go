@@ -47,7 +47,7 @@ func (w *World) Step(dt float64, mayMove func(ID) bool) {
 	pairs := w.grid.Pairs()
 	w.scenery.Work += movingWork*len(w.bodies) + boundsWork*w.grid.Tests() + sphereWork*len(pairs)
 	if drowsy {
-		w.lull(pairs)
+		w.sleepIslands(pairs)
 	}
 	w.meetBodies(pairs)
 	for _, b := range w.skinned {
@@ -170,7 +170,7 @@ func (w *World) finish(b *Body) {
 	}
 	w.confine(b, from)
 	if !w.NoSleep {
-		w.tire(b, b.Position.Sub(from))
+		w.countStillSteps(b, b.Position.Sub(from))
 	}
 }
 

@@ -81,7 +81,7 @@ type World struct {
 	deep     []*contact
 	impacts  []Impact
 	near     []int32
-	groups   []int32
+	islands  []int32
 	older    []remembered
 	presses  []press
 	touches  []Touch

@@ -14,28 +14,28 @@ import (
 // Arrangement lists by name what players have done to the world.
 func Arrangement(g *Game) *pb.Arrangement {
 	a := &pb.Arrangement{Paused: g.paused, Task: taskProgress(g)}
-	for i := range g.bodies {
-		b := &g.bodies[i]
-		now := worldfile.Pose{Position: b.position, Rotation: g.solid(b).Rotation}
+	for i := range g.bodies.all {
+		b := &g.bodies.all[i]
+		now := worldfile.Pose{Position: b.position, Rotation: g.bodies.solid(b).Rotation}
 		a.Bodies = append(a.Bodies, &pb.Placement{Name: b.name, Home: exact(b.spec.Pose), Pose: exact(now)})
 	}
-	for i := range g.controls {
-		c := &g.controls[i]
+	for i := range g.controls.all {
+		c := &g.controls.all[i]
 		a.Controls = append(a.Controls, &pb.Placement{Name: c.name, Progress: c.progress, Turner: uint32(c.turner)})
 	}
-	for i := range g.rides {
-		r := &g.rides[i]
+	for i := range g.rides.all {
+		r := &g.rides.all[i]
 		a.Vehicles = append(a.Vehicles, &pb.Placement{
 			Name: r.name, Home: exact(upright(r.spec.Position, r.spec.Heading)), Pose: exact(upright(r.frame.Position, r.frame.Heading)), Progress: r.travelled,
 		})
 	}
-	for i, s := range g.sockets {
+	for i, s := range g.sockets.all {
 		if spec := &g.file.Sockets[i]; s.filled {
-			a.Fittings = append(a.Fittings, &pb.Fitting{Socket: spec.Name, Body: g.bodies[spec.Body].name, Fastened: s.worked >= fastenTicks})
+			a.Fittings = append(a.Fittings, &pb.Fitting{Socket: spec.Name, Body: g.bodies.all[spec.Body].name, Fastened: s.worked >= fastenTicks})
 		}
 	}
-	if g.arena != nil {
-		g.arena.Describe(a)
+	if g.regions.arena != nil {
+		g.regions.arena.Describe(a)
 	}
 	return a
 }
@@ -52,34 +52,34 @@ func taskProgress(g *Game) *pb.TaskProgress {
 }
 
 // Arrange returns a world with nobody in it, in which all that it shares with an arrangement is as that says.
-func Arrange(s *Setting, a *pb.Arrangement, tick uint64) *Game {
+func Arrange(s *Layout, a *pb.Arrangement, tick uint64) *Game {
 	g := New(s)
 	g.tick, g.paused = tick, a.GetPaused()
 	bodies, controls, vehicles := byName(a.GetBodies()), byName(a.GetControls()), byName(a.GetVehicles())
-	for i := range g.bodies {
-		b := &g.bodies[i]
+	for i := range g.bodies.all {
+		b := &g.bodies.all[i]
 		if pose, ok := keptPose(bodies[b.name], b.spec.Pose); ok {
-			g.place(b, pose.Position, pose.Rotation)
+			g.bodies.place(b, pose.Position, pose.Rotation)
 		}
 	}
-	for i := range g.controls {
-		c := &g.controls[i]
+	for i := range g.controls.all {
+		c := &g.controls.all[i]
 		if kept := controls[c.name]; kept.GetProgress() > 0 {
 			c.progress, c.turner = min(kept.GetProgress(), 1), view.PlayerID(min(kept.GetTurner(), maxPlayer))
 			c.position = c.handle()
 		}
 	}
-	for i := range g.rides {
-		arrangeRide(g, &g.rides[i], vehicles[g.rides[i].name])
+	for i := range g.rides.all {
+		arrangeRide(g, &g.rides.all[i], vehicles[g.rides.all[i].name])
 	}
 	for _, fitting := range a.GetFittings() {
 		arrangeFitting(g, fitting)
 	}
 	arrangeTask(g, a.GetTask())
-	if g.arena != nil {
-		g.arena.Arrange(a)
+	if g.regions.arena != nil {
+		g.regions.arena.Arrange(a)
 	}
-	for _, t := range g.things {
+	for _, t := range g.holds.all {
 		t.trail.restart(t.position)
 	}
 	return g
@@ -100,23 +100,23 @@ func arrangeRide(g *Game, r *ride, kept *pb.Placement) {
 // arrangeFitting puts a part in its socket, wherever the world has that now.
 func arrangeFitting(g *Game, fitting *pb.Fitting) {
 	i := slices.IndexFunc(g.file.Sockets, func(s worldfile.Socket) bool {
-		return s.Name == fitting.GetSocket() && g.bodies[s.Body].name == fitting.GetBody()
+		return s.Name == fitting.GetSocket() && g.bodies.all[s.Body].name == fitting.GetBody()
 	})
 	if i < 0 {
 		return
 	}
 	spec := &g.file.Sockets[i]
-	b := &g.bodies[spec.Body]
-	g.sockets[i].filled, b.seated, g.solid(b).Ghost = true, true, true
+	b := &g.bodies.all[spec.Body]
+	g.sockets.all[i].filled, b.seated, g.bodies.solid(b).Ghost = true, true, true
 	if fitting.GetFastened() {
-		g.sockets[i].worked = fastenTicks
+		g.sockets.all[i].worked = fastenTicks
 	}
-	g.place(b, spec.Position, spec.Rotation)
+	g.bodies.place(b, spec.Position, spec.Rotation)
 }
 
 // arrangeTask finishes steps from the first, up to one that was not finished or is new.
 func arrangeTask(g *Game, kept *pb.TaskProgress) {
-	t, old := &g.task, kept.GetSteps()
+	t, old := g.task, kept.GetSteps()
 	for i, was := range matchSteps(g.file.Steps, old) {
 		if was < 0 || was >= len(kept.GetEnds()) {
 			t.begun = was == len(kept.GetEnds()) && kept.GetBegun()

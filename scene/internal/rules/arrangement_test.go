@@ -25,7 +25,7 @@ func (g *table) reopen(world string, edits ...string) *table {
 	if err != nil {
 		g.t.Fatal(err)
 	}
-	s, a := NewSetting(file), Arrangement(g.Game)
+	s, a := NewLayout(file), Arrangement(g.Game)
 	next := &table{Game: Arrange(s, a, g.tick), twin: Arrange(s, a, g.tick), t: g.t}
 	if len(edits) == 0 && !proto.Equal(Arrangement(next.Game).GetTask(), a.GetTask()) {
 		g.t.Errorf("the task is %v, want %v", Arrangement(next.Game).GetTask(), a.GetTask())
@@ -43,13 +43,13 @@ func TestAnArrangementKeepsHalfATaskAndItCanBeFinished(t *testing.T) {
 	g.wind(0.5, map[view.PlayerID]string{ana: "west"})
 	g.run(300)
 	next := g.reopen("workshop")
-	for _, was := range g.things {
+	for _, was := range g.holds.all {
 		next.wantNear(was.name, next.named(was.name).position, was.position, 0.01)
 	}
-	if got, want := next.controls[0].progress, g.controls[0].progress; got != want || want == 0 {
+	if got, want := next.controls.all[0].progress, g.controls.all[0].progress; got != want || want == 0 {
 		t.Errorf("the valve is at %v, want %v", got, want)
 	}
-	if !next.allDone([]int{0, 1}) || next.task.step != 1 || len(next.saw(view.Completed)) > 0 {
+	if !next.sockets.allDone([]int{0, 1}) || next.task.step != 1 || len(next.saw(view.Completed)) > 0 {
 		t.Errorf("the sockets are %v at step %d, after %v", next.sockets, next.task.step, next.saw(view.Completed))
 	}
 	next.wind(1.2, map[view.PlayerID]string{ana: "west", ben: "east"})
@@ -82,10 +82,10 @@ func TestAnArrangementKeepsAParkedBicycle(t *testing.T) {
 	g.run(200)
 	g.take(ana, "bicycle-1")
 	g.run(500)
-	was, now := g.rides[0].frame, g.reopen("track").rides[0].frame
+	was, now := g.rides.all[0].frame, g.reopen("track").rides.all[0].frame
 	g.wantNear("the bicycle", now.Position, was.Position, 0.01)
 	g.wantNear("its heading", vec.Forward(now.Heading), vec.Forward(was.Heading), 0.01)
-	if within(was.Position.Sub(g.rides[0].spec.Position), 1) {
+	if within(was.Position.Sub(g.rides.all[0].spec.Position), 1) {
 		t.Error("it was never ridden")
 	}
 }
@@ -118,7 +118,7 @@ func FuzzArrange(f *testing.F) {
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if a := new(pb.Arrangement); proto.Unmarshal(data, a) == nil {
-			(&table{Game: Arrange(g.Setting, a, 7), twin: Arrange(g.Setting, a, 7), t: t}).run(15)
+			(&table{Game: Arrange(g.Layout, a, 7), twin: Arrange(g.Layout, a, 7), t: t}).run(15)
 		}
 	})
 }

@@ -54,16 +54,16 @@ func (l *load) list(f fields) {
 }
 
 // slowed tells everyone, now and then, why the world is in slow motion.
-func (g *Game) slowed() {
-	if g.tick >= g.load.nextNotice {
-		g.load.nextNotice = g.tick + noticeTicks
-		g.tell(everyone, "There is too much to move, so the world runs in slow motion for everyone.")
+func (rm *room) slowed() {
+	if rm.tick >= rm.load.nextNotice {
+		rm.load.nextNotice = rm.tick + noticeTicks
+		rm.tell(everyone, "There is too much to move, so the world runs in slow motion for everyone.")
 	}
 }
 
 // attempt does what a player asked for, or tells them that there is no time for it.
-func (g *Game) attempt(p *player, act func()) {
-	if !g.load.walking.spend(act) {
-		g.tell(p.id, "The world is too busy for that. Try again.")
+func (rm *room) attempt(p *player, act func()) {
+	if !rm.load.walking.spend(act) {
+		rm.tell(p.id, "The world is too busy for that. Try again.")
 	}
 }

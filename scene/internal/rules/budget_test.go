@@ -32,7 +32,7 @@ func costlyWorlds() map[string]string {
 // strain has Ana walk, jump and pull every ball to one place.
 func (g *table) strain() {
 	for name, value := range map[string]int64{"integrator": 1000, "gravity": 30_000, "bounce": 1000 - int64(g.tick%2)} {
-		if g.arena != nil && g.tick < 30 {
+		if g.regions.arena != nil && g.tick < 30 {
 			g.send(ana, &pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: name, Thousandths: value}}})
 		}
 	}

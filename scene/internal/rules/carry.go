@@ -11,8 +11,8 @@ import (
 const (
 	// maxThrow is in m/s. maxMomentum, in kg·m/s, slows the throw of a heavy thing.
 	maxThrow, maxMomentum = 25, 60
-	// gentleTicks is how long a thrown body passes through walkers, so that it clears its thrower.
-	gentleTicks = 30
+	// unkickedTicks is how long a thrown body passes through walkers, so that it clears its thrower.
+	unkickedTicks = 30
 	// A hand slips off a shared part when it is this much further from it than the part's size, in metres.
 	slipDistance = 2
 	settleIn     = 150
@@ -26,13 +26,13 @@ const (
 
 // takeUp settles a body in a hand that has just grabbed it.
 func (g *Game) takeUp(b *body, p *player, miss vec.Vec) {
-	h, _ := g.grip(p.id, &b.thing)
+	h, _ := g.holds.grip(p.id, &b.thing)
 	if b.spec.Holders == 1 {
 		h.anchor = h.rotation.Inverse().Rotate(miss.Limit(b.radius))
-		h.attitude = h.rotation.Inverse().Mul(g.solid(b).Rotation).Unit()
+		h.attitude = h.rotation.Inverse().Mul(g.bodies.solid(b).Rotation).Unit()
 	}
-	if socket := g.socketFor(b); socket >= 0 && !g.open(socket) {
-		g.tell(p.id, b.title+" is not needed yet. "+g.whatNext())
+	if socket := g.sockets.forBody(b); socket >= 0 && !g.sockets.open(socket) {
+		g.tell(p.id, b.title+" is not needed yet. "+g.task.whatNext())
 	} else if missing := b.spec.Holders - len(b.holders); missing > 0 {
 		g.tell(p.id, fmt.Sprintf("%s takes %d players to lift. Keep hold, and call %d more.", b.title, b.spec.Holders, missing))
 	}
@@ -42,21 +42,21 @@ func (g *Game) takeUp(b *body, p *player, miss vec.Vec) {
 //
 // A lone holder's anchor and attitude are the body's pose as seen from the hand.
 // With several, each anchor is where that hand is as seen from the body.
-func (g *Game) carry(b *body) {
+func (bs *bodies) carry(b *body) {
 	if len(b.holders) > 0 {
-		g.slip(b)
-		b.gentleUntil = g.tick + gentleTicks
+		bs.slip(b)
+		b.unkickedUntil = bs.tick + unkickedTicks
 	}
-	solid := g.solid(b)
-	if solid.Group = 0; b.heavy() || g.tick < b.gentleUntil {
-		solid.Group = gentle
+	solid := bs.solid(b)
+	if solid.Group = 0; b.heavy() || bs.tick < b.unkickedUntil {
+		solid.Group = unkickedGroup
 	}
 	wasLifted := b.lifted
 	if b.lifted = len(b.holders) == b.spec.Holders; !b.lifted {
 		return
 	}
 	if !wasLifted && b.spec.Holders > 1 {
-		g.feelThrough(&b.thing, detentPulse)
+		bs.holds.feelThrough(&b.thing, detentPulse)
 	}
 	if b.owner != 0 {
 		return
@@ -64,28 +64,28 @@ func (g *Game) carry(b *body) {
 	var position vec.Vec
 	var turn vec.Quat
 	if b.spec.Holders == 1 {
-		h, point := g.grip(b.holders[0], &b.thing)
+		h, point := bs.holds.grip(b.holders[0], &b.thing)
 		if !within(h.point.Flat(), armsLength) {
 			h.anchor = h.anchor.Scale(1 - centring)
 		}
 		position, turn = point.Add(h.rotation.Rotate(h.anchor)), h.rotation.Mul(h.attitude)
 	} else {
-		position, turn = g.between(b, wasLifted)
+		position, turn = bs.between(b, wasLifted)
 	}
 	if b.heavy() {
 		position = b.position.Add(position.Sub(b.position).Limit(maxHeave * dt))
 	}
-	g.physics.Drive(physics.ID(b.id), position, turn)
+	bs.physics.Drive(physics.ID(b.id), position, turn)
 }
 
 // between returns the pose that best fits several hands: centred between them,
 // and turned with the line through the first two.
-func (g *Game) between(b *body, anchored bool) (vec.Vec, vec.Quat) {
-	turn := g.solid(b).Rotation
+func (bs *bodies) between(b *body, anchored bool) (vec.Vec, vec.Quat) {
+	turn := bs.solid(b).Rotation
 	var points, anchors, span, anchorSpan vec.Vec
 	for i, id := range b.holders {
-		h, point := g.grip(id, &b.thing)
-		if !anchored || h.since == g.tick {
+		h, point := bs.holds.grip(id, &b.thing)
+		if !anchored || h.since == bs.tick {
 			h.anchor = turn.Inverse().Rotate(point.Sub(b.position).Limit(b.radius))
 		}
 		points, anchors = points.Add(point), anchors.Add(h.anchor)
@@ -106,37 +106,37 @@ func (g *Game) between(b *body, anchored bool) (vec.Vec, vec.Quat) {
 
 // slip frees hands that a body has not followed: it is stuck, or its other carrier went elsewhere.
 // Whoever waits for help may look about, and has settleIn ticks to look back once it comes.
-func (g *Game) slip(b *body) {
+func (bs *bodies) slip(b *body) {
 	shared := b.spec.Holders > 1 && len(b.holders) == b.spec.Holders
 	for _, id := range b.holders {
-		h, _ := g.grip(id, &b.thing)
-		shared = shared && g.tick >= h.since+settleIn
+		h, _ := bs.holds.grip(id, &b.thing)
+		shared = shared && bs.tick >= h.since+settleIn
 	}
 	for _, id := range b.holders {
-		p := g.player(id)
-		_, point := g.grip(id, &b.thing)
+		p := bs.player(id)
+		_, point := bs.holds.grip(id, &b.thing)
 		near := within(b.position.Sub(p.position), b.reach+slipDistance)
-		if p.puppet || near && (!shared || within(b.position.Sub(point), b.radius+slipDistance)) {
+		if p.remote || near && (!shared || within(b.position.Sub(point), b.radius+slipDistance)) {
 			continue
 		}
 		side := p.sideOn(&b.thing)
-		g.feel(id, side, tapPulse)
-		g.tell(id, b.title+" slipped from your hand.")
-		g.letGo(p, side)
+		bs.feel(id, side, tapPulse)
+		bs.tell(id, b.title+" slipped from your hand.")
+		bs.holds.letGo(p, side)
 	}
 }
 
-func (g *Game) throw(b *body, hand, walker vec.Vec) {
-	solid := g.solid(b)
+func (bs *bodies) throw(b *body, hand, walker vec.Vec) {
+	solid := bs.solid(b)
 	solid.Velocity = hand.Limit(min(maxThrow, maxMomentum/b.spec.Mass)).Add(walker)
 	solid.Spin = solid.Spin.Limit(solid.Velocity.Len())
 	solid.Wake()
 }
 
 // laden reports whether a player is carrying something heavy.
-func (g *Game) laden(p *player) bool {
+func (bs *bodies) laden(p *player) bool {
 	for _, side := range [...]view.Side{view.Left, view.Right} {
-		if b := g.body(p.hands[side].thing); b != nil && b.heavy() && b.lifted {
+		if b := bs.byID(p.hands[side].thing); b != nil && b.heavy() && b.lifted {
 			return true
 		}
 	}

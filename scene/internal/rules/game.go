@@ -19,74 +19,67 @@ const (
 	dt             = 1.0 / TicksPerSecond
 )
 
-// Game is the whole state of a room's world.
+// Game is the whole state of a room's world. It has one part for each kind of rule, and
+// hands each its inputs and its turn in a step. A part knows only parts that are listed before it.
 type Game struct {
-	*Setting
-
-	tick   uint64
+	*room
 	paused bool
-	// players ascend by id.
-	players []*player
-	physics *physics.World
-	// arena is nil in a world without one.
-	arena *arena.Arena
-	// These follow the file's lists. things points into those above it, by id.
-	bodies   []body
-	controls []control
-	rides    []ride
-	things   []*thing
-	sockets  []socket
-	task     task
-	round    round
-	shots    []shot
-	// nextSearch is the first tick in which a way may be searched for.
-	nextSearch uint64
-	load       load
 
-	// Within one step: its events, the stamp of the input being applied, and working space.
-	events  []view.Event
-	stamp   int64
-	regions []arena.Region
+	holds    *holds
+	regions  *regions
+	bodies   *bodies
+	walkers  *walkers
+	rides    *rides
+	laps     *laps
+	task     *task
+	sockets  *sockets
+	controls *controls
+	steps    *steps
+	tag      *tag
 }
 
 // New returns a world at tick 0, with nobody in it.
-func New(s *Setting) *Game {
+func New(s *Layout) *Game {
 	g := newGame(s)
 	g.layOut()
 	return g
 }
 
-func newGame(s *Setting) *Game {
+func newGame(s *Layout) *Game {
 	s = s.copy()
-	return &Game{Setting: s, load: newLoad(s.scenery)}
+	r := &room{Layout: s, load: newLoad(s.scenery)}
+	g := &Game{room: r}
+	g.holds = &holds{room: r}
+	g.regions = &regions{room: r}
+	g.bodies = &bodies{room: r, holds: g.holds, regions: g.regions}
+	g.walkers = &walkers{room: r, holds: g.holds, regions: g.regions, bodies: g.bodies}
+	g.rides = &rides{room: r, holds: g.holds, walkers: g.walkers}
+	g.laps = &laps{room: r, rides: g.rides}
+	g.task = &task{room: r}
+	g.sockets = &sockets{room: r, holds: g.holds, bodies: g.bodies, task: g.task}
+	g.controls = &controls{room: r, holds: g.holds, task: g.task}
+	g.steps = &steps{room: r, holds: g.holds, bodies: g.bodies, task: g.task, sockets: g.sockets, controls: g.controls}
+	g.tag = &tag{room: r}
+	return g
 }
 
 // layOut puts all but the players as the file has it.
 func (g *Game) layOut() {
 	g.addThings()
 	if g.file.Arena != nil {
-		g.arena = arena.New(g.arenaConfig(), g.physics)
+		g.regions.arena = arena.New(g.arenaConfig(), g.physics)
 	}
 }
 
 func (g *Game) addThings() {
 	g.physics = physics.NewWorld(g.scenery)
 	g.physics.Gravity = g.file.Gravity
-	g.things = nil
-	g.bodies = make([]body, len(g.file.Bodies))
-	for i := range g.bodies {
-		g.addBody(&g.bodies[i], i)
-	}
-	g.controls = make([]control, len(g.file.Controls))
-	for i := range g.controls {
-		g.addControl(&g.controls[i], i)
-	}
-	g.rides = make([]ride, len(g.file.Vehicles))
-	for i := range g.rides {
-		g.addRide(&g.rides[i], i)
-	}
-	g.sockets = make([]socket, len(g.file.Sockets))
-	g.task, g.round, g.shots = task{}, round{}, nil
+	g.holds.all = nil
+	g.bodies.layOut()
+	g.controls.layOut()
+	g.rides.layOut()
+	g.sockets.all = make([]socket, len(g.file.Sockets))
+	*g.task, *g.tag = task{room: g.room}, tag{room: g.room}
 }
 
 func (g *Game) Tick() uint64 { return g.tick }
@@ -104,8 +97,8 @@ func (g *Game) Step(inputs []*pb.OrderedInput) []view.Event {
 	if g.load.resetDue {
 		g.reset()
 	}
-	if g.arena != nil {
-		g.load.bodies.spend(g.arena.Restock)
+	if g.regions.arena != nil {
+		g.load.bodies.spend(g.regions.arena.Restock)
 	}
 	if !g.paused {
 		g.advance()
@@ -113,42 +106,31 @@ func (g *Game) Step(inputs []*pb.OrderedInput) []view.Event {
 	for _, p := range g.players {
 		p.trail.record(g.tick, p.position)
 	}
-	for _, t := range g.things {
+	for _, t := range g.holds.all {
 		t.trail.record(g.tick, t.position)
 	}
 	return g.events
 }
 
 func (g *Game) advance() {
-	g.moveRides()
-	g.findWay()
+	g.rides.step()
+	g.walkers.findWay()
 	for _, p := range g.players {
-		g.move(p)
-		g.timeLap(p)
+		g.walkers.move(p, g.rides.byID(p.rides))
+		g.laps.step(p)
 	}
-	for i := range g.bodies {
-		g.carry(&g.bodies[i])
+	g.bodies.step()
+	for i := range g.sockets.all {
+		g.sockets.fit(i)
 	}
-	if !g.load.bodies.spend(g.moveBodies) {
-		g.physics.Skip()
-		g.slowed()
+	for i := range g.controls.all {
+		g.controls.turn(&g.controls.all[i])
 	}
-	for i := range g.sockets {
-		g.fit(i)
+	if timedOut := g.steps.step(); timedOut {
+		g.reset()
+		g.task.staleUntil = g.tick + TicksPerSecond
 	}
-	for i := range g.controls {
-		g.turn(&g.controls[i])
-	}
-	g.progress()
-	g.referee()
-}
-
-func (g *Game) moveBodies() {
-	g.stepBodies()
-	g.reportImpacts()
-	for i := range g.bodies {
-		g.watch(&g.bodies[i])
-	}
+	g.tag.step()
 }
 
 func (g *Game) apply(ordered *pb.OrderedInput) {
@@ -190,22 +172,25 @@ func (g *Game) act(p *player, input *pb.Input) {
 	case input.GetWalk() != nil:
 		p.setWalk(input.GetWalk())
 	case input.GetHold() != nil:
-		g.hold(p, input.GetHold())
+		g.holds.hold(p, input.GetHold())
 	case input.GetRelease() != nil:
 		g.release(p, input.GetRelease())
 	case input.GetInfluence() != nil:
-		g.influence(p, input.GetInfluence())
+		g.regions.influence(p, input.GetInfluence())
 	case input.GetSetting() != nil:
-		g.set(p, input.GetSetting())
+		g.regions.set(p, input.GetSetting())
 	case g.paused:
 	case input.GetGrab() != nil:
 		g.grab(p, input.GetGrab())
 	case input.GetTeleport() != nil:
-		g.attempt(p, func() { g.teleport(p, metres(input.GetTeleport().GetTo())) })
+		g.attempt(p, func() { g.walkers.teleport(p, metres(input.GetTeleport().GetTo())) })
 	case input.GetTravel() != nil:
-		g.attempt(p, func() { g.travel(p, metres(input.GetTravel().GetTo())) })
+		g.attempt(p, func() {
+			g.rides.alight(p)
+			g.walkers.travel(p, metres(input.GetTravel().GetTo()))
+		})
 	case input.GetShoot() != nil:
-		g.attempt(p, func() { g.shoot(p, input.GetShoot()) })
+		g.attempt(p, func() { g.tag.shoot(p, input.GetShoot()) })
 	case input.GetCommand() != nil:
 		g.command(p, input.GetCommand().GetName())
 	}

@@ -32,7 +32,7 @@ func TestABallFollowsItsHolderInTheirColourAndIsThrown(t *testing.T) {
 	}
 	g.fling(ana, vec.New(0, 4, -5))
 	g.run(1)
-	g.wantNear("its velocity", g.solid(&g.bodies[0]).Velocity, vec.New(2, 3.9, -5), 0.05)
+	g.wantNear("its velocity", g.bodies.solid(&g.bodies.all[0]).Velocity, vec.New(2, 3.9, -5), 0.05)
 	if colour := g.look().Instances[0].Colour; colour.R != 255 {
 		t.Errorf("the free ball is %v", colour)
 	}

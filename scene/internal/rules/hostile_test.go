@@ -20,8 +20,8 @@ func (g *table) mischief(random *rand.Rand) {
 	point := vec.New(random.Float64()*2-1, random.Float64()*2-1, random.Float64()*2-1).Scale(size)
 	turn := &pb.Turn{X: random.Int32N(3) * 2048, Y: random.Int32N(3) - 1, W: -random.Int32N(2) * TurnScale}
 	seen := []uint64{g.tick, g.tick - 5, 0, 1<<64 - 1}[random.IntN(4)]
-	target, near := view.ThingID(random.IntN(len(g.things)+2)), point
-	if t := g.thing(target); t != nil {
+	target, near := view.ThingID(random.IntN(len(g.holds.all)+2)), point
+	if t := g.holds.thing(target); t != nil {
 		near = t.position
 	}
 	grip := near
@@ -61,14 +61,14 @@ func TestAnyInputsKeepHoldersStraightAndSnapshotsWhole(t *testing.T) {
 				g.mischief(random)
 				g.run(1)
 				v := g.look()
-				for _, thing := range g.things {
+				for _, thing := range g.holds.all {
 					var holders []view.PlayerID
 					for _, p := range v.Players {
 						if slices.Contains(p.Holds[:], thing.id) || p.Rides == thing.id {
 							holders = append(holders, p.ID)
 						}
 					}
-					if len(holders) > thing.room || !slices.Equal(holders, thing.holders) {
+					if len(holders) > thing.capacity || !slices.Equal(holders, thing.holders) {
 						t.Fatalf("%s, seed %d, tick %d: %s is held by %v, and says %v", world, seed, g.tick, thing.name, holders, thing.holders)
 					}
 				}
@@ -78,7 +78,7 @@ func TestAnyInputsKeepHoldersStraightAndSnapshotsWhole(t *testing.T) {
 }
 
 // survive reads a snapshot and, if it is accepted, plays on from it.
-func survive(t *testing.T, s *Setting, data []byte) {
+func survive(t *testing.T, s *Layout, data []byte) {
 	r := snap.NewReader(data)
 	game := Read(r, s)
 	if r.Done() != nil {
@@ -109,22 +109,22 @@ func TestADamagedSnapshotIsRefusedOrSafe(t *testing.T) {
 		whole := snapshot(g.Game)
 		for i := range whole {
 			r := snap.NewReader(whole[:i])
-			if Read(r, g.Setting); r.Done() == nil {
+			if Read(r, g.Layout); r.Done() == nil {
 				t.Fatalf("%s: a snapshot cut to %d bytes was accepted", world, i)
 			}
 			damaged := slices.Clone(whole)
 			if damaged[i] ^= 1 << (i % 3); i%5 == 0 {
-				survive(t, g.Setting, damaged)
+				survive(t, g.Layout, damaged)
 			}
 		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
-	var settings []*Setting
+	var settings []*Layout
 	for i, world := range testWorlds {
 		g := busy(f, world)
-		settings = append(settings, g.Setting)
+		settings = append(settings, g.Layout)
 		f.Add(uint8(i), snapshot(g.Game))
 	}
 	f.Fuzz(func(t *testing.T, world uint8, data []byte) { survive(t, settings[int(world)%len(settings)], data) })

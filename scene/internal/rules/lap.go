@@ -15,6 +15,12 @@ import (
 // A lap's course is marked about every markSpacing metres, by at most maxMarks.
 const markSpacing, maxMarks = 5, 64
 
+// laps times riders round the file's lap zones. Its state is each player's lap.
+type laps struct {
+	*room
+	rides *rides
+}
+
 // lap is a rider's way round the file's lap zones.
 type lap struct {
 	// next is the number of zones passed, and clock the ticks since leaving the first.
@@ -65,30 +71,30 @@ func marksAlong(line *vehicle.Tour, file *worldfile.File) []vec.Vec {
 	return nil
 }
 
-func (g *Game) cycling(p *player) bool {
-	r := g.ride(p.rides)
+func (ls *laps) cycling(p *player) bool {
+	r := ls.rides.byID(p.rides)
 	return r != nil && r.isBicycle()
 }
 
-func (g *Game) nextZone(p *player) *worldfile.Zone {
-	zones := g.file.Laps.Zones
-	return &g.file.Zones[zones[p.lap.next%len(zones)]]
+func (ls *laps) nextZone(p *player) *worldfile.Zone {
+	zones := ls.file.Laps.Zones
+	return &ls.file.Zones[zones[p.lap.next%len(zones)]]
 }
 
-// timeLap takes a rider's lap through one tick.
-func (g *Game) timeLap(p *player) {
-	if g.file.Laps == nil || !g.cycling(p) {
+// step takes a rider's lap through one tick.
+func (ls *laps) step(p *player) {
+	if ls.file.Laps == nil || !ls.cycling(p) {
 		return
 	}
-	l, zones := &p.lap, g.file.Laps.Zones
-	if l.clock++; l.next == 0 || l.next == 1 && inZone(p.position, &g.file.Zones[zones[0]]) {
+	l, zones := &p.lap, ls.file.Laps.Zones
+	if l.clock++; l.next == 0 || l.next == 1 && inZone(p.position, &ls.file.Zones[zones[0]]) {
 		l.clock = 0
 	}
-	if !inZone(p.position, g.nextZone(p)) {
+	if !inZone(p.position, ls.nextZone(p)) {
 		return
 	}
-	g.sound(view.SoundBell, p.position.Add(up(1)), 0.7)
-	g.feelInBothHands(p.id, tapPulse)
+	ls.sound(view.SoundBell, p.position.Add(up(1)), 0.7)
+	ls.feelInBothHands(p.id, tapPulse)
 	if l.next++; l.next <= len(zones) {
 		return
 	}
@@ -96,24 +102,24 @@ func (g *Game) timeLap(p *player) {
 	if l.best == 0 || l.clock < l.best {
 		l.best = l.clock
 	}
-	g.tell(everyone, sentence)
-	g.complete("Ride a lap", []view.PlayerID{p.id}, l.clock)
+	ls.tell(everyone, sentence)
+	ls.complete("Ride a lap", []view.PlayerID{p.id}, l.clock)
 	l.next, l.clock = 1, 0
 }
 
-// hintLaps shows riders the course, and each their next zone in their own colour.
-func (g *Game) hintLaps(out *painter) {
-	if g.file.Laps == nil {
+// hint shows riders the course, and each their next zone in their own colour.
+func (ls *laps) hint(out *painter) {
+	if ls.file.Laps == nil {
 		return
 	}
-	zones, riding := g.file.Laps.Zones, false
+	zones, riding := ls.file.Laps.Zones, false
 	for n, i := range zones {
 		out.reserve(2)
-		rider := slices.IndexFunc(g.players, func(p *player) bool { return g.cycling(p) && p.lap.next%len(zones) == n })
+		rider := slices.IndexFunc(ls.players, func(p *player) bool { return ls.cycling(p) && p.lap.next%len(zones) == n })
 		if rider < 0 {
 			continue
 		}
-		zone, colour, text := &g.file.Zones[i], g.players[rider].tint(), "Start and finish"
+		zone, colour, text := &ls.file.Zones[i], ls.players[rider].tint(), "Start and finish"
 		if riding = true; n > 0 {
 			text = "Checkpoint " + strconv.Itoa(n)
 		}
@@ -121,22 +127,22 @@ func (g *Game) hintLaps(out *painter) {
 		out.beacon(zone.Position.Add(up(3.2)), 14, colour)
 		out.label(text, zone.Position.Add(up(2.9)), colour)
 	}
-	if out.reserve(len(g.course)); !riding {
+	if out.reserve(len(ls.course)); !riding {
 		return
 	}
-	for i, mark := range g.course {
+	for i, mark := range ls.course {
 		out.Board.Goals = append(out.Board.Goals, view.Goal{Kind: view.Ride, Position: mark.View(), Radius: markSpacing / 2.0, Players: 1})
 		// A wave of light runs the way to ride.
-		_, phase := math.Modf(float64(out.Tick)/TicksPerSecond + vec.Mul(float64(len(g.course)-i), 0.25))
+		_, phase := math.Modf(float64(out.Tick)/TicksPerSecond + vec.Mul(float64(len(ls.course)-i), 0.25))
 		out.orb(mark.Add(up(0.1)), 0.14-vec.Mul(phase, 0.09), goalColour)
 	}
 }
 
-// listLaps shows the best lap of each who has one, and the clock of each who is on one.
-func (g *Game) listLaps(b *view.Board) {
+// list shows the best lap of each who has one, and the clock of each who is on one.
+func (ls *laps) list(b *view.Board) {
 	var riders []*player
-	for _, p := range g.players {
-		if p.lap.best > 0 || g.cycling(p) {
+	for _, p := range ls.players {
+		if p.lap.best > 0 || ls.cycling(p) {
 			riders = append(riders, p)
 		}
 	}
@@ -145,7 +151,7 @@ func (g *Game) listLaps(b *view.Board) {
 	for _, p := range riders[:min(len(riders), maxScores)] {
 		row := view.Row{Text: p.name, Value: minutes(p.lap.clock), Mark: view.Current, Player: p.id}
 		switch {
-		case !g.cycling(p):
+		case !ls.cycling(p):
 			row.Value, row.Mark = "best "+minutes(p.lap.best), view.Finished
 		case p.lap.best > 0:
 			row.Value += " · best " + minutes(p.lap.best)

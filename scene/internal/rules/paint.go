@@ -17,6 +17,9 @@ var (
 	goalColour  = color.NRGBA{72, 240, 168, 255}
 )
 
+// guideDots is the number of lights that run the way that something should go.
+const guideDots = 8
+
 // painter adds instances to a view. Everything that can be seen reserves a run of
 // ids whether it shows or not, so that ids ascend and stay the same from view to view.
 type painter struct {
@@ -64,6 +67,11 @@ func (p *painter) beam(from, to vec.Vec, radius float64, colour color.NRGBA) {
 	// Half way between y and the line is the half angle that a quaternion wants.
 	turn := vec.Quat{X: direction.Z, Z: -direction.X, W: 1 + direction.Y}.Unit()
 	p.glow(view.MeshCylinder, from.Lerp(to, 0.5), turn, vec.New(radius, vec.Mul(line.Len(), 0.5), radius), colour)
+}
+
+// beacon is a column of light that can be seen from across the world.
+func (p *painter) beacon(foot vec.Vec, height float64, colour color.NRGBA) {
+	p.beam(foot, foot.Add(up(height)), 0.04, faded(colour, 0.55+vec.Mul(p.throb(), 0.3)))
 }
 
 func (p *painter) label(text string, at vec.Vec, colour color.NRGBA) {

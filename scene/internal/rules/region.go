@@ -3,6 +3,7 @@ package rules
 import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/internal/arena"
+	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -10,42 +11,52 @@ import (
 // firstRegion is the radius of a newcomer's region of influence, in metres.
 const firstRegion = 5
 
-func (s *Setting) arenaConfig() arena.Config {
+// regions runs an arena, and the players' regions of influence in it.
+type regions struct {
+	*room
+
+	// arena is nil in a world without one.
+	arena *arena.Arena
+	// acting is working space for one step.
+	acting []arena.Region
+}
+
+func (s *Layout) arenaConfig() arena.Config {
 	a := s.file.Arena
 	return arena.Config{Balls: a.Balls, Deformable: a.Deformable, BallRadius: a.BallRadius, SkinMesh: a.SkinMesh}
 }
 
-func (g *Game) setRegion(p *player, centre vec.Vec, radius, strength float64) {
-	if g.arena != nil {
-		p.region = g.arena.Clamp(arena.Region{Player: p.id, Centre: centre, Radius: radius, Strength: strength})
+func (rg *regions) place(p *player, centre vec.Vec, radius, strength float64) {
+	if rg.arena != nil {
+		p.region = rg.arena.Clamp(arena.Region{Player: p.id, Centre: centre, Radius: radius, Strength: strength})
 	}
 }
 
-func (g *Game) influence(p *player, input *pb.Influence) {
-	g.setRegion(p, metres(input.GetCentre()), float64(input.GetRadiusMm())/1000, float64(input.GetStrength())/1000)
+func (rg *regions) influence(p *player, input *pb.Influence) {
+	rg.place(p, metres(input.GetCentre()), float64(input.GetRadiusMm())/1000, float64(input.GetStrength())/1000)
 }
 
-func (g *Game) set(p *player, setting *pb.Setting) {
-	if g.arena == nil {
-		g.tell(p.id, "This world has no settings.")
-	} else if err := g.arena.Set(setting.GetName(), setting.GetThousandths()); err != nil {
-		g.tell(p.id, err.Error())
+func (rg *regions) set(p *player, setting *pb.Setting) {
+	if rg.arena == nil {
+		rg.tell(p.id, "This world has no settings.")
+	} else if err := rg.arena.Set(setting.GetName(), setting.GetThousandths()); err != nil {
+		rg.tell(p.id, err.Error())
 	}
 }
 
-// stepBodies advances physics. In an arena, the regions of those who are here act on it.
-func (g *Game) stepBodies() {
-	if g.arena == nil {
-		g.physics.Step(dt, g.mayMove())
+// stepPhysics advances physics. In an arena, the regions of those who are here act on it.
+func (rg *regions) stepPhysics(mayMove func(physics.ID) bool) {
+	if rg.arena == nil {
+		rg.physics.Step(dt, mayMove)
 		return
 	}
-	g.regions = g.regions[:0]
-	for _, p := range g.players {
+	rg.acting = rg.acting[:0]
+	for _, p := range rg.players {
 		if !p.away {
-			g.regions = append(g.regions, p.region)
+			rg.acting = append(rg.acting, p.region)
 		}
 	}
-	g.arena.Step(dt, g.regions)
+	rg.arena.Step(dt, rg.acting)
 }
 
 func (p *player) regionView() view.Region {

@@ -17,10 +17,10 @@ func wantRest(t *testing.T, g *Game, what string) {
 		g.Step(nil)
 	}
 	var rested []vec.Vec
-	for i := range g.bodies {
-		b := g.solid(&g.bodies[i])
+	for i := range g.bodies.all {
+		b := g.bodies.solid(&g.bodies.all[i])
 		if rested = append(rested, b.Position); !b.Asleep() {
-			t.Errorf("%s: after 10 s %s is awake at %.3v, with velocity %.2v and spin %.2v", what, g.bodies[i].name, b.Position, b.Velocity, b.Spin)
+			t.Errorf("%s: after 10 s %s is awake at %.3v, with velocity %.2v and spin %.2v", what, g.bodies.all[i].name, b.Position, b.Velocity, b.Spin)
 			return
 		}
 	}
@@ -28,7 +28,7 @@ func wantRest(t *testing.T, g *Game, what string) {
 		g.Step(nil)
 	}
 	for i, at := range rested {
-		if b := &g.bodies[i]; b.position != at {
+		if b := &g.bodies.all[i]; b.position != at {
 			t.Errorf("%s: %s moved on from %v to %v", what, b.name, at, b.position)
 		}
 	}
@@ -59,10 +59,10 @@ func TestADroppedThingComesToRestWhateverItsShapeSizeAndPose(t *testing.T) {
 }
 
 func TestACubeACartonAndACanLieWhereTheyFall(t *testing.T) {
-	g := New(setting(t, "dropped"))
+	g := New(layout(t, "dropped"))
 	wantRest(t, g, "dropped")
-	for i := range g.bodies {
-		b := &g.bodies[i]
+	for i := range g.bodies.all {
+		b := &g.bodies.all[i]
 		if height := b.position.Y; math.Abs(height-0.1) > 0.01 && b.name != "carton" || !within(b.position.Sub(b.spec.Position).Flat(), 1) {
 			t.Errorf("%s lies at %.3v", b.name, b.position)
 		}
@@ -77,10 +77,10 @@ func TestTheHangarsPartsComeToRestWhenDropped(t *testing.T) {
 	s, random := parse(t, string(text)), vec.Random(2)
 	for trial := range 8 {
 		g := New(s)
-		for i := range g.bodies {
-			b := &g.bodies[i]
+		for i := range g.bodies.all {
+			b := &g.bodies.all[i]
 			turn := vec.Quat{X: random.Between(-1, 1), Y: random.Between(-1, 1), Z: random.Between(-1, 1), W: random.Between(-1, 1)}
-			g.place(b, b.position.Add(up(b.radius+random.Between(0.2, 1))), turn)
+			g.bodies.place(b, b.position.Add(up(b.radius+random.Between(0.2, 1))), turn)
 		}
 		wantRest(t, g, fmt.Sprint("drop ", trial))
 	}
@@ -98,8 +98,8 @@ func TestFiveStackedCubesStayStacked(t *testing.T) {
 			}
 			g := New(parse(t, "version = 1\n"+text.String()))
 			wantRest(t, g, text.String())
-			for i := range g.bodies {
-				b := &g.bodies[i]
+			for i := range g.bodies.all {
+				b := &g.bodies.all[i]
 				if want := b.spec.Position.Flat().Add(up(side * (float64(i) + 0.5))); !within(b.position.Sub(want), 0.01) {
 					t.Errorf("of %v m cubes, sloppy %v, %s is at %.3v, want %.3v", side, sloppy, b.name, b.position, want)
 				}

@@ -22,6 +22,15 @@ const (
 	leastBump = 0.7
 )
 
+// rides moves the file's vehicles, and takes players on and off them.
+type rides struct {
+	*room
+	holds   *holds
+	walkers *walkers
+
+	all []ride
+}
+
 // ride is a vehicle. A tour uses only the position, heading and speed of its frame.
 type ride struct {
 	thing
@@ -32,14 +41,14 @@ type ride struct {
 	waited    int
 }
 
-func (g *Game) addRide(r *ride, index int) {
-	spec := &g.file.Vehicles[index]
+func (rs *rides) add(r *ride, index int) {
+	spec := &rs.file.Vehicles[index]
 	r.spec, r.frame = spec, vehicle.Bicycle{Position: spec.Position, Heading: spec.Heading}
 	r.thing = thing{
 		name: spec.Name, title: spec.Title, radius: spec.Radius + grabMargin, reach: rideReach + spec.Radius,
-		room: len(spec.Seats), position: spec.Position.Add(up(saddleHeight)),
+		capacity: len(spec.Seats), position: spec.Position.Add(up(saddleHeight)),
 	}
-	g.addThing(&r.thing)
+	rs.holds.add(&r.thing)
 }
 
 func (r *ride) isBicycle() bool { return r.spec.Kind == worldfile.Bicycle }
@@ -49,157 +58,148 @@ func (r *ride) seat(n int) vec.Vec {
 }
 
 // board puts a player on the first free seat, or takes them off if they had seen themselves on it.
-func (g *Game) board(p *player, r *ride, seen uint64) {
+func (rs *rides) board(p *player, r *ride, seen uint64) {
 	if p.rides == r.id {
 		if seen >= p.boarded {
-			g.alight(p)
+			rs.alight(p)
 		}
 		return
 	}
-	if len(r.holders) == r.room {
-		g.tell(p.id, r.title+" is taken by "+g.names(r.holders)+".")
+	if len(r.holders) == r.capacity {
+		rs.tell(p.id, r.title+" is taken by "+rs.names(r.holders)+".")
 		return
 	}
-	g.unseat(p)
-	taken := make([]bool, r.room)
+	rs.holds.unseat(p)
+	taken := make([]bool, r.capacity)
 	for _, id := range r.holders {
-		taken[g.player(id).seat] = true
+		taken[rs.player(id).seat] = true
 	}
 	for taken[p.seat] {
 		p.seat++
 	}
-	g.put(p, r.seat(p.seat))
-	p.rides, p.boarded, p.heading = r.id, g.tick, r.frame.Heading
+	rs.walkers.put(p, r.seat(p.seat))
+	p.rides, p.boarded, p.heading = r.id, rs.tick, r.frame.Heading
 	r.addHolder(p.id)
-	g.announceHolders(&r.thing)
+	rs.holds.announce(&r.thing)
 	if r.isBicycle() {
-		g.tell(p.id, "Forward pedals, left and right steer, back brakes. Grab again to get off.")
+		rs.tell(p.id, "Forward pedals, left and right steer, back brakes. Grab again to get off.")
 	} else {
-		g.tell(p.id, "Enjoy the ride. Grab again to get off.")
+		rs.tell(p.id, "Enjoy the ride. Grab again to get off.")
 	}
 }
 
 // alight takes a rider off, and stands them beside their vehicle.
-func (g *Game) alight(p *player) {
-	r := g.ride(p.rides)
+func (rs *rides) alight(p *player) {
+	r := rs.byID(p.rides)
 	if r == nil {
 		return
 	}
 	left := vec.Forward(r.frame.Heading + math.Pi/2).Scale(r.spec.Radius + 0.5)
 	for _, aside := range [...]vec.Vec{left, left.Neg(), {}} {
-		if feet, ok := g.stand(p.position.Add(aside)); ok {
-			g.put(p, feet)
+		if feet, ok := rs.stand(p.position.Add(aside)); ok {
+			rs.walkers.put(p, feet)
 			return
 		}
 	}
 	// A tour may be over the sea.
-	g.start(p)
+	rs.walkers.start(p)
 }
 
-// unseat ends a ride, and leaves the player where they are.
-func (g *Game) unseat(p *player) {
-	if r := g.ride(p.rides); r != nil {
-		p.rides, p.seat, p.lap.next, p.lap.clock = 0, 0, 0, 0
-		r.removeHolder(p.id)
-		g.announceHolders(&r.thing)
-	}
-}
-
-func (g *Game) moveRides() {
-	for i := range g.rides {
-		r := &g.rides[i]
+func (rs *rides) step() {
+	for i := range rs.all {
+		r := &rs.all[i]
 		switch {
 		case r.owner != 0:
 		case r.isBicycle():
-			g.load.walking.spend(func() { g.cycle(r) })
+			rs.load.walking.spend(func() { rs.cycle(r) })
 		default:
-			g.tour(r)
+			rs.tour(r)
 		}
 		r.position = r.frame.Position.Add(up(saddleHeight))
 	}
-	for i := range g.rides {
-		if r := &g.rides[i]; r.frame.Speed != 0 || r.frame.Skid != 0 {
-			g.collide(r)
+	for i := range rs.all {
+		if r := &rs.all[i]; r.frame.Speed != 0 || r.frame.Skid != 0 {
+			rs.collide(r)
 		}
 	}
 }
 
-func (g *Game) cycle(r *ride) {
+func (rs *rides) cycle(r *ride) {
 	if len(r.holders) == 0 {
-		g.bump(r, r.frame.Park(g.road, dt))
+		rs.bump(r, r.frame.Park(rs.road, dt))
 		return
 	}
 	// On a bicycle made for several, whoever has the first of its seats steers.
-	steerer := g.player(r.holders[0])
+	steerer := rs.player(r.holders[0])
 	for _, id := range r.holders[1:] {
-		if p := g.player(id); p.seat < steerer.seat {
+		if p := rs.player(id); p.seat < steerer.seat {
 			steerer = p
 		}
 	}
-	g.bump(r, r.frame.Ride(g.road, steerer.walk.Limit(fullPedal).Scale(r.spec.Speed/fullPedal), dt))
+	rs.bump(r, r.frame.Ride(rs.road, steerer.walk.Limit(fullPedal).Scale(r.spec.Speed/fullPedal), dt))
 }
 
 // tour waits at its start until someone is aboard, and then goes once round.
-func (g *Game) tour(r *ride) {
+func (rs *rides) tour(r *ride) {
 	if r.travelled == 0 && r.waited < boardingTicks {
 		if r.waited++; len(r.holders) == 0 {
 			r.waited = 0
 		}
 		return
 	}
-	line := g.tours[r.spec.Path]
+	line := rs.tours[r.spec.Path]
 	// It brakes so as to stop at the end.
 	stopping := math.Sqrt(vec.Mul(2*tourPull, max(line.Length()-r.travelled, 0))) + 0.05
 	r.frame.Speed = min(r.frame.Speed+tourPull*dt, r.spec.Speed, stopping)
 	if r.travelled += vec.Mul(r.frame.Speed, dt); r.travelled >= line.Length() {
 		r.travelled, r.waited, r.frame.Speed = 0, 0, 0
-		g.sound(view.SoundBell, r.position, 1)
+		rs.sound(view.SoundBell, r.position, 1)
 	}
 	r.frame.Position, r.frame.Heading = line.At(r.travelled)
 }
 
 // collide bounces a moving vehicle off the others, and a bicycle off walkers. Tours and walkers do not give way.
-func (g *Game) collide(r *ride) {
-	for i := range g.rides {
-		other := &g.rides[i]
+func (rs *rides) collide(r *ride) {
+	for i := range rs.all {
+		other := &rs.all[i]
 		switch apart := r.spec.Radius + other.spec.Radius; {
 		case other == r:
 		case r.isBicycle() && other.isBicycle():
 			speed := vehicle.Collide(&r.frame, &other.frame, apart)
-			g.bump(r, speed)
-			g.bump(other, speed)
+			rs.bump(r, speed)
+			rs.bump(other, speed)
 		case r.isBicycle():
-			g.bump(r, r.frame.Rebound(other.frame.Position, other.frame.Velocity(), apart))
+			rs.bump(r, r.frame.Rebound(other.frame.Position, other.frame.Velocity(), apart))
 		case other.isBicycle():
-			g.bump(other, other.frame.Rebound(r.frame.Position, r.frame.Velocity(), apart))
+			rs.bump(other, other.frame.Rebound(r.frame.Position, r.frame.Velocity(), apart))
 		}
 	}
 	if !r.isBicycle() {
 		return
 	}
-	for _, p := range g.players {
+	for _, p := range rs.players {
 		if apart := r.spec.Radius + 0.15; p.rides == 0 && !p.away && within(p.position.Sub(r.frame.Position), apart) {
 			speed := r.frame.Rebound(p.position, p.velocity, apart)
-			if g.bump(r, speed); speed >= leastBump {
-				g.feelInBothHands(p.id, snapPulse)
+			if rs.bump(r, speed); speed >= leastBump {
+				rs.feelInBothHands(p.id, snapPulse)
 			}
 		}
 	}
 }
 
-func (g *Game) bump(r *ride, speed float64) {
-	if speed < leastBump || g.tick < r.quietUntil {
+func (rs *rides) bump(r *ride, speed float64) {
+	if speed < leastBump || rs.tick < r.quietUntil {
 		return
 	}
-	r.quietUntil = g.tick + 3*contactPause
+	r.quietUntil = rs.tick + 3*contactPause
 	strength := min(0.2+speed/r.spec.Speed, 1)
-	g.sound(view.SoundClank, r.position, strength)
+	rs.sound(view.SoundClank, r.position, strength)
 	for _, id := range r.holders {
-		g.feelInBothHands(id, pulse{float32(strength), snapPulse.length})
+		rs.feelInBothHands(id, pulse{float32(strength), snapPulse.length})
 	}
 }
 
-func (g *Game) paintRide(out *painter, r *ride) {
+func (rs *rides) paint(out *painter, r *ride) {
 	out.reserve(len(r.spec.Look))
 	castShadow(out.look(r.spec.Look, r.frame.Position, r.frame.Rotation()), r.frame.Position.Y)
 	hint := "Ride"
@@ -207,4 +207,15 @@ func (g *Game) paintRide(out *painter, r *ride) {
 		hint = "Get on or off"
 	}
 	out.offer(&r.thing, hint, r.frame.Velocity())
+}
+
+func (rs *rides) layOut() {
+	rs.all = make([]ride, len(rs.file.Vehicles))
+	for i := range rs.all {
+		rs.add(&rs.all[i], i)
+	}
+}
+
+func (rs *rides) byID(id view.ThingID) *ride {
+	return numbered(rs.all, 1+len(rs.file.Bodies)+len(rs.file.Controls), id)
 }

@@ -40,12 +40,12 @@ func TestABicycleCarriesOneRiderWithMomentumAndLean(t *testing.T) {
 	g.wantNear("her velocity", g.player(ana).velocity, vec.New(0, 0, -8), 0.01)
 	g.walk(ana, -fullPedal, 0)
 	g.run(60)
-	if lean := g.rides[0].frame.Lean; lean < 0.3 {
+	if lean := g.rides.all[0].frame.Lean; lean < 0.3 {
 		t.Errorf("turning left, it leans by %v", lean)
 	}
 	g.walk(ana, 0, 0)
 	g.run(100)
-	if speed := g.player(ana).velocity.Len(); speed < 4 || g.look().Players[0].Rides != g.rides[0].id {
+	if speed := g.player(ana).velocity.Len(); speed < 4 || g.look().Players[0].Rides != g.rides.all[0].id {
 		t.Errorf("she coasts at %v m/s", speed)
 	}
 	g.take(ana, "bicycle-1")
@@ -53,9 +53,9 @@ func TestABicycleCarriesOneRiderWithMomentumAndLean(t *testing.T) {
 	g.wantHolders("bicycle-1")
 	g.wantNear("her velocity on foot", g.player(ana).velocity, vec.Vec{}, 0)
 	g.jump(ana, vec.New(30, 0, 0))
-	parked := g.rides[0].frame.Position
+	parked := g.rides.all[0].frame.Position
 	g.run(60 * TicksPerSecond)
-	g.wantNear("the parked bicycle", g.rides[0].frame.Position, parked, 0.01)
+	g.wantNear("the parked bicycle", g.rides.all[0].frame.Position, parked, 0.01)
 }
 
 func TestRidersFeelACollision(t *testing.T) {
@@ -101,7 +101,7 @@ func TestALapCountsOnlyThroughEveryZone(t *testing.T) {
 func TestATourWaitsForRidersAndGoesOnceRound(t *testing.T) {
 	g := play(t, "track", 3)
 	g.run(500)
-	tour, station := &g.rides[2], vec.New(0, 0, -20)
+	tour, station := &g.rides.all[2], vec.New(0, 0, -20)
 	g.wantNear("the empty tour", tour.frame.Position, station, 0)
 	for _, id := range []view.PlayerID{ana, ben, cy} {
 		g.jump(id, vec.New(0, 0, -17))

@@ -15,20 +15,20 @@ import (
 // Write adds the whole state to a snapshot.
 func (g *Game) Write(w *snap.Writer) {
 	g.physics.Write(w)
-	if g.arena != nil {
-		g.arena.Write(w)
+	if g.regions.arena != nil {
+		g.regions.arena.Write(w)
 	}
 	g.load.list(fields{w: w})
 	g.list(fields{w: w})
 }
 
 // Read is the inverse of Write. The caller checks r before using the game.
-func Read(r *snap.Reader, s *Setting) *Game {
+func Read(r *snap.Reader, s *Layout) *Game {
 	g := newGame(s)
 	g.addThings()
 	g.physics = physics.ReadWorld(r, g.scenery)
 	if s.file.Arena != nil {
-		g.arena = arena.Read(r, s.arenaConfig(), g.physics)
+		g.regions.arena = arena.Read(r, s.arenaConfig(), g.physics)
 	}
 	g.load.list(fields{r: r})
 	if g.list(fields{r: r}); r.Err() == nil {
@@ -38,10 +38,10 @@ func Read(r *snap.Reader, s *Setting) *Game {
 }
 
 func (g *Game) list(f fields) {
-	things := len(g.things)
+	things := len(g.holds.all)
 	upTo(f, &things, math.MaxInt32)
-	f.check(things == len(g.things), "it is of another world")
-	f.count(&g.tick, &g.nextSearch)
+	f.check(things == len(g.holds.all), "it is of another world")
+	f.count(&g.tick, &g.walkers.nextSearch)
 	f.flag(&g.paused)
 	list(f, &g.players, maxPlayer, func(p **player) {
 		if *p == nil {
@@ -49,28 +49,28 @@ func (g *Game) list(f fields) {
 		}
 		g.listPlayer(f, *p)
 	})
-	for _, t := range g.things {
+	for _, t := range g.holds.all {
 		f.vec(&t.position)
 		f.trail(&t.trail)
 		f.count(&t.quietUntil)
 		upTo(f, &t.stranded, math.MaxUint8)
 	}
-	for i := range g.bodies {
-		b := &g.bodies[i]
+	for i := range g.bodies.all {
+		b := &g.bodies.all[i]
 		f.flag(&b.seated, &b.lifted)
-		f.count(&b.gentleUntil)
+		f.count(&b.unkickedUntil)
 		upTo(f, &b.wet, sinkTicks)
 	}
-	for i := range g.controls {
-		c := &g.controls[i]
+	for i := range g.controls.all {
+		c := &g.controls.all[i]
 		f.number(&c.progress, 0, 1)
 		f.number(&c.recoil, 0, 1)
 		f.vec(&c.lastGrip)
 		f.player(&c.turner)
 		f.count(&c.endedAt)
 	}
-	for i := range g.rides {
-		r := &g.rides[i]
+	for i := range g.rides.all {
+		r := &g.rides.all[i]
 		if f.r == nil {
 			r.frame.Write(f.w)
 		} else {
@@ -79,16 +79,16 @@ func (g *Game) list(f fields) {
 		f.number(&r.travelled, 0, furthest)
 		upTo(f, &r.waited, boardingTicks)
 	}
-	for i := range g.sockets {
-		s := &g.sockets[i]
+	for i := range g.sockets.all {
+		s := &g.sockets.all[i]
 		f.flag(&s.filled)
 		upTo(f, &s.gliding, glideTicks)
 		upTo(f, &s.worked, fastenTicks)
 	}
-	g.listTask(f, &g.task)
-	f.count(&g.round.clock, &g.round.rested)
-	f.flag(&g.round.won)
-	list(f, &g.shots, maxShots, func(s *shot) {
+	g.listTask(f, g.task)
+	f.count(&g.tag.round.clock, &g.tag.round.rested)
+	f.flag(&g.tag.round.won)
+	list(f, &g.tag.shots, maxShots, func(s *shot) {
 		f.vec(&s.from, &s.to)
 		f.count(&s.tick)
 		f.player(&s.shooter)
@@ -110,14 +110,14 @@ func (g *Game) listPlayer(f fields, p *player) {
 	f.trail(&p.trail)
 	for side := range p.hands {
 		h := &p.hands[side]
-		if upTo(f, &h.thing, len(g.bodies)+len(g.controls)); h.thing != 0 {
+		if upTo(f, &h.thing, len(g.bodies.all)+len(g.controls.all)); h.thing != 0 {
 			f.count(&h.since)
 			f.signed(&h.stamp)
 			f.vec(&h.point, &h.goal, &h.anchor)
 			f.quat(&h.rotation, &h.goalRotation, &h.attitude)
 		}
 	}
-	if upTo(f, &p.rides, len(g.things)); p.rides != 0 {
+	if upTo(f, &p.rides, len(g.holds.all)); p.rides != 0 {
 		upTo(f, &p.seat, maxPlayer)
 		upTo(f, &p.lap.next, maxPlayer)
 		f.count(&p.boarded, &p.lap.clock)
@@ -127,7 +127,7 @@ func (g *Game) listPlayer(f fields, p *player) {
 	}
 	list(f, &p.journey.way, nav.MaxPoints, func(corner *vec.Vec) { f.vec(corner) })
 	upTo(f, &p.journey.stuck, stuckTicks)
-	if g.arena != nil {
+	if g.regions.arena != nil {
 		f.player(&p.region.Player)
 		f.vec(&p.region.Centre)
 		f.number(&p.region.Radius, arena.MinRegion, furthest)
@@ -154,17 +154,17 @@ func (g *Game) listTask(f fields, t *task) {
 // relink works out who holds what, and checks all that a step takes for granted.
 func (g *Game) relink(r *snap.Reader) {
 	solids := g.physics.Bodies()
-	r.Check(len(solids) >= len(g.bodies), "bodies are missing")
-	for i := range min(len(solids), len(g.bodies)) {
+	r.Check(len(solids) >= len(g.bodies.all), "bodies are missing")
+	for i := range min(len(solids), len(g.bodies.all)) {
 		r.Check(solids[i].ID == physics.ID(i+1), "a body is missing")
 	}
 	for i, p := range g.players {
 		r.Check(p.id != 0 && (i == 0 || g.players[i-1].id < p.id), "players are out of order")
-		if ride := g.ride(p.rides); p.rides != 0 && r.Check(ride != nil && p.seat < ride.room && len(ride.holders) < ride.room, "a rider has no seat") {
+		if ride := g.rides.byID(p.rides); p.rides != 0 && r.Check(ride != nil && p.seat < ride.capacity && len(ride.holders) < ride.capacity, "a rider has no seat") {
 			ride.addHolder(p.id)
 		}
 		for _, h := range p.hands {
-			if t := g.thing(h.thing); t != nil && r.Check(len(t.holders) < t.room && !t.heldBy(p.id), "a thing has too many holders") {
+			if t := g.holds.thing(h.thing); t != nil && r.Check(len(t.holders) < t.capacity && !t.heldBy(p.id), "a thing has too many holders") {
 				t.addHolder(p.id)
 			}
 		}

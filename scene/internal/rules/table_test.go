@@ -28,7 +28,7 @@ type table struct {
 	log      []view.Event
 }
 
-func setting(t testing.TB, name string) *Setting {
+func layout(t testing.TB, name string) *Layout {
 	t.Helper()
 	text, err := os.ReadFile("testdata/" + name + ".toml")
 	if err != nil {
@@ -37,22 +37,22 @@ func setting(t testing.TB, name string) *Setting {
 	return parse(t, string(text))
 }
 
-func parse(t testing.TB, text string) *Setting {
+func parse(t testing.TB, text string) *Layout {
 	t.Helper()
 	file, err := worldfile.Parse("test.toml", []byte(text), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewSetting(file)
+	return NewLayout(file)
 }
 
 // play seats so many of Ana, Ben and Cy in a world.
 func play(t testing.TB, world string, players int) *table {
 	t.Helper()
-	return playIn(t, setting(t, world), players)
+	return playIn(t, layout(t, world), players)
 }
 
-func playIn(t testing.TB, s *Setting, players int) *table {
+func playIn(t testing.TB, s *Layout, players int) *table {
 	t.Helper()
 	g := &table{Game: New(s), twin: New(s), t: t}
 	for i, name := range []string{"Ana", "Ben", "Cy"}[:players] {
@@ -82,7 +82,7 @@ func (g *table) run(ticks int) {
 				g.t.Fatalf("a restored game differs by tick %d", g.tick)
 			}
 			r := snap.NewReader(state)
-			if g.twin = Read(r, g.Setting); r.Done() != nil {
+			if g.twin = Read(r, g.Layout); r.Done() != nil {
 				g.t.Fatal(r.Err())
 			}
 		}
@@ -119,7 +119,7 @@ func (g *table) jump(id view.PlayerID, to vec.Vec) {
 }
 
 func (g *table) named(name string) *thing {
-	return g.things[slices.IndexFunc(g.things, func(t *thing) bool { return t.name == name })]
+	return g.holds.all[slices.IndexFunc(g.holds.all, func(t *thing) bool { return t.name == name })]
 }
 
 // grabAt grabs with the right hand at a point of the world.

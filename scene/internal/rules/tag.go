@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,6 +22,14 @@ const (
 	restTicks = 8 * TicksPerSecond
 )
 
+// tag is the game of tag.
+type tag struct {
+	*room
+
+	round round
+	shots []shot
+}
+
 // shot is the beam of a recent one.
 type shot struct {
 	from, to        vec.Vec
@@ -30,19 +39,19 @@ type shot struct {
 
 // shoot judges a shot in the world as its shooter saw it. Everyone has the same
 // trails, so everyone reaches the same verdict.
-func (g *Game) shoot(p *player, shoot *pb.Shoot) {
-	tag, direction := g.file.Tag, metres(shoot.GetDirection()).Unit()
-	if tag == nil || g.tick < p.loadedAt && !p.puppet || direction == (vec.Vec{}) {
+func (tg *tag) shoot(p *player, shoot *pb.Shoot) {
+	tag, direction := tg.file.Tag, metres(shoot.GetDirection()).Unit()
+	if tag == nil || tg.tick < p.loadedAt && !p.remote || direction == (vec.Vec{}) {
 		return
 	}
-	p.loadedAt = g.tick + ticks(tag.Reload)
-	seen := g.remembered(shoot.GetSeenTick())
-	from, reach := g.muzzle(p.trail.at(seen), metres(shoot.GetOrigin())), tag.Range
-	if hit, ok := g.scenery.Cast(from, direction, reach); ok {
+	p.loadedAt = tg.tick + ticks(tag.Reload)
+	seen := tg.remembered(shoot.GetSeenTick())
+	from, reach := tg.muzzle(p.trail.at(seen), metres(shoot.GetOrigin())), tag.Range
+	if hit, ok := tg.scenery.Cast(from, direction, reach); ok {
 		reach = hit.Distance
 	}
 	var victim *player
-	for _, other := range g.players {
+	for _, other := range tg.players {
 		if other == p || other.away || other.arrived > seen {
 			continue
 		}
@@ -50,23 +59,23 @@ func (g *Game) shoot(p *player, shoot *pb.Shoot) {
 			victim, reach = other, distance
 		}
 	}
-	s := shot{from: from, to: from.AddScaled(direction, reach), tick: g.tick, shooter: p.id}
+	s := shot{from: from, to: from.AddScaled(direction, reach), tick: tg.tick, shooter: p.id}
 	side := sideOf(shoot.GetHand())
-	g.sound(view.SoundShot, from, 1)
+	tg.sound(view.SoundShot, from, 1)
 	if victim == nil {
-		g.feel(p.id, side, tapPulse)
+		tg.feel(p.id, side, tapPulse)
 	} else {
 		s.victim = victim.id
-		g.feel(p.id, side, snapPulse)
-		g.score(p, victim)
+		tg.feel(p.id, side, snapPulse)
+		tg.score(p, victim)
 	}
-	g.shots = append(g.shots[max(0, len(g.shots)+1-maxShots):], s)
+	tg.shots = append(tg.shots[max(0, len(tg.shots)+1-maxShots):], s)
 }
 
 // muzzle returns where a shot starts. A hand that pokes through a wall shoots from the eye.
-func (g *Game) muzzle(feet, origin vec.Vec) vec.Vec {
+func (tg *tag) muzzle(feet, origin vec.Vec) vec.Vec {
 	eye, hand := feet.Add(up(eyeHeight)), feet.Add(origin.Limit(muzzleReach))
-	if _, blocked := g.scenery.Cast(eye, hand.Sub(eye).Unit(), hand.Sub(eye).Len()); blocked {
+	if _, blocked := tg.scenery.Cast(eye, hand.Sub(eye).Unit(), hand.Sub(eye).Len()); blocked {
 		return eye
 	}
 	return hand
@@ -86,26 +95,26 @@ func castAtPlayer(from, direction, feet vec.Vec) (nearest float64, hit bool) {
 	return nearest, hit
 }
 
-func (g *Game) score(p, victim *player) {
-	g.feelInBothHands(victim.id, joltPulse)
-	g.emit(view.Event{Kind: view.Tagged, Player: p.id, Other: victim.id})
-	g.sound(view.SoundHit, victim.position.Add(up(1)), 1)
-	if g.round.won {
+func (tg *tag) score(p, victim *player) {
+	tg.feelInBothHands(victim.id, joltPulse)
+	tg.emit(view.Event{Kind: view.Tagged, Player: p.id, Other: victim.id})
+	tg.sound(view.SoundHit, victim.position.Add(up(1)), 1)
+	if tg.round.won {
 		return
 	}
-	g.tell(victim.id, p.name+" tagged you.")
+	tg.tell(victim.id, p.name+" tagged you.")
 	victim.taken++
-	if !p.puppet {
+	if !p.remote {
 		p.hits++
-		g.checkWinner(p)
+		tg.checkWinner(p)
 	}
 }
 
-func (g *Game) checkWinner(p *player) {
-	if p.hits >= g.file.Tag.Score && !g.round.won {
-		g.round.won = true
-		g.complete("Win the round", []view.PlayerID{p.id}, g.round.clock)
-		g.celebrate(fmt.Sprintf("%s wins, with %d tags in %s.", p.name, p.hits, minutes(g.round.clock)))
+func (tg *tag) checkWinner(p *player) {
+	if p.hits >= tg.file.Tag.Score && !tg.round.won {
+		tg.round.won = true
+		tg.complete("Win the round", []view.PlayerID{p.id}, tg.round.clock)
+		tg.celebrate(fmt.Sprintf("%s wins, with %d tags in %s.", p.name, p.hits, minutes(tg.round.clock)))
 	}
 }
 
@@ -115,20 +124,63 @@ type round struct {
 	won           bool
 }
 
-// referee takes a game of tag through one tick.
-func (g *Game) referee() {
-	g.shots = slices.DeleteFunc(g.shots, func(s shot) bool { return g.tick-s.tick >= shotTicks })
-	switch r := &g.round; {
-	case g.file.Tag == nil:
+// step takes a game of tag through one tick.
+func (tg *tag) step() {
+	tg.shots = slices.DeleteFunc(tg.shots, func(s shot) bool { return tg.tick-s.tick >= shotTicks })
+	switch r := &tg.round; {
+	case tg.file.Tag == nil:
 	case !r.won:
 		r.clock++
 	case r.rested < restTicks:
 		r.rested++
 	default:
 		*r = round{}
-		for _, p := range g.players {
+		for _, p := range tg.players {
 			p.hits, p.taken = 0, 0
 		}
-		g.tell(everyone, "A new round has begun.")
+		tg.tell(everyone, "A new round has begun.")
+	}
+}
+
+func (tg *tag) list(b *view.Board) {
+	if !b.Timed {
+		b.Timed, b.Seconds, b.Done = true, float32(duration(tg.round.clock).Seconds()), tg.round.won
+	}
+	ranked := slices.Clone(tg.players)
+	slices.SortFunc(ranked, func(p, q *player) int {
+		return cmp.Or(cmp.Compare(q.hits, p.hits), cmp.Compare(p.taken, q.taken), cmp.Compare(p.id, q.id))
+	})
+	for _, p := range ranked[:min(len(ranked), maxScores)] {
+		row := view.Row{Text: p.name, Value: fmt.Sprintf("%d of %d", p.hits, tg.file.Tag.Score), Player: p.id}
+		if p.hits >= tg.file.Tag.Score {
+			row.Mark = view.Finished
+		}
+		b.Rows = append(b.Rows, row)
+	}
+}
+
+func (tg *tag) paint(out *painter) {
+	// A shot keeps its ids while others come and go, so that no beam is blended into another.
+	first := out.end
+	out.reserve(shotTicks * maxShots * 3)
+	for slot := uint64(0); slot < shotTicks && len(tg.shots) > 0; slot++ {
+		out.id = first + uint32(slot)*maxShots*3
+		for _, s := range tg.shots {
+			if s.tick%shotTicks == slot {
+				tg.paintShot(out, s)
+			}
+		}
+	}
+}
+
+func (tg *tag) paintShot(out *painter, s shot) {
+	left, colour := 1-float64(tg.tick-s.tick)/shotTicks, white
+	if p := tg.player(s.shooter); p != nil {
+		colour = p.tint()
+	}
+	out.beam(s.from, s.to, 0.004+vec.Mul(left, 0.016), faded(colour, left+0.3))
+	out.orb(s.to, 0.25-vec.Mul(left, 0.18), faded(colour, left))
+	if victim := tg.player(s.victim); victim != nil {
+		out.ring(victim.position.Add(up(1.9-vec.Mul(left, 1.7))), 0.55, colour)
 	}
 }

@@ -53,7 +53,7 @@ func (g *table) wind(turns float64, controls map[view.PlayerID]string) {
 			if controls[p.id] == "" {
 				continue
 			}
-			c := g.control(g.named(controls[p.id]).id)
+			c := g.controls.byID(g.named(controls[p.id]).id)
 			point := c.spec.Position.Add(vec.AxisAngle(c.axis(), 2*math.Pi*turns*float64(step)/steps).Rotate(up(c.spec.Radius)))
 			if step == 0 {
 				g.jump(p.id, c.spec.Position.Flat().Add(vec.Vec{Z: 1}))
@@ -97,7 +97,7 @@ func TestAPartForTwoFollowsBothHands(t *testing.T) {
 	g.run(100)
 	g.wantHolders("block", ana, ben)
 	g.wantNear("the block", g.named("block").position, vec.New(1, 1.3, -1.4), 0.01)
-	g.wantNear("its length", g.solid(&g.bodies[0]).Rotation.Rotate(vec.Vec{X: 1}), vec.New(0, 0.6, -0.8), 0.01)
+	g.wantNear("its length", g.bodies.solid(&g.bodies.all[0]).Rotation.Rotate(vec.Vec{X: 1}), vec.New(0, 0.6, -0.8), 0.01)
 }
 
 func TestACarrierWhoDropsOutLeavesNoPartStuck(t *testing.T) {
@@ -149,7 +149,7 @@ func TestValvesAreLockedUntilTheirStep(t *testing.T) {
 	g := play(t, "workshop", 2)
 	g.wind(1.2, map[view.PlayerID]string{ana: "west"})
 	g.wantText(view.Told, ana, "West valve is locked")
-	if g.controls[0].progress != 0 {
+	if g.controls.all[0].progress != 0 {
 		t.Error("a locked valve turned")
 	}
 }
@@ -162,8 +162,8 @@ func TestOnePlayerCannotCloseBothValves(t *testing.T) {
 	g.wind(0.4, map[view.PlayerID]string{ana: "east"})
 	g.run(300)
 	g.wantText(view.Told, everyone, "East valve kicked back")
-	if g.task.step != 1 || math.Abs(g.controls[0].progress-(1-kickBack)) > 1e-9 {
-		t.Errorf("the step is %d, and the first valve is at %v", g.task.step, g.controls[0].progress)
+	if g.task.step != 1 || math.Abs(g.controls.all[0].progress-(1-kickBack)) > 1e-9 {
+		t.Errorf("the step is %d, and the first valve is at %v", g.task.step, g.controls.all[0].progress)
 	}
 }
 
@@ -203,7 +203,7 @@ func TestADrillEndsWithWhoDidWhatAndWhen(t *testing.T) {
 	}
 	g.send(ana, &pb.Input{Action: &pb.Input_Command{Command: &pb.Command{Name: g.look().Commands[0].Name}}})
 	g.run(1)
-	if board := g.look().Board; board.Done || board.Seconds > 0.02 || board.Rows[0].Mark != view.Current || g.sockets[0].filled {
+	if board := g.look().Board; board.Done || board.Seconds > 0.02 || board.Rows[0].Mark != view.Current || g.sockets.all[0].filled {
 		t.Errorf("after starting again, the board is %+v", board)
 	}
 }
@@ -235,7 +235,7 @@ func TestOneStraightFlickPullsALeverAllTheWay(t *testing.T) {
 	g.run(1)
 	g.reach(ana, vec.New(-1.5, 1.3, 5))
 	g.run(20)
-	if got := g.controls[2].progress; got != 1 {
+	if got := g.controls.all[2].progress; got != 1 {
 		t.Errorf("it went %v of the way", got)
 	}
 }

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -14,8 +13,10 @@ type thing struct {
 	name, title string
 	// radius is its size, and reach the furthest from a player that they can grab it.
 	radius, reach float64
-	// room is the most players who may hold it.
-	room int
+	// capacity is the most players who may hold it.
+	capacity int
+	// portable is true of a body, which can be taken from another's hand.
+	portable bool
 
 	position vec.Vec
 	trail    trail
@@ -30,33 +31,12 @@ type thing struct {
 	quietUntil uint64
 }
 
-func (g *Game) addThing(t *thing) {
-	g.things = append(g.things, t)
-	t.id = view.ThingID(len(g.things))
-	t.trail.restart(t.position)
-}
-
 // numbered returns the item of a list that starts at the id first, or nil.
 func numbered[T body | control | ride | *thing](list []T, first int, id view.ThingID) *T {
 	if i := int64(id) - int64(first); i >= 0 && i < int64(len(list)) {
 		return &list[i]
 	}
 	return nil
-}
-
-func (g *Game) thing(id view.ThingID) *thing {
-	if t := numbered(g.things, 1, id); t != nil {
-		return *t
-	}
-	return nil
-}
-
-func (g *Game) body(id view.ThingID) *body { return numbered(g.bodies, 1, id) }
-
-func (g *Game) control(id view.ThingID) *control { return numbered(g.controls, 1+len(g.bodies), id) }
-
-func (g *Game) ride(id view.ThingID) *ride {
-	return numbered(g.rides, 1+len(g.bodies)+len(g.controls), id)
 }
 
 func (t *thing) heldBy(id view.PlayerID) bool { return slices.Contains(t.holders, id) }
@@ -76,22 +56,4 @@ func (t *thing) addHolder(id view.PlayerID) {
 
 func (t *thing) removeHolder(id view.PlayerID) {
 	t.holders = slices.DeleteFunc(slices.Clone(t.holders), func(holder view.PlayerID) bool { return holder == id })
-}
-
-func (g *Game) announceHolders(t *thing) {
-	g.emit(view.Event{Kind: view.Possession, Thing: t.id, Text: t.name, Holders: t.holders, Position: t.position.View()})
-}
-
-// names lists players for a sentence, as in "Ana, Ben and Cy".
-func (g *Game) names(ids []view.PlayerID) string {
-	var names []string
-	for _, id := range ids {
-		if p := g.player(id); p != nil {
-			names = append(names, p.name)
-		}
-	}
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }

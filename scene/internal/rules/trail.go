@@ -23,13 +23,13 @@ func (t *trail) restart(p vec.Vec) {
 	}
 }
 
-// at takes a tick from Game.remembered.
+// at takes a tick from room.remembered.
 func (t *trail) at(tick uint64) vec.Vec {
 	p := t[tick%trailTicks]
 	return vec.New(float64(p[0]), float64(p[1]), float64(p[2])).Scale(0.001)
 }
 
 // remembered returns the nearest tick to one that a player saw that trails still hold.
-func (g *Game) remembered(seen uint64) uint64 {
-	return max(min(seen, g.tick-1), g.tick-min(g.tick, trailTicks))
+func (rm *room) remembered(seen uint64) uint64 {
+	return max(min(seen, rm.tick-1), rm.tick-min(rm.tick, trailTicks))
 }

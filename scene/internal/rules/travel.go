@@ -1,8 +1,6 @@
 package rules
 
-import (
-	"github.com/tandem-vr/tandem/scene/internal/vec"
-)
+import "github.com/tandem-vr/tandem/scene/internal/vec"
 
 const (
 	// travelSpeed is in m/s.
@@ -24,25 +22,24 @@ type journey struct {
 	stuck int
 }
 
-func (g *Game) travel(p *player, to vec.Vec) {
-	g.alight(p)
-	if feet, ok := g.floorAt(to); ok {
+func (ws *walkers) travel(p *player, to vec.Vec) {
+	if feet, ok := ws.floorAt(to); ok {
 		to = feet
 	}
 	asked := p.journey.asked
 	if asked == 0 {
-		asked = g.tick
+		asked = ws.tick
 	}
 	p.walk, p.journey = vec.Vec{}, journey{asked: asked, goal: to}
 }
 
 // findWay serves whoever has waited longest for a search.
-func (g *Game) findWay() {
-	if g.tick < g.nextSearch {
+func (ws *walkers) findWay() {
+	if ws.tick < ws.nextSearch {
 		return
 	}
 	var first *player
-	for _, p := range g.players {
+	for _, p := range ws.players {
 		if p.journey.asked != 0 && (first == nil || p.journey.asked < first.journey.asked) {
 			first = p
 		}
@@ -51,13 +48,13 @@ func (g *Game) findWay() {
 		return
 	}
 	goal, end := first.journey.goal, first.position
-	way, work := g.ways.Find(first.position, goal)
-	first.journey, g.nextSearch = journey{way: way}, g.tick+max(searchTicks, uint64(work/searchWork))
+	way, work := ws.ways.Find(first.position, goal)
+	first.journey, ws.nextSearch = journey{way: way}, ws.tick+max(searchTicks, uint64(work/searchWork))
 	if len(way) > 0 {
 		end = way[len(way)-1]
 	}
 	if !within(end.Sub(goal), 3) {
-		g.tell(first.id, "There is no way to walk there.")
+		ws.tell(first.id, "There is no way to walk there.")
 	}
 }
 
@@ -80,11 +77,11 @@ func (p *player) pace() vec.Vec {
 	return j.way[0].Sub(p.position).Flat().Scale(TicksPerSecond).Limit(travelSpeed)
 }
 
-// hintJourneys marks where each traveller is going.
-func (g *Game) hintJourneys(out *painter) {
+// hint marks where each traveller is going.
+func (ws *walkers) hint(out *painter) {
 	first := out.end
 	out.reserve(maxPlayer + 1)
-	for _, p := range g.players {
+	for _, p := range ws.players {
 		if way := p.journey.way; len(way) > 0 {
 			out.id = first + uint32(p.id)
 			out.ring(way[len(way)-1].Add(up(0.03)), 0.3+vec.Mul(out.throb(), 0.08), p.tint())

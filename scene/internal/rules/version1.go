@@ -13,18 +13,18 @@ import (
 // arena's balls. The caller checks r before using it.
 //
 // The end of such a snapshot has the layout of Game.list. A change to that needs a copy of it here.
-func ReadVersion1(r *snap.Reader, s *Setting) *Game {
+func ReadVersion1(r *snap.Reader, s *Layout) *Game {
 	g := New(s)
 	readVersion1Bodies(r, g)
-	if g.arena != nil {
-		g.arena.Arrange(readVersion1Arena(r))
+	if g.regions.arena != nil {
+		g.regions.arena.Arrange(readVersion1Arena(r))
 	}
 	if g.list(fields{r: r}); r.Err() == nil {
 		g.relink(r)
 	}
 	if r.Err() == nil {
 		for _, p := range g.players {
-			g.physics.Add(p.walker(), physics.Walker(), p.position).Group = gentle
+			g.physics.Add(p.walker(), physics.Walker(), p.position).Group = unkickedGroup
 		}
 	}
 	return g
@@ -50,9 +50,9 @@ func readVersion1Bodies(r *snap.Reader, g *Game) {
 		flags, _, group := r.Uint(), r.Uint(), r.Uint32()
 		position, rotation := r.Vec(), r.Quat()
 		solid := new(physics.Body)
-		if id >= 1 && id <= uint64(len(g.bodies)) {
-			g.place(&g.bodies[id-1], position, rotation)
-			solid = g.solid(&g.bodies[id-1])
+		if id >= 1 && id <= uint64(len(g.bodies.all)) {
+			g.bodies.place(&g.bodies.all[id-1], position, rotation)
+			solid = g.bodies.solid(&g.bodies.all[id-1])
 		}
 		solid.Ghost, solid.Group = flags&isGhost != 0, group
 		if flags&hasVelocity != 0 {

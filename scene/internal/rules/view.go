@@ -1,13 +1,18 @@
 package rules
 
 import (
+	"fmt"
 	"image/color"
 	"math"
+	"strconv"
 
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
+
+// maxScores is the most players that a board lists.
+const maxScores = 16
 
 // View fills v, reusing its lists. It changes no state.
 func (g *Game) View(v *view.View) {
@@ -21,14 +26,14 @@ func (g *Game) View(v *view.View) {
 			Rides: p.rides, Recording: p.recording, Consents: p.consents,
 		})
 	}
-	for i := range g.bodies {
-		g.paintBody(out, &g.bodies[i])
+	for i := range g.bodies.all {
+		g.bodies.paint(out, &g.bodies.all[i])
 	}
-	for i := range g.controls {
-		g.paintControl(out, &g.controls[i])
+	for i := range g.controls.all {
+		g.controls.paint(out, &g.controls.all[i])
 	}
-	for i := range g.rides {
-		g.paintRide(out, &g.rides[i])
+	for i := range g.rides.all {
+		g.rides.paint(out, &g.rides.all[i])
 	}
 	for i := range g.file.Props {
 		g.paintProp(out, &g.file.Props[i])
@@ -36,16 +41,16 @@ func (g *Game) View(v *view.View) {
 	for _, sign := range g.file.Signs {
 		out.label(sign.Text, sign.Position, sign.Colour)
 	}
-	g.paintHints(out)
-	g.hintLaps(out)
-	g.hintJourneys(out)
-	g.paintShots(out)
+	g.steps.hint(out)
+	g.laps.hint(out)
+	g.walkers.hint(out)
+	g.tag.paint(out)
 	g.fillBoard(&v.Board)
 	if g.hasTask() {
 		v.Commands = append(v.Commands, view.Command{Name: resetCommand, Label: "Start again"})
 	}
-	if g.arena != nil {
-		g.arena.View(v)
+	if g.regions.arena != nil {
+		g.regions.arena.View(v)
 	}
 }
 
@@ -60,54 +65,16 @@ func (p *painter) offer(t *thing, hint string, velocity vec.Vec) {
 	})
 }
 
-func (g *Game) paintBody(out *painter, b *body) {
-	solid := g.solid(b)
-	out.reserve(len(b.spec.Look) + b.room)
-	// What floats goes under, just before it comes back.
-	sunk := vec.Mul(b.radius, float64(b.wet)/(sinkTicks/2))
-	look := out.look(b.spec.Look, b.position.Sub(up(sunk)), solid.Rotation)
-	if b.seated {
-		return
-	}
-	if b.wet == 0 {
-		castShadow(look, g.shadowHeight(b))
-	}
-	out.offer(&b.thing, b.hint(), solid.Velocity)
-	for i, id := range b.holders {
-		colour := g.player(id).tint()
-		if len(look) == 1 && look[0].Mesh == view.MeshSphere && b.room == 1 {
-			look[0].Colour, look[0].Accent = colour, white
-		} else {
-			out.ring(b.position.Add(up(vec.Mul(float64(i), 0.06))), b.radius+0.05, colour)
-		}
-	}
-}
-
 func (b *body) hint() string {
 	switch {
-	case b.room > 1 && len(b.holders) > 0:
+	case b.capacity > 1 && len(b.holders) > 0:
 		return "Help to lift"
-	case b.room > 1:
+	case b.capacity > 1:
 		return "Lift together"
 	case len(b.holders) > 0:
 		return "Take"
 	}
 	return "Pick up"
-}
-
-func (g *Game) paintControl(out *painter, c *control) {
-	out.reserve(len(c.spec.Look) + 1)
-	out.look(c.spec.Look, c.spec.Position, c.rotation())
-	if len(c.holders) > 0 {
-		out.orb(c.lastGrip, 0.05, g.player(c.holders[0]).tint())
-	}
-	hint := "Turn"
-	if g.locked(c) {
-		hint = "Locked"
-	} else if c.spec.Kind == worldfile.Lever {
-		hint = "Pull"
-	}
-	out.offer(&c.thing, hint, vec.Vec{})
 }
 
 func (g *Game) paintProp(out *painter, prop *worldfile.Prop) {
@@ -135,36 +102,34 @@ func (g *Game) paintProp(out *painter, prop *worldfile.Prop) {
 	}
 }
 
-func (g *Game) paintShots(out *painter) {
-	// A shot keeps its ids while others come and go, so that no beam is blended into another.
-	first := out.end
-	out.reserve(shotTicks * maxShots * 3)
-	for slot := uint64(0); slot < shotTicks && len(g.shots) > 0; slot++ {
-		out.id = first + uint32(slot)*maxShots*3
-		for _, s := range g.shots {
-			if s.tick%shotTicks == slot {
-				g.paintShot(out, s)
-			}
-		}
+// bounds is a box a little larger than a body's spheres, about its origin.
+func (b *body) bounds() (centre, half vec.Vec) {
+	low := b.spec.Spheres[0].Centre
+	high := low
+	for _, s := range b.spec.Spheres {
+		c, r := s.Centre, s.Radius+0.04
+		low = vec.New(min(low.X, c.X-r), min(low.Y, c.Y-r), min(low.Z, c.Z-r))
+		high = vec.New(max(high.X, c.X+r), max(high.Y, c.Y+r), max(high.Z, c.Z+r))
 	}
+	return low.Lerp(high, 0.5), high.Sub(low).Scale(0.5)
 }
 
-func (g *Game) paintShot(out *painter, s shot) {
-	left, colour := 1-float64(g.tick-s.tick)/shotTicks, white
-	if p := g.player(s.shooter); p != nil {
-		colour = p.tint()
-	}
-	out.beam(s.from, s.to, 0.004+vec.Mul(left, 0.016), faded(colour, left+0.3))
-	out.orb(s.to, 0.25-vec.Mul(left, 0.18), faded(colour, left))
-	if victim := g.player(s.victim); victim != nil {
-		out.ring(victim.position.Add(up(1.9-vec.Mul(left, 1.7))), 0.55, colour)
-	}
+func minutes(ticks uint64) string {
+	tenths := ticks / (TicksPerSecond / 10)
+	return fmt.Sprintf("%d:%02d.%d", tenths/600, tenths/10%60, tenths%10)
 }
 
-// shadowHeight returns that of the floor under a body, or the ground's if the view has had its share of work.
-func (g *Game) shadowHeight(b *body) float64 {
-	if g.scenery.Work > viewWork {
-		return 0
+func percent(share float64) string { return strconv.Itoa(int(vec.Mul(share, 100))) + "%" }
+
+func (g *Game) fillBoard(b *view.Board) {
+	b.Title, b.Instructions = g.file.Title, g.file.Instructions
+	if len(g.file.Steps) > 0 {
+		g.steps.list(b)
 	}
-	return g.scenery.Floor(b.position)
+	if g.file.Tag != nil {
+		g.tag.list(b)
+	}
+	if g.file.Laps != nil {
+		g.laps.list(b)
+	}
 }

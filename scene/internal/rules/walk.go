@@ -4,6 +4,7 @@ import (
 	"math"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -18,6 +19,17 @@ const (
 // shoreTurns are the angles tried by someone who would step into deep water, so that they follow its edge.
 var shoreTurns = [...]float64{0.5, -0.5, 1, -1, 1.4, -1.4}
 
+// walkers moves players over the scenery: by walking, by teleporting and along a way that is found for them.
+type walkers struct {
+	*room
+	holds   *holds
+	regions *regions
+	bodies  *bodies
+
+	// nextSearch is the first tick in which a way may be searched for.
+	nextSearch uint64
+}
+
 func (p *player) setWalk(walk *pb.Walk) {
 	p.walk = metres(&pb.Millis{X: walk.GetXMmS(), Z: walk.GetZMmS()}).Limit(maxWalk)
 	if p.walk != (vec.Vec{}) {
@@ -25,51 +37,51 @@ func (p *player) setWalk(walk *pb.Walk) {
 	}
 }
 
-// move takes a player and their hands through one tick.
-func (g *Game) move(p *player) {
+// move takes a player and their hands through one tick. The ride is theirs, or nil.
+func (ws *walkers) move(p *player, r *ride) {
 	from := p.position
-	if r := g.ride(p.rides); r != nil {
+	if r != nil {
 		p.position, p.heading = r.seat(p.seat), r.frame.Heading
-	} else if pace := p.pace(); !p.puppet && (pace != (vec.Vec{}) || p.falling > 0) {
-		if !g.load.walking.spend(func() { g.stride(p, pace) }) {
-			g.slowed()
+	} else if pace := p.pace(); !p.remote && (pace != (vec.Vec{}) || p.falling > 0) {
+		if !ws.load.walking.spend(func() { ws.stride(p, pace) }) {
+			ws.slowed()
 		}
 	}
 	p.velocity = p.position.Sub(from).Scale(TicksPerSecond).Limit(maxFall)
-	g.physics.Drive(p.walker(), p.position, vec.Identity())
-	if p.rides == 0 && p.falling == 0 && p.position.Y < from.Y && (g.sunk(p.position) || p.position.Y < g.file.Min.Y) {
-		g.sound(view.SoundSplash, p.position, 1)
-		g.tell(p.id, "You fell, and are back at the start.")
-		g.dropAll(p)
-		g.start(p)
+	ws.physics.Drive(p.walker(), p.position, vec.Identity())
+	if p.rides == 0 && p.falling == 0 && p.position.Y < from.Y && (ws.sunk(p.position) || p.position.Y < ws.file.Min.Y) {
+		ws.sound(view.SoundSplash, p.position, 1)
+		ws.tell(p.id, "You fell, and are back at the start.")
+		ws.holds.dropAll(p)
+		ws.start(p)
 	}
 	for side := range p.hands {
 		p.hands[side].ease()
 	}
 }
 
-func (g *Game) stride(p *player, velocity vec.Vec) {
-	if g.laden(p) {
+func (ws *walkers) stride(p *player, velocity vec.Vec) {
+	if ws.bodies.laden(p) {
 		velocity = velocity.Limit(maxLadenWalk)
 	}
 	falling := min(p.falling+fallRate*dt, maxFall)
 	by, drop := velocity.Scale(dt), up(-vec.Mul(falling, dt))
-	next := g.bounded(g.scenery.Walk(p.position, by.Add(drop)))
-	if p.falling == 0 && g.sunk(next) && !g.sunk(p.position) {
-		next = g.alongShore(p.position, by)
+	next := ws.bounded(ws.scenery.Walk(p.position, by.Add(drop)))
+	if p.falling == 0 && ws.sunk(next) && !ws.sunk(p.position) {
+		next = ws.alongShore(p.position, by)
 	}
 	// Anyone who came down as far as they were allowed to is still in the air.
-	if p.falling = 0; math.Abs(next.Y-p.position.Y-drop.Y) < 1e-9 && next.Y > g.scenery.Floor(next.Add(up(1e-6)))+1e-6 {
+	if p.falling = 0; math.Abs(next.Y-p.position.Y-drop.Y) < 1e-9 && next.Y > ws.scenery.Floor(next.Add(up(1e-6)))+1e-6 {
 		p.falling = falling
 	}
 	p.position = next
 }
 
-func (g *Game) alongShore(from, by vec.Vec) vec.Vec {
+func (ws *walkers) alongShore(from, by vec.Vec) vec.Vec {
 	for _, angle := range shoreTurns {
 		turned := vec.Yaw(angle).Rotate(by)
 		turned = turned.Scale(turned.Unit().Dot(by.Unit()))
-		if next := g.bounded(g.scenery.Walk(from, turned)); !g.sunk(next) {
+		if next := ws.bounded(ws.scenery.Walk(from, turned)); !ws.sunk(next) {
 			return next
 		}
 	}
@@ -77,17 +89,17 @@ func (g *Game) alongShore(from, by vec.Vec) vec.Vec {
 }
 
 // teleport finds the floor itself, since a client may know only its own level.
-func (g *Game) teleport(p *player, to vec.Vec) {
-	if feet, ok := g.floorAt(to); ok {
-		g.put(p, feet)
+func (ws *walkers) teleport(p *player, to vec.Vec) {
+	if feet, ok := ws.floorAt(to); ok {
+		ws.put(p, feet)
 	} else {
-		g.tell(p.id, "There is nowhere to stand there.")
+		ws.tell(p.id, "There is nowhere to stand there.")
 	}
 }
 
-func (g *Game) floorAt(point vec.Vec) (vec.Vec, bool) {
+func (ws *walkers) floorAt(point vec.Vec) (vec.Vec, bool) {
 	for _, rise := range [...]float64{0, 0.8, 1.6} {
-		if feet, ok := g.stand(point.Add(up(rise))); ok {
+		if feet, ok := ws.stand(point.Add(up(rise))); ok {
 			return feet, true
 		}
 	}
@@ -95,15 +107,46 @@ func (g *Game) floorAt(point vec.Vec) (vec.Vec, bool) {
 }
 
 // put moves a player at once, and ends any ride or journey. What they can carry alone comes too.
-func (g *Game) put(p *player, feet vec.Vec) {
+func (ws *walkers) put(p *player, feet vec.Vec) {
 	for side := range p.hands {
-		if b := g.body(p.hands[side].thing); b != nil && b.spec.Holders == 1 {
-			g.place(b, b.position.Add(feet.Sub(p.position)), g.solid(b).Rotation)
+		if b := ws.bodies.byID(p.hands[side].thing); b != nil && b.spec.Holders == 1 {
+			ws.bodies.place(b, b.position.Add(feet.Sub(p.position)), ws.bodies.solid(b).Rotation)
 		} else {
-			g.letGo(p, view.Side(side))
+			ws.holds.letGo(p, view.Side(side))
 		}
 	}
-	g.unseat(p)
+	ws.holds.unseat(p)
 	p.position, p.falling, p.journey = feet, 0, journey{}
-	g.physics.Place(p.walker(), feet, vec.Identity())
+	ws.physics.Place(p.walker(), feet, vec.Identity())
+}
+
+// start puts a player at their spawn, or near it if they have to share one.
+func (ws *walkers) start(p *player) {
+	spawns := ws.file.Spawns
+	spawn := spawns[p.place%len(spawns)]
+	ws.physics.Add(p.walker(), physics.Walker(), spawn.Position).Group = unkickedGroup
+	ws.put(p, ws.placeNear(spawn.Position, p.place/len(spawns)))
+	// The rest of the way down, if the spawn is above its floor.
+	p.falling = startOfFall
+	p.heading, p.arrived = spawn.Heading, ws.tick
+	p.trail.restart(p.position)
+	ws.regions.place(p, p.position.AddScaled(vec.Forward(p.heading), firstRegion), firstRegion, 0)
+}
+
+// placeNear is standNear, or the centre itself if there is no time to look for a place.
+func (ws *walkers) placeNear(centre vec.Vec, n int) vec.Vec {
+	ws.load.walking.spend(func() { centre = ws.standNear(centre, n) })
+	return centre
+}
+
+// gather brings everyone to the host, or to their starts if the host has no seat.
+func (ws *walkers) gather(host *player) {
+	ws.tell(everyone, "The host gathered everyone.")
+	for i, p := range ws.players {
+		if host == nil {
+			ws.start(p)
+		} else if p != host {
+			ws.put(p, ws.placeNear(host.position, i+1))
+		}
+	}
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 )
 
-// Setting is a world file and what the rules work out from it. Each
+// Layout is a world file and what the rules work out from it. Each
 // game takes a copy, which shares all but the count of its work.
-type Setting struct {
+type Layout struct {
 	file    *worldfile.File
 	scenery *physics.Scenery
 	ways    *nav.Map
@@ -32,8 +32,8 @@ var solidKinds = map[worldfile.Shape]physics.Kind{
 	worldfile.Box: physics.Box, worldfile.Cylinder: physics.Cylinder, worldfile.Ramp: physics.Ramp,
 }
 
-func NewSetting(file *worldfile.File) *Setting {
-	s := &Setting{
+func NewLayout(file *worldfile.File) *Layout {
+	s := &Layout{
 		file:       file,
 		tours:      map[int]*vehicle.Tour{},
 		isPart:     make([]bool, len(file.Bodies)),
@@ -76,14 +76,14 @@ func NewSetting(file *worldfile.File) *Setting {
 	return s
 }
 
-func (s Setting) copy() *Setting {
+func (s Layout) copy() *Layout {
 	s.scenery = s.scenery.Copy()
 	s.road = vehicle.Road{Scenery: s.scenery, Allows: func(p vec.Vec) bool { return p == s.bounded(p) && !s.sunk(p) }}
 	return &s
 }
 
 // sunk reports whether something whose lowest point is here lies on ground that bears nothing.
-func (s *Setting) sunk(bottom vec.Vec) bool {
+func (s *Layout) sunk(bottom vec.Vec) bool {
 	const testWork = 8
 	if bottom.Y >= 0.02 {
 		return false
@@ -94,20 +94,20 @@ func (s *Setting) sunk(bottom vec.Vec) bool {
 }
 
 // bounded returns the nearest point over the world's floor plan.
-func (s *Setting) bounded(p vec.Vec) vec.Vec {
+func (s *Layout) bounded(p vec.Vec) vec.Vec {
 	low, high := s.file.Min, s.file.Max
 	return vec.New(vec.Clamp(p.X, low.X, high.X), p.Y, vec.Clamp(p.Z, low.Z, high.Z))
 }
 
 // stand returns where a player stands who is put at a point, and whether one can.
-func (s *Setting) stand(p vec.Vec) (vec.Vec, bool) {
+func (s *Layout) stand(p vec.Vec) (vec.Vec, bool) {
 	feet, fits := s.scenery.Stand(p)
 	return feet, fits && feet == s.bounded(feet) && feet.Y >= s.file.Min.Y && feet.Y <= s.file.Max.Y && !s.sunk(feet)
 }
 
 // standNear returns the nth of endless places that spiral out from a point, all
 // on its floor and not through a wall. The 0th is the point.
-func (s *Setting) standNear(centre vec.Vec, n int) vec.Vec {
+func (s *Layout) standNear(centre vec.Vec, n int) vec.Vec {
 	const goldenAngle, spacing = 2.399963229728653, 0.9 // rad, m
 	if n == 0 {
 		return centre
