@@ -10,6 +10,8 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/internal/vr/headset"
@@ -132,7 +134,7 @@ func (a *app) player() client.Options {
 	if name == "" {
 		name = a.settings.Name
 	}
-	return client.Options{Name: name, Colour: ui.RGB(a.settings.Colour), Installation: a.key, Waiting: func() { a.waiting.Store(true) }}
+	return client.Options{Name: name, Colour: palette.RGB(a.settings.Colour), Installation: a.key, Waiting: func() { a.waiting.Store(true) }}
 }
 
 // enter starts on the way into a room, in the background.
@@ -233,7 +235,7 @@ func (a *app) fail(err error) {
 	switch {
 	case errors.Is(err, context.Canceled):
 	case a.room != nil:
-		a.room.notices.add(a.room.now, sentence(err), ui.Bad)
+		a.room.notices.Add(a.room.now, panel.Sentence(err), palette.Bad)
 	default:
 		if a.options.Screenshot != "" {
 			a.fatal = err

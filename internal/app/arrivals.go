@@ -8,6 +8,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // drawArrivals charts the player's last rumble: when it reached each site, and when it was felt there.
@@ -24,27 +26,27 @@ func (r *room) drawArrivals(in *ui.Rect) {
 	c.Paragraph(in, "Measured at each site, in milliseconds after you pressed.", ui.Small)
 	in.CutTop(6)
 	head := in.Row(16, 2)
-	c.Text(head.CutRight(42), "felt", ui.Caption.In(ui.Accent).Righted())
-	c.Text(head, "arrived", ui.Caption.In(ui.Blue).Righted())
+	c.Text(head.CutRight(42), "felt", ui.Caption.In(palette.Accent).Righted())
+	c.Text(head, "arrived", ui.Caption.In(palette.Blue).Righted())
 	number := func(d time.Duration) string {
 		if d == 0 {
 			return "…"
 		}
-		return fmt.Sprintf("%.1f", millis(d))
+		return fmt.Sprintf("%.1f", panel.Millis(d))
 	}
 	for _, a := range arrivals {
 		row := in.CutTop(21)
-		c.Text(row.CutRight(42), number(a.Felt), ui.Strong.Sized(12.5).In(ui.Accent).Righted())
-		c.Text(row.CutRight(40), number(a.Received), ui.Body.Sized(12.5).In(ui.Blue).Righted())
+		c.Text(row.CutRight(42), number(a.Felt), ui.Strong.Sized(12.5).In(palette.Accent).Righted())
+		c.Text(row.CutRight(40), number(a.Received), ui.Body.Sized(12.5).In(palette.Blue).Righted())
 		c.Text(row.CutLeft(78), city(a.Site), ui.Body.Sized(12.5))
 		bar := row.Inset(3, 8)
 		along := func(d time.Duration) ui.Rect {
 			return ui.Rect{X: bar.X, Y: bar.Y, W: bar.W * float32(d) / float32(max(longest, 1)), H: bar.H}
 		}
-		c.Box(along(a.Felt), 3, ui.Fade(ui.White, 0.16))
-		c.Box(along(a.Received), 3, ui.Blue)
+		c.Box(along(a.Felt), 3, palette.Fade(palette.White, 0.16))
+		c.Box(along(a.Received), 3, palette.Blue)
 		if a.Felt != 0 {
-			c.Disc(ui.Pt(along(a.Felt).Right(), bar.Centre().Y), 4, ui.Accent)
+			c.Disc(ui.Pt(along(a.Felt).Right(), bar.Centre().Y), 4, palette.Accent)
 		}
 	}
 	in.CutTop(6)
@@ -67,5 +69,5 @@ func spread(arrivals []bots.Arrival, age time.Duration) string {
 		}
 		return "On its way…"
 	}
-	return fmt.Sprintf("It arrived over %s, and was felt everywhere within %s.", ms(slices.Max(received)-slices.Min(received)), ms(slices.Max(felt)-slices.Min(felt)))
+	return fmt.Sprintf("It arrived over %s, and was felt everywhere within %s.", panel.Ms(slices.Max(received)-slices.Min(received)), panel.Ms(slices.Max(felt)-slices.Min(felt)))
 }

@@ -2,7 +2,8 @@ package app
 
 import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -12,18 +13,18 @@ func (r *room) drawBoard(area *ui.Rect) {
 	if b.Title == "" && b.Instructions == "" && len(b.Rows) == 0 || r.tour.step != noStep {
 		return
 	}
-	c.Card(area, ui.Glass, func(in *ui.Rect) {
+	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		head := in.Row(22, 2)
 		if b.Timed {
 			style := ui.Heading.Righted()
 			if b.Done {
-				style.Colour = ui.Accent
+				style.Colour = palette.Accent
 			}
 			c.Text(head.CutRight(64), stopwatch(b.Seconds), style)
 		}
 		c.Text(head, b.Title, ui.Heading.Sized(15))
 		if b.Instructions != "" {
-			c.Paragraph(in, b.Instructions, ui.Small.In(ui.Mix(ui.Muted, ui.Ink, 0.5)))
+			c.Paragraph(in, b.Instructions, ui.Small.In(palette.Mix(palette.Muted, palette.Ink, 0.5)))
 		}
 		if len(b.Rows) > 0 {
 			in.CutTop(6)
@@ -34,7 +35,7 @@ func (r *room) drawBoard(area *ui.Rect) {
 		for _, goal := range b.Goals {
 			if goal.Kind == view.Turn {
 				in.CutTop(6)
-				c.Meter(in.CutTop(5), goal.Progress, ui.Warn)
+				c.Meter(in.CutTop(5), goal.Progress, palette.Warn)
 			}
 		}
 		// A world with settings has its buttons beside those.
@@ -57,18 +58,18 @@ func (r *room) drawRow(in *ui.Rect, row *view.Row) {
 	mark := ui.Pt(line.X+6, line.Centre().Y)
 	switch row.Mark {
 	case view.Waiting:
-		c.Ring(mark, 5, 1.2, ui.Faint)
-		style.Colour = ui.Muted
+		c.Ring(mark, 5, 1.2, palette.Faint)
+		style.Colour = palette.Muted
 	case view.Current:
-		c.Ring(mark, 5.5, 1.6, ui.Warn)
-		c.Disc(mark, 2.5, ui.Warn)
+		c.Ring(mark, 5.5, 1.6, palette.Warn)
+		c.Disc(mark, 2.5, palette.Warn)
 		style.Weight = ui.Bold
 	case view.Finished:
-		c.Icon(ui.IconTick, mark, 12, ui.Accent)
-		style.Colour = ui.Muted
+		c.Icon(ui.IconTick, mark, 12, palette.Accent)
+		style.Colour = palette.Muted
 	default:
 		if row.Player != 0 {
-			c.Disc(mark, 4, r.who(row.Player).Colour)
+			c.Disc(mark, 4, r.panel().Player(row.Player).Colour)
 		}
 		if row.Player != 0 && row.Player == r.me.ID {
 			style.Weight = ui.Bold
@@ -81,7 +82,7 @@ func (r *room) drawRow(in *ui.Rect, row *view.Row) {
 	}
 	c.Paragraph(&text, row.Text, style)
 	if below {
-		c.Paragraph(&text, row.Value, ui.Small.Sized(11.5).In(ui.Accent))
+		c.Paragraph(&text, row.Value, ui.Small.Sized(11.5).In(palette.Accent))
 	}
 	in.CutTop(text.Y - in.Y + 2)
 }
@@ -95,7 +96,7 @@ func (r *room) drawCommands(in *ui.Rect) {
 		row := in.CutTop(28)
 		for i, command := range commands[:n] {
 			if r.ui.NamedButton("command/"+command.Name, row.Column(i, n, 6), command.Label, ui.Plain) {
-				r.send(&pb.Input{Action: &pb.Input_Command{Command: &pb.Command{Name: command.Name}}})
+				r.send(panel.Command(command.Name))
 			}
 		}
 		commands = commands[n:]

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 const (
@@ -60,7 +62,7 @@ func (l *lobby) browse(folder string, b browser) {
 func (b *browser) list(folder string) {
 	f, err := os.Open(folder)
 	if err != nil {
-		b.problem = sentence(fmt.Errorf("cannot %w", err))
+		b.problem = panel.Sentence(fmt.Errorf("cannot %w", err))
 		return
 	}
 	defer f.Close()
@@ -99,7 +101,7 @@ func (b *browser) draw(c *ui.Context, in ui.Rect) (opened bool) {
 		opened = b.choose(b.path.Text())
 	}
 	if b.problem != "" {
-		callout(c, &in, b.problem, ui.Bad)
+		callout(c, &in, b.problem, palette.Bad)
 	}
 	c.Scroll("files"+b.folder, in, func(in *ui.Rect) {
 		folder := b.folder
@@ -114,8 +116,8 @@ func (b *browser) draw(c *ui.Context, in ui.Rect) (opened bool) {
 			} else if e.folder {
 				c.Icon(ui.IconRight, mark, 10, ink)
 			} else {
-				c.Border(ui.Around(mark, 11, 14), 2, 1.5, ui.Accent)
-				ink = ui.Ink
+				c.Border(ui.Around(mark, 11, 14), 2, 1.5, palette.Accent)
+				ink = palette.Ink
 			}
 			if c.Text(row, label, ui.Body.In(ink)); touch.Clicked {
 				opened = b.choose(filepath.Join(folder, e.name))
@@ -142,7 +144,7 @@ func (b *browser) choose(typed string) (opened bool) {
 	b.path.SetText(path)
 	err := b.open(path)
 	if err != nil {
-		b.problem = sentence(err)
+		b.problem = panel.Sentence(err)
 	}
 	return err == nil
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -17,9 +19,8 @@ const (
 )
 
 type chatLine struct {
-	at         time.Time
-	name, text string
-	colour     ui.Colour
+	at time.Time
+	panel.Line
 }
 
 type chat struct {
@@ -28,8 +29,8 @@ type chat struct {
 	lines []chatLine
 }
 
-func (c *chat) add(at time.Time, name, text string, colour ui.Colour) {
-	c.lines = append(c.lines[max(0, len(c.lines)+1-maxChatLines):], chatLine{at, name, text, colour})
+func (c *chat) add(at time.Time, line panel.Line) {
+	c.lines = append(c.lines[max(0, len(c.lines)+1-maxChatLines):], chatLine{at, line})
 }
 
 func (r *room) drawChat(area ui.Rect) {
@@ -51,18 +52,18 @@ func (r *room) drawChat(area ui.Rect) {
 		if !r.chat.open && (r.now.Sub(line.at) > chatTime || i < len(r.chat.lines)-4) || area.H < c.Bounds.H/3 {
 			break
 		}
-		indent, ink := float32(0), ui.Muted
-		if line.name != "" {
-			indent, ink = c.Width(line.name, ui.Strong.Sized(13))+8, ui.Ink
+		indent, ink := float32(0), palette.Muted
+		if line.Name != "" {
+			indent, ink = c.Width(line.Name, ui.Strong.Sized(13))+8, palette.Ink
 		}
-		w := min(area.W-20-indent, c.Width(line.text, style)+1)
-		box := area.CutBottom(c.Height(line.text, w, style) + 8)
+		w := min(area.W-20-indent, c.Width(line.Text, style)+1)
+		box := area.CutBottom(c.Height(line.Text, w, style) + 8)
 		area.CutBottom(3)
 		box.W = w + indent + 20
-		c.Box(box, 9, ui.Glass)
+		c.Box(box, 9, palette.Glass)
 		box = box.Inset(10, 4)
 		name := box.CutLeft(indent)
-		c.Text(name.CutTop(style.Leading()), line.name, ui.Strong.Sized(13).In(line.colour))
-		c.Paragraph(&box, line.text, style.In(ink))
+		c.Text(name.CutTop(style.Leading()), line.Name, ui.Strong.Sized(13).In(line.Colour))
+		c.Paragraph(&box, line.Text, style.In(ink))
 	}
 }

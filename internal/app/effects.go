@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -55,7 +56,7 @@ func (e *effects) add(one effect) {
 func (e *effects) feel(now time.Time, event view.Event) {
 	e.felt = now
 	if event.Duration >= jolt && event.Amplitude >= joltAmplitude {
-		e.light(flash{now, ui.White, 0.7})
+		e.light(flash{now, palette.White, 0.7})
 	}
 }
 
@@ -84,7 +85,7 @@ func (r *room) decorate() {
 	r.effects.list = slices.DeleteFunc(r.effects.list, func(e effect) bool { return r.now.Sub(e.began) >= effectTime })
 	for _, e := range r.effects.list {
 		t := progress(r.now, e.began, effectTime)
-		colour := ui.Fade(e.colour, 0.95*(1-t*t))
+		colour := palette.Fade(e.colour, 0.95*(1-t*t))
 		if e.kind == destination {
 			ring(e.at, 0.7-0.3*t, colour)
 			add(view.MeshDisc, e.at.Add(up.Mul(0.04)), mgl32.Vec3{0.12, 1, 0.12}, colour)
@@ -95,7 +96,7 @@ func (r *room) decorate() {
 		}
 		const height, clearOfHead = 14, 2.5
 		width := 0.22 * (1 - t/2)
-		add(view.MeshCylinder, e.at.Add(up.Mul(clearOfHead+height/2)), mgl32.Vec3{width, height / 2, width}, ui.Fade(colour, 0.8))
+		add(view.MeshCylinder, e.at.Add(up.Mul(clearOfHead+height/2)), mgl32.Vec3{width, height / 2, width}, palette.Fade(colour, 0.8))
 		ring(e.at, 0.6+7*t, colour)
 		ring(e.at, 0.6+4*t, colour)
 	}
@@ -107,6 +108,6 @@ func (r *room) decorate() {
 func (r *room) drawFlash() {
 	f := r.effects.flash
 	if t := progress(r.now, f.began, flashTime); t < 1 {
-		r.ui.Vignette(r.ui.Bounds.H/8, ui.Fade(f.colour, 0.6*f.strength*(1-t)))
+		r.ui.Vignette(r.ui.Bounds.H/8, palette.Fade(f.colour, 0.6*f.strength*(1-t)))
 	}
 }

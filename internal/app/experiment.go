@@ -8,6 +8,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/lab/experiment"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 const maxGroup = 40
@@ -28,7 +30,7 @@ type study struct {
 func (s *study) collect() {
 	if s.busy.finished() {
 		if s.busy.err != nil {
-			s.problem = sentence(s.busy.err)
+			s.problem = panel.Sentence(s.busy.err)
 		} else if s.busy.result {
 			s.session = nil
 			s.group.Reset("")
@@ -50,7 +52,7 @@ func (r *room) drawStudy(in *ui.Rect) {
 		r.drawTrials(in)
 	}
 	if s.problem != "" {
-		callout(c, in, s.problem, ui.Bad)
+		callout(c, in, s.problem, palette.Bad)
 	}
 }
 
@@ -88,7 +90,7 @@ func (r *room) drawGroupForm(in *ui.Rect) {
 	if c.Button(row.CutLeft(170), "Begin with this group", ui.Primary) || entered {
 		session, err := experiment.Start(r.client, s.plan, strings.TrimSpace(s.group.Text()), s.folder.Text())
 		if err != nil {
-			s.problem = sentence(err)
+			s.problem = panel.Sentence(err)
 			return
 		}
 		s.session, s.problem = session, ""
@@ -99,19 +101,19 @@ func (r *room) drawTrials(in *ui.Rect) {
 	c, s := r.ui, &r.study
 	state := s.session.State()
 	for i, name := range state.Order {
-		row, style := in.CutTop(26), ui.Body.In(ui.Muted)
+		row, style := in.CutTop(26), ui.Body.In(palette.Muted)
 		switch mark := row.CutLeft(24).Centre(); {
 		case i+1 == state.Trial && state.Running:
-			c.Disc(mark, 5, ui.Warn)
+			c.Disc(mark, 5, palette.Warn)
 			c.Text(row, clock(state.Elapsed), ui.Strong.Righted())
 			style = ui.Strong
 		case i < state.Trial:
-			c.Icon(ui.IconTick, mark, 12, ui.Accent)
+			c.Icon(ui.IconTick, mark, 12, palette.Accent)
 			if i+1 == state.Trial {
 				c.Text(row, state.Outcome, ui.Small.Righted())
 			}
 		default:
-			c.Ring(mark, 5, 1.2, ui.Faint)
+			c.Ring(mark, 5, 1.2, palette.Faint)
 		}
 		c.Text(row.Inset(4, 0), name, style)
 	}
@@ -138,7 +140,7 @@ func (r *room) drawTrials(in *ui.Rect) {
 	c.Paragraph(in, "trials.csv and steps.csv are in "+s.folder.Text(), ui.Small)
 	in.CutTop(8)
 	if state.Problem != "" {
-		callout(c, in, state.Problem, ui.Warn)
+		callout(c, in, state.Problem, palette.Warn)
 	}
 }
 

@@ -3,7 +3,7 @@ package app
 import (
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -47,7 +47,7 @@ func (t *truth) haunt(views [2]*view.View, players [2]view.PlayerID, cameras [2]
 			if shown := wrong.Thing(own.ID); kept && keeper == i && shown != nil && own.Position.Sub(shown.Position).Len() >= ghostGap {
 				wrong.Instances = append(wrong.Instances, view.Instance{
 					Pose: view.Pose{Position: own.Position, Rotation: upright}, Scale: mgl32.Vec3{1, 1, 1}.Mul(own.Radius),
-					Colour: ui.Fade(ui.White, ghostOpacity), Mesh: view.MeshSphere, Finish: view.Glowing,
+					Colour: palette.Fade(palette.White, ghostOpacity), Mesh: view.MeshSphere, Finish: view.Glowing,
 				})
 			}
 		}
@@ -69,7 +69,7 @@ func (t *truth) addFigure(v *view.View, p *view.Player) {
 	t.figure.Set(&view.View{Players: []view.Player{*p}})
 	scene.AddAvatars(&t.figure, scene.AvatarOptions{})
 	for _, part := range t.figure.Instances {
-		part.Colour, part.Finish, part.Shadow = ui.Fade(ui.White, ghostOpacity), view.Glowing, false
+		part.Colour, part.Finish, part.Shadow = palette.Fade(palette.White, ghostOpacity), view.Glowing, false
 		v.Instances = append(v.Instances, part)
 	}
 }

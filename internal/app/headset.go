@@ -14,6 +14,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/platform/desktop"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/internal/vr/xr"
 )
@@ -35,7 +37,7 @@ func (r *room) drawHeadset(in *ui.Rect) {
 	c, l := r.ui, &r.app.link
 	section(c, in, "Connect a headset", "The headset becomes this player, and this window mirrors what it sees.")
 	if r.pilot == nil {
-		callout(c, in, "An observer has no body for a headset to work. Join the room as a player first.", ui.Blue)
+		callout(c, in, "An observer has no body for a headset to work. Join the room as a player first.", palette.Blue)
 		return
 	}
 	if c.Segments("route", in.Row(36, 14), []string{"Its browser, by Wi-Fi", "Its browser, by USB", "PC VR (OpenXR)"}, &l.route) {
@@ -44,14 +46,14 @@ func (r *room) drawHeadset(in *ui.Rect) {
 	l.collect()
 	switch status := r.app.headset.Status(); {
 	case status.Driving:
-		callout(c, in, "A headset is connected, and has the controls.", ui.Accent)
+		callout(c, in, "A headset is connected, and has the controls.", palette.Accent)
 	case status.Connected:
-		callout(c, in, "A headset is connected. Put it on and enter VR.", ui.Accent)
+		callout(c, in, "A headset is connected. Put it on and enter VR.", palette.Accent)
 	case l.news != "":
-		callout(c, in, l.news, ui.Accent)
+		callout(c, in, l.news, palette.Accent)
 	}
 	if l.problem != "" {
-		callout(c, in, l.problem, ui.Bad)
+		callout(c, in, l.problem, palette.Bad)
 	}
 	[...]func(*ui.Rect){r.drawWiFi, r.drawUSB, r.drawOpenXR}[l.route](in)
 }
@@ -62,7 +64,7 @@ func (l *link) collect() {
 		return
 	}
 	if l.news = l.reversing.result; l.reversing.err != nil {
-		l.problem = sentence(l.reversing.err)
+		l.problem = panel.Sentence(l.reversing.err)
 	}
 	l.reversing = nil
 }
@@ -70,7 +72,7 @@ func (l *link) collect() {
 func numbered(c *ui.Context, in *ui.Rect, number int, fill func(in *ui.Rect)) {
 	text := *in
 	mark := ui.Pt(text.CutLeft(34).X+11, in.Y+10)
-	c.Disc(mark, 11, ui.Raised)
+	c.Disc(mark, 11, palette.Raised)
 	c.Text(ui.Around(mark, 22, 22), fmt.Sprint(number), ui.Strong.Sized(12).Centred())
 	fill(&text)
 	in.CutTop(text.Y - in.Y + 12)
@@ -84,14 +86,14 @@ func (r *room) drawWiFi(in *ui.Rect) {
 		if row := in.Row(40, 0); c.Button(row.CutLeft(230), "Show the address and code", ui.Primary) {
 			var err error
 			if l.pairing, err = r.app.headset.Pair(); err != nil {
-				l.problem = sentence(err)
+				l.problem = panel.Sentence(err)
 			}
 		}
 		return
 	}
 	numbered(c, in, 1, func(in *ui.Rect) {
 		c.Paragraph(in, "In the headset's browser, go to", ui.Body)
-		c.Text(in.CutTop(42), l.pairing.URLs[0], ui.Title.Sized(27).In(ui.Accent))
+		c.Text(in.CutTop(42), l.pairing.URLs[0], ui.Title.Sized(27).In(palette.Accent))
 		if others := l.pairing.URLs[1:]; len(others) > 0 {
 			c.Paragraph(in, "or "+strings.Join(others, ", "), ui.Small)
 		}
@@ -103,7 +105,7 @@ func (r *room) drawWiFi(in *ui.Rect) {
 	numbered(c, in, 3, func(in *ui.Rect) {
 		c.Paragraph(in, "Type this pairing code, and press Enter VR.", ui.Body)
 		code := l.pairing.Code
-		c.Text(in.CutTop(46), code[:len(code)/2]+" "+code[len(code)/2:], ui.Title.Sized(34).In(ui.Accent))
+		c.Text(in.CutTop(46), code[:len(code)/2]+" "+code[len(code)/2:], ui.Title.Sized(34).In(palette.Accent))
 	})
 }
 
@@ -135,7 +137,7 @@ func (a *app) openSocket() (port string, ok bool) {
 			l.socket, err = a.headset.Listen("127.0.0.1:0")
 		}
 		if err != nil {
-			l.problem = sentence(err)
+			l.problem = panel.Sentence(err)
 			return "", false
 		}
 	}
@@ -163,7 +165,7 @@ func (r *room) drawUSB(in *ui.Rect) {
 	})
 	numbered(c, in, 2, func(in *ui.Rect) {
 		c.Paragraph(in, "In the headset's browser, go here and press Enter VR. There is no warning and no code.", ui.Body)
-		c.Text(in.CutTop(42), "http://localhost:"+port, ui.Title.Sized(27).In(ui.Accent))
+		c.Text(in.CutTop(42), "http://localhost:"+port, ui.Title.Sized(27).In(palette.Accent))
 	})
 }
 
@@ -186,7 +188,7 @@ func reverse(ctx context.Context, port string) (string, error) {
 func (r *room) drawOpenXR(in *ui.Rect) {
 	c, l := r.ui, &r.app.link
 	if runtime.GOOS == "darwin" {
-		callout(c, in, "macOS has no OpenXR runtime. Use the headset's browser.", ui.Blue)
+		callout(c, in, "macOS has no OpenXR runtime. Use the headset's browser.", palette.Blue)
 		return
 	}
 	numbered(c, in, 1, func(in *ui.Rect) {
@@ -204,11 +206,11 @@ func (r *room) drawOpenXR(in *ui.Rect) {
 			if c.NamedButton("xr", row.CutLeft(170), "Stop VR", ui.Danger) {
 				r.app.stopXR()
 			}
-			c.Paragraph(in, words, ui.Body.In(ui.Accent))
+			c.Paragraph(in, words, ui.Body.In(palette.Accent))
 		case c.NamedButton("xr", row.CutLeft(170), "Start VR", ui.Primary):
 			r.app.startXR()
 		case words != "":
-			callout(c, in, words, ui.Warn)
+			callout(c, in, words, palette.Warn)
 		}
 	})
 }
@@ -220,7 +222,7 @@ func (a *app) startXR() {
 	if _, ok := a.openSocket(); ok {
 		var err error
 		if l.child, err = xr.Start(a.ctx, l.socket); err != nil {
-			l.problem = sentence(err)
+			l.problem = panel.Sentence(err)
 		}
 	}
 }

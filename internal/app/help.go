@@ -3,6 +3,7 @@ package app
 import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // control is a line of the help.
@@ -60,10 +61,10 @@ func (r *room) drawControls(in *ui.Rect, columns int) {
 		for _, group := range groups {
 			head := column.Row(20, 2)
 			c.Text(head.CutRight(84), "GAMEPAD", ui.Caption)
-			c.Text(head, group.title, ui.Caption.In(ui.Accent))
+			c.Text(head, group.title, ui.Caption.In(palette.Accent))
 			for _, line := range group.controls {
 				row := column.CutTop(28)
-				c.Box(ui.Rect{X: row.X, Y: row.Y, W: row.W, H: 1}, 0, ui.Fade(ui.Rule, 0.6))
+				c.Box(ui.Rect{X: row.X, Y: row.Y, W: row.W, H: 1}, 0, palette.Fade(palette.Rule, 0.6))
 				pad, keys := row.CutRight(84), row.CutRight(148)
 				c.Text(row, line.does, ui.Body.Sized(13))
 				for _, key := range line.keys {

@@ -8,7 +8,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/desk"
-	"github.com/tandem-vr/tandem/internal/vr/headset"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -77,7 +78,7 @@ func (r *room) drawHUD() {
 
 func (r *room) drawStatus(row ui.Rect) {
 	c, s := r.ui, &r.status
-	place, light := city(s.Site), ui.Accent
+	place, light := city(s.Site), palette.Accent
 	if r.pilot == nil {
 		place = "Watching"
 	} else if r.peer != nil {
@@ -85,18 +86,18 @@ func (r *room) drawStatus(row ui.Rect) {
 	}
 	switch {
 	case !s.Connected || s.Problem != "":
-		light = ui.Bad
-	case headset.Misfit(s) && !r.hidden().GetHideNotices():
-		light = ui.Warn
+		light = palette.Bad
+	case r.panel().Late():
+		light = palette.Warn
 	}
-	numbers := fmt.Sprintf("delay %.0f ms · ping %.0f ms", millis(s.Delay), max(1, millis(s.Ping)))
+	numbers := fmt.Sprintf("delay %.0f ms · ping %.0f ms", panel.Millis(s.Delay), max(1, panel.Millis(s.Ping)))
 	if !model.Named(s.Model).Delayed() {
-		numbers = fmt.Sprintf("ping %.0f ms", max(1, millis(s.Ping)))
+		numbers = fmt.Sprintf("ping %.0f ms", max(1, panel.Millis(s.Ping)))
 	}
-	if r.hidden().GetHideMetrics() {
+	if r.panel().Hidden().GetHideMetrics() {
 		numbers = ""
 	}
-	c.Box(row, 16, ui.Glass)
+	c.Box(row, 16, palette.Glass)
 	c.Disc(row.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4, light)
 	row.CutRight(14)
 	row.CutRight(c.Text(row, numbers, ui.Small.Righted()) + 6)
@@ -162,7 +163,9 @@ func (r *room) holding() bool {
 	return r.state.Hands[view.Left].Held != 0 || r.state.Hands[view.Right].Held != 0
 }
 
-func (r *room) drawHints(row ui.Rect) { r.drawHintBar(row.Centre(), r.hints(), ui.Small.In(ui.Ink)) }
+func (r *room) drawHints(row ui.Rect) {
+	r.drawHintBar(row.Centre(), r.hints(), ui.Small.In(palette.Ink))
+}
 
 func (r *room) drawHintBar(centre ui.Point, hints []hint, style ui.Style) {
 	const gap, between = 7, 16
@@ -173,7 +176,7 @@ func (r *room) drawHintBar(centre ui.Point, hints []hint, style ui.Style) {
 		}
 	}
 	bar := ui.Around(centre, width+2, 32)
-	c.Box(bar, 10, ui.Fade(ui.Glass, 0.85))
+	c.Box(bar, 10, palette.Fade(palette.Glass, 0.85))
 	bar.CutLeft(6)
 	for _, h := range hints {
 		if h.key != "" {
@@ -189,26 +192,26 @@ func (r *room) drawCrosshair() {
 		return
 	}
 	c, centre := r.ui, r.ui.Bounds.Centre()
-	shade := ui.Fade(ui.Black, 0.35)
+	shade := palette.Fade(palette.Black, 0.35)
 	c.Disc(centre, 3.6, shade)
-	c.Disc(centre, 2.3, ui.White)
+	c.Disc(centre, 2.3, palette.White)
 	if r.view.Shooting {
 		for i := range 4 {
 			way := ui.Polar(1, float32(i)*math.Pi/2)
 			c.Line(4, shade, centre.Add(way.Mul(7)), centre.Add(way.Mul(16)))
-			c.Line(2, ui.White, centre.Add(way.Mul(8)), centre.Add(way.Mul(15)))
+			c.Line(2, palette.White, centre.Add(way.Mul(8)), centre.Add(way.Mul(15)))
 		}
 	}
 	if t := progress(r.now, r.effects.felt, time.Second/4); t < 1 {
-		c.Ring(centre, 10+14*t, 2, ui.Fade(ui.White, 1-t))
+		c.Ring(centre, 10+14*t, 2, palette.Fade(palette.White, 1-t))
 	}
 	if charge := r.body.Charge(); charge > 0 {
 		c.Ring(centre, 18, 6, shade)
-		c.Arc(centre, 18, -math.Pi/2, (2*charge-0.5)*math.Pi, 4, ui.Mix(ui.Accent, ui.Warn, charge))
+		c.Arc(centre, 18, -math.Pi/2, (2*charge-0.5)*math.Pi, 4, palette.Mix(palette.Accent, palette.Warn, charge))
 	}
 	if goal, found := r.goalIn(view.Right); found && goal.Kind == view.Turn {
 		c.Ring(centre, 26, 6, shade)
-		c.Arc(centre, 26, -math.Pi/2, (2*goal.Progress-0.5)*math.Pi, 4, ui.Warn)
+		c.Arc(centre, 26, -math.Pi/2, (2*goal.Progress-0.5)*math.Pi, 4, palette.Warn)
 	}
 	thing := r.view.Thing(r.state.Hands[view.Right].Target)
 	if (thing == nil || r.holding()) && !r.pointing && r.aimsBeyondReach() {
@@ -223,7 +226,7 @@ func (r *room) drawCrosshair() {
 		radius = min(max(edge.Sub(at).Len()+7, radius), 90)
 		for i := range 4 {
 			from := (float32(i) + 0.22) * math.Pi / 2
-			c.Arc(at, radius, from, from+0.88, 2.5, ui.White)
+			c.Arc(at, radius, from, from+0.88, 2.5, palette.White)
 		}
 	}
 	r.drawHintBar(centre.Add(ui.Pt(0, 2*min(radius, 50)+30)), []hint{r.hint(desk.RightHand, r.offer(thing))}, ui.Strong)
@@ -240,7 +243,7 @@ func (r *room) offer(thing *view.Thing) string {
 	}
 	var holders []string
 	for _, id := range thing.Holders {
-		holders = append(holders, r.who(id).Name)
+		holders = append(holders, r.panel().Player(id).Name)
 	}
 	if len(holders) > 0 {
 		text += " (with " + strings.Join(holders, " and ") + ")"

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 )
@@ -22,12 +24,12 @@ func (r *room) drawInvite(in *ui.Rect) {
 	in.CutTop(10)
 	switch {
 	case r.continent != nil:
-		callout(c, in, "Try it stays on this computer, so this invite works only here, in a second window for example. To play with others, leave and choose Host.", ui.Blue)
+		callout(c, in, "Try it stays on this computer, so this invite works only here, in a second window for example. To play with others, leave and choose Host.", palette.Blue)
 	case r.peer != nil:
-		callout(c, in, "There is no server: each player connects to all the others, so all must be on one network or VPN. Any player's invite will do, and the arena goes on while anyone stays.", ui.Blue)
+		callout(c, in, "There is no server: each player connects to all the others, so all must be on one network or VPN. Any player's invite will do, and the arena goes on while anyone stays.", palette.Blue)
 	case r.relay != nil:
 		words, colour := advice(r.relay.Reach(), strconv.Itoa(portOf(r.relay)))
-		callout(c, in, "The room and this invite are kept when you leave. Choose Host to open it again.", ui.Accent)
+		callout(c, in, "The room and this invite are kept when you leave. Choose Host to open it again.", palette.Accent)
 		callout(c, in, words, colour)
 		if row := in.Row(38, 0); r.relay.Reach() != relay.Anywhere && c.Button(row.CutLeft(240), "Make it on a relay instead…", ui.Plain) {
 			r.app.exit(toRelay)
@@ -57,7 +59,7 @@ func (r *room) drawNewInvite(in *ui.Rect) {
 func (r *room) drawCloseRoom(in *ui.Rect) {
 	c, label := r.ui, "Close the room for good"
 	if r.closing.finished() && r.closing.err != nil {
-		callout(c, in, sentence(r.closing.err), ui.Bad)
+		callout(c, in, panel.Sentence(r.closing.err), palette.Bad)
 	}
 	if r.sure {
 		label = "Sure? Everyone is put out"
@@ -74,18 +76,18 @@ func (r *room) drawCloseRoom(in *ui.Rect) {
 func advice(reach relay.Reach, port string) (string, ui.Colour) {
 	switch reach {
 	case relay.ThisMachine:
-		return "This invite works only on this computer, because it is on no network or was told to let in nobody else.", ui.Warn
+		return "This invite works only on this computer, because it is on no network or was told to let in nobody else.", palette.Warn
 	case relay.ThisNetwork:
 		return "This invite works on your network and VPN, but not beyond them. For friends elsewhere, forward TCP port " + port +
-			" on your router to this computer and give your public address in Host's options, or make the room on a relay that you can all reach.", ui.Warn
+			" on your router to this computer and give your public address in Host's options, or make the room on a relay that you can all reach.", palette.Warn
 	}
-	return "This invite works beyond your network, as long as TCP port " + port + " reaches this computer through any router or firewall.", ui.Accent
+	return "This invite works beyond your network, as long as TCP port " + port + " reaches this computer through any router or firewall.", palette.Accent
 }
 
 // drawCopyable shows text in full, above a button that copies it.
 func (r *room) drawCopyable(in *ui.Rect, text, label string, look ui.Look) {
 	c := r.ui
-	c.Card(in, ui.Well, func(inside *ui.Rect) { c.Paragraph(inside, text, ui.Body.Sized(13).In(ui.Accent)) })
+	c.Card(in, palette.Well, func(inside *ui.Rect) { c.Paragraph(inside, text, ui.Body.Sized(13).In(palette.Accent)) })
 	r.drawCopyButton(in, text, label, look)
 }
 
@@ -98,9 +100,9 @@ func (r *room) drawCopyButton(in *ui.Rect, text, label string, look ui.Look) {
 	switch {
 	case r.copied != text:
 	case r.copyError != nil:
-		c.Text(row, sentence(r.copyError), ui.Small.In(ui.Bad))
+		c.Text(row, panel.Sentence(r.copyError), ui.Small.In(palette.Bad))
 	case r.now.Sub(r.copiedAt) < copiedTime:
-		c.Icon(ui.IconTick, row.CutLeft(22).Centre(), 13, ui.Accent)
-		c.Text(row, "Copied", ui.Strong.In(ui.Accent))
+		c.Icon(ui.IconTick, row.CutLeft(22).Centre(), 13, palette.Accent)
+		c.Text(row, "Copied", ui.Strong.In(palette.Accent))
 	}
 }

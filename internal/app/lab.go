@@ -8,6 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -34,14 +36,6 @@ type lab struct {
 	problem           string
 }
 
-// hidden is what an experiment keeps from this player. The host sees everything.
-func (r *room) hidden() *pb.Conditions {
-	if r.status.Host {
-		return nil
-	}
-	return r.status.Conditions
-}
-
 // sendConditions runs in every frame, so that a change is sent even if its page is closed at once.
 func (r *room) sendConditions() {
 	l := &r.lab
@@ -50,14 +44,14 @@ func (r *room) sendConditions() {
 	}
 	l.unsent, l.sentAt, l.problem = false, r.now, ""
 	if err := r.client.SetConditions(proto.CloneOf(l.draft)); err != nil {
-		l.problem = sentence(err)
+		l.problem = panel.Sentence(err)
 	}
 }
 
 func (r *room) drawLab(in *ui.Rect) {
 	c, l := r.ui, &r.lab
 	if r.study.session != nil {
-		callout(c, in, "An experiment sets the room's conditions. Finish it to change them here.", ui.Blue)
+		callout(c, in, "An experiment sets the room's conditions. Finish it to change them here.", palette.Blue)
 		return
 	}
 	if l.draft == nil || r.now.Sub(l.changedAt) > labPatience {
@@ -82,7 +76,7 @@ func (r *room) drawLab(in *ui.Rect) {
 	r.drawAmount(in, amount{"Jitter", "ms", &d.JitterUs, 1000, 0, ui.Range{Max: 200, Step: 5}})
 	r.drawAmount(in, amount{"Loss", "%", &d.LossPermille, 10, 0, ui.Range{Max: 10, Step: 0.5}})
 	if l.problem != "" {
-		callout(c, in, l.problem, ui.Bad)
+		callout(c, in, l.problem, palette.Bad)
 	}
 	if !proto.Equal(d, before) {
 		l.unsent, l.changedAt = true, r.now
@@ -108,7 +102,7 @@ func (r *room) drawModelChoices(in *ui.Rect, name string, d *pb.Conditions) {
 		r.drawAmount(in, amount{"Threshold", "cm", &d.ThresholdMm, 10, 10, ui.Range{Min: 1, Max: 200, Step: 1}})
 		r.drawAmount(in, amount{"Heartbeat", "s", &d.HeartbeatUs, 1e6, 1, ui.Range{Min: 0.1, Max: 10, Step: 0.1}})
 	default:
-		r.drawAmount(in, amount{"Delay", "ms", &d.DelayUs, 1000, math.Round(millis(r.status.Delay)), ui.Range{Min: 20, Max: 250, Step: 5}})
+		r.drawAmount(in, amount{"Delay", "ms", &d.DelayUs, 1000, math.Round(panel.Millis(r.status.Delay)), ui.Range{Min: 20, Max: 250, Step: 5}})
 	}
 }
 
@@ -123,7 +117,7 @@ type amount struct {
 func (r *room) drawAmount(in *ui.Rect, a amount) {
 	c, row, value := r.ui, in.Row(32, 2), cmp.Or(float64(*a.field)/a.perUnit, a.usual)
 	c.Text(row.CutLeft(150), a.label, ui.Body)
-	c.Text(row.CutRight(92), quantity(value, a.unit), ui.Strong.Righted())
+	c.Text(row.CutRight(92), panel.Quantity(value, a.unit), ui.Strong.Righted())
 	if c.Slider(a.label, row, &value, a.within) {
 		*a.field = uint32(math.Round(value * a.perUnit))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -57,15 +58,15 @@ func (r *room) drawLabels() {
 			continue
 		}
 		taken = append(taken, tag)
-		c.Box(tag, 12, ui.Fade(ui.Glass, 0.85*opacity))
+		c.Box(tag, 12, palette.Fade(palette.Glass, 0.85*opacity))
 		mark := tag.CutLeft(21).Centre().Add(ui.Pt(1, 0))
 		if player != nil && player.Speaking {
-			c.Icon(ui.IconSpeaker, mark, 12, ui.Fade(label.Colour, opacity))
+			c.Icon(ui.IconSpeaker, mark, 12, palette.Fade(label.Colour, opacity))
 		} else {
-			c.Disc(mark, 4, ui.Fade(label.Colour, opacity))
+			c.Disc(mark, 4, palette.Fade(label.Colour, opacity))
 		}
-		tag.CutLeft(c.Text(tag, label.Text, style.In(ui.Fade(ui.Ink, opacity))) + 6)
-		c.Text(tag, site, ui.Caption.In(ui.Muted))
+		tag.CutLeft(c.Text(tag, label.Text, style.In(palette.Fade(palette.Ink, opacity))) + 6)
+		c.Text(tag, site, ui.Caption.In(palette.Muted))
 	}
 }
 
@@ -105,6 +106,6 @@ func (r *room) drawWay(place mgl32.Vec3, always bool) {
 		c.Line(size-4, colour, back.Add(way), back.Sub(way.Mul(13)))
 		c.Polygon(colour, tip, back.Add(side.Mul(size)), back.Sub(side.Mul(size)))
 	}
-	arrow(tip.Add(way.Mul(3)), 13, ui.Fade(ui.Black, 0.35))
-	arrow(tip, 10, ui.Warn)
+	arrow(tip.Add(way.Mul(3)), 13, palette.Fade(palette.Black, 0.35))
+	arrow(tip, 10, palette.Warn)
 }

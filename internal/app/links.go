@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 
@@ -23,22 +25,22 @@ func (r *room) drawLinkMap(in *ui.Rect) {
 	all := now.Links()
 	section(c, in, "Cut or slow a link", "Traffic takes the shortest paths that are left. The numbers are milliseconds from you.")
 	frame := l.country.drawLand(c, in.Row(300, 8))
-	c.Line(9, ui.Fade(ui.White, 0.25), bow(frame, all[l.chosen])...)
+	c.Line(9, palette.Fade(palette.White, 0.25), bow(frame, all[l.chosen])...)
 	drawLinks(c, frame, now, r.status.Site)
 	if touch := c.Sense("map", frame); touch.Held {
 		l.chosen = nearestLink(frame, all, c.In.Pointer)
 	}
 	for _, site := range now.Sites() {
-		at, words, colour := placeOf(frame, site), fmt.Sprintf("%s %g", site, millis(now.OneWay(r.status.Site, site))), ui.Ink
+		at, words, colour := placeOf(frame, site), fmt.Sprintf("%s %g", site, panel.Millis(now.OneWay(r.status.Site, site))), palette.Ink
 		if site == r.status.Site {
 			words, colour = site+" you", r.me.Colour
 		} else if now.OneWay(r.status.Site, site) == emulate.Cut {
-			words, colour = site+" cut off", ui.Bad
+			words, colour = site+" cut off", palette.Bad
 		}
 		style := ui.Strong.Sized(11.5).In(colour).Centred()
 		label := ui.Around(at.Add(ui.Pt(labelSides[site].X*40, labelSides[site].Y*21)), c.Width(words, style)+12, 18)
 		c.Disc(at, 4.5, colour)
-		c.Box(label, 6, ui.Fade(ui.Backdrop, 0.86))
+		c.Box(label, 6, palette.Fade(palette.Backdrop, 0.86))
 		c.Text(label, words, style)
 	}
 
@@ -52,7 +54,7 @@ func (r *room) drawLinkMap(in *ui.Rect) {
 	link, usual := all[l.chosen], continent.Links()[l.chosen]
 	set := func(link emulate.Link, oneWay time.Duration) {
 		if err := r.continent.SetLink(link.A, link.B, oneWay); err != nil {
-			l.problem = sentence(err)
+			l.problem = panel.Sentence(err)
 		}
 	}
 	if link.OneWay == emulate.Cut {
@@ -63,9 +65,9 @@ func (r *room) drawLinkMap(in *ui.Rect) {
 		if c.NamedButton("cut", cut, "Cut it", ui.Danger) {
 			set(link, emulate.Cut)
 		}
-		row, delay := labelled(c, in, "One way"), millis(link.OneWay)
-		c.Text(row.CutRight(160), ms(link.OneWay)+", usually "+ms(usual.OneWay), ui.Small.Righted())
-		if c.Slider("delay", row, &delay, ui.Range{Min: 0.5, Max: slowestLink, Step: 0.5}) && delay != millis(link.OneWay) {
+		row, delay := labelled(c, in, "One way"), panel.Millis(link.OneWay)
+		c.Text(row.CutRight(160), panel.Ms(link.OneWay)+", usually "+panel.Ms(usual.OneWay), ui.Small.Righted())
+		if c.Slider("delay", row, &delay, ui.Range{Min: 0.5, Max: slowestLink, Step: 0.5}) && delay != panel.Millis(link.OneWay) {
 			set(link, time.Duration(delay*float64(time.Millisecond)))
 		}
 	}
@@ -75,7 +77,7 @@ func (r *room) drawLinkMap(in *ui.Rect) {
 		}
 	}
 	if l.problem != "" {
-		callout(c, in, l.problem, ui.Bad)
+		callout(c, in, l.problem, palette.Bad)
 	}
 }
 

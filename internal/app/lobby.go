@@ -7,6 +7,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 const maxInvite = 2048
@@ -59,7 +61,7 @@ func (l *lobby) offerRelay() {
 // failed shows an error, unless it is nil.
 func (l *lobby) failed(err error) {
 	if err != nil {
-		l.problem = sentence(err)
+		l.problem = panel.Sentence(err)
 	}
 }
 
@@ -149,9 +151,9 @@ func (l *lobby) drawEntrance(in ui.Rect) ui.Rect {
 
 // drawProblem puts its sentence under the ways in or, if it does not fit there, above the map.
 func (l *lobby) drawProblem(spare ui.Rect, beside *ui.Rect) {
-	words, colour := cmp.Or(l.problem, l.survey.problem), ui.Bad
+	words, colour := cmp.Or(l.problem, l.survey.problem), palette.Bad
 	if words == "" && l.survey.invite == "" {
-		words, colour = l.tip, ui.Blue
+		words, colour = l.tip, palette.Blue
 	}
 	switch {
 	case words == "" || l.dialogue != nil:
@@ -171,11 +173,11 @@ func (l *lobby) drawColours(row ui.Rect) {
 			s.Colour = colour
 		}
 		if colour == s.Colour {
-			c.Ring(cell.Centre(), 14, 2, ui.RGB(colour))
+			c.Ring(cell.Centre(), 14, 2, palette.RGB(colour))
 		} else if touch.Hovered {
 			radius = 12
 		}
-		c.Disc(cell.Centre(), radius, ui.RGB(colour))
+		c.Disc(cell.Centre(), radius, palette.RGB(colour))
 		c.FocusRing(touch, ui.Around(cell.Centre(), 30, 30), 15)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -61,7 +63,7 @@ func (l *lobby) drawRoomChoices(in *ui.Rect, delayMs, size *int) {
 		if delay == 0 {
 			delays = append(delays, "Auto: as low as everyone's path allows")
 		} else {
-			delays = append(delays, ms(roomDelay(delay)))
+			delays = append(delays, panel.Ms(roomDelay(delay)))
 		}
 	}
 	for _, size := range roomSizes {
@@ -86,7 +88,7 @@ func (l *lobby) drawHostForm() {
 	entered = c.Field("address", labelled(c, &in, "Public address"), &f.address, "Only if you forward the port") || entered
 	c.Toggle(in.Row(34, 8), "Let in only this computer", &s.Local)
 	if f.problem != "" {
-		callout(c, &in, f.problem, ui.Bad)
+		callout(c, &in, f.problem, palette.Bad)
 	}
 	if row := in.CutBottom(40); c.Button(row.CutRight(170), "Start hosting", ui.Primary) || entered {
 		port, err := strconv.ParseUint(strings.TrimSpace(f.port.Text()), 10, 16)

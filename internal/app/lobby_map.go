@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 func (l *lobby) trySite() string {
@@ -13,15 +15,15 @@ func (l *lobby) trySite() string {
 
 func (l *lobby) drawMap(card ui.Rect) {
 	c := l.ui
-	c.Panel(card, ui.Surface)
+	c.Panel(card, palette.Surface)
 	in := card.Inset(20, 14)
 	head, home := in.Row(44, 0), l.trySite()
 	far := continent.Farthest(home)
 	c.Text(head.CutTop(24), "Where are you?", ui.Heading)
-	c.Text(head, fmt.Sprintf("Choose a site. From %s, the farthest site is %s, %s away.", city(home), city(far), ms(continent.OneWay(home, far))), ui.Small)
+	c.Text(head, fmt.Sprintf("Choose a site. From %s, the farthest site is %s, %s away.", city(home), city(far), panel.Ms(continent.OneWay(home, far))), ui.Small)
 	var pins []pin
 	for _, site := range continent.Sites() {
-		p := pin{site: site, note: ms(continent.OneWay(home, site)), who: "a bot", chosen: site == home}
+		p := pin{site: site, note: panel.Ms(continent.OneWay(home, site)), who: "a bot", chosen: site == home}
 		if p.chosen {
 			p.note, p.who = "", "You and a bot"
 		}
@@ -30,7 +32,7 @@ func (l *lobby) drawMap(card ui.Rect) {
 	frame := l.country.drawLand(c, in.Inset(20, 0))
 	drawLinks(c, frame, continent, home)
 	for _, p := range pins {
-		if drawPin(c, frame, p, ui.RGB(l.app.settings.Colour)) {
+		if drawPin(c, frame, p, palette.RGB(l.app.settings.Colour)) {
 			l.app.settings.Site = p.site
 		}
 	}

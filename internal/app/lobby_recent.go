@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 )
 
@@ -43,7 +44,7 @@ func (r *recentRooms) forget(invite string) (err error) {
 // drawRecent never shows an invite, since screens get shared.
 func (l *lobby) drawRecent(card ui.Rect) {
 	c, r := l.ui, &l.recent
-	c.Panel(card, ui.Surface)
+	c.Panel(card, palette.Surface)
 	in := card.Inset(16, 10)
 	c.Text(in.Row(26, 2).Inset(4, 0), "Recent rooms", ui.Heading)
 	c.Scroll("recent", in, func(in *ui.Rect) {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/app/usmap"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/scene"
@@ -19,7 +21,7 @@ const maxRoomName, maxKey = 32, 64
 // drawSites shows where an invite's relays are: on the map if they all are, and otherwise as a list.
 func (l *lobby) drawSites(card ui.Rect) {
 	c, s := l.ui, &l.survey
-	c.Panel(card, ui.Surface)
+	c.Panel(card, palette.Surface)
 	in := card.Inset(20, 14)
 	head, sites, room := in.Row(44, 0), s.found.sites, s.chosenRoom()
 	c.Text(head.CutTop(24), "Where will you join?", ui.Heading)
@@ -28,14 +30,14 @@ func (l *lobby) drawSites(card ui.Rect) {
 	}
 	words := "No site answers a ping."
 	if sites[0].Err == nil {
-		words = fmt.Sprintf("%s is the nearest, with a ping of %s.", city(sites[0].Name), ms(sites[0].Ping))
+		words = fmt.Sprintf("%s is the nearest, with a ping of %s.", city(sites[0].Name), panel.Ms(sites[0].Ping))
 	}
 	c.Text(head, words, ui.Small)
 
-	chosen, own := cmp.Or(s.chosenSite(), sites[0].Name), ui.RGB(l.app.settings.Colour)
+	chosen, own := cmp.Or(s.chosenSite(), sites[0].Name), palette.RGB(l.app.settings.Colour)
 	pins := make([]pin, len(sites))
 	for i, site := range sites {
-		pins[i] = pin{site: site.Name, note: ms(site.Ping), who: whoIsAt(room.Players, site.Name), chosen: site.Name == chosen}
+		pins[i] = pin{site: site.Name, note: panel.Ms(site.Ping), who: whoIsAt(room.Players, site.Name), chosen: site.Name == chosen}
 		if site.Err != nil {
 			pins[i].note = "no answer"
 		}
@@ -50,7 +52,7 @@ func (l *lobby) drawSites(card ui.Rect) {
 	frame := l.country.drawLand(c, in.Inset(20, 0))
 	for _, p := range pins {
 		if p.site != chosen {
-			c.Line(1.4, ui.Fade(ui.Accent, 0.6), bow(frame, emulate.Link{A: chosen, B: p.site})...)
+			c.Line(1.4, palette.Fade(palette.Accent, 0.6), bow(frame, emulate.Link{A: chosen, B: p.site})...)
 		}
 	}
 	for _, p := range pins {
@@ -68,7 +70,7 @@ func (l *lobby) listSites(in *ui.Rect, pins []pin) {
 			l.survey.site = p.site
 		}
 		if p.chosen {
-			c.Border(row, 9, 2, ui.Accent)
+			c.Border(row, 9, 2, palette.Accent)
 		}
 		row = row.Inset(16, 0)
 		c.Text(row.CutRight(90), p.note, ui.Body.Righted())
@@ -92,7 +94,7 @@ func whoIsAt(players []client.Player, site string) string {
 
 func (l *lobby) drawRooms(card ui.Rect) {
 	c, s := l.ui, &l.survey
-	c.Panel(card, ui.Surface)
+	c.Panel(card, palette.Surface)
 	in, chosen := card.Inset(16, 10), s.chosenRoom()
 	head := in.Row(30, 4)
 	if slices.ContainsFunc(s.found.rooms, func(r client.Room) bool { return r.Name == "main" }) && c.Button(head.CutRight(120), "New room…", ui.Plain) {
@@ -111,10 +113,10 @@ func (l *lobby) drawRooms(card ui.Rect) {
 			}
 			row = row.Inset(12, 0)
 			if mark := row.CutRight(22); room.Locked {
-				c.Icon(ui.IconLock, mark.Centre(), 14, ui.Warn)
+				c.Icon(ui.IconLock, mark.Centre(), 14, palette.Warn)
 			}
 			c.Text(row.CutRight(130), fmt.Sprintf("%d of %d seats", room.Taken, room.Size), ui.Small)
-			c.Text(row.CutRight(110), fmt.Sprintf("delay %.0f ms", millis(room.Delay)), ui.Small)
+			c.Text(row.CutRight(110), fmt.Sprintf("delay %.0f ms", panel.Millis(room.Delay)), ui.Small)
 			c.Text(row.CutRight(110), room.World, ui.Small)
 			c.Text(row, room.Name, ui.Strong.In(ink))
 		}
@@ -164,7 +166,7 @@ func (l *lobby) drawNewRoomForm() {
 	entered = c.Field("room key", labelled(c, &in, "Key"), &f.key, "Leave empty for a random one") || entered
 	c.Toggle(in.Row(34, 8), "Let in anyone who can list the rooms", &f.open)
 	if l.problem != "" {
-		callout(c, &in, l.problem, ui.Bad)
+		callout(c, &in, l.problem, palette.Bad)
 	}
 	if row := in.CutBottom(40); c.Button(row.CutRight(170), "Make the room", ui.Primary) || entered {
 		l.makeRoom()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -43,7 +44,7 @@ func TestLobbyRemembersItsChoices(t *testing.T) {
 	u.save()
 
 	again := newUser(t, dir, Options{})
-	if p := again.player(); p.Name != "Zoë" || p.Colour != ui.RGB(settings.Colours[3]) || again.lobby.trySite() != "SJC" || again.lobby.world() != "arena" {
+	if p := again.player(); p.Name != "Zoë" || p.Colour != palette.RGB(settings.Colours[3]) || again.lobby.trySite() != "SJC" || again.lobby.world() != "arena" {
 		t.Errorf("it remembered %+v", again.settings)
 	}
 	named := newUser(t, dir, Options{Name: "guest"})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/scene"
 )
 
@@ -71,14 +72,14 @@ func (l *lobby) drawWorlds(area ui.Rect) {
 	for i, card := range cards {
 		cell := row.Column(i, len(cards), 8)
 		touch := c.Sense("world/"+card.name, cell)
-		fill, ink := ui.Surface, ui.Muted
+		fill, ink := palette.Surface, palette.Muted
 		if touch.Hovered {
-			fill, ink, told = ui.Mix(ui.Surface, ui.Raised, 0.6), ui.Ink, i
+			fill, ink, told = palette.Mix(palette.Surface, palette.Raised, 0.6), palette.Ink, i
 		}
 		c.Panel(cell, fill)
 		if i == chosen {
-			ink = ui.Ink
-			c.Border(cell, 14, 2, ui.Accent)
+			ink = palette.Ink
+			c.Border(cell, 14, 2, palette.Accent)
 		}
 		c.FocusRing(touch, cell, 14)
 		drawEmblem(c, card.name, ui.Pt(cell.Centre().X, cell.Y+37), 24)
@@ -98,20 +99,20 @@ func drawEmblem(c *ui.Context, world string, centre ui.Point, unit float32) {
 	at := func(x, y float32) ui.Point { return centre.Add(ui.Pt(x, y).Mul(unit)) }
 	disc := func(x, y, radius float32, colour ui.Colour) { c.Disc(at(x, y), radius*unit, colour) }
 	box := func(x, y, w, h float32, colour ui.Colour) { c.Box(ui.Around(at(x, y), w*unit, h*unit), 2, colour) }
-	green, steel := ui.RGB(0x5CC46A), ui.RGB(0xB4C2D9)
+	green, steel := palette.RGB(0x5CC46A), palette.RGB(0xB4C2D9)
 	switch world {
 	case "park":
-		box(0, 0.85, 2.1, 0.14, ui.RGB(0x3C9A55))
-		box(-0.35, 0.42, 0.2, 0.8, ui.RGB(0xA87B52))
-		disc(-0.68, -0.1, 0.36, ui.RGB(0x3C9A55))
-		disc(-0.02, -0.1, 0.36, ui.RGB(0x3C9A55))
+		box(0, 0.85, 2.1, 0.14, palette.RGB(0x3C9A55))
+		box(-0.35, 0.42, 0.2, 0.8, palette.RGB(0xA87B52))
+		disc(-0.68, -0.1, 0.36, palette.RGB(0x3C9A55))
+		disc(-0.02, -0.1, 0.36, palette.RGB(0x3C9A55))
 		disc(-0.35, -0.42, 0.48, green)
-		disc(0.6, 0.5, 0.27, ui.Bad)
-		disc(0.72, -0.68, 0.2, ui.Warn)
+		disc(0.6, 0.5, 0.27, palette.Bad)
+		disc(0.72, -0.68, 0.2, palette.Warn)
 	case "arena":
 		c.Ring(centre, 0.95*unit, 2.5, steel)
 		for i := range 14 {
-			c.Disc(centre.Add(ui.Polar(unit*0.185*float32(math.Sqrt(float64(i)+0.3)), float32(i)*2.4)), unit*0.125, [...]ui.Colour{ui.Warn, ui.Blue, ui.Bad}[i%3])
+			c.Disc(centre.Add(ui.Polar(unit*0.185*float32(math.Sqrt(float64(i)+0.3)), float32(i)*2.4)), unit*0.125, [...]ui.Colour{palette.Warn, palette.Blue, palette.Bad}[i%3])
 		}
 	case "hangar":
 		for i := range 8 {
@@ -119,24 +120,24 @@ func drawEmblem(c *ui.Context, world string, centre ui.Point, unit float32) {
 			c.Line(0.32*unit, steel, centre.Add(way.Mul(0.6)), centre.Add(way.Mul(0.95)))
 		}
 		c.Ring(centre, 0.56*unit, 0.32*unit, steel)
-		disc(0, 0, 0.2, ui.Warn)
+		disc(0, 0, 0.2, palette.Warn)
 	case "rig":
 		c.Line(2.2, steel, at(-0.5, 0.25), at(-0.15, -0.9), at(0.05, -0.9), at(0.4, 0.25))
 		c.Line(1.5, steel, at(-0.22, -0.62), at(0.24, -0.25), at(-0.45, 0.15))
 		box(-0.6, 0.6, 0.16, 0.5, steel)
 		box(0.6, 0.6, 0.16, 0.5, steel)
-		box(0, 0.33, 1.8, 0.22, ui.Warn)
-		box(0, 0.88, 2.1, 0.14, ui.Blue)
-		disc(0.68, 0.02, 0.14, ui.Bad)
+		box(0, 0.33, 1.8, 0.22, palette.Warn)
+		box(0, 0.88, 2.1, 0.14, palette.Blue)
+		disc(0.68, 0.02, 0.14, palette.Bad)
 	case "tag":
-		c.Ring(centre, 0.66*unit, 2.5, ui.Bad)
+		c.Ring(centre, 0.66*unit, 2.5, palette.Bad)
 		for i := range 4 {
 			way := ui.Polar(unit, float32(i)*math.Pi/2)
 			c.Line(2.5, steel, centre.Add(way.Mul(0.4)), centre.Add(way.Mul(0.98)))
 		}
-		disc(0, 0, 0.14, ui.Bad)
+		disc(0, 0, 0.14, palette.Bad)
 	default:
-		c.Border(ui.Around(centre, 1.35*unit, 1.7*unit), 5, 2, ui.Faint)
+		c.Border(ui.Around(centre, 1.35*unit, 1.7*unit), 5, 2, palette.Faint)
 		box(0, 0, 0.7, 0.1, steel)
 		box(0, 0, 0.1, 0.7, steel)
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // The logo is two linked rings. These are shares of its size.
@@ -12,9 +13,9 @@ const ringApart, ringRadius, ringWidth = 0.15, 0.235, 0.085
 
 func drawLogo(c *ui.Context, centre ui.Point, size float32) {
 	left, right := centre.Sub(ui.Pt(ringApart*size, 0)), centre.Add(ui.Pt(ringApart*size, 0))
-	c.Ring(left, ringRadius*size, ringWidth*size, ui.Accent)
-	c.Ring(right, ringRadius*size, ringWidth*size, ui.Blue)
-	c.Arc(left, ringRadius*size, -math.Pi/2, -0.2, ringWidth*size, ui.Accent)
+	c.Ring(left, ringRadius*size, ringWidth*size, palette.Accent)
+	c.Ring(right, ringRadius*size, ringWidth*size, palette.Blue)
+	c.Arc(left, ringRadius*size, -math.Pi/2, -0.2, ringWidth*size, palette.Accent)
 }
 
 // icons are in the sizes that desktops ask for.
@@ -30,13 +31,13 @@ func Icon(size int) *image.NRGBA {
 			off := p.Sub(ui.Pt(x, 0)).Len() - ringRadius
 			return inside(max(off, -off) - ringWidth/2)
 		}
-		colour := ui.Mix(ui.Mix(ui.Surface, ui.Accent, ring(-ringApart)), ui.Blue, ring(ringApart))
+		colour := palette.Mix(palette.Mix(palette.Surface, palette.Accent, ring(-ringApart)), palette.Blue, ring(ringApart))
 		if p.Y < 0 {
-			colour = ui.Mix(colour, ui.Accent, ring(-ringApart))
+			colour = palette.Mix(colour, palette.Accent, ring(-ringApart))
 		}
 		const corner = 0.22
 		edge := ui.Pt(max(0, max(p.X, -p.X)-0.5+corner), max(0, max(p.Y, -p.Y)-0.5+corner)).Len() - corner
-		icon.SetNRGBA(i%size, i/size, ui.Fade(colour, inside(edge)))
+		icon.SetNRGBA(i%size, i/size, palette.Fade(colour, inside(edge)))
 	}
 	return icon
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // page is what covers the room: a page of the menu, or the help.
@@ -44,7 +45,7 @@ func (r *room) drawPage() {
 	}
 	inside, closed := c.Dialogue(r.stage.Title, 860, 576)
 	side := inside.CutLeft(164)
-	c.Box(ui.Rect{X: side.Right() + 18, Y: side.Y, W: 1, H: side.H}, 0, ui.Rule)
+	c.Box(ui.Rect{X: side.Right() + 18, Y: side.Y, W: 1, H: side.H}, 0, palette.Rule)
 	inside.CutLeft(38)
 
 	closed = c.Button(side.Row(38, 10), "Resume", ui.Primary) || closed
@@ -127,9 +128,9 @@ func calloutHeight(c *ui.Context, width float32, words string) float32 {
 // callout is a sentence that must be noticed.
 func callout(c *ui.Context, in *ui.Rect, words string, colour ui.Colour) {
 	box := in.Row(calloutHeight(c, in.W, words), 8)
-	c.Box(box, 9, ui.Mix(ui.Surface, colour, 0.14))
+	c.Box(box, 9, palette.Mix(palette.Surface, colour, 0.14))
 	icon := ui.IconWarning
-	if colour == ui.Accent {
+	if colour == palette.Accent {
 		icon = ui.IconTick
 	}
 	c.Icon(icon, ui.Pt(box.CutLeft(38).X+20, box.Y+18), 14, colour)

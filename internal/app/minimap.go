@@ -3,13 +3,13 @@ package app
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
-	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -22,7 +22,7 @@ const (
 
 func (r *room) drawMinimap(box ui.Rect) {
 	c := r.ui
-	c.Panel(box, ui.Glass)
+	c.Panel(box, palette.Glass)
 	window := box.Inset(7, 7)
 	here := r.me.Position
 	if r.pilot == nil {
@@ -45,16 +45,16 @@ func (r *room) drawMinimap(box ui.Rect) {
 		spot[1] = r.me.Position[1]
 		r.travel(spot)
 	}
-	edge := ui.Fade(ui.Black, 0.6)
+	edge := palette.Fade(palette.Black, 0.6)
 	c.Clip(window, func() {
 		c.Picture(picture, r.minimap)
 		for _, thing := range r.view.Things[:min(len(r.view.Things), maxMapThings)] {
 			if at := place(thing.Position); window.Inset(6, 6).Contains(at) {
-				c.Disc(at, 1.6, ui.White)
+				c.Disc(at, 1.6, palette.White)
 			}
 		}
 		for _, goal := range r.view.Board.Goals {
-			c.Ring(place(r.goalPlace(goal)), 5, 2, ui.Warn)
+			c.Ring(place(r.goalPlace(goal)), 5, 2, palette.Warn)
 		}
 		for i := range r.view.Players {
 			if p := &r.view.Players[i]; p.ID != r.me.ID {
@@ -67,39 +67,28 @@ func (r *room) drawMinimap(box ui.Rect) {
 			facing = r.state.Rig.Head.Rotation
 		}
 		at, angle := place(here), -pilot.Yaw(facing)-math.Pi/2
-		c.Polygon(ui.Fade(ui.White, 0.4), at, at.Add(ui.Polar(22, angle-0.6)), at.Add(ui.Polar(24, angle)), at.Add(ui.Polar(22, angle+0.6)))
-		c.Disc(at, 5.5, ui.White)
+		c.Polygon(palette.Fade(palette.White, 0.4), at, at.Add(ui.Polar(22, angle-0.6)), at.Add(ui.Polar(24, angle)), at.Add(ui.Polar(22, angle+0.6)))
+		c.Disc(at, 5.5, palette.White)
 		c.Disc(at, 3.8, r.me.Colour)
 	})
 }
 
-// roster is the players, oneself first.
-func (r *room) roster() []view.Player {
-	players := slices.Clone(r.view.Players)
-	if i := slices.IndexFunc(players, func(p view.Player) bool { return p.ID == r.me.ID }); i > 0 {
-		me := players[i]
-		copy(players[1:], players[:i])
-		players[0] = me
-	}
-	return players
-}
-
 func (r *room) drawRoster(area *ui.Rect) {
-	c, players := r.ui, r.roster()
+	c, players := r.ui, r.panel().Players()
 	if len(players) == 0 {
 		return
 	}
-	c.Card(area, ui.Glass, func(in *ui.Rect) {
+	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		for _, p := range players[:min(len(players), maxRoster)] {
 			row := in.CutTop(19)
-			row.CutRight(c.Text(row, p.Site, ui.Caption.In(ui.Muted).Righted()) + 6)
+			row.CutRight(c.Text(row, p.Site, ui.Caption.In(palette.Muted).Righted()) + 6)
 			r.drawName(row, &p, ui.Body.Sized(12.5))
 		}
 		if more := len(players) - maxRoster; more > 0 {
 			c.Text(in.CutTop(19), fmt.Sprintf("and %d more", more), ui.Small)
 		}
 		if observers := r.status.Observers; len(observers) == 1 {
-			c.Text(in.CutTop(19), headset.VisitorName(observers[0])+" is watching", ui.Small)
+			c.Text(in.CutTop(19), panel.VisitorName(observers[0])+" is watching", ui.Small)
 		} else if len(observers) > 1 {
 			c.Text(in.CutTop(19), fmt.Sprintf("%d are watching", len(observers)), ui.Small)
 		}
@@ -113,7 +102,7 @@ func (r *room) drawName(row ui.Rect, p *view.Player, style ui.Style) {
 	switch {
 	case p.Away:
 		c.Ring(mark, 3.5, 1.2, p.Colour)
-		name, style.Colour = name+" (away)", ui.Faint
+		name, style.Colour = name+" (away)", palette.Faint
 	case p.Speaking:
 		c.Icon(ui.IconSpeaker, mark, 12, p.Colour)
 	default:

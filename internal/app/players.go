@@ -2,10 +2,10 @@ package app
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
-	"github.com/tandem-vr/tandem/internal/vr/headset"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -24,16 +24,16 @@ func (r *room) drawPlayers(in *ui.Rect) {
 		in.CutTop(12)
 	}
 	section(c, in, count(len(r.view.Players), "player"), "")
-	for _, p := range r.roster() {
+	for _, p := range r.panel().Players() {
 		row := listRow(c, in)
-		muted := slices.ContainsFunc(r.status.Players, func(s client.PlayerStatus) bool { return s.ID == p.ID && s.Muted })
+		muted := r.panel().Muted(p.ID)
 		if r.moderates() {
 			if buttons := row.CutRight(170); p.ID != r.me.ID {
 				r.drawModeration(buttons, p.ID, muted)
 			}
 		}
 		if mark := row.CutRight(30); muted {
-			c.Icon(ui.IconMuted, mark.Centre(), 14, ui.Bad)
+			c.Icon(ui.IconMuted, mark.Centre(), 14, palette.Bad)
 		}
 		c.Text(row.CutRight(130), city(p.Site), ui.Small.Sized(13))
 		r.drawName(row.Inset(2, 0), &p, ui.Body)
@@ -88,7 +88,7 @@ func (r *room) moderates() bool { return r.status.Host && r.crowd == nil }
 
 func listRow(c *ui.Context, in *ui.Rect) ui.Rect {
 	row := in.CutTop(36)
-	c.Box(ui.Rect{X: row.X, Y: row.Y, W: row.W, H: 1}, 0, ui.Rule)
+	c.Box(ui.Rect{X: row.X, Y: row.Y, W: row.W, H: 1}, 0, palette.Rule)
 	return row.Inset(0, 4)
 }
 
@@ -114,7 +114,7 @@ func (r *room) drawVisitors(in *ui.Rect, title string, visitors []client.Visitor
 	c := r.ui
 	section(c, in, title, "")
 	for _, v := range visitors {
-		row, name := listRow(c, in), headset.VisitorName(v)
+		row, name := listRow(c, in), panel.VisitorName(v)
 		if r.moderates() {
 			buttons := row.CutRight(170)
 			if waiting && c.NamedButton(fmt.Sprint("admit/", v.ID), buttons.Column(0, 2, 6), "Let in", ui.Primary) {

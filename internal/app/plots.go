@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -27,10 +29,10 @@ func (m *metrics) sample(now time.Time, s *client.Status, gauges []view.Gauge) {
 		return
 	}
 	m.next = now.Add(samplePeriod)
-	m.ping.Add(millis(s.Ping))
-	m.roundTrip.Add(millis(s.InputRoundTrip))
-	m.processing.Add(millis(s.Processing))
-	m.clock.Add(millis(s.ClockError))
+	m.ping.Add(panel.Millis(s.Ping))
+	m.roundTrip.Add(panel.Millis(s.InputRoundTrip))
+	m.processing.Add(panel.Millis(s.Processing))
+	m.clock.Add(panel.Millis(s.ClockError))
 	m.late.Add(float64(s.Late - m.lateCount))
 	m.lateCount = s.Late
 
@@ -41,8 +43,8 @@ func (m *metrics) sample(now time.Time, s *client.Status, gauges []view.Gauge) {
 		if d == nil {
 			d = new(playerDelays)
 		}
-		d.receive.Add(millis(p.Receive))
-		d.handle.Add(millis(p.Handle))
+		d.receive.Add(panel.Millis(p.Receive))
+		d.handle.Add(panel.Millis(p.Handle))
 		players[p.ID] = d
 	}
 	series := make(map[string]*ui.Series, len(gauges))
@@ -56,17 +58,17 @@ func (m *metrics) sample(now time.Time, s *client.Status, gauges []view.Gauge) {
 }
 
 // hasPlots says whether there are numbers to plot, which this player may see.
-func (r *room) hasPlots() bool { return r.client != nil && !r.hidden().GetHideMetrics() }
+func (r *room) hasPlots() bool { return r.client != nil && !r.panel().Hidden().GetHideMetrics() }
 
 func (r *room) drawPlots(area *ui.Rect) {
 	c, m, s := r.ui, &r.metrics, &r.status
 	roundTrip := "no input yet"
 	if s.InputRoundTrip > 0 {
-		roundTrip = ms(s.InputRoundTrip)
+		roundTrip = panel.Ms(s.InputRoundTrip)
 	}
-	c.Card(area, ui.Glass, func(in *ui.Rect) {
+	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		head := in.Row(16, 6)
-		c.Text(head, "YOUR CONNECTION", ui.Caption.In(ui.Muted))
+		c.Text(head, "YOUR CONNECTION", ui.Caption.In(palette.Muted))
 		c.Text(head, "arbiter "+s.Arbiter, ui.Small.Sized(11.5).Righted())
 		for _, plot := range [...]struct {
 			label, value string
@@ -75,11 +77,11 @@ func (r *room) drawPlots(area *ui.Rect) {
 			least  float64
 			colour ui.Colour
 		}{
-			{"Ping", ms(s.Ping), &m.ping, 10, ui.Accent},
-			{"Input round trip", roundTrip, &m.roundTrip, millis(s.Delay), ui.Accent},
-			{"Processing time", fmt.Sprintf("%.2f ms", millis(s.Processing)), &m.processing, 1, ui.Blue},
-			{"Clock error bound", "± " + ms(s.ClockError), &m.clock, 5, ui.Blue},
-			{"Late", fmt.Sprint(s.Late), &m.late, 5, ui.Warn},
+			{"Ping", panel.Ms(s.Ping), &m.ping, 10, palette.Accent},
+			{"Input round trip", roundTrip, &m.roundTrip, panel.Millis(s.Delay), palette.Accent},
+			{"Processing time", fmt.Sprintf("%.2f ms", panel.Millis(s.Processing)), &m.processing, 1, palette.Blue},
+			{"Clock error bound", "± " + panel.Ms(s.ClockError), &m.clock, 5, palette.Blue},
+			{"Late", fmt.Sprint(s.Late), &m.late, 5, palette.Warn},
 		} {
 			row := in.Row(30, 5)
 			c.Plot(row.CutRight(124).Inset(0, 2), plot.series, max(plot.least, plot.series.Peak()*1.1), plot.colour)
@@ -87,23 +89,23 @@ func (r *room) drawPlots(area *ui.Rect) {
 			c.Text(row, plot.value, ui.Strong.Sized(13))
 		}
 	})
-	c.Card(area, ui.Glass, func(in *ui.Rect) {
+	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		head := in.Row(16, 4)
-		c.Text(head, "DELAY, MS", ui.Caption.In(ui.Muted))
-		head.CutRight(c.Text(head, "handle", ui.Caption.In(ui.Accent).Righted()) + 8)
-		c.Text(head, "receive", ui.Caption.In(ui.Blue).Righted())
-		for _, p := range r.roster() {
+		c.Text(head, "DELAY, MS", ui.Caption.In(palette.Muted))
+		head.CutRight(c.Text(head, "handle", ui.Caption.In(palette.Accent).Righted()) + 8)
+		c.Text(head, "receive", ui.Caption.In(palette.Blue).Righted())
+		for _, p := range r.panel().Players() {
 			d, row := m.players[p.ID], in.Row(21, 3)
 			if d == nil || row.Y > c.Bounds.H || row.Bottom() < 0 {
 				continue
 			}
 			number := ui.Body.Sized(12).Righted()
-			c.Text(row.CutRight(28), fmt.Sprintf("%.0f", d.handle.Last()), number.In(ui.Accent))
-			c.Text(row.CutRight(28), fmt.Sprintf("%.0f", d.receive.Last()), number.In(ui.Blue))
-			plot, top := row.CutRight(56), max(millis(s.Delay)*1.2, d.handle.Peak())
-			c.Plot(plot.Inset(3, 1), &d.handle, top, ui.Accent)
-			c.Plot(plot.Inset(3, 1), &d.receive, top, ui.Blue)
-			c.Text(row.CutRight(36), p.Site, ui.Caption.In(ui.Muted))
+			c.Text(row.CutRight(28), fmt.Sprintf("%.0f", d.handle.Last()), number.In(palette.Accent))
+			c.Text(row.CutRight(28), fmt.Sprintf("%.0f", d.receive.Last()), number.In(palette.Blue))
+			plot, top := row.CutRight(56), max(panel.Millis(s.Delay)*1.2, d.handle.Peak())
+			c.Plot(plot.Inset(3, 1), &d.handle, top, palette.Accent)
+			c.Plot(plot.Inset(3, 1), &d.receive, top, palette.Blue)
+			c.Text(row.CutRight(36), p.Site, ui.Caption.In(palette.Muted))
 			r.drawName(row.Inset(1, 0), &p, ui.Body.Sized(12))
 		}
 	})

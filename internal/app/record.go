@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/recording"
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene/view"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // taping is this player's own recording of the room.
@@ -42,7 +41,7 @@ func (r *room) startRecording() {
 		err = r.record(filepath.Join(dir, filepath.Base(name)))
 	}
 	if err != nil {
-		r.taping.problem = sentence(err)
+		r.taping.problem = panel.Sentence(err)
 	}
 }
 
@@ -52,8 +51,8 @@ func (r *room) stopRecording() {
 		return
 	}
 	if err := t.recorder.Stop(); err != nil {
-		t.problem = sentence(err)
-		r.notices.add(r.now, t.problem, ui.Bad)
+		t.problem = panel.Sentence(err)
+		r.notices.Add(r.now, t.problem, palette.Bad)
 	}
 	t.recorder, t.saved = nil, t.recorder.Path()
 }
@@ -65,42 +64,26 @@ func (r *room) watchRecording() {
 	}
 }
 
-// recorders says who is recording, or nothing.
-func recorders(players []view.Player, me view.PlayerID) string {
-	var names []string
-	for i := range players {
-		if p := &players[i]; p.Recording && p.ID == me {
-			names = append(names, "you")
-		} else if p.Recording {
-			names = append(names, p.Name)
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return "Being recorded by " + strings.Join(names, ", ")
-}
-
 func (r *room) drawRecorders(area *ui.Rect) {
-	words := recorders(r.view.Players, r.me.ID)
+	words := r.panel().Recorders()
 	if words == "" {
 		return
 	}
 	c, pill := r.ui, area.Row(28, 8)
-	c.Box(pill, 14, ui.Fade(ui.RGB(0xB3262E), 0.92))
-	c.Disc(pill.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4.5, ui.White)
+	c.Box(pill, 14, palette.Fade(palette.RGB(0xB3262E), 0.92))
+	c.Disc(pill.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4.5, palette.White)
 	pill.CutRight(14)
 	if r.taping.recorder != nil {
-		pill.CutRight(c.Text(pill, clock(r.now.Sub(r.taping.began)), ui.Small.In(ui.White).Righted()) + 6)
+		pill.CutRight(c.Text(pill, clock(r.now.Sub(r.taping.began)), ui.Small.In(palette.White).Righted()) + 6)
 	}
-	c.Text(pill, words, ui.Strong.Sized(12.5).In(ui.White))
+	c.Text(pill, words, ui.Strong.Sized(12.5).In(palette.White))
 }
 
 func (r *room) drawRecord(in *ui.Rect) {
 	c, t := r.ui, &r.taping
 	section(c, in, "Record the room", "A recording holds all that happens, to watch again from any side. Everyone sees that it is running, and it has the voices only of those who agree.")
 	if r.pilot == nil {
-		callout(c, in, "Only a player can record, since everyone must see who does.", ui.Blue)
+		callout(c, in, "Only a player can record, since everyone must see who does.", palette.Blue)
 		return
 	}
 	row := in.Row(40, 14)
@@ -115,7 +98,7 @@ func (r *room) drawRecord(in *ui.Rect) {
 		c.Text(row.Inset(14, 0), clock(r.now.Sub(t.began)), ui.Heading)
 	}
 	if t.problem != "" {
-		callout(c, in, t.problem, ui.Bad)
+		callout(c, in, t.problem, palette.Bad)
 	}
 	if t.saved != "" {
 		c.Paragraph(in, "It is saved here. To see it, choose “Watch a recording” in the lobby.", ui.Body)
@@ -127,6 +110,6 @@ func (r *room) drawRecord(in *ui.Rect) {
 
 func (r *room) drawConsent(in *ui.Rect) {
 	if agree := r.me.Consents; r.ui.Toggle(in.Row(34, 8), "Recordings of this room may have my voice", &agree) {
-		r.send(&pb.Input{Action: &pb.Input_Consent{Consent: &pb.Consent{Agree: agree}}})
+		r.send(panel.Consent(agree))
 	}
 }

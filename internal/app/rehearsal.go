@@ -6,7 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -40,7 +40,7 @@ func (a *app) drawRehearsal() {
 	defer renderer.Close()
 	// From the stage's edge, with a solid ball and a see-through one ahead, every shader has something to draw.
 	camera := render.Camera{Pose: view.Pose{Position: mgl32.Vec3{0, 8, stage.Max[2]}, Rotation: upright}}
-	ball := view.Instance{Pose: view.Pose{Position: mgl32.Vec3{0, 3, stage.Max[2] - 20}}, Scale: mgl32.Vec3{3, 3, 3}, Colour: ui.White, Shadow: true}
+	ball := view.Instance{Pose: view.Pose{Position: mgl32.Vec3{0, 3, stage.Max[2] - 20}}, Scale: mgl32.Vec3{3, 3, 3}, Colour: palette.White, Shadow: true}
 	glass := ball
 	glass.Colour.A /= 2
 	picture := ebiten.NewImage(64, 64)

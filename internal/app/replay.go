@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/recording"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -60,7 +61,7 @@ func (r *room) steerReplay(in *desk.Intent) {
 		return
 	}
 	if p.warning != "" {
-		r.notices.add(r.now, p.warning, ui.Warn)
+		r.notices.Add(r.now, p.warning, palette.Warn)
 		p.warning = ""
 	}
 	now := p.Playback()
@@ -126,7 +127,7 @@ func (r *room) replayHints() []hint {
 func (r *room) drawTimeline(bar ui.Rect) {
 	c, p := r.ui, r.replay
 	now := p.Playback()
-	c.Panel(bar, ui.Glass)
+	c.Panel(bar, palette.Glass)
 	bar = bar.Inset(9, 9)
 
 	button := bar.CutLeft(44)

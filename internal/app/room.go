@@ -9,6 +9,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/client"
@@ -57,7 +59,7 @@ type room struct {
 	nearby *task[*cluster]
 
 	events  *events
-	notices notices
+	notices panel.Notices
 	effects effects
 	metrics metrics
 	chat    chat
@@ -180,7 +182,7 @@ func (r *room) frame(in *desk.Intent) {
 	r.advanceTour(in)
 
 	options := scene.AvatarOptions{Me: r.me.ID, FirstPerson: r.eye.inHead}
-	if r.pilot != nil && r.eye.mode != above && !r.hidden().GetHideGhosts() {
+	if r.pilot != nil && r.eye.mode != above && !r.panel().Hidden().GetHideGhosts() {
 		options.Ghost = &r.state.Rig
 	}
 	if r.replay != nil {
@@ -279,7 +281,7 @@ func (r *room) play(in *desk.Intent) {
 		spot, found := r.spot()
 		switch {
 		case !found:
-			r.notices.add(r.now, "Point at the ground where you want to go.", ui.Muted)
+			r.notices.Add(r.now, "Point at the ground where you want to go.", palette.Muted)
 		case in.Pressed(desk.Teleport):
 			r.pilot.Teleport(spot)
 		default:
@@ -308,15 +310,12 @@ func (r *room) send(input *pb.Input) bool { return r.report(r.seat.Send(input)) 
 // report shows an error, and says whether there was none.
 func (r *room) report(err error) bool {
 	if err != nil {
-		r.notices.add(r.now, sentence(err), ui.Bad)
+		r.notices.Add(r.now, panel.Sentence(err), palette.Bad)
 	}
 	return err == nil
 }
 
-// who finds a player, who may have just left.
-func (r *room) who(id view.PlayerID) view.Player {
-	if p := r.view.Player(id); p != nil {
-		return *p
-	}
-	return view.Player{Name: "Someone", Colour: ui.Muted}
+// panel words this frame.
+func (r *room) panel() panel.Room {
+	return panel.Room{View: &r.view, Me: r.me.ID, Status: &r.status, SiteName: city}
 }

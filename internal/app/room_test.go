@@ -13,7 +13,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/player/desk"
-	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -60,7 +60,7 @@ func TestRumbleShowsInItsSendersColour(t *testing.T) {
 	})
 	colour := ben.find("ben").Colour
 	beacon := slices.ContainsFunc(u.room.view.Instances, func(i view.Instance) bool {
-		return i.Mesh == view.MeshCylinder && i.Finish == view.Glowing && ui.Fade(i.Colour, 0) == ui.Fade(colour, 0)
+		return i.Mesh == view.MeshCylinder && i.Finish == view.Glowing && palette.Fade(i.Colour, 0) == palette.Fade(colour, 0)
 	})
 	if u.room.effects.flash.colour != colour || !beacon {
 		t.Errorf("the flash is %v, not %v; beacon: %v", u.room.effects.flash.colour, colour, beacon)
@@ -245,31 +245,6 @@ func TestWindowMirrorsAHeadsetOnTheBridge(t *testing.T) {
 	})
 	if u.room.captures() || !strings.Contains(u.screen(), "This is what it sees") {
 		t.Errorf("the window keeps the mouse, or says: %s", u.screen())
-	}
-}
-
-func TestNoticesWaitOutABlip(t *testing.T) {
-	var n notices
-	start := time.Unix(1, 0)
-	said := func(after time.Duration, s client.Status) (all string) {
-		for _, one := range n.current(start.Add(after), &s, false) {
-			all += one.text
-		}
-		return all
-	}
-	slow := client.Status{Connected: true, Delay: 65 * time.Millisecond, NeededDelay: 90 * time.Millisecond, Behind: true}
-	if got := said(0, slow) + said(time.Second, slow); got != "" {
-		t.Errorf("a blip got %q", got)
-	}
-	if got := said(lasting, slow); !strings.Contains(got, "needs 90 ms, but the room's delay is 65 ms") || !strings.Contains(got, "cannot keep up") {
-		t.Errorf("a lasting fault got %q", got)
-	}
-	if got := said(lasting, client.Status{}); !strings.Contains(got, "connection is lost") {
-		t.Errorf("a lost connection got %q", got)
-	}
-	raised := client.Status{Connected: true, SetDelay: 65 * time.Millisecond, Delay: 120 * time.Millisecond}
-	if got := said(time.Minute, raised); !strings.Contains(got, "raised its delay") || said(2*time.Minute, raised) != "" {
-		t.Errorf("a raised delay got %q, or got it twice", got)
 	}
 }
 

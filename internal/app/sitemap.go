@@ -7,6 +7,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/app/usmap"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 
@@ -38,7 +39,7 @@ func (m *country) drawLand(c *ui.Context, area ui.Rect) ui.Rect {
 		if m.picture != nil {
 			m.picture.Deallocate()
 		}
-		m.picture = ebiten.NewImageFromImage(usmap.Picture(pixels*11/10, ui.RGB(0x1B263A), ui.RGB(0x35486B), ui.RGB(0x2F3F5D)))
+		m.picture = ebiten.NewImageFromImage(usmap.Picture(pixels*11/10, palette.RGB(0x1B263A), palette.RGB(0x35486B), palette.RGB(0x2F3F5D)))
 	}
 	c.Picture(frame, m.picture)
 	return frame
@@ -56,13 +57,13 @@ func drawLinks(c *ui.Context, frame ui.Rect, topology *emulate.Topology, home st
 		switch {
 		case link.OneWay == emulate.Cut:
 			for i := 0; i+1 < len(curve); i += 2 {
-				c.Line(1.5, ui.Bad, curve[i], curve[i+1])
+				c.Line(1.5, palette.Bad, curve[i], curve[i+1])
 			}
 		case carries(topology, link, home):
-			c.Line(5, ui.Fade(ui.Accent, 0.1), curve...)
-			c.Line(1.7, ui.Fade(ui.Accent, 0.9), curve...)
+			c.Line(5, palette.Fade(palette.Accent, 0.1), curve...)
+			c.Line(1.7, palette.Fade(palette.Accent, 0.9), curve...)
 		default:
-			c.Line(1.1, ui.Fade(ui.Blue, 0.32), curve...)
+			c.Line(1.1, palette.Fade(palette.Blue, 0.32), curve...)
 		}
 	}
 }
@@ -107,18 +108,18 @@ func drawPin(c *ui.Context, frame ui.Rect, p pin, own ui.Colour) (clicked bool) 
 		area = label
 	}
 	touch := c.Sense("site/"+p.site, area)
-	fill, edge := ui.Fade(ui.Backdrop, 0.86), ui.Rule
+	fill, edge := palette.Fade(palette.Backdrop, 0.86), palette.Rule
 	if touch.Hovered {
-		fill = ui.Raised
+		fill = palette.Raised
 	}
 	if p.chosen {
 		edge, detail.Colour = own, own
-		c.Disc(at, 14, ui.Fade(own, 0.25))
-		c.Disc(at, 8, ui.White)
+		c.Disc(at, 14, palette.Fade(own, 0.25))
+		c.Disc(at, 8, palette.White)
 		c.Disc(at, 6, own)
 	} else {
-		c.Disc(at, 6.5, ui.Backdrop)
-		c.Disc(at, 4.5, ui.Ink)
+		c.Disc(at, 6.5, palette.Backdrop)
+		c.Disc(at, 4.5, palette.Ink)
 	}
 	c.Box(label, 8, fill)
 	c.Border(label, 8, 1, edge)

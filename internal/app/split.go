@@ -9,6 +9,8 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene"
@@ -38,7 +40,7 @@ func (s *split) isTwin(id view.PlayerID) bool { return s.on() && s.crowd.Bots()[
 
 func (r *room) startSplit() {
 	r.stopSplit()
-	seat := bots.Seat{Invite: r.invite, Name: twinName, Colour: ui.Warn}
+	seat := bots.Seat{Invite: r.invite, Name: twinName, Colour: palette.Warn}
 	if r.status.Host {
 		// A host's twin must get past the lock and the waiting room.
 		seat.Invite = r.ticket
@@ -88,11 +90,11 @@ func (r *room) lookAtTwin() {
 		err = s.crowd.Err()
 		r.stopSplit()
 	}
-	if r.hidden().GetHideMetrics() {
+	if r.panel().Hidden().GetHideMetrics() {
 		r.stopSplit()
 	}
 	if err != nil {
-		r.notices.add(r.now, "The split screen has no second player. "+sentence(err), ui.Bad)
+		r.notices.Add(r.now, "The split screen has no second player. "+panel.Sentence(err), palette.Bad)
 	}
 	if s.on() {
 		s.crowd.Bots()[0].Client.View(&s.view)
@@ -156,7 +158,7 @@ func (r *room) inPane(i int, draw func()) {
 // drawSplit takes the place of the panels.
 func (r *room) drawSplit() {
 	c, twin := r.ui, r.split.crowd.Bots()[0]
-	c.Box(ui.Around(c.Bounds.Centre(), 4, c.Bounds.H), 0, ui.Backdrop)
+	c.Box(ui.Around(c.Bounds.Centre(), 4, c.Bounds.H), 0, palette.Backdrop)
 	for i, pane := range [...]struct {
 		title, other string
 		colour       ui.Colour
@@ -172,12 +174,12 @@ func (r *room) drawSplit() {
 			if i == 0 {
 				r.drawCrosshair()
 			}
-			words, ink := pane.other+" shown in the true place", ui.Accent
+			words, ink := pane.other+" shown in the true place", palette.Accent
 			if off := r.split.truth.off[i]; off >= ghostGap {
-				words, ink = fmt.Sprintf("%s shown %.2f m from the true place (the ghost)", pane.other, off), ui.Warn
+				words, ink = fmt.Sprintf("%s shown %.2f m from the true place (the ghost)", pane.other, off), palette.Warn
 			}
 			card := ui.Around(ui.Pt(c.Bounds.Centre().X, c.Bounds.Bottom()-margin-70), min(380, c.Bounds.W-2*margin), 56)
-			c.Box(card, 12, ui.Glass)
+			c.Box(card, 12, palette.Glass)
 			card = card.Inset(14, 7)
 			c.Disc(card.CutLeft(22).Centre().Sub(ui.Pt(4, 0)), 6, pane.colour)
 			c.Text(card.Row(22, 0), pane.title, ui.Strong)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/peer"
 )
@@ -47,7 +48,7 @@ func (s *survey) update(ctx context.Context, now time.Time, invite string) {
 	switch {
 	case s.asking.finished():
 		if s.found, s.problem = s.asking.result, ""; s.asking.err != nil {
-			s.problem = sentence(s.asking.err)
+			s.problem = panel.Sentence(s.asking.err)
 		}
 		s.asking, s.next = nil, now.Add(surveyEvery)
 	case s.asking == nil && invite != "" && now.After(s.next):

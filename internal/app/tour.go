@@ -10,6 +10,8 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -124,7 +126,7 @@ func (r *room) judgeRace() step {
 	start := t.since.Add(countTime)
 	switch {
 	case t.lost != nil:
-		t.result = r.verdict(*t.lost) + " The earlier grab wins, however far away it was made."
+		t.result = r.panel().Verdict(*t.lost) + " The earlier grab wins, however far away it was made."
 	case t.winner != 0 && t.wonAt.Before(start):
 		t.result = "That was before the word to go. Let go of the ball and try again."
 		return lineUp
@@ -136,7 +138,7 @@ func (r *room) judgeRace() step {
 	case t.winner == r.me.ID:
 		t.result = fmt.Sprintf("You beat %s in %s to it.", t.rival.Name, city(t.rival.Site))
 	default:
-		winner := r.who(t.winner)
+		winner := r.panel().Player(t.winner)
 		t.result = fmt.Sprintf("%s in %s got there first.", winner.Name, city(winner.Site))
 	}
 	return rumble
@@ -175,7 +177,7 @@ func (r *room) prompt() (part int, title, words string, press hint) {
 		return 1, "Now throw it", "Look up a little. The longer you hold the button, the harder you throw.", r.hint(desk.RightHand, "Throw")
 	case lineUp:
 		away := continent.OneWay(r.status.Site, t.rival.Site)
-		return 2, "Race " + t.rival.Name, fmt.Sprintf("%s is in %s, %s away. Aim at a ball that lies still, but do not grab it yet.", t.rival.Name, city(t.rival.Site), ms(away)),
+		return 2, "Race " + t.rival.Name, fmt.Sprintf("%s is in %s, %s away. Aim at a ball that lies still, but do not grab it yet.", t.rival.Name, city(t.rival.Site), panel.Ms(away)),
 			hint{r.either("Mouse", "Right stick"), "Aim at it"}
 	case countDown:
 		return 2, "Race " + t.rival.Name, "Keep aiming at the ball, and grab it on “Go”.", r.hint(desk.RightHand, "Grab")
@@ -186,18 +188,18 @@ func (r *room) prompt() (part int, title, words string, press hint) {
 func (r *room) drawTour(area *ui.Rect) {
 	c, t := r.ui, &r.tour
 	if r.crowd != nil && !t.rumbledAt.IsZero() && r.now.Sub(t.rumbledAt) <= resultTime {
-		defer c.Card(area, ui.Glass, r.drawArrivals)
+		defer c.Card(area, palette.Glass, r.drawArrivals)
 	}
 	if t.step == noStep || t.step == finished {
 		return
 	}
 	part, title, words, press := r.prompt()
-	c.Card(area, ui.Glass, func(in *ui.Rect) {
+	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		head := in.Row(18, 4)
 		for i := range 3 {
-			colour := ui.Fade(ui.White, 0.18)
+			colour := palette.Fade(palette.White, 0.18)
 			if i < part {
-				colour = ui.Accent
+				colour = palette.Accent
 			}
 			c.Box(head.CutLeft(28).Inset(0, 7), 2, colour)
 			head.CutLeft(4)
@@ -206,16 +208,16 @@ func (r *room) drawTour(area *ui.Rect) {
 			r.endTour()
 		}
 		if t.result != "" {
-			c.Paragraph(in, t.result, ui.Strong.Sized(13).In(ui.Warn))
+			c.Paragraph(in, t.result, ui.Strong.Sized(13).In(palette.Warn))
 			in.CutTop(8)
 		}
 		c.Text(in.Row(26, 2), title, ui.Title.Sized(19))
-		c.Paragraph(in, words, ui.Body.Sized(13.5).In(ui.Mix(ui.Muted, ui.Ink, 0.5)))
+		c.Paragraph(in, words, ui.Body.Sized(13.5).In(palette.Mix(palette.Muted, palette.Ink, 0.5)))
 		in.CutTop(8)
 		row := in.CutTop(22)
 		c.Keycap(&row, press.key)
 		row.CutLeft(8)
-		c.Text(row, press.does, ui.Strong.In(ui.Accent))
+		c.Text(row, press.does, ui.Strong.In(palette.Accent))
 	})
 }
 
@@ -223,9 +225,9 @@ func (r *room) drawCountdown() {
 	if r.tour.step != countDown {
 		return
 	}
-	c, word, fill, ink := r.ui, "Go", ui.Accent, ui.Backdrop
+	c, word, fill, ink := r.ui, "Go", palette.Accent, palette.Backdrop
 	if left := countTime - r.now.Sub(r.tour.since); left > 0 {
-		word, fill, ink = fmt.Sprint(math.Ceil(left.Seconds())), ui.Glass, ui.Ink
+		word, fill, ink = fmt.Sprint(math.Ceil(left.Seconds())), palette.Glass, palette.Ink
 	}
 	centre := c.Bounds.Centre().Sub(ui.Pt(0, 130))
 	c.Disc(centre, 42, fill)

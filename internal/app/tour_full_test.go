@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 )
 
 func TestFullTryItLeadsThroughAThrowARaceAndTheRumble(t *testing.T) {
@@ -53,7 +54,7 @@ func TestFullTryItLeadsThroughAThrowARaceAndTheRumble(t *testing.T) {
 		arrivals := u.room.crowd.Rumble().Arrivals
 		return len(arrivals) == 8 && !slices.ContainsFunc(arrivals, func(a bots.Arrival) bool { return a.Received == 0 })
 	})
-	u.sees(fmt.Sprintf("%.1f", millis(u.room.crowd.Rumble().Arrivals[0].Received)))
+	u.sees(fmt.Sprintf("%.1f", panel.Millis(u.room.crowd.Rumble().Arrivals[0].Received)))
 	for _, site := range continent.Sites() {
 		u.sees(city(site))
 	}

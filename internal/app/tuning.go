@@ -2,13 +2,13 @@ package app
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -34,14 +34,14 @@ type tuning struct {
 func (r *room) drawTuning(area *ui.Rect) {
 	c, t := r.ui, &r.tuning
 	if len(r.view.Gauges) > 0 {
-		c.Card(area, ui.Glass, r.drawGauges)
+		c.Card(area, palette.Glass, r.drawGauges)
 	}
 	if len(r.view.Settings) == 0 {
 		return
 	}
-	c.Card(area, ui.Glass, func(in *ui.Rect) {
+	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		head := in.CutTop(14)
-		c.Text(head, "FOR EVERYONE", ui.Caption.In(ui.Muted))
+		c.Text(head, "FOR EVERYONE", ui.Caption.In(palette.Muted))
 		if r.captures() {
 			c.Text(head, r.either("Tab", "Back")+" to change", ui.Small.Sized(11.5).Righted())
 		}
@@ -64,9 +64,9 @@ func (r *room) drawGauges(in *ui.Rect) {
 	for _, g := range r.view.Gauges {
 		if series := r.metrics.gauges[g.Label]; series != nil {
 			row := in.CutTop(34)
-			c.Plot(row.CutRight(160).Inset(0, 2), series, series.Peak()*1.1, ui.Warn)
+			c.Plot(row.CutRight(160).Inset(0, 2), series, series.Peak()*1.1, palette.Warn)
 			c.Text(row.CutTop(16), g.Label, ui.Small.Sized(11.5))
-			c.Text(row, quantity(series.Last(), g.Unit), ui.Strong.Sized(13))
+			c.Text(row, panel.Quantity(series.Last(), g.Unit), ui.Strong.Sized(13))
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (r *room) drawSetting(row ui.Rect, s view.Setting) {
 	if t.name == s.Name && r.now.Sub(t.changedAt) < tunePatience {
 		s.Value = t.value
 	}
-	c.Text(row.CutLeft(100), s.Label, ui.Small.In(ui.Ink).Sized(12))
+	c.Text(row.CutLeft(100), s.Label, ui.Small.In(palette.Ink).Sized(12))
 	switch {
 	case len(s.Choices) > 0:
 		if chosen := int(s.Value); c.Stepper(id, row, s.Choices, &chosen) {
@@ -85,7 +85,7 @@ func (r *room) drawSetting(row ui.Rect, s view.Setting) {
 	case t.typed == s.Name:
 		if c.Field(id, row, &t.number, limits(s)) {
 			if value, err := parseSetting(t.number.Text(), s); err != nil {
-				r.notices.add(r.now, sentence(err), ui.Bad)
+				r.notices.Add(r.now, panel.Sentence(err), palette.Bad)
 			} else {
 				r.tune(s.Name, value)
 				c.Focus("")
@@ -100,7 +100,7 @@ func (r *room) drawSetting(row ui.Rect, s view.Setting) {
 			r.tune(s.Name, s.Value)
 		}
 		touch, _ := c.Key(id+"/number", number, ui.Quiet)
-		c.Text(number.Inset(3, 0), quantity(s.Value, s.Unit), ui.Body.Sized(12).Righted())
+		c.Text(number.Inset(3, 0), panel.Quantity(s.Value, s.Unit), ui.Body.Sized(12).Righted())
 		if touch.Clicked {
 			t.typed, t.number = s.Name, ui.Editor{Limit: 12}
 			c.Focus(id)
@@ -119,7 +119,7 @@ func (r *room) tune(name string, value float64) {
 func (r *room) sendSetting() {
 	t := &r.tuning
 	t.unsent, t.sentAt = false, r.now
-	r.send(&pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: t.name, Thousandths: int64(math.Round(t.value * 1000))}}})
+	r.send(panel.Setting(t.name, t.value))
 }
 
 func parseSetting(text string, s view.Setting) (float64, error) {
@@ -138,17 +138,4 @@ func parseSetting(text string, s view.Setting) (float64, error) {
 
 func limits(s view.Setting) string {
 	return strings.TrimSpace(fmt.Sprintf("%g to %g %s", s.Min, s.Max, s.Unit))
-}
-
-// quantity writes a number in few digits, with its unit.
-func quantity(value float64, unit string) string {
-	digits := 2
-	if math.Abs(value) >= 100 {
-		digits = 0
-	}
-	number := strconv.FormatFloat(value, 'f', digits, 64)
-	if digits > 0 {
-		number = strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
-	}
-	return strings.TrimSpace(number + " " + unit)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/voice"
-	"github.com/tandem-vr/tandem/net/client"
 )
 
 // voiceModes are the stored names of the modes.
@@ -25,7 +25,7 @@ func (r *room) speak(in *desk.Intent) {
 	}
 	before := r.speech.Problem
 	if r.speech = v.State(); r.speech.Problem != before && r.speech.Problem != "" {
-		r.notices.add(r.now, r.speech.Problem, ui.Warn)
+		r.notices.Add(r.now, r.speech.Problem, palette.Warn)
 	}
 	switch muted := r.speech.Mode == voice.Muted; {
 	case r.pilot == nil || r.client == nil:
@@ -38,33 +38,23 @@ func (r *room) speak(in *desk.Intent) {
 	}
 }
 
-// silenced says whether the host has muted this player.
-func (r *room) silenced() bool {
-	return slices.ContainsFunc(r.status.Players, func(p client.PlayerStatus) bool { return p.ID == r.me.ID && p.Muted })
-}
-
 // drawMicrophone shows, at the bottom of an area, whether the player can be heard.
 func (r *room) drawMicrophone(area *ui.Rect) {
 	c, s := r.ui, &r.speech
-	icon, colour, words := ui.IconMicrophone, ui.Ink, "Microphone open"
-	switch {
-	case r.pilot == nil || r.client == nil || s.Mode == voice.Muted && r.app.settings.Voice == settings.VoiceMuted:
+	if r.pilot == nil || r.client == nil || s.Mode == voice.Muted && r.app.settings.Voice == settings.VoiceMuted {
 		return
-	case s.Mode == voice.Muted:
-		icon, colour, words = ui.IconMuted, ui.Muted, "Muted"
-	case r.silenced():
-		icon, colour, words = ui.IconMuted, ui.Bad, "Muted by the host"
-	case s.Problem != "":
-		icon, colour, words = ui.IconWarning, ui.Warn, "See Voice in the menu"
-	case s.Speaking:
-		colour, words = ui.Accent, "Speaking"
-	case s.Mode == voice.PushToTalk:
-		words = "Hold " + desk.Talk.Name(r.app.gamepad) + " to talk"
+	}
+	line := r.panel().Microphone(s.Microphone(desk.Talk.Name(r.app.gamepad)))
+	icon, colour, words := ui.IconMicrophone, line.Colour, line.Text
+	if s.Mode == voice.Muted || r.panel().Muted(r.me.ID) {
+		icon = ui.IconMuted
+	} else if s.Problem != "" {
+		icon, words = ui.IconWarning, words+" in the menu"
 	}
 	pill := area.CutBottom(30)
 	area.CutBottom(8)
 	pill.W = c.Width(words, ui.Small) + 46
-	c.Box(pill, 15, ui.Glass)
+	c.Box(pill, 15, palette.Glass)
 	c.Icon(icon, pill.CutLeft(32).Centre().Add(ui.Pt(2, 0)), 14, colour)
 	c.Text(pill, words, ui.Small.In(colour))
 }
@@ -75,10 +65,10 @@ func (r *room) drawVoice(in *ui.Rect) {
 		r.drawSpeaking(in)
 	}
 	if r.speech.Problem != "" {
-		callout(c, in, r.speech.Problem, ui.Warn)
+		callout(c, in, r.speech.Problem, palette.Warn)
 	}
-	if r.silenced() {
-		callout(c, in, "The host has muted you.", ui.Bad)
+	if r.panel().Muted(r.me.ID) {
+		callout(c, in, "The host has muted you.", palette.Bad)
 	}
 	in.CutTop(8)
 	section(c, in, "How loud each player is", "")
@@ -123,9 +113,9 @@ func (r *room) drawSpeaking(in *ui.Rect) {
 		}
 		v.SetDevice(s.Microphone)
 	}
-	colour := ui.Muted
+	colour := palette.Muted
 	if r.speech.Speaking {
-		colour = ui.Accent
+		colour = palette.Accent
 	}
 	c.Meter(labelled(c, in, "Level").Inset(0, 14), r.speech.Level, colour)
 	r.drawConsent(in)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/render"
 )
 
@@ -133,7 +134,7 @@ func (w *window) Draw(screen *ebiten.Image) {
 	if r == nil {
 		a.drawRehearsal()
 		if w.drawn != w.size || a.ui.Changed() {
-			screen.Fill(ui.Backdrop)
+			screen.Fill(palette.Backdrop)
 			a.ui.Draw(screen)
 		}
 		w.drawn = w.size

@@ -2,36 +2,10 @@ package app
 
 import (
 	"fmt"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/tandem-vr/tandem/internal/app/usmap"
 )
-
-// sentence gives an error a capital and a full stop, unless it opens with a file's name.
-func sentence(err error) string {
-	text := strings.TrimSpace(err.Error())
-	if word, _, _ := strings.Cut(text, " "); !strings.ContainsAny(word, `./\`) {
-		first, size := utf8.DecodeRuneInString(text)
-		text = string(unicode.ToUpper(first)) + text[size:]
-	}
-	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
-		text += "."
-	}
-	return text
-}
-
-func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
-
-// ms writes a duration in milliseconds, with a decimal only where it matters.
-func ms(d time.Duration) string {
-	if d >= 100*time.Millisecond {
-		return fmt.Sprintf("%.0f ms", millis(d))
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", millis(d)), ".0") + " ms"
-}
 
 func stopwatch(seconds float32) string {
 	tenths := int(max(seconds, 0) * 10)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // Canvas records a frame's shapes, text and pictures. Shapes are triangles with
@@ -146,7 +148,7 @@ func (c *Canvas) Texts() []string {
 func (c *Canvas) Draw(dst *ebiten.Image) {
 	if c.white == nil {
 		white := ebiten.NewImage(3, 3)
-		white.Fill(White)
+		white.Fill(palette.White)
 		c.white = white.SubImage(image.Rect(1, 1, 2, 2)).(*ebiten.Image)
 	}
 	f, target := &c.frame, dst

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // Every screen is laid out to fit these units; a smaller window shrinks them.
@@ -196,6 +198,6 @@ func (c *Context) sense(id string, r Rect) Touch {
 // FocusRing marks the widget that keys are steering.
 func (c *Context) FocusRing(t Touch, r Rect, radius float32) {
 	if t.Focused && c.steering {
-		c.Border(r.Inset(-3, -3), radius+3, 2, White)
+		c.Border(r.Inset(-3, -3), radius+3, 2, palette.White)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 const (
@@ -47,28 +49,28 @@ func (c *Context) Field(id string, r Rect, e *Editor, placeholder string) (enter
 	}
 	f.focused = t.Focused
 
-	c.Box(r, corner, Well)
+	c.Box(r, corner, palette.Well)
 	if !t.Focused {
-		c.Border(r, corner, 1, Fade(White, 0.14))
+		c.Border(r, corner, 1, palette.Fade(palette.White, 0.14))
 		f.shift = 0
 		if c.Text(inside, e.Text(), Body) == 0 {
-			c.Text(inside, placeholder, Body.In(Faint))
+			c.Text(inside, placeholder, Body.In(palette.Faint))
 		}
 		return false
 	}
-	c.Border(r, corner, 1.5, Accent)
+	c.Border(r, corner, 1.5, palette.Accent)
 	x := func(at int) float32 { return c.Width(string(e.runes[:at]), Body) }
 	caret, width := x(e.caret), x(len(e.runes))
 	f.shift = max(0, min(max(f.shift, caret-inside.W), caret, width-inside.W))
 	c.Clip(inside.Inset(-2, 0), func() {
 		line := Rect{inside.X - f.shift, inside.Centre().Y - 10, width + 1, 20}
 		from, to := e.selection()
-		c.Box(Rect{line.X + x(from), line.Y, x(to) - x(from), line.H}, 2, Fade(Accent, 0.3))
+		c.Box(Rect{line.X + x(from), line.Y, x(to) - x(from), line.H}, 2, palette.Fade(palette.Accent, 0.3))
 		if c.Text(line, e.Text(), Body) == 0 {
-			c.Text(inside, placeholder, Body.In(Faint))
+			c.Text(inside, placeholder, Body.In(palette.Faint))
 		}
 		if c.In.Now.Sub(f.touched)/blink%2 == 0 {
-			c.Box(Rect{line.X + caret, line.Y, 1.5, line.H}, 0, Ink)
+			c.Box(Rect{line.X + caret, line.Y, 1.5, line.H}, 0, palette.Ink)
 		}
 	})
 	return entered

@@ -1,6 +1,10 @@
 package ui
 
-import "math"
+import (
+	"math"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+)
 
 // seriesLength is how many samples a plot shows.
 const seriesLength = 60
@@ -41,7 +45,7 @@ func (c *Canvas) Plot(r Rect, s *Series, top float64, colour Colour) {
 		height := float32(min(max(s.values[i]/max(top, 1e-9), 0), 1))
 		points = append(points, Pt(r.X+r.W*float32(i)/(seriesLength-1), r.Bottom()-1-(r.H-2)*height))
 	}
-	c.Box(Rect{r.X, r.Bottom() - 1, r.W, 1}, 0, Rule)
-	c.Under(points, r.Bottom(), Fade(colour, 0.25))
+	c.Box(Rect{r.X, r.Bottom() - 1, r.W, 1}, 0, palette.Rule)
+	c.Under(points, r.Bottom(), palette.Fade(colour, 0.25))
 	c.Line(1.4, colour, points...)
 }

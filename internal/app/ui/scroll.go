@@ -1,6 +1,10 @@
 package ui
 
-import "github.com/hajimehoshi/ebiten/v2"
+import (
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+)
 
 type scroll struct{ offset, height float32 }
 
@@ -48,7 +52,7 @@ func (c *Context) Scroll(id string, r Rect, fill func(inside *Rect)) float32 {
 		}
 	}
 	if spare > 0 {
-		c.Box(Rect{bar.X + 3, r.Y + r.H*s.offset/s.height, 4, r.H * r.H / s.height}, 2, Fade(White, 0.3))
+		c.Box(Rect{bar.X + 3, r.Y + r.H*s.offset/s.height, 4, r.H * r.H / s.height}, 2, palette.Fade(palette.White, 0.3))
 	}
 	return s.height
 }

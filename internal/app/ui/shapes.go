@@ -3,6 +3,8 @@ package ui
 import (
 	"math"
 	"slices"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // Box fills a rectangle with rounded corners.
@@ -29,7 +31,7 @@ func (c *Canvas) Vignette(distance float32, colour Colour) {
 	inner := outer.Inset(distance*c.Scale, distance*c.Scale)
 	for i, r := range [...]Rect{outer, inner} {
 		for _, p := range [...]Point{{r.X, r.Y}, {r.Right(), r.Y}, {r.Right(), r.Bottom()}, {r.X, r.Bottom()}} {
-			c.vertex(p, Fade(colour, float32(1-i)))
+			c.vertex(p, palette.Fade(colour, float32(1-i)))
 		}
 	}
 	for i := range uint32(4) {
@@ -70,7 +72,7 @@ func (c *Canvas) Under(points []Point, floor float32, colour Colour) {
 	base := c.triangles()
 	for i, p := range points {
 		c.vertex(p.Mul(c.Scale), colour)
-		c.vertex(Pt(p.X, floor).Mul(c.Scale), Fade(colour, 0.1))
+		c.vertex(Pt(p.X, floor).Mul(c.Scale), palette.Fade(colour, 0.1))
 		if n := base + uint32(2*i); i > 0 {
 			c.index(n-2, n, n-1, n, n+1, n-1)
 		}
@@ -149,7 +151,7 @@ func (c *Canvas) fill(points []Point, fringe float32, colour Colour) {
 	for i, p := range points {
 		out := mitre(points, i, true).Mul(fringe / 2)
 		c.vertex(p.Sub(out), colour)
-		c.vertex(p.Add(out), Fade(colour, 0))
+		c.vertex(p.Add(out), palette.Fade(colour, 0))
 	}
 	for i := range n {
 		a, b := base+2*i, base+2*((i+1)%n)
@@ -166,13 +168,13 @@ func (c *Canvas) stroke(points []Point, closed bool, width float32, colour Colou
 	}
 	base, n := c.triangles(), uint32(len(points))
 	core := max(0, width-1) / 2
-	colour = Fade(colour, width)
+	colour = palette.Fade(colour, width)
 	for i, p := range points {
 		m := mitre(points, i, closed)
-		c.vertex(p.Add(m.Mul(core+1)), Fade(colour, 0))
+		c.vertex(p.Add(m.Mul(core+1)), palette.Fade(colour, 0))
 		c.vertex(p.Add(m.Mul(core)), colour)
 		c.vertex(p.Sub(m.Mul(core)), colour)
-		c.vertex(p.Sub(m.Mul(core+1)), Fade(colour, 0))
+		c.vertex(p.Sub(m.Mul(core+1)), palette.Fade(colour, 0))
 	}
 	for i := range n {
 		if i == n-1 && !closed {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 type memory struct {
@@ -182,7 +184,7 @@ func TestCardIsDrawnUnderItsContents(t *testing.T) {
 
 func TestPillHasNoTriangleInsideOut(t *testing.T) {
 	s := new(screen)
-	s.layout = func() { s.Box(Rect{400, 200, 90, 23}, 12, Glass) }
+	s.layout = func() { s.Box(Rect{400, 200, 90, 23}, 12, palette.Glass) }
 	s.frame(Input{})
 	f := s.Canvas.frame
 	for corners := range slices.Chunk(f.indices, 3) {
@@ -199,12 +201,12 @@ func TestShapesWithNoSizeMakeSoundTriangles(t *testing.T) {
 		var series Series
 		series.Add(math.NaN())
 		series.Add(math.Inf(1))
-		s.Plot(Rect{}, &series, 0, Accent)
-		s.Box(Rect{W: 0.1, H: 0.1}, 9, Accent)
-		s.Border(Rect{}, 9, 2, Accent)
-		s.Line(2, Accent, Point{}, Point{})
-		s.Ring(Point{}, 0, 1, Accent)
-		s.Arc(Point{}, 5, 1, 1, 1, Accent)
+		s.Plot(Rect{}, &series, 0, palette.Accent)
+		s.Box(Rect{W: 0.1, H: 0.1}, 9, palette.Accent)
+		s.Border(Rect{}, 9, 2, palette.Accent)
+		s.Line(2, palette.Accent, Point{}, Point{})
+		s.Ring(Point{}, 0, 1, palette.Accent)
+		s.Arc(Point{}, 5, 1, 1, 1, palette.Accent)
 	}
 	s.frame(Input{})
 	f := s.Canvas.frame

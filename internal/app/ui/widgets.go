@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 const corner = 9
@@ -44,26 +46,26 @@ func (c *Context) NamedButton(id string, r Rect, label string, look Look) bool {
 
 // Key is a button with nothing on it. It returns the colour to draw on it with.
 func (c *Context) Key(id string, r Rect, look Look) (Touch, Colour) {
-	fill, ink := Raised, Ink
+	fill, ink := palette.Raised, palette.Ink
 	switch look {
 	case Disabled:
-		c.Box(r, corner, Fade(Raised, 0.45))
-		return Touch{}, Faint
+		c.Box(r, corner, palette.Fade(palette.Raised, 0.45))
+		return Touch{}, palette.Faint
 	case Primary:
-		fill, ink = Accent, RGB(0x05261F)
+		fill, ink = palette.Accent, palette.RGB(0x05261F)
 	case Quiet:
-		fill, ink = Fade(White, 0), Muted
+		fill, ink = palette.Fade(palette.White, 0), palette.Muted
 	case Danger:
-		fill, ink = Mix(Raised, Bad, 0.12), Bad
+		fill, ink = palette.Mix(palette.Raised, palette.Bad, 0.12), palette.Bad
 	}
 	t := c.Sense(id, r)
 	switch {
 	case t.Held:
-		fill = Mix(fill, Black, 0.15)
+		fill = palette.Mix(fill, palette.Black, 0.15)
 	case t.Hovered && look == Quiet:
-		fill, ink = Fade(White, 0.04), Ink
+		fill, ink = palette.Fade(palette.White, 0.04), palette.Ink
 	case t.Hovered:
-		fill = Mix(fill, White, 0.12)
+		fill = palette.Mix(fill, palette.White, 0.12)
 	}
 	c.Box(r, corner, fill)
 	c.FocusRing(t, r, corner)
@@ -73,7 +75,7 @@ func (c *Context) Key(id string, r Rect, look Look) (Touch, Colour) {
 // Panel is a background that keeps the pointer from what is behind it.
 func (c *Context) Panel(r Rect, fill Colour) {
 	c.Box(r, 14, fill)
-	c.Border(r, 14, 1, Rule)
+	c.Border(r, 14, 1, palette.Rule)
 	c.covered = c.covered || c.pointing(r)
 }
 
@@ -94,9 +96,9 @@ func (c *Context) Toggle(r Rect, label string, on *bool) bool {
 	c.FocusRing(t, r, 6)
 	track := Around(r.CutRight(38).Centre(), 38, 22)
 	c.Text(r, label, Body)
-	fill, knob, x := Mix(Raised, White, 0.1), Muted, track.X+11
+	fill, knob, x := palette.Mix(palette.Raised, palette.White, 0.1), palette.Muted, track.X+11
 	if *on {
-		fill, knob, x = Accent, Backdrop, track.Right()-11
+		fill, knob, x = palette.Accent, palette.Backdrop, track.Right()-11
 	}
 	c.Box(track, 11, fill)
 	c.Disc(Pt(x, track.Y+11), 7.5, knob)
@@ -105,7 +107,7 @@ func (c *Context) Toggle(r Rect, label string, on *bool) bool {
 
 // Segments shows all the choices side by side. It reports a change.
 func (c *Context) Segments(id string, r Rect, choices []string, chosen *int) bool {
-	c.Box(r, corner, Well)
+	c.Box(r, corner, palette.Well)
 	before := *chosen
 	for i, choice := range choices {
 		cell := r.Inset(3, 3).Column(i, len(choices), 2)
@@ -113,12 +115,12 @@ func (c *Context) Segments(id string, r Rect, choices []string, chosen *int) boo
 		if t.Clicked {
 			*chosen = i
 		}
-		ink := Muted
+		ink := palette.Muted
 		if i == *chosen {
-			c.Box(cell, corner-2, Mix(Raised, White, 0.08))
+			c.Box(cell, corner-2, palette.Mix(palette.Raised, palette.White, 0.08))
 		}
 		if i == *chosen || t.Hovered {
-			ink = Ink
+			ink = palette.Ink
 		}
 		c.Text(cell, choice, Strong.In(ink).Sized(13).Centred())
 		c.FocusRing(t, cell, corner-2)
@@ -140,8 +142,8 @@ func (c *Context) Stepper(id string, r Rect, choices []string, chosen *int) bool
 		}
 	}
 	*chosen = (min(max(*chosen, 0), len(choices)-1) + by + len(choices)) % len(choices)
-	c.Icon(IconLeft, r.CutLeft(26).Centre(), 12, Muted)
-	c.Icon(IconRight, r.CutRight(26).Centre(), 12, Muted)
+	c.Icon(IconLeft, r.CutLeft(26).Centre(), 12, palette.Muted)
+	c.Icon(IconRight, r.CutRight(26).Centre(), 12, palette.Muted)
 	c.Text(r, choices[*chosen], Strong.In(ink).Sized(13).Centred())
 	return by != 0
 }
@@ -190,23 +192,23 @@ func (c *Context) Slider(id string, r Rect, value *float64, within Range) bool {
 		}
 		*value = min(max(*value, within.Min), within.Max)
 	}
-	c.Box(track, 2, Mix(Raised, White, 0.1))
+	c.Box(track, 2, palette.Mix(palette.Raised, palette.White, 0.1))
 	if width > 0 {
 		track.W *= float32(math.Pow(min(max((*value-within.Min)/width, 0), 1), 1/within.power()))
 	}
-	c.Box(track, 2, Accent)
+	c.Box(track, 2, palette.Accent)
 	radius := float32(7)
 	if t.Hovered || t.Held {
 		radius = 8
 	}
-	c.Disc(Pt(track.Right(), track.Y+2), radius, Ink)
+	c.Disc(Pt(track.Right(), track.Y+2), radius, palette.Ink)
 	c.FocusRing(t, r, 6)
 	return t.Held || by != 0
 }
 
 // Meter is a bar filled from 0 to 1.
 func (c *Canvas) Meter(r Rect, level float32, colour Colour) {
-	c.Box(r, r.H/2, Fade(White, 0.12))
+	c.Box(r, r.H/2, palette.Fade(palette.White, 0.12))
 	r.W *= min(max(level, 0), 1)
 	c.Box(r, r.H/2, colour)
 }
@@ -215,11 +217,11 @@ func (c *Canvas) Meter(r Rect, level float32, colour Colour) {
 func (c *Context) Spinner(centre Point, radius float32) {
 	// It moves in steps, so that most frames need not be drawn and the work that it stands for gets the processor.
 	angle := float32(c.In.Now.UnixMilli()/330%6) * math.Pi / 3
-	c.Ring(centre, radius, 2.5, Rule)
-	c.Arc(centre, radius, angle, angle+2, 2.5, Accent)
+	c.Ring(centre, radius, 2.5, palette.Rule)
+	c.Arc(centre, radius, angle, angle+2, 2.5, palette.Accent)
 }
 
-var keycap = Style{Size: 11.5, Weight: Bold, Colour: Ink, Align: Middle}
+var keycap = Style{Size: 11.5, Weight: Bold, Colour: palette.Ink, Align: Middle}
 
 // KeycapWidth is how much room Keycap takes.
 func (c *Canvas) KeycapWidth(name string) float32 { return max(22, c.Width(name, keycap)+14) }
@@ -228,25 +230,25 @@ func (c *Canvas) KeycapWidth(name string) float32 { return max(22, c.Width(name,
 func (c *Canvas) Keycap(r *Rect, name string) {
 	w := c.KeycapWidth(name)
 	key := Around(r.CutLeft(w).Centre(), w, 21)
-	c.Box(key, 5, Fade(White, 0.14))
-	c.Border(key, 5, 1, Fade(White, 0.16))
+	c.Box(key, 5, palette.Fade(palette.White, 0.14))
+	c.Border(key, 5, 1, palette.Fade(palette.White, 0.16))
 	c.Text(key, name, keycap)
 }
 
 // Dialogue dims the window and opens a titled panel. It returns the inside, and
 // whether the user asked to close it.
 func (c *Context) Dialogue(title string, w, h float32) (inside Rect, closed bool) {
-	c.Box(c.Bounds, 0, Fade(Backdrop, 0.6))
+	c.Box(c.Bounds, 0, palette.Fade(palette.Backdrop, 0.6))
 	c.covered = true
 	r := Around(c.Bounds.Centre(), min(w, c.Bounds.W-24), min(h, c.Bounds.H-24))
-	c.Panel(r, Surface)
+	c.Panel(r, palette.Surface)
 	inside = r.Inset(24, 20)
 	top := inside.Row(32, 12)
 	// The cross is for the mouse: keys have Escape, and start on something more useful.
-	cross, ink := top.CutRight(32), Muted
+	cross, ink := top.CutRight(32), palette.Muted
 	if c.pointing(cross) {
-		c.Box(cross, corner, Rule)
-		c.Cursor, ink, closed = ebiten.CursorShapePointer, Ink, c.In.Pressed
+		c.Box(cross, corner, palette.Rule)
+		c.Cursor, ink, closed = ebiten.CursorShapePointer, palette.Ink, c.In.Pressed
 	}
 	c.Icon(IconCross, cross.Centre(), 14, ink)
 	c.Text(top, title, Title)

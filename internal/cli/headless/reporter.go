@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/vr/headset"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -136,7 +136,7 @@ func (r *reporter) warn() {
 	if status.Problem == "" && status.Behind {
 		status.Problem = "This machine cannot step the world as fast as it runs."
 	}
-	if status.Problem == "" && headset.Misfit(&status) {
+	if status.Problem == "" && (panel.Room{Status: &status}).Late() {
 		status.Problem = "This player's path does not fit the room's delay, so they run late."
 	}
 	if status.Problem != r.problem && status.Problem != "" {

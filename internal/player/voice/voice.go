@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -41,6 +42,11 @@ type State struct {
 	Device string
 	// Problem says why the player cannot hear or speak, or empty.
 	Problem string
+}
+
+// Microphone is the state as a panel shows it, for controls with this push-to-talk button.
+func (s State) Microphone(button string) panel.Microphone {
+	return panel.Microphone{Muted: s.Mode == Muted, PushToTalk: s.Mode == PushToTalk, Speaking: s.Speaking, Failing: s.Problem != "", Button: button}
 }
 
 // Voice outlives rooms. It is safe for any number of goroutines.

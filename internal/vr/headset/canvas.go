@@ -13,19 +13,8 @@ import (
 	"golang.org/x/image/font/gofont/gomedium"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
-)
 
-// The palette is the window's.
-var (
-	surface = color.NRGBA{0x14, 0x1C, 0x2B, 0xFA}
-	glass   = color.NRGBA{0x0E, 0x15, 0x22, 0xDC}
-	well    = color.NRGBA{0x0C, 0x13, 0x1F, 0xFF}
-	raised  = color.NRGBA{0x27, 0x33, 0x4A, 0xFF}
-	ink     = color.NRGBA{0xEE, 0xF2, 0xF9, 0xFF}
-	muted   = color.NRGBA{0x9D, 0xAA, 0xC2, 0xFF}
-	accent  = color.NRGBA{0x4F, 0xE0, 0xBC, 0xFF}
-	alert   = color.NRGBA{0xFF, 0x85, 0x85, 0xFF}
-	warning = color.NRGBA{0xFF, 0xC6, 0x5E, 0xFF}
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 type alignment uint8
@@ -45,9 +34,9 @@ type style struct {
 }
 
 var (
-	title = style{size: 38, bold: true, colour: ink}
-	body  = style{size: 27, colour: ink}
-	small = style{size: 23, colour: muted}
+	title = style{size: 38, bold: true, colour: palette.Ink}
+	body  = style{size: 27, colour: palette.Ink}
+	small = style{size: 23, colour: palette.Muted}
 )
 
 func (s style) in(colour color.NRGBA) style { s.colour = colour; return s }

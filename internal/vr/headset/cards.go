@@ -7,24 +7,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/player/voice"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-const (
-	newsLife = 5 * time.Second
-	// noticeLines fit on the notice.
-	noticeLines = 3
-)
+// noticeLines fit on the notice.
+const noticeLines = 3
 
 // cards are the parts of the sheet that hold the two small cards, or are empty.
 // One rides on the wrist, and says what to do next. The other floats ahead with news.
 type cards struct{ wrist, notice image.Rectangle }
-
-type news struct {
-	text  string
-	until time.Time
-}
 
 // notice queues an event that may be worth a sentence. In a flood, some go unmentioned.
 func (h *Headset) notice(e view.Event) {
@@ -38,38 +31,18 @@ func (h *Headset) notice(e view.Event) {
 	}
 }
 
-// sentence words an event for a player, or returns nothing.
-func sentence(e view.Event, v *view.View, me view.PlayerID) string {
-	name := func(id view.PlayerID) string {
-		if id == me {
-			return "You"
-		}
-		if p := v.Player(id); p != nil {
-			return p.Name
-		}
-		return "Someone"
-	}
+// sentence words an event, or returns nothing. A headset has no chat, and cannot see a rumble's beacon behind it.
+func sentence(e view.Event, r panel.Room) string {
+	line, _ := r.Describe(e)
 	switch {
-	case e.Kind == view.Joined && e.Player != me:
-		return e.Text + " joined"
-	case e.Kind == view.Departed:
-		return e.Text + " left"
+	case e.Kind == view.Rumbled && e.Player == r.Me:
+		return "You sent a rumble"
 	case e.Kind == view.Rumbled:
-		return name(e.Player) + " sent a rumble"
-	case e.Kind == view.Lost && e.Player == me:
-		return name(e.Other) + " got there first"
-	case e.Kind == view.Told && (e.Player == 0 || e.Player == me):
-		return e.Text
-	case e.Kind == view.Tagged && e.Player == me:
-		return "You tagged " + name(e.Other)
-	case e.Kind == view.Tagged && e.Other == me:
-		return name(e.Player) + " tagged you"
-	case e.Kind == view.Said:
-		return name(e.Player) + ": " + e.Text
-	case e.Kind == view.Completed:
-		return "Done: " + e.Text
+		return r.Player(e.Player).Name + " sent a rumble"
+	case line.Name != "":
+		return line.Name + ": " + line.Text
 	}
-	return ""
+	return line.Text
 }
 
 func (p *painter) menuHint() string {
@@ -78,31 +51,29 @@ func (p *painter) menuHint() string {
 
 func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 	if worn && !p.greeted {
-		p.news = append(p.news, news{fmt.Sprintf("Welcome. %s, with help for the controls.", p.menuHint()), now.Add(2 * newsLife)})
+		p.news.Add(now.Add(panel.NoticeTime), fmt.Sprintf("Welcome. %s, with help for the controls.", p.menuHint()), palette.Ink)
 		p.greeted = true
 	}
 	if standing := p.now.standing(); !slices.Equal(standing, p.standing) {
 		for _, text := range standing {
 			if !slices.Contains(p.standing, text) {
-				p.news = append(p.news, news{text, now.Add(newsLife)})
+				p.news.Add(now, text, palette.Ink)
 			}
 		}
 		p.standing = standing
 	}
 	for range len(p.notices) {
-		if text := sentence(<-p.notices, &p.now.view, p.now.me); text != "" {
-			p.news = append(slices.DeleteFunc(p.news, func(n news) bool { return n.text == text }), news{text, now.Add(newsLife)})
-		}
+		p.news.Add(now, sentence(<-p.notices, p.now.panel()), palette.Ink)
 	}
-	p.news = slices.DeleteFunc(p.news[max(len(p.news)-noticeLines, 0):], func(n news) bool { return now.After(n.until) })
 
-	look, room := style{size: 32, colour: ink, align: alignMiddle}, noticeArea.Dx()-64
-	lines := p.wrap(p.now.trouble(), look, room, noticeLines)
-	if len(lines) > 0 {
-		look = look.in(warning)
+	look, room := style{size: 32, colour: palette.Ink, align: alignMiddle}, noticeArea.Dx()-64
+	var lines []string
+	if warnings := p.news.Warnings(now, p.now.panel()); len(warnings) > 0 {
+		look = look.in(warnings[0].Colour)
+		lines = p.wrap(warnings[0].Text, look, room, noticeLines)
 	} else {
-		for _, n := range slices.Backward(p.news) {
-			if more := p.wrap(n.text, look, room, noticeLines); len(lines)+len(more) <= noticeLines {
+		for _, n := range slices.Backward(p.news.Recent(now)) {
+			if more := p.wrap(n.Text, look, room, noticeLines); len(lines)+len(more) <= noticeLines {
 				lines = append(more, lines...)
 			}
 		}
@@ -116,7 +87,7 @@ func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 	}
 	used := image.Rect(0, 0, width+64, len(lines)*look.leading()+40).Add(noticeArea.Min)
 	p.begin(noticeArea)
-	p.box(used.Inset(4), 24, glass)
+	p.box(used.Inset(4), 24, palette.Glass)
 	r := used.Inset(20)
 	for _, line := range lines {
 		p.text(cutTop(&r, look.leading()), line, look)
@@ -126,43 +97,32 @@ func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 }
 
 func (p *painter) paintWrist() image.Rectangle {
-	board, look := &p.now.view.Board, style{size: 40, colour: ink}
+	board, look := &p.now.view.Board, style{size: 40, colour: palette.Ink}
 	var step string
 	if i := slices.IndexFunc(board.Rows, func(r view.Row) bool { return r.Mark == view.Current }); i >= 0 {
 		step = board.Rows[i].Text
 	}
-	lines := p.wrap(step, look.in(warning), wristArea.Dx()-56, 2)
+	lines := p.wrap(step, look.in(palette.Warn), wristArea.Dx()-56, 2)
 	used := wristArea
-	foot, standing := style{size: 34, colour: muted}, p.now.standing()
+	foot, standing := style{size: 34, colour: palette.Muted}, p.now.standing()
 	used.Max.Y = used.Min.Y + (2+len(lines))*look.leading() + len(standing)*foot.leading() + 48
 	p.begin(wristArea)
-	p.box(used.Inset(4), 30, glass)
+	p.box(used.Inset(4), 30, palette.Glass)
 	r := used.Inset(24)
 
 	head := cutTop(&r, look.leading())
-	p.text(cutRight(&head, p.width(timer(board), look)+gap), timer(board), look.in(accent).righted())
-	p.text(head, cmp.Or(board.Title, p.now.title), style{size: 42, bold: true, colour: ink})
+	p.text(cutRight(&head, p.width(timer(board), look)+gap), timer(board), look.in(palette.Accent).righted())
+	p.text(head, cmp.Or(board.Title, p.now.title), style{size: 42, bold: true, colour: palette.Ink})
 	for _, line := range lines {
-		p.text(cutTop(&r, look.leading()), line, look.in(warning))
+		p.text(cutTop(&r, look.leading()), line, look.in(palette.Warn))
 	}
 	for _, line := range standing {
-		p.text(cutTop(&r, foot.leading()), line, foot.in(alert))
+		p.text(cutTop(&r, foot.leading()), line, foot.in(palette.Bad))
 	}
 	p.text(r, p.menuHint(), foot)
-	switch state := p.now.voice; {
-	case p.config.Voice == nil:
-	case state.Speaking:
-		p.text(r, "Speaking", foot.in(accent).righted())
-	case state.Mode == voice.Muted:
-		p.text(r, "Muted", foot.righted())
-	case state.Problem != "":
-		p.text(r, "See Voice", foot.in(warning).righted())
-	case state.Mode == voice.PushToTalk && p.talkButton() == "":
-		p.text(r, "No button to talk", foot.in(warning).righted())
-	case state.Mode == voice.PushToTalk:
-		p.text(r, "Hold "+p.talkButton()+" to talk", foot.righted())
-	default:
-		p.text(r, "Microphone on", foot.in(accent).righted())
+	if p.config.Voice != nil {
+		line := p.now.panel().Microphone(p.now.voice.Microphone(p.talkButton()))
+		p.text(r, line.Text, foot.in(line.Colour).righted())
 	}
 	p.send()
 	return used

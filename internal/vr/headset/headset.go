@@ -83,7 +83,7 @@ type Headset struct {
 	mu      sync.Mutex
 	visit   *visit
 	choices choices
-	panel   panel
+	panel   menu
 	buttons buttons
 	layout  pb.Layout
 	cards   cards

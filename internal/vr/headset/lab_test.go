@@ -17,22 +17,13 @@ import (
 
 func TestAnExperimentHidesItsConditionsFromAllButTheHostAndNeverARecording(t *testing.T) {
 	p := &painter{Headset: &Headset{}}
-	p.now.view.Players = []view.Player{{Name: "ana", Recording: true}, {Name: "bo"}}
+	p.now.view.Players = []view.Player{{ID: 1, Name: "ana", Recording: true}, {ID: 2, Name: "bo"}}
 	p.now.status = client.Status{Model: "relay-held", NeededDelay: time.Second, Conditions: &pb.Conditions{LossPermille: 50, HideMetrics: true, HideNotices: true}}
 	for host, want := range map[bool][]string{true: {"Being recorded by ana", "Lab: model relay-held · 5% loss"}, false: {"Being recorded by ana"}} {
 		p.now.status.Host = host
 		metrics := slices.ContainsFunc(p.tabs(), func(t tab) bool { return t.name == "Metrics" })
-		if got := p.now.standing(); !slices.Equal(got, want) || metrics != host || (p.now.trouble() != "") != host {
-			t.Errorf("as host %v: shown %q and %q, and metrics %v", host, got, p.now.trouble(), metrics)
-		}
-	}
-}
-
-func TestOnlyAModelWithADelayCanMakeAPlayerLate(t *testing.T) {
-	for model, late := range map[string]bool{"synchronous": true, "relay-held": true, "total": false, "eventual": false, "predicted": false} {
-		m := moment{status: client.Status{Connected: true, Model: model, NeededDelay: time.Second}}
-		if got := m.trouble(); (got != "") != late {
-			t.Errorf("under %s the headset says %q", model, got)
+		if got := p.now.standing(); !slices.Equal(got, want) || metrics != host || p.now.panel().Late() != host {
+			t.Errorf("as host %v: shown %q, late %v and metrics %v", host, got, p.now.panel().Late(), metrics)
 		}
 	}
 }

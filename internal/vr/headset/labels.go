@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -82,9 +83,9 @@ func (l *labels) paint(key labelKey) (oldest int) {
 	}
 	area, look, dot := cellArea(oldest), style{size: 40, colour: key.colour}, 0
 	if key.tag {
-		look.colour, dot = ink, 36
+		look.colour, dot = palette.Ink, 36
 	} else if key.colour.A == 0 {
-		look.colour = ink
+		look.colour = palette.Ink
 	}
 	room := area.Dx() - 56 - dot
 	for look.size > 24 && l.width(key.text, look) > room {
@@ -92,7 +93,7 @@ func (l *labels) paint(key labelKey) (oldest int) {
 	}
 	l.begin(area)
 	used := cutLeft(&area, min(l.width(key.text, look), room)+56+dot)
-	l.box(used.Inset(6), cellHeight, glass)
+	l.box(used.Inset(6), cellHeight, palette.Glass)
 	r := used.Inset(28)
 	if key.tag {
 		l.disc(middle(cutLeft(&r, dot)).Sub(image.Pt(6, 0)), 12, key.colour)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -27,9 +29,9 @@ func (p *painter) voiceTab() {
 	r := p.row()
 	p.text(cutLeft(&r, 100), "Level", body)
 	r.Min.Y, r.Max.Y = r.Min.Y+20, r.Max.Y-20
-	p.box(r, 10, well)
-	p.box(cutLeft(&r, int(float32(r.Dx())*state.Level)), 10, accent)
-	p.paragraph(state.Problem, small.in(warning), 3)
+	p.box(r, 10, palette.Well)
+	p.box(cutLeft(&r, int(float32(r.Dx())*state.Level)), 10, palette.Accent)
+	p.paragraph(state.Problem, small.in(palette.Warn), 3)
 
 	agrees := 0
 	if me := p.now.view.Player(p.now.me); me != nil && me.Consents {
@@ -37,9 +39,9 @@ func (p *painter) voiceTab() {
 	}
 	p.paragraph("May recordings of this room have your voice?", body, 1)
 	p.segments(p.row(), []string{"No", "Yes"}, agrees, func(i int) {
-		p.ask(&pb.Input{Action: &pb.Input_Consent{Consent: &pb.Consent{Agree: i == 1}}})
+		p.ask(panel.Consent(i == 1))
 	})
-	p.paragraph(p.now.recorders(), small.in(warning), 2)
+	p.paragraph(p.now.panel().Recorders(), small.in(palette.Warn), 2)
 }
 
 func (p *painter) comfortTab() {
@@ -102,7 +104,7 @@ func (p *painter) helpTab() {
 	p.heading("Controls", "")
 	rows := p.controls()
 	p.list(len(rows), 44, func(i int, r image.Rectangle) {
-		p.text(cutLeft(&r, 320), rows[i][0], body.in(accent))
+		p.text(cutLeft(&r, 320), rows[i][0], body.in(palette.Accent))
 		p.text(r, rows[i][1], body)
 	})
 }

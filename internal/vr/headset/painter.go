@@ -6,6 +6,9 @@ import (
 	"image"
 	"image/color"
 	"time"
+
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 const (
@@ -21,7 +24,7 @@ type painter struct {
 	now moment
 	// pings are the last minute's, oldest first.
 	pings []time.Duration
-	news  []news
+	news  panel.Notices
 	// standing is what the player has been told is going on.
 	standing []string
 	// greeted is true once the player who is watching now has been told of the panel.
@@ -68,7 +71,7 @@ func (p *painter) paint(now time.Time, onTime bool) {
 	p.now.choices, p.now.layout, p.now.tab, p.now.page = p.choices, p.layout, p.panel.tab, p.panel.page
 	p.mu.Unlock()
 	if visit == nil || !p.server.Status().Views {
-		p.news, p.standing, p.greeted = nil, nil, false
+		p.news, p.standing, p.greeted = panel.Notices{}, nil, false
 		for len(p.notices) > 0 {
 			<-p.notices
 		}
@@ -89,7 +92,7 @@ func (p *painter) paint(now time.Time, onTime bool) {
 	painted := cards{wrist: p.paintWrist(), notice: p.paintNotice(now, visit.pilot.State().Headset)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.panel.areas, p.cards, p.ghostless = p.areas, painted, p.now.hidden().GetHideGhosts()
+	p.panel.areas, p.cards, p.ghostless = p.areas, painted, p.now.panel().Hidden().GetHideGhosts()
 }
 
 func (p *painter) look(room Room) {
@@ -109,8 +112,8 @@ func (p *painter) paintPointers() {
 	p.box(glowArea.Inset(1), 4, color.NRGBA{255, 255, 255, 40})
 	p.send()
 	p.begin(dotArea)
-	p.disc(middle(dotArea), 28, well)
-	p.disc(middle(dotArea), 21, ink)
+	p.disc(middle(dotArea), 28, palette.Well)
+	p.disc(middle(dotArea), 21, palette.Ink)
 	p.send()
 }
 

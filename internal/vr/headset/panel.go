@@ -24,8 +24,8 @@ var (
 	forward = mgl32.Vec3{0, 0, -1}
 )
 
-// panel is a menu that stands in tracking space, so it goes along with the player.
-type panel struct {
+// menu is the panel of tabs. It stands in tracking space, so it goes along with the player.
+type menu struct {
 	open bool
 	// pose is the panel's, and head the player's newest.
 	pose, head view.Pose
@@ -60,9 +60,9 @@ func before(head view.Pose, distance, drop float32) view.Pose {
 	}
 }
 
-func (p *panel) place() { p.pose = before(p.head, panelDistance, panelDrop) }
+func (p *menu) place() { p.pose = before(p.head, panelDistance, panelDrop) }
 
-func (p *panel) cast(aim view.Pose) ray {
+func (p *menu) cast(aim view.Pose) ray {
 	if !p.open {
 		return ray{}
 	}
@@ -77,7 +77,7 @@ func (p *panel) cast(aim view.Pose) ray {
 	return ray{hits: pixel.In(panelArea), pixel: pixel, distance: distance}
 }
 
-func (p *panel) under(r ray) *area {
+func (p *menu) under(r ray) *area {
 	for i := range p.areas {
 		if r.hits && r.pixel.In(p.areas[i].Rectangle) {
 			return &p.areas[i]
@@ -87,13 +87,13 @@ func (p *panel) under(r ray) *area {
 }
 
 // poseAt returns the pose of one of the panel's pixels.
-func (p *panel) poseAt(pixel image.Point) view.Pose {
+func (p *menu) poseAt(pixel image.Point) view.Pose {
 	offset := pixel.Sub(middle(panelArea))
 	return pilot.Within(p.pose, view.Pose{Position: mgl32.Vec3{float32(offset.X), float32(-offset.Y), 0}.Mul(panelScale), Rotation: mgl32.QuatIdent()})
 }
 
 // quads are the panel, and a glow and a dot where each hand points, so that pointing repaints nothing.
-func (p *panel) quads() []*pb.Quad {
+func (p *menu) quads() []*pb.Quad {
 	if !p.open || p.areas == nil {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -47,20 +48,20 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ey
 		if !state.Rig.Hands[side].Tracked {
 			continue
 		}
-		length, colour, alpha := float32(shortBeam), ink, uint8(90)
+		length, colour, alpha := float32(shortBeam), palette.Ink, uint8(90)
 		switch target := v.Thing(hand.Target); {
 		case rays[side].hits:
 			continue // The panel has a beam of its own.
 		case hand.Held != 0:
 			length, colour, alpha = hand.Point.Sub(hand.Aim.Position).Len(), me.Colour, 140
 		case target != nil:
-			length, colour, alpha = target.Position.Sub(me.Position.Add(hand.Aim.Position)).Len()-target.Radius, accent, 200
+			length, colour, alpha = target.Position.Sub(me.Position.Add(hand.Aim.Position)).Len()-target.Radius, palette.Accent, 200
 			ring, size := facing(target.Position, eye), target.Radius*1.15+0.03
 			ring.Rotation = ring.Rotation.Mul(mgl32.QuatRotate(math.Pi/2, across))
-			props = append(props, prop(world, view.MeshRing, ring, mgl32.Vec3{size, size, size}, accent, 230))
+			props = append(props, prop(world, view.MeshRing, ring, mgl32.Vec3{size, size, size}, palette.Accent, 230))
 			if side == 0 || state.Hands[0].Target != hand.Target {
 				// Below the thing, because the world's own labels are above.
-				v.Labels = append(v.Labels, view.Label{Text: strings.Trim(target.Hint+": "+target.Title, ": "), Position: target.Position.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: accent})
+				v.Labels = append(v.Labels, view.Label{Text: strings.Trim(target.Hint+": "+target.Title, ": "), Position: target.Position.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: palette.Accent})
 			}
 		case v.Shooting || v.Regions:
 			length = longBeam
@@ -70,11 +71,11 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ey
 		}
 	}
 	for i := 1; i < len(state.Arc); i++ {
-		props = append(props, rod(world, me.Position.Add(state.Arc[i-1]), me.Position.Add(state.Arc[i]), 0.003+0.001*float32(i), accent, 220))
+		props = append(props, rod(world, me.Position.Add(state.Arc[i-1]), me.Position.Add(state.Arc[i]), 0.003+0.001*float32(i), palette.Accent, 220))
 	}
 	if n := len(state.Arc); n > 0 {
 		landing, size := view.Pose{Position: me.Position.Add(state.Arc[n-1]).Add(up.Mul(0.03)), Rotation: mgl32.QuatIdent()}, mgl32.Vec3{0.45, 0.45, 0.45}
-		props = append(props, prop(world, view.MeshDisc, landing, size, accent, 80), prop(world, view.MeshRing, landing, size, accent, 255))
+		props = append(props, prop(world, view.MeshDisc, landing, size, palette.Accent, 80), prop(world, view.MeshRing, landing, size, palette.Accent, 255))
 	}
 	return props
 }

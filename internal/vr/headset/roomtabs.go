@@ -6,14 +6,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // mostPings is a minute of them.
 const mostPings = int(time.Minute / paintPeriod)
-
-func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
 
 func (p *painter) playersTab() {
 	players := p.now.view.Players
@@ -27,7 +27,7 @@ func (p *painter) playersTab() {
 	}
 	head := columns(cutTop(&p.space, 36))
 	names, delays := []string{"Name", "Site", "Receive", "Handle"}, p.now.status.Players
-	if p.now.hidden().GetHideMetrics() {
+	if p.now.panel().Hidden().GetHideMetrics() {
 		names, delays = names[:2], nil
 	}
 	for i, name := range names {
@@ -40,23 +40,23 @@ func (p *painter) playersTab() {
 	p.list(len(players)+len(observers), rowHeight+2, func(i int, r image.Rectangle) {
 		if i >= len(players) {
 			cutLeft(&r, 36)
-			p.text(r, VisitorName(observers[i-len(players)])+" is watching", body.in(muted))
+			p.text(r, panel.VisitorName(observers[i-len(players)])+" is watching", body.in(palette.Muted))
 			return
 		}
 		player, c := players[i], columns(r)
 		mark, look := image.Pt(r.Min.X+14, middle(r).Y), body
 		if player.Speaking {
-			p.disc(mark, 16, accent)
+			p.disc(mark, 16, palette.Accent)
 		}
 		if player.Away {
-			look = look.in(muted)
+			look = look.in(palette.Muted)
 		}
 		p.disc(mark, 11, player.Colour)
 		p.text(c[0], player.Name, look)
 		p.text(c[1], player.Site, small)
 		if n := slices.IndexFunc(delays, func(s client.PlayerStatus) bool { return s.ID == player.ID }); n >= 0 && !player.Away {
-			p.text(c[2], milliseconds(delays[n].Receive), small)
-			p.text(c[3], milliseconds(delays[n].Handle), small)
+			p.text(c[2], panel.Ms(delays[n].Receive), small)
+			p.text(c[3], panel.Ms(delays[n].Handle), small)
 		}
 		p.volume(c[4].Inset(4), player)
 	})
@@ -103,8 +103,8 @@ func (p *painter) metricsTab() {
 	}
 	p.heading("Metrics", note)
 	figures := [][2]string{
-		{"Delay", milliseconds(s.Delay)}, {"Your path needs", milliseconds(s.NeededDelay)}, {"Ping", milliseconds(s.Ping)},
-		{"Input round trip", milliseconds(s.InputRoundTrip)}, {"Processing", milliseconds(s.Processing)}, {"Clock error bound", milliseconds(s.ClockError)},
+		{"Delay", panel.Ms(s.Delay)}, {"Your path needs", panel.Ms(s.NeededDelay)}, {"Ping", panel.Ms(s.Ping)},
+		{"Input round trip", panel.Ms(s.InputRoundTrip)}, {"Processing", panel.Ms(s.Processing)}, {"Clock error bound", panel.Ms(s.ClockError)},
 		{"Late", fmt.Sprint(s.Late)}, {"Divergences", fmt.Sprint(s.Divergences)}, {"Reconnections", fmt.Sprint(s.Reconnections)},
 	}
 	for row := range slices.Chunk(figures, 3) {
@@ -112,24 +112,24 @@ func (p *painter) metricsTab() {
 		width := r.Dx() / 3
 		for _, figure := range row {
 			tile := cutLeft(&r, width).Inset(gap / 2)
-			p.box(tile, corner, well)
+			p.box(tile, corner, palette.Well)
 			tile = tile.Inset(14)
 			p.text(cutTop(&tile, 28), figure[0], small)
 			p.text(tile, figure[1], title)
 		}
 	}
 	plot := p.space.Inset(gap / 2)
-	p.box(plot, corner, well)
+	p.box(plot, corner, palette.Well)
 	plot = plot.Inset(14)
 	top := time.Millisecond
 	for _, ping := range p.pings {
 		top = max(top, ping)
 	}
-	p.text(cutTop(&plot, 32), "Ping over the last minute, up to "+milliseconds(top), small)
+	p.text(cutTop(&plot, 32), "Ping over the last minute, up to "+panel.Ms(top), small)
 	for _, ping := range slices.Backward(p.pings) {
 		if bar := cutRight(&plot, 3); plot.Dx() >= 0 {
 			bar.Min.Y = bar.Max.Y - 2 - int(time.Duration(bar.Dy()-gap)*ping/top)
-			p.box(bar, 0, accent)
+			p.box(bar, 0, palette.Accent)
 		}
 	}
 }

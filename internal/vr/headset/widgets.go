@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"slices"
+
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
 // A row of the panel is tall enough to point at with an unsteady hand, in pixels.
@@ -23,7 +25,7 @@ func (p *painter) tabs() []tab {
 	if p.config.Voice != nil {
 		tabs = append(tabs, tab{"Voice", p.voiceTab})
 	}
-	if !p.now.hidden().GetHideMetrics() {
+	if !p.now.panel().Hidden().GetHideMetrics() {
 		tabs = append(tabs, tab{"Metrics", p.metricsTab})
 	}
 	return append(tabs, tab{"Comfort", p.comfortTab}, tab{"Help", p.helpTab})
@@ -32,18 +34,18 @@ func (p *painter) tabs() []tab {
 func (p *painter) paintPanel() {
 	p.begin(panelArea)
 	p.space = panelArea.Inset(4)
-	p.box(p.space, 28, surface)
+	p.box(p.space, 28, palette.Surface)
 	side := cutLeft(&p.space, 228).Inset(14)
-	p.box(side, 18, well)
+	p.box(side, 18, palette.Well)
 	side, p.space = side.Inset(10), p.space.Inset(22)
 
 	tabs := p.tabs()
 	shown := max(slices.IndexFunc(tabs, func(t tab) bool { return t.name == p.now.tab }), 0)
 	for i, t := range tabs {
-		r, look := cutTop(&side, rowHeight+gap), body.in(muted)
+		r, look := cutTop(&side, rowHeight+gap), body.in(palette.Muted)
 		if i == shown {
-			p.box(r.Inset(2), corner, raised)
-			look = body.in(accent)
+			p.box(r.Inset(2), corner, palette.Raised)
+			look = body.in(palette.Accent)
 		}
 		p.text(r.Inset(20), t.name, look)
 		p.areas = append(p.areas, area{r, t.name, func() { p.panel.tab, p.panel.page = t.name, 0 }})
@@ -57,7 +59,7 @@ func (p *painter) paintPanel() {
 // heading starts a tab, with a note at its right.
 func (p *painter) heading(text, note string) {
 	r := cutTop(&p.space, 56)
-	p.text(cutRight(&r, p.width(note, body)+gap), note, body.in(accent).righted())
+	p.text(cutRight(&r, p.width(note, body)+gap), note, body.in(palette.Accent).righted())
 	p.text(r, text, title)
 	cutTop(&p.space, gap)
 }
@@ -81,9 +83,9 @@ func (p *painter) button(r image.Rectangle, label string, chosen bool, press fun
 }
 
 func (p *painter) namedButton(r image.Rectangle, name, label string, chosen bool, press func()) {
-	fill, look := raised, body.centred()
+	fill, look := palette.Raised, body.centred()
 	if chosen {
-		fill, look = accent, look.in(well)
+		fill, look = palette.Accent, look.in(palette.Well)
 	}
 	p.box(r, corner, fill)
 	p.text(r.Inset(gap), label, look)
@@ -103,7 +105,7 @@ func (p *painter) segments(r image.Rectangle, labels []string, chosen int, press
 func (p *painter) stepper(r image.Rectangle, name, value string, step func(direction int)) {
 	p.namedButton(cutLeft(&r, rowHeight), name+" −", "−", false, func() { step(-1) })
 	p.namedButton(cutRight(&r, rowHeight), name+" +", "+", false, func() { step(1) })
-	p.text(r.Inset(gap/2), value, small.in(ink).centred())
+	p.text(r.Inset(gap/2), value, small.in(palette.Ink).centred())
 }
 
 // list fills the space with rows, and with buttons to turn the page if they do not all fit.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"strconv"
-	"strings"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -25,7 +25,7 @@ func timer(b *view.Board) string {
 // ask sends an input from a button.
 func (p *painter) ask(input *pb.Input) {
 	if err := p.visit.room.Send(input); err != nil {
-		p.notice(view.Event{Kind: view.Told, Text: err.Error()})
+		p.notice(view.Event{Kind: view.Told, Text: panel.Sentence(err)})
 	}
 }
 
@@ -36,7 +36,7 @@ func (p *painter) worldTab() {
 		note = "Paused"
 	}
 	p.heading(cmp.Or(v.Board.Title, p.now.title), note)
-	p.paragraph(cmp.Or(v.Board.Instructions, "Point at something and pull the trigger to pick it up. Let go as you swing to throw it."), small.in(ink), 6)
+	p.paragraph(cmp.Or(v.Board.Instructions, "Point at something and pull the trigger to pick it up. Let go as you swing to throw it."), small.in(palette.Ink), 6)
 	var labels, names []string
 	for _, command := range v.Commands[:min(len(v.Commands), mostCommands)] {
 		labels, names = append(labels, command.Label), append(names, command.Name)
@@ -46,7 +46,7 @@ func (p *painter) worldTab() {
 		r.Min.Y, p.space.Max.Y = r.Max.Y-rowHeight, r.Max.Y-rowHeight-gap
 		r.Max.X = min(r.Max.X, r.Min.X+260*len(labels))
 		p.segments(r, labels, -1, func(i int) {
-			p.ask(&pb.Input{Action: &pb.Input_Command{Command: &pb.Command{Name: names[i]}}})
+			p.ask(panel.Command(names[i]))
 		})
 	}
 	p.list(len(v.Board.Rows), 40, func(i int, r image.Rectangle) { p.boardRow(r, v.Board.Rows[i]) })
@@ -57,15 +57,15 @@ func (p *painter) boardRow(r image.Rectangle, row view.Row) {
 	cutLeft(&r, 12)
 	switch row.Mark {
 	case view.Finished:
-		look = look.in(muted)
-		p.disc(mark, 15, accent)
-		p.tick(mark, well)
+		look = look.in(palette.Muted)
+		p.disc(mark, 15, palette.Accent)
+		p.tick(mark, palette.Well)
 	case view.Current:
-		look = look.in(warning)
-		p.disc(mark, 15, warning)
-		p.disc(mark, 7, well)
+		look = look.in(palette.Warn)
+		p.disc(mark, 15, palette.Warn)
+		p.disc(mark, 7, palette.Well)
 	case view.Waiting:
-		p.disc(mark, 15, raised)
+		p.disc(mark, 15, palette.Raised)
 	case view.Unmarked:
 		if player := p.now.view.Player(row.Player); player != nil {
 			p.disc(mark, 11, player.Colour)
@@ -86,7 +86,7 @@ func (p *painter) settingsTab() {
 		s := settings[i]
 		r.Max.Y -= gap
 		p.stepper(cutRight(&r, 480), s.Label, settingText(s), func(direction int) {
-			p.ask(&pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: s.Name, Thousandths: int64(math.Round(1000 * stepped(s, direction)))}}})
+			p.ask(panel.Setting(s.Name, stepped(s, direction)))
 		})
 		p.text(r, s.Label, body)
 	})
@@ -96,7 +96,7 @@ func settingText(s view.Setting) string {
 	if i := int(s.Value); i >= 0 && i < len(s.Choices) {
 		return s.Choices[i]
 	}
-	return strings.TrimSpace(strconv.FormatFloat(s.Value, 'f', -1, 32) + " " + s.Unit)
+	return panel.Quantity(s.Value, s.Unit)
 }
 
 // stepped returns a setting's next value. Choices go round, and a long range takes longer steps.

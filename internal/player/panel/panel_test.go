@@ -1,0 +1,66 @@
+package panel
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+func TestNoticesWaitOutABlip(t *testing.T) {
+	var n Notices
+	start := time.Unix(1, 0)
+	said := func(after time.Duration, s client.Status) (all string) {
+		for _, one := range append(n.Warnings(start.Add(after), Room{Status: &s}), n.Recent(start.Add(after))...) {
+			all += one.Text
+		}
+		return all
+	}
+	slow := client.Status{Connected: true, Delay: 65 * time.Millisecond, NeededDelay: 90 * time.Millisecond, Behind: true}
+	if got := said(0, slow) + said(time.Second, slow); got != "" {
+		t.Errorf("a blip got %q", got)
+	}
+	if got := said(lasting, slow); !strings.Contains(got, "needs 90 ms, but the room's delay is 65 ms") || !strings.Contains(got, "cannot keep up") {
+		t.Errorf("a lasting fault got %q", got)
+	}
+	if got := said(lasting, client.Status{}); !strings.Contains(got, "connection is lost") {
+		t.Errorf("a lost connection got %q", got)
+	}
+	raised := client.Status{Connected: true, SetDelay: 65 * time.Millisecond, Delay: 120 * time.Millisecond}
+	if got := said(time.Minute, raised); !strings.Contains(got, "raised its delay") || said(2*time.Minute, raised) != "" {
+		t.Errorf("a raised delay got %q, or got it twice", got)
+	}
+}
+
+func TestOnlyAModelWithADelayCanMakeAPlayerLate(t *testing.T) {
+	for model, late := range map[string]bool{"synchronous": true, "relay-held": true, "total": false, "eventual": false, "predicted": false} {
+		var n Notices
+		r := Room{Status: &client.Status{Connected: true, Model: model, NeededDelay: time.Second}}
+		n.Warnings(time.Unix(1, 0), r)
+		if got := n.Warnings(time.Unix(9, 0), r); (len(got) > 0) != late {
+			t.Errorf("under %s the player is told %v", model, got)
+		}
+	}
+}
+
+func TestEachPlayerIsToldTheirOwnSideOfAnEvent(t *testing.T) {
+	v := &view.View{Players: []view.Player{{ID: 1, Name: "ana", Site: "NYC"}, {ID: 2, Name: "ben", Site: "SJC"}}}
+	for _, test := range []struct {
+		event view.Event
+		// want is for ana, ben and someone else.
+		want [3]string
+	}{
+		{view.Event{Kind: view.Lost, Player: 1, Other: 2, Duration: time.Millisecond}, [3]string{"ben in SJC got there first, by 1 ms.", "You beat ana in NYC to it, by 1 ms."}},
+		{view.Event{Kind: view.Tagged, Player: 1, Other: 2}, [3]string{"You tagged ben", "ana tagged you"}},
+		{view.Event{Kind: view.Joined, Player: 2, Text: "ben"}, [3]string{"ben joined", "", "ben joined"}},
+		{view.Event{Kind: view.Told, Player: 2, Text: "Too far."}, [3]string{"", "Too far."}},
+	} {
+		for i, want := range test.want {
+			if got, _ := (Room{View: v, Me: view.PlayerID(i + 1)}).Describe(test.event); got.Text != want {
+				t.Errorf("player %d is told %q, not %q", i+1, got.Text, want)
+			}
+		}
+	}
+}
