@@ -5,6 +5,7 @@ package xr_test
 import (
 	"image/color"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -187,4 +188,25 @@ func TestFullTheParkIsDrawnInBothEyes(t *testing.T) {
 	if len(colours[0]) < 80 || len(colours[1]) < 80 {
 		t.Errorf("the eyes hold %d and %d colours", len(colours[0]), len(colours[1]))
 	}
+}
+
+func TestFullWaterMirrorsSceneryInBothEyes(t *testing.T) {
+	runtime := newRuntime(t, "opengl stage srgb", focused)
+	yard, err := os.ReadFile("testdata/yard.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	runtime.write("pond.toml", strings.NewReplacer(`"grass"`, `"water"`, "#40a040", "#104060", "[0.6, 0.6, 0.1]", "[1.5, 1.5, 0.1]", "[2, 3, -2]", "[2, 1, -2]").Replace(string(yard)))
+	defer runtime.keepFrame("pond")
+	newRoom(t, runtime.file("pond.toml")).watch("the red sign's reflection", func(view.Player, view.Thing) bool {
+		frame := runtime.frame()
+		for eye := range 2 {
+			// The eyes are 1.6 m above the water, and the sign is 1 m above it.
+			reflection, beside := frame.RGBAAt(seen(eye, mgl32.Vec3{2, -2.6, -5})), frame.RGBAAt(seen(eye, mgl32.Vec3{-2, -2.6, -5}))
+			if int(reflection.R) < int(beside.R)+10 || reflection.B >= beside.B {
+				return false
+			}
+		}
+		return true
+	})
 }
