@@ -67,7 +67,7 @@ func (r *Relay) whyUnplayable() error {
 
 // rootCause leaves out what errors add on their way up, such as the names of rooms and files.
 func rootCause(err error) error {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // it walks the chain itself
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		return rootCause(joined.Unwrap()[0])
 	} else if inner := errors.Unwrap(err); inner != nil {
 		return rootCause(inner)

@@ -70,7 +70,9 @@ func rearrange(t *testing.T, invite string) places {
 	defer player.Close()
 	feet := v.Player(player.Me()).Position
 	balls := slices.DeleteFunc(slices.Clone(v.Things), func(thing view.Thing) bool { return thing.Reach < 5 })
-	ball := slices.MinFunc(balls, func(a, b view.Thing) int { return int(1000 * (a.Position.Sub(feet).Len() - b.Position.Sub(feet).Len())) })
+	ball := slices.MinFunc(balls, func(a, b view.Thing) int {
+		return int(1000 * (a.Position.Sub(feet).Len() - b.Position.Sub(feet).Len()))
+	})
 	offset := func(to mgl32.Vec3) *pb.Millis {
 		mm := to.Sub(feet).Mul(1000)
 		return &pb.Millis{X: int32(mm[0]), Y: int32(mm[1]), Z: int32(mm[2])}
