@@ -55,7 +55,7 @@ func TestARestoredWorldGoesOnExactlyAsTheOriginal(t *testing.T) {
 // A change to a built-in world changes its own hash. Any other change needs a new scene.RulesVersion.
 func TestTheRulesGiveTheResultsOfTheirVersion(t *testing.T) {
 	for name, want := range map[string]uint64{
-		"park": 0x6c5b9d345644f57c, "arena": 0x1850a00abf979cd5, "hangar": 0xf8355013b6a443df, "rig": 0xe9a958db9bebce86, "tag": 0xbc000c61c045c593,
+		"park": 0x6c5b9d345644f57c, "arena": 0x6b812eadb79fb8dc, "hangar": 0x17ccb61181fb13ab, "rig": 0xe9a958db9bebce86, "tag": 0xbc000c61c045c593,
 	} {
 		world, err := scene.Load(name)
 		if err != nil {

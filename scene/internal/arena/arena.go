@@ -74,9 +74,8 @@ func New(config Config, world *physics.World) *Arena {
 // Step advances the world, in place of its own Step.
 func (a *Arena) Step(dt float64, regions []Region) {
 	a.field.set(a, regions)
-	// Each region is tested against each ball: before and now to wake it, and once or four times to pull it.
-	tests := len(a.field.before) + len(a.field.regions)*(2+3*a.count(integrator))
-	a.world.Scenery().Work += physics.FieldWork * tests * len(a.world.Bodies())
+	// Each region pulls each ball once, or four times under RK4.
+	a.world.Scenery().Work += pullWork * len(a.field.regions) * (1 + 3*a.count(integrator)) * len(a.world.Bodies())
 	if a.paused && !a.stepOnce {
 		a.world.Step(dt, func(id physics.ID) bool { return id < FirstID })
 		return

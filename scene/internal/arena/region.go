@@ -17,6 +17,8 @@ const (
 	fullPull = 7
 	// The pull fades over this share of the radius at the rim and at the centre, so that balls can rest at both.
 	fade = 0.15
+	// These are for one region and one ball. See physics.Scenery.Work.
+	pullWork, wakeWork = 8, 3
 )
 
 // Region is a player's circle of influence.
@@ -62,6 +64,7 @@ func (f *field) set(a *Arena, regions []Region) {
 
 func (a *Arena) wakeUnder(r Region) {
 	bodies := a.world.Bodies()
+	a.world.Scenery().Work += wakeWork * len(bodies)
 	for i := range bodies {
 		if b := &bodies[i]; b.Position.Flat().Sub(r.Centre).LenSqr() < vec.Mul(r.Radius, r.Radius) {
 			b.Wake()

@@ -5,12 +5,10 @@ package physics
 const (
 	bodyWork    = 40
 	movingWork  = 140
-	contactWork = 350
+	contactWork = 280
 	cornerWork  = 80
 	skinWork    = 4000
 	pressWork   = 400
-	// FieldWork is for one part of a Field and one body. Its owner counts it.
-	FieldWork = 10
 	// These are for giving a body its shape, and for moving one along the list to make room.
 	shapeWork, shiftWork = 200, 20
 	// These are for testing one pair: bounds in an index, two spheres, a sphere or a ray and a solid, and two boxes.
@@ -20,7 +18,7 @@ const (
 	boxWork    = 600
 )
 
-// The limits of one step. Bodies that start inside each other reach them; a heap of any size does not.
+// The limits of one step. Bodies that start inside each other reach them; a heap does not.
 const (
 	// searchWork is the most spent on finding contacts between bodies, and again on those with
 	// the scenery. Beyond it, further pairs pass through each other, and further bodies stand still.

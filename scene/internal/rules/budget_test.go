@@ -81,6 +81,25 @@ func TestPlayersWalkAtFullSpeedAmongSlowedBodiesAndARestoredGameAgrees(t *testin
 	}
 }
 
+func TestACrowdInAUsualArenaIsNeverSlowed(t *testing.T) {
+	g := &table{Game: New(parse(t, "version = 1\n[arena]\nballs = 1000\ndeformable = 12\n")), t: t}
+	const crowd = 128
+	for id := range view.PlayerID(crowd) {
+		g.relay(id+1, joining("Ana", 0))
+		g.walk(id+1, 1, 0)
+	}
+	for tick := range int32(300) {
+		for id := range view.PlayerID(crowd) {
+			g.send(id+1, &pb.Input{Action: &pb.Input_Influence{Influence: &pb.Influence{RadiusMm: 25_000 - uint32(tick), Strength: 10}}})
+		}
+		g.Step(g.inputs)
+		g.inputs = nil
+	}
+	if g.load.nextNotice != 0 {
+		t.Errorf("it was slowed at tick %d", g.load.nextNotice-noticeTicks)
+	}
+}
+
 func TestAFloodOfResetsAndSettingsIsDoneOnceThereIsTime(t *testing.T) {
 	g := playIn(t, parse(t, "version = 1\n[arena]\nballs = 5000\n"), 1)
 	for i := range int64(200) {
