@@ -99,7 +99,7 @@ func (a *app) frame(in ui.Input, intent *desk.Intent) {
 	if a.entering.finished() {
 		a.arrive(in.Now)
 	}
-	if a.room != nil && a.room.seat != nil && closed(a.room.seat.Done()) {
+	if a.room != nil && a.room.kind != replayed && closed(a.room.seat.Done()) {
 		err := a.room.seat.Err()
 		a.abandon()
 		a.leave()
@@ -191,10 +191,10 @@ func (a *app) arrive(now time.Time) {
 			a.remember(replaces)
 		}
 	}
-	if path := a.options.Record; err == nil && path != "" && s.client != nil {
+	if path := a.options.Record; err == nil && path != "" && a.room.can.record {
 		// Whoever asked for a recording must not play on in the belief that there is one.
 		a.options.Record = ""
-		if a.fatal = a.room.record(path); a.fatal != nil {
+		if a.fatal = a.room.taping.record(path); a.fatal != nil {
 			a.leave()
 		}
 	}
@@ -205,7 +205,7 @@ func (a *app) arrive(now time.Time) {
 
 // followInvite takes up a new invite that the host has issued.
 func (a *app) followInvite() {
-	if r := a.room; r != nil && r.client != nil {
+	if r := a.room; r != nil && r.kind.onRelay() {
 		if old, ticket := r.ticket, r.client.Invite(); ticket != old {
 			r.ticket, r.invite = ticket, client.GuestInvite(ticket)
 			a.remember(old)
@@ -216,9 +216,9 @@ func (a *app) followInvite() {
 // remember keeps what is needed to come back to the room, in place of an older invite to it.
 func (a *app) remember(replaces string) {
 	switch r := a.room; {
-	case r.relay != nil:
+	case r.kind == hosted:
 		a.settings.LastPort = portOf(r.relay)
-	case r.client != nil && r.continent == nil && a.options.Screenshot == "":
+	case r.kind == joined && a.options.Screenshot == "":
 		room := settings.Room{Invite: r.ticket, Host: r.status.Host, Name: client.RoomName(r.ticket), World: r.stage.Title, Site: r.status.Site, Visited: r.now}
 		for _, p := range r.view.Players {
 			if p.ID != r.me.ID && len(room.With) < 3 {

@@ -13,12 +13,12 @@ import (
 )
 
 // drawArrivals charts the player's last rumble: when it reached each site, and when it was felt there.
-func (r *room) drawArrivals(in *ui.Rect) {
-	c := r.ui
-	arrivals := slices.SortedStableFunc(slices.Values(r.crowd.Rumble().Arrivals), func(a, b bots.Arrival) int {
+func (t *tour) drawArrivals(in *ui.Rect) {
+	c := t.ui
+	arrivals := slices.SortedStableFunc(slices.Values(t.crowd.Rumble().Arrivals), func(a, b bots.Arrival) int {
 		return cmp.Or(cmp.Compare(a.Received, b.Received), cmp.Compare(a.Site, b.Site))
 	})
-	longest := r.status.Delay
+	longest := t.status.Delay
 	for _, a := range arrivals {
 		longest = max(longest, a.Felt, a.Received)
 	}
@@ -50,8 +50,8 @@ func (r *room) drawArrivals(in *ui.Rect) {
 		}
 	}
 	in.CutTop(6)
-	c.Paragraph(in, spread(arrivals, r.now.Sub(r.tour.rumbledAt)), ui.Strong.Sized(13))
-	if r.tour.step == finished {
+	c.Paragraph(in, spread(arrivals, t.now.Sub(t.rumbledAt)), ui.Strong.Sized(13))
+	if t.step == finished {
 		in.CutTop(4)
 		c.Paragraph(in, "That is all. The park is yours.", ui.Small)
 	}

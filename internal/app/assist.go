@@ -32,9 +32,9 @@ type crank struct {
 }
 
 // goalIn finds the goal whose thing a hand holds.
-func (r *room) goalIn(side view.Side) (view.Goal, bool) {
-	for _, goal := range r.view.Board.Goals {
-		if goal.Thing != 0 && goal.Thing == r.state.Hands[side].Held {
+func (p *play) goalIn(side view.Side) (view.Goal, bool) {
+	for _, goal := range p.view.Board.Goals {
+		if goal.Thing != 0 && goal.Thing == p.state.Hands[side].Held {
 			return goal, true
 		}
 	}
@@ -42,50 +42,50 @@ func (r *room) goalIn(side view.Side) (view.Goal, bool) {
 }
 
 // aimsBeyondReach says whether the crosshair is on what a goal needs next, from too far away.
-func (r *room) aimsBeyondReach() bool {
-	ray := r.sightLine()
-	return slices.ContainsFunc(r.view.Board.Goals, func(goal view.Goal) bool {
-		thing := r.view.Thing(goal.Thing)
+func (p *play) aimsBeyondReach() bool {
+	ray := p.sightLine()
+	return slices.ContainsFunc(p.view.Board.Goals, func(goal view.Goal) bool {
+		thing := p.view.Thing(goal.Thing)
 		if thing == nil {
 			return false
 		}
 		place, reach := thing.Position, thing.Reach
-		if slices.Contains(thing.Holders, r.me.ID) {
+		if slices.Contains(thing.Holders, p.me.ID) {
 			if goal.Kind != view.Bring || len(thing.Holders) < goal.Players {
 				return false
 			}
 			place, reach = goal.Position, reach-pilot.HoldMargin
 		}
 		depth := place.Sub(ray.From).Dot(ray.Along)
-		return depth > 0 && ray.At(depth).Sub(place).Len() < aimNear && place.Sub(r.me.Position).Len() > reach
+		return depth > 0 && ray.At(depth).Sub(place).Len() < aimNear && place.Sub(p.me.Position).Len() > reach
 	})
 }
 
-func (r *room) assist(in *desk.Intent) {
-	ray, before := r.sightLine(), r.crank
-	r.body.Placed, r.crank = [2]*mgl32.Vec3{}, crank{}
+func (p *play) assist(in *desk.Intent) {
+	ray, before := p.sightLine(), p.crank
+	p.body.Placed, p.crank = [2]*mgl32.Vec3{}, crank{}
 	for _, side := range [...]view.Side{view.Right, view.Left} {
-		goal, found := r.goalIn(side)
-		if !found || r.state.Headset {
+		goal, found := p.goalIn(side)
+		if !found || p.state.Headset {
 			continue
 		}
-		held, depth := r.me.Position.Add(r.state.Hands[side].Point), goal.Position.Sub(ray.From).Dot(ray.Along)
+		held, depth := p.me.Position.Add(p.state.Hands[side].Point), goal.Position.Sub(ray.From).Dot(ray.Along)
 		miss := ray.At(depth).Sub(goal.Position)
 		switch {
 		case goal.Kind == view.Bring && depth > 0 && miss.Len() < aimNear:
-			r.pilot.Reach(side, (depth-held.Sub(ray.From).Dot(ray.Along))*min(1, 5*r.elapsed))
-		case goal.Kind == view.Turn && r.crank.thing == 0:
-			r.crank = crank{thing: goal.Thing, spoke: across(goal.Axis, mgl32.Vec3{0.1, 1, 0.2})}
+			p.pilot.Reach(side, (depth-held.Sub(ray.From).Dot(ray.Along))*min(1, 5*p.elapsed))
+		case goal.Kind == view.Turn && p.crank.thing == 0:
+			p.crank = crank{thing: goal.Thing, spoke: across(goal.Axis, mgl32.Vec3{0.1, 1, 0.2})}
 			if before.thing == goal.Thing {
-				r.crank = before
+				p.crank = before
 			}
 			if spoke := across(goal.Axis, miss); spoke.Len() > hubGap {
-				r.crank.spoke = spoke
+				p.crank.spoke = spoke
 			}
 			// Either way of the wheel turns it on, since nobody can tell which should.
-			r.crank.extra += min(mostTurn, float32(math.Abs(float64(in.Wheel)))*wheelTurn+max(0, in.Axis(desk.Nearer, desk.Farther))*keyTurn*r.elapsed)
-			rim := mgl32.QuatRotate(r.crank.extra, goal.Axis).Rotate(r.crank.spoke.Normalize()).Mul(0.3)
-			r.body.Placed[side] = new(r.state.Space.Rotation.Conjugate().Rotate(goal.Position.Add(rim).Sub(r.me.Position)))
+			p.crank.extra += min(mostTurn, float32(math.Abs(float64(in.Wheel)))*wheelTurn+max(0, in.Axis(desk.Nearer, desk.Farther))*keyTurn*p.elapsed)
+			rim := mgl32.QuatRotate(p.crank.extra, goal.Axis).Rotate(p.crank.spoke.Normalize()).Mul(0.3)
+			p.body.Placed[side] = new(p.state.Space.Rotation.Conjugate().Rotate(goal.Position.Add(rim).Sub(p.me.Position)))
 		}
 	}
 }

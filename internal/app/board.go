@@ -8,9 +8,9 @@ import (
 )
 
 // drawBoard shows a world's instructions, timer, checklist and scores.
-func (r *room) drawBoard(area *ui.Rect) {
-	c, b := r.ui, &r.view.Board
-	if b.Title == "" && b.Instructions == "" && len(b.Rows) == 0 || r.tour.step != noStep {
+func (h *hud) drawBoard(area *ui.Rect) {
+	c, b := h.ui, &h.view.Board
+	if b.Title == "" && b.Instructions == "" && len(b.Rows) == 0 || h.tour.step != noStep {
 		return
 	}
 	c.Card(area, palette.Glass, func(in *ui.Rect) {
@@ -30,7 +30,7 @@ func (r *room) drawBoard(area *ui.Rect) {
 			in.CutTop(6)
 		}
 		for i := range b.Rows {
-			r.drawRow(in, &b.Rows[i])
+			h.drawRow(in, &b.Rows[i])
 		}
 		for _, goal := range b.Goals {
 			if goal.Kind == view.Turn {
@@ -39,17 +39,17 @@ func (r *room) drawBoard(area *ui.Rect) {
 			}
 		}
 		// A world with settings has its buttons beside those.
-		if len(r.view.Settings) > 0 || r.captures() && !b.Done {
+		if len(h.view.Settings) > 0 || h.play.captures() && !b.Done {
 			return
 		}
-		if r.drawCommands(in); r.captures() && len(r.view.Commands) > 0 {
-			c.Text(in.CutTop(22), r.either("Tab frees the mouse.", "Back lets you press it."), ui.Small.Centred())
+		if h.drawCommands(in); h.play.captures() && len(h.view.Commands) > 0 {
+			c.Text(in.CutTop(22), h.either("Tab frees the mouse.", "Back lets you press it."), ui.Small.Centred())
 		}
 	})
 }
 
-func (r *room) drawRow(in *ui.Rect, row *view.Row) {
-	c, style := r.ui, ui.Body.Sized(12.5)
+func (h *hud) drawRow(in *ui.Rect, row *view.Row) {
+	c, style := h.ui, ui.Body.Sized(12.5)
 	text := *in
 	line := ui.Rect{X: in.X, Y: in.Y, W: in.W, H: style.Leading()}
 	if row.Mark != view.Unmarked || row.Player != 0 {
@@ -69,9 +69,9 @@ func (r *room) drawRow(in *ui.Rect, row *view.Row) {
 		style.Colour = palette.Muted
 	default:
 		if row.Player != 0 {
-			c.Disc(mark, 4, r.panel().Player(row.Player).Colour)
+			c.Disc(mark, 4, h.panel().Player(row.Player).Colour)
 		}
-		if row.Player != 0 && row.Player == r.me.ID {
+		if row.Player != 0 && row.Player == h.me.ID {
 			style.Weight = ui.Bold
 		}
 	}
@@ -87,16 +87,16 @@ func (r *room) drawRow(in *ui.Rect, row *view.Row) {
 	in.CutTop(text.Y - in.Y + 2)
 }
 
-func (r *room) drawCommands(in *ui.Rect) {
+func (v *visit) drawCommands(in *ui.Rect) {
 	const perRow = 3
-	commands := r.view.Commands
-	for len(commands) > 0 && r.pilot != nil {
+	commands := v.view.Commands
+	for len(commands) > 0 && v.can.act {
 		n := min(len(commands), perRow)
 		in.CutTop(6)
 		row := in.CutTop(28)
 		for i, command := range commands[:n] {
-			if r.ui.NamedButton("command/"+command.Name, row.Column(i, n, 6), command.Label, ui.Plain) {
-				r.send(panel.Command(command.Name))
+			if v.ui.NamedButton("command/"+command.Name, row.Column(i, n, 6), command.Label, ui.Plain) {
+				v.send(panel.Command(command.Name))
 			}
 		}
 		commands = commands[n:]

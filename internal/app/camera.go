@@ -48,66 +48,66 @@ type eye struct {
 	heard atomic.Pointer[view.Pose]
 }
 
-func (r *room) eyeModes() []string {
+func (p *play) eyeModes() []string {
 	modes := []string{"First person", "Third person", "From above"}
-	if r.replay != nil {
+	if p.kind == replayed {
 		return modes[:thirdPerson]
 	}
-	if !r.view.Regions {
+	if !p.view.Regions {
 		return modes[:above]
 	}
 	return modes
 }
 
-func (r *room) startEye() {
+func (p *play) startEye() {
 	switch {
-	case r.view.Regions && r.replay == nil:
-		r.eye.mode = above
-	case r.app.settings.ThirdPerson:
-		r.eye.mode = thirdPerson
+	case p.view.Regions && p.kind != replayed:
+		p.eye.mode = above
+	case p.app.settings.ThirdPerson:
+		p.eye.mode = thirdPerson
 	}
-	r.eye.perch = r.stage.Min.Add(r.stage.Max).Mul(0.5)
-	r.eye.perch[1] = 0
-	if len(r.view.Players) > 0 {
-		r.eye.perch = r.view.Players[0].Position
+	p.eye.perch = p.stage.Min.Add(p.stage.Max).Mul(0.5)
+	p.eye.perch[1] = 0
+	if len(p.view.Players) > 0 {
+		p.eye.perch = p.view.Players[0].Position
 	}
-	r.eye.perch = r.eye.perch.Add(mgl32.Vec3{0, 3, 6})
-	r.camera.Rotation = mgl32.QuatIdent()
+	p.eye.perch = p.eye.perch.Add(mgl32.Vec3{0, 3, 6})
+	p.camera.Rotation = mgl32.QuatIdent()
 }
 
-func (r *room) setEye(mode eyeMode) {
-	r.eye.mode = mode % eyeMode(len(r.eyeModes()))
-	if !r.view.Regions {
-		r.app.settings.ThirdPerson = r.eye.mode == thirdPerson
+func (p *play) setEye(mode eyeMode) {
+	p.eye.mode = mode % eyeMode(len(p.eyeModes()))
+	if !p.view.Regions {
+		p.app.settings.ThirdPerson = p.eye.mode == thirdPerson
 	}
 }
 
-func (r *room) placeCamera() {
-	e := &r.eye
-	head := pilot.Within(view.Pose{Position: r.me.Position, Rotation: mgl32.QuatIdent()}, r.state.Rig.Head)
-	r.camera, r.body.Shoulder, e.inHead = render.Camera{Pose: head}, mgl32.Vec3{}, true
+func (p *play) placeCamera() {
+	e := &p.eye
+	head := pilot.Within(view.Pose{Position: p.me.Position, Rotation: mgl32.QuatIdent()}, p.state.Rig.Head)
+	p.camera, p.body.Shoulder, e.inHead = render.Camera{Pose: head}, mgl32.Vec3{}, true
 	switch {
-	case r.state.Headset:
-		r.camera.FieldOfView = 80 * math.Pi / 180
+	case p.state.Headset:
+		p.camera.FieldOfView = 80 * math.Pi / 180
 	case e.mode == above:
-		r.camera, e.inHead = r.cameraAbove(), false
+		p.camera, e.inHead = p.cameraAbove(), false
 	case e.mode == thirdPerson:
 		aside := head.Rotation.Rotate(shoulder)
-		free := sight.Ray{From: head.Position, Along: aside.Normalize()}.Cast(r.stage, aside.Len()+boomGap)
+		free := sight.Ray{From: head.Position, Along: aside.Normalize()}.Cast(p.stage, aside.Len()+boomGap)
 		share := max(0, free-boomGap) / aside.Len()
-		r.body.Shoulder = shoulder.Mul(share)
+		p.body.Shoulder = shoulder.Mul(share)
 		back := sight.Ray{From: head.Position.Add(aside.Mul(share)), Along: head.Rotation.Rotate(forward).Mul(-1)}
 		// The camera comes in at once, so as never to be inside scenery, but eases out.
-		e.boom = max(0, min(back.Cast(r.stage, boomLength+boomGap)-boomGap, e.boom+6*r.elapsed))
-		r.camera.Position, e.inHead = back.At(e.boom), e.boom < 0.5
+		e.boom = max(0, min(back.Cast(p.stage, boomLength+boomGap)-boomGap, e.boom+6*p.elapsed))
+		p.camera.Position, e.inHead = back.At(e.boom), e.boom < 0.5
 	}
 }
 
 // cameraAbove fits the whole stage into the window, with -z up.
-func (r *room) cameraAbove() render.Camera {
-	size, centre := r.stage.Max.Sub(r.stage.Min), r.stage.Max.Add(r.stage.Min).Mul(0.5)
-	window, left, right := r.pane(0), float32(leftColumn), float32(rightColumn)
-	if r.split.on() {
+func (p *play) cameraAbove() render.Camera {
+	size, centre := p.stage.Max.Sub(p.stage.Min), p.stage.Max.Add(p.stage.Min).Mul(0.5)
+	window, left, right := p.pane(0), float32(leftColumn), float32(rightColumn)
+	if p.halved {
 		left, right = 0, 0
 	}
 	across := max(size[2]*window.H/(window.H-80), size[0]*window.H/(window.W-left-right))
@@ -117,52 +117,63 @@ func (r *room) cameraAbove() render.Camera {
 }
 
 // walkOnMap makes up on the stick up on the screen, and faces the player the way that they go.
-func (r *room) walkOnMap(in *desk.Intent) {
+func (p *play) walkOnMap(in *desk.Intent) {
 	if speed := in.Walk.Len(); speed > 0 {
-		r.body.Yaw = float32(math.Atan2(float64(-in.Walk[0]), float64(in.Walk[1]))) - pilot.Yaw(r.state.Space.Rotation)
+		p.body.Yaw = float32(math.Atan2(float64(-in.Walk[0]), float64(in.Walk[1]))) - pilot.Yaw(p.state.Space.Rotation)
 		in.Walk = mgl32.Vec2{0, speed}
 	}
 	in.Turn = mgl32.Vec2{}
 }
 
 // fly moves an observer, who has no body.
-func (r *room) fly(in *desk.Intent) {
-	if r.eye.mode == above {
-		r.camera = r.cameraAbove()
+func (p *play) fly(in *desk.Intent) {
+	if p.eye.mode == above {
+		p.camera = p.cameraAbove()
 		return
 	}
-	r.body.Turn(in, r.elapsed)
-	step := r.body.Look().Rotate(mgl32.Vec3{in.Walk[0], 0, -in.Walk[1]}).Mul(flySpeed * r.elapsed)
+	p.body.Turn(in, p.elapsed)
+	step := p.body.Look().Rotate(mgl32.Vec3{in.Walk[0], 0, -in.Walk[1]}).Mul(flySpeed * p.elapsed)
 	if in.Held(desk.Run) {
 		step = step.Mul(3)
 	}
-	r.eye.perch = r.within(r.eye.perch.Add(step))
-	r.eye.perch[1] = mgl32.Clamp(r.eye.perch[1], 0.5, 80)
-	r.camera = render.Camera{Pose: view.Pose{Position: r.eye.perch, Rotation: r.body.Look()}}
-	r.eye.heard.Store(new(r.camera.Pose))
+	p.eye.perch = p.within(p.eye.perch.Add(step))
+	p.eye.perch[1] = mgl32.Clamp(p.eye.perch[1], 0.5, 80)
+	p.camera = render.Camera{Pose: view.Pose{Position: p.eye.perch, Rotation: p.body.Look()}}
+	p.eye.heard.Store(new(p.camera.Pose))
 }
 
 // sightLine runs through the crosshair or, from above, the mouse.
-func (r *room) sightLine() sight.Ray {
-	along := r.camera.Rotation.Rotate(forward)
-	if r.eye.mode == above {
-		pixel := r.ui.In.Pointer.Mul(r.ui.Scale)
-		along = r.camera.Ray(mgl32.Vec2{pixel.X, pixel.Y}, r.ui.Pixels(r.pane(0)).Size())
+func (p *play) sightLine() sight.Ray {
+	along := p.camera.Rotation.Rotate(forward)
+	if p.eye.mode == above {
+		pixel := p.ui.In.Pointer.Mul(p.ui.Scale)
+		along = p.camera.Ray(mgl32.Vec2{pixel.X, pixel.Y}, p.ui.Pixels(p.pane(0)).Size())
 	}
-	return sight.Ray{From: r.camera.Position, Along: along}
+	return sight.Ray{From: p.camera.Position, Along: along}
 }
 
 // spot is the place that the player points at.
-func (r *room) spot() (mgl32.Vec3, bool) {
-	ray := r.sightLine()
-	limit := sightRange + r.camera.Position[1]
-	distance := ray.Cast(r.stage, limit)
+func (p *play) spot() (mgl32.Vec3, bool) {
+	ray := p.sightLine()
+	limit := sightRange + p.camera.Position[1]
+	distance := ray.Cast(p.stage, limit)
 	return ray.At(distance - 0.02), distance < limit
 }
 
 // project finds a point of the world in the window, and how far ahead it is.
-func (r *room) project(point mgl32.Vec3) (ui.Point, float32) {
-	within := r.ui.Bounds
-	pixel, ahead := r.camera.Project(point, r.ui.Pixels(within).Size())
-	return ui.Pt(pixel[0], pixel[1]).Mul(1 / r.ui.Scale).Add(ui.Pt(within.X, within.Y)), ahead
+func (p *play) project(point mgl32.Vec3) (ui.Point, float32) {
+	within := p.ui.Bounds
+	pixel, ahead := p.camera.Project(point, p.ui.Pixels(within).Size())
+	return ui.Pt(pixel[0], pixel[1]).Mul(1 / p.ui.Scale).Add(ui.Pt(within.X, within.Y)), ahead
+}
+
+// pane is the part of the window that holds the player's own picture, if i is 0, or the twin's, if 1.
+func (p *play) pane(i int) ui.Rect {
+	whole := ui.Rect{W: float32(p.ui.In.Size.X) / p.ui.Scale, H: float32(p.ui.In.Size.Y) / p.ui.Scale}
+	if !p.halved {
+		return whole
+	}
+	// Panes of one size share the renderer's textures. The divider covers any odd pixel.
+	half := float32(p.ui.In.Size.X/2) / p.ui.Scale
+	return ui.Rect{X: float32(i) * (whole.W - half), W: half, H: whole.H}
 }

@@ -33,23 +33,23 @@ func (c *chat) add(at time.Time, line panel.Line) {
 	c.lines = append(c.lines[max(0, len(c.lines)+1-maxChatLines):], chatLine{at, line})
 }
 
-func (r *room) drawChat(area ui.Rect) {
-	c, style := r.ui, ui.Body.Sized(13)
+func (h *hud) drawChat(area ui.Rect) {
+	c, style := h.ui, ui.Body.Sized(13)
 	area = ui.Around(area.Centre(), min(area.W, 460), area.H)
-	if r.chat.open {
-		r.chat.draft.Limit = scene.MaxChat
+	if h.play.chat.open {
+		h.play.chat.draft.Limit = scene.MaxChat
 		c.Focus("chat")
-		if c.Field("chat", area.CutBottom(38), &r.chat.draft, "Say something to the room") {
+		if c.Field("chat", area.CutBottom(38), &h.play.chat.draft, "Say something to the room") {
 			// What could not be sent stays in the field.
-			text := strings.TrimSpace(r.chat.draft.Text())
-			if text == "" || r.send(&pb.Input{Action: &pb.Input_Chat{Chat: &pb.Chat{Text: text}}}) {
-				r.chat.open, r.chat.draft = false, ui.Editor{}
+			text := strings.TrimSpace(h.play.chat.draft.Text())
+			if text == "" || h.send(&pb.Input{Action: &pb.Input_Chat{Chat: &pb.Chat{Text: text}}}) {
+				h.play.chat.open, h.play.chat.draft = false, ui.Editor{}
 			}
 		}
 		area.CutBottom(6)
 	}
-	for i, line := range slices.Backward(r.chat.lines) {
-		if !r.chat.open && (r.now.Sub(line.at) > chatTime || i < len(r.chat.lines)-4) || area.H < c.Bounds.H/3 {
+	for i, line := range slices.Backward(h.play.chat.lines) {
+		if !h.play.chat.open && (h.now.Sub(line.at) > chatTime || i < len(h.play.chat.lines)-4) || area.H < c.Bounds.H/3 {
 			break
 		}
 		indent, ink := float32(0), palette.Muted

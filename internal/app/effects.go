@@ -73,26 +73,26 @@ func progress(now, began time.Time, span time.Duration) float32 {
 }
 
 // decorate adds the effects, and the arc of a teleport, to the view.
-func (r *room) decorate() {
+func (p *play) decorate() {
 	add := func(mesh view.MeshID, at, scale mgl32.Vec3, colour ui.Colour) {
-		r.view.Instances = append(r.view.Instances, view.Instance{
+		p.view.Instances = append(p.view.Instances, view.Instance{
 			Pose: view.Pose{Position: at, Rotation: mgl32.QuatIdent()}, Scale: scale, Colour: colour, Mesh: mesh, Finish: view.Glowing,
 		})
 	}
 	ring := func(at mgl32.Vec3, radius float32, colour ui.Colour) {
 		add(view.MeshRing, at.Add(up.Mul(0.04)), mgl32.Vec3{radius, 1, radius}, colour)
 	}
-	r.effects.list = slices.DeleteFunc(r.effects.list, func(e effect) bool { return r.now.Sub(e.began) >= effectTime })
-	for _, e := range r.effects.list {
-		t := progress(r.now, e.began, effectTime)
+	p.effects.list = slices.DeleteFunc(p.effects.list, func(e effect) bool { return p.now.Sub(e.began) >= effectTime })
+	for _, e := range p.effects.list {
+		t := progress(p.now, e.began, effectTime)
 		colour := palette.Fade(e.colour, 0.95*(1-t*t))
 		if e.kind == destination {
 			ring(e.at, 0.7-0.3*t, colour)
 			add(view.MeshDisc, e.at.Add(up.Mul(0.04)), mgl32.Vec3{0.12, 1, 0.12}, colour)
 			continue
 		}
-		if p := r.view.Player(e.player); p != nil {
-			e.at = p.Position
+		if player := p.view.Player(e.player); player != nil {
+			e.at = player.Position
 		}
 		const height, clearOfHead = 14, 2.5
 		width := 0.22 * (1 - t/2)
@@ -100,14 +100,14 @@ func (r *room) decorate() {
 		ring(e.at, 0.6+7*t, colour)
 		ring(e.at, 0.6+4*t, colour)
 	}
-	for _, point := range r.state.Arc {
-		add(view.MeshSphere, r.me.Position.Add(point), mgl32.Vec3{0.03, 0.03, 0.03}, r.me.Colour)
+	for _, point := range p.state.Arc {
+		add(view.MeshSphere, p.me.Position.Add(point), mgl32.Vec3{0.03, 0.03, 0.03}, p.me.Colour)
 	}
 }
 
-func (r *room) drawFlash() {
-	f := r.effects.flash
-	if t := progress(r.now, f.began, flashTime); t < 1 {
-		r.ui.Vignette(r.ui.Bounds.H/8, palette.Fade(f.colour, 0.6*f.strength*(1-t)))
+func (h *hud) drawFlash() {
+	f := h.play.effects.flash
+	if t := progress(h.now, f.began, flashTime); t < 1 {
+		h.ui.Vignette(h.ui.Bounds.H/8, palette.Fade(f.colour, 0.6*f.strength*(1-t)))
 	}
 }

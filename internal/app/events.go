@@ -74,7 +74,7 @@ func (r *room) hear(e timedEvent) {
 	if line, urgent := r.panel().Describe(e.Event); urgent {
 		r.notices.Add(e.at, line.Text, line.Colour)
 	} else if line.Text != "" {
-		r.chat.add(e.at, line)
+		r.play.chat.add(e.at, line)
 	}
 	if r.now.Sub(e.at) > staleEvent {
 		return
@@ -82,9 +82,9 @@ func (r *room) hear(e timedEvent) {
 	switch {
 	case e.Kind == view.Rumbled:
 		player := r.panel().Player(e.Player)
-		r.effects.add(effect{kind: beacon, began: r.now, player: e.Player, at: player.Position, colour: player.Colour})
-		r.effects.light(flash{r.now, player.Colour, 1})
+		r.play.effects.add(effect{kind: beacon, began: r.now, player: e.Player, at: player.Position, colour: player.Colour})
+		r.play.effects.light(flash{r.now, player.Colour, 1})
 	case e.Kind == view.Felt && concerns(e.Event, r.me.ID):
-		r.effects.feel(r.now, e.Event)
+		r.play.effects.feel(r.now, e.Event)
 	}
 }

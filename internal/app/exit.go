@@ -24,7 +24,7 @@ func (a *app) exit(to exit) {
 
 // dependants counts the others who are in a room that runs on this computer.
 func (r *room) dependants() (n int) {
-	if r.relay == nil {
+	if r.kind != hosted {
 		return 0
 	}
 	n = len(r.status.Observers)

@@ -39,25 +39,25 @@ func (s *study) collect() {
 	}
 }
 
-func (r *room) drawStudy(in *ui.Rect) {
-	c, s := r.ui, &r.study
+func (l *lab) drawStudy(in *ui.Rect) {
+	c, s := l.ui, &l.study
 	if s.plan == nil {
-		r.drawPlanChooser(in)
+		l.drawPlanChooser(in)
 		return
 	}
 	section(c, in, s.plan.Title, count(len(s.plan.Conditions), "condition")+", in another order for each group.")
 	if s.session == nil {
-		r.drawGroupForm(in)
+		l.drawGroupForm(in)
 	} else {
-		r.drawTrials(in)
+		l.drawTrials(in)
 	}
 	if s.problem != "" {
 		callout(c, in, s.problem, palette.Bad)
 	}
 }
 
-func (r *room) drawPlanChooser(in *ui.Rect) {
-	s := &r.study
+func (l *lab) drawPlanChooser(in *ui.Rect) {
+	s := &l.study
 	if s.browser.open == nil {
 		s.browser = browser{
 			words: "Choose its TOML file of conditions. Each trial resets the world and applies the next one.", extension: ".toml",
@@ -68,18 +68,18 @@ func (r *room) drawPlanChooser(in *ui.Rect) {
 				}
 				s.group.Limit, s.folder.Limit = maxGroup, maxPath
 				s.folder.Reset(strings.TrimSuffix(path, filepath.Ext(path)) + "-results")
-				r.ui.Focus("group")
+				l.ui.Focus("group")
 				return nil
 			},
 		}
 		s.browser.start(".")
 	}
-	section(r.ui, in, "Run an experiment", "")
-	s.browser.draw(r.ui, *in)
+	section(l.ui, in, "Run an experiment", "")
+	s.browser.draw(l.ui, *in)
 }
 
-func (r *room) drawGroupForm(in *ui.Rect) {
-	c, s := r.ui, &r.study
+func (l *lab) drawGroupForm(in *ui.Rect) {
+	c, s := l.ui, &l.study
 	entered := c.Field("group", labelled(c, in, "The group's id"), &s.group, "Such as 1")
 	c.Field("folder", labelled(c, in, "Results go in"), &s.folder, "A folder")
 	row := in.Row(40, 12)
@@ -88,7 +88,7 @@ func (r *room) drawGroupForm(in *ui.Rect) {
 		return
 	}
 	if c.Button(row.CutLeft(170), "Begin with this group", ui.Primary) || entered {
-		session, err := experiment.Start(r.client, s.plan, strings.TrimSpace(s.group.Text()), s.folder.Text())
+		session, err := experiment.Start(l.client, s.plan, strings.TrimSpace(s.group.Text()), s.folder.Text())
 		if err != nil {
 			s.problem = panel.Sentence(err)
 			return
@@ -97,8 +97,8 @@ func (r *room) drawGroupForm(in *ui.Rect) {
 	}
 }
 
-func (r *room) drawTrials(in *ui.Rect) {
-	c, s := r.ui, &r.study
+func (l *lab) drawTrials(in *ui.Rect) {
+	c, s := l.ui, &l.study
 	state := s.session.State()
 	for i, name := range state.Order {
 		row, style := in.CutTop(26), ui.Body.In(palette.Muted)
@@ -134,7 +134,7 @@ func (r *room) drawTrials(in *ui.Rect) {
 		}
 		if c.Button(row.Column(i, 3, 8), b.label, b.look) {
 			s.problem = ""
-			s.busy = start(r.app.ctx, func(context.Context) (bool, error) { return b.final, b.do() })
+			s.busy = start(l.app.ctx, func(context.Context) (bool, error) { return b.final, b.do() })
 		}
 	}
 	c.Paragraph(in, "trials.csv and steps.csv are in "+s.folder.Text(), ui.Small)

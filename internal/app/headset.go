@@ -33,10 +33,10 @@ type link struct {
 	problem, news string
 }
 
-func (r *room) drawHeadset(in *ui.Rect) {
-	c, l := r.ui, &r.app.link
+func (m *menu) drawHeadset(in *ui.Rect) {
+	c, l := m.ui, &m.app.link
 	section(c, in, "Connect a headset", "The headset becomes this player, and this window mirrors what it sees.")
-	if r.pilot == nil {
+	if !m.can.act {
 		callout(c, in, "An observer has no body for a headset to work. Join the room as a player first.", palette.Blue)
 		return
 	}
@@ -44,7 +44,7 @@ func (r *room) drawHeadset(in *ui.Rect) {
 		l.problem, l.news = "", ""
 	}
 	l.collect()
-	switch status := r.app.headset.Status(); {
+	switch status := m.app.headset.Status(); {
 	case status.Driving:
 		callout(c, in, "A headset is connected, and has the controls.", palette.Accent)
 	case status.Connected:
@@ -55,7 +55,7 @@ func (r *room) drawHeadset(in *ui.Rect) {
 	if l.problem != "" {
 		callout(c, in, l.problem, palette.Bad)
 	}
-	[...]func(*ui.Rect){r.drawWiFi, r.drawUSB, r.drawOpenXR}[l.route](in)
+	[...]func(*ui.Rect){m.drawWiFi, m.drawUSB, m.drawOpenXR}[l.route](in)
 }
 
 // collect reports on adb, once it has ended.
@@ -78,14 +78,14 @@ func numbered(c *ui.Context, in *ui.Rect, number int, fill func(in *ui.Rect)) {
 	in.CutTop(text.Y - in.Y + 12)
 }
 
-func (r *room) drawWiFi(in *ui.Rect) {
-	c, l := r.ui, &r.app.link
+func (m *menu) drawWiFi(in *ui.Rect) {
+	c, l := m.ui, &m.app.link
 	if len(l.pairing.URLs) == 0 {
 		c.Paragraph(in, "For a Quest on the same network as this computer. Until you press this, Tandem lets no other device work your player.", ui.Body)
 		in.CutTop(12)
 		if row := in.Row(40, 0); c.Button(row.CutLeft(230), "Show the address and code", ui.Primary) {
 			var err error
-			if l.pairing, err = r.app.headset.Pair(); err != nil {
+			if l.pairing, err = m.app.headset.Pair(); err != nil {
 				l.problem = panel.Sentence(err)
 			}
 		}
@@ -145,22 +145,22 @@ func (a *app) openSocket() (port string, ok bool) {
 	return port, true
 }
 
-func (r *room) drawUSB(in *ui.Rect) {
-	c, l := r.ui, &r.app.link
+func (m *menu) drawUSB(in *ui.Rect) {
+	c, l := m.ui, &m.app.link
 	if l.socket == "" && l.problem != "" {
 		return
 	}
-	port, ok := r.app.openSocket()
+	port, ok := m.app.openSocket()
 	if !ok {
 		return
 	}
 	numbered(c, in, 1, func(in *ui.Rect) {
 		c.Paragraph(in, "Plug in the headset, with its developer mode on, and run this on this computer:", ui.Body)
 		in.CutTop(6)
-		r.drawCopyable(in, fmt.Sprintf("adb reverse tcp:%s tcp:%s", port, port), "Copy the command", ui.Plain)
+		m.drawCopyable(in, fmt.Sprintf("adb reverse tcp:%s tcp:%s", port, port), "Copy the command", ui.Plain)
 		if c.Button(ui.Rect{X: in.Right() - 150, Y: in.Y - 46, W: 150, H: 38}, "Run it for me", ui.Primary) && l.reversing == nil {
 			l.problem, l.news = "", ""
-			l.reversing = start(r.app.ctx, func(ctx context.Context) (string, error) { return reverse(ctx, port) })
+			l.reversing = start(m.app.ctx, func(ctx context.Context) (string, error) { return reverse(ctx, port) })
 		}
 	})
 	numbered(c, in, 2, func(in *ui.Rect) {
@@ -185,8 +185,8 @@ func reverse(ctx context.Context, port string) (string, error) {
 	return "The headset can now reach this computer over USB.", nil
 }
 
-func (r *room) drawOpenXR(in *ui.Rect) {
-	c, l := r.ui, &r.app.link
+func (m *menu) drawOpenXR(in *ui.Rect) {
+	c, l := m.ui, &m.app.link
 	if runtime.GOOS == "darwin" {
 		callout(c, in, "macOS has no OpenXR runtime. Use the headset's browser.", palette.Blue)
 		return
@@ -204,11 +204,11 @@ func (r *room) drawOpenXR(in *ui.Rect) {
 		switch {
 		case running:
 			if c.NamedButton("xr", row.CutLeft(170), "Stop VR", ui.Danger) {
-				r.app.stopXR()
+				m.app.stopXR()
 			}
 			c.Paragraph(in, words, ui.Body.In(palette.Accent))
 		case c.NamedButton("xr", row.CutLeft(170), "Start VR", ui.Primary):
-			r.app.startXR()
+			m.app.startXR()
 		case words != "":
 			callout(c, in, words, palette.Warn)
 		}

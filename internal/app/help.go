@@ -18,7 +18,7 @@ type controlGroup struct {
 	controls []control
 }
 
-func (r *room) controlGroups() [2][]controlGroup {
+func (m *menu) controlGroups() [2][]controlGroup {
 	bound := func(does string, a desk.Action) control { return control{does, a.Names(), a.Name(true)} }
 	reach := control{"Nearer, farther", []string{"Wheel", desk.Nearer.Name(false), desk.Farther.Name(false)}, "LB RB"}
 	hands := controlGroup{"HANDS", []control{
@@ -30,7 +30,7 @@ func (r *room) controlGroups() [2][]controlGroup {
 		{"Walk, steer", []string{desk.WalkKeys()}, "Left stick"}, {"Look", []string{"Mouse", "Arrows"}, "Right stick"},
 		bound("Run (hold)", desk.Run), bound("Teleport to where you point", desk.Teleport),
 	}}
-	if r.view.Regions {
+	if m.view.Regions {
 		reach.does = "Resize"
 		hands = controlGroup{"YOUR REGION", []control{
 			{"Move", []string{"Mouse", "Arrows"}, "Right stick"}, bound("Attract (hold)", desk.RightHand),
@@ -51,9 +51,9 @@ func (r *room) controlGroups() [2][]controlGroup {
 }
 
 // drawControls lists the controls in one column or two.
-func (r *room) drawControls(in *ui.Rect, columns int) {
-	c := r.ui
-	for i, groups := range r.controlGroups() {
+func (m *menu) drawControls(in *ui.Rect, columns int) {
+	c := m.ui
+	for i, groups := range m.controlGroups() {
 		column := in
 		if columns > 1 {
 			column = new(in.Column(i, columns, 36))

@@ -28,8 +28,13 @@ var (
 	}
 )
 
-// lab is the host's page for making the room's network worse, and keeping it consistent in other ways.
+// lab is the host's pages for experiments: on the room's conditions, on the continent's links, and with a group.
 type lab struct {
+	*visit
+	study study
+	links links
+
+	// draft is the conditions as their page has them.
 	draft             *pb.Conditions
 	unsent            bool
 	changedAt, sentAt time.Time
@@ -37,60 +42,59 @@ type lab struct {
 }
 
 // sendConditions runs in every frame, so that a change is sent even if its page is closed at once.
-func (r *room) sendConditions() {
-	l := &r.lab
-	if !l.unsent || r.now.Sub(l.sentAt) < labEvery {
+func (l *lab) sendConditions() {
+	if !l.unsent || l.now.Sub(l.sentAt) < labEvery {
 		return
 	}
-	l.unsent, l.sentAt, l.problem = false, r.now, ""
-	if err := r.client.SetConditions(proto.CloneOf(l.draft)); err != nil {
+	l.unsent, l.sentAt, l.problem = false, l.now, ""
+	if err := l.client.SetConditions(proto.CloneOf(l.draft)); err != nil {
 		l.problem = panel.Sentence(err)
 	}
 }
 
-func (r *room) drawLab(in *ui.Rect) {
-	c, l := r.ui, &r.lab
-	if r.study.session != nil {
+func (l *lab) drawLab(in *ui.Rect) {
+	c := l.ui
+	if l.study.session != nil {
 		callout(c, in, "An experiment sets the room's conditions. Finish it to change them here.", palette.Blue)
 		return
 	}
-	if l.draft == nil || r.now.Sub(l.changedAt) > labPatience {
-		l.draft = proto.CloneOf(cmp.Or(r.status.Conditions, new(pb.Conditions)))
+	if l.draft == nil || l.now.Sub(l.changedAt) > labPatience {
+		l.draft = proto.CloneOf(cmp.Or(l.status.Conditions, new(pb.Conditions)))
 	}
 	d, before := l.draft, proto.CloneOf(l.draft)
 	if head := *in; c.Button(ui.Rect{X: head.Right() - 130, Y: head.Y, W: 130, H: 26}, "Back to usual", ui.Plain) {
 		proto.Reset(d)
 	}
 	section(c, in, "The model, for everyone", "")
-	model := index(models, cmp.Or(d.Model, r.status.Model))
+	model := index(models, cmp.Or(d.Model, l.status.Model))
 	if c.Segments("model", in.Row(36, 6), models, &model) {
 		d.Model = models[model]
 	}
 	words := in.Row(40, 0)
 	c.Paragraph(&words, modelWords[model], ui.Small.Sized(13))
-	r.drawModelChoices(in, models[model], d)
+	l.drawModelChoices(in, models[model], d)
 
 	in.CutTop(10)
 	section(c, in, "Everyone's connection", "A WebSocket sends a lost message again, so loss is a stall and not a gap.")
-	r.drawAmount(in, amount{"Added each way", "ms", &d.LatencyUs, 1000, 0, ui.Range{Max: 300, Step: 5}})
-	r.drawAmount(in, amount{"Jitter", "ms", &d.JitterUs, 1000, 0, ui.Range{Max: 200, Step: 5}})
-	r.drawAmount(in, amount{"Loss", "%", &d.LossPermille, 10, 0, ui.Range{Max: 10, Step: 0.5}})
+	l.drawAmount(in, amount{"Added each way", "ms", &d.LatencyUs, 1000, 0, ui.Range{Max: 300, Step: 5}})
+	l.drawAmount(in, amount{"Jitter", "ms", &d.JitterUs, 1000, 0, ui.Range{Max: 200, Step: 5}})
+	l.drawAmount(in, amount{"Loss", "%", &d.LossPermille, 10, 0, ui.Range{Max: 10, Step: 0.5}})
 	if l.problem != "" {
 		callout(c, in, l.problem, palette.Bad)
 	}
 	if !proto.Equal(d, before) {
-		l.unsent, l.changedAt = true, r.now
+		l.unsent, l.changedAt = true, l.now
 	}
 }
 
-func (r *room) drawModelChoices(in *ui.Rect, name string, d *pb.Conditions) {
-	c := r.ui
+func (l *lab) drawModelChoices(in *ui.Rect, name string, d *pb.Conditions) {
+	c := l.ui
 	switch m := model.Named(name); {
 	case m.Turns:
 		c.Toggle(in.Row(32, 2), "Move again only when all have acknowledged", &d.Acknowledged)
-		r.drawAmount(in, amount{"Time to act", "ms", &d.ActUs, 1000, 0, ui.Range{Max: 500, Step: 10}})
+		l.drawAmount(in, amount{"Time to act", "ms", &d.ActUs, 1000, 0, ui.Range{Max: 500, Step: 10}})
 	case m.Owned && !m.Predicts:
-		r.drawAmount(in, amount{"Updates", "a second", &d.RateHz, 1, 10, ui.Range{Min: 1, Max: 50, Step: 1}})
+		l.drawAmount(in, amount{"Updates", "a second", &d.RateHz, 1, 10, ui.Range{Min: 1, Max: 50, Step: 1}})
 	case m.Predicts:
 		if sending := int(d.Sending); c.Segments("sending", labelled(c, in, "Send"), []string{"Motion", "Destinations", "Twines"}, &sending) {
 			d.Sending = pb.Sending(sending)
@@ -99,10 +103,10 @@ func (r *room) drawModelChoices(in *ui.Rect, name string, d *pb.Conditions) {
 			d.Convergence = pb.Convergence(how)
 		}
 		c.Toggle(in.Row(32, 2), "Reckon with acceleration too", &d.SecondOrder)
-		r.drawAmount(in, amount{"Threshold", "cm", &d.ThresholdMm, 10, 10, ui.Range{Min: 1, Max: 200, Step: 1}})
-		r.drawAmount(in, amount{"Heartbeat", "s", &d.HeartbeatUs, 1e6, 1, ui.Range{Min: 0.1, Max: 10, Step: 0.1}})
+		l.drawAmount(in, amount{"Threshold", "cm", &d.ThresholdMm, 10, 10, ui.Range{Min: 1, Max: 200, Step: 1}})
+		l.drawAmount(in, amount{"Heartbeat", "s", &d.HeartbeatUs, 1e6, 1, ui.Range{Min: 0.1, Max: 10, Step: 0.1}})
 	default:
-		r.drawAmount(in, amount{"Delay", "ms", &d.DelayUs, 1000, math.Round(panel.Millis(r.status.Delay)), ui.Range{Min: 20, Max: 250, Step: 5}})
+		l.drawAmount(in, amount{"Delay", "ms", &d.DelayUs, 1000, math.Round(panel.Millis(l.status.Delay)), ui.Range{Min: 20, Max: 250, Step: 5}})
 	}
 }
 
@@ -114,8 +118,8 @@ type amount struct {
 	within         ui.Range
 }
 
-func (r *room) drawAmount(in *ui.Rect, a amount) {
-	c, row, value := r.ui, in.Row(32, 2), cmp.Or(float64(*a.field)/a.perUnit, a.usual)
+func (l *lab) drawAmount(in *ui.Rect, a amount) {
+	c, row, value := l.ui, in.Row(32, 2), cmp.Or(float64(*a.field)/a.perUnit, a.usual)
 	c.Text(row.CutLeft(150), a.label, ui.Body)
 	c.Text(row.CutRight(92), panel.Quantity(value, a.unit), ui.Strong.Righted())
 	if c.Slider(a.label, row, &value, a.within) {

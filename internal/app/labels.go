@@ -27,13 +27,13 @@ type placedLabel struct {
 }
 
 // drawLabels draws name tags and the world's own labels, leaving out any that a nearer one would hide.
-func (r *room) drawLabels() {
-	c := r.ui
+func (h *hud) drawLabels() {
+	c := h.ui
 	var labels []placedLabel
-	for i := range r.view.Labels {
-		label := &r.view.Labels[i]
-		at, ahead := r.project(label.Position)
-		if r.eye.mode == above {
+	for i := range h.view.Labels {
+		label := &h.view.Labels[i]
+		at, ahead := h.play.project(label.Position)
+		if h.play.eye.mode == above {
 			ahead, at.Y = nearLabel+1, at.Y-10
 		}
 		if ahead > 0.3 && ahead < labelRange && c.Bounds.Inset(-60, -20).Contains(at) {
@@ -41,10 +41,10 @@ func (r *room) drawLabels() {
 		}
 	}
 	slices.SortStableFunc(labels, func(a, b placedLabel) int { return cmp.Compare(a.distance, b.distance) })
-	taken := r.panels[:]
+	taken := h.panels[:]
 	for _, label := range labels[:min(len(labels), maxLabels)] {
 		opacity := min(1, (labelRange-label.distance)/8)
-		style, player := ui.Strong.Sized(13), r.view.Player(label.Player)
+		style, player := ui.Strong.Sized(13), h.view.Player(label.Player)
 		if label.distance > nearLabel {
 			style.Size = 11.5
 		}
@@ -71,30 +71,30 @@ func (r *room) drawLabels() {
 }
 
 // drawGoals points the way to whatever the board, or the tour, wants next and is out of sight.
-func (r *room) drawGoals() {
-	if ball := r.view.Thing(r.tour.ball); ball != nil && !r.holding() {
-		r.drawWay(ball.Position.Add(up.Mul(ball.Radius)), true)
+func (h *hud) drawGoals() {
+	if ball := h.view.Thing(h.tour.ball); ball != nil && !h.play.holding() {
+		h.drawWay(ball.Position.Add(up.Mul(ball.Radius)), true)
 	}
-	for _, goal := range r.view.Board.Goals {
-		r.drawWay(r.goalPlace(goal), false)
+	for _, goal := range h.view.Board.Goals {
+		h.drawWay(h.goalPlace(goal), false)
 	}
 }
 
 // goalPlace is a goal's thing, until someone has it, and then where it must go.
-func (r *room) goalPlace(goal view.Goal) mgl32.Vec3 {
-	if thing := r.view.Thing(goal.Thing); thing != nil && !slices.Contains(thing.Holders, r.me.ID) {
+func (h *hud) goalPlace(goal view.Goal) mgl32.Vec3 {
+	if thing := h.view.Thing(goal.Thing); thing != nil && !slices.Contains(thing.Holders, h.me.ID) {
 		return thing.Position
 	}
 	return goal.Position
 }
 
 // drawWay draws an arrow towards a place that is out of sight and, if always is set, over one that is not.
-func (r *room) drawWay(place mgl32.Vec3, always bool) {
-	c := r.ui
-	at, ahead := r.project(place)
+func (h *hud) drawWay(place mgl32.Vec3, always bool) {
+	c := h.ui
+	at, ahead := h.play.project(place)
 	way, tip := ui.Pt(0, 1), at.Sub(ui.Pt(0, 14))
 	if ahead <= 0 || !c.Bounds.Inset(20, 20).Contains(at) {
-		local := r.camera.Rotation.Conjugate().Rotate(place.Sub(r.camera.Position))
+		local := h.play.camera.Rotation.Conjugate().Rotate(place.Sub(h.play.camera.Position))
 		way = ui.Polar(1, float32(math.Atan2(float64(-local[1]), float64(local[0]))))
 		tip = c.Bounds.Centre().Add(way.Mul(c.Bounds.H * 0.3))
 	} else if !always {

@@ -20,21 +20,21 @@ type links struct {
 	problem string
 }
 
-func (r *room) drawLinkMap(in *ui.Rect) {
-	c, l, now := r.ui, &r.links, r.continent.Current()
+func (l *lab) drawLinkMap(in *ui.Rect) {
+	c, page, now := l.ui, &l.links, l.continent.Current()
 	all := now.Links()
 	section(c, in, "Cut or slow a link", "Traffic takes the shortest paths that are left. The numbers are milliseconds from you.")
-	frame := l.country.drawLand(c, in.Row(300, 8))
-	c.Line(9, palette.Fade(palette.White, 0.25), bow(frame, all[l.chosen])...)
-	drawLinks(c, frame, now, r.status.Site)
+	frame := page.country.drawLand(c, in.Row(300, 8))
+	c.Line(9, palette.Fade(palette.White, 0.25), bow(frame, all[page.chosen])...)
+	drawLinks(c, frame, now, l.status.Site)
 	if touch := c.Sense("map", frame); touch.Held {
-		l.chosen = nearestLink(frame, all, c.In.Pointer)
+		page.chosen = nearestLink(frame, all, c.In.Pointer)
 	}
 	for _, site := range now.Sites() {
-		at, words, colour := placeOf(frame, site), fmt.Sprintf("%s %g", site, panel.Millis(now.OneWay(r.status.Site, site))), palette.Ink
-		if site == r.status.Site {
-			words, colour = site+" you", r.me.Colour
-		} else if now.OneWay(r.status.Site, site) == emulate.Cut {
+		at, words, colour := placeOf(frame, site), fmt.Sprintf("%s %g", site, panel.Millis(now.OneWay(l.status.Site, site))), palette.Ink
+		if site == l.status.Site {
+			words, colour = site+" you", l.me.Colour
+		} else if now.OneWay(l.status.Site, site) == emulate.Cut {
 			words, colour = site+" cut off", palette.Bad
 		}
 		style := ui.Strong.Sized(11.5).In(colour).Centred()
@@ -50,11 +50,11 @@ func (r *room) drawLinkMap(in *ui.Rect) {
 	}
 	row := in.Row(36, 8)
 	mendAll, cut := row.CutRight(110), row.CutRight(116).Inset(8, 0)
-	c.Stepper("link", row, names, &l.chosen)
-	link, usual := all[l.chosen], continent.Links()[l.chosen]
+	c.Stepper("link", row, names, &page.chosen)
+	link, usual := all[page.chosen], continent.Links()[page.chosen]
 	set := func(link emulate.Link, oneWay time.Duration) {
-		if err := r.continent.SetLink(link.A, link.B, oneWay); err != nil {
-			l.problem = panel.Sentence(err)
+		if err := l.continent.SetLink(link.A, link.B, oneWay); err != nil {
+			page.problem = panel.Sentence(err)
 		}
 	}
 	if link.OneWay == emulate.Cut {
@@ -76,8 +76,8 @@ func (r *room) drawLinkMap(in *ui.Rect) {
 			set(link, link.OneWay)
 		}
 	}
-	if l.problem != "" {
-		callout(c, in, l.problem, palette.Bad)
+	if page.problem != "" {
+		callout(c, in, page.problem, palette.Bad)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // page is what covers the room: a page of the menu, or the help.
@@ -25,48 +26,60 @@ const (
 	optionsPage
 )
 
-func (r *room) open(p page) {
-	r.page = p
-	r.ui.Focus("Resume")
+// menu draws the pages. Some are another part's own.
+type menu struct {
+	*visit
+	play   *play
+	speech *speech
+	taping *taping
+	tour   *tour
+	lab    *lab
+	split  *split
+
+	// A kick, a new invite and closing the room each take a second press.
+	kicking        view.PlayerID
+	renewing, sure bool
+	closing        *task[bool]
+	moveTo         string
 }
 
-func (r *room) drawPage() {
-	c := r.ui
-	switch r.page {
+func (m *menu) draw() {
+	c := m.ui
+	switch m.play.page {
 	case noPage:
 		return
 	case helpOverlay:
 		inside, closed := c.Dialogue("Controls", 900, 480)
-		r.drawControls(&inside, 2)
+		m.drawControls(&inside, 2)
 		if closed {
-			r.page = noPage
+			m.play.page = noPage
 		}
 		return
 	}
-	inside, closed := c.Dialogue(r.stage.Title, 860, 576)
+	inside, closed := c.Dialogue(m.stage.Title, 860, 576)
 	side := inside.CutLeft(164)
 	c.Box(ui.Rect{X: side.Right() + 18, Y: side.Y, W: 1, H: side.H}, 0, palette.Rule)
 	inside.CutLeft(38)
 
 	closed = c.Button(side.Row(38, 10), "Resume", ui.Primary) || closed
-	shown, draw := r.page, r.drawPlayers
+	shown, draw := m.play.page, m.drawPlayers
 	for _, p := range [...]struct {
 		page    page
 		name    string
 		draw    func(*ui.Rect)
 		offered bool
 	}{
-		{playersPage, "Players", r.drawPlayers, true},
-		{invitePage, "Invite", r.drawInvite, r.seat != nil},
-		{voicePage, "Voice", r.drawVoice, r.client != nil || r.replay != nil},
-		{headsetPage, "Connect a headset", r.drawHeadset, r.seat != nil},
-		{recordPage, "Record", r.drawRecord, r.client != nil},
-		{labPage, "Lab", r.drawLab, r.status.Host},
-		{linksPage, "Links", r.drawLinkMap, r.continent != nil},
-		{splitPage, "Split screen", r.drawSplitPage, r.hasPlots() && r.pilot != nil},
-		{studyPage, "Experiment", r.drawStudy, r.status.Host && r.pilot != nil},
-		{controlsPage, "Controls", func(in *ui.Rect) { r.drawControls(in, 1) }, true},
-		{optionsPage, "Options", r.drawOptions, true},
+		{playersPage, "Players", m.drawPlayers, true},
+		{invitePage, "Invite", m.drawInvite, m.can.invite},
+		{voicePage, "Voice", m.speech.drawVoice, m.can.listen},
+		{headsetPage, "Connect a headset", m.drawHeadset, m.can.invite},
+		{recordPage, "Record", m.taping.drawRecord, m.can.record},
+		{labPage, "Lab", m.lab.drawLab, m.status.Host},
+		{linksPage, "Links", m.lab.drawLinkMap, m.can.cutLinks},
+		{splitPage, "Split screen", m.split.drawPage, m.hasPlots() && m.can.act},
+		{studyPage, "Experiment", m.lab.drawStudy, m.status.Host && m.can.act},
+		{controlsPage, "Controls", func(in *ui.Rect) { m.drawControls(in, 1) }, true},
+		{optionsPage, "Options", m.drawOptions, true},
 	} {
 		if !p.offered {
 			continue
@@ -78,28 +91,28 @@ func (r *room) drawPage() {
 		touch, ink := c.Key(p.name, row, look)
 		c.Text(row.Inset(12, 0), p.name, ui.Strong.In(ink))
 		if touch.Clicked {
-			r.page = p.page
+			m.play.page = p.page
 		}
 	}
 	if c.Button(side.CutBottom(34), "Quit Tandem", ui.Quiet) {
-		r.app.exit(toDesktop)
+		m.app.exit(toDesktop)
 	}
 	side.CutBottom(4)
 	leave := "Leave the room"
-	if r.relay != nil {
+	if m.kind == hosted {
 		leave = "Stop hosting"
-	} else if r.replay != nil {
+	} else if m.kind == replayed {
 		leave = "Back to the lobby"
 	}
 	if c.Button(side.CutBottom(34), leave, ui.Danger) {
-		r.app.exit(toLobby)
+		m.app.exit(toLobby)
 	}
 	c.Scroll("page"+string('0'+rune(shown)), inside, draw)
 	if closed {
-		r.page = noPage
+		m.play.page = noPage
 	}
-	if r.page == noPage {
-		r.pointing = r.replay != nil
+	if m.play.page == noPage {
+		m.play.pointing = m.can.seek
 	}
 }
 
@@ -139,13 +152,13 @@ func callout(c *ui.Context, in *ui.Rect, words string, colour ui.Colour) {
 	c.Paragraph(&box, words, calloutStyle)
 }
 
-func (r *room) drawOptions(in *ui.Rect) {
-	c, s := r.ui, &r.app.settings
+func (m *menu) drawOptions(in *ui.Rect) {
+	c, s := m.ui, &m.app.settings
 	section(c, in, "View", "")
-	if mode := int(r.eye.mode); c.Segments("view", in.Row(36, 8), r.eyeModes(), &mode) {
-		r.setEye(eyeMode(mode))
+	if mode := int(m.play.eye.mode); c.Segments("view", in.Row(36, 8), m.play.eyeModes(), &mode) {
+		m.play.setEye(eyeMode(mode))
 	}
-	if r.hasPlots() {
+	if m.hasPlots() {
 		c.Toggle(in.Row(34, 2), "Live plots of the connection", &s.Plots)
 	}
 	c.Toggle(in.Row(34, 18), "Full screen (F11)", &s.Fullscreen)
@@ -154,11 +167,11 @@ func (r *room) drawOptions(in *ui.Rect) {
 	c.Toggle(in.Row(34, 18), "Swap up and down", &s.InvertLook)
 	section(c, in, "Sound", "")
 	c.Slider("volume", labelled(c, in, "Effects"), &s.Volume, ui.Range{Max: 1, Step: 0.05})
-	if r.canTour() {
+	if m.tour.offered() {
 		in.CutTop(10)
 		if row := in.Row(36, 0); c.Button(row.CutLeft(220), "Show the first steps again", ui.Plain) {
-			r.tour.begin(r.now)
-			r.page = noPage
+			m.tour.begin(m.now)
+			m.play.page = noPage
 		}
 	}
 }

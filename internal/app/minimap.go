@@ -10,7 +10,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
-	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -20,61 +19,61 @@ const (
 	maxMapThings  = 64
 )
 
-func (r *room) drawMinimap(box ui.Rect) {
-	c := r.ui
+func (h *hud) drawMinimap(box ui.Rect) {
+	c := h.ui
 	c.Panel(box, palette.Glass)
 	window := box.Inset(7, 7)
-	here := r.me.Position
-	if r.pilot == nil {
-		here = r.eye.perch
+	here := h.me.Position
+	if !h.can.act {
+		here = h.play.eye.perch
 	}
 	// The whole picture is laid under the window, with the player as near its middle as the edges allow.
-	metre := r.overhead.Project(mgl32.Vec3{1, 0, 0})[0] - r.overhead.Project(mgl32.Vec3{})[0]
+	metre := h.overhead.Project(mgl32.Vec3{1, 0, 0})[0] - h.overhead.Project(mgl32.Vec3{})[0]
 	zoom := window.W / min(overheadPixels, minimapMetres*metre)
-	size, centre := overheadPixels*zoom, r.overhead.Project(here).Mul(zoom)
+	size, centre := overheadPixels*zoom, h.overhead.Project(here).Mul(zoom)
 	picture := ui.Rect{
 		X: window.X - mgl32.Clamp(centre[0]-window.W/2, 0, max(0, size-window.W)),
 		Y: window.Y - mgl32.Clamp(centre[1]-window.H/2, 0, max(0, size-window.H)), W: size, H: size,
 	}
 	place := func(p mgl32.Vec3) ui.Point {
-		pixel, in := r.overhead.Project(p).Mul(zoom), window.Inset(5, 5)
+		pixel, in := h.overhead.Project(p).Mul(zoom), window.Inset(5, 5)
 		return ui.Pt(mgl32.Clamp(picture.X+pixel[0], in.X, in.Right()), mgl32.Clamp(picture.Y+pixel[1], in.Y, in.Bottom()))
 	}
-	if c.Sense("minimap", window).Clicked && r.pilot != nil && window.Contains(c.In.Pointer) {
-		spot := r.overhead.Point(mgl32.Vec2{c.In.Pointer.X - picture.X, c.In.Pointer.Y - picture.Y}.Mul(1 / zoom))
-		spot[1] = r.me.Position[1]
-		r.travel(spot)
+	if c.Sense("minimap", window).Clicked && h.can.act && window.Contains(c.In.Pointer) {
+		spot := h.overhead.Point(mgl32.Vec2{c.In.Pointer.X - picture.X, c.In.Pointer.Y - picture.Y}.Mul(1 / zoom))
+		spot[1] = h.me.Position[1]
+		h.play.travel(spot)
 	}
 	edge := palette.Fade(palette.Black, 0.6)
 	c.Clip(window, func() {
-		c.Picture(picture, r.minimap)
-		for _, thing := range r.view.Things[:min(len(r.view.Things), maxMapThings)] {
+		c.Picture(picture, h.minimap)
+		for _, thing := range h.view.Things[:min(len(h.view.Things), maxMapThings)] {
 			if at := place(thing.Position); window.Inset(6, 6).Contains(at) {
 				c.Disc(at, 1.6, palette.White)
 			}
 		}
-		for _, goal := range r.view.Board.Goals {
-			c.Ring(place(r.goalPlace(goal)), 5, 2, palette.Warn)
+		for _, goal := range h.view.Board.Goals {
+			c.Ring(place(h.goalPlace(goal)), 5, 2, palette.Warn)
 		}
-		for i := range r.view.Players {
-			if p := &r.view.Players[i]; p.ID != r.me.ID {
+		for i := range h.view.Players {
+			if p := &h.view.Players[i]; p.ID != h.me.ID {
 				c.Disc(place(p.Position), 4.4, edge)
 				c.Disc(place(p.Position), 3.2, p.Colour)
 			}
 		}
-		facing := r.camera.Rotation
-		if r.pilot != nil {
-			facing = r.state.Rig.Head.Rotation
+		facing := h.play.camera.Rotation
+		if h.can.act {
+			facing = h.play.state.Rig.Head.Rotation
 		}
 		at, angle := place(here), -pilot.Yaw(facing)-math.Pi/2
 		c.Polygon(palette.Fade(palette.White, 0.4), at, at.Add(ui.Polar(22, angle-0.6)), at.Add(ui.Polar(24, angle)), at.Add(ui.Polar(22, angle+0.6)))
 		c.Disc(at, 5.5, palette.White)
-		c.Disc(at, 3.8, r.me.Colour)
+		c.Disc(at, 3.8, h.me.Colour)
 	})
 }
 
-func (r *room) drawRoster(area *ui.Rect) {
-	c, players := r.ui, r.panel().Players()
+func (h *hud) drawRoster(area *ui.Rect) {
+	c, players := h.ui, h.panel().Players()
 	if len(players) == 0 {
 		return
 	}
@@ -82,34 +81,15 @@ func (r *room) drawRoster(area *ui.Rect) {
 		for _, p := range players[:min(len(players), maxRoster)] {
 			row := in.CutTop(19)
 			row.CutRight(c.Text(row, p.Site, ui.Caption.In(palette.Muted).Righted()) + 6)
-			r.drawName(row, &p, ui.Body.Sized(12.5))
+			h.drawName(row, &p, ui.Body.Sized(12.5))
 		}
 		if more := len(players) - maxRoster; more > 0 {
 			c.Text(in.CutTop(19), fmt.Sprintf("and %d more", more), ui.Small)
 		}
-		if observers := r.status.Observers; len(observers) == 1 {
+		if observers := h.status.Observers; len(observers) == 1 {
 			c.Text(in.CutTop(19), panel.VisitorName(observers[0])+" is watching", ui.Small)
 		} else if len(observers) > 1 {
 			c.Text(in.CutTop(19), fmt.Sprintf("%d are watching", len(observers)), ui.Small)
 		}
 	})
-}
-
-// drawName draws a player's colour, or their speaking mark, and their name.
-func (r *room) drawName(row ui.Rect, p *view.Player, style ui.Style) {
-	c, name := r.ui, p.Name
-	mark := row.CutLeft(style.Size + 4).Centre().Sub(ui.Pt(3, 0))
-	switch {
-	case p.Away:
-		c.Ring(mark, 3.5, 1.2, p.Colour)
-		name, style.Colour = name+" (away)", palette.Faint
-	case p.Speaking:
-		c.Icon(ui.IconSpeaker, mark, 12, p.Colour)
-	default:
-		c.Disc(mark, style.Size/3, p.Colour)
-	}
-	if p.ID == r.me.ID {
-		name, style.Weight = name+" (you)", ui.Bold
-	}
-	c.Text(row, name, style)
 }

@@ -10,30 +10,30 @@ import (
 )
 
 // lines are all that the top of the window says: the lab's doing, what is wrong, and what has just happened.
-func (r *room) lines() (lines []panel.Line) {
-	shown := r.panel()
-	if r.replay != nil {
-		shown.Status = &client.Status{Connected: true, Problem: r.replay.Playback().Problem}
+func (h *hud) lines() (lines []panel.Line) {
+	shown := h.panel()
+	if h.kind == replayed {
+		shown.Status = &client.Status{Connected: true, Problem: h.replay.Playback().Problem}
 	}
 	say := func(when bool, text string, colour ui.Colour) {
 		if when && text != "" {
 			lines = append(lines, panel.Line{Text: text, Colour: colour})
 		}
 	}
-	r.notices.Local = r.continent != nil && shown.Banner() == "" && slices.Equal(r.continent.Current().Links(), continent.Links())
+	h.notices.Local = h.kind == tried && shown.Banner() == "" && slices.Equal(h.continent.Current().Links(), continent.Links())
 	say(true, shown.Banner(), palette.Lab)
-	say(true, r.study.trialWords(), palette.Lab)
-	lines = append(lines, r.notices.Warnings(r.now, shown)...)
-	say(len(r.status.Waiting) > 0, shown.Knocking()+" See Players in the menu.", palette.Blue)
-	say(r.view.Paused, "The world is paused.", palette.Blue)
-	lines = append(lines, r.notices.Recent(r.now)...)
-	say(r.app.entering != nil, r.app.doing, palette.Blue)
+	say(true, h.lab.study.trialWords(), palette.Lab)
+	lines = append(lines, h.notices.Warnings(h.now, shown)...)
+	say(len(h.status.Waiting) > 0, shown.Knocking()+" See Players in the menu.", palette.Blue)
+	say(h.view.Paused, "The world is paused.", palette.Blue)
+	lines = append(lines, h.notices.Recent(h.now)...)
+	say(h.app.entering != nil, h.app.doing, palette.Blue)
 	return lines
 }
 
-func (r *room) drawNotices(area ui.Rect) {
-	c, style := r.ui, ui.Strong
-	for _, n := range r.lines() {
+func (h *hud) drawNotices(area ui.Rect) {
+	c, style := h.ui, ui.Strong
+	for _, n := range h.lines() {
 		const left, right = 34, 16
 		w := min(area.W-left-right, 600, c.Width(n.Text, style)+1)
 		box := area.Row(c.Height(n.Text, w, style)+18, 6)

@@ -34,5 +34,5 @@ func (voiceless) SendVoice([]byte, time.Time) {}
 
 func (s *session) sitAsPeer(p *peer.Peer) {
 	s.own = append(s.own, quietly(p.Close))
-	s.feed, s.seat, s.peer, s.invite = voiceless{p}, voiceless{p}, p, p.Invite()
+	s.kind, s.feed, s.seat, s.invite = amongPeers, voiceless{p}, voiceless{p}, p.Invite()
 }

@@ -11,45 +11,45 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-func (r *room) drawPlayers(in *ui.Rect) {
-	c := r.ui
-	if r.status.Host && r.pilot != nil {
-		r.drawHostActions(in)
+func (m *menu) drawPlayers(in *ui.Rect) {
+	c := m.ui
+	if m.status.Host && m.can.act {
+		m.drawHostActions(in)
 	}
-	if r.moderates() {
-		r.drawAccess(in)
+	if m.moderates() {
+		m.drawAccess(in)
 	}
-	if waiting := r.status.Waiting; len(waiting) > 0 {
-		r.drawVisitors(in, fmt.Sprint(len(waiting), " waiting to be let in"), waiting, true)
+	if waiting := m.status.Waiting; len(waiting) > 0 {
+		m.drawVisitors(in, fmt.Sprint(len(waiting), " waiting to be let in"), waiting, true)
 		in.CutTop(12)
 	}
-	section(c, in, count(len(r.view.Players), "player"), "")
-	for _, p := range r.panel().Players() {
+	section(c, in, count(len(m.view.Players), "player"), "")
+	for _, p := range m.panel().Players() {
 		row := listRow(c, in)
-		muted := r.panel().Muted(p.ID)
-		if r.moderates() {
-			if buttons := row.CutRight(170); p.ID != r.me.ID {
-				r.drawModeration(buttons, p.ID, muted)
+		muted := m.panel().Muted(p.ID)
+		if m.moderates() {
+			if buttons := row.CutRight(170); p.ID != m.me.ID {
+				m.drawModeration(buttons, p.ID, muted)
 			}
 		}
 		if mark := row.CutRight(30); muted {
 			c.Icon(ui.IconMuted, mark.Centre(), 14, palette.Bad)
 		}
 		c.Text(row.CutRight(130), city(p.Site), ui.Small.Sized(13))
-		r.drawName(row.Inset(2, 0), &p, ui.Body)
+		m.drawName(row.Inset(2, 0), &p, ui.Body)
 	}
-	if observers := r.status.Observers; len(observers) > 0 {
+	if observers := m.status.Observers; len(observers) > 0 {
 		in.CutTop(12)
-		r.drawVisitors(in, count(len(observers), "observer")+", who can hear the room", observers, false)
+		m.drawVisitors(in, count(len(observers), "observer")+", who can hear the room", observers, false)
 	}
-	if sites := r.siteNames(); len(sites) > 1 {
+	if sites := m.siteNames(); len(sites) > 1 {
 		in.CutTop(16)
 		row := labelled(c, in, "Play from")
-		if r.moveTo == "" {
-			r.moveTo = r.status.Site
+		if m.moveTo == "" {
+			m.moveTo = m.status.Site
 		}
-		look, chosen, cities := ui.Plain, index(sites, r.moveTo), make([]string, len(sites))
-		if r.moveTo == r.status.Site || r.app.entering != nil {
+		look, chosen, cities := ui.Plain, index(sites, m.moveTo), make([]string, len(sites))
+		if m.moveTo == m.status.Site || m.app.entering != nil {
 			look = ui.Disabled
 		}
 		for i, site := range sites {
@@ -58,18 +58,18 @@ func (r *room) drawPlayers(in *ui.Rect) {
 		button := row.CutRight(120)
 		row.CutRight(8)
 		c.Stepper("site", row, cities, &chosen)
-		if r.moveTo = sites[chosen]; c.Button(button, "Move there", look) {
-			r.app.move(r.moveTo)
-			r.page = noPage
+		if m.moveTo = sites[chosen]; c.Button(button, "Move there", look) {
+			m.app.move(m.moveTo)
+			m.play.page = noPage
 		}
 	}
 }
 
-func (r *room) drawHostActions(in *ui.Rect) {
-	c := r.ui
+func (m *menu) drawHostActions(in *ui.Rect) {
+	c := m.ui
 	section(c, in, "You are the host", "")
 	pause, pauseAction := "Pause", pb.HostAction_HOST_ACTION_PAUSE
-	if r.view.Paused {
+	if m.view.Paused {
 		pause, pauseAction = "Carry on", pb.HostAction_HOST_ACTION_RESUME
 	}
 	row := in.Row(36, 12)
@@ -78,13 +78,10 @@ func (r *room) drawHostActions(in *ui.Rect) {
 		action pb.HostAction
 	}{{"Gather everyone", pb.HostAction_HOST_ACTION_GATHER}, {pause, pauseAction}, {"Reset the world", pb.HostAction_HOST_ACTION_RESET}} {
 		if c.NamedButton(fmt.Sprint("host/", i), row.Column(i, 3, 8), b.label, ui.Plain) {
-			r.send(&pb.Input{Action: &pb.Input_Host{Host: &pb.Host{Action: b.action}}})
+			m.send(&pb.Input{Action: &pb.Input_Host{Host: &pb.Host{Action: b.action}}})
 		}
 	}
 }
-
-// moderates is false in Try it, whose bots are one crowd that ends if any of them is put out.
-func (r *room) moderates() bool { return r.status.Host && r.crowd == nil }
 
 func listRow(c *ui.Context, in *ui.Rect) ui.Rect {
 	row := in.CutTop(36)
@@ -93,34 +90,34 @@ func listRow(c *ui.Context, in *ui.Rect) ui.Rect {
 }
 
 // drawAccess has the host's say over newcomers.
-func (r *room) drawAccess(in *ui.Rect) {
-	c := r.ui
-	if locked := r.status.Locked; c.Toggle(in.Row(30, 0), "Lock the room", &locked) {
-		r.report(r.client.SetLocked(locked))
+func (m *menu) drawAccess(in *ui.Rect) {
+	c := m.ui
+	if locked := m.status.Locked; c.Toggle(in.Row(30, 0), "Lock the room", &locked) {
+		m.report(m.client.SetLocked(locked))
 	}
-	if on := r.status.WaitingRoom; c.Toggle(in.Row(30, 10), "Newcomers wait to be let in", &on) {
-		r.report(r.client.SetWaitingRoom(on))
+	if on := m.status.WaitingRoom; c.Toggle(in.Row(30, 10), "Newcomers wait to be let in", &on) {
+		m.report(m.client.SetWaitingRoom(on))
 	}
-	if r.status.Banned > 0 {
+	if m.status.Banned > 0 {
 		row := in.Row(30, 10)
 		if c.Button(row.CutRight(170), "Allow them back", ui.Plain) {
-			r.report(r.client.UnbanAll())
+			m.report(m.client.UnbanAll())
 		}
-		c.Text(row, fmt.Sprint(r.status.Banned, " kicked, who cannot come back"), ui.Small.Sized(13))
+		c.Text(row, fmt.Sprint(m.status.Banned, " kicked, who cannot come back"), ui.Small.Sized(13))
 	}
 }
 
-func (r *room) drawVisitors(in *ui.Rect, title string, visitors []client.Visitor, waiting bool) {
-	c := r.ui
+func (m *menu) drawVisitors(in *ui.Rect, title string, visitors []client.Visitor, waiting bool) {
+	c := m.ui
 	section(c, in, title, "")
 	for _, v := range visitors {
 		row, name := listRow(c, in), panel.VisitorName(v)
-		if r.moderates() {
+		if m.moderates() {
 			buttons := row.CutRight(170)
 			if waiting && c.NamedButton(fmt.Sprint("admit/", v.ID), buttons.Column(0, 2, 6), "Let in", ui.Primary) {
-				r.report(r.client.Moderate(v.ID, pb.Moderation_MODERATION_ADMIT))
+				m.report(m.client.Moderate(v.ID, pb.Moderation_MODERATION_ADMIT))
 			}
-			r.drawKick(buttons.Column(1, 2, 6), v.ID)
+			m.drawKick(buttons.Column(1, 2, 6), v.ID)
 		}
 		if waiting && v.Observer {
 			name += " (to watch)"
@@ -129,30 +126,30 @@ func (r *room) drawVisitors(in *ui.Rect, title string, visitors []client.Visitor
 	}
 }
 
-func (r *room) drawModeration(row ui.Rect, player view.PlayerID, muted bool) {
+func (m *menu) drawModeration(row ui.Rect, player view.PlayerID, muted bool) {
 	label, action := "Mute", pb.Moderation_MODERATION_MUTE
 	if muted {
 		label, action = "Unmute", pb.Moderation_MODERATION_UNMUTE
 	}
-	if r.ui.NamedButton(fmt.Sprint("mute/", player), row.Column(0, 2, 6), label, ui.Plain) {
-		r.kicking = 0
-		r.report(r.client.Moderate(player, action))
+	if m.ui.NamedButton(fmt.Sprint("mute/", player), row.Column(0, 2, 6), label, ui.Plain) {
+		m.kicking = 0
+		m.report(m.client.Moderate(player, action))
 	}
-	r.drawKick(row.Column(1, 2, 6), player)
+	m.drawKick(row.Column(1, 2, 6), player)
 }
 
 // drawKick takes a second press on the same person, because the list shifts as people come and go.
-func (r *room) drawKick(button ui.Rect, id view.PlayerID) {
+func (m *menu) drawKick(button ui.Rect, id view.PlayerID) {
 	label := "Kick"
-	if r.kicking == id {
+	if m.kicking == id {
 		label = "Sure?"
 	}
 	switch {
-	case !r.ui.NamedButton(fmt.Sprint("kick/", id), button, label, ui.Danger):
-	case r.kicking == id:
-		r.kicking = 0
-		r.report(r.client.Moderate(id, pb.Moderation_MODERATION_KICK))
+	case !m.ui.NamedButton(fmt.Sprint("kick/", id), button, label, ui.Danger):
+	case m.kicking == id:
+		m.kicking = 0
+		m.report(m.client.Moderate(id, pb.Moderation_MODERATION_KICK))
 	default:
-		r.kicking = id
+		m.kicking = id
 	}
 }

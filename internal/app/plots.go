@@ -57,11 +57,8 @@ func (m *metrics) sample(now time.Time, s *client.Status, gauges []view.Gauge) {
 	m.players, m.gauges = players, series
 }
 
-// hasPlots says whether there are numbers to plot, which this player may see.
-func (r *room) hasPlots() bool { return r.client != nil && !r.panel().Hidden().GetHideMetrics() }
-
-func (r *room) drawPlots(area *ui.Rect) {
-	c, m, s := r.ui, &r.metrics, &r.status
+func (h *hud) drawPlots(area *ui.Rect) {
+	c, m, s := h.ui, &h.metrics, &h.status
 	roundTrip := "no input yet"
 	if s.InputRoundTrip > 0 {
 		roundTrip = panel.Ms(s.InputRoundTrip)
@@ -94,7 +91,7 @@ func (r *room) drawPlots(area *ui.Rect) {
 		c.Text(head, "DELAY, MS", ui.Caption.In(palette.Muted))
 		head.CutRight(c.Text(head, "handle", ui.Caption.In(palette.Accent).Righted()) + 8)
 		c.Text(head, "receive", ui.Caption.In(palette.Blue).Righted())
-		for _, p := range r.panel().Players() {
+		for _, p := range h.panel().Players() {
 			d, row := m.players[p.ID], in.Row(21, 3)
 			if d == nil || row.Y > c.Bounds.H || row.Bottom() < 0 {
 				continue
@@ -106,7 +103,19 @@ func (r *room) drawPlots(area *ui.Rect) {
 			c.Plot(plot.Inset(3, 1), &d.handle, top, palette.Accent)
 			c.Plot(plot.Inset(3, 1), &d.receive, top, palette.Blue)
 			c.Text(row.CutRight(36), p.Site, ui.Caption.In(palette.Muted))
-			r.drawName(row.Inset(1, 0), &p, ui.Body.Sized(12))
+			h.drawName(row.Inset(1, 0), &p, ui.Body.Sized(12))
 		}
 	})
+}
+
+func (h *hud) drawGauges(in *ui.Rect) {
+	c := h.ui
+	for _, g := range h.view.Gauges {
+		if series := h.metrics.gauges[g.Label]; series != nil {
+			row := in.CutTop(34)
+			c.Plot(row.CutRight(160).Inset(0, 2), series, series.Peak()*1.1, palette.Warn)
+			c.Text(row.CutTop(16), g.Label, ui.Small.Sized(11.5))
+			c.Text(row, panel.Quantity(series.Last(), g.Unit), ui.Strong.Sized(13))
+		}
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 // taping is this player's own recording of the room.
 type taping struct {
+	*visit
 	recorder *recording.Recorder
 	began    time.Time
 	// saved is the file of the last one, and problem is why it ended or never began.
@@ -22,80 +23,79 @@ type taping struct {
 
 func (a *app) recordings() string { return filepath.Join(a.dir, "recordings") }
 
-func (r *room) record(path string) (err error) {
-	r.taping = taping{began: r.now}
-	r.taping.recorder, err = recording.Start(r.client, path)
+func (t *taping) record(path string) (err error) {
+	t.began, t.saved, t.problem = t.now, "", ""
+	t.recorder, err = recording.Start(t.client, path)
 	return err
 }
 
-func (r *room) startRecording() {
-	dir := r.app.recordings()
+func (t *taping) startRecording() {
+	dir := t.app.recordings()
 	name := "room"
-	if world := r.client.World(); world != nil {
+	if world := t.client.World(); world != nil {
 		name = world.Name()
 	}
 	name = fmt.Sprintf("%s %s%s", name, time.Now().Format("2006-01-02 15.04.05"), recording.Extension)
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil {
 		// The world's name comes from its host.
-		err = r.record(filepath.Join(dir, filepath.Base(name)))
+		err = t.record(filepath.Join(dir, filepath.Base(name)))
 	}
 	if err != nil {
-		r.taping.problem = panel.Sentence(err)
+		t.problem = panel.Sentence(err)
 	}
 }
 
-func (r *room) stopRecording() {
-	t := &r.taping
+func (t *taping) stopRecording() {
 	if t.recorder == nil {
 		return
 	}
 	if err := t.recorder.Stop(); err != nil {
 		t.problem = panel.Sentence(err)
-		r.notices.Add(r.now, t.problem, palette.Bad)
+		t.notices.Add(t.now, t.problem, palette.Bad)
 	}
 	t.recorder, t.saved = nil, t.recorder.Path()
 }
 
 // watchRecording notices a recording that ended by itself, as on a full disk.
-func (r *room) watchRecording() {
-	if recorder := r.taping.recorder; recorder != nil && closed(recorder.Done()) {
-		r.stopRecording()
+func (t *taping) watchRecording() {
+	if recorder := t.recorder; recorder != nil && closed(recorder.Done()) {
+		t.stopRecording()
 	}
 }
 
-func (r *room) drawRecorders(area *ui.Rect) {
-	words := r.panel().Recorders()
+func (t *taping) drawRecorders(area *ui.Rect) {
+	words := t.panel().Recorders()
 	if words == "" {
 		return
 	}
-	c, pill := r.ui, area.Row(28, 8)
+	c, pill := t.ui, area.Row(28, 8)
 	c.Box(pill, 14, palette.Fade(palette.RGB(0xB3262E), 0.92))
 	c.Disc(pill.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4.5, palette.White)
 	pill.CutRight(14)
-	if r.taping.recorder != nil {
-		pill.CutRight(c.Text(pill, clock(r.now.Sub(r.taping.began)), ui.Small.In(palette.White).Righted()) + 6)
+	if t.recorder != nil {
+		pill.CutRight(c.Text(pill, clock(t.now.Sub(t.began)), ui.Small.In(palette.White).Righted()) + 6)
 	}
 	c.Text(pill, words, ui.Strong.Sized(12.5).In(palette.White))
 }
 
-func (r *room) drawRecord(in *ui.Rect) {
-	c, t := r.ui, &r.taping
+func (t *taping) drawRecord(in *ui.Rect) {
+	c := t.ui
 	section(c, in, "Record the room", "A recording holds all that happens, to watch again from any side. Everyone sees that it is running, and it has the voices only of those who agree.")
-	if r.pilot == nil {
+	if !t.can.act {
 		callout(c, in, "Only a player can record, since everyone must see who does.", palette.Blue)
 		return
 	}
 	row := in.Row(40, 14)
 	if t.recorder == nil {
 		if c.NamedButton("record", row.CutLeft(170), "Start recording", ui.Primary) {
-			r.startRecording()
+			t.startRecording()
 		}
 	} else {
 		if c.NamedButton("record", row.CutLeft(170), "Stop recording", ui.Danger) {
-			r.stopRecording()
+			t.stopRecording()
 		}
-		c.Text(row.Inset(14, 0), clock(r.now.Sub(t.began)), ui.Heading)
+		c.Text(row.Inset(14, 0), clock(t.now.Sub(t.began)), ui.Heading)
 	}
 	if t.problem != "" {
 		callout(c, in, t.problem, palette.Bad)
@@ -103,13 +103,7 @@ func (r *room) drawRecord(in *ui.Rect) {
 	if t.saved != "" {
 		c.Paragraph(in, "It is saved here. To see it, choose “Watch a recording” in the lobby.", ui.Body)
 		in.CutTop(6)
-		r.drawCopyable(in, t.saved, "Copy the path", ui.Plain)
+		t.drawCopyable(in, t.saved, "Copy the path", ui.Plain)
 	}
-	r.drawConsent(in)
-}
-
-func (r *room) drawConsent(in *ui.Rect) {
-	if agree := r.me.Consents; r.ui.Toggle(in.Row(34, 8), "Recordings of this room may have my voice", &agree) {
-		r.send(panel.Consent(agree))
-	}
+	t.drawConsent(in)
 }

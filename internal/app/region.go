@@ -29,46 +29,46 @@ type region struct {
 }
 
 // influence moves the region, and takes the buttons that it uses out of the intent.
-func (r *room) influence(in *desk.Intent) {
-	g, w := &r.region, &r.region.wanted
-	if w.Radius == 0 || r.state.Headset {
-		*w, g.sent, g.pointer = r.me.Region, r.me.Region, r.ui.In.Pointer
+func (p *play) influence(in *desk.Intent) {
+	g, w := &p.region, &p.region.wanted
+	if w.Radius == 0 || p.state.Headset {
+		*w, g.sent, g.pointer = p.me.Region, p.me.Region, p.ui.In.Pointer
 		if w.Radius == 0 {
-			w.Centre, w.Radius = r.me.Position, firstRegion
+			w.Centre, w.Radius = p.me.Position, firstRegion
 		}
 		return
 	}
 	w.Strength = 0
-	if !r.holding() && (r.eye.mode == above || r.state.Hands[view.Right].Target == 0) {
-		repel := in.Held(desk.LeftHand) || !r.app.gamepad && in.Held(desk.WalkThere)
+	if !p.holding() && (p.eye.mode == above || p.state.Hands[view.Right].Target == 0) {
+		repel := in.Held(desk.LeftHand) || !p.app.gamepad && in.Held(desk.WalkThere)
 		if in.Held(desk.RightHand) {
 			w.Strength = 1
 		} else if repel {
 			w.Strength = -1
 		}
-		notches := in.Wheel + in.Axis(desk.Nearer, desk.Farther)*keyNotches*r.elapsed
+		notches := in.Wheel + in.Axis(desk.Nearer, desk.Farther)*keyNotches*p.elapsed
 		w.Radius = mgl32.Clamp(w.Radius*float32(math.Pow(wheelGrowth, float64(notches))), smallestRegion, largestRegion)
 		in.Buttons[desk.RightHand], in.Buttons[desk.LeftHand] = desk.Button{}, desk.Button{}
 	}
-	if !r.app.gamepad {
+	if !p.app.gamepad {
 		in.Buttons[desk.WalkThere] = desk.Button{}
 	}
 
-	moved := r.ui.In.Pointer != g.pointer && r.page == noPage && !r.overPanel
-	g.pointer = r.ui.In.Pointer
-	if ray := r.sightLine(); r.captures() || r.eye.mode == above && moved {
+	moved := p.ui.In.Pointer != g.pointer && p.page == noPage && !p.overPanel
+	g.pointer = p.ui.In.Pointer
+	if ray := p.sightLine(); p.captures() || p.eye.mode == above && moved {
 		w.Centre = ray.At(ray.Ground(sightRange + ray.From[1]))
-	} else if r.eye.mode == above {
+	} else if p.eye.mode == above {
 		// A stick crosses the stage in about two seconds.
-		w.Centre = w.Centre.Add(mgl32.Vec3{in.Turn[0], 0, -in.Turn[1]}.Mul((r.stage.Max[0] - r.stage.Min[0]) / 2 * r.elapsed))
+		w.Centre = w.Centre.Add(mgl32.Vec3{in.Turn[0], 0, -in.Turn[1]}.Mul((p.stage.Max[0] - p.stage.Min[0]) / 2 * p.elapsed))
 	}
 	w.Centre[1] = 0
-	w.Centre = r.within(w.Centre)
+	w.Centre = p.within(w.Centre)
 
 	changed := w.Centre.Sub(g.sent.Centre).Len() > 0.02 || w.Radius != g.sent.Radius
-	if w.Strength != g.sent.Strength || changed && r.now.Sub(g.sentAt) >= influencePeriod {
-		g.sent, g.sentAt = *w, r.now
-		r.send(&pb.Input{Action: &pb.Input_Influence{Influence: &pb.Influence{
+	if w.Strength != g.sent.Strength || changed && p.now.Sub(g.sentAt) >= influencePeriod {
+		g.sent, g.sentAt = *w, p.now
+		p.send(&pb.Input{Action: &pb.Input_Influence{Influence: &pb.Influence{
 			Centre: scene.Millis(w.Centre), RadiusMm: uint32(scene.Thousandths(w.Radius)), Strength: scene.Thousandths(w.Strength),
 		}}})
 	}

@@ -49,59 +49,59 @@ func (a *app) watch(path string) {
 			return err
 		}
 		s.own = append(s.own, player.Close)
-		s.feed, s.replay = player, &replay{Player: player, eyes: file.Recorder, warning: file.Warning}
+		s.kind, s.feed, s.replay = replayed, player, &replay{Player: player, eyes: file.Recorder, warning: file.Warning}
 		return nil
 	})
 }
 
 // steerReplay works the transport from the keys, whether or not the mouse is captured.
-func (r *room) steerReplay(in *desk.Intent) {
-	p := r.replay
-	if p == nil || r.page != noPage {
+func (p *play) steerReplay(in *desk.Intent) {
+	tape := p.replay
+	if !p.can.seek || p.page != noPage {
 		return
 	}
-	if p.warning != "" {
-		r.notices.Add(r.now, p.warning, palette.Warn)
-		p.warning = ""
+	if tape.warning != "" {
+		p.notices.Add(p.now, tape.warning, palette.Warn)
+		tape.warning = ""
 	}
-	now := p.Playback()
-	r.ui.In.Take(ebiten.KeySpace)
+	now := tape.Playback()
+	p.ui.In.Take(ebiten.KeySpace)
 	switch {
 	case in.Pressed(desk.WalkThere):
-		p.SetPaused(!now.Paused)
+		tape.SetPaused(!now.Paused)
 	case in.Pressed(desk.Nearer):
-		p.Seek(now.At - skipTime)
+		tape.Seek(now.At - skipTime)
 	case in.Pressed(desk.Farther):
-		p.Seek(now.At + skipTime)
+		tape.Seek(now.At + skipTime)
 	case in.Pressed(desk.Camera):
-		ids, _ := r.eyesOnOffer()
-		p.eyes = ids[(index(ids, p.eyes)+1)%len(ids)]
+		ids, _ := p.eyesOnOffer()
+		tape.eyes = ids[(index(ids, tape.eyes)+1)%len(ids)]
 	}
 }
 
-func (r *room) eyesOnOffer() (ids []view.PlayerID, names []string) {
+func (p *play) eyesOnOffer() (ids []view.PlayerID, names []string) {
 	ids, names = []view.PlayerID{0}, []string{"Free camera"}
-	for i := range r.view.Players {
-		ids, names = append(ids, r.view.Players[i].ID), append(names, r.view.Players[i].Name+"'s eyes")
+	for i := range p.view.Players {
+		ids, names = append(ids, p.view.Players[i].ID), append(names, p.view.Players[i].Name+"'s eyes")
 	}
 	return ids, names
 }
 
 // borrowEyes puts the camera in the chosen player's head, and says whether it did.
 // Walking takes the camera away from them.
-func (r *room) borrowEyes(in *desk.Intent) bool {
+func (p *play) borrowEyes(in *desk.Intent) bool {
 	if in.Walk.Len() > 0 {
-		r.replay.eyes = 0
+		p.replay.eyes = 0
 	}
-	p := r.view.Player(r.replay.eyes)
-	if p == nil {
+	player := p.view.Player(p.replay.eyes)
+	if player == nil {
 		return false
 	}
-	r.camera = render.Camera{Pose: headOf(p)}
+	p.camera = render.Camera{Pose: headOf(player)}
 	// The free camera starts from over their shoulder, not from inside their head.
-	r.body.Yaw, r.body.Pitch = pilot.Yaw(r.camera.Rotation), restingPitch
-	r.eye.perch = r.camera.Position.Add(mgl32.QuatRotate(r.body.Yaw, up).Rotate(mgl32.Vec3{0.5, 0.5, 1.8}))
-	r.eye.heard.Store(new(r.camera.Pose))
+	p.body.Yaw, p.body.Pitch = pilot.Yaw(p.camera.Rotation), restingPitch
+	p.eye.perch = p.camera.Position.Add(mgl32.QuatRotate(p.body.Yaw, up).Rotate(mgl32.Vec3{0.5, 0.5, 1.8}))
+	p.eye.heard.Store(new(p.camera.Pose))
 	return true
 }
 
@@ -113,19 +113,19 @@ func headOf(p *view.Player) view.Pose {
 	return view.Pose{Position: p.Position.Add(p.Rig.Head.Position), Rotation: p.Rig.Head.Rotation}
 }
 
-func (r *room) replayHints() []hint {
-	pointer := r.hint(desk.Pointer, "Timeline")
-	if r.pointing {
+func (h *hud) replayHints() []hint {
+	pointer := h.hint(desk.Pointer, "Timeline")
+	if h.play.pointing {
 		pointer.does = "Look about"
 	}
 	return []hint{
-		{r.either("Space", "X"), "Pause"}, {desk.Nearer.Name(r.app.gamepad) + " " + desk.Farther.Name(r.app.gamepad), "Back, on"},
-		{r.either(desk.WalkKeys(), "Left stick"), "Fly"}, r.hint(desk.Camera, "Whose eyes"), pointer,
+		{h.either("Space", "X"), "Pause"}, {desk.Nearer.Name(h.app.gamepad) + " " + desk.Farther.Name(h.app.gamepad), "Back, on"},
+		{h.either(desk.WalkKeys(), "Left stick"), "Fly"}, h.hint(desk.Camera, "Whose eyes"), pointer,
 	}
 }
 
-func (r *room) drawTimeline(bar ui.Rect) {
-	c, p := r.ui, r.replay
+func (h *hud) drawTimeline(bar ui.Rect) {
+	c, p := h.ui, h.replay
 	now := p.Playback()
 	c.Panel(bar, palette.Glass)
 	bar = bar.Inset(9, 9)
@@ -157,7 +157,7 @@ func (r *room) drawTimeline(bar ui.Rect) {
 	if chosen := slices.Index(speeds, now.Speed); c.Stepper("speed", speed, labels, &chosen) {
 		p.SetSpeed(speeds[chosen])
 	}
-	ids, names := r.eyesOnOffer()
+	ids, names := h.play.eyesOnOffer()
 	if chosen := index(ids, p.eyes); c.Stepper("eyes", eyes, names, &chosen) {
 		p.eyes = ids[chosen]
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
-	"github.com/tandem-vr/tandem/net/peer"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -38,13 +37,45 @@ type seat interface {
 	Err() error
 }
 
+// kind is how a session came about.
+type kind uint8
+
+const (
+	joined kind = iota
+	hosted
+	tried
+	amongPeers
+	replayed
+)
+
+func (k kind) onRelay() bool { return k != amongPeers && k != replayed }
+
+// abilities are what a session lets its user do. Screens offer only these.
+type abilities struct {
+	// act is to have a body, and send inputs. An observer and the viewer of a recording cannot.
+	act, speak, listen bool
+	// invite is true of any live room, and measure and record of one that is on relays.
+	invite, measure, record bool
+	// moderate also needs the host's rights. The bots of Try it are one crowd, which ends if any is put out.
+	moderate       bool
+	cutLinks, seek bool
+}
+
+func (s *session) abilities() abilities {
+	act, onRelay := s.feed.Me() != 0, s.kind.onRelay()
+	return abilities{
+		act: act, speak: act && onRelay, listen: s.kind != amongPeers, invite: s.kind != replayed, measure: onRelay, record: onRelay,
+		moderate: onRelay && s.kind != tried, cutLinks: s.kind == tried, seek: s.kind == replayed,
+	}
+}
+
 // session is something to show in the room's screen, and whatever was started to have it.
 type session struct {
+	kind kind
 	feed feed
-	// A replay has no seat, and a peer has no client.
+	// A replay has no seat, and only a session on relays has a client.
 	seat   seat
 	client *client.Client
-	peer   *peer.Peer
 	replay *replay
 
 	overhead *render.Overhead
@@ -93,7 +124,7 @@ func quietly(closer func() error) func() { return func() { _ = closer() } }
 
 // inherit takes over what another session started, for a player who moves to another site.
 func (s *session) inherit(old *session) {
-	s.continent, s.crowd, s.relay = old.continent, old.crowd, old.relay
+	s.kind, s.continent, s.crowd, s.relay = old.kind, old.continent, old.crowd, old.relay
 	s.services, old.services = append(old.services, s.services...), nil
 }
 
@@ -117,7 +148,7 @@ func (s *session) try(ctx context.Context, world, site string, player client.Opt
 		return fmt.Errorf("the bots could not join: %w", err)
 	}
 	s.services = append(s.services, s.crowd.Close)
-	player.Machine = s.crowd.Watch()
+	s.kind, player.Machine = tried, s.crowd.Watch()
 	return s.join(ctx, s.continent.Relay(site).HostInvite(), player, tryLastHop)
 }
 
@@ -130,6 +161,6 @@ func (s *session) host(ctx context.Context, config relay.Config, player client.O
 	if err = s.relay.Ready(ctx); err != nil {
 		return err
 	}
-	s.made = true
+	s.kind, s.made = hosted, true
 	return s.join(ctx, s.relay.HostInvite(), player, 0)
 }

@@ -43,12 +43,12 @@ func (a *app) offerSites() {
 }
 
 // siteNames are the sites from which this room can be played.
-func (r *room) siteNames() (names []string) {
+func (v *visit) siteNames() (names []string) {
 	switch {
-	case r.continent != nil:
+	case v.kind == tried:
 		return continent.Sites()
-	case r.nearby.finished() && r.nearby.err == nil:
-		for _, site := range r.nearby.result.sites {
+	case v.nearby.finished() && v.nearby.err == nil:
+		for _, site := range v.nearby.result.sites {
 			names = append(names, site.Name)
 		}
 	}
@@ -61,10 +61,10 @@ func (a *app) move(site string) {
 	if site == r.status.Site || !slices.Contains(r.siteNames(), site) {
 		return
 	}
-	player.Observer = r.pilot == nil
+	player.Observer = !r.can.act
 	from := *r.session
 	a.enter("Moving to "+city(site)+"…", func(ctx context.Context, s *session) error {
-		if from.continent != nil {
+		if from.kind == tried {
 			player.Machine = from.crowd.Watch()
 			return s.join(ctx, from.continent.Relay(site).HostInvite(), player, tryLastHop)
 		}

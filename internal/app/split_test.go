@@ -45,7 +45,7 @@ func TestTheSplitScreenSeatsASecondPlayerForAsLongAsItIsOn(t *testing.T) {
 	u.click("Resume")
 	u.sees("What Echo sees")
 	u.until("the two views to agree about a player who stands still", func() bool {
-		return u.room.split.view.Player(u.room.me.ID) != nil && u.room.split.truth.off[1] == 0 && len(u.room.view.Players) == 2
+		return u.room.split.twinView.Player(u.room.me.ID) != nil && u.room.split.truth.off[1] == 0 && len(u.room.view.Players) == 2
 	})
 	u.sees("You are shown in the true place")
 

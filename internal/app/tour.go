@@ -41,6 +41,9 @@ const (
 
 // tour leads a new player of Try it through a throw, a race and the rumble.
 type tour struct {
+	*visit
+	play *play
+
 	step  step
 	since time.Time
 	// ball is the one to go for.
@@ -55,11 +58,13 @@ type tour struct {
 	rumbledAt time.Time
 }
 
-func (r *room) canTour() bool {
-	return r.crowd != nil && r.pilot != nil && r.client.World().Name() == "park"
+func (t *tour) offered() bool {
+	return t.kind == tried && t.can.act && t.client.World().Name() == "park"
 }
 
-func (t *tour) begin(now time.Time) { *t = tour{step: pickUp, since: now} }
+func (t *tour) begin(now time.Time) {
+	*t = tour{visit: t.visit, play: t.play, step: pickUp, since: now}
+}
 
 func (t *tour) hear(e timedEvent, me view.PlayerID) {
 	switch {
@@ -73,72 +78,70 @@ func (t *tour) hear(e timedEvent, me view.PlayerID) {
 	}
 }
 
-func (r *room) advanceTour(in *desk.Intent) {
-	t := &r.tour
-	next, hand := t.step, r.state.Hands[view.Right]
+func (t *tour) advance(in *desk.Intent) {
+	next, hand := t.step, t.play.state.Hands[view.Right]
 	switch t.step {
 	case pickUp:
-		t.ball = r.nearestBall()
-		if r.me.Holds != [2]view.ThingID{} {
+		t.ball = t.nearestBall()
+		if t.me.Holds != [2]view.ThingID{} {
 			next, t.ball = throw, 0
 		}
 	case throw:
-		if !r.holding() {
+		if !t.play.holding() {
 			next = lineUp
 		}
 	case lineUp:
-		t.ball, t.rival = r.nearestBall(), r.farthestBot()
-		if isBall(r.view.Thing(hand.Target)) && !r.holding() && r.now.Sub(t.since) > readTime {
+		t.ball, t.rival = t.nearestBall(), t.farthestBot()
+		if isBall(t.view.Thing(hand.Target)) && !t.play.holding() && t.now.Sub(t.since) > readTime {
 			next, t.ball, t.winner, t.lost, t.result = countDown, hand.Target, 0, nil, ""
-			r.crowd.Race(t.rival.Name, t.ball, r.now.Add(countTime+botReaction))
+			t.crowd.Race(t.rival.Name, t.ball, t.now.Add(countTime+botReaction))
 		}
 	case countDown:
-		if next = r.judgeRace(); next != countDown {
+		if next = t.judgeRace(); next != countDown {
 			t.ball = 0
 		}
 	case rumble:
 		if t.rumbledAt.After(t.since) {
-			next, r.app.settings.Toured = finished, true
+			next, t.app.settings.Toured = finished, true
 		}
 	case finished:
-		if r.now.Sub(t.rumbledAt) > resultTime {
+		if t.now.Sub(t.rumbledAt) > resultTime {
 			next = noStep
 		}
 	}
 	if next != t.step {
-		t.step, t.since = next, r.now
+		t.step, t.since = next, t.now
 	}
 	if in.Pressed(desk.Skip) {
-		r.endTour()
+		t.end()
 	}
 }
 
-func (r *room) endTour() {
-	if r.tour.step != noStep {
-		r.app.settings.Toured = true
+func (t *tour) end() {
+	if t.step != noStep {
+		t.app.settings.Toured = true
 	}
-	r.tour = tour{}
+	*t = tour{visit: t.visit, play: t.play}
 }
 
 // judgeRace returns the step that follows from how the race stands.
-func (r *room) judgeRace() step {
-	t := &r.tour
+func (t *tour) judgeRace() step {
 	start := t.since.Add(countTime)
 	switch {
 	case t.lost != nil:
-		t.result = r.panel().Verdict(*t.lost) + " The earlier grab wins, however far away it was made."
+		t.result = t.panel().Verdict(*t.lost) + " The earlier grab wins, however far away it was made."
 	case t.winner != 0 && t.wonAt.Before(start):
 		t.result = "That was before the word to go. Let go of the ball and try again."
 		return lineUp
-	case r.now.Sub(start) < raceTime:
+	case t.now.Sub(start) < raceTime:
 		return countDown
 	case t.winner == 0:
 		t.result = "Nobody got to it. Try again."
 		return lineUp
-	case t.winner == r.me.ID:
+	case t.winner == t.me.ID:
 		t.result = fmt.Sprintf("You beat %s in %s to it.", t.rival.Name, city(t.rival.Site))
 	default:
-		winner := r.panel().Player(t.winner)
+		winner := t.panel().Player(t.winner)
 		t.result = fmt.Sprintf("%s in %s got there first.", winner.Name, city(winner.Site))
 	}
 	return rumble
@@ -150,50 +153,49 @@ func isBall(t *view.Thing) bool {
 }
 
 // nearestBall favours those in front.
-func (r *room) nearestBall() (nearest view.ThingID) {
-	least, ahead := float32(math.MaxFloat32), r.camera.Rotation.Rotate(forward)
-	for i := range r.view.Things {
-		t := &r.view.Things[i]
-		to := t.Position.Sub(r.camera.Position)
-		if cost := to.Len() - 0.6*to.Dot(ahead); isBall(t) && cost < least {
-			nearest, least = t.ID, cost
+func (t *tour) nearestBall() (nearest view.ThingID) {
+	least, ahead := float32(math.MaxFloat32), t.play.camera.Rotation.Rotate(forward)
+	for i := range t.view.Things {
+		thing := &t.view.Things[i]
+		to := thing.Position.Sub(t.play.camera.Position)
+		if cost := to.Len() - 0.6*to.Dot(ahead); isBall(thing) && cost < least {
+			nearest, least = thing.ID, cost
 		}
 	}
 	return nearest
 }
 
-func (r *room) farthestBot() bots.Bot {
-	site, all := continent.Farthest(r.status.Site), r.crowd.Bots()
+func (t *tour) farthestBot() bots.Bot {
+	site, all := continent.Farthest(t.status.Site), t.crowd.Bots()
 	return all[max(0, slices.IndexFunc(all, func(b bots.Bot) bool { return b.Site == site }))]
 }
 
 // prompt is what the tour says now: which of its three parts, a title, some words and what to press.
-func (r *room) prompt() (part int, title, words string, press hint) {
-	t := &r.tour
+func (t *tour) prompt() (part int, title, words string, press hint) {
 	switch t.step {
 	case pickUp:
-		return 1, "Pick up a ball", r.either("Move the mouse", "Move the right stick") + " to put the dot in the middle on a ball.", r.hint(desk.RightHand, "Pick it up")
+		return 1, "Pick up a ball", t.either("Move the mouse", "Move the right stick") + " to put the dot in the middle on a ball.", t.hint(desk.RightHand, "Pick it up")
 	case throw:
-		return 1, "Now throw it", "Look up a little. The longer you hold the button, the harder you throw.", r.hint(desk.RightHand, "Throw")
+		return 1, "Now throw it", "Look up a little. The longer you hold the button, the harder you throw.", t.hint(desk.RightHand, "Throw")
 	case lineUp:
-		away := continent.OneWay(r.status.Site, t.rival.Site)
+		away := continent.OneWay(t.status.Site, t.rival.Site)
 		return 2, "Race " + t.rival.Name, fmt.Sprintf("%s is in %s, %s away. Aim at a ball that lies still, but do not grab it yet.", t.rival.Name, city(t.rival.Site), panel.Ms(away)),
-			hint{r.either("Mouse", "Right stick"), "Aim at it"}
+			hint{t.either("Mouse", "Right stick"), "Aim at it"}
 	case countDown:
-		return 2, "Race " + t.rival.Name, "Keep aiming at the ball, and grab it on “Go”.", r.hint(desk.RightHand, "Grab")
+		return 2, "Race " + t.rival.Name, "Keep aiming at the ball, and grab it on “Go”.", t.hint(desk.RightHand, "Grab")
 	}
-	return 3, "Rumble everyone", "Send a rumble to every player at all eight sites.", r.hint(desk.Rumble, "Rumble")
+	return 3, "Rumble everyone", "Send a rumble to every player at all eight sites.", t.hint(desk.Rumble, "Rumble")
 }
 
-func (r *room) drawTour(area *ui.Rect) {
-	c, t := r.ui, &r.tour
-	if r.crowd != nil && !t.rumbledAt.IsZero() && r.now.Sub(t.rumbledAt) <= resultTime {
-		defer c.Card(area, palette.Glass, r.drawArrivals)
+func (t *tour) draw(area *ui.Rect) {
+	c := t.ui
+	if t.kind == tried && !t.rumbledAt.IsZero() && t.now.Sub(t.rumbledAt) <= resultTime {
+		defer c.Card(area, palette.Glass, t.drawArrivals)
 	}
 	if t.step == noStep || t.step == finished {
 		return
 	}
-	part, title, words, press := r.prompt()
+	part, title, words, press := t.prompt()
 	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		head := in.Row(18, 4)
 		for i := range 3 {
@@ -204,8 +206,8 @@ func (r *room) drawTour(area *ui.Rect) {
 			c.Box(head.CutLeft(28).Inset(0, 7), 2, colour)
 			head.CutLeft(4)
 		}
-		if c.Button(head.CutRight(84).Inset(0, -3), r.either(desk.Skip.Name(false)+" to skip", "Skip"), ui.Quiet) {
-			r.endTour()
+		if c.Button(head.CutRight(84).Inset(0, -3), t.either(desk.Skip.Name(false)+" to skip", "Skip"), ui.Quiet) {
+			t.end()
 		}
 		if t.result != "" {
 			c.Paragraph(in, t.result, ui.Strong.Sized(13).In(palette.Warn))
@@ -221,12 +223,12 @@ func (r *room) drawTour(area *ui.Rect) {
 	})
 }
 
-func (r *room) drawCountdown() {
-	if r.tour.step != countDown {
+func (t *tour) drawCountdown() {
+	if t.step != countDown {
 		return
 	}
-	c, word, fill, ink := r.ui, "Go", palette.Accent, palette.Backdrop
-	if left := countTime - r.now.Sub(r.tour.since); left > 0 {
+	c, word, fill, ink := t.ui, "Go", palette.Accent, palette.Backdrop
+	if left := countTime - t.now.Sub(t.since); left > 0 {
 		word, fill, ink = fmt.Sprint(math.Ceil(left.Seconds())), palette.Glass, palette.Ink
 	}
 	centre := c.Bounds.Centre().Sub(ui.Pt(0, 130))

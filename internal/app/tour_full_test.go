@@ -31,7 +31,7 @@ func TestFullTryItLeadsThroughAThrowARaceAndTheRumble(t *testing.T) {
 
 	// The player grabs only once the bot has the ball, so they lose.
 	u.until("the race to end", func() bool {
-		switch tour := &u.room.tour; {
+		switch tour := u.room.tour; {
 		case tour.step == lineUp:
 			u.aimAtBall()
 		case tour.step == countDown && tour.winner != 0:

@@ -21,6 +21,9 @@ const (
 
 // tuning is the panel of a world's settings, which change for everyone at once.
 type tuning struct {
+	*visit
+	play *play
+
 	// name is the setting that was last changed, and value what it was changed to.
 	name              string
 	value             float64
@@ -31,63 +34,48 @@ type tuning struct {
 	number ui.Editor
 }
 
-func (r *room) drawTuning(area *ui.Rect) {
-	c, t := r.ui, &r.tuning
-	if len(r.view.Gauges) > 0 {
-		c.Card(area, palette.Glass, r.drawGauges)
-	}
-	if len(r.view.Settings) == 0 {
+func (t *tuning) draw(area *ui.Rect) {
+	c := t.ui
+	if len(t.view.Settings) == 0 {
 		return
 	}
 	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		head := in.CutTop(14)
 		c.Text(head, "FOR EVERYONE", ui.Caption.In(palette.Muted))
-		if r.captures() {
-			c.Text(head, r.either("Tab", "Back")+" to change", ui.Small.Sized(11.5).Righted())
+		if t.play.captures() {
+			c.Text(head, t.either("Tab", "Back")+" to change", ui.Small.Sized(11.5).Righted())
 		}
-		r.drawCommands(in)
+		t.drawCommands(in)
 		in.CutTop(2)
-		c.Inert(r.pilot == nil, func() {
-			for _, s := range r.view.Settings {
+		c.Inert(!t.can.act, func() {
+			for _, s := range t.view.Settings {
 				in.CutTop(3)
-				r.drawSetting(in.CutTop(25), s)
+				t.drawSetting(in.CutTop(25), s)
 			}
 		})
 	})
-	if t.unsent && r.now.Sub(t.sentAt) >= tuneEvery {
-		r.sendSetting()
+	if t.unsent && t.now.Sub(t.sentAt) >= tuneEvery {
+		t.sendSetting()
 	}
 }
 
-func (r *room) drawGauges(in *ui.Rect) {
-	c := r.ui
-	for _, g := range r.view.Gauges {
-		if series := r.metrics.gauges[g.Label]; series != nil {
-			row := in.CutTop(34)
-			c.Plot(row.CutRight(160).Inset(0, 2), series, series.Peak()*1.1, palette.Warn)
-			c.Text(row.CutTop(16), g.Label, ui.Small.Sized(11.5))
-			c.Text(row, panel.Quantity(series.Last(), g.Unit), ui.Strong.Sized(13))
-		}
-	}
-}
-
-func (r *room) drawSetting(row ui.Rect, s view.Setting) {
-	c, t, id := r.ui, &r.tuning, "setting/"+s.Name
-	if t.name == s.Name && r.now.Sub(t.changedAt) < tunePatience {
+func (t *tuning) drawSetting(row ui.Rect, s view.Setting) {
+	c, id := t.ui, "setting/"+s.Name
+	if t.name == s.Name && t.now.Sub(t.changedAt) < tunePatience {
 		s.Value = t.value
 	}
 	c.Text(row.CutLeft(100), s.Label, ui.Small.In(palette.Ink).Sized(12))
 	switch {
 	case len(s.Choices) > 0:
 		if chosen := int(s.Value); c.Stepper(id, row, s.Choices, &chosen) {
-			r.tune(s.Name, float64(chosen))
+			t.tune(s.Name, float64(chosen))
 		}
 	case t.typed == s.Name:
 		if c.Field(id, row, &t.number, limits(s)) {
 			if value, err := parseSetting(t.number.Text(), s); err != nil {
-				r.notices.Add(r.now, panel.Sentence(err), palette.Bad)
+				t.notices.Add(t.now, panel.Sentence(err), palette.Bad)
 			} else {
-				r.tune(s.Name, value)
+				t.tune(s.Name, value)
 				c.Focus("")
 			}
 		}
@@ -97,7 +85,7 @@ func (r *room) drawSetting(row ui.Rect, s view.Setting) {
 	default:
 		number := row.CutRight(62)
 		if before := s.Value; c.Slider(id, row, &s.Value, ui.Range{Min: s.Min, Max: s.Max, Step: s.Step}) && s.Value != before {
-			r.tune(s.Name, s.Value)
+			t.tune(s.Name, s.Value)
 		}
 		touch, _ := c.Key(id+"/number", number, ui.Quiet)
 		c.Text(number.Inset(3, 0), panel.Quantity(s.Value, s.Unit), ui.Body.Sized(12).Righted())
@@ -108,18 +96,16 @@ func (r *room) drawSetting(row ui.Rect, s view.Setting) {
 	}
 }
 
-func (r *room) tune(name string, value float64) {
-	t := &r.tuning
+func (t *tuning) tune(name string, value float64) {
 	if t.unsent && t.name != name {
-		r.sendSetting()
+		t.sendSetting()
 	}
-	t.name, t.value, t.unsent, t.changedAt = name, value, true, r.now
+	t.name, t.value, t.unsent, t.changedAt = name, value, true, t.now
 }
 
-func (r *room) sendSetting() {
-	t := &r.tuning
-	t.unsent, t.sentAt = false, r.now
-	r.send(panel.Setting(t.name, t.value))
+func (t *tuning) sendSetting() {
+	t.unsent, t.sentAt = false, t.now
+	t.send(panel.Setting(t.name, t.value))
 }
 
 func parseSetting(text string, s view.Setting) (float64, error) {

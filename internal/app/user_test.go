@@ -108,7 +108,7 @@ func (u *user) tap(action desk.Action) {
 
 // aim turns the head to a point, as the mouse would.
 func (u *user) aim(at mgl32.Vec3) {
-	u.step(ui.Input{}, desk.Intent{Look: turnTo(u.room.camera.Pose, at)})
+	u.step(ui.Input{}, desk.Intent{Look: turnTo(u.room.play.camera.Pose, at)})
 	u.idle()
 }
 
@@ -126,10 +126,10 @@ func turnTo(head view.Pose, at mgl32.Vec3) mgl32.Vec2 {
 func (u *user) aimAtBall() (ball view.ThingID) {
 	u.t.Helper()
 	u.until("a ball in reach", func() bool {
-		if nearest := u.room.view.Thing(u.room.nearestBall()); nearest != nil {
+		if nearest := u.room.view.Thing(u.room.tour.nearestBall()); nearest != nil {
 			u.aim(nearest.Position)
 		}
-		ball = u.room.state.Hands[view.Right].Target
+		ball = u.room.play.state.Hands[view.Right].Target
 		return ball != 0
 	})
 	return ball

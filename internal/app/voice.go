@@ -14,41 +14,49 @@ import (
 // voiceModes are the stored names of the modes.
 var voiceModes = []string{voice.Muted: settings.VoiceMuted, voice.PushToTalk: settings.VoicePushToTalk, voice.Open: settings.VoiceOpen}
 
+// speech is the user's microphone, and the page for voices.
+type speech struct {
+	*visit
+	play   *play
+	mic    voice.State
+	pushed bool
+}
+
 // speak works the microphone from the keys.
-func (r *room) speak(in *desk.Intent) {
-	v, s := r.app.voice, &r.app.settings
-	r.app.mixer.SetVolume(float32(s.Volume))
+func (s *speech) speak(in *desk.Intent) {
+	v, stored := s.app.voice, &s.app.settings
+	s.app.mixer.SetVolume(float32(stored.Volume))
 	// While a headset drives, its own button is the one to push.
-	if held := in.Held(desk.Talk); held != r.pushed {
-		r.pushed = held
+	if held := in.Held(desk.Talk); held != s.pushed {
+		s.pushed = held
 		v.Push(held)
 	}
-	before := r.speech.Problem
-	if r.speech = v.State(); r.speech.Problem != before && r.speech.Problem != "" {
-		r.notices.Add(r.now, r.speech.Problem, palette.Warn)
+	before := s.mic.Problem
+	if s.mic = v.State(); s.mic.Problem != before && s.mic.Problem != "" {
+		s.notices.Add(s.now, s.mic.Problem, palette.Warn)
 	}
-	switch muted := r.speech.Mode == voice.Muted; {
-	case r.pilot == nil || r.client == nil:
+	switch muted := s.mic.Mode == voice.Muted; {
+	case !s.can.speak:
 	case in.Pressed(desk.Mute) && !muted:
 		v.SetMode(voice.Muted)
-	case (in.Pressed(desk.Mute) || in.Pressed(desk.Talk)) && muted && s.Voice == settings.VoiceMuted:
-		r.open(voicePage)
+	case (in.Pressed(desk.Mute) || in.Pressed(desk.Talk)) && muted && stored.Voice == settings.VoiceMuted:
+		s.play.open(voicePage)
 	case in.Pressed(desk.Mute):
-		v.SetMode(voice.Mode(index(voiceModes, s.Voice)))
+		v.SetMode(voice.Mode(index(voiceModes, stored.Voice)))
 	}
 }
 
 // drawMicrophone shows, at the bottom of an area, whether the player can be heard.
-func (r *room) drawMicrophone(area *ui.Rect) {
-	c, s := r.ui, &r.speech
-	if r.pilot == nil || r.client == nil || s.Mode == voice.Muted && r.app.settings.Voice == settings.VoiceMuted {
+func (s *speech) drawMicrophone(area *ui.Rect) {
+	c, state := s.ui, &s.mic
+	if !s.can.speak || state.Mode == voice.Muted && s.app.settings.Voice == settings.VoiceMuted {
 		return
 	}
-	line := r.panel().Microphone(s.Microphone(desk.Talk.Name(r.app.gamepad)))
+	line := s.panel().Microphone(state.Microphone(desk.Talk.Name(s.app.gamepad)))
 	icon, colour, words := ui.IconMicrophone, line.Colour, line.Text
-	if s.Mode == voice.Muted || r.panel().Muted(r.me.ID) {
+	if state.Mode == voice.Muted || s.panel().Muted(s.me.ID) {
 		icon = ui.IconMuted
-	} else if s.Problem != "" {
+	} else if state.Problem != "" {
 		icon, words = ui.IconWarning, words+" in the menu"
 	}
 	pill := area.CutBottom(30)
@@ -59,28 +67,28 @@ func (r *room) drawMicrophone(area *ui.Rect) {
 	c.Text(pill, words, ui.Small.In(colour))
 }
 
-func (r *room) drawVoice(in *ui.Rect) {
-	c, v := r.ui, r.app.voice
-	if r.pilot != nil {
-		r.drawSpeaking(in)
+func (s *speech) drawVoice(in *ui.Rect) {
+	c, v := s.ui, s.app.voice
+	if s.can.act {
+		s.drawSpeaking(in)
 	}
-	if r.speech.Problem != "" {
-		callout(c, in, r.speech.Problem, palette.Warn)
+	if s.mic.Problem != "" {
+		callout(c, in, s.mic.Problem, palette.Warn)
 	}
-	if r.panel().Muted(r.me.ID) {
+	if s.panel().Muted(s.me.ID) {
 		callout(c, in, "The host has muted you.", palette.Bad)
 	}
 	in.CutTop(8)
 	section(c, in, "How loud each player is", "")
 	others := 0
-	for i := range r.view.Players {
-		p := &r.view.Players[i]
-		if p.ID == r.me.ID {
+	for i := range s.view.Players {
+		p := &s.view.Players[i]
+		if p.ID == s.me.ID {
 			continue
 		}
 		others++
 		row, volume := in.CutTop(30), float64(v.Volume(p.ID))
-		r.drawName(row.CutLeft(150).Inset(2, 0), p, ui.Body)
+		s.drawName(row.CutLeft(150).Inset(2, 0), p, ui.Body)
 		c.Text(row.CutRight(52), fmt.Sprintf("%.0f%%", 100*volume), ui.Small.Righted())
 		if c.Slider(fmt.Sprint("volume/", p.ID), row, &volume, ui.Range{Max: 2, Step: 0.05}) {
 			v.SetVolume(p.ID, float32(volume))
@@ -91,32 +99,32 @@ func (r *room) drawVoice(in *ui.Rect) {
 	}
 }
 
-func (r *room) drawSpeaking(in *ui.Rect) {
-	c, v, s := r.ui, r.app.voice, &r.app.settings
+func (s *speech) drawSpeaking(in *ui.Rect) {
+	c, v, stored := s.ui, s.app.voice, &s.app.settings
 	section(c, in, "Your microphone", [...]string{
 		voice.Muted:      "It is closed, and nobody hears you.",
-		voice.PushToTalk: "Players near you hear you while you hold " + desk.Talk.Name(r.app.gamepad) + ".",
+		voice.PushToTalk: "Players near you hear you while you hold " + desk.Talk.Name(s.app.gamepad) + ".",
 		voice.Open:       "Players near you hear you whenever you speak. " + desk.Mute.Name(false) + " mutes it.",
-	}[r.speech.Mode])
-	if mode := int(r.speech.Mode); c.Segments("voice", in.Row(36, 8), []string{"Muted", "Push to talk", "Open microphone"}, &mode) {
-		s.Voice = voiceModes[mode]
+	}[s.mic.Mode])
+	if mode := int(s.mic.Mode); c.Segments("voice", in.Row(36, 8), []string{"Muted", "Push to talk", "Open microphone"}, &mode) {
+		stored.Voice = voiceModes[mode]
 		v.SetMode(voice.Mode(mode))
 	}
 	devices := append([]string{"The system's default"}, v.Devices()...)
-	if s.Microphone != "" && !slices.Contains(devices, s.Microphone) {
-		devices = append(devices, s.Microphone)
+	if stored.Microphone != "" && !slices.Contains(devices, stored.Microphone) {
+		devices = append(devices, stored.Microphone)
 	}
-	if chosen := index(devices, s.Microphone); c.Stepper("device", labelled(c, in, "Device"), devices, &chosen) {
-		s.Microphone = ""
+	if chosen := index(devices, stored.Microphone); c.Stepper("device", labelled(c, in, "Device"), devices, &chosen) {
+		stored.Microphone = ""
 		if chosen > 0 {
-			s.Microphone = devices[chosen]
+			stored.Microphone = devices[chosen]
 		}
-		v.SetDevice(s.Microphone)
+		v.SetDevice(stored.Microphone)
 	}
 	colour := palette.Muted
-	if r.speech.Speaking {
+	if s.mic.Speaking {
 		colour = palette.Accent
 	}
-	c.Meter(labelled(c, in, "Level").Inset(0, 14), r.speech.Level, colour)
-	r.drawConsent(in)
+	c.Meter(labelled(c, in, "Level").Inset(0, 14), s.mic.Level, colour)
+	s.drawConsent(in)
 }

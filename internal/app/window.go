@@ -109,7 +109,7 @@ func (w *window) follow() {
 	mode, title := ebiten.CursorModeVisible, "Tandem"
 	if a.room != nil {
 		title = a.room.stage.Title + " · Tandem"
-		if a.room.captures() {
+		if a.room.play.captures() {
 			mode = ebiten.CursorModeCaptured
 		}
 	}

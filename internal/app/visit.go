@@ -1,0 +1,128 @@
+package app
+
+import (
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/net/client"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// visit is what every part of the room's screen shares: the session, and the world as of this frame.
+type visit struct {
+	*session
+	can   abilities
+	app   *app
+	ui    *ui.Context
+	stage *view.Stage
+	// nearby finds the other sites of a room on real relays.
+	nearby *task[*cluster]
+
+	now     time.Time
+	elapsed float32
+	view    view.View
+	// An observer's me has no ID.
+	me      view.Player
+	status  client.Status
+	notices panel.Notices
+
+	// copied is the text that was last put on the clipboard.
+	copied    string
+	copiedAt  time.Time
+	copyError error
+}
+
+// panel words this frame.
+func (v *visit) panel() panel.Room {
+	return panel.Room{View: &v.view, Me: v.me.ID, Status: &v.status, SiteName: city}
+}
+
+// send tells the player if an input is refused.
+func (v *visit) send(input *pb.Input) bool { return v.report(v.seat.Send(input)) }
+
+// report shows an error, and says whether there was none.
+func (v *visit) report(err error) bool {
+	if err != nil {
+		v.notices.Add(v.now, panel.Sentence(err), palette.Bad)
+	}
+	return err == nil
+}
+
+// within is the nearest point that players can reach.
+func (v *visit) within(p mgl32.Vec3) mgl32.Vec3 {
+	for _, axis := range [...]int{0, 2} {
+		p[axis] = mgl32.Clamp(p[axis], v.stage.Min[axis], v.stage.Max[axis])
+	}
+	return p
+}
+
+func (v *visit) hint(action desk.Action, does string) hint {
+	return hint{action.Name(v.app.gamepad), does}
+}
+
+// either names the mouse's or keyboard's control, or the gamepad's.
+func (v *visit) either(keyboard, gamepad string) string {
+	if v.app.gamepad {
+		return gamepad
+	}
+	return keyboard
+}
+
+// drawName draws a player's colour, or their speaking mark, and their name.
+func (v *visit) drawName(row ui.Rect, p *view.Player, style ui.Style) {
+	c, name := v.ui, p.Name
+	mark := row.CutLeft(style.Size + 4).Centre().Sub(ui.Pt(3, 0))
+	switch {
+	case p.Away:
+		c.Ring(mark, 3.5, 1.2, p.Colour)
+		name, style.Colour = name+" (away)", palette.Faint
+	case p.Speaking:
+		c.Icon(ui.IconSpeaker, mark, 12, p.Colour)
+	default:
+		c.Disc(mark, style.Size/3, p.Colour)
+	}
+	if p.ID == v.me.ID {
+		name, style.Weight = name+" (you)", ui.Bold
+	}
+	c.Text(row, name, style)
+}
+
+// drawCopyable shows text in full, above a button that copies it.
+func (v *visit) drawCopyable(in *ui.Rect, text, label string, look ui.Look) {
+	c := v.ui
+	c.Card(in, palette.Well, func(inside *ui.Rect) { c.Paragraph(inside, text, ui.Body.Sized(13).In(palette.Accent)) })
+	v.drawCopyButton(in, text, label, look)
+}
+
+func (v *visit) drawCopyButton(in *ui.Rect, text, label string, look ui.Look) {
+	c, row := v.ui, in.Row(38, 8)
+	if c.Button(row.CutLeft(170), label, look) {
+		v.copied, v.copiedAt, v.copyError = text, v.now, c.Clipboard.Write(text)
+	}
+	row.CutLeft(12)
+	switch {
+	case v.copied != text:
+	case v.copyError != nil:
+		c.Text(row, panel.Sentence(v.copyError), ui.Small.In(palette.Bad))
+	case v.now.Sub(v.copiedAt) < copiedTime:
+		c.Icon(ui.IconTick, row.CutLeft(22).Centre(), 13, palette.Accent)
+		c.Text(row, "Copied", ui.Strong.In(palette.Accent))
+	}
+}
+
+// hasPlots says whether there are numbers to plot, which this player may see.
+func (v *visit) hasPlots() bool { return v.can.measure && !v.panel().Hidden().GetHideMetrics() }
+
+func (v *visit) moderates() bool { return v.status.Host && v.can.moderate }
+
+func (v *visit) drawConsent(in *ui.Rect) {
+	if agree := v.me.Consents; v.ui.Toggle(in.Row(34, 8), "Recordings of this room may have my voice", &agree) {
+		v.send(panel.Consent(agree))
+	}
+}
