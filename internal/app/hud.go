@@ -26,13 +26,7 @@ const (
 
 // hud is all that is drawn over the world while no menu covers it.
 type hud struct {
-	*visit
-	play   *play
-	speech *speech
-	taping *taping
-	tour   *tour
-	lab    *lab
-	split  *split
+	parts
 	tuning *tuning
 
 	minimap *ebiten.Image

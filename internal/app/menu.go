@@ -1,6 +1,8 @@
 package app
 
 import (
+	"cmp"
+
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
@@ -28,13 +30,7 @@ const (
 
 // menu draws the pages. Some are another part's own.
 type menu struct {
-	*visit
-	play   *play
-	speech *speech
-	taping *taping
-	tour   *tour
-	lab    *lab
-	split  *split
+	parts
 
 	// A kick, a new invite and closing the room each take a second press.
 	kicking        view.PlayerID
@@ -98,12 +94,7 @@ func (m *menu) draw() {
 		m.app.exit(toDesktop)
 	}
 	side.CutBottom(4)
-	leave := "Leave the room"
-	if m.kind == hosted {
-		leave = "Stop hosting"
-	} else if m.kind == replayed {
-		leave = "Back to the lobby"
-	}
+	leave := cmp.Or(map[kind]string{hosted: "Stop hosting", replayed: "Back to the lobby"}[m.kind], "Leave the room")
 	if c.Button(side.CutBottom(34), leave, ui.Danger) {
 		m.app.exit(toLobby)
 	}

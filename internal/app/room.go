@@ -13,32 +13,35 @@ import (
 	"github.com/tandem-vr/tandem/scene"
 )
 
-// room is the screen on which one plays. It makes the parts, and gives each its turn in a frame.
-type room struct {
+// parts each own one thing that the user can do in a room. The HUD and the menu show them all.
+type parts struct {
 	*visit
-	renderer *render.Renderer
-	entered  time.Time
-	events   *events
-
 	play   *play
 	speech *speech
 	taping *taping
 	tour   *tour
 	lab    *lab
 	split  *split
-	hud    *hud
-	menu   *menu
+}
+
+// room is the screen on which one plays. It makes the parts, and gives each its turn in a frame.
+type room struct {
+	parts
+	renderer *render.Renderer
+	entered  time.Time
+	events   *events
+	hud      *hud
+	menu     *menu
 }
 
 func newRoom(a *app, s *session, now time.Time) (*room, error) {
 	v := &visit{session: s, can: s.abilities(), app: a, ui: &a.ui, stage: s.feed.Stage(), now: now}
 	p := &play{visit: v}
-	r := &room{
-		visit: v, entered: now, play: p, speech: &speech{visit: v, play: p}, taping: &taping{visit: v},
+	all := parts{
+		visit: v, play: p, speech: &speech{visit: v, play: p}, taping: &taping{visit: v},
 		tour: &tour{visit: v, play: p}, lab: &lab{visit: v}, split: &split{visit: v, play: p},
 	}
-	r.hud = &hud{visit: v, play: p, speech: r.speech, taping: r.taping, tour: r.tour, lab: r.lab, split: r.split, tuning: &tuning{visit: v, play: p}}
-	r.menu = &menu{visit: v, play: p, speech: r.speech, taping: r.taping, tour: r.tour, lab: r.lab, split: r.split}
+	r := &room{parts: all, entered: now, hud: &hud{parts: all, tuning: &tuning{visit: v, play: p}}, menu: &menu{parts: all}}
 	var err error
 	if r.renderer, err = render.New(r.stage); err != nil {
 		return nil, err

@@ -45,6 +45,23 @@ func (d *computer) command(name string, arguments ...string) *exec.Cmd {
 	return cmd
 }
 
+func (d *computer) start(cmd *exec.Cmd) *exec.Cmd {
+	d.t.Helper()
+	if err := cmd.Start(); err != nil {
+		d.t.Fatal(err)
+	}
+	d.t.Cleanup(func() { _ = cmd.Wait() })
+	return cmd
+}
+
+// click presses a widget. An app with no window, on the same screen, says where that is.
+func (d *computer) click(plan *user, id string) {
+	plan.size = image.Pt(1280, 720)
+	plan.idle()
+	at := plan.where(id).Centre()
+	d.do(fmt.Sprintf("mousemove %.0f %.0f click 1", at.X, at.Y))
+}
+
 // do runs xdotool, and then leaves time for a slow frame.
 func (d *computer) do(commands string) {
 	d.t.Helper()
@@ -82,21 +99,12 @@ func TestFullWindowGoesFromTheLobbyToAThrownBallThatAnotherPlayerSees(t *testing
 	var log bytes.Buffer
 	window := d.command(d.program)
 	window.Stderr = &log
-	for _, cmd := range []*exec.Cmd{xclip, window} {
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = cmd.Wait() })
-	}
+	d.start(xclip)
+	d.start(window)
 	d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
 
-	// A lobby with no window says where the real one's widgets are.
 	plan := newUser(t, "", Options{})
-	plan.size = image.Pt(1280, 720)
-	click := func(id string) {
-		at := plan.where(id).Centre()
-		d.do(fmt.Sprintf("mousemove %.0f %.0f click 1", at.X, at.Y))
-	}
+	click := func(id string) { d.click(plan, id) }
 	var ana view.Player
 	d.until("the player to join", func() bool { ana = ben.find("ana"); return ana.Posed }, func() {
 		if ana.ID == 0 {
@@ -169,4 +177,50 @@ func TestFullScreenshotHoldsSkyAndGrass(t *testing.T) {
 	if err == nil || !bytes.Contains(out, []byte("the screenshot could not be saved")) {
 		t.Errorf("a bad path gave %v: %s", err, out)
 	}
+}
+
+func TestFullAHostedRoomOutlastsItsAppAndAGuestOutlastsACrash(t *testing.T) {
+	d, home := newComputer(t), t.TempDir()
+	write(t, filepath.Join(home, "settings.json"), `{"version": 1, "name": "ana", "local": true, "port": 0, "width": 1280, "height": 720}`)
+	lobby := newUser(t, "", Options{})
+	var invite string
+	host := func(arrived func() bool) *exec.Cmd {
+		window := d.command(d.program)
+		window.Env = append(window.Env, "TANDEM_HOME="+home)
+		d.start(window)
+		d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
+		d.until("the room", arrived, func() { d.click(lobby, "Host") })
+		return window
+	}
+	window := host(func() bool {
+		line, _ := os.ReadFile(filepath.Join(home, "hosted", relay.HostInviteFile))
+		invite = client.GuestInvite(strings.TrimSpace(string(line)))
+		return invite != ""
+	})
+	ben := newWitness(t, invite)
+	guest := d.start(d.command(d.program, "join", invite, "--headless", "--name", "cat"))
+	d.until("everyone", func() bool { return ben.find("cat").ID != 0 && ben.find("ana").Posed }, func() {})
+	cat := ben.find("cat").ID
+	_ = guest.Process.Kill()
+	d.until("the crash to show", func() bool { return ben.find("cat").Away }, func() {})
+	d.start(d.command(d.program, "join", invite, "--headless", "--name", "cat"))
+	d.until("the same player", func() bool { p := ben.find("cat"); return p.ID == cat && !p.Away }, func() {})
+
+	plan, planInvite := hosting(t, "")
+	newWitness(t, planInvite)
+	plan.until("a guest", func() bool { return len(plan.room.view.Players) == 2 })
+	d.click(plan, "Quit Tandem")
+	if time.Sleep(time.Second); !ben.Status().Connected {
+		t.Fatal("the room stopped unasked")
+	}
+	plan.click("Quit Tandem")
+	d.until("the host to leave", func() bool { return ben.Status().HostLeft }, func() { d.click(plan, "stop") })
+	if err := window.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	me := ben.Me()
+	host(func() bool { return ben.Status().Connected })
+	d.until("the same seats", func() bool {
+		return ben.Me() == me && ben.find("cat").ID == cat && !ben.find("cat").Away && len(ben.view.Players) == 3
+	}, func() {})
 }

@@ -29,9 +29,5 @@ func (m *moment) panel() panel.Room { return panel.Room{View: &m.view, Me: m.me,
 // standing lists what the player must know of for as long as it lasts.
 func (m *moment) standing() []string {
 	r := m.panel()
-	lines := []string{r.Recorders(), r.Banner()}
-	if words := r.Knocking(); words != "" {
-		lines = append(lines, words+" See Players in the window.")
-	}
-	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	return slices.DeleteFunc([]string{r.Recorders(), r.Banner(), r.Knocking()}, func(line string) bool { return line == "" })
 }
