@@ -129,15 +129,26 @@ func (f *relayFlags) run(ctx context.Context, out io.Writer) error {
 	} else if err != nil {
 		return err
 	}
-	invite := r.Invite()
-	if f.hostInvite {
-		invite = r.HostInvite()
-	}
 	if r.Reach() == relay.ThisNetwork {
 		f.Logger.Info("the invite works on this network only; for others, forward the TCP port here and give the public address with --advertise", "listen", r.Address())
 	}
-	fmt.Fprintln(out, f.Site, invite)
+	var printed string
+	printInvite := func() {
+		invite := r.Invite()
+		if f.hostInvite {
+			invite = r.HostInvite()
+		}
+		if invite != printed {
+			fmt.Fprintln(out, f.Site, invite)
+		}
+		printed = invite
+	}
+	// A cluster's relay may wait long for the others. Only once it has loaded "main" does it know of a newer invite.
+	if f.Cluster != "" || f.NATS != "" || r.Ready(ctx) == nil {
+		printInvite()
+	}
 	if awaitHealth(ctx, r, f.Logger) {
+		printInvite()
 		fmt.Fprintln(out, "ready")
 	}
 	<-ctx.Done()

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -100,9 +102,13 @@ func TestAListingNamesObserversAndFollowsANewInvite(t *testing.T) {
 		if err := host.NewInvite(); err != nil {
 			t.Fatal(err)
 		}
-		time.Sleep(time.Second)
+		time.Sleep(5 * time.Second)
 		fresh = client.GuestInvite(host.Invite())
 	})
+	// A relay that crashed, or was never in the room, has no copy of its own.
+	for _, file := range must(filepath.Glob(filepath.Join(data, "parting-*"))) {
+		_ = os.Remove(file)
+	}
 	synctest.Test(t, func(t *testing.T) {
 		l := startLone(t, Config{Data: data})
 		if _, err := l.lobby.Rooms(t.Context(), old); reason(err) != "wrong-key" {

@@ -247,3 +247,18 @@ func TestFullPlayWithoutAStoreOutlastsACrash(t *testing.T) {
 	c.start()
 	left.are(t, c[0].invite)
 }
+
+func TestFullARelayPrintsTheNewInviteAfterACrash(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, 1, "--host-invite")
+	c.start()
+	host, _ := enter(t, c[0].invite)
+	check(t, host.NewInvite())
+	await(t, "the new invite", func() bool { return host.Invite() != c[0].invite })
+	c.awaitSave(t)
+	c.awaitSave(t)
+	c[0].end(syscall.SIGKILL)
+	if c.start(); c[0].invite != host.Invite() {
+		t.Errorf("it printed %s, and the invite is %s", c[0].invite, host.Invite())
+	}
+}

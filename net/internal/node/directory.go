@@ -97,6 +97,7 @@ func (n *Node) follow(directory *rpb.Directory) {
 		if next.byID[listing.GetId()] = old.byID[listing.GetId()]; next.byID[listing.GetId()] == nil {
 			next.byID[listing.GetId()] = n.startRoom(listing, nil)
 		}
+		next.byID[listing.GetId()].listedInvite.Store(listing.GetInviteNumber())
 	}
 	n.rooms.Store(next)
 	for id, r := range old.byID {

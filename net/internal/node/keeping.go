@@ -121,6 +121,9 @@ func (r *runner) loadWorld(ctx context.Context, spec *rpb.Spec) (*scene.World, e
 
 // Save implements room.Outlet. A checkpoint that is still waiting gives way.
 func (r *runner) Save(checkpoint *rpb.Checkpoint) {
+	if checkpoint.GetRoster().GetInvite() > r.listedInvite.Load() {
+		signal(r.node.useNews)
+	}
 	select {
 	case <-r.saves:
 	default:

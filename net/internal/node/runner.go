@@ -30,6 +30,8 @@ type runner struct {
 	sealing atomic.Bool
 	// entered is when somebody last came in, in seconds since 1970.
 	entered atomic.Int64
+	// listedInvite is the number of the room's invite in the directory.
+	listedInvite atomic.Uint32
 	// world is the last that was decoded.
 	world atomic.Pointer[scene.World]
 	// loadedSize is the room's when it was last loaded, so that one that cannot fit is not loaded again and again.
@@ -140,7 +142,11 @@ func (r *runner) receive(message *rpb.Envelope) {
 func (r *runner) summary() room.Summary {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.room.Summary()
+	s := r.room.Summary()
+	if listed := r.listedInvite.Load(); listed > s.Invite {
+		s.Invite, s.InviteKey = listed, r.keys.Key(listed)
+	}
+	return s
 }
 
 // Send implements room.Outlet.

@@ -10,21 +10,23 @@ import (
 // useEvery bounds how often a room in use changes the directory, which every relay then reads.
 const useEvery = 30 * time.Minute
 
-// noteUse keeps in the directory when each room was last used, so that an operator can close those that are not.
+// noteUse keeps two things in the directory: when each room was last used, so that an operator can
+// close those that are not, and the number of its invite, so that any relay can list it.
 func (n *Node) noteUse() {
 	for {
 		rs, now := n.rooms.Load(), time.Now()
 		stale := func(listing *rpb.Listing) bool {
 			r, used := rs.byID[listing.GetId()], listing.GetUsedUnix()
 			// A room of the first release has no time, and counts from when it is first seen.
-			return r != nil && now.Sub(time.Unix(used, 0)) >= useEvery && (used == 0 || r.entered.Load() > used || r.summary().Guests > 0)
+			return r != nil && (r.summary().Invite > listing.GetInviteNumber() ||
+				now.Sub(time.Unix(used, 0)) >= useEvery && (used == 0 || r.entered.Load() > used || r.summary().Guests > 0))
 		}
 		if slices.ContainsFunc(rs.directory.GetRooms(), stale) {
 			// After a failure they are still stale in the next round.
 			_ = n.editDirectory(n.ctx, func(d *rpb.Directory) error {
 				for _, listing := range d.GetRooms() {
 					if stale(listing) {
-						listing.UsedUnix = now.Unix()
+						listing.UsedUnix, listing.InviteNumber = now.Unix(), max(listing.GetInviteNumber(), rs.byID[listing.GetId()].summary().Invite)
 					}
 				}
 				return nil

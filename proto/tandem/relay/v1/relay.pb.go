@@ -1836,7 +1836,9 @@ type Listing struct {
 	// Its key is shown to all who may list rooms.
 	Open bool `protobuf:"varint,5,opt,name=open,proto3" json:"open,omitempty"`
 	// When it was made or last had somebody in it, in seconds since 1970, to within an hour.
-	UsedUnix      int64 `protobuf:"varint,6,opt,name=used_unix,json=usedUnix,proto3" json:"used_unix,omitempty"`
+	UsedUnix int64 `protobuf:"varint,6,opt,name=used_unix,json=usedUnix,proto3" json:"used_unix,omitempty"`
+	// The number of its present invite, for relays that have not loaded the room.
+	InviteNumber  uint32 `protobuf:"varint,7,opt,name=invite_number,json=inviteNumber,proto3" json:"invite_number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1909,6 +1911,13 @@ func (x *Listing) GetOpen() bool {
 func (x *Listing) GetUsedUnix() int64 {
 	if x != nil {
 		return x.UsedUnix
+	}
+	return 0
+}
+
+func (x *Listing) GetInviteNumber() uint32 {
+	if x != nil {
+		return x.InviteNumber
 	}
 	return 0
 }
@@ -2743,14 +2752,15 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\tDirectory\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12.\n" +
-	"\x05rooms\x18\x03 \x03(\v2\x18.tandem.relay.v1.ListingR\x05rooms\"\xa2\x01\n" +
+	"\x05rooms\x18\x03 \x03(\v2\x18.tandem.relay.v1.ListingR\x05rooms\"\xc7\x01\n" +
 	"\aListing\x12)\n" +
 	"\x04spec\x18\x01 \x01(\v2\x15.tandem.relay.v1.SpecR\x04spec\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\tR\x03key\x12\x19\n" +
 	"\bhost_key\x18\x04 \x01(\tR\ahostKey\x12\x12\n" +
 	"\x04open\x18\x05 \x01(\bR\x04open\x12\x1b\n" +
-	"\tused_unix\x18\x06 \x01(\x03R\busedUnix\"\x1c\n" +
+	"\tused_unix\x18\x06 \x01(\x03R\busedUnix\x12#\n" +
+	"\rinvite_number\x18\a \x01(\rR\finviteNumber\"\x1c\n" +
 	"\x04Poll\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x03R\x05round\"\x80\x01\n" +
 	"\bStanding\x12\x14\n" +
