@@ -10,11 +10,13 @@ GOLANGCI_VERSION := v2.12.2
 PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
 
 # The packages that run goroutines of their own.
-CONCURRENT = ./net/... ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/lab/bots
+CONCURRENT = ./net/... ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/lab/bots ./internal/lab/load
+# The packages that a browser runs.
+BROWSER = ./net/internal/session ./net/client ./internal/player/pilot ./internal/player/panel
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
 NODE_MODULES = assets/headset/node_modules/.package-lock.json
 
-.PHONY: test test-all test-full test-race lint generate check-generated bench dist tools
+.PHONY: test test-all test-full test-race lint generate check-generated check-js bench dist tools
 
 # Needs only Go.
 test:
@@ -46,6 +48,11 @@ generate: tools
 check-generated: tools
 	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && cd proto && buf generate --output "$$fresh" && \
 		diff -r -x '*.proto' "$$fresh/tandem" tandem
+
+check-js:
+	GOOS=js GOARCH=wasm go build $(BROWSER)
+	@! GOOS=js GOARCH=wasm go list -deps $(BROWSER) | grep -E 'nats-io|hajimehoshi/ebiten|tandem/net/relay$$|tandem/net/internal/(node|room)$$' || \
+		{ echo "A browser's packages must not import those."; exit 1; }
 
 # Each of these needs the machine to itself. docs/figures.md explains them.
 BENCH = go test -tags full -run '^$$' -timeout 20m

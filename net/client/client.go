@@ -5,15 +5,11 @@ import (
 	"crypto/rand"
 	"fmt"
 	"image/color"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/delay"
 	"github.com/tandem-vr/tandem/net/internal/invite"
-	"github.com/tandem-vr/tandem/net/internal/replica"
+	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -41,52 +37,27 @@ type Options struct {
 	Waiting func()
 	// Machine defaults to this computer.
 	Machine machine.Machine
+	// Arrived, unless nil, is called with each message from the relay once room time is known, and must not block. It is
+	// for players who only load a relay: with no simulation, they are then given none under an owned model either.
+	Arrived func(Arrival)
 }
 
-// Client is one player's place in a room.
+// Arrival is one message from the relay. Its slices are good only during the call.
+type Arrival struct {
+	Bytes int
+	// Frames and Poses are the age of each that it held. One older than Delay is late.
+	Frames, Poses []time.Duration
+	Delay         time.Duration
+}
+
+// Client is one player's place in a room. The protocol is its session's. The client gives that a
+// clock and goroutines (its driver), and one connection after another (its connector).
 type Client struct {
-	// Fixed by Join.
-	options Options
-	invite  invite.Invite
-	secret  []byte
-	ctx     context.Context
-	end     context.CancelCauseFunc
-	workers sync.WaitGroup
-	// progress is signalled whenever the client may have become ready.
-	progress signal
-	// waiting is signalled whenever the relay says that the host has yet to let this player in.
-	waiting signal
-
-	// Each has its own lock.
-	clock      roomClock
-	listeners  listeners
-	releases   releases
-	simulation simulation
-	views      views
-	followed   followed
-	tracks     tracks
-	owning     owning
-	impairment delay.Impairment
-	me         atomic.Uint32
-	world      atomic.Pointer[scene.World]
-	// stage is the relay's, if this client began as a follower.
-	stage atomic.Pointer[view.Stage]
-	// freshAt is the local time at which the view was last up to date, or had a known reason not to be.
-	freshAt atomic.Int64
-
-	mu        sync.Mutex
-	link      *link
-	outbox    replica.Outbox
-	status    Status
-	muted     []uint32
-	newKey    string
-	report    report
-	lab       lab
-	hasStatus bool
-	// mustFollow says why this client cannot simulate, or is empty.
-	mustFollow    string
-	poseSequence  uint8
-	voiceSequence uint32
+	ctx       context.Context
+	end       context.CancelCauseFunc
+	workers   sync.WaitGroup
+	driver    *driver
+	connector *connector
 }
 
 // Join enters the room that an invite leads to, and returns once there is a
@@ -97,23 +68,26 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	if err != nil {
 		return nil, &Error{Reason: ReasonInvite, Sentence: err.Error()}
 	}
-	c := &Client{options: options, invite: parsed, secret: make([]byte, 16), progress: newSignal(), waiting: newSignal()}
-	_, _ = rand.Read(c.secret) // It never fails.
-	c.clock.local = clock.New(options.Machine.ClockOffset, options.Machine.ClockDrift)
-	c.releases.wake, c.simulation.wake, c.owning.wake = newSignal(), newSignal(), newSignal()
+	colour, secret := options.Colour, make([]byte, 16)
+	_, _ = rand.Read(secret) // It never fails.
+	c := &Client{driver: newDriver(options, &pb.Hello{
+		Room: parsed.Room, Key: parsed.Key, HostKey: parsed.HostKey, Identity: parsed.Identity(options.Installation), Secret: secret,
+		Name: options.Name, Colour: uint32(colour.R)<<16 | uint32(colour.G)<<8 | uint32(colour.B), Simulation: options.Simulation, Observer: options.Observer,
+	})}
+	c.connector = &connector{driver: c.driver, options: options, invite: parsed}
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
-	c.workers.Go(c.stayConnected)
-	c.workers.Go(c.release)
-	c.workers.Go(c.simulate)
-	c.workers.Go(c.stepOwned)
+	c.workers.Go(func() { c.end(c.connector.run(c.ctx)) })
+	c.workers.Go(func() { c.end(c.connector.fetchStage(c.ctx)) })
+	c.workers.Go(func() { c.driver.keepTime(c.ctx) })
+	c.workers.Go(func() { c.driver.simulate(c.ctx) })
 
 	patience := time.NewTimer(joinTimeout)
 	defer patience.Stop()
-	for !c.ready() {
+	for {
 		select {
-		case <-c.progress:
-			continue
-		case <-c.waiting:
+		case <-c.driver.ready:
+			return c, nil
+		case <-c.driver.waiting:
 			if patience.Reset(joinTimeout); options.Waiting != nil {
 				options.Waiting()
 			}
@@ -128,46 +102,44 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 		_ = c.Close()
 		return nil, err
 	}
-	return c, nil
-}
-
-func (c *Client) ready() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	players, following := c.followed.roster()
-	viewed := c.views.show(c.Me()) || following && (c.options.Observer || slices.Contains(players, c.Me()))
-	return c.hasStatus && c.clock.settled() && (viewed || c.options.Simulation == pb.Simulation_SIMULATION_NONE)
 }
 
 // Me returns the player's id, or 0 for an observer. It changes only if the
 // player was gone so long that the room gave up their seat.
-func (c *Client) Me() view.PlayerID { return view.PlayerID(c.me.Load()) }
+func (c *Client) Me() (me view.PlayerID) {
+	c.driver.read(func(s *session.Session, _ int64) { me = s.Me() })
+	return me
+}
 
 // Now returns this client's estimate of room time, in microseconds.
-func (c *Client) Now() int64 { return c.clock.now() }
+func (c *Client) Now() (room int64) {
+	c.driver.read(func(s *session.Session, now int64) { room = s.Time(now) })
+	return room
+}
 
 // World returns the room's world. It is nil for a client with no simulation,
 // and for a follower whose version of Tandem cannot read it.
-func (c *Client) World() *scene.World { return c.world.Load() }
+func (c *Client) World() (world *scene.World) {
+	c.driver.read(func(s *session.Session, _ int64) { world, _ = s.World() })
+	return world
+}
 
 // Stage returns what never changes in the room's world, or nil for a client with no simulation.
 func (c *Client) Stage() *view.Stage {
-	if stage := c.stage.Load(); stage != nil {
-		return stage
-	} else if world := c.World(); world != nil {
-		return world.Stage()
+	var stage func() *view.Stage
+	if c.driver.read(func(s *session.Session, _ int64) { _, stage = s.World() }); stage == nil {
+		return nil
 	}
-	return nil
+	return stage()
 }
 
 // View fills v with the world as it is at this instant, with each player's rig.
 // [scene.AddAvatars] adds their avatars.
 func (c *Client) View(v *view.View) {
-	now := c.Now()
-	if !c.followed.read(v, now) {
-		c.views.read(v, now)
-	}
-	c.tracks.pose(v.Players, now)
+	var fill func(*view.View)
+	c.driver.read(func(s *session.Session, now int64) { fill = s.Look(now) })
+	fill(v)
+	c.driver.read(func(s *session.Session, now int64) { s.AddRigs(now, v) })
 }
 
 // Done is closed when the client has left the room for good.
@@ -181,16 +153,4 @@ func (c *Client) Close() error {
 	c.end(ErrClosed)
 	c.workers.Wait()
 	return nil
-}
-
-// signal wakes one goroutine, however often it is raised.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
 }

@@ -5,23 +5,18 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/delay"
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/pose"
+	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/internal/wire"
-	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene"
 )
 
 const (
-	pingEvery      = 250 * time.Millisecond
-	pingsPerReport = 4
-	// silence is how long a relay may say nothing before another connection is tried.
-	silence = 2500 * time.Millisecond
 	// giveUpAfter is how long the client tries to come back. Time asleep does not count.
 	giveUpAfter = 10 * time.Minute
 	// awaitHostFor replaces giveUpAfter in a room that runs in its host's app.
@@ -30,54 +25,59 @@ const (
 	lastBackoff  = time.Second
 )
 
-// stayConnected makes one connection after another, until the client ends.
-func (c *Client) stayConnected() {
+// connector keeps a session connected to one of its room's relays.
+type connector struct {
+	driver     *driver
+	options    Options
+	invite     invite.Invite
+	impairment delay.Impairment
+
+	// These are guarded by the driver's lock. problem says why there is no connection.
+	problem  string
+	hostLeft bool
+}
+
+// run makes one connection after another, and returns why it gave up.
+func (c *connector) run(ctx context.Context) error {
 	addresses := slices.Clone(c.invite.Addresses)
-	r := receiver{Client: c}
 	backoff, lostAt := firstBackoff, time.Now()
-	for connection := uint32(1); ; connection++ {
-		l, failure := c.dial(addresses)
+	for {
+		l, failure := c.dial(ctx, addresses)
 		if l != nil {
-			r.begin(l)
-			failure = lostError(c.serve(l, connection, &r))
-			addresses = nextAddresses(addresses, l.address, r.relays)
-			if r.welcomed {
-				if time.Since(r.welcomedAt) > lastBackoff {
-					backoff = firstBackoff
-				}
-				lostAt = time.Now()
-			}
+			failure = c.serve(ctx, l)
 		}
-		c.mu.Lock()
-		if c.link != nil && c.lab.timings != nil {
-			c.lab.timings.Disconnects++
-		}
+		var welcome *pb.Welcome
+		var welcomed bool
 		patience := giveUpAfter
-		if c.status.PlayerHosted {
-			patience, failure = awaitHostFor, c.explainHostsAbsence(failure)
+		c.driver.read(func(s *session.Session, now int64) {
+			if welcome, welcomed = s.Status(now).Welcome, s.Disconnect(); welcome.GetPlayerHosted() {
+				patience, failure = awaitHostFor, c.explainHostsAbsence(failure)
+			}
+			c.problem = failure.Sentence
+		})
+		if welcomed {
+			if lostAt = time.Now(); lostAt.Sub(l.welcomedAt) > lastBackoff {
+				backoff = firstBackoff
+			}
+			addresses = addAddresses(addresses, welcome.GetRelays())
+		} else if l != nil {
+			// The address that was lost stays first, being the player's choice, unless it fails again.
+			addresses = append(slices.DeleteFunc(addresses, func(a string) bool { return a == l.address }), l.address)
 		}
-		c.link, c.status.Connected, c.status.Problem = nil, false, failure.Sentence
-		c.mu.Unlock()
-		if !failure.passing || r.welcomes == 0 || time.Since(lostAt) > patience {
-			c.end(failure)
+		if !failure.passing || welcome == nil || time.Since(lostAt) > patience {
+			return failure
 		}
 		// At random, so that the players of a relay that died do not all come back at once.
 		select {
 		case <-time.After(backoff/2 + rand.N(backoff/2)):
 			backoff = min(2*backoff, lastBackoff)
-		case <-c.ctx.Done():
-			return
+		case <-ctx.Done():
+			return nil
 		}
 	}
 }
 
-// nextAddresses adds the relays that were heard of. The one that was lost stays
-// first, being the player's choice, unless it is where the last connection failed too.
-func nextAddresses(addresses []string, lost string, heard []string) []string {
-	if len(heard) == 0 {
-		at := slices.Index(addresses, lost)
-		return append(slices.Delete(addresses, at, at+1), lost)
-	}
+func addAddresses(addresses, heard []string) []string {
 	for _, address := range heard {
 		if len(addresses) < 2*invite.MaxAddresses && invite.ValidAddress(address) && !slices.Contains(addresses, address) {
 			addresses = append(addresses, address)
@@ -86,94 +86,93 @@ func nextAddresses(addresses []string, lost string, heard []string) []string {
 	return addresses
 }
 
+// explainHostsAbsence replaces advice on ports, which would mislead a guest who has been in the room.
+func (c *connector) explainHostsAbsence(failure *Error) *Error {
+	c.hostLeft = c.hostLeft || failure.Reason == string(wire.HostLeft)
+	switch {
+	case !failure.passing:
+	case c.hostLeft:
+		return &Error{Reason: string(wire.HostLeft), Sentence: "The host has left.", passing: true}
+	case failure.Reason == ReasonUnreachable:
+		return &Error{Reason: ReasonUnreachable, Sentence: "The host's computer does not answer.", passing: true}
+	}
+	return failure
+}
+
 // serve runs one connection, and returns why it ended.
-func (c *Client) serve(l *link, connection uint32, r *receiver) error {
-	var helpers sync.WaitGroup
-	lost := make(chan struct{})
-	defer helpers.Wait()
-	defer l.drop()
-	defer close(lost)
-	defer context.AfterFunc(c.ctx, func() {
-		select {
-		case <-time.After(farewellTimeout):
-			l.drop()
-		case <-lost:
+func (c *connector) serve(ctx context.Context, l *link) *Error {
+	defer l.start(ctx)()
+	c.driver.do(func(s *session.Session, now int64) {
+		c.driver.link = l
+		s.Connect(now)
+	})
+	var arrival Arrival
+	for {
+		message, size, failure := l.read()
+		if failure != nil {
+			return failure
 		}
-	})()
-
-	if !l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Hello{Hello: c.hello(connection)}}) {
-		return &Error{Reason: ReasonInvite, Sentence: "the name or the invite is not valid UTF-8 text"}
-	}
-	helpers.Go(func() { l.write(c.ctx.Done(), lost) })
-	helpers.Go(func() { c.keepAlive(l, lost) })
-	for patience := joinTimeout; ; {
-		_ = l.socket.SetReadDeadline(time.Now().Add(patience))
-		_, data, err := l.socket.ReadMessage()
-		if err != nil {
-			return err
-		}
-		arrived := c.clock.local.Now()
-		message := new(pb.ServerMessage)
-		if err := proto.Unmarshal(data, message); err != nil {
-			return protocolError("a message", err)
-		}
-		if err := r.take(message, arrived); err != nil {
-			return err
-		}
-		if r.welcomed {
-			patience = silence
-		}
-	}
-}
-
-func (c *Client) hello(connection uint32) *pb.Hello {
-	o := c.options
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.mustFollow != "" {
-		o.Simulation = pb.Simulation_SIMULATION_FOLLOW
-	} else if model.Named(c.status.Model).Owned && o.Simulation == pb.Simulation_SIMULATION_NONE {
-		o.Simulation = pb.Simulation_SIMULATION_UNSPECIFIED
-	}
-	return &pb.Hello{
-		Protocol: wire.Protocol, RulesVersion: scene.RulesVersion,
-		Room: c.invite.Room, Key: cmp.Or(c.newKey, c.invite.Key), HostKey: c.invite.HostKey,
-		Identity: c.invite.Identity(o.Installation), CanWait: true,
-		Name: o.Name, Colour: uint32(o.Colour.R)<<16 | uint32(o.Colour.G)<<8 | uint32(o.Colour.B),
-		Secret: c.secret, Connection: connection, Simulation: o.Simulation, Observer: o.Observer,
-	}
-}
-
-// keepAlive pings, reports and resends, once the relay has welcomed the client.
-func (c *Client) keepAlive(l *link, lost <-chan struct{}) {
-	ticker := time.NewTicker(pingEvery)
-	defer ticker.Stop()
-	for beat := 1; ; beat++ {
-		select {
-		case <-ticker.C:
-		case <-lost:
-			return
-		}
-		c.mu.Lock()
-		if c.link == l {
-			c.ping(l)
-			c.sendInputs(c.Now())
-			if beat%pingsPerReport == 0 && c.report.frames > 0 {
-				l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Report{Report: c.report.take()}})
+		arrived, timed := c.driver.clock.Now(), false
+		c.driver.do(func(s *session.Session, now int64) {
+			s.Receive(arrived, message)
+			switch {
+			case message.GetWelcome() != nil:
+				l.welcomedAt, c.hostLeft = time.Now(), false
+			case message.GetWaiting():
+				c.problem = "Waiting for the host to let you in."
 			}
-		}
-		var timings *pb.Timings
-		if beat%pingsPerReport == 0 && c.lab.timings != nil {
-			c.reportTimings()
-			timings = proto.CloneOf(c.lab.timings)
-		}
-		c.mu.Unlock()
-		if timings != nil {
-			c.tellTimings(c.Me(), timings)
+			if message.GetStatus() != nil {
+				set := s.Status(now).Room.GetConditions()
+				c.impairment.Set(clock.Duration(int64(set.GetLatencyUs())), clock.Duration(int64(set.GetJitterUs())), wire.Loss(set), uint64(s.Me()))
+			}
+			if timed = c.options.Arrived != nil && c.driver.isReady; timed {
+				arrival.measure(message, size, s.Time(now), s.Status(now).Delay)
+			}
+		})
+		if timed {
+			c.options.Arrived(arrival)
 		}
 	}
 }
 
-func (c *Client) ping(l *link) {
-	l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Ping{Ping: &pb.Ping{ClientUs: c.clock.local.Now()}}})
+func (a *Arrival) measure(m *pb.ServerMessage, size int, now, delay int64) {
+	*a = Arrival{Bytes: size, Frames: a.Frames[:0], Poses: a.Poses[:0], Delay: clock.Duration(delay)}
+	for _, frame := range m.GetFrames() {
+		a.Frames = append(a.Frames, clock.Duration(now-frame.GetStartUs()))
+	}
+	for _, records := range m.GetPoses() {
+		for ; len(records) >= pose.RecordSize; records = records[pose.RecordSize:] {
+			a.Poses = append(a.Poses, clock.Duration(now-pose.Stamp(records[2:], now)))
+		}
+	}
+}
+
+// currentInvite has the room's present key.
+func (c *connector) currentInvite() invite.Invite {
+	current := c.invite
+	c.driver.read(func(s *session.Session, now int64) { current.Key = cmp.Or(s.Status(now).Room.GetKey(), current.Key) })
+	return current
+}
+
+// fetchStage gets the relay's stage if the session asks for it. It returns only when the client must end.
+func (c *connector) fetchStage(ctx context.Context) error {
+	var retry <-chan time.Time
+	for {
+		select {
+		case <-c.driver.needStage:
+		case <-retry:
+		case <-ctx.Done():
+			return nil
+		}
+		var address string
+		c.driver.read(func(*session.Session, int64) { address = c.driver.link.address })
+		switch stage, failure := (Lobby{c.options.Machine}).fetchStage(ctx, c.currentInvite(), address); {
+		case failure == nil:
+			c.driver.do(func(s *session.Session, _ int64) { s.SetStage(stage) })
+		case failure.passing:
+			retry = time.After(lastBackoff)
+		default:
+			return failure
+		}
+	}
 }

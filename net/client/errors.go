@@ -10,6 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 )
 
@@ -35,18 +36,19 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Sentence }
 
+func fromSession(e *session.Error) *Error {
+	return &Error{Reason: e.Reason, Sentence: e.Sentence, passing: e.Passing}
+}
+
 func protocolError(what string, cause error) *Error {
-	return &Error{Reason: ReasonProtocol, Sentence: fmt.Sprintf("the relay sent %s that this version of Tandem cannot read (%v); update both", what, cause)}
+	return fromSession(session.Unreadable(what, cause))
 }
 
 // lostError explains why a connection ended.
 func lostError(err error) *Error {
-	if known, ok := errors.AsType[*Error](err); ok {
-		return known
-	}
 	closed, ok := errors.AsType[*websocket.CloseError](err)
 	if !ok || closed.Code == websocket.CloseAbnormalClosure || closed.Text == "" {
-		return &Error{Reason: ReasonUnreachable, Sentence: "the connection to the relay was lost", passing: true}
+		return fromSession(session.Lost)
 	}
 	refusal := wire.ParseRefusal(closed.Text)
 	if refusal == nil {

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 
+	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -49,32 +50,23 @@ func (c *Client) UnbanAll() error { return c.Moderate(0, pb.Moderation_MODERATIO
 
 // Invite returns the invite that this client joined with, with the room's present key.
 // A host's has the host's rights: share what [GuestInvite] makes of it.
-func (c *Client) Invite() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	current := c.invite
-	current.Key = cmp.Or(c.newKey, current.Key)
-	return current.String()
-}
+func (c *Client) Invite() string { return c.connector.currentInvite().String() }
 
-// explainHostsAbsence replaces advice on ports, which would mislead a guest who has been in the room. It needs c.mu.
-func (c *Client) explainHostsAbsence(failure *Error) *Error {
-	c.status.HostLeft = c.status.HostLeft || failure.Reason == string(wire.HostLeft)
-	switch {
-	case !failure.passing:
-	case c.status.HostLeft:
-		return &Error{Reason: string(wire.HostLeft), Sentence: "The host has left.", passing: true}
-	case failure.Reason == ReasonUnreachable:
-		return &Error{Reason: ReasonUnreachable, Sentence: "The host's computer does not answer.", passing: true}
+// CheckConditions names the first of a room's conditions that is out of range.
+func CheckConditions(conditions *pb.Conditions) error { return wire.CheckConditions(conditions) }
+
+// SetConditions changes the room's model, delay and network for everyone. It
+// needs the host's rights. They are in force once [Status] shows them.
+func (c *Client) SetConditions(conditions *pb.Conditions) error {
+	if err := wire.CheckConditions(conditions); err != nil {
+		return err
 	}
-	return failure
+	return c.asHost(&pb.ClientMessage{Body: &pb.ClientMessage_Conditions{Conditions: cmp.Or(conditions, new(pb.Conditions))}})
 }
 
-// takeAccess needs c.mu.
-func (c *Client) takeAccess(room *pb.RoomStatus) {
-	s := &c.status
-	s.Locked, s.WaitingRoom, s.Banned = room.GetLocked(), room.GetWaitingRoom(), int(room.GetBanned())
-	s.Observers, s.Waiting, c.newKey = visitors(room.GetObservers()), visitors(room.GetWaiting()), room.GetKey()
+func (c *Client) asHost(message *pb.ClientMessage) (err error) {
+	c.driver.do(func(s *session.Session, _ int64) { err = s.SendAsHost(message) })
+	return err
 }
 
 func visitors(listed []*pb.Visitor) (all []Visitor) {

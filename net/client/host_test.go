@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -141,7 +142,7 @@ func TestAMuteCoversChatAndOutlastsARejoinAndARestart(t *testing.T) {
 				options.Name = "somebody else"
 			}
 			eve = r.knock(r.relay.Invite(), options).want("in")
-			if err := eve.Send(chat("hello")); !errors.Is(err, errMuted) {
+			if err := eve.Send(chat("hello")); !errors.Is(err, session.ErrMuted) {
 				r.Errorf("chat while muted: %v", err)
 			}
 			r.command(host.Moderate(eve.Me(), pb.Moderation_MODERATION_UNMUTE))

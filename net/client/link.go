@@ -1,8 +1,10 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,21 +26,23 @@ const (
 
 // link is one WebSocket to one relay.
 type link struct {
-	socket  *websocket.Conn
-	address string
-	queue   chan []byte
-	// reloading is the reason, from asking for a snapshot until it has come.
-	reloading atomic.Pointer[string]
+	socket     *websocket.Conn
+	address    string
+	queue      chan []byte
+	welcomedAt time.Time
+	// reason is why this end has hung up, if it has.
+	reason atomic.Pointer[Error]
+	buffer bytes.Buffer
 }
 
 // dial connects to the first of the addresses that answers.
-func (c *Client) dial(addresses []string) (*link, *Error) {
+func (c *connector) dial(ctx context.Context, addresses []string) (*link, *Error) {
 	dialer := websocket.Dialer{NetDialContext: c.dialTCP, TLSClientConfig: c.invite.TLSConfig()}
 	scheme := "ws://"
 	if c.invite.TLS {
 		scheme = "wss://"
 	}
-	return reach(c.ctx, addresses, func(ctx context.Context, address string) (*link, error) {
+	return reach(ctx, addresses, func(ctx context.Context, address string) (*link, error) {
 		socket, response, err := dialer.DialContext(ctx, scheme+address+wire.RoomPath, nil)
 		if response != nil {
 			_ = response.Body.Close()
@@ -51,12 +55,56 @@ func (c *Client) dial(addresses []string) (*link, *Error) {
 	}, (*link).drop)
 }
 
-func (c *Client) dialTCP(ctx context.Context, network, address string) (net.Conn, error) {
+func (c *connector) dialTCP(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := c.options.Machine.Dial(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
 	return c.impairment.Wrap(conn), nil
+}
+
+// start writes what is queued, and says goodbye when ctx ends. Call stop once a read has failed.
+func (l *link) start(ctx context.Context) (stop func()) {
+	var helpers sync.WaitGroup
+	lost := make(chan struct{})
+	helpers.Go(func() { l.write(ctx.Done(), lost) })
+	unwatch := context.AfterFunc(ctx, func() {
+		select {
+		case <-time.After(farewellTimeout):
+			l.drop()
+		case <-lost:
+		}
+	})
+	return func() {
+		unwatch()
+		close(lost)
+		l.drop()
+		helpers.Wait()
+	}
+}
+
+// read returns the next message and its size, or else why the connection has ended.
+func (l *link) read() (*pb.ServerMessage, int, *Error) {
+	_, reader, err := l.socket.NextReader()
+	if l.buffer.Reset(); err == nil {
+		_, err = l.buffer.ReadFrom(reader)
+	}
+	if reason := l.reason.Load(); reason != nil {
+		return nil, 0, reason
+	} else if err != nil {
+		return nil, 0, lostError(err)
+	}
+	message := new(pb.ServerMessage)
+	if err := proto.Unmarshal(l.buffer.Bytes(), message); err != nil {
+		return nil, 0, protocolError("a message", err)
+	}
+	return message, l.buffer.Len(), nil
+}
+
+// hangUp ends the read that is under way, and does not block.
+func (l *link) hangUp(why *Error) {
+	l.reason.Store(why)
+	_ = l.socket.NetConn().SetReadDeadline(time.Now())
 }
 
 // send queues a message, or returns false if the queue is full.

@@ -5,7 +5,12 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/session"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -44,9 +49,9 @@ type VoicePacket struct {
 
 // Listen adds a listener. A call that has begun may end after stop returns.
 func (c *Client) Listen(l Listener) (stop func()) {
-	c.listeners.change(func(all []*Listener) []*Listener { return append(all, &l) })
+	c.driver.listeners.change(func(all []*Listener) []*Listener { return append(all, &l) })
 	return func() {
-		c.listeners.change(func(all []*Listener) []*Listener {
+		c.driver.listeners.change(func(all []*Listener) []*Listener {
 			return slices.DeleteFunc(all, func(other *Listener) bool { return other == &l })
 		})
 	}
@@ -68,4 +73,55 @@ func (l *listeners) all() []*Listener {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.list
+}
+
+// tell passes a session's news on.
+func (l *listeners) tell(news any) {
+	for _, to := range l.all() {
+		switch n := news.(type) {
+		case view.Event:
+			if to.Event != nil {
+				to.Event(n)
+			}
+		case session.Early:
+			if to.Early != nil {
+				to.Early(n.Event, n.Due)
+			}
+		case session.Hash:
+			if to.Hash != nil {
+				to.Hash(n.Tick, n.Hash)
+			}
+		case session.Resync:
+			if to.Resync != nil {
+				to.Resync(n.Reason)
+			}
+		case session.Voice:
+			if to.Voice != nil {
+				to.Voice(VoicePacket{n.Player, n.Packet.GetSequence(), time.Now().Add(clock.Duration(n.Wait)), n.Packet.GetOpus()})
+			}
+		case session.Pose:
+			if to.Pose != nil {
+				to.Pose(n.Player, n.Rig)
+			}
+		case session.Timings:
+			if to.Timings != nil {
+				to.Timings(n.Player, proto.CloneOf(n.Timings))
+			}
+		}
+	}
+}
+
+// tellFrame gives a snapshot of the state too to those who were not told of the last frame. It returns those told of this one.
+func (l *listeners) tellFrame(frame *pb.Frame, state *scene.State, told []*Listener) []*Listener {
+	all := l.all()
+	for _, to := range all {
+		switch {
+		case to.Frame == nil:
+		case slices.Contains(told, to):
+			to.Frame(frame, nil)
+		default:
+			to.Frame(frame, state.Snapshot())
+		}
+	}
+	return all
 }

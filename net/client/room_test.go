@@ -12,6 +12,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/net/internal/memnet"
+	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -143,7 +144,7 @@ func wantSameWorld(a, b *testPlayer) {
 	defer a.noted.Unlock()
 	b.noted.Lock()
 	defer b.noted.Unlock()
-	tick := slices.Max(append(slices.Collect(maps.Keys(a.hashes)), hashEvery)) - hashEvery
+	tick := slices.Max(append(slices.Collect(maps.Keys(a.hashes)), session.HashEvery)) - session.HashEvery
 	if a.hashes[tick] == 0 || a.hashes[tick] != b.hashes[tick] {
 		a.t.Errorf("at tick %d the hashes are %x and %x", tick, a.hashes[tick], b.hashes[tick])
 	}

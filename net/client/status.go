@@ -5,13 +5,10 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/model"
+	"github.com/tandem-vr/tandem/net/internal/session"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
-
-// A player is told when their view has been more than staleView behind for staleFor, in µs.
-const staleView, staleFor = 1_000_000, 3_000_000
 
 // Status is how a client and its room are doing.
 type Status struct {
@@ -76,76 +73,26 @@ type PlayerStatus struct {
 }
 
 // Status returns the client's status now.
-func (c *Client) Status() Status {
-	c.mu.Lock()
-	status, muted := c.status, c.muted
-	c.mu.Unlock()
-	status.Behind = status.Behind && !status.Following
-	switch {
-	case status.Problem != "" || status.Behind || c.options.Simulation == pb.Simulation_SIMULATION_NONE:
-	case c.clock.local.Now()-c.freshAt.Load() > staleFor:
-		status.Problem = "The relay cannot simulate this world as fast as it runs, so you see it late."
-	case status.Following && model.Named(status.Model).Owned && !c.followed.isArena():
-		status.Problem = "In this room's model each player simulates, which this one cannot, so the others seem to stand still."
-	}
-	status.Ping, status.ClockError = c.clock.quality()
-	players, following := c.followed.roster()
-	if !following {
-		players = c.views.players()
-	}
-	status.Players = c.tracks.delays(players)
-	for i := range status.Players {
-		status.Players[i].Muted = slices.Contains(muted, uint32(status.Players[i].ID))
-	}
+func (c *Client) Status() (status Status) {
+	c.driver.read(func(of *session.Session, now int64) {
+		s, span := of.Status(now), clock.Duration
+		welcome, room := s.Welcome, s.Room
+		status = Status{
+			Connected: s.Connected, Problem: s.Problem, Following: s.Following, Behind: s.Behind,
+			Site: welcome.GetSite(), Host: welcome.GetHost(), PlayerHosted: welcome.GetPlayerHosted(), HostLeft: c.connector.hostLeft,
+			Arbiter: room.GetArbiter(), Model: room.GetModel(), Conditions: room.GetConditions(),
+			Locked: room.GetLocked(), WaitingRoom: room.GetWaitingRoom(), Banned: int(room.GetBanned()),
+			Observers: visitors(room.GetObservers()), Waiting: visitors(room.GetWaiting()),
+			Delay: span(s.Delay), SetDelay: span(int64(room.GetSetDelayUs())), Pinned: room.GetPinned(), NeededDelay: span(int64(room.GetNeededDelayUs())),
+			Ping: span(s.Ping), InputRoundTrip: span(s.InputRoundTrip), Processing: span(s.Processing), ClockError: span(s.ClockError),
+			Late: s.Late, Dropped: s.Dropped, Divergences: s.Divergences, Reconnections: s.Reconnections,
+		}
+		if !s.Connected {
+			status.Problem = c.connector.problem
+		}
+		of.Players(func(id view.PlayerID, receive, handle int64) {
+			status.Players = append(status.Players, PlayerStatus{id, span(receive), span(handle), slices.Contains(room.GetMuted(), uint32(id))})
+		})
+	})
 	return status
-}
-
-// shown notes a new view, made for a room time.
-func (c *Client) shown(due int64) {
-	if c.Now()-due < staleView {
-		c.freshAt.Store(c.clock.local.Now())
-	}
-}
-
-func (c *Client) note(change func(*Status)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	change(&c.status)
-}
-
-func (c *Client) takeStatus(room *pb.RoomStatus) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s := &c.status
-	if s.Problem != "" {
-		c.freshAt.Store(c.clock.local.Now())
-	}
-	s.Model, s.Arbiter, s.Pinned, s.Problem = room.GetModel(), room.GetArbiter(), room.GetPinned(), room.GetStalled()
-	s.Delay = clock.Duration(int64(room.GetDelayUs()))
-	s.SetDelay = clock.Duration(int64(room.GetSetDelayUs()))
-	s.NeededDelay = clock.Duration(int64(room.GetNeededDelayUs()))
-	c.muted, c.hasStatus = room.GetMuted(), true
-	c.takeAccess(room)
-	c.takeConditions(room.GetConditions())
-	c.progress.raise()
-}
-
-// report gathers what the next Report will say.
-type report struct {
-	oldest       int64
-	frames, late uint32
-}
-
-func (r *report) add(age, delay int64) {
-	r.oldest = max(r.oldest, age)
-	r.frames++
-	if age > delay {
-		r.late++
-	}
-}
-
-func (r *report) take() *pb.Report {
-	message := &pb.Report{FrameAgeUs: uint32(min(r.oldest, longestHold)), Frames: r.frames, LateFrames: r.late}
-	*r = report{}
-	return message
 }

@@ -11,8 +11,11 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/machine"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -67,25 +70,25 @@ func TestNoPairOfRelaysBeatsItsPath(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer continent.Close()
-	var invites []string
+	var players []*client.Client
 	for _, site := range continent.Topology().Sites() {
-		invites = append(invites, continent.Invite(site))
 		if in, err := invite.Parse(continent.Invite(site)); err != nil || len(in.Addresses) == 0 || !strings.HasPrefix(in.Addresses[0], "127.0.0.1:") {
-			t.Errorf("%s is not on loopback: %v, %v", site, in.Addresses, err)
+			t.Fatalf("%s is not on loopback: %v, %v", site, in.Addresses, err)
 		}
-	}
-	load, err := StartLoad(t.Context(), invites)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer load.Close()
-	for deadline := time.Now().Add(time.Minute); p.pairsWith(60) < 56; time.Sleep(50 * ms) {
-		if time.Now().After(deadline) || load.Err() != nil {
-			t.Fatalf("poses flow between only %d pairs: %v", p.pairsWith(60), load.Err())
+		player, err := client.Join(t.Context(), continent.Invite(site), client.Options{Name: site, Simulation: pb.Simulation_SIMULATION_NONE})
+		if err != nil {
+			t.Fatal(err)
 		}
+		defer player.Close()
+		players = append(players, player)
 	}
-	if stats := load.Take(); stats.Poses == 0 || stats.Frames == 0 || stats.P50 < 3*ms {
-		t.Errorf("the load bots saw %+v", stats)
+	for deadline := time.Now().Add(time.Minute); p.pairsWith(60) < 56; time.Sleep(15 * ms) {
+		if time.Now().After(deadline) {
+			t.Fatalf("poses flow between only %d pairs", p.pairsWith(60))
+		}
+		for _, player := range players {
+			player.SendPose(view.Rig{})
+		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -136,15 +139,4 @@ func TestTheDefaultTopologyHasThePublishedPaths(t *testing.T) {
 	if centre := topology.centre(); centre != "DFW" {
 		t.Errorf("the centre is %s", centre)
 	}
-}
-
-func FuzzLoadBot(f *testing.F) {
-	f.Add([]byte{0x12, 0x04, 0x18, 0x01, 0x20, 0x02, 0x2a, 0x02, 0x08, 0x01})
-	f.Add(append([]byte{0x0a, 33}, make([]byte, 33)...))
-	f.Fuzz(func(t *testing.T, message []byte) {
-		var bot loadBot
-		if _, err := bot.scan(message, 0); err == nil && bot.tally.bytes != uint64(len(message)) {
-			t.Errorf("counted %d bytes of %d", bot.tally.bytes, len(message))
-		}
-	})
 }

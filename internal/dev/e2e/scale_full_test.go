@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/lab/load"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -36,18 +37,18 @@ func startPinned(b *testing.B, args ...string) *process {
 
 // measureLoad reports whether the relay held: 99% of poses and frames on time at 65 ms, with the bots keeping their rate.
 func measureLoad(b *testing.B, p *process, invites []string) bool {
-	load, err := emulate.StartLoad(b.Context(), invites)
+	crowd, err := load.Start(b.Context(), invites)
 	if err != nil {
 		b.Log(err)
 		return false
 	}
-	defer load.Close()
+	defer crowd.Close()
 	time.Sleep(2 * time.Second)
 	const cpu = "process_cpu_seconds_total"
 	before := p.metrics()
-	load.Take()
+	crowd.Take()
 	time.Sleep(*loadFor)
-	s, after := load.Take(), p.metrics()
+	s, after := crowd.Take(), p.metrics()
 	perPlayer := func(count uint64) float64 { return float64(count) / float64(len(invites)) / s.Elapsed.Seconds() }
 	poses, frames := 1-float64(s.LatePoses)/float64(s.Poses), 1-float64(s.LateFrames)/float64(s.Frames)
 	b.ReportMetric(0, "ns/op")
@@ -58,10 +59,10 @@ func measureLoad(b *testing.B, p *process, invites []string) bool {
 	b.ReportMetric(perPlayer(s.Poses), "poses/s-each")
 	b.ReportMetric(float64(s.MostBytes)*8/1e6/s.Elapsed.Seconds(), "Mbit/s-down")
 	b.ReportMetric(100*(after[cpu]-before[cpu])/s.Elapsed.Seconds(), "%relay-core")
-	if err := load.Err(); err != nil {
+	if err := crowd.Err(); err != nil {
 		b.Log(err)
 	}
-	return load.Err() == nil && poses >= 0.99 && frames >= 0.99 && perPlayer(s.Sent) >= 59
+	return crowd.Err() == nil && poses >= 0.99 && frames >= 0.99 && perPlayer(s.Sent) >= 59
 }
 
 // pinnedRoom makes a room whose delay cannot rise, so that a relay which falls behind shows as late.

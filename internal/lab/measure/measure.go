@@ -135,7 +135,7 @@ func measureModel(ctx context.Context, config Config, model string) (*run, error
 }
 
 // In a room of more than MostFullBots, only fullAmongLight play and are followed, and the rest
-// are an emulate.Load. Otherwise it would be the bots' machine that was measured.
+// are a load.Crowd. Otherwise it would be the bots' machine that was measured.
 const MostFullBots, fullAmongLight = 32, 4
 
 // Room measures a room that is already running. Its relays' times are not seen.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/lab/load"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -35,7 +36,7 @@ type run struct {
 	relays map[string]*tape
 	// lightInvites seat load bots beside the players, and light is what they saw.
 	lightInvites []string
-	light        emulate.LoadStats
+	light        load.Stats
 
 	recorder     *recorder
 	meter        emulate.Meter
@@ -78,11 +79,11 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 	if err := config.impair(crowd.Bots()[0].Client); err != nil {
 		return err
 	}
-	load, err := emulate.StartLoad(room, r.lightInvites)
+	light, err := load.Start(room, r.lightInvites)
 	if err != nil {
 		return err
 	}
-	defer load.Close()
+	defer light.Close()
 	// The garbage of starting up is not what is being measured.
 	runtime.GC()
 	if err := settle(crowd); err != nil {
@@ -91,12 +92,12 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 	if !keep() {
 		return ctx.Err()
 	}
-	load.Take()
+	light.Take()
 	if err := r.watch(ctx, config, crowd); err != nil {
 		return err
 	}
-	if r.light = load.Take(); load.Err() != nil {
-		return load.Err()
+	if r.light = light.Take(); light.Err() != nil {
+		return light.Err()
 	}
 	status := crowd.Bots()[0].Client.Status()
 	r.model, r.arbiter, r.delay = status.Model, status.Arbiter, status.Delay

@@ -84,6 +84,9 @@ type cluster struct {
 	term           *rpb.Term
 	saved          *rpb.Checkpoint
 
+	// tamper, unless nil, may change what a player sends.
+	tamper func(*player, *pb.ClientMessage)
+
 	// frames has every frame that was ever sealed, and hashes every hash that anyone computed.
 	frames map[frameID]*pb.Frame
 	hashes map[frameID]uint64

@@ -3,9 +3,12 @@ package room_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
 
@@ -70,7 +73,7 @@ func (c *cluster) rejoin() {
 	}
 }
 
-func survive(t *testing.T, seed uint64, world *scene.World) {
+func survive(t testing.TB, seed uint64, world *scene.World, tamper func(*player, *pb.ClientMessage)) {
 	var story []string
 	defer func() {
 		if t.Failed() {
@@ -81,6 +84,7 @@ func survive(t *testing.T, seed uint64, world *scene.World) {
 	for _, r := range c.relays {
 		r.position = c.between(0, 35*ms)
 	}
+	c.tamper = tamper
 	c.start()
 	for range 3 {
 		c.join(c.relays[c.random.IntN(len(c.relays))]).hop = c.between(ms, 5*ms)
@@ -108,7 +112,7 @@ func surviveSeeds(t *testing.T, from, to uint64) {
 	for seed := from; seed < to; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			survive(t, seed, world)
+			survive(t, seed, world, nil)
 		})
 	}
 }
@@ -119,4 +123,24 @@ func TestAfterFaultsThereIsOneWorldWithEachInputOnce(t *testing.T) {
 	} else {
 		surviveSeeds(t, 0, 30)
 	}
+}
+
+// verdict turns a simulation's failure into a panic, for a test that expects one.
+type verdict struct{ testing.TB }
+
+func (verdict) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
+
+func TestTheSimulationCatchesAClientThatDoesNotResend(t *testing.T) {
+	defer func() {
+		if failure := fmt.Sprint(recover()); !strings.Contains(failure, "inputs, and the order has") {
+			t.Errorf("the simulation ended with %s", failure)
+		}
+	}()
+	sent := map[*player]uint64{}
+	survive(verdict{t}, 1, oneBall(t), func(p *player, m *pb.ClientMessage) {
+		if batch := m.GetInputs(); batch != nil {
+			batch.Inputs = slices.DeleteFunc(batch.Inputs, func(in *pb.OrderedInput) bool { return in.GetSequence() <= sent[p] })
+			sent[p] += uint64(len(batch.GetInputs()))
+		}
+	})
 }

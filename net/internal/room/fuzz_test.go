@@ -34,7 +34,7 @@ func FuzzHandle(f *testing.F) {
 		sender := c.join(c.relays[0])
 		sender.playing = false
 		c.run(200 * ms)
-		sender.send(message)
+		sender.Send(message)
 		sender.link, sender.refusal = nil, wire.Refuse(wire.Left, "")
 		c.agree()
 	})

@@ -5,18 +5,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-gl/mathgl/mgl32"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/replica"
+	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/session"
+	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// player is a client made of the real outbox, frame log, clock estimator and rules.
+// player drives the real session and its simulator, as net/client does, and is its outlet.
 type player struct {
 	*cluster
 	name string
@@ -28,20 +29,22 @@ type player struct {
 	stalledUntil int64
 	playing      bool
 
+	session   *session.Session
+	simulator session.Simulator
+	armed     int64
+	// link is nil between connections. connections replaces the session's count in each hello.
 	link        *link
 	connections uint32
-	heardAt     int64
 	refusal     *wire.Refusal
 	welcomed    bool
 	id          uint32
 	seats       int
 	status      *pb.RoomStatus
-	estimate    clock.Estimator
-	outbox      replica.Outbox
-	log         replica.Log
-	state       *scene.State
-	view        view.View
-	report      *pb.Report
+	// last is the last frame that came, or that a snapshot included.
+	last *pb.Frame
+	view view.View
+	// posedAt and heardAt are when the session last handed over each player's pose and voice.
+	posedAt, heardAt map[view.PlayerID]int64
 
 	// made has each input, with the number that marks it.
 	made                      []*pb.Input
@@ -52,7 +55,7 @@ type player struct {
 }
 
 func (c *cluster) join(home *relay) *player {
-	p := &player{cluster: c, name: fmt.Sprint("p", len(c.players)), home: home, hop: ms, playing: true, report: new(pb.Report)}
+	p := &player{cluster: c, name: fmt.Sprint("p", len(c.players)), home: home, hop: ms, playing: true}
 	c.players = append(c.players, p)
 	c.after(0, func() { p.connect(home) })
 	c.after(c.between(ms, 50*ms), p.beat)
@@ -84,8 +87,8 @@ func (l *link) toPlayer(run func()) {
 	})
 }
 
-func (l *link) Stream([]byte)        {}
-func (l *link) Order(encoded []byte) { l.batch = append(l.batch, encoded...) }
+func (l *link) Stream(encoded []byte) { l.Order(encoded) }
+func (l *link) Order(encoded []byte)  { l.batch = append(l.batch, encoded...) }
 
 func (l *link) Apart(head, tail []byte) {
 	l.Flush()
@@ -115,7 +118,7 @@ func (l *link) Pong(pong *pb.Pong, _ int64) {
 func (l *link) Close(refusal *wire.Refusal) {
 	l.dead = true
 	l.toPlayer(func() {
-		if l.player.link = nil; !refusal.Reason.Retry() {
+		if l.player.disconnect(); !refusal.Reason.Retry() {
 			l.player.refusal = refusal
 		}
 	})
@@ -123,7 +126,8 @@ func (l *link) Close(refusal *wire.Refusal) {
 
 // cut ends the connection, and both ends notice.
 func (l *link) cut() {
-	l.player.link, l.dead = nil, true
+	l.dead = true
+	l.player.disconnect()
 	l.relay.later(l.delay(&l.up), func() {
 		if l.guest != nil {
 			l.relay.room.Drop(l.relay.clock(), l.guest)
@@ -135,35 +139,97 @@ func (p *player) connect(r *relay) {
 	if r.room == nil {
 		return
 	}
-	l := &link{player: p, relay: r}
-	p.link, p.heardAt, p.welcomed = l, p.now, false
+	if p.session == nil {
+		p.session = session.New(session.Config{Hello: &pb.Hello{Name: p.name, Secret: bytes.Repeat([]byte(p.name), 16)[:16]}, Outlet: p})
+		p.armed, p.posedAt, p.heardAt = session.Never, map[view.PlayerID]int64{}, map[view.PlayerID]int64{}
+	}
+	p.disconnect()
+	p.link, p.welcomed = &link{player: p, relay: r}, false
 	p.connections++
-	hello := &pb.Hello{Name: p.name, Secret: bytes.Repeat([]byte(p.name), 16)[:16], Connection: p.connections, RulesVersion: scene.RulesVersion}
-	r.later(l.delay(&l.up), func() {
-		l.guest = r.room.Admit(r.clock(), hello, p.host, l)
-		for range 8 {
-			l.measure()
-		}
-	})
+	p.session.Connect(p.now)
+	p.arm()
+}
+
+func (p *player) disconnect() {
+	p.link = nil
+	p.session.Disconnect()
+}
+
+// arm follows each use of the session.
+func (p *player) arm() {
+	if next := p.session.Next(); next < p.armed {
+		p.armed = next
+		p.after(max(0, next-p.now), func() {
+			if p.armed == next {
+				p.armed = session.Never
+				p.session.Advance(p.now)
+				p.arm()
+			}
+		})
+	}
 }
 
 func (l *link) measure() {
 	l.guest.RoundTrip(2*l.player.hop + l.player.between(0, l.player.hopJitter) + l.player.between(0, l.player.hopJitter))
 }
 
-func (p *player) send(message *pb.ClientMessage) {
-	if l := p.link; l != nil {
-		message = proto.CloneOf(message)
-		l.relay.later(l.delay(&l.up), func() {
-			if refusal := room.CheckMessage(message); refusal != nil {
-				p.t.Fatal(refusal)
-			}
-			l.relay.room.Handle(l.relay.clock(), l.guest, message)
-		})
+func (p *player) Send(message *pb.ClientMessage) bool {
+	l := p.link
+	if message = proto.CloneOf(message); l == nil {
+		return true
+	} else if p.tamper != nil {
+		p.tamper(p, message)
 	}
+	if hello := message.GetHello(); hello != nil {
+		hello.Connection = p.connections
+	}
+	l.relay.later(l.delay(&l.up), func() {
+		if hello := message.GetHello(); hello != nil {
+			l.guest = l.relay.room.Admit(l.relay.clock(), hello, p.host, l)
+			for range 8 {
+				l.measure()
+			}
+		} else if refusal := room.CheckMessage(message); refusal != nil {
+			p.t.Fatal(refusal)
+		} else {
+			l.relay.room.Handle(l.relay.clock(), l.guest, message)
+		}
+	})
+	return true
 }
 
-func (p *player) roomTime() int64 { return p.estimate.Remote(p.now) }
+func (p *player) Stream(message *pb.ClientMessage) bool { return p.Send(message) }
+
+// HangUp does not tell the relay, so the old connection lives on there.
+func (p *player) HangUp(why *session.Error) {
+	if why != session.Lost {
+		p.t.Fatalf("at %d ms, %s hung up: %s", p.now/ms, p.name, why.Sentence)
+	}
+	p.link = nil
+}
+
+func (p *player) Simulate(job session.Job) {
+	p.after(0, func() {
+		result := p.simulator.Do(job)
+		if job.Frame != nil && result.Tick%session.HashEvery == 0 {
+			p.hashed(frameID{job.Frame.GetEpoch(), result.Tick}, result.Hash)
+		}
+		if len(job.Frame.GetInputs()) > 0 {
+			p.checkHolders()
+		}
+		p.session.Simulated(p.now, result, 0)
+		p.arm()
+	})
+}
+
+// Tell counts only poses and voice that are their sender's own: each holds its sender's id.
+func (p *player) Tell(news any) {
+	if n, ok := news.(session.Pose); ok && mgl32.Abs(100*n.Rig.Head.Position.X()-float32(n.Player)) < 0.2 {
+		p.posedAt[n.Player] = p.now
+	} else if n, ok := news.(session.Voice); ok && n.Packet.GetOpus()[0] == byte(n.Player) {
+		p.heardAt[n.Player] = p.now
+	}
+}
 
 func (p *player) beat() {
 	p.after(50*ms, p.beat)
@@ -172,25 +238,18 @@ func (p *player) beat() {
 		return
 	case p.link == nil && p.beats%2 == 0:
 		p.connect(p.relays[p.random.IntN(len(p.relays))])
-	case p.link != nil && p.now-p.heardAt > 2500*ms:
-		// The relay is not told, so the old connection lives on there.
-		p.link = nil
 	case p.link != nil && p.welcomed && p.beats%5 == 0:
-		p.ping()
 		p.link.measure()
-		if p.beats%20 == 0 {
-			p.send(&pb.ClientMessage{Body: &pb.ClientMessage_Report{Report: p.report}})
-			p.report = new(pb.Report)
-		}
 	}
-	if p.playing && p.estimate.Settled() && p.random.IntN(2) == 0 {
+	if p.session == nil || !p.session.Ready() {
+		return
+	}
+	if p.playing && p.random.IntN(2) == 0 {
 		p.act()
 	}
-	p.sendInputs()
-}
-
-func (p *player) ping() {
-	p.send(&pb.ClientMessage{Body: &pb.ClientMessage_Ping{Ping: &pb.Ping{ClientUs: p.now}}})
+	p.session.SendPose(p.now, view.Rig{Head: view.Pose{Position: mgl32.Vec3{float32(p.id) / 100, 1.6, 0}, Rotation: mgl32.QuatIdent()}})
+	p.session.SendVoice(p.now, []byte{byte(p.id)}, 0)
+	p.arm()
 }
 
 // act grabs at the ball, or lets go.
@@ -204,100 +263,47 @@ func (p *player) act() {
 			Position: &pb.Millis{X: int32(reach.X()), Y: 500 + mark, Z: int32(reach.Z())},
 		}}
 	}
-	p.do(input)
-}
-
-func (p *player) do(input *pb.Input) {
-	if _, err := p.outbox.Add(input, p.roomTime()); err != nil {
+	if err := p.session.Send(p.now, input); err != nil {
 		p.t.Fatal(err)
 	}
 	p.made = append(p.made, input)
-	p.sendInputs()
 }
 
-func (p *player) sendInputs() {
-	if p.link != nil && p.welcomed {
-		if due := p.outbox.Due(p.roomTime()); len(due) > 0 {
-			p.send(&pb.ClientMessage{Body: &pb.ClientMessage_Inputs{Inputs: &pb.Inputs{Inputs: due}}})
-		}
-	}
-}
-
+// take checks and counts what a relay has sent, and then gives it to the session.
 func (p *player) take(m *pb.ServerMessage) {
-	p.heardAt = p.now
 	if w := m.GetWelcome(); w != nil {
 		if w.GetPlayer() != p.id {
-			p.outbox, p.made = replica.Outbox{}, nil
+			p.made = nil
 			p.seats++
 		}
-		p.welcomed, p.id, p.state, p.estimate = true, w.GetPlayer(), nil, clock.Estimator{}
-		p.outbox.Resume(w.GetSequence())
-		p.ping()
-	}
-	if pong := m.GetPong(); pong != nil {
-		if p.estimate.Add(pong.GetClientUs(), pong.GetReceivedUs(), pong.GetSentUs(), p.now); !p.estimate.Settled() {
-			p.ping()
-		}
+		p.welcomed, p.id, p.last = true, w.GetPlayer(), nil
 	}
 	if m.GetStatus() != nil {
 		p.status = m.GetStatus()
 	}
 	for _, part := range m.GetParts() {
 		if part.GetKind() == pb.PartKind_PART_KIND_SNAPSHOT {
-			p.restore(part)
+			p.last = &pb.Frame{Epoch: part.GetEpoch(), Tick: part.GetTick()}
+			p.snapshots++
 		}
 	}
 	for _, frame := range m.GetFrames() {
-		if !p.log.Add(frame) {
-			p.t.Fatalf("at %d ms, %s was sent a frame that undoes its last", p.now/ms, p.name)
-		}
-		if next, _ := p.log.Next(); next == nil || p.state == nil {
+		if p.last == nil || !order.Follows(p.last, frame) {
 			p.t.Fatalf("at %d ms, %s was sent frame (%d, %d) out of order", p.now/ms, p.name, frame.GetEpoch(), frame.GetTick())
 		}
-		p.step(frame)
-	}
-}
-
-func (p *player) restore(part *pb.Part) {
-	var err error
-	if p.state, err = scene.Restore(p.world, part.GetData()); err != nil {
-		p.t.Fatal(err)
-	}
-	p.snapshots++
-	p.log = replica.Log{}
-	p.log.Reset(part.GetEpoch(), part.GetTick())
-	p.outbox.Resume(part.GetSequence())
-}
-
-func (p *player) step(frame *pb.Frame) {
-	p.state.Step(frame.GetInputs())
-	if frame.GetPreviousEpoch() != 0 {
-		p.outbox.Resend()
-	}
-	age := p.roomTime() - frame.GetStartUs()
-	for _, in := range frame.GetInputs() {
-		if in.GetPlayer() == p.id {
-			p.outbox.Seen(in.GetSequence(), p.roomTime())
+		for _, in := range frame.GetInputs() {
+			if p.received++; in.GetLate() || p.session.Time(p.now) > in.GetStampUs()+int64(frame.GetDelayUs()) {
+				p.late++
+			}
 		}
-		if p.received++; in.GetLate() || p.roomTime() > in.GetStampUs()+int64(frame.GetDelayUs()) {
-			p.late++
-		}
+		p.last, p.longestGap, p.framedAt = frame, max(p.longestGap, p.now-p.framedAt), p.now
 	}
-	if p.estimate.Settled() {
-		p.report.Frames++
-		p.report.FrameAgeUs = max(p.report.GetFrameAgeUs(), uint32(min(max(age, 0), 1e9)))
-	}
-	p.longestGap, p.framedAt = max(p.longestGap, p.now-p.framedAt), p.now
-	if tick := frame.GetTick(); tick%100 == 0 {
-		p.hashed(frameID{frame.GetEpoch(), tick}, p.state.Hash())
-	}
-	if len(frame.GetInputs()) > 0 {
-		p.checkHolders()
-	}
+	p.session.Receive(p.now, m)
+	p.arm()
 }
 
 func (p *player) checkHolders() {
-	p.state.View(&p.view)
+	p.simulator.State.View(&p.view)
 	holding := 0
 	for _, other := range p.view.Players {
 		if other.Holds != [2]view.ThingID{} {
@@ -314,27 +320,27 @@ func (p *player) forget() { p.snapshots, p.received, p.late, p.writes, p.longest
 
 // sees returns another player as this one last saw them, or nil.
 func (p *player) sees(other *player) *view.Player {
-	p.state.View(&p.view)
+	p.simulator.State.View(&p.view)
 	return p.view.Player(view.PlayerID(other.id))
 }
 
-// agree stops the play, and requires one world with each input in it exactly once.
+// agree stops the play, and requires one world with each input in it exactly once, and a stream lane that flows.
 func (c *cluster) agree() {
 	c.t.Helper()
 	for _, p := range c.players {
 		p.playing = false
 	}
 	c.run(2 * second)
-	order := c.order()
+	frames := c.order()
 	for _, p := range c.players {
 		if p.refusal != nil {
 			continue
 		}
-		if epoch, tick := p.log.Last(); p.link == nil || p.state == nil || epoch != c.newest.GetEpoch() || tick+20 < c.newest.GetTick() || c.now-p.framedAt > 200*ms {
+		if epoch, tick := p.last.GetEpoch(), p.last.GetTick(); p.link == nil || p.simulator.State == nil || p.simulator.State.Tick()+30 < tick || epoch != c.newest.GetEpoch() || tick+20 < c.newest.GetTick() || c.now-p.framedAt > 200*ms {
 			c.t.Fatalf("%s is at (%d, %d), and the room at (%d, %d); status %v", p.name, epoch, tick, c.newest.GetEpoch(), c.newest.GetTick(), p.status)
 		}
 		var applied []*pb.Input
-		for _, frame := range order {
+		for _, frame := range frames {
 			for _, in := range frame.GetInputs() {
 				if in.GetPlayer() == p.id && in.GetSequence() != 0 {
 					applied = append(applied, in.GetInput())
@@ -347,5 +353,29 @@ func (c *cluster) agree() {
 		if seen := p.sees(p); seen == nil || seen.Away {
 			c.t.Fatalf("%s is not present in their own world", p.name)
 		}
+		if divergences := p.session.Status(c.now).Divergences; divergences > 0 {
+			c.t.Fatalf("%s has diverged %d times", p.name, divergences)
+		}
+		p.wantStreams()
+	}
+}
+
+// wantStreams requires a recent pose of everyone, and recent voice of all or of as many as a relay passes on.
+func (p *player) wantStreams() {
+	p.t.Helper()
+	present, heard := 0, 0
+	for _, other := range p.players {
+		if other.refusal != nil {
+			continue
+		}
+		if p.now-p.posedAt[view.PlayerID(other.id)] > 200*ms {
+			p.t.Fatalf("%s has no recent pose of %s", p.name, other.name)
+		}
+		if present++; p.now-p.heardAt[view.PlayerID(other.id)] < 200*ms {
+			heard++
+		}
+	}
+	if heard < min(present, 1+stream.MaxSpeakers) {
+		p.t.Fatalf("%s hears %d of %d", p.name, heard, present)
 	}
 }

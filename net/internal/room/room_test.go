@@ -28,7 +28,7 @@ func playing(t *testing.T) *cluster {
 func TestTheArbiterMovesToThePlayersUnnoticed(t *testing.T) {
 	c := playing(t)
 	for _, p := range c.players[1:] {
-		p.send(&pb.ClientMessage{Body: &pb.ClientMessage_Goodbye{Goodbye: new(pb.Goodbye)}})
+		p.Send(&pb.ClientMessage{Body: &pb.ClientMessage_Goodbye{Goodbye: new(pb.Goodbye)}})
 	}
 	c.run(4 * second)
 	if p := c.players[0]; c.arbiter() != c.relays[0] || p.snapshots+p.late != 0 || p.longestGap > 30*ms || p.received == 0 {
@@ -143,7 +143,7 @@ func TestAnArbiterThatSleptDoesNotUndoWhatTheStoreHolds(t *testing.T) {
 func TestAnEmptyRoomDoesNothing(t *testing.T) {
 	c := playing(t)
 	for _, p := range c.players {
-		p.send(&pb.ClientMessage{Body: &pb.ClientMessage_Goodbye{Goodbye: new(pb.Goodbye)}})
+		p.Send(&pb.ClientMessage{Body: &pb.ClientMessage_Goodbye{Goodbye: new(pb.Goodbye)}})
 	}
 	c.run(4 * second)
 	last := c.newest
@@ -155,7 +155,7 @@ func TestAnEmptyRoomDoesNothing(t *testing.T) {
 	}
 	c.join(c.relays[2])
 	c.run(500 * ms)
-	if c.players[3].state == nil {
+	if c.players[3].simulator.State == nil {
 		t.Error("a joiner is not in after 500 ms")
 	}
 	c.agree()
@@ -222,9 +222,9 @@ func TestKicksMutesAndConditionsOutliveTheArbiter(t *testing.T) {
 	host.host = true
 	c.run(second)
 	kicked, muted := c.players[2], c.players[0]
-	host.send(&pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: kicked.id, Action: pb.Moderation_MODERATION_KICK}}})
-	host.send(&pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: muted.id, Action: pb.Moderation_MODERATION_MUTE}}})
-	host.send(&pb.ClientMessage{Body: &pb.ClientMessage_Conditions{Conditions: &pb.Conditions{DelayUs: 120 * ms}}})
+	host.Send(&pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: kicked.id, Action: pb.Moderation_MODERATION_KICK}}})
+	host.Send(&pb.ClientMessage{Body: &pb.ClientMessage_Moderate{Moderate: &pb.Moderate{Player: muted.id, Action: pb.Moderation_MODERATION_MUTE}}})
+	host.Send(&pb.ClientMessage{Body: &pb.ClientMessage_Conditions{Conditions: &pb.Conditions{DelayUs: 120 * ms}}})
 	c.relays[1].crash()
 	c.run(4 * second)
 	kicked.refusal = nil

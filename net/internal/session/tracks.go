@@ -1,10 +1,8 @@
-package client
+package session
 
 import (
 	"slices"
-	"sync"
 
-	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -20,7 +18,6 @@ const (
 
 // tracks holds what the stream lane has said of each player. There are at most 65,535.
 type tracks struct {
-	mu sync.Mutex
 	of map[view.PlayerID]*track
 }
 
@@ -38,7 +35,6 @@ type sample struct {
 	stamp, arrived, due int64
 }
 
-// track needs t.mu.
 func (t *tracks) track(player view.PlayerID) *track {
 	if t.of == nil {
 		t.of = map[view.PlayerID]*track{}
@@ -50,8 +46,6 @@ func (t *tracks) track(player view.PlayerID) *track {
 }
 
 func (t *tracks) add(player view.PlayerID, s sample) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	k := t.track(player)
 	// The newest wins, also over one that a shrinking delay has left due after it.
 	for n := len(k.waiting); n > 0 && (k.waiting[n-1].due > s.due || n >= maxWaitingPoses); n-- {
@@ -63,8 +57,6 @@ func (t *tracks) add(player view.PlayerID, s sample) {
 
 // advance shows the player's newest pose that is due.
 func (t *tracks) advance(player view.PlayerID, due, now int64) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	for k := t.of[player]; k != nil && len(k.waiting) > 0 && k.waiting[0].due <= due; {
 		k.shown, k.posed = k.waiting[0], true
 		k.waiting = slices.Delete(k.waiting, 0, 1)
@@ -74,30 +66,22 @@ func (t *tracks) advance(player view.PlayerID, due, now int64) {
 
 // updated is for the owned models, where rigs come with updates and not from here.
 func (t *tracks) updated(player view.PlayerID, delay int64) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	k := t.track(player)
 	k.receive = smooth(k.receive, delay)
 	k.handle = k.receive
 }
 
 func (t *tracks) spoke(player view.PlayerID, due int64) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	t.track(player).speaksUntil = due + speakingFor
 }
 
 func (t *tracks) forget(player view.PlayerID) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	delete(t.of, player)
 }
 
 // pose gives rigs to the players who have none. Poses come before they are due, so moving
 // towards the next one costs no further delay.
 func (t *tracks) pose(players []view.Player, now int64) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	for i := range players {
 		p, k := &players[i], t.of[players[i].ID]
 		if k == nil {
@@ -115,19 +99,6 @@ func (t *tracks) pose(players []view.Player, now int64) {
 			}
 		}
 	}
-}
-
-func (t *tracks) delays(players []view.PlayerID) []PlayerStatus {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	all := make([]PlayerStatus, len(players))
-	for i, id := range players {
-		all[i].ID = id
-		if k := t.of[id]; k != nil {
-			all[i].Receive, all[i].Handle = clock.Duration(k.receive), clock.Duration(k.handle)
-		}
-	}
-	return all
 }
 
 func smooth(mean, latest int64) int64 {

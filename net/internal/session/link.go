@@ -1,0 +1,108 @@
+package session
+
+import (
+	"cmp"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
+
+// longestHold is further ahead than anything is ever due. Such a time was
+// made before room time stepped back, and is taken as now.
+const longestHold = 2_000_000
+
+// Lost is the error of a connection that ended with no reason given.
+var Lost = &Error{Reason: "unreachable", Sentence: "the connection to the relay was lost", Passing: true}
+
+// link is what every part shares: the way to the relay, and the estimate of room time that comes by it.
+type link struct {
+	outlet   Outlet
+	observer bool
+	me       uint32
+	counts   Counts
+
+	open, welcomed bool
+	// reloading is the reason, from asking for a snapshot until it has come.
+	reloading *string
+
+	now       int64
+	estimator clock.Estimator
+	// outdated is set from a welcome until its first pong. The old estimate is used meanwhile.
+	outdated   bool
+	relayError int64
+}
+
+func (l *link) connect(now int64) {
+	l.at(now)
+	l.open, l.welcomed, l.reloading = true, false, nil
+}
+
+func (l *link) online() bool { return l.open && l.welcomed }
+
+func (l *link) hangUp(why *Error) {
+	if l.open {
+		l.open = false
+		l.outlet.HangUp(why)
+	}
+}
+
+func (l *link) send(message *pb.ClientMessage) bool { return l.online() && l.outlet.Send(message) }
+
+func (l *link) stream(message *pb.ClientMessage) {
+	if !l.outlet.Stream(message) {
+		l.counts.Dropped++
+	}
+}
+
+func (l *link) sendUpdate(update *pb.Update) {
+	if update == nil || !l.online() || l.observer {
+		return
+	}
+	update.StampUs = cmp.Or(update.GetStampUs(), l.time())
+	if !l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Update{Update: update}}) {
+		l.counts.Dropped++
+	}
+}
+
+// reload asks for a snapshot. If the connection is down, the next brings one anyway.
+func (l *link) reload(reason string, diverged bool) {
+	if !l.online() || l.reloading != nil {
+		return
+	}
+	l.reloading = &reason
+	if !l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Reload{Reload: &pb.Reload{Reason: reason, Diverged: diverged}}}) {
+		l.hangUp(Lost)
+	}
+}
+
+func (l *link) ping() {
+	l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Ping{Ping: &pb.Ping{ClientUs: l.now}}})
+}
+
+// pong asks again at once until the estimate has settled.
+func (l *link) pong(pong *pb.Pong, arrived int64) {
+	wasSettled := l.settled()
+	if l.outdated {
+		l.estimator, l.outdated = clock.Estimator{}, false
+	}
+	l.estimator.Add(pong.GetClientUs(), pong.GetReceivedUs(), pong.GetSentUs(), arrived)
+	if l.relayError = int64(pong.GetErrorUs()); !wasSettled && !l.settled() {
+		l.ping()
+	}
+}
+
+func (l *link) at(now int64)  { l.now = max(l.now, now) }
+func (l *link) time() int64   { return l.estimator.Remote(l.now) }
+func (l *link) settled() bool { return !l.outdated && l.estimator.Settled() }
+
+// when converts a room time to the driver's. It is Never while room time is not known.
+func (l *link) when(due int64) int64 {
+	switch wait := due - l.time(); {
+	case !l.estimator.Ready():
+		return Never
+	case wait > longestHold:
+		return l.now
+	default:
+		return l.now + wait
+	}
+}

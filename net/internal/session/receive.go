@@ -1,0 +1,265 @@
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/tandem-vr/tandem/net/internal/pose"
+	"github.com/tandem-vr/tandem/net/internal/replica"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
+	"github.com/tandem-vr/tandem/net/model"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// maxPartsBytes bounds a world or a snapshot.
+const maxPartsBytes = 128 << 20
+
+// connection is what a session forgets with each.
+type connection struct {
+	beatAt             int64
+	beats, silentBeats int
+	parts              []byte
+}
+
+// Receive takes a batch that arrived at now, and keeps references into it.
+func (s *Session) Receive(now int64, m *pb.ServerMessage) {
+	if s.link.at(now); !s.link.open {
+		return
+	}
+	s.connection.silentBeats = 0
+	if m.GetWelcome() != nil {
+		s.takeWelcome(m.GetWelcome())
+	}
+	switch {
+	case s.link.welcomed:
+		if err := s.take(now, m); err != nil {
+			s.link.hangUp(err)
+		}
+		s.simulate()
+	case m.GetWaiting():
+		s.link.outlet.Tell(Waiting{})
+	default:
+		s.link.hangUp(Unreadable("a message", errors.New("it came before the welcome")))
+	}
+}
+
+func (s *Session) take(arrived int64, m *pb.ServerMessage) *Error {
+	if m.GetPong() != nil {
+		s.link.pong(m.GetPong(), arrived)
+	}
+	if m.GetStatus() != nil {
+		if s.takeStatus(m.GetStatus()); s.mustOwn() && s.welcome.GetSimulation() == pb.Simulation_SIMULATION_NONE {
+			return &Error{Reason: "model", Sentence: "the room's model needs every player to simulate", Passing: true}
+		}
+	}
+	for _, part := range m.GetParts() {
+		if err := s.takePart(part); err != nil {
+			return err
+		}
+	}
+	for _, cue := range m.GetCues() {
+		s.frames.cue(cue)
+	}
+	for _, frame := range m.GetFrames() {
+		s.frames.add(frame, s.takeFrame)
+	}
+	for _, check := range m.GetChecks() {
+		s.queue(work{check: check})
+	}
+	for _, data := range m.GetViews() {
+		if err := s.followed.take(data, s.frames.delay); err != nil {
+			return Unreadable("a view", err)
+		}
+	}
+	for _, update := range m.GetUpdates() {
+		s.takeUpdate(update)
+	}
+	if !s.link.settled() {
+		return nil
+	}
+	for _, records := range m.GetPoses() {
+		s.takePoses(records)
+	}
+	for _, voice := range m.GetVoices() {
+		if voice.GetPlayer() != s.link.me {
+			s.hear(view.PlayerID(voice.GetPlayer()), voice)
+		}
+	}
+	return nil
+}
+
+func (s *Session) takeWelcome(w *pb.Welcome) {
+	if w.GetPlayer() != s.link.me {
+		s.outbound.outbox = replica.Outbox{}
+	}
+	s.outbound.outbox.Resume(w.GetSequence())
+	if s.welcomes++; s.welcomes > 1 {
+		reason := "the connection came back"
+		if s.mustFollow != "" && !s.following() {
+			reason = s.mustFollow + ", so the relay now simulates for it"
+		}
+		s.link.reloading = &reason
+	}
+	s.welcome, s.link.me, s.link.welcomed, s.link.outdated = w, w.GetPlayer(), true, true
+	if s.presenter.freshAt = s.link.now; s.following() {
+		s.ordered.stop()
+		s.owned.stop()
+	}
+	s.link.ping()
+}
+
+func (s *Session) takeStatus(status *pb.RoomStatus) {
+	if s.status.GetStalled() != "" {
+		s.presenter.freshAt = s.link.now
+	}
+	if wire.CheckConditions(status.GetConditions()) != nil {
+		status.Conditions = nil
+	}
+	s.status = status
+	row, conditions := s.model(), status.GetConditions()
+	s.frames.holder, s.frames.delay = row.Holds, int64(status.GetDelayUs())
+	s.outbound.takeTurns(row.Turns && conditions.GetAcknowledged() && !s.link.observer, int64(conditions.GetActUs()))
+	s.presenter.setTrial(conditions.GetTrial())
+	s.owned.configure(row, conditions)
+}
+
+func (s *Session) takePart(p *pb.Part) *Error {
+	c := &s.connection
+	if p.GetOffset() == 0 {
+		c.parts = nil
+	}
+	total, end := int(p.GetTotal()), len(c.parts)+len(p.GetData())
+	if int(p.GetOffset()) != len(c.parts) || total > maxPartsBytes || end > total {
+		return Unreadable("a world or snapshot", fmt.Errorf("bytes %d to %d of %d came after %d", p.GetOffset(), end, total, len(c.parts)))
+	}
+	if c.parts = append(c.parts, p.GetData()...); end < total {
+		return nil
+	}
+	data := c.parts
+	c.parts = nil
+	switch p.GetKind() {
+	case pb.PartKind_PART_KIND_WORLD:
+		return s.takeWorld(data)
+	case pb.PartKind_PART_KIND_SNAPSHOT:
+		s.takeSnapshot(p, data)
+	}
+	return nil
+}
+
+// takeWorld keeps the first stage that it has, since that is being drawn. A client that begins
+// as a follower uses the relay's, whose meshes are those that its views name, whatever its version.
+func (s *Session) takeWorld(data []byte) *Error {
+	sum, known := sha256.Sum256(data), s.worldSum != [sha256.Size]byte{}
+	if known && sum != s.worldSum {
+		return &Error{Reason: "world-changed", Sentence: "the room has been started again with another world; join it again"}
+	}
+	if s.world == nil {
+		if s.world, _ = scene.DecodeWorld(data); s.world == nil && !s.following() {
+			return s.follow("this version of Tandem cannot read the world")
+		}
+	}
+	switch s.worldSum = sum; {
+	case known:
+	case s.following():
+		s.link.outlet.Tell(NeedStage{})
+	default:
+		s.followed.stage = s.world.Stage
+	}
+	return nil
+}
+
+// follow has the client come back as a follower.
+func (s *Session) follow(why string) *Error {
+	s.mustFollow = why
+	return &Error{Reason: "follow", Sentence: why, Passing: true}
+}
+
+func (s *Session) takeSnapshot(p *pb.Part, data []byte) {
+	reason := ""
+	if s.link.reloading != nil {
+		reason, s.link.reloading = *s.link.reloading, nil
+	} else if s.frames.loaded {
+		reason = "the relay could not continue from this player's last frame"
+	}
+	s.frames.load(p.GetEpoch(), p.GetTick())
+	s.outbound.outbox.Resume(p.GetSequence())
+	s.outbound.flush()
+	if s.queue(work{snapshot: data}); reason != "" {
+		s.link.outlet.Tell(Resync{reason})
+	}
+}
+
+func (s *Session) takeFrame(f timedFrame) {
+	simulating := s.queue(work{frame: f})
+	for _, in := range f.GetInputs() {
+		if in.GetInput().GetLeave() != nil {
+			s.tracks.forget(view.PlayerID(in.GetPlayer()))
+		}
+		if f.fresh && !simulating && in.GetInput().GetRumble() == nil {
+			s.presenter.applied(f, in)
+		}
+	}
+}
+
+// queue gives the simulation work, or returns false if this client has none.
+// One that falls too far behind follows, since after a reload it would only fall behind again.
+func (s *Session) queue(w work) bool {
+	simulating := s.welcome.GetSimulation() == pb.Simulation_SIMULATION_UNSPECIFIED && s.link.open
+	if simulating && !s.ordered.add(w) {
+		s.link.hangUp(s.follow("this machine cannot step the world as fast as it runs"))
+	}
+	return simulating
+}
+
+// takeUpdate takes what another client has said to all.
+func (s *Session) takeUpdate(u *pb.Update) {
+	player := view.PlayerID(u.GetPlayer())
+	if u.GetTimings() != nil {
+		s.link.outlet.Tell(Timings{player, u.GetTimings()})
+	}
+	if u.GetAcknowledgedTick() != 0 {
+		s.outbound.acknowledged(u.GetPlayer(), u.GetAcknowledgedTick())
+	}
+	if u.GetTimings() == nil && u.GetAcknowledgedTick() == 0 && s.owned.receive(u) {
+		s.tracks.updated(player, s.link.time()-u.GetStampUs())
+	}
+}
+
+// takePoses holds each of a batch of poses until it is due.
+func (s *Session) takePoses(records []byte) {
+	p, now := s.presenter, s.link.time()
+	if s.welcome.GetSimulation() == pb.Simulation_SIMULATION_NONE && !p.probed {
+		return
+	}
+	for ; len(records) >= pose.RecordSize; records = records[pose.RecordSize:] {
+		player, packed := view.PlayerID(binary.BigEndian.Uint16(records)), records[2:pose.RecordSize]
+		stamp, due := pose.Stamp(packed, now), now
+		if s.frames.holder == model.Client {
+			due = stamp + s.frames.delay
+		}
+		late := now > due
+		if late {
+			s.link.counts.Late++
+		}
+		p.markPose(machine.Received, player, pose.Sequence(packed), late)
+		s.tracks.add(player, sample{packed: [pose.Size]byte(packed), stamp: stamp, arrived: now, due: due})
+		p.hold(due, func() {
+			s.tracks.advance(player, due, s.link.time())
+			p.markPose(machine.Applied, player, pose.Sequence(packed), late)
+			p.handled(uint32(player), stamp, late)
+			s.link.outlet.Tell(Pose{player, pose.Decode(packed)})
+		})
+	}
+}
+
+// hear passes a packet on at once: its jitter buffer is the listener's.
+func (s *Session) hear(player view.PlayerID, v *pb.Voice) {
+	due, now := v.GetStampUs()+s.frames.delay, s.link.time()
+	s.tracks.spoke(player, max(due, now))
+	s.link.outlet.Tell(Voice{player, v, due - now})
+}

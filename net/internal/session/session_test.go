@@ -1,0 +1,105 @@
+package session
+
+import (
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tandem-vr/tandem/net/internal/wire"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// The simulation of faults in package room, and the tests of net/client, drive a session against real rooms.
+
+// outlet takes all, and keeps the last job.
+type outlet struct {
+	job    *Job
+	hungUp *Error
+}
+
+func (*outlet) Send(*pb.ClientMessage) bool   { return true }
+func (*outlet) Stream(*pb.ClientMessage) bool { return true }
+func (o *outlet) HangUp(why *Error)           { o.hungUp = why }
+func (o *outlet) Simulate(job Job)            { o.job = &job }
+func (*outlet) Tell(any)                      {}
+
+// joined returns a session that has a world and room time, which is its driver's.
+func joined(world *scene.World) (*Session, *outlet) {
+	o := new(outlet)
+	s, snapshot := New(Config{Hello: new(pb.Hello), Outlet: o, Probed: true}), scene.NewState(world).Snapshot()
+	s.Connect(0)
+	s.Receive(0, &pb.ServerMessage{Welcome: &pb.Welcome{Player: 1}, Status: new(pb.RoomStatus), Parts: []*pb.Part{
+		{Kind: pb.PartKind_PART_KIND_WORLD, Total: uint32(len(world.Bytes())), Data: world.Bytes()},
+		{Kind: pb.PartKind_PART_KIND_SNAPSHOT, Epoch: 1, Total: uint32(len(snapshot)), Data: snapshot},
+	}})
+	for range 5 {
+		s.Receive(0, &pb.ServerMessage{Pong: new(pb.Pong)})
+	}
+	return s, o
+}
+
+func oneBall(t testing.TB) *scene.World {
+	world, err := scene.Load("../../relay/testdata/ball.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return world
+}
+
+func TestAViewThatStandsStillIsExplained(t *testing.T) {
+	s, _ := joined(oneBall(t))
+	if early, late := s.Status(staleFor).Problem, s.Status(staleFor+1).Problem; early != "" || !strings.Contains(late, "cannot simulate") {
+		t.Errorf("the problem is %q, and then %q", early, late)
+	}
+}
+
+func TestSilenceEndsAConnectionButAStallOfThisMachineDoesNot(t *testing.T) {
+	s, o := joined(oneBall(t))
+	if s.Advance(60e6); o.hungUp != nil {
+		t.Fatal(o.hungUp)
+	}
+	now := s.Next()
+	for ; o.hungUp == nil; now = min(s.Next(), now+beatEvery) {
+		s.Advance(now)
+	}
+	if o.hungUp != Lost || now > 63e6 {
+		t.Errorf("%v at %d", o.hungUp, now)
+	}
+}
+
+// Whatever a relay sends, a session neither crashes nor is always due.
+func FuzzReceive(f *testing.F) {
+	frames := []*pb.Frame{{Epoch: 1, Tick: 1, Inputs: []*pb.OrderedInput{{Player: 1, Sequence: 9}}}, {Epoch: 1, Tick: 2, StartUs: 1 << 62}}
+	for _, seed := range []*pb.ServerMessage{
+		{Poses: [][]byte{make([]byte, 34)}, Voices: []*pb.Voice{{}}, Views: [][]byte{{0xff}}},
+		{Frames: frames, Checks: []*pb.Check{{Tick: 100}}, Cues: frames[0].GetInputs()},
+		{Status: &pb.RoomStatus{Model: "eventual"}, Frames: frames, Updates: []*pb.Update{{Player: 2}}},
+		{Status: &pb.RoomStatus{Model: "total", Conditions: &pb.Conditions{Acknowledged: true, Trial: 1}}, Frames: frames},
+		{Parts: []*pb.Part{{Kind: pb.PartKind_PART_KIND_SNAPSHOT}}, Frames: frames},
+	} {
+		f.Add(wire.Encode(seed))
+	}
+	world := oneBall(f)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		message := new(pb.ServerMessage)
+		if proto.Unmarshal(data, message) != nil {
+			return
+		}
+		s, o := joined(world)
+		var simulator Simulator
+		s.Receive(0, message)
+		for now := int64(0); now < 100_000; now += tickUs {
+			for s.Advance(now); o.job != nil; s.Advance(now) {
+				job := *o.job
+				o.job = nil
+				s.Simulated(now, simulator.Do(job), 0)
+			}
+			if s.Look(now)(new(view.View)); s.Next() <= now {
+				t.Fatalf("at %d it is still due", now)
+			}
+		}
+	})
+}
