@@ -81,6 +81,34 @@ func TestFullBesideWhatOneGuestCanDoAnotherRoomLosesNoHaptic(t *testing.T) {
 	}
 }
 
+// An empty large room is let go of by every relay, so it must come back whole from the store, through any of them.
+func TestFullALargeRoomComesBackAfterAClusterHasUnloadedIt(t *testing.T) {
+	c := startCluster(t, 3)
+	g := guest{t, c[0]}
+	invite := g.room(client.RoomOptions{World: "arena"})
+	var v view.View
+	for i, relay := range c {
+		player := g.play(strings.Replace(invite, c[0].address, relay.address, 1), client.Options{})
+		if player.View(&v); i > 0 && len(v.Instances) < 2500+500*i {
+			t.Fatalf("through %s the arena has %d instances", relay.site, len(v.Instances))
+		}
+		balls := 3000 + 500*i
+		g.must(player.Send(&pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: "balls", Thousandths: 1000 * int64(balls)}}}))
+		await(t, "more balls", func() bool {
+			player.View(&v)
+			return len(v.Instances) >= balls
+		})
+		if g.must(player.Close()); i+1 < len(c) {
+			await(t, "every relay to unload the room", func() bool {
+				return !slices.ContainsFunc(c, func(p *process) bool {
+					rooms, err := client.Rooms(t.Context(), p.invite)
+					return err != nil || rooms[1].Arbiter != ""
+				})
+			})
+		}
+	}
+}
+
 // peakMemory is the most that the process has had resident, in bytes.
 func (p *process) peakMemory() (kibibytes float64) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
