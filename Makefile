@@ -12,7 +12,7 @@ PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protob
 # The packages that run goroutines of their own.
 CONCURRENT = ./net/... ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/lab/bots ./internal/lab/load
 # The packages that a browser runs.
-BROWSER = ./net/internal/session ./net/client ./internal/player/pilot ./internal/player/panel
+BROWSER = ./net/internal/session ./net/client ./internal/player/pilot ./internal/player/panel ./internal/vr/headset ./render/drawlist
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
 NODE_MODULES = assets/headset/node_modules/.package-lock.json
 
