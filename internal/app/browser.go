@@ -100,9 +100,7 @@ func (b *browser) draw(c *ui.Context, in ui.Rect) (opened bool) {
 	if entered := c.Field("path", row, &b.path, "The file's path"); c.Button(button, "Open", ui.Primary) || entered {
 		opened = b.choose(b.path.Text())
 	}
-	if b.problem != "" {
-		callout(c, &in, b.problem, palette.Bad)
-	}
+	callout(c, &in, b.problem, palette.Bad)
 	c.Scroll("files"+b.folder, in, func(in *ui.Rect) {
 		folder := b.folder
 		for _, e := range b.entries {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -30,7 +31,7 @@ type events struct {
 func listen(c feed) *events {
 	e := &events{queue: make(chan timedEvent, maxEvents)}
 	e.stop = c.Listen(client.Listener{Event: func(event view.Event) {
-		if event.Kind == view.Rumbled || event.Kind == view.Felt && concerns(event, c.Me()) {
+		if panel.Feels(c.Me(), event) {
 			desk.Vibrate(event.Amplitude, event.Duration)
 		}
 		if event.Kind != view.Sounded {
@@ -38,10 +39,6 @@ func listen(c feed) *events {
 		}
 	}})
 	return e
-}
-
-func concerns(event view.Event, me view.PlayerID) bool {
-	return event.Player == 0 || event.Player == me
 }
 
 func (e *events) push(event timedEvent) {
@@ -84,7 +81,7 @@ func (r *room) hear(e timedEvent) {
 		player := r.panel().Player(e.Player)
 		r.play.effects.add(effect{kind: beacon, began: r.now, player: e.Player, at: player.Position, colour: player.Colour})
 		r.play.effects.light(flash{r.now, player.Colour, 1})
-	case e.Kind == view.Felt && concerns(e.Event, r.me.ID):
+	case panel.Feels(r.me.ID, e.Event):
 		r.play.effects.feel(r.now, e.Event)
 	}
 }

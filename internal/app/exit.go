@@ -1,6 +1,9 @@
 package app
 
-import "github.com/tandem-vr/tandem/internal/app/ui"
+import (
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+)
 
 // exit is a way out of a room.
 type exit uint8
@@ -39,7 +42,7 @@ func (r *room) dependants() (n int) {
 func (a *app) drawExitQuestion() {
 	c, others := &a.ui, "1 other person is"
 	if n := a.room.dependants(); n != 1 {
-		others = count(n, "other") + " are"
+		others = panel.Count(n, "other") + " are"
 	}
 	words := others + " here. The room runs on this computer, so it stops for everyone when you leave. " +
 		"It is kept as it is, and the same invite works when you choose Host again."

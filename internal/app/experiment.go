@@ -45,15 +45,13 @@ func (l *lab) drawStudy(in *ui.Rect) {
 		l.drawPlanChooser(in)
 		return
 	}
-	section(c, in, s.plan.Title, count(len(s.plan.Conditions), "condition")+", in another order for each group.")
+	section(c, in, s.plan.Title, panel.Count(len(s.plan.Conditions), "condition")+", in another order for each group.")
 	if s.session == nil {
 		l.drawGroupForm(in)
 	} else {
 		l.drawTrials(in)
 	}
-	if s.problem != "" {
-		callout(c, in, s.problem, palette.Bad)
-	}
+	callout(c, in, s.problem, palette.Bad)
 }
 
 func (l *lab) drawPlanChooser(in *ui.Rect) {
@@ -105,7 +103,7 @@ func (l *lab) drawTrials(in *ui.Rect) {
 		switch mark := row.CutLeft(24).Centre(); {
 		case i+1 == state.Trial && state.Running:
 			c.Disc(mark, 5, palette.Warn)
-			c.Text(row, clock(state.Elapsed), ui.Strong.Righted())
+			c.Text(row, panel.Clock(state.Elapsed), ui.Strong.Righted())
 			style = ui.Strong
 		case i < state.Trial:
 			c.Icon(ui.IconTick, mark, 12, palette.Accent)
@@ -139,9 +137,7 @@ func (l *lab) drawTrials(in *ui.Rect) {
 	}
 	c.Paragraph(in, "trials.csv and steps.csv are in "+s.folder.Text(), ui.Small)
 	in.CutTop(8)
-	if state.Problem != "" {
-		callout(c, in, state.Problem, palette.Warn)
-	}
+	callout(c, in, state.Problem, palette.Warn)
 }
 
 // trialWords tell the host, while they play, where the experiment has got to.
@@ -151,7 +147,7 @@ func (s *study) trialWords() string {
 	}
 	switch state := s.session.State(); {
 	case state.Running:
-		return fmt.Sprintf("Trial %d of %d: %s · %s", state.Trial, state.Trials, state.Condition, clock(state.Elapsed))
+		return fmt.Sprintf("Trial %d of %d: %s · %s", state.Trial, state.Trials, state.Condition, panel.Clock(state.Elapsed))
 	case state.Upcoming != "":
 		return fmt.Sprintf("Trial %d of %d is next. Start it from Experiment in the menu.", state.Trial+1, state.Trials)
 	}

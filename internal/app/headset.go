@@ -52,9 +52,7 @@ func (m *menu) drawHeadset(in *ui.Rect) {
 	case l.news != "":
 		callout(c, in, l.news, palette.Accent)
 	}
-	if l.problem != "" {
-		callout(c, in, l.problem, palette.Bad)
-	}
+	callout(c, in, l.problem, palette.Bad)
 	[...]func(*ui.Rect){m.drawWiFi, m.drawUSB, m.drawOpenXR}[l.route](in)
 }
 

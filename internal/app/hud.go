@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -27,10 +28,10 @@ const (
 // hud is all that is drawn over the world while no menu covers it.
 type hud struct {
 	parts
-	tuning *tuning
+	tuning tuning
 
 	minimap *ebiten.Image
-	metrics metrics
+	metrics panel.Metrics
 	// panels are the sides that the last frame filled, where no label is drawn.
 	panels [2]ui.Rect
 }
@@ -64,18 +65,10 @@ func (h *hud) draw() {
 	}
 	right := area.CutRight(width)
 
-	if h.kind != replayed {
-		h.drawStatus(left.Row(32, 8))
-		h.taping.drawRecorders(&left)
-	}
-	h.speech.drawMicrophone(&left)
+	h.drawPills(&left)
 	left.H = 40 + c.Scroll("left", left, func(inside *ui.Rect) {
 		h.tour.draw(inside)
-		h.drawBoard(inside)
-		if len(h.view.Gauges) > 0 {
-			c.Card(inside, palette.Glass, h.drawGauges)
-		}
-		h.tuning.draw(inside)
+		h.drawCards(inside)
 	})
 	right.H = c.Scroll("right", right, func(inside *ui.Rect) {
 		if plots {
@@ -90,6 +83,15 @@ func (h *hud) draw() {
 	h.panels = [...]ui.Rect{{X: left.X, Y: margin, W: left.W, H: left.H}, right}
 	h.drawChat(area.Inset(10, 0))
 	h.drawNotices(area.Inset(10, 0))
+}
+
+// drawPills says how the connection is and who is recording at the top of an area, and how the microphone is at its bottom.
+func (h *hud) drawPills(area *ui.Rect) {
+	if h.kind != replayed {
+		h.drawStatus(area.Row(32, 8))
+		h.taping.drawRecorders(area)
+	}
+	h.speech.drawMicrophone(area)
 }
 
 func (h *hud) drawStatus(row ui.Rect) {
@@ -234,10 +236,7 @@ func (h *hud) drawCrosshair() {
 
 // offer says what grabbing a thing would do.
 func (h *hud) offer(thing *view.Thing) string {
-	text := thing.Hint
-	if text == "" {
-		text = "Grab"
-	}
+	text := cmp.Or(thing.Hint, "Grab")
 	if thing.Title != "" {
 		text += ": " + thing.Title
 	}
@@ -287,10 +286,8 @@ func (h *hud) drawSplit() {
 		area := c.Bounds.Inset(margin, margin)
 		h.drawHints(area.CutBottom(32))
 		left := ui.Rect{X: area.X, Y: area.Y, W: leftColumn, H: area.H}
-		h.drawStatus(left.Row(32, 8))
-		h.taping.drawRecorders(&left)
-		h.speech.drawMicrophone(&left)
-		// The panes' captions are there.
+		h.drawPills(&left)
+		// This leaves room for the panes' captions.
 		area.CutBottom(72)
 		h.drawChat(area.Inset(leftColumn, 0))
 		h.drawNotices(area.Inset(leftColumn, 0))

@@ -18,8 +18,10 @@ func (m *menu) drawInvite(in *ui.Rect) {
 	c := m.ui
 	section(c, in, "Invite someone", "Send them this. They paste it into Tandem's lobby and press Join.")
 	m.drawCopyable(in, m.invite, "Copy the invite", ui.Primary)
-	if m.moderates() {
-		m.drawNewInvite(in)
+	if m.pages.Moderates() {
+		row, renew := in.Row(38, 0), panel.Button{ID: "renew", Label: "Make a new invite", Press: func() { m.report(m.client.NewInvite()) }}
+		drawButtons(c, row.CutLeft(170), 0, m.pages.Confirming.Guard(renew, "Sure?"))
+		c.Text(row.Inset(12, 0), "The old one stops working. Those who are here stay.", ui.Small)
 	}
 	in.CutTop(10)
 	switch {
@@ -42,34 +44,16 @@ func (m *menu) drawInvite(in *ui.Rect) {
 	}
 }
 
-func (m *menu) drawNewInvite(in *ui.Rect) {
-	c, row, label := m.ui, in.Row(38, 0), "Make a new invite"
-	if m.renewing {
-		label = "Sure?"
-	}
-	if c.NamedButton("renew", row.CutLeft(170), label, ui.Plain) {
-		if m.renewing = !m.renewing; !m.renewing {
-			m.report(m.client.NewInvite())
-		}
-	}
-	c.Text(row.Inset(12, 0), "The old one stops working. Those who are here stay.", ui.Small)
-}
-
 // drawCloseRoom removes a room from its relays. That ends this player's seat too.
 func (m *menu) drawCloseRoom(in *ui.Rect) {
-	c, label := m.ui, "Close the room for good"
 	if m.closing.finished() && m.closing.err != nil {
-		callout(c, in, panel.Sentence(m.closing.err), palette.Bad)
-	}
-	if m.sure {
-		label = "Sure? Everyone is put out"
+		callout(m.ui, in, panel.Sentence(m.closing.err), palette.Bad)
 	}
 	in.CutTop(8)
-	if row := in.Row(38, 0); c.NamedButton("close", row.CutLeft(240), label, ui.Danger) {
-		if m.sure = !m.sure; !m.sure {
-			m.closing = start(m.app.ctx, func(ctx context.Context) (bool, error) { return true, client.CloseRoom(ctx, m.ticket) })
-		}
-	}
+	row, button := in.Row(38, 0), panel.Button{ID: "close", Label: "Close the room for good", Look: panel.Danger, Press: func() {
+		m.closing = start(m.app.ctx, func(ctx context.Context) (bool, error) { return true, client.CloseRoom(ctx, m.ticket) })
+	}}
+	drawButtons(m.ui, row.CutLeft(240), 0, m.pages.Confirming.Guard(button, "Sure? Everyone is put out"))
 }
 
 // advice says whom a host's invite lets in, and what to do about the rest.

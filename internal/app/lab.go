@@ -79,9 +79,7 @@ func (l *lab) drawLab(in *ui.Rect) {
 	l.drawAmount(in, amount{"Added each way", "ms", &d.LatencyUs, 1000, 0, ui.Range{Max: 300, Step: 5}})
 	l.drawAmount(in, amount{"Jitter", "ms", &d.JitterUs, 1000, 0, ui.Range{Max: 200, Step: 5}})
 	l.drawAmount(in, amount{"Loss", "%", &d.LossPermille, 10, 0, ui.Range{Max: 10, Step: 0.5}})
-	if l.problem != "" {
-		callout(c, in, l.problem, palette.Bad)
-	}
+	callout(c, in, l.problem, palette.Bad)
 	if !proto.Equal(d, before) {
 		l.unsent, l.changedAt = true, l.now
 	}

@@ -76,9 +76,7 @@ func (l *lab) drawLinkMap(in *ui.Rect) {
 			set(link, link.OneWay)
 		}
 	}
-	if page.problem != "" {
-		callout(c, in, page.problem, palette.Bad)
-	}
+	callout(c, in, page.problem, palette.Bad)
 }
 
 func nearestLink(frame ui.Rect, all []emulate.Link, to ui.Point) (nearest int) {

@@ -51,7 +51,7 @@ func (l *lobby) openHostForm() {
 // drawRoomChoices draws what any new room needs.
 func (l *lobby) drawRoomChoices(in *ui.Rect, delayMs, size *int) {
 	c := l.ui
-	var worlds, delays, sizes []string
+	var worlds []string
 	for _, card := range l.worlds.cards {
 		if card.name != ownWorld {
 			worlds = append(worlds, card.title)
@@ -59,25 +59,16 @@ func (l *lobby) drawRoomChoices(in *ui.Rect, delayMs, size *int) {
 			worlds = append(worlds, card.summary)
 		}
 	}
-	for _, delay := range roomDelaysMs {
-		if delay == 0 {
-			delays = append(delays, "Auto: as low as everyone's path allows")
-		} else {
-			delays = append(delays, panel.Ms(roomDelay(delay)))
-		}
-	}
-	for _, size := range roomSizes {
-		sizes = append(sizes, "Up to "+count(size, "player"))
-	}
 	if chosen := l.chosenWorld(); c.Stepper("world", labelled(c, in, "World"), worlds, &chosen) {
 		l.app.settings.World = l.worlds.cards[chosen].name
 	}
-	if chosen := index(roomDelaysMs, *delayMs); c.Stepper("delay", labelled(c, in, "Delay"), delays, &chosen) {
-		*delayMs = roomDelaysMs[chosen]
-	}
-	if chosen := index(roomSizes, *size); c.Stepper("size", labelled(c, in, "Size"), sizes, &chosen) {
-		*size = roomSizes[chosen]
-	}
+	ui.Pick(c, "delay", labelled(c, in, "Delay"), roomDelaysMs, func(milliseconds int) string {
+		if milliseconds == 0 {
+			return "Auto: as low as everyone's path allows"
+		}
+		return panel.Ms(roomDelay(milliseconds))
+	}, delayMs)
+	ui.Pick(c, "size", labelled(c, in, "Size"), roomSizes, func(n int) string { return "Up to " + panel.Count(n, "player") }, size)
 }
 
 func (l *lobby) drawHostForm() {
@@ -87,9 +78,7 @@ func (l *lobby) drawHostForm() {
 	entered := c.Field("port", labelled(c, &in, "Port"), &f.port, "0 for any free one")
 	entered = c.Field("address", labelled(c, &in, "Public address"), &f.address, "Only if you forward the port") || entered
 	c.Toggle(in.Row(34, 8), "Let in only this computer", &s.Local)
-	if f.problem != "" {
-		callout(c, &in, f.problem, palette.Bad)
-	}
+	callout(c, &in, f.problem, palette.Bad)
 	if row := in.CutBottom(40); c.Button(row.CutRight(170), "Start hosting", ui.Primary) || entered {
 		port, err := strconv.ParseUint(strings.TrimSpace(f.port.Text()), 10, 16)
 		if err != nil {

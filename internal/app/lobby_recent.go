@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 )
@@ -98,6 +99,6 @@ func daysAgo(then, now time.Time) string {
 	case days == 1:
 		return "yesterday"
 	default:
-		return count(days, "day") + " ago"
+		return panel.Count(days, "day") + " ago"
 	}
 }

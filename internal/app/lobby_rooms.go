@@ -89,7 +89,7 @@ func whoIsAt(players []client.Player, site string) string {
 	if words := strings.Join(names, ", "); len(words) <= 16 {
 		return words
 	}
-	return count(len(names), "player")
+	return panel.Count(len(names), "player")
 }
 
 func (l *lobby) drawRooms(card ui.Rect) {
@@ -100,7 +100,7 @@ func (l *lobby) drawRooms(card ui.Rect) {
 	if slices.ContainsFunc(s.found.rooms, func(r client.Room) bool { return r.Name == "main" }) && c.Button(head.CutRight(120), "New room…", ui.Plain) {
 		l.openNewRoomForm()
 	}
-	c.Text(head.Inset(4, 0), count(len(s.found.rooms), "room"), ui.Heading)
+	c.Text(head.Inset(4, 0), panel.Count(len(s.found.rooms), "room"), ui.Heading)
 	c.Scroll("rooms", in, func(in *ui.Rect) {
 		for _, room := range s.found.rooms {
 			row, look := in.Row(30, 2), ui.Quiet
@@ -165,9 +165,7 @@ func (l *lobby) drawNewRoomForm() {
 	l.drawRoomChoices(&in, &f.delayMs, &f.size)
 	entered = c.Field("room key", labelled(c, &in, "Key"), &f.key, "Leave empty for a random one") || entered
 	c.Toggle(in.Row(34, 8), "Let in anyone who can list the rooms", &f.open)
-	if l.problem != "" {
-		callout(c, &in, l.problem, palette.Bad)
-	}
+	callout(c, &in, l.problem, palette.Bad)
 	if row := in.CutBottom(40); c.Button(row.CutRight(170), "Make the room", ui.Primary) || entered {
 		l.makeRoom()
 	}

@@ -2,11 +2,11 @@ package app
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
-	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // page is what covers the room: a page of the menu, or the help.
@@ -32,11 +32,8 @@ const (
 type menu struct {
 	parts
 
-	// A kick, a new invite and closing the room each take a second press.
-	kicking        view.PlayerID
-	renewing, sure bool
-	closing        *task[bool]
-	moveTo         string
+	// closing is the request that removes the room from its relays.
+	closing *task[bool]
 }
 
 func (m *menu) draw() {
@@ -107,6 +104,13 @@ func (m *menu) draw() {
 	}
 }
 
+func (m *menu) drawPlayers(in *ui.Rect) {
+	m.drawRows(in, slices.Concat(m.pages.Host(), m.pages.People(), m.pages.Location(m.siteNames(), func(site string) {
+		m.app.move(site)
+		m.play.page = noPage
+	}))...)
+}
+
 // section starts a part of a page.
 func section(c *ui.Context, in *ui.Rect, title, words string) {
 	c.Text(in.Row(24, 2), title, ui.Heading)
@@ -129,8 +133,11 @@ func calloutHeight(c *ui.Context, width float32, words string) float32 {
 	return c.Height(words, width-50, calloutStyle) + 18
 }
 
-// callout is a sentence that must be noticed.
+// callout is a sentence that must be noticed. With no words, it takes no room.
 func callout(c *ui.Context, in *ui.Rect, words string, colour ui.Colour) {
+	if words == "" {
+		return
+	}
 	box := in.Row(calloutHeight(c, in.W, words), 8)
 	c.Box(box, 9, palette.Mix(palette.Surface, colour, 0.14))
 	icon := ui.IconWarning

@@ -74,7 +74,7 @@ func (t *taping) drawRecorders(area *ui.Rect) {
 	c.Disc(pill.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4.5, palette.White)
 	pill.CutRight(14)
 	if t.recorder != nil {
-		pill.CutRight(c.Text(pill, clock(t.now.Sub(t.began)), ui.Small.In(palette.White).Righted()) + 6)
+		pill.CutRight(c.Text(pill, panel.Clock(t.now.Sub(t.began)), ui.Small.In(palette.White).Righted()) + 6)
 	}
 	c.Text(pill, words, ui.Strong.Sized(12.5).In(palette.White))
 }
@@ -95,15 +95,13 @@ func (t *taping) drawRecord(in *ui.Rect) {
 		if c.NamedButton("record", row.CutLeft(170), "Stop recording", ui.Danger) {
 			t.stopRecording()
 		}
-		c.Text(row.Inset(14, 0), clock(t.now.Sub(t.began)), ui.Heading)
+		c.Text(row.Inset(14, 0), panel.Clock(t.now.Sub(t.began)), ui.Heading)
 	}
-	if t.problem != "" {
-		callout(c, in, t.problem, palette.Bad)
-	}
+	callout(c, in, t.problem, palette.Bad)
 	if t.saved != "" {
 		c.Paragraph(in, "It is saved here. To see it, choose “Watch a recording” in the lobby.", ui.Body)
 		in.CutTop(6)
 		t.drawCopyable(in, t.saved, "Copy the path", ui.Plain)
 	}
-	t.drawConsent(in)
+	t.drawRows(in, t.pages.Consent())
 }

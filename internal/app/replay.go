@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -12,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/recording"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/render"
@@ -74,17 +74,18 @@ func (p *play) steerReplay(in *desk.Intent) {
 	case in.Pressed(desk.Farther):
 		tape.Seek(now.At + skipTime)
 	case in.Pressed(desk.Camera):
-		ids, _ := p.eyesOnOffer()
+		ids := p.eyesOnOffer()
 		tape.eyes = ids[(index(ids, tape.eyes)+1)%len(ids)]
 	}
 }
 
-func (p *play) eyesOnOffer() (ids []view.PlayerID, names []string) {
-	ids, names = []view.PlayerID{0}, []string{"Free camera"}
+// eyesOnOffer are the free camera, as 0, and every player.
+func (p *play) eyesOnOffer() []view.PlayerID {
+	ids := []view.PlayerID{0}
 	for i := range p.view.Players {
-		ids, names = append(ids, p.view.Players[i].ID), append(names, p.view.Players[i].Name+"'s eyes")
+		ids = append(ids, p.view.Players[i].ID)
 	}
-	return ids, names
+	return ids
 }
 
 // borrowEyes puts the camera in the chosen player's head, and says whether it did.
@@ -145,20 +146,18 @@ func (h *hud) drawTimeline(bar ui.Rect) {
 	eyes := bar.CutRight(176)
 	bar.CutRight(8)
 	speed := bar.CutRight(104)
-	c.Text(bar.CutLeft(62), clock(now.At), ui.Strong.Sized(13).Centred())
-	c.Text(bar.CutRight(62), clock(now.Length), ui.Small.Sized(13).Centred())
+	c.Text(bar.CutLeft(62), panel.Clock(now.At), ui.Strong.Sized(13).Centred())
+	c.Text(bar.CutRight(62), panel.Clock(now.Length), ui.Small.Sized(13).Centred())
 	if seconds := now.At.Seconds(); c.Slider("timeline", bar, &seconds, ui.Range{Max: now.Length.Seconds()}) {
 		p.Seek(time.Duration(seconds * float64(time.Second)))
 	}
-	var labels []string
-	for _, s := range speeds {
-		labels = append(labels, fmt.Sprintf("%g×", s))
+	if ui.Pick(c, "speed", speed, speeds, func(s float64) string { return fmt.Sprintf("%g×", s) }, &now.Speed) {
+		p.SetSpeed(now.Speed)
 	}
-	if chosen := slices.Index(speeds, now.Speed); c.Stepper("speed", speed, labels, &chosen) {
-		p.SetSpeed(speeds[chosen])
-	}
-	ids, names := h.play.eyesOnOffer()
-	if chosen := index(ids, p.eyes); c.Stepper("eyes", eyes, names, &chosen) {
-		p.eyes = ids[chosen]
-	}
+	ui.Pick(c, "eyes", eyes, h.play.eyesOnOffer(), func(id view.PlayerID) string {
+		if id == 0 {
+			return "Free camera"
+		}
+		return h.panel().Player(id).Name + "'s eyes"
+	}, &p.eyes)
 }

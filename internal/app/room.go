@@ -9,6 +9,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/voice"
+	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -35,13 +36,13 @@ type room struct {
 }
 
 func newRoom(a *app, s *session, now time.Time) (*room, error) {
-	v := &visit{session: s, can: s.abilities(), app: a, ui: &a.ui, stage: s.feed.Stage(), now: now}
+	v := newVisit(a, s, now)
 	p := &play{visit: v}
 	all := parts{
 		visit: v, play: p, speech: &speech{visit: v, play: p}, taping: &taping{visit: v},
 		tour: &tour{visit: v, play: p}, lab: &lab{visit: v}, split: &split{visit: v, play: p},
 	}
-	r := &room{parts: all, entered: now, hud: &hud{parts: all, tuning: &tuning{visit: v, play: p}}, menu: &menu{parts: all}}
+	r := &room{parts: all, entered: now, hud: &hud{parts: all, tuning: tuning{visit: v}}, menu: &menu{parts: all}}
 	var err error
 	if r.renderer, err = render.New(r.stage); err != nil {
 		return nil, err
@@ -52,7 +53,12 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 	if r.can.act {
 		p.pilot = pilot.New(s.seat)
 		s.own = append(s.own, p.pilot.Close)
-		a.headset.Enter(s.seat, p.pilot)
+		var room headset.Room = s.seat
+		if !r.can.moderate {
+			// The wrapper hides the client's Moderate, so that the headset does not offer it either.
+			room = struct{ headset.Room }{room}
+		}
+		a.headset.Enter(room, p.pilot)
 	}
 	a.voice.Enter(s.feed, p.ears)
 	if r.can.speak {
@@ -101,7 +107,7 @@ func (r *room) look() {
 			// A rider starts by facing the way that the vehicle does.
 			r.play.body.Yaw, r.play.body.Pitch = 0, restingPitch
 		}
-		r.me = *me
+		r.me, r.pages.Me = *me, me.ID
 	}
 }
 
@@ -110,7 +116,7 @@ func (r *room) frame(in *desk.Intent) {
 	r.now, r.elapsed = now, float32(min(now.Sub(r.now), time.Second/4).Seconds())
 	r.look()
 	r.events.drain(r.hear)
-	r.hud.metrics.sample(now, &r.status, r.view.Gauges)
+	r.hud.metrics.Sample(now, r.panel())
 	r.taping.watchRecording()
 	r.lab.sendConditions()
 	r.lab.study.collect()

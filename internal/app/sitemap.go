@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -12,6 +13,9 @@ import (
 )
 
 var continent = emulate.DefaultTopology()
+
+// city is a site's name in full, if it is on the map.
+func city(site string) string { return cmp.Or(usmap.Cities[site].Name, site) }
 
 // pin is a site as the map shows it.
 type pin struct {

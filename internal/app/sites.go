@@ -4,17 +4,15 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
-
-	"github.com/tandem-vr/tandem/internal/vr/headset"
 )
 
 // sites lets a headset, on its own goroutines, see the room's sites and ask for one.
 type sites struct {
-	offered atomic.Pointer[[]headset.Site]
+	offered atomic.Pointer[[]string]
 	wanted  atomic.Pointer[string]
 }
 
-func (s *sites) list() []headset.Site {
+func (s *sites) list() []string {
 	if offered := s.offered.Load(); offered != nil {
 		return *offered
 	}
@@ -24,22 +22,13 @@ func (s *sites) list() []headset.Site {
 func (s *sites) choose(site string) { s.wanted.Store(&site) }
 
 func (a *app) offerSites() {
-	var offered []headset.Site
-	if a.room != nil {
-		for _, name := range a.room.siteNames() {
-			site := headset.Site{Name: name}
-			for i := range a.room.view.Players {
-				if a.room.view.Players[i].Site == name {
-					site.Players++
-				}
-			}
-			offered = append(offered, site)
+	var offered []string
+	if site := a.sites.wanted.Swap(nil); a.room != nil {
+		if offered = a.room.siteNames(); site != nil {
+			a.move(*site)
 		}
 	}
 	a.sites.offered.Store(&offered)
-	if site := a.sites.wanted.Swap(nil); site != nil && a.room != nil {
-		a.move(*site)
-	}
 }
 
 // siteNames are the sites from which this room can be played.

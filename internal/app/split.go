@@ -145,14 +145,8 @@ func (s *split) drawPage(in *ui.Rect) {
 	}
 	on := s.on() || s.joining != nil
 	changed := c.Toggle(in.Row(34, 10), "Show both views", &on)
-	if len(sites) > 0 {
-		cities, chosen := make([]string, len(sites)), index(sites, s.site)
-		for i, site := range sites {
-			cities[i] = city(site)
-		}
-		if c.Stepper("twin", labelled(c, in, twinName+" plays from"), cities, &chosen) {
-			s.site, changed = sites[chosen], true
-		}
+	if len(sites) > 0 && ui.Pick(c, "twin", labelled(c, in, twinName+" plays from"), sites, city, &s.site) {
+		changed = true
 	}
 	c.Segments("eyes", labelled(c, in, "Second camera"), []string{"The same as yours", twinName + "'s eyes"}, &s.eyes)
 	switch {

@@ -31,6 +31,9 @@ type visit struct {
 	me      view.Player
 	status  client.Status
 	notices panel.Notices
+	pages   panel.Pages
+	// unapplied is the option that a choice with an Apply button has been stepped to.
+	unapplied string
 
 	// copied is the text that was last put on the clipboard.
 	copied    string
@@ -38,10 +41,20 @@ type visit struct {
 	copyError error
 }
 
-// panel words this frame.
-func (v *visit) panel() panel.Room {
-	return panel.Room{View: &v.view, Me: v.me.ID, Status: &v.status, SiteName: city}
+func newVisit(a *app, s *session, now time.Time) *visit {
+	v := &visit{session: s, can: s.abilities(), app: a, ui: &a.ui, stage: s.feed.Stage(), now: now}
+	v.pages = panel.Pages{Room: panel.Room{View: &v.view, Status: &v.status, SiteName: city}, Confirming: new(panel.Confirmation)}
+	if v.can.act {
+		v.pages.Send = func(input *pb.Input) { v.send(input) }
+	}
+	if v.can.moderate {
+		v.pages.Moderate = func(who view.PlayerID, action pb.Moderation) { v.report(s.client.Moderate(who, action)) }
+	}
+	return v
 }
+
+// panel words this frame.
+func (v *visit) panel() panel.Room { return v.pages.Room }
 
 // send tells the player if an input is refused.
 func (v *visit) send(input *pb.Input) bool { return v.report(v.seat.Send(input)) }
@@ -118,11 +131,3 @@ func (v *visit) drawCopyButton(in *ui.Rect, text, label string, look ui.Look) {
 
 // hasPlots says whether there are numbers to plot, which this player may see.
 func (v *visit) hasPlots() bool { return v.can.measure && !v.panel().Hidden().GetHideMetrics() }
-
-func (v *visit) moderates() bool { return v.status.Host && v.can.moderate }
-
-func (v *visit) drawConsent(in *ui.Rect) {
-	if agree := v.me.Consents; v.ui.Toggle(in.Row(34, 8), "Recordings of this room may have my voice", &agree) {
-		v.send(panel.Consent(agree))
-	}
-}

@@ -1,12 +1,12 @@
 package app
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 )
@@ -68,63 +68,29 @@ func (s *speech) drawMicrophone(area *ui.Rect) {
 }
 
 func (s *speech) drawVoice(in *ui.Rect) {
-	c, v := s.ui, s.app.voice
+	v, mic := s.app.voice, s.mic.Microphone(desk.Talk.Name(s.app.gamepad))
+	mic.MuteButton = desk.Mute.Name(false)
+	var device []panel.Row
 	if s.can.act {
-		s.drawSpeaking(in)
+		device = append(device, s.deviceRow())
 	}
-	if s.mic.Problem != "" {
-		callout(c, in, s.mic.Problem, palette.Warn)
-	}
-	if s.panel().Muted(s.me.ID) {
-		callout(c, in, "The host has muted you.", palette.Bad)
-	}
+	s.drawRows(in, s.pages.Speaking(mic, func(mode int) {
+		s.app.settings.Voice = voiceModes[mode]
+		v.SetMode(voice.Mode(mode))
+	}, device...)...)
 	in.CutTop(8)
-	section(c, in, "How loud each player is", "")
-	others := 0
-	for i := range s.view.Players {
-		p := &s.view.Players[i]
-		if p.ID == s.me.ID {
-			continue
-		}
-		others++
-		row, volume := in.CutTop(30), float64(v.Volume(p.ID))
-		s.drawName(row.CutLeft(150).Inset(2, 0), p, ui.Body)
-		c.Text(row.CutRight(52), fmt.Sprintf("%.0f%%", 100*volume), ui.Small.Righted())
-		if c.Slider(fmt.Sprint("volume/", p.ID), row, &volume, ui.Range{Max: 2, Step: 0.05}) {
-			v.SetVolume(p.ID, float32(volume))
-		}
-	}
-	if others == 0 {
-		c.Text(in.CutTop(20), "Nobody else is here yet.", ui.Small.Sized(13))
-	}
+	s.drawRows(in, s.pages.Volumes(v)...)
 }
 
-func (s *speech) drawSpeaking(in *ui.Rect) {
-	c, v, stored := s.ui, s.app.voice, &s.app.settings
-	section(c, in, "Your microphone", [...]string{
-		voice.Muted:      "It is closed, and nobody hears you.",
-		voice.PushToTalk: "Players near you hear you while you hold " + desk.Talk.Name(s.app.gamepad) + ".",
-		voice.Open:       "Players near you hear you whenever you speak. " + desk.Mute.Name(false) + " mutes it.",
-	}[s.mic.Mode])
-	if mode := int(s.mic.Mode); c.Segments("voice", in.Row(36, 8), []string{"Muted", "Push to talk", "Open microphone"}, &mode) {
-		stored.Voice = voiceModes[mode]
-		v.SetMode(voice.Mode(mode))
+// deviceRow lists the stored microphone even while it is unplugged.
+func (s *speech) deviceRow() panel.Choice {
+	stored, devices := &s.app.settings.Microphone, append([]string{""}, s.app.voice.Devices()...)
+	if !slices.Contains(devices, *stored) {
+		devices = append(devices, *stored)
 	}
-	devices := append([]string{"The system's default"}, v.Devices()...)
-	if stored.Microphone != "" && !slices.Contains(devices, stored.Microphone) {
-		devices = append(devices, stored.Microphone)
-	}
-	if chosen := index(devices, stored.Microphone); c.Stepper("device", labelled(c, in, "Device"), devices, &chosen) {
-		stored.Microphone = ""
-		if chosen > 0 {
-			stored.Microphone = devices[chosen]
-		}
-		v.SetDevice(stored.Microphone)
-	}
-	colour := palette.Muted
-	if s.mic.Speaking {
-		colour = palette.Accent
-	}
-	c.Meter(labelled(c, in, "Level").Inset(0, 14), s.mic.Level, colour)
-	s.drawConsent(in)
+	names := append([]string{"The system's default"}, devices[1:]...)
+	return panel.Choice{ID: "device", Label: "Device", Options: names, Chosen: index(devices, *stored), Set: func(i int) {
+		*stored = devices[i]
+		s.app.voice.SetDevice(*stored)
+	}}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
@@ -198,10 +199,7 @@ func TestPillHasNoTriangleInsideOut(t *testing.T) {
 func TestShapesWithNoSizeMakeSoundTriangles(t *testing.T) {
 	s := new(screen)
 	s.layout = func() {
-		var series Series
-		series.Add(math.NaN())
-		series.Add(math.Inf(1))
-		s.Plot(Rect{}, &series, 0, palette.Accent)
+		s.Plot(Rect{}, panel.Series{}.With(math.NaN()).With(math.Inf(1)), 0, palette.Accent)
 		s.Box(Rect{W: 0.1, H: 0.1}, 9, palette.Accent)
 		s.Border(Rect{}, 9, 2, palette.Accent)
 		s.Line(2, palette.Accent, Point{}, Point{})

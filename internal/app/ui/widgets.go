@@ -2,9 +2,11 @@ package ui
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
@@ -148,6 +150,19 @@ func (c *Context) Stepper(id string, r Rect, choices []string, chosen *int) bool
 	return by != 0
 }
 
+// Pick is a Stepper over values, which name puts into words. If chosen is none of them, it shows the first.
+func Pick[T comparable](c *Context, id string, r Rect, values []T, name func(T) string, chosen *T) bool {
+	names, i := make([]string, len(values)), slices.Index(values, *chosen)
+	for n, value := range values {
+		names[n] = name(value)
+	}
+	changed := c.Stepper(id, r, names, &i)
+	if changed {
+		*chosen = values[i]
+	}
+	return changed
+}
+
 func (c *Context) nudge(t Touch) int {
 	switch {
 	case t.Focused && c.In.Take(ebiten.KeyArrowLeft):
@@ -211,6 +226,18 @@ func (c *Canvas) Meter(r Rect, level float32, colour Colour) {
 	c.Box(r, r.H/2, palette.Fade(palette.White, 0.12))
 	r.W *= min(max(level, 0), 1)
 	c.Box(r, r.H/2, colour)
+}
+
+// Plot draws a series, newest at the right, on a scale from 0 to top.
+func (c *Canvas) Plot(r Rect, s panel.Series, top float64, colour Colour) {
+	points := make([]Point, 0, panel.SeriesLength)
+	for i, value := range s {
+		along, height := float32(panel.SeriesLength-len(s)+i)/(panel.SeriesLength-1), float32(min(max(value/max(top, 1e-9), 0), 1))
+		points = append(points, Pt(r.X+r.W*along, r.Bottom()-1-(r.H-2)*height))
+	}
+	c.Box(Rect{r.X, r.Bottom() - 1, r.W, 1}, 0, palette.Rule)
+	c.Under(points, r.Bottom(), palette.Fade(colour, 0.25))
+	c.Line(1.4, colour, points...)
 }
 
 // Spinner says that something is under way.

@@ -45,8 +45,10 @@ func (r Room) Verdict(lost view.Event) string {
 
 func (r Room) whoAndWhere(id view.PlayerID) string {
 	p := r.Player(id)
-	if r.SiteName != nil {
-		p.Site = r.SiteName(p.Site)
-	}
-	return p.Name + " in " + p.Site
+	return p.Name + " in " + r.siteName(p.Site)
+}
+
+// Feels says whether an event is a haptic for a player.
+func Feels(me view.PlayerID, e view.Event) bool {
+	return e.Kind == view.Rumbled || e.Kind == view.Felt && (e.Player == 0 || e.Player == me)
 }

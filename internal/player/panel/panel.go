@@ -1,5 +1,5 @@
 // Package panel decides what a player is told about a room: a view and a status go in, and rows, notices
-// and inputs come out. It has no pixels, so the window and the headset only paint what it gives them.
+// and actions come out. It has no pixels, so the window and the headset only paint what it gives them.
 package panel
 
 import (
@@ -57,6 +57,13 @@ func (r Room) Players() []view.Player {
 		players[0] = me
 	}
 	return players
+}
+
+func (r Room) siteName(site string) string {
+	if r.SiteName == nil {
+		return site
+	}
+	return r.SiteName(site)
 }
 
 // Muted says whether the host has muted a player.
@@ -131,28 +138,38 @@ func (r Room) Late() bool {
 	return model.Named(s.Model).Delayed() && s.NeededDelay > s.Delay+2*time.Millisecond && !r.Hidden().GetHideNotices()
 }
 
+// The modes of a microphone, numbered as package voice has them.
+const (
+	muted = iota
+	pushToTalk
+	open
+)
+
 // Microphone is what the panel needs to know of the player's voice.
 type Microphone struct {
-	Muted, PushToTalk, Speaking, Failing bool
-	// Button is the one to push, if the controls have one.
-	Button string
+	Mode     int
+	Level    float32
+	Speaking bool
+	Problem  string
+	// The buttons are named, if the controls have them.
+	TalkButton, MuteButton string
 }
 
 // Microphone says whether the player can be heard.
 func (r Room) Microphone(m Microphone) Line {
 	switch {
-	case m.Muted:
+	case m.Mode == muted:
 		return Line{Text: "Muted", Colour: palette.Muted}
 	case r.Muted(r.Me):
 		return Line{Text: "Muted by the host", Colour: palette.Bad}
-	case m.Failing:
+	case m.Problem != "":
 		return Line{Text: "See Voice", Colour: palette.Warn}
 	case m.Speaking:
 		return Line{Text: "Speaking", Colour: palette.Accent}
-	case m.PushToTalk && m.Button == "":
+	case m.Mode == pushToTalk && m.TalkButton == "":
 		return Line{Text: "No button to talk", Colour: palette.Warn}
-	case m.PushToTalk:
-		return Line{Text: "Hold " + m.Button + " to talk", Colour: palette.Ink}
+	case m.Mode == pushToTalk:
+		return Line{Text: "Hold " + m.TalkButton + " to talk", Colour: palette.Ink}
 	}
 	return Line{Text: "Microphone open", Colour: palette.Ink}
 }

@@ -46,7 +46,7 @@ type State struct {
 
 // Microphone is the state as a panel shows it, for controls with this push-to-talk button.
 func (s State) Microphone(button string) panel.Microphone {
-	return panel.Microphone{Muted: s.Mode == Muted, PushToTalk: s.Mode == PushToTalk, Speaking: s.Speaking, Failing: s.Problem != "", Button: button}
+	return panel.Microphone{Mode: int(s.Mode), Level: s.Level, Speaking: s.Speaking, Problem: s.Problem, TalkButton: button}
 }
 
 // Voice outlives rooms. It is safe for any number of goroutines.

@@ -137,6 +137,12 @@ func cutTop(r *image.Rectangle, height int) image.Rectangle {
 	return part
 }
 
+func cutBottom(r *image.Rectangle, height int) image.Rectangle {
+	part := *r
+	part.Min.Y, r.Max.Y = r.Max.Y-height, r.Max.Y-height
+	return part
+}
+
 func cutLeft(r *image.Rectangle, width int) image.Rectangle {
 	part := *r
 	part.Max.X, r.Min.X = r.Min.X+width, r.Min.X+width

@@ -45,6 +45,11 @@ func sentence(e view.Event, r panel.Room) string {
 	return line.Text
 }
 
+// ongoing lists what the player must know of for as long as it lasts.
+func (p *painter) ongoing() []string {
+	return slices.DeleteFunc([]string{p.pages.Recorders(), p.pages.Banner(), p.pages.Knocking()}, func(line string) bool { return line == "" })
+}
+
 func (p *painter) menuHint() string {
 	return buttonNames(p.now.layout)[p.now.choices.offHand()][0] + " opens the panel"
 }
@@ -54,21 +59,21 @@ func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 		p.news.Add(now.Add(panel.NoticeTime), fmt.Sprintf("Welcome. %s, with help for the controls.", p.menuHint()), palette.Ink)
 		p.greeted = true
 	}
-	if standing := p.now.standing(); !slices.Equal(standing, p.standing) {
-		for _, text := range standing {
-			if !slices.Contains(p.standing, text) {
+	if ongoing := p.ongoing(); !slices.Equal(ongoing, p.announced) {
+		for _, text := range ongoing {
+			if !slices.Contains(p.announced, text) {
 				p.news.Add(now, text, palette.Ink)
 			}
 		}
-		p.standing = standing
+		p.announced = ongoing
 	}
 	for range len(p.notices) {
-		p.news.Add(now, sentence(<-p.notices, p.now.panel()), palette.Ink)
+		p.news.Add(now, sentence(<-p.notices, p.pages.Room), palette.Ink)
 	}
 
 	look, room := style{size: 32, colour: palette.Ink, align: alignMiddle}, noticeArea.Dx()-64
 	var lines []string
-	if warnings := p.news.Warnings(now, p.now.panel()); len(warnings) > 0 {
+	if warnings := p.news.Warnings(now, p.pages.Room); len(warnings) > 0 {
 		look = look.in(warnings[0].Colour)
 		lines = p.wrap(warnings[0].Text, look, room, noticeLines)
 	} else {
@@ -104,24 +109,26 @@ func (p *painter) paintWrist() image.Rectangle {
 	}
 	lines := p.wrap(step, look.in(palette.Warn), wristArea.Dx()-56, 2)
 	used := wristArea
-	foot, standing := style{size: 34, colour: palette.Muted}, p.now.standing()
-	used.Max.Y = used.Min.Y + (2+len(lines))*look.leading() + len(standing)*foot.leading() + 48
+	foot, ongoing := style{size: 34, colour: palette.Muted}, p.ongoing()
+	used.Max.Y = used.Min.Y + (2+len(lines))*look.leading() + len(ongoing)*foot.leading() + 48
 	p.begin(wristArea)
 	p.box(used.Inset(4), 30, palette.Glass)
 	r := used.Inset(24)
 
 	head := cutTop(&r, look.leading())
-	p.text(cutRight(&head, p.width(timer(board), look)+gap), timer(board), look.in(palette.Accent).righted())
+	if timer := panel.Clock(time.Duration(board.Seconds) * time.Second); board.Timed {
+		p.text(cutRight(&head, p.width(timer, look)+gap), timer, look.in(palette.Accent).righted())
+	}
 	p.text(head, cmp.Or(board.Title, p.now.title), style{size: 42, bold: true, colour: palette.Ink})
 	for _, line := range lines {
 		p.text(cutTop(&r, look.leading()), line, look.in(palette.Warn))
 	}
-	for _, line := range standing {
+	for _, line := range ongoing {
 		p.text(cutTop(&r, foot.leading()), line, foot.in(palette.Bad))
 	}
 	p.text(r, p.menuHint(), foot)
 	if p.config.Voice != nil {
-		line := p.now.panel().Microphone(p.now.voice.Microphone(p.talkButton()))
+		line := p.pages.Microphone(p.now.voice.Microphone(p.talkButton()))
 		p.text(r, line.Text, foot.in(line.Colour).righted())
 	}
 	p.send()

@@ -117,11 +117,8 @@ func unworn(t *testing.T, dir string) *wearer {
 	t.Helper()
 	w := &wearer{voice: voice.New(sound.NewMixer()), chosen: make(chan string, 16)}
 	t.Cleanup(w.voice.Close)
-	w.headset = New(Config{Dir: dir, Voice: w.voice, Choose: func(site string) { w.chosen <- site }, Sites: func() (sites []Site) {
-		for i, name := range []string{"NYC", "WAS", "ATL", "CHI", "DFW", "DEN", "LAX", "SJC"} {
-			sites = append(sites, Site{name, i % 3})
-		}
-		return sites
+	w.headset = New(Config{Dir: dir, Voice: w.voice, Choose: func(site string) { w.chosen <- site }, Sites: func() []string {
+		return []string{"NYC", "WAS", "ATL", "CHI", "DFW", "DEN", "LAX", "SJC"}
 	}})
 	t.Cleanup(func() { w.headset.Close() })
 	var err error

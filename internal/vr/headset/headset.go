@@ -35,10 +35,9 @@ type Room interface {
 	Now() int64
 }
 
-// Site is a location that the player can move to.
-type Site struct {
-	Name    string
-	Players int
+// moderator is a Room whose host can mute, kick and let in others.
+type moderator interface {
+	Moderate(view.PlayerID, pb.Moderation) error
 }
 
 // Config is all optional. Its functions are called on the headset's own
@@ -47,7 +46,7 @@ type Config struct {
 	// Dir keeps the certificate and the player's choices between runs.
 	Dir string
 	// Sites lists the locations on offer, and Choose asks to be moved to one.
-	Sites  func() []Site
+	Sites  func() []string
 	Choose func(site string)
 	// Voice, which its owner enters into each room, is lent to a bridge that asks for it.
 	Voice  *voice.Voice
@@ -109,7 +108,7 @@ func New(config Config) *Headset {
 	paint := &painter{Headset: h, saved: h.choices}
 	var ctx context.Context
 	ctx, h.stop = context.WithCancel(context.Background())
-	h.work.Go(func() { (&shower{Headset: h, beacons: beacons{}}).run(ctx) })
+	h.work.Go(func() { (&viewStreamer{Headset: h, beacons: beacons{}}).run(ctx) })
 	h.work.Go(func() { paint.run(ctx) })
 	return h
 }

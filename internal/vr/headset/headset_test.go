@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -72,7 +73,7 @@ func TestThePanelIsWorkedByPointingAndOutlivesAChangeOfRoom(t *testing.T) {
 	before := w.look().Settings[0]
 	s.press(w, "Settings")
 	s.press(w, before.Label+" +")
-	eventually(t, "the setting changes", func() bool { return w.look().Settings[0].Value == stepped(before, 1) })
+	eventually(t, "the setting changes", func() bool { return w.look().Settings[0].Value == (panel.Number{Setting: before}).Stepped(1) })
 
 	s.set(func(c *pb.Controls) { c.Head.Position.Y = 1.1 })
 	s.press(w, "Comfort")
@@ -130,7 +131,7 @@ func TestPushToTalkCarriesOneBridgesMicrophoneToAnothersSpeakers(t *testing.T) {
 	speaker, listener := connect(t, ana, &pb.Subscribe{Views: true, Voice: true}), connect(t, bo, &pb.Subscribe{Voice: true})
 	speaker.togglePanel()
 	speaker.press(ana, "Voice")
-	speaker.press(ana, "Push-to-talk")
+	speaker.press(ana, "Push to talk")
 	speaker.await("the microphone is asked for", func(m *pb.ToBridge) bool { return m.GetSight().GetOverlay().GetMicrophone() })
 	speaker.set(func(c *pb.Controls) { c.Right.Secondary = true })
 

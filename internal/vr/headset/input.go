@@ -66,7 +66,7 @@ func (h *Headset) talk(held bool) {
 	v := h.config.Voice
 	if v != nil && held != h.buttons.talk {
 		if v.Push(held); held && v.State().Mode == voice.Muted {
-			h.notice(view.Event{Kind: view.Told, Text: "You are muted. Choose push-to-talk under Voice on the panel."})
+			h.notice(view.Event{Kind: view.Told, Text: "You are muted. Choose Push to talk under Voice on the panel."})
 		}
 	}
 	h.buttons.talk = held

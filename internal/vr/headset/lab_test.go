@@ -1,12 +1,14 @@
 package headset
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/peer"
@@ -17,13 +19,14 @@ import (
 
 func TestAnExperimentHidesItsConditionsFromAllButTheHostAndNeverARecording(t *testing.T) {
 	p := &painter{Headset: &Headset{}}
+	p.pages.Room = panel.Room{View: &p.now.view, Status: &p.now.status}
 	p.now.view.Players = []view.Player{{ID: 1, Name: "ana", Recording: true}, {ID: 2, Name: "bo"}}
 	p.now.status = client.Status{Model: "relay-held", NeededDelay: time.Second, Conditions: &pb.Conditions{LossPermille: 50, HideMetrics: true, HideNotices: true}}
 	for host, want := range map[bool][]string{true: {"Being recorded by ana", "Lab: model relay-held · 5% loss"}, false: {"Being recorded by ana"}} {
 		p.now.status.Host = host
 		metrics := slices.ContainsFunc(p.tabs(), func(t tab) bool { return t.name == "Metrics" })
-		if got := p.now.standing(); !slices.Equal(got, want) || metrics != host || p.now.panel().Late() != host {
-			t.Errorf("as host %v: shown %q, late %v and metrics %v", host, got, p.now.panel().Late(), metrics)
+		if got := p.ongoing(); !slices.Equal(got, want) || metrics != host || p.pages.Late() != host {
+			t.Errorf("as host %v: shown %q, late %v and metrics %v", host, got, p.pages.Late(), metrics)
 		}
 	}
 }
@@ -34,8 +37,50 @@ func TestThePanelGivesConsentToBeingRecorded(t *testing.T) {
 	s := connect(t, w, &pb.Subscribe{Views: true})
 	s.togglePanel()
 	s.press(w, "Voice")
-	s.press(w, "Yes")
+	s.press(w, "Recordings of this room may have my voice/Yes")
 	eventually(t, "the player agrees", func() bool { return w.sees(w).Consents })
+}
+
+func TestAHostMutesKicksLetsInAndLocksFromThePanelAndAGuestCannot(t *testing.T) {
+	t.Parallel()
+	invite := host(t, "tag")
+	w, bo := wear(t, join(t, invite, "ana"), ""), join(t, client.GuestInvite(invite), "bo")
+	guest := &painter{Headset: unworn(t, "").headset}
+	guest.look(bo)
+	for _, tab := range guest.tabs() {
+		if tab.name == "Host" || slices.ContainsFunc(tab.rows, func(row panel.Row) bool { p, _ := row.(panel.Person); return p.Buttons != nil }) {
+			t.Errorf("a guest has the host's controls under %s", tab.name)
+		}
+	}
+
+	s := connect(t, w, &pb.Subscribe{Views: true})
+	s.togglePanel()
+	s.press(w, "Players")
+	s.press(w, fmt.Sprint("mute/", bo.Me()))
+	eventually(t, "bo is muted", func() bool { return panel.Room{Status: new(bo.Status())}.Muted(bo.Me()) })
+	for range 2 {
+		s.press(w, fmt.Sprint("kick/", bo.Me()))
+	}
+	eventually(t, "bo is out", func() bool { return bo.Err() != nil })
+
+	// A kick turns on the waiting room.
+	entered := make(chan error, 1)
+	go func() {
+		c, err := client.Join(t.Context(), client.GuestInvite(invite), client.Options{Name: "cy"})
+		if err == nil {
+			err = c.Close()
+		}
+		entered <- err
+	}()
+	eventually(t, "cy waits", func() bool { return len(w.Status().Waiting) == 1 })
+	s.press(w, fmt.Sprint("admit/", w.Status().Waiting[0].ID))
+	eventually(t, "cy is answered", func() bool { return len(entered) > 0 })
+	if err := <-entered; err != nil {
+		t.Error(err)
+	}
+	s.press(w, "Host")
+	s.press(w, "Lock the room/Yes")
+	eventually(t, "the room is locked", func() bool { return w.Status().Locked })
 }
 
 func TestABridgePlaysOverAPeer(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -32,7 +33,7 @@ func decodeControls(in *pb.Controls) pilot.Controls {
 
 // hapticFor returns what a player feels of an event, or nil.
 func hapticFor(me view.PlayerID, e view.Event) *pb.Haptic {
-	if felt := e.Kind == view.Rumbled || e.Kind == view.Felt && (e.Player == 0 || e.Player == me); !felt {
+	if !panel.Feels(me, e) {
 		return nil
 	}
 	return &pb.Haptic{Hand: hands[e.Side], Amplitude: e.Amplitude, DurationMs: uint32(e.Duration.Milliseconds())}

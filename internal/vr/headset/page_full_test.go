@@ -155,7 +155,7 @@ func talk(b *browser, w *wearer, desktop *player) {
 	}})
 	b.tap("left", "x-button")
 	b.press(w, "Voice")
-	b.press(w, "Push-to-talk")
+	b.press(w, "Push to talk")
 	eventually(b.t, "the mode is push-to-talk", func() bool { return w.voice.State().Mode == voice.PushToTalk })
 	if len(packets) > 0 {
 		b.t.Error("the desktop heard a player who had not pushed to talk")

@@ -9,6 +9,10 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/voice"
+	"github.com/tandem-vr/tandem/net/client"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -21,20 +25,34 @@ const (
 type painter struct {
 	*Headset
 	canvas
-	now moment
-	// pings are the last minute's, oldest first.
-	pings []time.Duration
-	news  panel.Notices
-	// standing is what the player has been told is going on.
-	standing []string
+	now     moment
+	pages   panel.Pages
+	metrics panel.Metrics
+	// confirming belongs to the headset's lock, since buttons change it.
+	confirming panel.Confirmation
+	news       panel.Notices
+	// announced are the ongoing lines that the player has had a notice of.
+	announced []string
 	// greeted is true once the player who is watching now has been told of the panel.
 	greeted bool
 	sent    map[image.Rectangle]*image.RGBA
 	saved   choices
 
-	// While the panel is being painted: the space that is left, and the buttons so far.
-	space image.Rectangle
+	// areas are the buttons so far, while the panel is being painted.
 	areas []area
+}
+
+// moment is a copy of all that the panel and the cards are painted from.
+type moment struct {
+	view    view.View
+	title   string
+	status  client.Status
+	sites   []string
+	voice   voice.State
+	choices choices
+	layout  pb.Layout
+	tab     string
+	page    int
 }
 
 func (p *painter) run(ctx context.Context) {
@@ -44,9 +62,9 @@ func (p *painter) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-ticker.C:
-			p.paint(time.Now(), true)
+			p.paint(time.Now())
 		case <-p.repaint:
-			p.paint(time.Now(), false)
+			p.paint(time.Now())
 		}
 	}
 	p.keepChoices()
@@ -64,46 +82,61 @@ func (p *painter) keepChoices() {
 	}
 }
 
-func (p *painter) paint(now time.Time, onTime bool) {
+func (p *painter) paint(now time.Time) {
 	p.keepChoices()
 	p.mu.Lock()
 	visit, open := p.visit, p.panel.open
 	p.now.choices, p.now.layout, p.now.tab, p.now.page = p.choices, p.layout, p.panel.tab, p.panel.page
 	p.mu.Unlock()
 	if visit == nil || !p.server.Status().Views {
-		p.news, p.standing, p.greeted = panel.Notices{}, nil, false
+		p.news, p.metrics, p.announced, p.greeted = panel.Notices{}, panel.Metrics{}, nil, false
 		for len(p.notices) > 0 {
 			<-p.notices
 		}
 		return
 	}
 	p.look(visit.room)
-	if onTime {
-		p.pings = append(p.pings[max(len(p.pings)-mostPings+1, 0):], p.now.status.Ping)
-	}
+	p.metrics.Sample(now, p.pages.Room)
 	if p.sent == nil {
 		p.sent = map[image.Rectangle]*image.RGBA{}
 		p.paintPointers()
 	}
 	p.areas = nil
 	if open {
-		p.paintPanel()
+		p.mu.Lock()
+		tabs := p.tabs()
+		p.mu.Unlock()
+		p.paintPanel(tabs)
 	}
 	painted := cards{wrist: p.paintWrist(), notice: p.paintNotice(now, visit.pilot.State().Headset)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.panel.areas, p.cards, p.ghostless = p.areas, painted, p.now.panel().Hidden().GetHideGhosts()
+	p.panel.areas, p.cards, p.ghostless = p.areas, painted, p.pages.Hidden().GetHideGhosts()
 }
 
 func (p *painter) look(room Room) {
 	m := &p.now
 	room.View(&m.view)
-	m.me, m.title, m.status = room.Me(), room.Stage().Title, room.Status()
+	m.title, m.status = room.Stage().Title, room.Status()
+	p.pages = panel.Pages{
+		Room: panel.Room{View: &m.view, Me: room.Me(), Status: &m.status}, Confirming: &p.confirming,
+		Send: func(input *pb.Input) { p.report(room.Send(input)) },
+	}
+	if host, can := room.(moderator); can {
+		p.pages.Moderate = func(who view.PlayerID, action pb.Moderation) { p.report(host.Moderate(who, action)) }
+	}
 	if p.config.Sites != nil && p.config.Choose != nil {
 		m.sites = p.config.Sites()
 	}
 	if p.config.Voice != nil {
 		m.voice = p.config.Voice.State()
+	}
+}
+
+// report shows an error, unless it is nil.
+func (p *painter) report(err error) {
+	if err != nil {
+		p.notice(view.Event{Kind: view.Told, Text: panel.Sentence(err)})
 	}
 }
 

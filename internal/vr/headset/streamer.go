@@ -27,8 +27,8 @@ const (
 	strongestVignette, vignetteSpeed, vignetteTime = 0.8, 2, 0.15
 )
 
-// shower makes sights, and lends the voice to a bridge that asks for it.
-type shower struct {
+// viewStreamer sends the view and its overlay to the bridges, and routes sound and the microphone through one that asks for them.
+type viewStreamer struct {
 	*Headset
 	labels  labels
 	beacons beacons
@@ -46,7 +46,7 @@ type shower struct {
 	gaze view.Pose
 }
 
-func (s *shower) run(ctx context.Context) {
+func (s *viewStreamer) run(ctx context.Context) {
 	period := idlePeriod
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
@@ -75,7 +75,7 @@ func (s *shower) run(ctx context.Context) {
 }
 
 // attend returns the room, and lets go of the buttons of a headset that has fallen silent.
-func (s *shower) attend() *visit {
+func (s *viewStreamer) attend() *visit {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.visit != nil && s.buttons != (buttons{}) && !s.visit.pilot.State().Headset {
@@ -84,7 +84,7 @@ func (s *shower) attend() *visit {
 	return s.visit
 }
 
-func (s *shower) divert(on bool) {
+func (s *viewStreamer) divert(on bool) {
 	v := s.config.Voice
 	if v == nil || on == (s.undivert != nil) {
 		return
@@ -103,7 +103,7 @@ func (s *shower) divert(on bool) {
 	}
 }
 
-func (s *shower) sight(visit *visit, now time.Time) bridge.Sight {
+func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
 	v := &s.view
 	visit.room.View(v)
 	me := view.Player{ID: visit.room.Me()}
@@ -150,7 +150,7 @@ func (s *shower) sight(visit *visit, now time.Time) bridge.Sight {
 }
 
 // move starts an overlay with where tracking space now lies, and fits the vignette to its speed.
-func (s *shower) move(origin view.Pose, elapsed float32) *pb.Overlay {
+func (s *viewStreamer) move(origin view.Pose, elapsed float32) *pb.Overlay {
 	speed := origin.Position.Sub(s.origin.Position).Len() / elapsed
 	spin := 2 * min(origin.Rotation.Sub(s.origin.Rotation).Len(), origin.Rotation.Add(s.origin.Rotation).Len()) / elapsed
 	cut := speed > cutSpeed || spin > cutSpin
