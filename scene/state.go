@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/lab/ownership"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/internal/arena"
 	"github.com/tandem-vr/tandem/scene/internal/rules"
 	"github.com/tandem-vr/tandem/scene/internal/snap"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -71,3 +73,14 @@ func (s *State) write() {
 
 // View fills v, reusing its lists. It has no avatars: [AddAvatars] adds them.
 func (s *State) View(v *view.View) { s.game.View(v) }
+
+func init() {
+	ownership.StateOf = func(state any) ownership.State { return state.(*State).game }
+	ownership.NewShare = func(world any) (ownership.Share, error) {
+		w := world.(*World)
+		if w.file.Arena == nil {
+			return nil, fmt.Errorf("the world %s is no arena", w.Name())
+		}
+		return arena.NewShare(w.file.Arena.Config, w.file.Arena.Radius, Tick.Seconds()), nil
+	}
+}

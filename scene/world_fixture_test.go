@@ -40,7 +40,7 @@ Gather [] [] 0 true 0 1 0
 		f := w.file
 		fmt.Fprintln(&got, w.Title(), f.Gravity, *f.Laps, *f.Tag)
 		for _, s := range f.Solids {
-			fmt.Fprintf(&got, "solid %d %.2f %.2f\n", s.Shape, s.Position, s.Half)
+			fmt.Fprintf(&got, "solid %d %.2f %.2f\n", s.Kind, s.Position, s.Half)
 		}
 		for _, b := range f.Bodies {
 			fmt.Fprintf(&got, "%s %.2f %.2f %g %d\n", b.Name, b.Position, b.Spheres, b.Mass, b.Holders)

@@ -14,13 +14,11 @@ import (
 func EncodeEvent(e view.Event) *pb.Event {
 	out := &pb.Event{
 		Kind: uint32(e.Kind), Tick: e.Tick, StampUs: e.Stamp, Player: uint32(e.Player), Other: uint32(e.Other), Thing: uint32(e.Thing),
-		Text: e.Text, RightHand: e.Side == view.Right, Amplitude: e.Amplitude, DurationUs: e.Duration.Microseconds(),
+		Holders: convertIDs[uint32](e.Holders),
+		Text:    e.Text, RightHand: e.Side == view.Right, Amplitude: e.Amplitude, DurationUs: e.Duration.Microseconds(),
 	}
 	if e.Position != (mgl32.Vec3{}) {
-		out.Position = &pb.Vector{X: e.Position[0], Y: e.Position[1], Z: e.Position[2]}
-	}
-	for _, holder := range e.Holders {
-		out.Holders = append(out.Holders, uint32(holder))
+		out.Position = encodeVector(e.Position)
 	}
 	return out
 }
@@ -36,15 +34,12 @@ func DecodeEvent(in *pb.Event) view.Event {
 	at := in.GetPosition()
 	e := view.Event{
 		Kind: view.EventKind(min(in.GetKind(), math.MaxUint8)), Tick: in.GetTick(), Stamp: in.GetStampUs(),
-		Player: view.PlayerID(in.GetPlayer()), Other: view.PlayerID(in.GetOther()), Thing: view.ThingID(in.GetThing()),
+		Player: view.PlayerID(in.GetPlayer()), Other: view.PlayerID(in.GetOther()), Thing: view.ThingID(in.GetThing()), Holders: convertIDs[view.PlayerID](in.GetHolders()),
 		Text: in.GetText(), Position: mgl32.Vec3{orZero(at.GetX()), orZero(at.GetY()), orZero(at.GetZ())},
 		Amplitude: orZero(in.GetAmplitude()), Duration: time.Duration(in.GetDurationUs()) * time.Microsecond,
 	}
 	if in.GetRightHand() {
 		e.Side = view.Right
-	}
-	for _, holder := range in.GetHolders() {
-		e.Holders = append(e.Holders, view.PlayerID(holder))
 	}
 	return e
 }

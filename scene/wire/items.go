@@ -10,11 +10,6 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// item is what a view lists by id, and what a budget may hold back.
-type item interface {
-	view.Instance | view.Player | view.Thing
-}
-
 // firstNameless numbers the first of a view's instances that have no id.
 const firstNameless = 1 << 31
 
@@ -97,23 +92,22 @@ func (c *checker) hand(h *pb.RigHand) view.Hand {
 }
 
 func encodeThing(t *view.Thing) *pb.Thing {
-	out := &pb.Thing{
+	return &pb.Thing{
 		Id: uint32(t.ID), Name: t.Name, Title: t.Title, Hint: t.Hint, Radius: t.Radius, Reach: t.Reach,
-		Position: encodeVector(t.Position), Velocity: encodeVector(t.Velocity),
+		Position: encodeVector(t.Position), Velocity: encodeVector(t.Velocity), Holders: convertIDs[uint32](t.Holders),
 	}
-	for _, holder := range t.Holders {
-		out.Holders = append(out.Holders, uint32(holder))
-	}
-	return out
 }
 
 func (c *checker) thing(in *pb.Thing) view.Thing {
-	t := view.Thing{
+	return view.Thing{
 		ID: view.ThingID(in.GetId()), Name: in.GetName(), Title: in.GetTitle(), Hint: in.GetHint(), Radius: c.number(in.GetRadius()), Reach: c.number(in.GetReach()),
-		Position: c.vector(in.GetPosition()), Velocity: c.vector(in.GetVelocity()),
+		Position: c.vector(in.GetPosition()), Velocity: c.vector(in.GetVelocity()), Holders: convertIDs[view.PlayerID](in.GetHolders()),
 	}
-	for _, holder := range in.GetHolders() {
-		t.Holders = append(t.Holders, view.PlayerID(holder))
+}
+
+func convertIDs[To, From ~uint32](ids []From) (out []To) {
+	for _, id := range ids {
+		out = append(out, To(id))
 	}
-	return t
+	return out
 }

@@ -1,7 +1,7 @@
 package wire
 
 // entry is one item, as it is now and as the reader knows it.
-type entry[T item] struct {
+type entry[T any] struct {
 	id uint32
 	// now is nil once the item has gone.
 	now   *T
@@ -12,7 +12,7 @@ type entry[T item] struct {
 }
 
 // ledger is a writer's record of one list, in ascending order of id.
-type ledger[T item] struct {
+type ledger[T any] struct {
 	entries, spare []entry[T]
 	// next is the first of the last view's entries that has not been matched.
 	next int

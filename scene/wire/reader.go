@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"time"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -128,30 +129,23 @@ func (g glide) share(at time.Duration) float32 {
 	return max(float32(at-g.start)/float32(g.length), 0)
 }
 
-type slot[T item] struct {
+type slot[T any] struct {
 	id       uint32
 	from, to T
 	glide
 }
 
 // shelf is a reader's record of one list, in ascending order of id.
-type shelf[T item] struct {
+type shelf[T any] struct {
 	slots []slot[T]
 	// added waits for tidy, so that slots stays in order meanwhile.
 	added []slot[T]
 }
 
 func (s *shelf[T]) find(id uint32) *slot[T] {
-	low, high := 0, len(s.slots)
-	for low < high {
-		if middle := (low + high) / 2; s.slots[middle].id < id {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	if low < len(s.slots) && s.slots[low].id == id {
-		return &s.slots[low]
+	i := sort.Search(len(s.slots), func(i int) bool { return s.slots[i].id >= id })
+	if i < len(s.slots) && s.slots[i].id == id {
+		return &s.slots[i]
 	}
 	return nil
 }

@@ -39,7 +39,8 @@ type Writer struct {
 	things    ledger[view.Thing]
 	text      *pb.View
 	at        time.Duration
-	// nameless is the number after the last nameless instance's. When it changes, any of them may have another.
+	// Instances with no id are numbered in order, and nameless is the first number left over. If it has changed since the
+	// last view, a number may now mean another instance, so renumbered stops them from gliding.
 	nameless   uint32
 	renumbered bool
 	// stale holds what is out of date, most urgent first once sorted: 32 bits of
@@ -135,7 +136,7 @@ func (w *Writer) findStale(eye mgl32.Vec3) {
 	w.stale = appendStale(w.stale, thingList, &w.things, sameThing, func(t *view.Thing) float32 { return t.Position.Sub(eye).Len() })
 }
 
-func appendStale[T item](stale []uint64, list uint64, l *ledger[T], same func(a, b *T) bool, distance func(*T) float32) []uint64 {
+func appendStale[T any](stale []uint64, list uint64, l *ledger[T], same func(a, b *T) bool, distance func(*T) float32) []uint64 {
 	for i := range l.entries {
 		e := &l.entries[i]
 		if e.now != nil && e.known && same(e.now, &e.sent) {

@@ -50,7 +50,7 @@ func report() error {
 	fmt.Fprintln(table, "scene\tms a step\tBullet\ttimes faster\tend speed, m/s\tBullet")
 	took := map[int]float64{}
 	for _, count := range []int{1000, 2000, 10000, 20000} {
-		ours := median(func() result { return run(scatter(count, false), nil) })
+		ours := scattered(count, false)
 		took[count] = ours.ms
 		if count != 2000 && count != 10000 {
 			fmt.Fprintf(table, "%d rigid balls\t%.3f\t\t\t%.2f\t\n", count, ours.ms, ours.speed)
@@ -63,7 +63,7 @@ func report() error {
 		fmt.Fprintf(table, "%d rigid balls\t%.3f\t%.2f\t%.1f\t%.2f\t%.2f\n", count, ours.ms, theirs.ms, theirs.ms/ours.ms, ours.speed, theirs.speed)
 	}
 	fmt.Fprintf(table, "a dense heap of 2000\t%.3f\t\t\t\t\n", heap(2000).ms)
-	fmt.Fprintf(table, "100 deformable balls\t%.3f\t\t\t\t\n", median(func() result { return run(scatter(100, true), nil) }).ms)
+	fmt.Fprintf(table, "100 deformable balls\t%.3f\t\t\t\t\n", scattered(100, true).ms)
 	if err := table.Flush(); err != nil {
 		return err
 	}
@@ -105,11 +105,8 @@ func heap(count int) result {
 	return run(w, step)
 }
 
-// run times the steps of a world: its own, unless another is given.
+// run times the steps of a world.
 func run(w *physics.World, step func()) result {
-	if step == nil {
-		step = func() { w.Step(dt, nil) }
-	}
 	runtime.GC()
 	start := time.Now()
 	for range steps {
@@ -122,10 +119,12 @@ func run(w *physics.World, step func()) result {
 	return r
 }
 
-func median(measure func() result) result {
+// scattered is the median of several runs of scattered balls.
+func scattered(count int, deformable bool) result {
 	results := make([]result, runs)
 	for i := range results {
-		results[i] = measure()
+		w := scatter(count, deformable)
+		results[i] = run(w, func() { w.Step(dt, nil) })
 	}
 	slices.SortFunc(results, func(a, b result) int { return cmp.Compare(a.ms, b.ms) })
 	return results[runs/2]

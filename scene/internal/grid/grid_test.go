@@ -12,11 +12,11 @@ func TestPairsAreExactlyThoseThatOverlap(t *testing.T) {
 	var random vec.Random
 	for round := range 200 {
 		width, depth := random.Between(0, 30), random.Between(0, 30)
-		spheres := make([]sphere, random.Below(120))
+		spheres := make([]sphere, int(random.Uint()%120))
 		for i := range spheres {
 			at, radius := vec.New(random.Between(-width, width), random.Between(0, 2), random.Between(0, depth)), random.Between(0.3, 0.6)
-			if random.Below(20) < round%4 {
-				radius = float64(1 + random.Below(8))
+			if int(random.Uint()%20) < round%4 {
+				radius = float64(1 + int(random.Uint()%8))
 			}
 			g.Add(i, at, radius, i%7 == 0)
 			spheres[i] = g.added[i]

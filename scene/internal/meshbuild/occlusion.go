@@ -87,8 +87,8 @@ func (b *blocker) distance(point mgl32.Vec3) float32 {
 	return mgl32.Vec3{max(x, 0), max(y, 0), max(z, 0)}.Len()
 }
 
-// openness is the share of its brightness that a vertex keeps: points out along
-// its normal should be as far from everything as they are from it.
+// openness is the share of its brightness that a vertex keeps. It probes two points out along the
+// normal, and darkens the vertex as far as they are nearer to another part than to the vertex.
 func openness(near []*blocker, position, inward, normal mgl32.Vec3, reach float32) float32 {
 	if len(near) == 0 {
 		return 1

@@ -181,20 +181,18 @@ func (s *shell) weld() {
 
 // ramp draws a slope, or open treads whose middles lie on it.
 func (s *shell) ramp(half mgl32.Vec3, steps int) {
-	wedge := func(low, high, near, far, front float32) {
-		side := func(x float32) []mgl32.Vec3 { return []mgl32.Vec3{{x, low, front}, {x, high, far}, {x, high, near}} }
+	// A wedge joins one triangle, given as pairs of y and z, across the width.
+	wedge := func(y0, z0, y1, z1, y2, z2 float32) {
+		side := func(x float32) []mgl32.Vec3 { return []mgl32.Vec3{{x, y0, z0}, {x, y1, z1}, {x, y2, z2}} }
 		s.loft([][]mgl32.Vec3{side(-half[0]), side(half[0])}, false)
 	}
 	if steps == 0 {
-		side := func(x float32) []mgl32.Vec3 {
-			return []mgl32.Vec3{{x, -half[1], half[2]}, {x, -half[1], -half[2]}, {x, half[1], -half[2]}}
-		}
-		s.loft([][]mgl32.Vec3{side(-half[0]), side(half[0])}, false)
+		wedge(-half[1], half[2], -half[1], -half[2], half[1], -half[2])
 	}
 	for i := range steps {
 		rise, run := 2*half[1]/float32(steps), 2*half[2]/float32(steps)
 		low, near := -half[1]+float32(i)*rise, half[2]-float32(i)*run
-		wedge(low, low+rise, near, near-run, near)
+		wedge(low, near, low+rise, near-run, low+rise, near)
 	}
 }
 

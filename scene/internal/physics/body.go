@@ -101,9 +101,7 @@ func newForm(s Shape) *form {
 	for i := range s.Spheres {
 		p := &s.Spheres[i]
 		p.Radius = vec.Clamp(p.Radius, minRadius, maxRadius)
-		for _, x := range []*float64{&p.Centre.X, &p.Centre.Y, &p.Centre.Z} {
-			*x = vec.Clamp(*x, -maxRadius, maxRadius)
-		}
+		p.Centre = p.Centre.Clamp(-maxRadius, maxRadius)
 		f.radius = max(f.radius, p.Centre.Len()+p.Radius)
 		f.rollRadius = max(f.rollRadius, p.Radius)
 		sqr := vec.Mul(p.Radius, p.Radius)
@@ -114,7 +112,7 @@ func newForm(s Shape) *form {
 	f.centre = f.centre.Scale(1 / volume)
 	spread := max(moment/volume-vec.Mul(2.0/3, f.centre.LenSqr()), 2.0/5*minRadius*minRadius)
 	if f.Round = vec.Clamp(s.Round, 0, maxRadius); f.Round > 0 {
-		f.Core = vec.New(vec.Clamp(s.Core.X, 0, maxRadius), vec.Clamp(s.Core.Y, 0, maxRadius), vec.Clamp(s.Core.Z, 0, maxRadius))
+		f.Core = s.Core.Clamp(0, maxRadius)
 		f.radius, f.rollRadius = max(f.radius, f.centre.Len()+f.Core.Len()+f.Round), f.Round
 	}
 	f.round = f.Round == 0 && len(s.Spheres) == 1 && s.Spheres[0].Centre == vec.Vec{}
@@ -181,13 +179,6 @@ func (b *Body) Mass() float64 { return b.form.Mass }
 
 // Shape returns what the body is made of. Its spheres must not be changed.
 func (b *Body) Shape() Shape { return b.form.Shape }
-
-// Push gives the body an impulse, in N·s, at an offset from its position.
-func (b *Body) Push(impulse, offset vec.Vec) {
-	b.Wake()
-	b.Velocity = b.Velocity.AddScaled(impulse, b.form.perMass)
-	b.Spin = b.Spin.AddScaled(offset.Sub(b.balance()).Cross(impulse), b.form.perInertia)
-}
 
 func (b *Body) setForm(f *form) {
 	b.form = f

@@ -35,8 +35,7 @@ func NewScenery(solids []Solid, wall float64) *Scenery {
 	for _, given := range solids {
 		d := newSolid(given)
 		s.solids = append(s.solids, d)
-		s.low = vec.New(min(s.low.X, d.low.X), 0, min(s.low.Z, d.low.Z))
-		s.high = vec.New(max(s.high.X, d.high.X), 0, max(s.high.Z, d.high.Z))
+		s.low, s.high = s.low.Min(d.low).Flat(), s.high.Max(d.high).Flat()
 	}
 	span := max(s.high.X-s.low.X, s.high.Z-s.low.Z, minCell)
 	s.side = int(vec.Clamp(span/minCell, 1, maxCells))
@@ -73,9 +72,6 @@ func (s *Scenery) Copy() *Scenery {
 
 // Wall returns the radius of the round wall, or 0.
 func (s *Scenery) Wall() float64 { return s.wall }
-
-// Bounds returns the corners of the ground that the solids and the origin stand on.
-func (s *Scenery) Bounds() (low, high vec.Vec) { return s.low, s.high }
 
 func (s *Scenery) cell(p vec.Vec) (column, row int) {
 	at, last := p.Sub(s.low).Scale(s.perMetre), float64(s.side-1)
@@ -146,8 +142,8 @@ func (w *World) confine(b *Body, from vec.Vec) {
 			b.Position = from
 		} else if length > least {
 			start := from.Add(b.arm(0))
-			if hit, ok := s.castSolids(start, path.Scale(1/length), length); ok {
-				b.Position = from.AddScaled(path, max(0, hit.Distance-least)/length)
+			if distance, hit := s.castSolids(start, path.Scale(1/length), length); hit {
+				b.Position = from.AddScaled(path, max(0, distance-least)/length)
 			}
 		}
 	}

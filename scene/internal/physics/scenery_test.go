@@ -46,20 +46,15 @@ func TestRaysAndDistancesAgreeOnEverySolid(t *testing.T) {
 	}
 }
 
-func TestARayFindsTheNearestOfBodiesAndScenery(t *testing.T) {
+func TestARayFindsTheNearestOfSolidsAndGround(t *testing.T) {
 	w := open(Solid{Position: vec.New(10, 1, 0), Half: vec.New(1, 1, 1)})
-	w.Add(1, rigid(1), vec.New(3, 1, 0)).Group = 7
-	w.Add(2, rigid(1), vec.New(12, 1, 0))
-	w.Add(3, rigid(1), vec.New(1, 1, 0)).Ghost = true
 	for _, c := range []struct {
 		direction vec.Vec
-		skip      uint32
-		body      ID
 		distance  float64
-	}{{vec.Vec{X: 1}, 0, 1, 2.75}, {vec.Vec{X: 1}, 7, 0, 9}, {vec.New(-0.6, -0.8, 0), 0, 0, 1.25}, {vec.Vec{Y: 1}, 0, 0, 50}} {
-		hit, ok := w.Cast(vec.Vec{Y: 1}, c.direction, 50, c.skip)
-		if hit.Body != c.body || ok != (c.distance < 50) || math.Abs(hit.Distance-c.distance) > 1e-9 {
-			t.Errorf("%+v: got %+v, %v", c, hit, ok)
+	}{{vec.Vec{X: 1}, 9}, {vec.New(-0.6, -0.8, 0), 1.25}, {vec.Vec{Y: 1}, 50}} {
+		distance, ok := w.Scenery().Cast(vec.Vec{Y: 1}, c.direction, 50)
+		if ok != (c.distance < 50) || math.Abs(distance-c.distance) > 1e-9 {
+			t.Errorf("%+v: got %v, %v", c, distance, ok)
 		}
 	}
 }

@@ -53,9 +53,7 @@ func (b *Body) SkinPoint(i int) vec.Vec {
 	return RestingSkin().Points[i].Add(b.skin.offset(i))
 }
 
-func (s *skin) offset(i int) vec.Vec {
-	return vec.New(float64(s[i][0]), float64(s[i][1]), float64(s[i][2]))
-}
+func (s *skin) offset(i int) vec.Vec { return vec.From(s[i]) }
 
 // stiffness is that of an anchor's spring, in N/m. A cap of depth h holds a share
 // h/2r of the points, which are dented by h/2 on average.

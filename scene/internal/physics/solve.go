@@ -30,7 +30,7 @@ func (w *World) recall(c *contact) {
 		m := &w.memory[at-1]
 		if m.key == c.key {
 			c.loaded, c.push, c.before = true, float64(m.push), float64(m.push)
-			c.grip = vec.New(float64(m.grip[0]), float64(m.grip[1]), float64(m.grip[2]))
+			c.grip = vec.From(m.grip)
 			return
 		}
 		at = m.next

@@ -153,12 +153,7 @@ func (w *World) formOf(shape Shape) *form {
 }
 
 // Remove takes a body away, if it is there.
-func (w *World) Remove(id ID) {
-	if i, found := w.find(id); found {
-		w.bodies = slices.Delete(w.bodies, i, i+1)
-		w.disturbed = true
-	}
-}
+func (w *World) Remove(id ID) { w.RemoveFrom(id, id+1) }
 
 // RemoveFrom takes away the bodies whose IDs are from first up to end.
 func (w *World) RemoveFrom(first, end ID) {

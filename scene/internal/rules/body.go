@@ -46,29 +46,29 @@ func (b *body) heavy() bool { return b.spec.Holders > 1 || b.spec.Mass >= heavyM
 
 func (b *body) round() bool { return len(b.spec.Spheres) == 1 }
 
-func (bs *bodies) add(b *body, index int) {
-	spec := &bs.file.Bodies[index]
-	b.spec = spec
-	b.thing = thing{name: spec.Name, title: spec.Title, radius: spec.Radius, reach: lightReach, capacity: spec.Holders, portable: true, position: spec.Position}
-	if b.heavy() {
-		b.reach = heavyReach + spec.Radius
+func (bs *bodies) layOut() {
+	bs.all = make([]body, len(bs.file.Bodies))
+	for i := range bs.all {
+		b, spec := &bs.all[i], &bs.file.Bodies[i]
+		b.spec = spec
+		b.thing = thing{name: spec.Name, title: spec.Title, radius: spec.Radius, reach: lightReach, capacity: spec.Holders, portable: true, position: spec.Position}
+		if b.heavy() {
+			b.reach = heavyReach + spec.Radius
+		}
+		bs.holds.add(&b.thing)
+		shape := physics.Ball(spec.Radius, spec.Mass)
+		shape.Spheres, shape.Bounce, shape.Friction = slices.Clip(spec.Spheres), spec.Bounce, spec.Friction
+		if spec.Box.Half != (vec.Vec{}) {
+			shape.Fill(spec.Box.Centre, spec.Box.Half, spec.Box.Sharp)
+		}
+		// Spheres only stand in for its true shape, which would not roll far.
+		if !b.round() {
+			shape.Drag, shape.Rolling = 0.5, 0.15
+		} else if bs.isPart[i] {
+			shape.Drag, shape.Rolling = 0.5, 0.4
+		}
+		bs.physics.Add(physics.ID(b.id), shape, spec.Position).Rotation = spec.Rotation
 	}
-	bs.holds.add(&b.thing)
-	shape := physics.Ball(spec.Radius, spec.Mass)
-	shape.Spheres, shape.Bounce, shape.Friction = nil, spec.Bounce, spec.Friction
-	for _, sphere := range spec.Spheres {
-		shape.Spheres = append(shape.Spheres, physics.Sphere(sphere))
-	}
-	if spec.Box.Half != (vec.Vec{}) {
-		shape.Fill(spec.Box.Centre, spec.Box.Half, spec.Box.Sharp)
-	}
-	// Spheres only stand in for its true shape, which would not roll far.
-	if !b.round() {
-		shape.Drag, shape.Rolling = 0.5, 0.15
-	} else if bs.isPart[index] {
-		shape.Drag, shape.Rolling = 0.5, 0.4
-	}
-	bs.physics.Add(physics.ID(b.id), shape, spec.Position).Rotation = spec.Rotation
 }
 
 // solid returns a body's physics. Bodies have the lowest ids there, so they come first.
@@ -176,13 +176,6 @@ func (bs *bodies) move() {
 	bs.reportImpacts()
 	for i := range bs.all {
 		bs.watch(&bs.all[i])
-	}
-}
-
-func (bs *bodies) layOut() {
-	bs.all = make([]body, len(bs.file.Bodies))
-	for i := range bs.all {
-		bs.add(&bs.all[i], i)
 	}
 }
 

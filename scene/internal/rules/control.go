@@ -44,14 +44,17 @@ type control struct {
 	endedAt uint64
 }
 
-func (cs *controls) add(c *control, index int) {
-	spec := &cs.file.Controls[index]
-	c.spec = spec
-	c.thing = thing{name: spec.Name, title: spec.Title, radius: spec.Radius, reach: controlReach + spec.Radius, capacity: 1, position: c.handle()}
-	if spec.Kind == worldfile.Lever {
-		c.radius = knobRadius
+func (cs *controls) layOut() {
+	cs.all = make([]control, len(cs.file.Controls))
+	for i := range cs.all {
+		c, spec := &cs.all[i], &cs.file.Controls[i]
+		c.spec = spec
+		c.thing = thing{name: spec.Name, title: spec.Title, radius: spec.Radius, reach: controlReach + spec.Radius, capacity: 1, position: c.handle()}
+		if spec.Kind == worldfile.Lever {
+			c.radius = knobRadius
+		}
+		cs.holds.add(&c.thing)
 	}
-	cs.holds.add(&c.thing)
 }
 
 func (c *control) rotation() vec.Quat {
@@ -169,13 +172,6 @@ func (cs *controls) turnedTogether(step *worldfile.Step) bool {
 		}
 	}
 	return all
-}
-
-func (cs *controls) layOut() {
-	cs.all = make([]control, len(cs.file.Controls))
-	for i := range cs.all {
-		cs.add(&cs.all[i], i)
-	}
 }
 
 func (cs *controls) hint(out *painter, c *control, step *worldfile.Step) {

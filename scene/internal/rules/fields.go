@@ -94,7 +94,7 @@ func (f fields) text(v *string, most int) {
 }
 
 // list grows only as items are really read, so a false length costs no memory.
-func list[T *player | view.PlayerID | uint64 | deed | shot | vec.Vec](f fields, items *[]T, most int, item func(*T)) {
+func list[T any](f fields, items *[]T, most int, item func(*T)) {
 	n := len(*items)
 	if upTo(f, &n, most); f.r != nil {
 		*items = nil
@@ -107,7 +107,7 @@ func list[T *player | view.PlayerID | uint64 | deed | shot | vec.Vec](f fields, 
 	}
 }
 
-// trail is runs of one point, each as its difference from the last. So a thing at rest takes a few bytes.
+// trail is stored as runs of equal points, each with its difference from the run before. So a thing at rest takes a few bytes.
 func (f fields) trail(t *trail) {
 	var last [3]int32
 	for i := 0; i < trailTicks; {

@@ -67,7 +67,7 @@ func newGame(s *Layout) *Game {
 func (g *Game) layOut() {
 	g.addThings()
 	if g.file.Arena != nil {
-		g.regions.arena = arena.New(g.arenaConfig(), g.physics)
+		g.regions.arena = arena.New(g.file.Arena.Config, g.physics)
 	}
 }
 

@@ -138,7 +138,7 @@ func (ls *laps) hint(out *painter) {
 	}
 }
 
-// list shows the best lap of each who has one, and the clock of each who is on one.
+// list puts each rider's best lap, and the time of the lap that they are riding, on the board.
 func (ls *laps) list(b *view.Board) {
 	var riders []*player
 	for _, p := range ls.players {
@@ -146,7 +146,7 @@ func (ls *laps) list(b *view.Board) {
 			riders = append(riders, p)
 		}
 	}
-	// Less one, so that no lap at all wraps round to be the worst.
+	// A player with no lap has best 0. Subtracting 1 wraps that round, so they come last.
 	slices.SortStableFunc(riders, func(p, q *player) int { return cmp.Compare(p.lap.best-1, q.lap.best-1) })
 	for _, p := range riders[:min(len(riders), maxScores)] {
 		row := view.Row{Text: p.name, Value: minutes(p.lap.clock), Mark: view.Current, Player: p.id}

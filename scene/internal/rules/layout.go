@@ -28,10 +28,6 @@ type Layout struct {
 	inTask []bool
 }
 
-var solidKinds = map[worldfile.Shape]physics.Kind{
-	worldfile.Box: physics.Box, worldfile.Cylinder: physics.Cylinder, worldfile.Ramp: physics.Ramp,
-}
-
 func NewLayout(file *worldfile.File) *Layout {
 	s := &Layout{
 		file:       file,
@@ -40,15 +36,11 @@ func NewLayout(file *worldfile.File) *Layout {
 		socketStep: make([]int, len(file.Sockets)),
 		inTask:     make([]bool, len(file.Controls)),
 	}
-	solids := make([]physics.Solid, len(file.Solids))
-	for i, solid := range file.Solids {
-		solids[i] = physics.Solid{Kind: solidKinds[solid.Shape], Position: solid.Position, Rotation: solid.Rotation, Half: solid.Half}
-	}
 	wall := 0.0
 	if file.Arena != nil {
 		wall = file.Arena.Radius
 	}
-	s.scenery = physics.NewScenery(solids, wall)
+	s.scenery = physics.NewScenery(file.Solids, wall)
 	finder := s.copy()
 	s.ways = nav.New(finder.scenery, file.Min, file.Max, func(x, z float64) bool { return finder.sunk(vec.New(x, 0, z)) })
 	for _, v := range file.Vehicles {

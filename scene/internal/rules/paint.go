@@ -3,8 +3,6 @@ package rules
 import (
 	"image/color"
 
-	"github.com/go-gl/mathgl/mgl32"
-
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -94,8 +92,4 @@ func castShadow(look []view.Instance, floor float64) {
 	if len(look) > 0 {
 		look[0].Shadow, look[0].Floor = true, float32(floor)
 	}
-}
-
-func scaled(v mgl32.Vec3, by float64) mgl32.Vec3 {
-	return vec.New(float64(v[0]), float64(v[1]), float64(v[2])).Scale(by).View()
 }

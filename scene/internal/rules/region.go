@@ -21,11 +21,6 @@ type regions struct {
 	acting []arena.Region
 }
 
-func (s *Layout) arenaConfig() arena.Config {
-	a := s.file.Arena
-	return arena.Config{Balls: a.Balls, Deformable: a.Deformable, BallRadius: a.BallRadius, SkinMesh: a.SkinMesh}
-}
-
 func (rg *regions) place(p *player, centre vec.Vec, radius, strength float64) {
 	if rg.arena != nil {
 		p.region = rg.arena.Clamp(arena.Region{Player: p.id, Centre: centre, Radius: radius, Strength: strength})

@@ -9,10 +9,7 @@ import (
 )
 
 // clamped makes any vector safe to simulate with.
-func clamped(v mgl32.Vec3) vec.Vec {
-	within := func(x float32) float64 { return vec.Clamp(float64(x), -1e4, 1e4) }
-	return vec.New(within(v[0]), within(v[1]), within(v[2]))
-}
+func clamped(v mgl32.Vec3) vec.Vec { return vec.From(v).Clamp(-1e4, 1e4) }
 
 func (g *Game) Stance(id view.PlayerID) ownership.Stance {
 	p := g.player(id)

@@ -41,14 +41,17 @@ type ride struct {
 	waited    int
 }
 
-func (rs *rides) add(r *ride, index int) {
-	spec := &rs.file.Vehicles[index]
-	r.spec, r.frame = spec, vehicle.Bicycle{Position: spec.Position, Heading: spec.Heading}
-	r.thing = thing{
-		name: spec.Name, title: spec.Title, radius: spec.Radius + grabMargin, reach: rideReach + spec.Radius,
-		capacity: len(spec.Seats), position: spec.Position.Add(up(saddleHeight)),
+func (rs *rides) layOut() {
+	rs.all = make([]ride, len(rs.file.Vehicles))
+	for i := range rs.all {
+		r, spec := &rs.all[i], &rs.file.Vehicles[i]
+		r.spec, r.frame = spec, vehicle.Bicycle{Position: spec.Position, Heading: spec.Heading}
+		r.thing = thing{
+			name: spec.Name, title: spec.Title, radius: spec.Radius + grabMargin, reach: rideReach + spec.Radius,
+			capacity: len(spec.Seats), position: spec.Position.Add(up(saddleHeight)),
+		}
+		rs.holds.add(&r.thing)
 	}
-	rs.holds.add(&r.thing)
 }
 
 func (r *ride) isBicycle() bool { return r.spec.Kind == worldfile.Bicycle }
@@ -207,13 +210,6 @@ func (rs *rides) paint(out *painter, r *ride) {
 		hint = "Get on or off"
 	}
 	out.offer(&r.thing, hint, r.frame.Velocity())
-}
-
-func (rs *rides) layOut() {
-	rs.all = make([]ride, len(rs.file.Vehicles))
-	for i := range rs.all {
-		rs.add(&rs.all[i], i)
-	}
 }
 
 func (rs *rides) byID(id view.ThingID) *ride {

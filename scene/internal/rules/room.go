@@ -13,7 +13,7 @@ import (
 type room struct {
 	*Layout
 	tick uint64
-	// players ascend by id. Each part keeps what it knows of one in fields of its own there.
+	// players ascend by id. Each part of the rules has its own fields in a player.
 	players []*player
 	physics *physics.World
 	load    load

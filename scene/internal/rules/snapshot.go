@@ -28,7 +28,7 @@ func Read(r *snap.Reader, s *Layout) *Game {
 	g.addThings()
 	g.physics = physics.ReadWorld(r, g.scenery)
 	if s.file.Arena != nil {
-		g.regions.arena = arena.Read(r, s.arenaConfig(), g.physics)
+		g.regions.arena = arena.Read(r, s.file.Arena.Config, g.physics)
 	}
 	g.load.list(fields{r: r})
 	if g.list(fields{r: r}); r.Err() == nil {

@@ -111,8 +111,8 @@ func (ss *sockets) snap(i int) {
 // offered reports whether a carried body is near enough to a point.
 func (ss *sockets) offered(b *body, to vec.Vec, reach float64) bool {
 	offset := to.Sub(b.position)
-	sight := b.position.Sub(ss.player(b.holders[0]).position.Add(up(eyeHeight))).Unit()
-	return within(offset.AddScaled(sight, vec.Mul(offset.Dot(sight), 1/depthHelp-1)), reach)
+	gaze := b.position.Sub(ss.player(b.holders[0]).position.Add(up(eyeHeight))).Unit()
+	return within(offset.AddScaled(gaze, vec.Mul(offset.Dot(gaze), 1/depthHelp-1)), reach)
 }
 
 func (ss *sockets) glide(s *socket, spec *worldfile.Socket) {

@@ -46,10 +46,8 @@ func (tg *tag) shoot(p *player, shoot *pb.Shoot) {
 	}
 	p.loadedAt = tg.tick + ticks(tag.Reload)
 	seen := tg.remembered(shoot.GetSeenTick())
-	from, reach := tg.muzzle(p.trail.at(seen), metres(shoot.GetOrigin())), tag.Range
-	if hit, ok := tg.scenery.Cast(from, direction, reach); ok {
-		reach = hit.Distance
-	}
+	from := tg.muzzle(p.trail.at(seen), metres(shoot.GetOrigin()))
+	reach, _ := tg.scenery.Cast(from, direction, tag.Range)
 	var victim *player
 	for _, other := range tg.players {
 		if other == p || other.away || other.arrived > seen {

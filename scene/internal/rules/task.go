@@ -28,8 +28,8 @@ type task struct {
 	// ends holds the clock at the end of each finished step.
 	ends  []uint64
 	deeds []deed
-	// Each player's own state runs out of time by itself, so before the tick staleUntil, news that a part is
-	// home may be from before that. Only SetMotion reads it, so it is no part of a snapshot.
+	// Under the owned models, each player's state restarts a timed-out task by itself. Until the tick staleUntil, another
+	// player's news that a part is fitted may predate that restart, and is ignored. Only SetMotion reads it, so no snapshot has it.
 	staleUntil uint64
 }
 

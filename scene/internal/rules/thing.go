@@ -32,7 +32,7 @@ type thing struct {
 }
 
 // numbered returns the item of a list that starts at the id first, or nil.
-func numbered[T body | control | ride | *thing](list []T, first int, id view.ThingID) *T {
+func numbered[T any](list []T, first int, id view.ThingID) *T {
 	if i := int64(id) - int64(first); i >= 0 && i < int64(len(list)) {
 		return &list[i]
 	}
@@ -41,7 +41,7 @@ func numbered[T body | control | ride | *thing](list []T, first int, id view.Thi
 
 func (t *thing) heldBy(id view.PlayerID) bool { return slices.Contains(t.holders, id) }
 
-// movers returns its holders. News of a move can come after that of letting go, and then it returns its owner.
+// movers returns whom to credit with moving it: its holders, or its owner if the update that moved it came after they let go.
 func (t *thing) movers() []view.PlayerID {
 	if len(t.holders) == 0 && t.owner != 0 {
 		return []view.PlayerID{t.owner}

@@ -1,6 +1,10 @@
 package rules
 
-import "github.com/tandem-vr/tandem/scene/internal/vec"
+import (
+	"cmp"
+
+	"github.com/tandem-vr/tandem/scene/internal/vec"
+)
 
 const (
 	// travelSpeed is in m/s.
@@ -26,11 +30,7 @@ func (ws *walkers) travel(p *player, to vec.Vec) {
 	if feet, ok := ws.floorAt(to); ok {
 		to = feet
 	}
-	asked := p.journey.asked
-	if asked == 0 {
-		asked = ws.tick
-	}
-	p.walk, p.journey = vec.Vec{}, journey{asked: asked, goal: to}
+	p.walk, p.journey = vec.Vec{}, journey{asked: cmp.Or(p.journey.asked, ws.tick), goal: to}
 }
 
 // findWay serves whoever has waited longest for a search.

@@ -95,7 +95,7 @@ func (g *Game) paintProp(out *painter, prop *worldfile.Prop) {
 		stray := vec.Forward(vec.Mul(float64(i), 2.4)).Scale(vec.Mul(prop.Drift.Len(), 0.12))
 		puff := out.look(prop.Look, prop.Position.AddScaled(prop.Drift.Add(stray), age), turn)
 		for j := range puff {
-			puff[j].Scale = scaled(puff[j].Scale, 1+vec.Mul(age, 3))
+			puff[j].Scale = vec.From(puff[j].Scale).Scale(1 + vec.Mul(age, 3)).View()
 			opacity := vec.Mul(1-age, min(vec.Mul(age, 10), 1))
 			puff[j].Colour = faded(puff[j].Colour, vec.Mul(opacity, float64(puff[j].Colour.A)/255))
 		}
@@ -107,9 +107,8 @@ func (b *body) bounds() (centre, half vec.Vec) {
 	low := b.spec.Spheres[0].Centre
 	high := low
 	for _, s := range b.spec.Spheres {
-		c, r := s.Centre, s.Radius+0.04
-		low = vec.New(min(low.X, c.X-r), min(low.Y, c.Y-r), min(low.Z, c.Z-r))
-		high = vec.New(max(high.X, c.X+r), max(high.Y, c.Y+r), max(high.Z, c.Z+r))
+		r := s.Radius + 0.04
+		low, high = low.Min(s.Centre.Sub(vec.New(r, r, r))), high.Max(s.Centre.Add(vec.New(r, r, r)))
 	}
 	return low.Lerp(high, 0.5), high.Sub(low).Scale(0.5)
 }

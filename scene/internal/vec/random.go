@@ -12,9 +12,6 @@ func (r *Random) Uint() uint64 {
 	return z ^ z>>31
 }
 
-// Below returns a number from 0 to n-1.
-func (r *Random) Below(n int) int { return int(r.Uint() % uint64(n)) }
-
 // Between returns a number from low up to high.
 func (r *Random) Between(low, high float64) float64 {
 	return low + float64((high-low)*float64(float64(r.Uint()>>11)*0x1p-53))

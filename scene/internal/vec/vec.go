@@ -88,5 +88,17 @@ func (a Vec) Flat() Vec { return Vec{a.X, 0, a.Z} }
 // Lerp returns the point a fraction t of the way to b.
 func (a Vec) Lerp(b Vec, t float64) Vec { return a.AddScaled(b.Sub(a), t) }
 
+// Min and Max return the lowest and the highest corner of the box round a and b.
+func (a Vec) Min(b Vec) Vec { return Vec{min(a.X, b.X), min(a.Y, b.Y), min(a.Z, b.Z)} }
+func (a Vec) Max(b Vec) Vec { return Vec{max(a.X, b.X), max(a.Y, b.Y), max(a.Z, b.Z)} }
+
+// Clamp returns a with each coordinate within low and high.
+func (a Vec) Clamp(low, high float64) Vec {
+	return Vec{Clamp(a.X, low, high), Clamp(a.Y, low, high), Clamp(a.Z, low, high)}
+}
+
+// From is the inverse of View.
+func From(v mgl32.Vec3) Vec { return Vec{float64(v[0]), float64(v[1]), float64(v[2])} }
+
 // View returns a in the form that views use.
 func (a Vec) View() mgl32.Vec3 { return mgl32.Vec3{float32(a.X), float32(a.Y), float32(a.Z)} }

@@ -8,6 +8,8 @@ package worldfile
 import (
 	"image/color"
 
+	"github.com/tandem-vr/tandem/scene/internal/arena"
+	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -29,7 +31,7 @@ type File struct {
 	Ground   Ground
 	Models   []Model
 	Scenery  []Piece
-	Solids   []Solid
+	Solids   []physics.Solid
 	Signs    []Sign
 	// Spawns is never empty.
 	Spawns []Spawn
@@ -57,26 +59,11 @@ type Pose struct {
 // Look is how a thing appears: instances about its own origin, with no IDs.
 type Look []view.Instance
 
-// Solid is scenery that things collide with.
-type Solid struct {
-	// Shape is Box, Cylinder or Ramp. A cylinder's axis is its y, and its radius
-	// Half.X. A ramp is its box cut from the bottom edge at +z to the top edge at -z.
-	Shape Shape
-	Pose
-	Half vec.Vec
-}
-
 // Spawn is where a player may start.
 type Spawn struct {
 	Position vec.Vec
 	// Heading is the turn about y: 0 faces -z, and a quarter turn faces -x.
 	Heading float64
-}
-
-// Sphere is a part of a body's shape, about the body's origin.
-type Sphere struct {
-	Centre vec.Vec
-	Radius float64
 }
 
 // Body is a thing that moves and can be held.
@@ -85,7 +72,7 @@ type Body struct {
 	Name, Title string
 	Pose
 	// Spheres is never empty. Radius bounds them about the origin.
-	Spheres                []Sphere
+	Spheres                []physics.Sphere
 	Radius                 float64
 	Mass, Bounce, Friction float64
 	// Box is what the spheres fill, or zero if the file lists them or the body is a ball.
@@ -144,8 +131,6 @@ type Patch struct {
 
 // Arena makes a world a ball arena, centred on the origin.
 type Arena struct {
-	Radius, BallRadius float64
-	Balls, Deformable  int
-	// SkinMesh is the stage's mesh for a deformable ball.
-	SkinMesh view.MeshID
+	Radius float64
+	arena.Config
 }

@@ -105,20 +105,14 @@ func (r *reader) triangles(piece *Piece) int {
 	return max(piece.Triangles(), leastTriangles)
 }
 
-// model finds a model by name, reading it first if need be, so that their order is free.
-func (r *reader) model(name *tomltree.Value) int {
-	return r.modelNamed(name, name.Text(""))
-}
-
-func (r *reader) modelNamed(at *tomltree.Value, name string) int {
-	if index, ok := r.models[name]; ok || at.Failed() {
-		if !ok {
-			return None
-		}
+// model finds a model by name, reading it first if need be, so that a file may define them in any order.
+func (r *reader) model(at *tomltree.Value, name string) int {
+	if index, ok := r.models[name]; ok {
 		return index
 	}
 	v := r.definitions[name]
 	switch {
+	case at.Failed():
 	case v == nil:
 		at.Fail(fmt.Sprintf("there is no model named %.40q%s", name, suggestion(name, r.definitions)))
 	case slices.Contains(r.reading, name):
@@ -171,7 +165,11 @@ func (r *reader) addModel(v *tomltree.Value, name string, pieces []Piece) int {
 	if len(m.Coats) > maxCoats {
 		v.Fail(fmt.Sprintf("the model %q has more than %d combinations of finish and opacity", name, maxCoats))
 	}
-	m.centre, m.half = m.bounds()
+	var corners []vec.Vec
+	for i := range m.Parts {
+		corners = m.Parts[i].corners(corners)
+	}
+	m.centre, m.half = enclose(corners)
 	m.sharp = m.reachesCorners()
 	r.file.Models = append(r.file.Models, m)
 	return len(r.file.Models) - 1
@@ -200,15 +198,6 @@ func (r *reader) scenery(v *tomltree.Value) {
 
 // Shared says whether a piece of scenery is drawn there with its model's own meshes.
 func (p *Piece) Shared(at Place) bool { return p.Shape == Nested && !at.Mirrored && p.Detail == Always }
-
-// bounds is the box round a model.
-func (m *Model) bounds() (centre, half vec.Vec) {
-	var corners []vec.Vec
-	for i := range m.Parts {
-		corners = m.Parts[i].corners(corners)
-	}
-	return enclose(corners)
-}
 
 // corners appends those of the box round a part.
 func (p *Part) corners(to []vec.Vec) []vec.Vec {
@@ -244,8 +233,7 @@ func (m *Model) reachesCorners() bool {
 func enclose(corners []vec.Vec) (centre, half vec.Vec) {
 	low, high := corners[0], corners[0]
 	for _, p := range corners {
-		low = vec.New(min(low.X, p.X), min(low.Y, p.Y), min(low.Z, p.Z))
-		high = vec.New(max(high.X, p.X), max(high.Y, p.Y), max(high.Z, p.Z))
+		low, high = low.Min(p), high.Max(p)
 	}
 	return low.Add(high).Scale(0.5), high.Sub(low).Scale(0.5)
 }

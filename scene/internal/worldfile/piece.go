@@ -5,6 +5,7 @@ import (
 	"image/color"
 
 	"github.com/tandem-vr/tandem/internal/format/tomltree"
+	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/internal/wavefront"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -98,7 +99,7 @@ func (r *reader) form(v *tomltree.Value) Form {
 	case shape.Given() && (mesh.Given() || model.Given()), mesh.Given() && model.Given():
 		v.Fail(`give only one of "shape", "mesh" and "model"`)
 	case model.Given():
-		if index := r.model(model); index != None {
+		if index := r.model(model, model.Text("")); index != None {
 			return Form{Shape: Nested, Model: index}
 		}
 	case mesh.Given():
@@ -229,16 +230,15 @@ func (f *Form) Bounds() (centre, half vec.Vec) {
 }
 
 // solid is the nearest thing to the form that the simulation can collide with.
-func (f *Form) solid(at Place) Solid {
+func (f *Form) solid(at Place) physics.Solid {
 	centre, half := f.Bounds()
-	half = half.Scale(at.Scale)
-	half = vec.New(max(half.X, minLength), max(half.Y, minLength), max(half.Z, minLength))
-	s := Solid{Shape: Box, Pose: Pose{at.Apply(centre), at.Rotation}, Half: half}
+	half = half.Scale(at.Scale).Max(vec.New(minLength, minLength, minLength))
+	s := physics.Solid{Kind: physics.Box, Position: at.Apply(centre), Rotation: at.Rotation, Half: half}
 	switch f.Shape {
 	case Ramp:
-		s.Shape = Ramp
+		s.Kind = physics.Ramp
 	case Cylinder, Cone, Ball, Lathe, Ring:
-		s.Shape = Cylinder
+		s.Kind = physics.Cylinder
 		s.Half.X = max(s.Half.X, s.Half.Z)
 		s.Half.Z = s.Half.X
 	}

@@ -105,7 +105,7 @@ func (r *reader) setting(root *tomltree.Value) {
 		r.definitions[v.Key()] = v
 	}
 	for _, v := range definitions {
-		r.modelNamed(v, v.Key())
+		r.model(v, v.Key())
 	}
 	each(root.Get("scenery"), maxCopies, r.scenery)
 	each(root.Get("sign"), maxEntries, func(v *tomltree.Value) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tandem-vr/tandem/assets"
+	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -225,7 +226,7 @@ parts = [{ shape = "ramp", size = [1, 2, 3], at = [1, 1, 0], turn = -90, solid =
 	}
 	for i, x := range []float64{1, -1} {
 		s := f.Solids[i]
-		if rises := s.Rotation.Rotate(vec.Vec{Z: -1}); s.Shape != Ramp || !near(s.Position, vec.New(12*x, 2, 0)) ||
+		if rises := s.Rotation.Rotate(vec.Vec{Z: -1}); s.Kind != physics.Ramp || !near(s.Position, vec.New(12*x, 2, 0)) ||
 			!near(s.Half, vec.New(1, 2, 3)) || !near(rises, vec.Vec{X: x}) {
 			t.Errorf("ramp %d is %+v, rising towards %v", i, s, rises)
 		}

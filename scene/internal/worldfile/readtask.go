@@ -33,11 +33,11 @@ func (r *reader) task(root *tomltree.Value) {
 		r.file.Tag = &Tag{v.Get("range").Number(60, 1, 500), v.Get("reload").Number(0.5, 0.1, 60), v.Get("score").Whole(10, 1, 1000)}
 	}
 	if v := root.Get("arena"); v.Given() {
-		r.file.Arena = &Arena{
-			Radius: v.Get("radius").Number(25, 4, 100), BallRadius: v.Get("ball_radius").Number(0.25, 0.05, 1),
-			Balls: v.Get("balls").Whole(1000, 0, arena.MaxBalls), Deformable: v.Get("deformable").Whole(0, 0, arena.MaxDeformable),
+		r.file.Arena = &Arena{v.Get("radius").Number(25, 4, 100), arena.Config{
+			BallRadius: v.Get("ball_radius").Number(0.25, 0.05, 1),
+			Balls:      v.Get("balls").Whole(1000, 0, arena.MaxBalls), Deformable: v.Get("deformable").Whole(0, 0, arena.MaxDeformable),
 			SkinMesh: FirstMesh + view.MeshID(r.spent.meshes), // after every model's
-		}
+		}}
 	}
 }
 

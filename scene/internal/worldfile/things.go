@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tandem-vr/tandem/internal/format/tomltree"
+	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 )
 
@@ -81,7 +82,7 @@ func (r *reader) body(v *tomltree.Value) {
 		b.Name, b.Look = r.bodies.numbered(v, name, len(places)), r.look(v, a, at)
 		b.Pose, b.Spheres, b.Radius = Pose{r.inside(v, at.Position), at.Rotation.Unit()}, nil, 0
 		for _, s := range spheres {
-			s = Sphere{s.Centre.Scale(at.Scale), vec.Mul(s.Radius, at.Scale)}
+			s = physics.Sphere{Centre: s.Centre.Scale(at.Scale), Radius: vec.Mul(s.Radius, at.Scale)}
 			b.Spheres, b.Radius = append(b.Spheres, s), max(b.Radius, s.Centre.Len()+s.Radius)
 			if !(s.Radius >= 0.005 && b.Radius <= 20) {
 				v.Fail("a body's spheres must be at least 0.005 m in radius, and within 20 m of its origin")
@@ -92,17 +93,17 @@ func (r *reader) body(v *tomltree.Value) {
 }
 
 // spheres reads a body's shape, or fills the box round its model with up to 27.
-func (r *reader) spheres(v *tomltree.Value, a appearance) []Sphere {
-	var out []Sphere
+func (r *reader) spheres(v *tomltree.Value, a appearance) []physics.Sphere {
+	var out []physics.Sphere
 	for _, item := range v.List(maxSpheres) {
 		n := numbers(item, 4, 4, 20, "as a list of [x, y, z, radius]")
-		out = append(out, Sphere{vec.New(n[0], n[1], n[2]), n[3]})
+		out = append(out, physics.Sphere{Centre: vec.New(n[0], n[1], n[2]), Radius: n[3]})
 	}
 	if len(out) > 0 {
 		return out
 	}
 	if a.model == None {
-		return []Sphere{{Radius: a.radius}}
+		return []physics.Sphere{{Radius: a.radius}}
 	}
 	centre, half := r.file.Models[a.model].centre, r.file.Models[a.model].half
 	sides := []float64{half.X, half.Y, half.Z}
@@ -121,7 +122,7 @@ func (r *reader) spheres(v *tomltree.Value, a appearance) []Sphere {
 	for _, x := range offsets(half.X) {
 		for _, y := range offsets(half.Y) {
 			for _, z := range offsets(half.Z) {
-				out = append(out, Sphere{centre.Add(vec.New(x, y, z)), radius})
+				out = append(out, physics.Sphere{Centre: centre.Add(vec.New(x, y, z)), Radius: radius})
 			}
 		}
 	}
