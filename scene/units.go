@@ -5,6 +5,7 @@ import (
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // Thousandths returns the whole number of thousandths nearest to x, which is how
@@ -19,4 +20,9 @@ func Millis(metres mgl32.Vec3) *pb.Millis {
 // Metres is the inverse of [Millis].
 func Metres(v *pb.Millis) mgl32.Vec3 {
 	return mgl32.Vec3{float32(v.GetX()) / 1000, float32(v.GetY()) / 1000, float32(v.GetZ()) / 1000}
+}
+
+// Influence returns a region as inputs carry it.
+func Influence(r view.Region) *pb.Influence {
+	return &pb.Influence{Centre: Millis(r.Centre), RadiusMm: uint32(Thousandths(r.Radius)), Strength: Thousandths(r.Strength)}
 }

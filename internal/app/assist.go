@@ -43,7 +43,7 @@ func (p *play) goalIn(side view.Side) (view.Goal, bool) {
 
 // aimsBeyondReach says whether the crosshair is on what a goal needs next, from too far away.
 func (p *play) aimsBeyondReach() bool {
-	ray := p.sightLine()
+	ray := p.aimRay()
 	return slices.ContainsFunc(p.view.Board.Goals, func(goal view.Goal) bool {
 		thing := p.view.Thing(goal.Thing)
 		if thing == nil {
@@ -62,7 +62,7 @@ func (p *play) aimsBeyondReach() bool {
 }
 
 func (p *play) assist(in *desk.Intent) {
-	ray, before := p.sightLine(), p.crank
+	ray, before := p.aimRay(), p.crank
 	p.body.Placed, p.crank = [2]*mgl32.Vec3{}, crank{}
 	for _, side := range [...]view.Side{view.Right, view.Left} {
 		goal, found := p.goalIn(side)

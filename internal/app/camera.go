@@ -9,7 +9,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
-	"github.com/tandem-vr/tandem/internal/player/sight"
+	"github.com/tandem-vr/tandem/internal/player/raycast"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -25,8 +25,8 @@ const (
 const (
 	// The camera of the third person is boomLength metres behind, and boomGap clear of scenery.
 	boomLength, boomGap = 3.4, 0.3
-	// sightRange is the furthest spot that can be pointed at, in metres.
-	sightRange = 120
+	// aimRange is the furthest spot that can be pointed at, in metres.
+	aimRange   = 120
 	aboveAngle = 30 * math.Pi / 180
 	// flySpeed is an observer's, in metres a second.
 	flySpeed = 6
@@ -93,10 +93,10 @@ func (p *play) placeCamera() {
 		p.camera, e.inHead = p.cameraAbove(), false
 	case e.mode == thirdPerson:
 		aside := head.Rotation.Rotate(shoulder)
-		free := sight.Ray{From: head.Position, Along: aside.Normalize()}.Cast(p.stage, aside.Len()+boomGap)
+		free := raycast.Ray{From: head.Position, Along: aside.Normalize()}.Cast(p.stage, aside.Len()+boomGap)
 		share := max(0, free-boomGap) / aside.Len()
 		p.body.Shoulder = shoulder.Mul(share)
-		back := sight.Ray{From: head.Position.Add(aside.Mul(share)), Along: head.Rotation.Rotate(forward).Mul(-1)}
+		back := raycast.Ray{From: head.Position.Add(aside.Mul(share)), Along: head.Rotation.Rotate(forward).Mul(-1)}
 		// The camera comes in at once, so as never to be inside scenery, but eases out.
 		e.boom = max(0, min(back.Cast(p.stage, boomLength+boomGap)-boomGap, e.boom+6*p.elapsed))
 		p.camera.Position, e.inHead = back.At(e.boom), e.boom < 0.5
@@ -142,20 +142,20 @@ func (p *play) fly(in *desk.Intent) {
 	p.eye.heard.Store(new(p.camera.Pose))
 }
 
-// sightLine runs through the crosshair or, from above, the mouse.
-func (p *play) sightLine() sight.Ray {
+// aimRay runs through the crosshair or, from above, the mouse.
+func (p *play) aimRay() raycast.Ray {
 	along := p.camera.Rotation.Rotate(forward)
 	if p.eye.mode == above {
 		pixel := p.ui.In.Pointer.Mul(p.ui.Scale)
 		along = p.camera.Ray(mgl32.Vec2{pixel.X, pixel.Y}, p.ui.Pixels(p.pane(0)).Size())
 	}
-	return sight.Ray{From: p.camera.Position, Along: along}
+	return raycast.Ray{From: p.camera.Position, Along: along}
 }
 
 // spot is the place that the player points at.
 func (p *play) spot() (mgl32.Vec3, bool) {
-	ray := p.sightLine()
-	limit := sightRange + p.camera.Position[1]
+	ray := p.aimRay()
+	limit := aimRange + p.camera.Position[1]
 	distance := ray.Cast(p.stage, limit)
 	return ray.At(distance - 0.02), distance < limit
 }

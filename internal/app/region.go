@@ -56,8 +56,8 @@ func (p *play) influence(in *desk.Intent) {
 
 	moved := p.ui.In.Pointer != g.pointer && p.page == noPage && !p.overPanel
 	g.pointer = p.ui.In.Pointer
-	if ray := p.sightLine(); p.captures() || p.eye.mode == above && moved {
-		w.Centre = ray.At(ray.Ground(sightRange + ray.From[1]))
+	if ray := p.aimRay(); p.captures() || p.eye.mode == above && moved {
+		w.Centre = ray.At(ray.Ground(aimRange + ray.From[1]))
 	} else if p.eye.mode == above {
 		// A stick crosses the stage in about two seconds.
 		w.Centre = w.Centre.Add(mgl32.Vec3{in.Turn[0], 0, -in.Turn[1]}.Mul((p.stage.Max[0] - p.stage.Min[0]) / 2 * p.elapsed))
@@ -68,8 +68,6 @@ func (p *play) influence(in *desk.Intent) {
 	changed := w.Centre.Sub(g.sent.Centre).Len() > 0.02 || w.Radius != g.sent.Radius
 	if w.Strength != g.sent.Strength || changed && p.now.Sub(g.sentAt) >= influencePeriod {
 		g.sent, g.sentAt = *w, p.now
-		p.send(&pb.Input{Action: &pb.Input_Influence{Influence: &pb.Influence{
-			Centre: scene.Millis(w.Centre), RadiusMm: uint32(scene.Thousandths(w.Radius)), Strength: scene.Thousandths(w.Strength),
-		}}})
+		p.send(&pb.Input{Action: &pb.Input_Influence{Influence: scene.Influence(*w)}})
 	}
 }

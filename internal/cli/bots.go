@@ -2,12 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-vr/tandem/internal/lab/measure"
-	"github.com/tandem-vr/tandem/net/client"
 )
 
 const mostBots = 4096
@@ -28,17 +26,14 @@ func newBotsCommand() *cobra.Command {
 			config.Motion, err = loadMotion(motion)
 			err = cmp.Or(err, checkCount("players", config.Players, 1, mostBots), checkPositive("duration", config.Duration))
 			if err == nil && out != "" {
-				err = prepareOut(out)
+				err = measure.Prepare(out)
 			}
 			if err != nil {
 				return usageError{err}
 			}
 			config.ShareSimulation = out == ""
 			result, err := measure.Room(cmd.Context(), args[0], config)
-			if refusal := new(client.Error); errors.As(err, &refusal) && refusal.Reason == client.ReasonInvite {
-				return usageError{err}
-			}
-			return cmp.Or(report(cmd, result, out), err)
+			return cmp.Or(report(cmd, result, out), blameInvite(err))
 		},
 	}
 	flags := cmd.Flags()

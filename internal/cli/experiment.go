@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-vr/tandem/internal/lab/experiment"
+	"github.com/tandem-vr/tandem/internal/lab/measure"
 )
 
 func newExperimentCommand() *cobra.Command {
@@ -36,7 +37,7 @@ func newExperimentCommand() *cobra.Command {
 			if err := cmp.Or(err, plan.CheckWorld(), checkCount("players", r.Players, 1, 32), checkCount("groups", groups, 1, 1000)); err != nil {
 				return usageError{err}
 			}
-			if err := prepareOut(r.Folder); err != nil {
+			if err := measure.Prepare(r.Folder); err != nil {
 				return usageError{err}
 			}
 			r.Finished = func(s experiment.State) {

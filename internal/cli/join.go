@@ -15,7 +15,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/app"
 	"github.com/tandem-vr/tandem/internal/cli/headless"
 	"github.com/tandem-vr/tandem/internal/format/settings"
-	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/peer"
 )
 
@@ -50,10 +49,7 @@ through a WebSocket. On any address but loopback it must give a pairing code.`,
 			default:
 				err = errors.New("there is no display for a window; add --headless to join without one")
 			}
-			if refused := new(client.Error); errors.As(err, &refused) && refused.Reason == client.ReasonInvite {
-				return usageError{err}
-			}
-			return err
+			return blameInvite(err)
 		},
 	}
 	flags := cmd.Flags()

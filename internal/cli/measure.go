@@ -83,10 +83,7 @@ func newMeasureCommand() *cobra.Command {
 // load checks the flags and reads their files.
 func (f *measureFlags) load() (err error) {
 	c := &f.config
-	if err := cmp.Or(checkCount("players", c.Players, 1, mostMeasured), checkPositive("duration", c.Duration)); err != nil {
-		return err
-	}
-	if err := f.checkNetwork(); err != nil {
+	if err := cmp.Or(checkCount("players", c.Players, 1, mostMeasured), checkPositive("duration", c.Duration), f.checkNetwork()); err != nil {
 		return err
 	}
 	if c.Models, err = chooseModels(c.Models); err != nil {
@@ -105,7 +102,7 @@ func (f *measureFlags) load() (err error) {
 		}
 		c.Trace = trace.Samples
 	}
-	return prepareOut(f.out)
+	return measure.Prepare(f.out)
 }
 
 func (f *measureFlags) checkNetwork() error {
@@ -121,29 +118,21 @@ func (f *measureFlags) checkNetwork() error {
 	return client.CheckConditions(c.Conditions())
 }
 
-func chooseModels(asked []string) ([]string, error) {
-	var models []string
+func chooseModels(asked []string) (models []string, err error) {
 	if len(asked) == 0 {
 		asked = []string{""}
 	}
-	for _, model := range asked {
-		switch model = strings.TrimSpace(model); {
-		case model == "all":
-			return measure.Models, nil
-		case !slices.Contains(measure.Models, model):
-			return nil, fmt.Errorf("there is no model %q; choose from %s, or all", model, strings.Join(measure.Models, ", "))
-		case !slices.Contains(models, model):
-			models = append(models, model)
+	for _, name := range asked {
+		switch name = strings.TrimSpace(name); {
+		case name == "all":
+			return model.Names(), nil
+		case !slices.Contains(model.Names(), name):
+			return nil, fmt.Errorf("there is no model %q; choose from %s, or all", name, strings.Join(model.Names(), ", "))
+		case !slices.Contains(models, name):
+			models = append(models, name)
 		}
 	}
 	return models, nil
-}
-
-func prepareOut(folder string) error {
-	if err := measure.Prepare(folder); err != nil {
-		return fmt.Errorf("cannot write to the folder %q: %w", folder, err)
-	}
-	return nil
 }
 
 // report prints a result, if there is one, and saves it if there is a folder.

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem-vr/tandem/internal/app"
-	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/peer"
 )
 
@@ -35,10 +34,8 @@ func newPeerCommand() *cobra.Command {
 				return errors.New("there is no display for a window; add --headless to play without one")
 			}
 			p, err := peer.Start(cmd.Context(), config)
-			if refused, ok := errors.AsType[*client.Error](err); ok && refused.Reason == client.ReasonInvite {
-				return usageError{err}
-			} else if err != nil {
-				return err
+			if err != nil {
+				return blameInvite(err)
 			}
 			defer p.Close()
 			fmt.Fprintf(cmd.OutOrStdout(), "peer %s\nready\n", p.Invite())

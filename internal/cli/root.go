@@ -16,6 +16,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/platform/desktop"
 	"github.com/tandem-vr/tandem/internal/platform/version"
+	"github.com/tandem-vr/tandem/net/client"
 )
 
 // Exit statuses.
@@ -29,6 +30,14 @@ const (
 type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
+
+// blameInvite makes a usage error of one that says that an invite is wrong.
+func blameInvite(err error) error {
+	if refused, ok := errors.AsType[*client.Error](err); ok && refused.Reason == client.ReasonInvite {
+		return usageError{err}
+	}
+	return err
+}
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{

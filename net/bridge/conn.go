@@ -1,8 +1,9 @@
 package bridge
 
 import (
+	"context"
+	"errors"
 	"io"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -50,27 +51,27 @@ type conn struct {
 	// feed is guarded by the server's sheet.
 	feed feed
 
-	ending  sync.Once
-	ended   chan struct{}
-	refusal *wire.Refusal
+	// The cause with which ended is cancelled is a refusal, unless the bridge has already gone.
+	ended  context.Context
+	cancel context.CancelCauseFunc
 }
 
 func newConn(s *Server, socket *websocket.Conn) *conn {
 	c := &conn{
-		server: s, socket: socket, ended: make(chan struct{}), spoke: make(chan struct{}, 1),
+		server: s, socket: socket, spoke: make(chan struct{}, 1),
 		urgent: make(chan *pb.ToBridge, urgentQueue), audio: make(chan *pb.ToBridge, audioQueue), sights: make(chan []*pb.ToBridge, 1),
 	}
+	c.ended, c.cancel = context.WithCancelCause(context.Background())
 	c.heardAt.Store(s.clock.Now())
 	return c
 }
 
 // end closes the connection soon, with a reason unless the bridge has already gone.
-func (c *conn) end(refusal *wire.Refusal) {
-	c.ending.Do(func() {
-		c.refusal = refusal
-		close(c.ended)
+func (c *conn) end(refusal error) {
+	if c.ended.Err() == nil {
+		c.cancel(refusal)
 		_ = c.socket.NetConn().SetDeadline(time.Now().Add(farewell))
-	})
+	}
 }
 
 func (c *conn) turnAway(refusal *wire.Refusal) {
@@ -80,20 +81,21 @@ func (c *conn) turnAway(refusal *wire.Refusal) {
 }
 
 func (c *conn) sayWhy() {
-	if c.refusal == nil {
+	refusal, ok := errors.AsType[*wire.Refusal](context.Cause(c.ended))
+	if !ok {
 		return
 	}
 	code := websocket.ClosePolicyViolation
-	switch c.refusal.Reason {
+	switch refusal.Reason {
 	case wire.Left:
 		code = websocket.CloseGoingAway
 	case wire.Oversized:
 		code = websocket.CloseMessageTooBig
 	}
-	if c.refusal != errClosing {
-		c.server.config.Logger.Warn("closed a bridge", "address", c.socket.RemoteAddr(), "reason", c.refusal)
+	if refusal != errClosing {
+		c.server.config.Logger.Warn("closed a bridge", "address", c.socket.RemoteAddr(), "reason", refusal)
 	}
-	_ = c.socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, c.refusal.CloseText()), time.Now().Add(farewell))
+	_ = c.socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, refusal.CloseText()), time.Now().Add(farewell))
 }
 
 // read goes on after a refusal, because closing with data unread would reset
@@ -110,10 +112,8 @@ func (c *conn) read() {
 		if err != nil {
 			return
 		}
-		select {
-		case <-c.ended:
+		if c.ended.Err() != nil {
 			continue
-		default:
 		}
 		message, refusal := decode(data, kind == websocket.TextMessage)
 		if refusal != nil {
@@ -162,7 +162,7 @@ func (c *conn) send(m *pb.ToBridge) {
 func (c *conn) write() {
 	select {
 	case <-c.spoke:
-	case <-c.ended:
+	case <-c.ended.Done():
 	case <-time.After(firstWord):
 	}
 	for {
@@ -181,7 +181,7 @@ func (c *conn) write() {
 			for _, m := range messages {
 				c.put(m)
 			}
-		case <-c.ended:
+		case <-c.ended.Done():
 			c.sayWhy()
 			return
 		}
@@ -189,10 +189,8 @@ func (c *conn) write() {
 }
 
 func (c *conn) put(m *pb.ToBridge) {
-	select {
-	case <-c.ended:
+	if c.ended.Err() != nil {
 		return
-	default:
 	}
 	kind, marshal := websocket.BinaryMessage, proto.Marshal
 	if c.json.Load() {

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"image"
+	"slices"
 	"sync"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -34,7 +35,7 @@ type Sight struct {
 	Overlay *pb.Overlay
 }
 
-// sheet is what bridges share of what they are shown.
+// sheet is the texture and the encoded stage, which are the same for every bridge.
 type sheet struct {
 	sync.Mutex
 	// patches are in the order painted. The last has the number painted.
@@ -50,12 +51,12 @@ type patch struct {
 	*pb.Patch
 }
 
-// feed is how far one bridge has been brought.
+// feed records what one bridge has been sent, so that it is sent only what has changed.
 type feed struct {
 	stage   *view.Stage
 	writer  wire.Writer
 	painted uint64
-	// cut outlasts sights that were skipped.
+	// cut is true if a sight that this bridge skipped had a cut, which the next must then carry.
 	cut bool
 }
 
@@ -70,15 +71,9 @@ func (s *Server) Paint(picture *image.RGBA) {
 	pixels := wire.EncodeImage(picture.Pix[picture.PixOffset(bounds.Min.X, bounds.Min.Y):], picture.Stride, bounds.Dx(), bounds.Dy())
 	s.sheet.Lock()
 	defer s.sheet.Unlock()
-	kept := s.sheet.patches[:0]
-	for _, old := range s.sheet.patches {
-		if !old.bounds.In(bounds) {
-			kept = append(kept, old)
-		}
-	}
+	kept := slices.DeleteFunc(s.sheet.patches, func(old patch) bool { return old.bounds.In(bounds) })
 	s.sheet.painted++
-	kept = append(kept, patch{s.sheet.painted, bounds, &pb.Patch{Left: uint32(bounds.Min.X), Top: uint32(bounds.Min.Y), Image: pixels}})
-	s.sheet.patches = kept
+	s.sheet.patches = append(kept, patch{s.sheet.painted, bounds, &pb.Patch{Left: uint32(bounds.Min.X), Top: uint32(bounds.Min.Y), Image: pixels}})
 }
 
 // Show sends a sight to the bridges that want views. It never waits: a bridge

@@ -121,7 +121,9 @@ func (p *Peer) accept(w http.ResponseWriter, r *http.Request) {
 	keep := context.AfterFunc(p.ctx, func() { conn.Close() })
 	hello, err := readHello(conn)
 	if err == nil {
-		err = p.admit(hello)
+		p.mu.Lock()
+		err = p.roomFor(view.PlayerID(hello.GetPeer().GetId()))
+		p.mu.Unlock()
 	}
 	if err == nil {
 		err = write(conn, p.hello)
@@ -153,12 +155,6 @@ func readHello(conn *websocket.Conn) (*pb.PeerHello, error) {
 	return hello, conn.SetReadDeadline(time.Time{})
 }
 
-func (p *Peer) admit(hello *pb.PeerHello) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.roomFor(view.PlayerID(hello.GetPeer().GetId()))
-}
-
 func (p *Peer) roomFor(id view.PlayerID) error {
 	switch {
 	case p.left:
@@ -173,7 +169,11 @@ func (p *Peer) roomFor(id view.PlayerID) error {
 
 // attach starts to use a connection. Of two that the same peers made at once, both keep the one that the lower ID dialled.
 func (p *Peer) attach(conn *websocket.Conn, hello *pb.PeerHello, address string, dialler view.PlayerID) error {
-	l := newLink(conn, view.PlayerID(hello.GetPeer().GetId()), address, dialler)
+	l := &link{
+		conn: conn, id: view.PlayerID(hello.GetPeer().GetId()), dialler: dialler, address: address, opened: time.Now(),
+		queue: make(chan *pb.PeerMessage, mostQueued), readerDone: make(chan struct{}),
+	}
+	l.closing, l.close = context.WithCancelCause(context.Background())
 	p.mu.Lock()
 	old, err := p.links[l.id], p.roomFor(l.id)
 	if err == nil && old != nil && old.dialler < dialler {

@@ -2,9 +2,9 @@ package peer
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -36,17 +36,10 @@ type link struct {
 	// ping is the last round trip, in nanoseconds.
 	ping atomic.Int64
 
-	// why is set before closing is closed. readerDone is closed when nothing more will be read.
-	once                sync.Once
-	why                 *wire.Refusal
-	closing, readerDone chan struct{}
-}
-
-func newLink(conn *websocket.Conn, id view.PlayerID, address string, dialler view.PlayerID) *link {
-	return &link{
-		conn: conn, id: id, dialler: dialler, address: address, opened: time.Now(),
-		queue: make(chan *pb.PeerMessage, mostQueued), closing: make(chan struct{}), readerDone: make(chan struct{}),
-	}
+	// closing is cancelled with the refusal to send. readerDone is closed when nothing more will be read.
+	closing    context.Context
+	close      context.CancelCauseFunc
+	readerDone chan struct{}
 }
 
 // send never waits. No message may be skipped, so a full queue ends the connection.
@@ -56,13 +49,6 @@ func (l *link) send(m *pb.PeerMessage) {
 	default:
 		l.close(errBehind)
 	}
-}
-
-func (l *link) close(why *wire.Refusal) {
-	l.once.Do(func() {
-		l.why = why
-		close(l.closing)
-	})
 }
 
 func write(conn *websocket.Conn, m proto.Message) error {
@@ -87,16 +73,16 @@ func read(conn *websocket.Conn, m proto.Message) error {
 	return err
 }
 
-func sayWhy(conn *websocket.Conn, why *wire.Refusal) {
-	// If the other end cannot be told, there is nothing more to do.
-	_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, why.CloseText()), time.Now().Add(farewell))
+// sayWhy tells the other end of an error, if that is a refusal. If it cannot be told, there is nothing more to do.
+func sayWhy(conn *websocket.Conn, err error) {
+	if why, ok := errors.AsType[*wire.Refusal](err); ok {
+		_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, why.CloseText()), time.Now().Add(farewell))
+	}
 }
 
 // hangUp ends a connection that never became a link, and returns why.
 func hangUp(conn *websocket.Conn, err error) error {
-	if why := new(wire.Refusal); errors.As(err, &why) {
-		sayWhy(conn, why)
-	}
+	sayWhy(conn, err)
 	conn.Close()
 	return err
 }
@@ -111,7 +97,7 @@ func (l *link) writeAll() {
 			err = write(l.conn, m)
 		case <-pings.C:
 			err = l.conn.WriteControl(websocket.PingMessage, strconv.AppendInt(nil, int64(time.Since(l.opened)), 10), time.Now().Add(swarm.Silence))
-		case <-l.closing:
+		case <-l.closing.Done():
 			l.finish()
 			return
 		}
@@ -128,7 +114,7 @@ func (l *link) finish() {
 			break
 		}
 	}
-	sayWhy(l.conn, l.why)
+	sayWhy(l.conn, context.Cause(l.closing))
 	<-l.readerDone
 }
 

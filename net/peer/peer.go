@@ -10,9 +10,11 @@ import (
 	"image/color"
 	"io"
 	"log"
+	"maps"
 	random "math/rand/v2"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -188,10 +190,7 @@ func (p *Peer) step(elapsed time.Duration) (events []view.Event, listeners []*cl
 	p.swarm.Step(elapsed)
 	p.flush()
 	p.processing += (time.Since(start) - p.processing) / 32
-	for l := range p.listeners {
-		listeners = append(listeners, l)
-	}
-	return p.swarm.Events(), listeners
+	return p.swarm.Events(), slices.Collect(maps.Keys(p.listeners))
 }
 
 func (p *Peer) flush() {

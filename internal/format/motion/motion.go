@@ -41,22 +41,24 @@ func (r *Recording) At(moment time.Duration) view.Rig {
 	return r.Rigs[next-1].Blend(r.Rigs[next], float32(moment-from)/float32(to-from))
 }
 
-func header() table.Scorer {
-	names := slices.Clone(timeNames)
+// Columns names those of the head and the two hands, as in "head_px".
+func Columns() (names []string) {
 	for _, part := range parts {
 		for _, axis := range axes {
 			names = append(names, part+"_"+axis)
 		}
 	}
-	return table.Named(names...)
+	return names
 }
 
+var header = table.Named(slices.Concat(timeNames, Columns())...)
+
 // Score says how much a text looks like a recording.
-func Score(text string) int { return table.Score(text, header()) }
+func Score(text string) int { return table.Score(text, header) }
 
 // Parse reads a recording. A hand whose cells are all empty or zero is not tracked.
 func Parse(text string) (*Recording, error) {
-	t, err := table.Parse(text, header(), `"t_s", and "head_", "left_" and "right_" before each of px, py, pz, qx, qy, qz and qw`)
+	t, err := table.Parse(text, header, `"t_s", and "head_", "left_" and "right_" before each of px, py, pz, qx, qy, qz and qw`)
 	if err != nil {
 		return nil, err
 	}
@@ -65,11 +67,9 @@ func Parse(text string) (*Recording, error) {
 		return nil, err
 	}
 	var columns [len(parts)]poseColumns
-	for p, part := range parts {
-		for a, axis := range axes {
-			if columns[p][a], err = t.Need(part + "_" + axis); err != nil {
-				return nil, err
-			}
+	for i, name := range Columns() {
+		if columns[i/len(axes)][i%len(axes)], err = t.Need(name); err != nil {
+			return nil, err
 		}
 	}
 	if err := t.CheckWidths(); err != nil {

@@ -2,6 +2,7 @@
 package netfile
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/format/table"
@@ -22,12 +23,9 @@ type delayColumn struct {
 }
 
 func findDelayColumn(t *table.Table) (delayColumn, error) {
-	oneWay, hasOneWay, err := t.Find(oneWayNames...)
-	if err != nil {
-		return delayColumn{}, err
-	}
-	roundTrip, hasRoundTrip, err := t.Find(roundTripNames...)
-	switch {
+	oneWay, hasOneWay, oneWayErr := t.Find(oneWayNames...)
+	roundTrip, hasRoundTrip, roundTripErr := t.Find(roundTripNames...)
+	switch err := cmp.Or(oneWayErr, roundTripErr); {
 	case err != nil:
 		return delayColumn{}, err
 	case hasOneWay && hasRoundTrip:

@@ -9,8 +9,8 @@ import (
 	"github.com/tandem-vr/tandem/internal/format/table"
 )
 
-// matrixHeader scores a row by how many of its cells also name rows under it. They
-// count double, so as to outrank what sites called "a" and "b" would mean in a list of links.
+// matrixHeader scores a row by how many of its cells also name rows under it. Each counts double, so that
+// a matrix whose sites are called "a" and "b" is not taken for a list of links with those columns.
 func matrixHeader(rows []table.Row) int {
 	if _, matches := nameColumn(rows[0], rows[1:]); matches >= 2 && !slices.ContainsFunc(rows[0].Cells, isDelay) {
 		return 2 * matches

@@ -1,6 +1,7 @@
 package netfile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -54,19 +55,10 @@ func parseWith(text string, scorer table.Scorer, read func(*table.Table, *networ
 }
 
 func readLinks(t *table.Table, n *network) error {
-	from, err := t.Need(fromNames...)
-	if err != nil {
-		return err
-	}
-	to, err := t.Need(toNames...)
-	if err != nil {
-		return err
-	}
-	delay, err := findDelayColumn(t)
-	if err != nil {
-		return err
-	}
-	if err := t.CheckWidths(); err != nil {
+	from, fromErr := t.Need(fromNames...)
+	to, toErr := t.Need(toNames...)
+	delay, delayErr := findDelayColumn(t)
+	if err := cmp.Or(fromErr, toErr, delayErr, t.CheckWidths()); err != nil {
 		return err
 	}
 	for row := range t.Rows() {
@@ -116,12 +108,9 @@ func (n *network) site(line int, name string) (int, error) {
 }
 
 func (n *network) add(line int, from, to string, oneWay time.Duration) error {
-	a, err := n.site(line, from)
-	if err != nil {
-		return err
-	}
-	b, err := n.site(line, to)
-	if err != nil {
+	a, fromErr := n.site(line, from)
+	b, toErr := n.site(line, to)
+	if err := cmp.Or(fromErr, toErr); err != nil {
 		return err
 	}
 	earlier, repeated := n.arcs[[2]int{a, b}]

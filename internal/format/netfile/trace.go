@@ -1,6 +1,7 @@
 package netfile
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -38,15 +39,9 @@ func ParseTrace(text string) (Trace, error) {
 	if err != nil {
 		return Trace{}, err
 	}
-	clock, err := t.Need(timeNames...)
-	if err != nil {
-		return Trace{}, err
-	}
-	delay, err := findDelayColumn(t)
-	if err != nil {
-		return Trace{}, err
-	}
-	if err := t.CheckWidths(); err != nil {
+	clock, clockErr := t.Need(timeNames...)
+	delay, delayErr := findDelayColumn(t)
+	if err := cmp.Or(clockErr, delayErr, t.CheckWidths()); err != nil {
 		return Trace{}, err
 	}
 	times, err := t.Times(clock)

@@ -9,7 +9,7 @@ import (
 	"github.com/tandem-vr/tandem/scene/wire"
 )
 
-// lookAhead is how far ahead chunks are read, in µs, so that views and poses have a next to move towards.
+// lookAhead is how far ahead chunks are read, in µs, so that each view and pose can be blended towards the next.
 const lookAhead = 300_000
 
 // cursor is a moment of a file. Moving it on is cheap; moving it back starts from a key.

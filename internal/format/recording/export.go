@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/internal/format/table"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -94,15 +95,7 @@ func (e *exporter) take(entry *pb.RecordingEntry) error {
 	return nil
 }
 
-var poseColumns = func() []string {
-	columns := []string{"t_s"}
-	for _, part := range []string{"head", "left", "right"} {
-		for _, axis := range []string{"px", "py", "pz", "qx", "qy", "qz", "qw"} {
-			columns = append(columns, part+"_"+axis)
-		}
-	}
-	return append(columns, "body_x", "body_y", "body_z")
-}()
+var poseColumns = slices.Concat([]string{"t_s"}, motion.Columns(), []string{"body_x", "body_y", "body_z"})
 
 func (e *exporter) pose(at int64, in *pb.RecordedPose) error {
 	player := view.PlayerID(uint16(in.GetPlayer()))

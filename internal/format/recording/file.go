@@ -19,8 +19,6 @@ const maxChunks = 4 * int(longest/chunkEvery)
 
 // File is an open recording. It keeps only the list of its chunks in memory.
 type File struct {
-	// Started is when it began, by the recorder's wall clock.
-	Started time.Time
 	// Recorder is the player who made it.
 	Recorder view.PlayerID
 	// Warning is a sentence on any bytes that are no whole chunk, or empty.
@@ -73,7 +71,7 @@ func read(data io.ReaderAt, size int64) (*File, error) {
 		return nil, fmt.Errorf("the recording is damaged at its start, where its world is kept: %w", err)
 	}
 	f.chunks, f.header.Stage = f.chunks[1:], nil
-	f.Started, f.Recorder = time.Unix(f.header.GetUnixSeconds(), 0), view.PlayerID(f.header.GetPlayer())
+	f.Recorder = view.PlayerID(f.header.GetPlayer())
 	return f, nil
 }
 
@@ -117,7 +115,7 @@ func (f *File) Length() time.Duration {
 	if len(f.chunks) == 0 {
 		return 0
 	}
-	return time.Duration(f.chunks[len(f.chunks)-1].to) * time.Microsecond
+	return micros(f.chunks[len(f.chunks)-1].to)
 }
 
 // Close closes the file.

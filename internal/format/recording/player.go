@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"time"
@@ -26,9 +27,10 @@ const playEvery = 10 * time.Millisecond
 type Player struct {
 	file  *File
 	stage *view.Stage
-	// wardrobe is where this release's meshes start in the stage.
-	wardrobe view.MeshID
-	stop     func()
+	// avatarMeshes is where this release's meshes start in the stage.
+	avatarMeshes view.MeshID
+	stop         context.CancelFunc
+	playing      sync.WaitGroup
 
 	mu        sync.Mutex
 	cursor    cursor
@@ -55,35 +57,34 @@ func Play(file *File) (*Player, error) {
 		return nil, err
 	}
 	stage := *file.stage
-	p := &Player{file: file, stage: &stage, wardrobe: view.MeshID(len(stage.Meshes)), cursor: cursor{file: file}, speed: 1}
+	p := &Player{file: file, stage: &stage, avatarMeshes: view.MeshID(len(stage.Meshes)), cursor: cursor{file: file}, speed: 1}
 	stage.Meshes = slices.Concat(stage.Meshes, current.Stage().Meshes)
-	for i := int(p.wardrobe); i < len(stage.Meshes); i++ {
+	for i := int(p.avatarMeshes); i < len(stage.Meshes); i++ {
 		if stage.Meshes[i].Far != 0 {
-			stage.Meshes[i].Far += p.wardrobe
+			stage.Meshes[i].Far += p.avatarMeshes
 		}
 	}
 	p.Seek(0)
-	stopping := make(chan struct{})
-	var playing sync.WaitGroup
-	playing.Go(func() {
+	ctx, stop := context.WithCancel(context.Background())
+	p.stop = stop
+	p.playing.Go(func() {
 		for {
 			select {
 			case <-time.After(playEvery):
 				p.do(func() {})
-			case <-stopping:
+			case <-ctx.Done():
 				return
 			}
 		}
-	})
-	p.stop = sync.OnceFunc(func() {
-		close(stopping)
-		playing.Wait()
 	})
 	return p, nil
 }
 
 // Close stops playing.
-func (p *Player) Close() { p.stop() }
+func (p *Player) Close() {
+	p.stop()
+	p.playing.Wait()
+}
 
 // Stage is the recording's, with the meshes that AddAvatars uses.
 func (p *Player) Stage() *view.Stage { return p.stage }
@@ -97,7 +98,7 @@ func (p *Player) AddAvatars(v *view.View, o scene.AvatarOptions) {
 	scene.AddAvatars(v, o)
 	for i := first; i < len(v.Instances); i++ {
 		if v.Instances[i].Mesh > view.MeshDisc {
-			v.Instances[i].Mesh += p.wardrobe
+			v.Instances[i].Mesh += p.avatarMeshes
 		}
 	}
 }

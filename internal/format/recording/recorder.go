@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -73,10 +74,7 @@ func start(room Room, path string, out io.Writer, closeOut func() error) *Record
 		defer close(r.done)
 		err := r.run(out, stopping)
 		r.announce(false)
-		if closing := closeOut(); err == nil {
-			err = closing
-		}
-		if err != nil {
+		if err = cmp.Or(err, closeOut()); err != nil {
 			r.err = fmt.Errorf("the recording stopped: %w. What %s holds so far can be played", err, path)
 		}
 	}()

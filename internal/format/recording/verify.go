@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,10 +27,7 @@ func (f *File) Verify(ctx context.Context) (done Verified, err error) {
 	}
 	var state *scene.State
 	for entry, err := range f.entries() {
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return done, err
 		}
 		switch body := entry.GetBody().(type) {

@@ -91,7 +91,7 @@ func (w *writer) view(v *view.View, at time.Duration) error {
 }
 
 func (w *writer) flush() error {
-	// Voice comes ahead of the view that shows that its speaker no longer agrees.
+	// A voice packet can arrive before the view in which its speaker withdraws consent, so consent is checked again here.
 	entries := slices.DeleteFunc(w.entries, func(e *pb.RecordingEntry) bool {
 		return e.GetVoice() != nil && !w.agreed[e.GetVoice().GetPlayer()]
 	})

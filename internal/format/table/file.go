@@ -36,10 +36,10 @@ func Load[T any](path string, parse func(text string) (T, error)) (T, error) {
 		return none, err
 	}
 	text, err := Decode(data)
-	if err != nil {
-		return none, fmt.Errorf("%s: %w", path, err)
+	var value T
+	if err == nil {
+		value, err = parse(text)
 	}
-	value, err := parse(text)
 	if err != nil {
 		return none, fmt.Errorf("%s: %w", path, err)
 	}

@@ -3,6 +3,7 @@
 package tomltree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sort"
@@ -36,6 +37,10 @@ const (
 	table
 )
 
+var nodeKinds = map[unstable.Kind]kind{
+	unstable.String: text, unstable.Integer: number, unstable.Float: number, unstable.Bool: truth, unstable.Array: list, unstable.InlineTable: table,
+}
+
 var kindNames = [...]string{"nothing", "text", "a number", "true or false", "a date", "a list", "a table"}
 
 // Document is a parsed file and the first mistake found in it. Reading goes on
@@ -46,7 +51,7 @@ type Document struct {
 	breaks []int // offsets of the line feeds
 	tables []*Value
 	err    error
-	// vague is the table whose missing key err reports: a misspelt key there is the better news.
+	// vague is the table whose missing key err reports. If it also has a misspelt key, Finish reports that instead.
 	vague *Value
 }
 
@@ -153,32 +158,23 @@ func (d *Document) convert(node *unstable.Node, key string, line int) *Value {
 	if node.Kind != unstable.Array && node.Raw.Length > 0 {
 		line = d.line(int(node.Raw.Offset))
 	}
-	var v *Value
-	switch node.Kind {
-	case unstable.Array:
-		v = d.newValue(list, key, line)
+	v := d.newValue(cmp.Or(nodeKinds[node.Kind], date), key, line)
+	switch v.kind {
+	case list:
 		for items := node.Children(); items.Next(); {
 			v.items = append(v.items, d.convert(items.Node(), key, line))
 		}
 		if len(v.items) > 0 {
 			v.line = v.items[0].line
 		}
-	case unstable.InlineTable:
-		v = d.newValue(table, key, line)
+	case table:
 		for fields := node.Children(); fields.Next(); {
 			d.assign(v, fields.Node())
 		}
-	case unstable.String:
-		v = d.newValue(text, key, line)
+	case text, truth:
 		v.text = string(node.Data)
-	case unstable.Bool:
-		v = d.newValue(truth, key, line)
-		v.text = string(node.Data)
-	case unstable.Integer, unstable.Float:
-		v = d.newValue(number, key, line)
+	case number:
 		v.text = strings.ReplaceAll(string(node.Data), "_", "")
-	default:
-		v = d.newValue(date, key, line)
 	}
 	v.inline = true
 	return v

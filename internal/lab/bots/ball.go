@@ -45,7 +45,8 @@ func (m *mind) pickBall() *view.Thing {
 			best = ball
 		}
 	}
-	if best != nil && m.pitch.owed[best.ID] == 0 && (2*m.pitch.inPlay() >= len(m.pitch.bots) || !m.chance(m.keen)) {
+	busy := m.pitch.count(func(bot *mind) bool { return bot.ball != 0 })
+	if best != nil && m.pitch.owed[best.ID] == 0 && (2*busy >= len(m.pitch.bots) || !m.chance(m.keen)) {
 		return nil
 	}
 	return best
@@ -140,9 +141,14 @@ func (m *mind) grab(ball *view.Thing) {
 
 // takeHold grabs a thing by a point of the world.
 func (m *mind) takeHold(thing *view.Thing, by mgl32.Vec3) {
-	m.gripping, m.grabbedAt, m.heldAt = true, m.now, by.Sub(m.me.Position)
+	m.gripping, m.heldAt = true, by.Sub(m.me.Position)
+	m.sendGrab(thing, by)
+}
+
+func (m *mind) sendGrab(thing *view.Thing, by mgl32.Vec3) {
+	m.grabbedAt = m.now
 	m.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
-		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(thing.ID), SeenTick: m.pitch.view.Tick, Position: scene.Millis(m.heldAt),
+		Hand: pb.Hand_HAND_RIGHT, Thing: uint32(thing.ID), SeenTick: m.pitch.view.Tick, Position: scene.Millis(by.Sub(m.me.Position)),
 	}}})
 }
 

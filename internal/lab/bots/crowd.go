@@ -24,7 +24,7 @@ import (
 const (
 	// thoughtPeriod keeps a bot's continuous inputs to 30 a second.
 	thoughtPeriod = time.Second / 30
-	// A view serves all the bots for this long. One with regions has many instances and nothing to catch.
+	// The bots share one view for this long. An arena's is costly and has nothing to catch, so it is taken less often.
 	viewLasts, regionViewLasts = 20 * time.Millisecond, 200 * time.Millisecond
 	// joiningAtOnce spares a relay's limit on handshakes.
 	joiningAtOnce = 8

@@ -17,7 +17,7 @@ const (
 	stuckAfter, detourLasts = 700 * time.Millisecond, 900 * time.Millisecond
 	// elbowRoom is the distance at which a bot starts to steer round someone, in metres.
 	elbowRoom = 1.8
-	// viewRoom is what a bot leaves a human, unless it has business nearer.
+	// viewRoom is the distance that a bot keeps from a human, in metres, unless its goal is nearer to them.
 	viewRoom = 4.2
 	// travelSpeed only sets the swing of the arms.
 	travelSpeed = 3
@@ -28,7 +28,7 @@ const (
 type legs struct {
 	wanted, sent mgl32.Vec3
 	sentAt       time.Duration
-	// The bot was at last a thought ago, and at mark at markedAt.
+	// last is the bot's position at the thought before. mark is its position at markedAt, to tell whether it is stuck.
 	last, mark mgl32.Vec3
 	markedAt   time.Duration
 	// detour is an angle to add until detourEnds.
@@ -36,7 +36,7 @@ type legs struct {
 	detourEnds time.Duration
 	// leaptAt is the time of the last teleport.
 	leaptAt time.Duration
-	// The world finds the way to destination. travelling is asked for at each thought, and underway is what was sent.
+	// The world finds the way to destination. travelling is true if this thought wants that, and underway if a Travel was sent.
 	destination          mgl32.Vec3
 	travelling, underway bool
 	setOutAt             time.Duration

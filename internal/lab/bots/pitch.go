@@ -1,6 +1,7 @@
 package bots
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -105,33 +106,22 @@ func (p *pitch) free(ball *view.Thing, asker *mind) bool {
 	if ball == nil || !isBall(ball) || len(ball.Holders) > 0 || p.spared[ball.ID] || apart(ball.Position, p.centre) > fetchRadius {
 		return false
 	}
-	for _, other := range p.bots {
-		if other != asker && other.ball == ball.ID {
-			return false
-		}
-	}
-	return true
+	return p.count(func(other *mind) bool { return other != asker && other.ball == ball.ID }) == 0
 }
 
-// inPlay counts the bots that are busy with a ball.
-func (p *pitch) inPlay() int {
-	count := 0
+// count returns how many of the bots pass a test.
+func (p *pitch) count(test func(*mind) bool) (n int) {
 	for _, bot := range p.bots {
-		if bot.ball != 0 {
-			count++
+		if test(bot) {
+			n++
 		}
 	}
-	return count
+	return n
 }
 
 // hasBall reports whether a human holds a ball or has one at their feet.
 func (p *pitch) hasBall(human *view.Player) bool {
-	for i := range p.view.Things {
-		if ball := &p.view.Things[i]; isBall(ball) && apart(ball.Position, human.Position) < personalSpace {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.view.Things, func(t view.Thing) bool { return isBall(&t) && apart(t.Position, human.Position) < personalSpace })
 }
 
 func (p *pitch) nearestHuman(point mgl32.Vec3) *view.Player {

@@ -7,8 +7,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -42,10 +40,7 @@ func (p *pitch) cyclist() *view.Player {
 func (p *pitch) freeBicycle(near mgl32.Vec3) (best *view.Thing) {
 	for i := range p.view.Things {
 		t := &p.view.Things[i]
-		free := isBicycle(t) && len(t.Holders) == 0
-		for _, bot := range p.bots {
-			free = free && bot.job.Thing != t.ID
-		}
+		free := isBicycle(t) && len(t.Holders) == 0 && p.count(func(bot *mind) bool { return bot.job.Thing == t.ID }) == 0
 		if free && (best == nil || apart(t.Position, near) < apart(best.Position, near)) {
 			best = t
 		}
@@ -58,13 +53,7 @@ func (p *pitch) saddles() int {
 	if p.cyclist() == nil || p.freeBicycle(p.centre) == nil {
 		return 0
 	}
-	needed := companions
-	for _, bot := range p.bots {
-		if bot.job.Kind == view.Ride {
-			needed--
-		}
-	}
-	return needed
+	return companions - p.count(func(bot *mind) bool { return bot.job.Kind == view.Ride })
 }
 
 // ride gets on a bicycle, and goes round the course for as long as a human rides.
@@ -93,16 +82,13 @@ func (m *mind) toggleSaddle(bicycle *view.Thing) {
 	// Getting on ends a journey. A message to end it would get the bot off again.
 	m.legs.underway = false
 	if m.now >= m.grabbedAt+2*grabPatience {
-		m.grabbedAt = m.now
-		m.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{
-			Hand: pb.Hand_HAND_RIGHT, Thing: uint32(bicycle.ID), SeenTick: m.pitch.view.Tick, Position: scene.Millis(bicycle.Position.Sub(m.me.Position)),
-		}}})
+		m.sendGrab(bicycle, bicycle.Position)
 	}
 }
 
 // rider is a bot's progress round the course.
 type rider struct {
-	// mark is the one that it steers for, counted on from the last, which is just before the start.
+	// mark counts the marks of the course that it has passed. At 0 it steers for the last one, which is just before the start.
 	mark int
 	// movingAt is when it last had speed. Until backUntil it backs away along back.
 	movingAt, backUntil time.Duration

@@ -21,7 +21,7 @@ type Rumble struct {
 
 // Arrival gives times since a rumble was sent, read from this machine's clock. Each is 0 until it has happened.
 type Arrival struct {
-	Site, Name     string
+	Site           string
 	Received, Felt time.Duration
 }
 
@@ -74,7 +74,7 @@ func (w *rumbleWatch) listen(bots []Bot, i int) {
 		w.latest.Arrivals, w.received, w.felt = make([]Arrival, len(bots)), make([]int, len(bots)), make([]int, len(bots))
 	}
 	arrival := &w.latest.Arrivals[i]
-	arrival.Site, arrival.Name = bots[i].Site, bots[i].Name
+	arrival.Site = bots[i].Site
 	bots[i].Client.Listen(client.Listener{
 		Early: func(event view.Event, _ int64) { w.note(event, &w.received[i], &arrival.Received) },
 		Event: func(event view.Event) { w.note(event, &w.felt[i], &arrival.Felt) },

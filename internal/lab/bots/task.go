@@ -53,21 +53,12 @@ func (p *pitch) vacancies(goal view.Goal) int {
 	if goal.Kind == view.Ride {
 		return p.saddles()
 	}
-	needed := goal.Players
-	for _, bot := range p.bots {
-		if sameGoal(bot.job, goal) || goal.Thing != 0 && bot.job.Thing == goal.Thing {
-			needed--
-		}
-	}
+	needed := goal.Players - p.count(func(bot *mind) bool { return sameGoal(bot.job, goal) || goal.Thing != 0 && bot.job.Thing == goal.Thing })
 	switch {
-	case len(p.humans) == 0:
-		return needed
-	case goal.Kind == view.Visit && goal.Players > 1:
+	case len(p.humans) == 0, goal.Kind == view.Visit && goal.Players > 1, goal.Kind == view.Turn && p.leftByHumans(goal):
 		return needed
 	case goal.Kind == view.Bring && p.humanHolders(goal.Thing) > 0:
 		return needed - p.humanHolders(goal.Thing)
-	case goal.Kind == view.Turn && p.leftByHumans(goal):
-		return needed
 	}
 	return 0
 }

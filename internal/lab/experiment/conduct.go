@@ -74,7 +74,7 @@ func (s *Session) begin(number int) error {
 			time.Sleep(2 * pollEvery)
 		}
 		t.count(false)
-		// Clients send their totals when the trial's tag goes. Failing that, their last ones stand.
+		// Clearing the trial's tag makes clients send their final timings. If that fails, their latest ones are used.
 		_ = s.rest()
 		time.Sleep(lastTimings)
 		stopListening()
@@ -108,7 +108,7 @@ func (s *Session) apply(t *trial) error {
 	return s.check(t.Condition, t.status.Model)
 }
 
-// check refuses a condition that this room would not carry out in full, if its own model is the one named.
+// check refuses a condition that this room would not carry out in full. roomModel applies if the condition names no model.
 func (s *Session) check(c Condition, roomModel string) error {
 	var v view.View
 	s.room.View(&v)

@@ -79,7 +79,7 @@ func Start(room Room, plan *Plan, group, folder string) (*Session, error) {
 	}
 	s := &Session{room: room, plan: plan, group: group, folder: folder, before: status.Conditions}
 	for _, c := range plan.Conditions {
-		// While the room's conditions hide its own model, one that names none is checked as it begins.
+		// While other conditions override the room's own model, that is unknown. A condition that relies on it is checked when its trial begins.
 		if c.Settings.GetModel() == "" && status.Conditions.GetModel() != "" {
 			continue
 		}

@@ -22,7 +22,7 @@ import (
 // DefaultSweep is the latencies that are added to every last hop, each way.
 var DefaultSweep = []time.Duration{0, 15 * time.Millisecond, 40 * time.Millisecond, 80 * time.Millisecond}
 
-// crowdTask names the free play of the bots, beside the course's tasks.
+// crowdTask is the name under which the bots' free play is listed among the course's tasks.
 const crowdTask = "crowd"
 
 // Task is how a model did at one task, with one latency added.

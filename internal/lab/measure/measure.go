@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -16,12 +17,8 @@ import (
 	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/machine"
-	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/net/relay"
 )
-
-// Models lists the models that can be measured.
-var Models = model.Names()
 
 // Config describes a measurement.
 type Config struct {
@@ -134,8 +131,8 @@ func measureModel(ctx context.Context, config Config, model string) (*run, error
 	return r, r.play(ctx, config, invites)
 }
 
-// In a room of more than MostFullBots, only fullAmongLight play and are followed, and the rest
-// are a load.Crowd. Otherwise it would be the bots' machine that was measured.
+// In a room of more than MostFullBots, only fullAmongLight are full bots, whose events are timed. The
+// rest are light load bots. With all of them full, the figures would show this machine's load and not the room's.
 const MostFullBots, fullAmongLight = 32, 4
 
 // Room measures a room that is already running. Its relays' times are not seen.
@@ -161,14 +158,18 @@ const (
 
 // Prepare makes a folder for Save and tries it, so that a fault shows before a run and not after.
 func Prepare(folder string) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
+	var trial *os.File
+	err := os.MkdirAll(folder, 0o755)
+	if err == nil {
+		trial, err = os.CreateTemp(folder, ".trial")
 	}
-	trial, err := os.CreateTemp(folder, ".trial")
+	if err == nil {
+		err = errors.Join(trial.Close(), os.Remove(trial.Name()))
+	}
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot write to the folder %q: %w", folder, err)
 	}
-	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+	return nil
 }
 
 // Save writes the events, the summary and the report into a folder.

@@ -8,7 +8,7 @@ import (
 // BenchmarkContinent is "tandem measure" for one model, so that the whole path can be profiled. Give -benchtime 1x.
 func BenchmarkContinent(b *testing.B) {
 	config := Default()
-	config.Models, config.Duration = Models[:1], 10*time.Second
+	config.Models, config.Duration = config.Models[:1], 10*time.Second
 	result, err := Continent(b.Context(), config)
 	if err != nil {
 		b.Fatal(err)

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -80,10 +81,8 @@ func (r *recorder) probe(t *tape) func(machine.Mark) {
 }
 
 func (t *tape) kindIndex(kind string) uint8 {
-	for i, known := range t.kinds {
-		if known == kind {
-			return uint8(i)
-		}
+	if i := slices.Index(t.kinds, kind); i >= 0 {
+		return uint8(i)
 	}
 	t.kinds = append(t.kinds, kind)
 	return uint8(len(t.kinds) - 1)

@@ -120,10 +120,9 @@ func (r *Result) writeReport(w io.Writer) error {
 
 func newModelView(r *run, summary Summary, c color.NRGBA) modelView {
 	m := modelView{Summary: summary, Colour: template.CSS(fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)), run: r, colour: c, timings: r.timings(everything)}
-	var sites, kinds []string
+	var kinds []string
 	for _, p := range r.players {
-		if !slices.Contains(sites, p.site) {
-			sites = append(sites, p.site)
+		if !slices.ContainsFunc(m.Sites, func(row siteRow) bool { return row.Name == p.site }) {
 			m.Sites = append(m.Sites, newRow(p.site, r.timings(func(_ *event, d delivery) bool { return d.receiver.site == p.site })))
 		}
 	}

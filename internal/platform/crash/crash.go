@@ -90,8 +90,7 @@ func save(log string, now time.Time) (string, error) {
 		err = os.MkdirAll(folder, 0o700)
 	}
 	if err == nil {
-		var path string
-		if path, err = saveIn(folder, log, now); err == nil {
+		if path, err := saveIn(folder, log, now); err == nil {
 			return path, nil
 		}
 	}

@@ -98,15 +98,7 @@ func (b *Body) Turn(in *Intent, elapsed float32) {
 }
 
 // Axis is -1, 0 or 1, by which of two opposite actions is held.
-func (i *Intent) Axis(less, more Action) (value float32) {
-	if i.Held(less) {
-		value--
-	}
-	if i.Held(more) {
-		value++
-	}
-	return value
-}
+func (i *Intent) Axis(less, more Action) float32 { return axis(i.Held(less), i.Held(more)) }
 
 // Look is the head's rotation.
 func (b *Body) Look() mgl32.Quat { return turned(b.Yaw, b.Pitch) }

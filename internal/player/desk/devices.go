@@ -109,11 +109,16 @@ func (d *Devices) readGamepad(id ebiten.GamepadID, in *Intent) {
 }
 
 // keyAxis counts a tap within one frame as a press, or slow frames would lose it.
-func keyAxis(less, more ebiten.Key) (value float32) {
-	if ebiten.IsKeyPressed(less) || inpututil.IsKeyJustPressed(less) {
+func keyAxis(less, more ebiten.Key) float32 {
+	held := func(key ebiten.Key) bool { return ebiten.IsKeyPressed(key) || inpututil.IsKeyJustPressed(key) }
+	return axis(held(less), held(more))
+}
+
+func axis(less, more bool) (value float32) {
+	if less {
 		value--
 	}
-	if ebiten.IsKeyPressed(more) || inpututil.IsKeyJustPressed(more) {
+	if more {
 		value++
 	}
 	return value

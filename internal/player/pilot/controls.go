@@ -18,8 +18,8 @@ type Controls struct {
 	// Head, if it has no rotation, stays where it was.
 	Head  view.Pose
 	Hands [2]Hand
-	// Desk marks controls made from keyboard, mouse or gamepad. They give way to
-	// a headset's, outlast a slow frame, and are not moved by snap turns, Options or Recentre.
+	// Desk marks controls made from keyboard, mouse or gamepad. They are ignored while a headset is in use, stay
+	// in force through a slow frame, and are not moved by snap turns, Options or Recentre.
 	Desk bool
 	// Run makes the left stick go faster.
 	Run bool

@@ -32,7 +32,7 @@ type driver struct {
 	seenAt time.Duration
 
 	controls Controls
-	// live is true from any controls until their silence.
+	// live is true once controls have come, and false again when none have come for too long.
 	live            bool
 	heardAt, tickAt time.Duration
 	// placed is false until a headset's first head pose has been fitted to the options.
@@ -64,7 +64,7 @@ func (d *driver) look(now time.Duration) {
 	}
 }
 
-// follow seats a headset on a vehicle that its player has just got on.
+// follow takes the player from a new view. If they have just got on a vehicle, it centres a headset on the seat.
 func (d *driver) follow(me *view.Player) {
 	if me.Rides != 0 && d.me.Rides == 0 {
 		d.recentre()

@@ -3,6 +3,7 @@
 package pilot
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -22,9 +23,9 @@ type Room interface {
 
 // Pilot plays one player. Its methods may be called from any goroutine.
 type Pilot struct {
-	start      time.Time
-	stop, done chan struct{}
-	closing    sync.Once
+	start   time.Time
+	stop    context.CancelFunc
+	running sync.WaitGroup
 
 	mu     sync.Mutex
 	driver *driver
@@ -32,21 +33,22 @@ type Pilot struct {
 
 // New starts a pilot, which sends poses until it is closed.
 func New(room Room) *Pilot {
-	p := &Pilot{start: time.Now(), stop: make(chan struct{}), done: make(chan struct{}), driver: newDriver(room)}
-	go p.run()
+	ctx, stop := context.WithCancel(context.Background())
+	p := &Pilot{start: time.Now(), stop: stop, driver: newDriver(room)}
+	p.running.Go(func() { p.run(ctx) })
 	return p
 }
 
-func (p *Pilot) run() {
-	defer close(p.done)
+func (p *Pilot) run(ctx context.Context) {
 	ticker := time.NewTicker(posePeriod)
 	defer ticker.Stop()
 	for {
 		select {
-		case <-p.stop:
+		case <-ctx.Done():
+			p.with((*driver).rest)
 			return
 		case <-ticker.C:
-			p.with(func(d *driver, now time.Duration) { d.tick(now) })
+			p.with((*driver).tick)
 		}
 	}
 }
@@ -112,14 +114,8 @@ func (p *Pilot) Rig() (rig view.Rig) {
 	return rig
 }
 
-// Target returns what a grab would take, or 0.
-func (p *Pilot) Target(side view.Side) view.ThingID { return p.State().Hands[side].Target }
-
 // Close stops walking, lets go and ends the pilot.
 func (p *Pilot) Close() {
-	p.closing.Do(func() {
-		close(p.stop)
-		<-p.done
-		p.with(func(d *driver, now time.Duration) { d.rest(now) })
-	})
+	p.stop()
+	p.running.Wait()
 }

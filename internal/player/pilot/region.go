@@ -46,8 +46,7 @@ func (d *driver) influence(now time.Duration) {
 	if next.Strength == r.sent.Strength && (next.Strength == 0 || !moved || now < r.nextAt) {
 		return
 	}
-	influence := &pb.Influence{Centre: scene.Millis(next.Centre), RadiusMm: uint32(scene.Thousandths(next.Radius)), Strength: scene.Thousandths(next.Strength)}
-	if d.send(&pb.Input{Action: &pb.Input_Influence{Influence: influence}}) {
+	if d.send(&pb.Input{Action: &pb.Input_Influence{Influence: scene.Influence(next)}}) {
 		r.sent, r.nextAt = next, now+inputPeriod-slack
 	}
 }

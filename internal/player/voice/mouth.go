@@ -1,6 +1,7 @@
 package voice
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"sync"
@@ -49,7 +50,7 @@ type reading struct {
 
 func lengthOf(samples int) time.Duration { return time.Duration(samples) * time.Second / sound.Rate }
 
-// feed takes sound that ends now. It is sent only if heard, and send is not nil.
+// feed takes sound whose last sample was captured now. It is sent if heard is true and send is not nil.
 func (m *mouth) feed(pcm []byte, now time.Time, heard bool, send func([]byte, time.Time)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -79,8 +80,8 @@ func (m *mouth) feed(pcm []byte, now time.Time, heard bool, send func([]byte, ti
 	}
 }
 
-// gate says whether the pending packet is sent. The last two of a stretch are
-// silent, since a listener who runs out of packets prolongs the last.
+// gate says whether the pending packet is sent. It silences the last two packets of a
+// stretch of speech, because a decoder that runs out of packets draws out the last one.
 func (m *mouth) gate(level float64, heard bool) bool {
 	const tail = 2
 	m.noise = min(level, m.noise*1.005+1e-6)
@@ -103,10 +104,7 @@ func (m *mouth) encode() ([]byte, error) {
 	if m.encoder == nil {
 		encoder, err := gopus.NewEncoder(gopus.EncoderConfig{SampleRate: sound.Rate, Channels: 1, Application: gopus.ApplicationVoIP})
 		if err == nil {
-			err = encoder.SetBitrate(bitrate)
-		}
-		if err == nil {
-			err = encoder.SetComplexity(complexity)
+			err = cmp.Or(encoder.SetBitrate(bitrate), encoder.SetComplexity(complexity))
 		}
 		if err != nil {
 			return nil, err

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// headroom is how much later than the latest of late a packet may come without a gap.
+	// headroom is how much later than the slowest recent packet one may arrive and still be played on time.
 	headroom = 40 * time.Millisecond
 	// maxLag is the most that a voice is played behind its avatar.
 	maxLag = 300 * time.Millisecond
@@ -51,7 +51,7 @@ func (s *speaker) add(packet client.VoicePacket, now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.heardAt = now
-	// A packet that is hopelessly late says nothing of the next.
+	// A packet later than maxLag is an outlier, and does not raise the lag.
 	if late := now.Sub(packet.Due); late < maxLag {
 		needed := min(max(late+headroom, 0), maxLag)
 		s.lag = max(needed, s.lag-(s.lag-needed)/lagMemory)
@@ -103,7 +103,7 @@ func (s *speaker) decodeNext(now time.Time) time.Duration {
 		if !s.decode(packet.Opus) {
 			return s.conceal()
 		}
-		// Time is won back in pauses, unless there is a lot of it to win.
+		// When playing is behind, quiet packets are skipped to catch up. When it is far behind, speech is too.
 		if overdue < drift || overdue < 3*drift && rootMeanSquare(s.decoded) > loudestNoise/2 {
 			return 0
 		}

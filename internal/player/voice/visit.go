@@ -1,6 +1,7 @@
 package voice
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -43,7 +44,7 @@ type mixedSpeaker struct {
 func newVisit(mixer *sound.Mixer, room Room, head func() view.Pose) *visit {
 	v := &visit{mixer: mixer, room: room, head: head, speakers: map[view.PlayerID]mixedSpeaker{}, volumes: map[view.PlayerID]float32{}}
 	stopListening := room.Listen(client.Listener{Event: v.event, Voice: v.packet})
-	ending := make(chan struct{})
+	ctx, cancel := context.WithCancel(context.Background())
 	var placing sync.WaitGroup
 	placing.Go(func() {
 		var next view.View
@@ -52,14 +53,14 @@ func newVisit(mixer *sound.Mixer, room Room, head func() view.Pose) *visit {
 			v.place(&next)
 			select {
 			case <-time.After(placeEvery):
-			case <-ending:
+			case <-ctx.Done():
 				return
 			}
 		}
 	})
 	v.end = func() {
 		stopListening()
-		close(ending)
+		cancel()
 		placing.Wait()
 		v.mu.Lock()
 		defer v.mu.Unlock()
@@ -71,7 +72,7 @@ func newVisit(mixer *sound.Mixer, room Room, head func() view.Pose) *visit {
 	return v
 }
 
-// place moves the listener and the speakers to where they are in next, and leaves an old view in that.
+// place moves the listener and the speakers to where they are in next. It swaps next for the last view, whose memory the caller reuses.
 func (v *visit) place(next *view.View) {
 	head := v.head()
 	if me := next.Player(v.room.Me()); me != nil {
@@ -145,16 +146,4 @@ func (v *visit) volumeOf(id view.PlayerID) float32 {
 		return volume
 	}
 	return 1
-}
-
-func (v *visit) volume(id view.PlayerID) float32 {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.volumeOf(id)
-}
-
-func (v *visit) setVolume(id view.PlayerID, volume float32) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.volumes[id] = volume
 }

@@ -157,14 +157,18 @@ func (v *Voice) State() State {
 // SetVolume sets how loud a player of this room is, from 0 to 2.
 func (v *Voice) SetVolume(player view.PlayerID, volume float32) {
 	if here := v.here(); here != nil {
-		here.setVolume(player, min(max(volume, 0), 2))
+		here.mu.Lock()
+		defer here.mu.Unlock()
+		here.volumes[player] = min(max(volume, 0), 2)
 	}
 }
 
 // Volume returns how loud a player is: 1 unless it was set.
 func (v *Voice) Volume(player view.PlayerID) float32 {
 	if here := v.here(); here != nil {
-		return here.volume(player)
+		here.mu.Lock()
+		defer here.mu.Unlock()
+		return here.volumeOf(player)
 	}
 	return 1
 }

@@ -28,9 +28,6 @@ func (t *Timer) Reset(d time.Duration) {
 	}
 }
 
-// Stop keeps the timer from firing.
-func (t *Timer) Stop() { t.timer.Stop() }
-
 // Close stops the timer for good.
 func (t *Timer) Close() {
 	t.timer.Stop()

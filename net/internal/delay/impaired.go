@@ -1,6 +1,7 @@
 package delay
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"net"
 	"sync"
@@ -59,7 +60,7 @@ type impaired struct {
 	closed   bool
 }
 
-// Read is where the lines are put in, since nothing else can know that no read is under way.
+// Read switches to a delayed connection once one is needed. It is the only place that can, since only here is no other read under way.
 func (c *impaired) Read(p []byte) (int, error) {
 	c.mu.Lock()
 	if c.delayed == nil && !c.closed && c.by.active() {
@@ -98,10 +99,7 @@ func (c *impaired) SetReadDeadline(t time.Time) error {
 func (c *impaired) SetWriteDeadline(t time.Time) error { return c.current().SetWriteDeadline(t) }
 
 func (c *impaired) SetDeadline(t time.Time) error {
-	if err := c.SetReadDeadline(t); err != nil {
-		return err
-	}
-	return c.SetWriteDeadline(t)
+	return cmp.Or(c.SetReadDeadline(t), c.SetWriteDeadline(t))
 }
 
 func (c *impaired) Close() error {

@@ -16,8 +16,8 @@ const (
 	maxWay = 64
 )
 
-// course is a track as numbers: a pose at any time. A sender's ghost and a
-// receiver's guess are the same course, read from the same message.
+// course is a decoded track, which gives a pose at any time. The sender decodes what it
+// sent too, as its ghost, and so knows exactly what each receiver is showing.
 type course struct {
 	stamp int64
 	view.Pose
@@ -112,8 +112,9 @@ func turnBetween(from, to mgl32.Quat) mgl32.Vec3 {
 	return d.V.Mul(2 * float32(math.Atan2(float64(sin), float64(d.W))) / sin)
 }
 
-func whole(x, scale float32) int32 {
-	if scaled := float64(x) * float64(scale); math.Abs(scaled) < 1e9 {
+// turnPart scales one part of a rotation, and takes one that is not a number as 0.
+func turnPart(x float32) int32 {
+	if scaled := float64(x) * turnScale; math.Abs(scaled) < 1e9 {
 		return int32(math.Round(scaled))
 	}
 	return 0
@@ -135,5 +136,5 @@ func turn(q mgl32.Quat) *pb.Turn {
 	if q.V == (mgl32.Vec3{}) {
 		return nil
 	}
-	return &pb.Turn{X: whole(q.V[0], turnScale), Y: whole(q.V[1], turnScale), Z: whole(q.V[2], turnScale), W: whole(q.W, turnScale)}
+	return &pb.Turn{X: turnPart(q.V[0]), Y: turnPart(q.V[1]), Z: turnPart(q.V[2]), W: turnPart(q.W)}
 }

@@ -20,13 +20,13 @@ type other struct {
 	stance         ownership.Stance
 	shapes         [2]uint32
 	// body is the feet and two grips, and head the head and two hands.
-	body, head [3]follower
+	body, head [3]interpolator
 }
 
 func (o *other) here() bool { return o != nil && !o.away && !o.silent }
 
-// takeRoll keeps the others as the world has them.
-func (r *Replica) takeRoll() {
+// syncOthers adds an entry for each player who has joined the world, and drops those of players who have left.
+func (r *Replica) syncOthers() {
 	count := 0
 	for i := range r.seen.Players {
 		if p := &r.seen.Players[i]; p.ID != r.me {
@@ -51,7 +51,7 @@ func (r *Replica) hear(id view.PlayerID, o *other, u *pb.Update, stamp, now int6
 		return
 	}
 	if !o.heard {
-		// They may know nothing yet.
+		// This is their first update, so they may have missed all of ours.
 		r.tellAll()
 	}
 	if o.silent {
@@ -62,7 +62,7 @@ func (r *Replica) hear(id view.PlayerID, o *other, u *pb.Update, stamp, now int6
 		holds := [2]view.ThingID{view.ThingID(avatar.GetLeftThing()), view.ThingID(avatar.GetRightThing())}
 		for i, track := range avatar.GetTracks() {
 			if i > 0 && holds[i-1] != o.stance.Holds[i-1] {
-				o.body[i] = follower{}
+				o.body[i] = interpolator{}
 			}
 			o.body[i].receive(track, stamp, now, r.policy)
 		}

@@ -54,7 +54,7 @@ type Replica struct {
 	things []thing
 	// cursor is the last thing that an update looked at.
 	cursor int
-	// moving are the player's own things that are, and contested the races that they may have lost.
+	// moving lists the player's own things that are in motion. contested lists the races that the player may have lost.
 	moving    []*view.Thing
 	contested []view.Event
 }
@@ -70,7 +70,7 @@ func New(own *scene.State, me view.PlayerID, c *pb.Conditions) *Replica {
 		}
 		r.things = append(r.things, thing{id: id})
 	}
-	r.takeRoll()
+	r.syncOthers()
 	return r
 }
 
@@ -124,7 +124,7 @@ func (r *Replica) Input(in *pb.OrderedInput) *pb.Update {
 	return &pb.Update{Player: uint32(r.me), StampUs: in.GetStampUs(), ResetUs: r.recentReset(), Inputs: []*pb.OrderedInput{in}}
 }
 
-// queue drops sequence numbers, since inputs come by two lanes.
+// queue adds an input to the next step. It has no sequence number: inputs come by two lanes, so theirs would be out of order.
 func (r *Replica) queue(player view.PlayerID, stamp int64, input *pb.Input) {
 	if len(r.queued) < maxQueued {
 		r.queued = append(r.queued, &pb.OrderedInput{Player: uint32(player), StampUs: stamp, Input: input})
@@ -221,7 +221,7 @@ func (r *Replica) step() {
 		r.queued = nil
 	}
 	r.state.View(&r.seen)
-	r.takeRoll()
+	r.syncOthers()
 	r.reportLosses()
 	if me := r.seen.Player(r.me); me != nil && !r.ordered {
 		r.self.observe(r.parts.Stance(r.me), r.clock, r.policy)
@@ -250,10 +250,10 @@ func (r *Replica) forgetAtReset() {
 		return
 	}
 	for i := range r.things {
-		r.things[i].follower, r.things[i].progress = follower{}, 0
+		r.things[i].interpolator, r.things[i].progress = interpolator{}, 0
 	}
 	for _, o := range r.others {
-		o.stance, o.body = ownership.Stance{}, [3]follower{}
+		o.stance, o.body = ownership.Stance{}, [3]interpolator{}
 	}
 	r.tellAll()
 }

@@ -17,7 +17,7 @@ type source struct {
 	stride int64
 	ghosts []course
 	sentAt int64
-	// urgent asks for an update in this tick, and stale for one with the next that is periodic.
+	// urgent asks for an update in this tick. stale does too, except in eventual, where it waits for the next periodic one.
 	urgent, stale bool
 	// twineFrom is the start of the stretch not yet sent, and twineUntil the furthest that a curve is known to fit.
 	twineFrom, twineUntil int64
@@ -51,7 +51,7 @@ func (s *source) moved() bool {
 }
 
 // due returns the tracks to send in this tick, or nil. In eventual, beat says
-// that it is time for an update, and always that this group is in every one.
+// that a periodic update is due, and always that this group is sent even if it has not moved.
 func (s *source) due(now int64, p policy, beat, always bool) []*pb.Track {
 	forced := s.urgent || now-s.sentAt >= p.heartbeat
 	periodic := beat && (always || forced || s.stale || s.moved())

@@ -190,7 +190,7 @@ func TestTwinesReplayAGestureWithinTheThresholdInFewMessages(t *testing.T) {
 func TestAReceiverSnapsOrConvergesStraightOrOnACurve(t *testing.T) {
 	// Something going along x is found to be 1 m to the side.
 	path := func(how pb.Convergence) (first, middle, last mgl32.Vec3) {
-		var f follower
+		var f interpolator
 		p, going := policyOf(&pb.Conditions{Model: "predicted", Convergence: how}), &pb.Millis{X: 1000}
 		f.receive(&pb.Track{Position: &pb.Millis{X: -1000}, Velocity: going}, 0, 0, p)
 		f.receive(&pb.Track{Position: &pb.Millis{Z: 1000}, Velocity: going}, second, second, p)

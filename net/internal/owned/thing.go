@@ -60,9 +60,9 @@ type thing struct {
 	source *source
 	moving bool
 	// While it is another's: what shows it, and when their last word on it was made.
-	follower follower
-	stamp    int64
-	progress float32
+	interpolator interpolator
+	stamp        int64
+	progress     float32
 }
 
 func (r *Replica) receiveThing(from view.PlayerID, told *pb.OwnedThing, stamp, now int64) {
@@ -81,13 +81,13 @@ func (r *Replica) receiveThing(from view.PlayerID, told *pb.OwnedThing, stamp, n
 	case order < 0, order == 0 && stamp < t.stamp:
 		return
 	case order > 0:
-		if t.source != nil || !t.follower.known {
+		if t.source != nil || !t.interpolator.known {
 			r.giveUp(t, theirs, now)
 		}
 		t.claim, t.changedAt = theirs, now
 	}
 	t.stamp, t.heardAt, t.progress = stamp, now, float32(told.GetProgress())/1000
-	t.follower.receive(told.GetTrack(), stamp, now, r.policy)
+	t.interpolator.receive(told.GetTrack(), stamp, now, r.policy)
 }
 
 // lapsed reports whether another's claim has not been renewed for so long that it no longer counts.
@@ -112,7 +112,7 @@ func (r *Replica) giveUp(t *thing, to claim, now int64) {
 	}
 	motion, _ := r.parts.Motion(t.id)
 	t.source = nil
-	t.follower.place(motion.Pose, mgl32.Vec3{}, now)
+	t.interpolator.place(motion.Pose, mgl32.Vec3{}, now)
 }
 
 // reportLosses tells of each contested thing that the last step took from the player's hand.
@@ -130,16 +130,16 @@ func (r *Replica) reportLosses() {
 func (r *Replica) placeThings() {
 	for i := range r.things {
 		t := &r.things[i]
-		if t.source != nil || !t.follower.known {
+		if t.source != nil || !t.interpolator.known {
 			continue
 		}
-		motion, owner := ownership.Motion{Pose: t.follower.at(r.clock), Progress: t.progress}, t.owner
+		motion, owner := ownership.Motion{Pose: t.interpolator.at(r.clock), Progress: t.progress}, t.owner
 		motion.Position[1] = max(motion.Position[1], 0)
-		motion.Velocity, motion.Spin = t.follower.velocity(r.clock, r.policy), t.follower.course.spin
+		motion.Velocity, motion.Spin = t.interpolator.velocity(r.clock, r.policy), t.interpolator.course.spin
 		if !r.others[owner].here() {
 			// It is stepped here until someone adopts it, from the last place that is certain.
-			motion.Pose, motion.Velocity = t.follower.course.Pose, mgl32.Vec3{}
-			owner, t.follower = 0, follower{}
+			motion.Pose, motion.Velocity = t.interpolator.course.Pose, mgl32.Vec3{}
+			owner, t.interpolator = 0, interpolator{}
 		}
 		r.parts.SetMotion(t.id, owner, motion)
 	}

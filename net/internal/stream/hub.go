@@ -34,7 +34,7 @@ type Sink interface{ Stream(encoded []byte) }
 type Listener struct {
 	sink   Sink
 	player uint32
-	// tiers has each slot's tier bit, as of the places numbered placed.
+	// tiers has each avatar's tier bit, by slot. They are out of date once placed differs from the hub's.
 	tiers  []uint8
 	placed int
 }

@@ -70,7 +70,7 @@ func (t *thinning) Place(places *rpb.Places) {
 			if slot = slices.IndexFunc(t.avatars, func(a avatar) bool { return a.player == 0 }); slot < 0 {
 				slot, t.avatars = len(t.avatars), append(t.avatars, avatar{})
 			}
-			// Starting counts apart spreads far avatars evenly over the ticks.
+			// Each avatar's count of poses starts at its player's id, so that far avatars are not all sent in the same tick.
 			t.slots[player], t.avatars[slot] = slot, avatar{player: player, poses: player}
 		}
 		t.avatars[slot].position, t.avatars[slot].placed = [3]int32(places.GetPositions()[3*i:]), t.placed

@@ -60,9 +60,9 @@ type ball struct {
 	// claim is this peer's own, or its backup's.
 	claim claim
 	// since is when this peer last came to own the ball or to know nothing of it.
-	since  time.Duration
-	backup *backup
-	sight  *sight
+	since    time.Duration
+	backup   *backup
+	streamed *streamedBall
 }
 
 type backup struct {
@@ -109,7 +109,7 @@ func (p *Peer) yield(i int, to claim) {
 	p.balls[i] = ball{claim: to, backup: &backup{motion: motion, stored: p.now, expires: p.now + fresh}}
 	p.self.owned--
 	p.shareChanged = true
-	// It stays in sight until its new owner has had time to stream it.
+	// It stays shown until its new owner has had time to stream it.
 	p.see(i, to, motion, p.now+p.interval()+linger)
 }
 
@@ -218,7 +218,7 @@ func (p *Peer) reviewBackups() {
 		switch keeper := p.keeper(i, nil); {
 		case keeper == p.self:
 			motion := b.backup.motion
-			if b.sight != nil && !b.claim.beats(b.sight.claim) {
+			if b.streamed != nil && !b.claim.beats(b.streamed.claim) {
 				motion = p.share.Ball(i)
 			}
 			p.share.Put(i, motion, true)

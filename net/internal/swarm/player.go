@@ -24,7 +24,7 @@ const (
 	// A player is sent when they change, at most every playerEvery, and at least every heartbeat.
 	playerEvery = 50 * time.Millisecond
 	heartbeat   = 400 * time.Millisecond
-	// easing is the part of the way to where another player is thought to be that they go in a tick.
+	// In each tick, another player is moved this share of the way to their estimated position.
 	easing       = 0.25
 	rumbleLength = 120 * time.Millisecond
 )
@@ -131,8 +131,8 @@ func (p *Peer) walk(m *member) {
 	m.Position = p.inside(m.Position.Add(m.velocity.Mul(dt)))
 }
 
-// follow takes another player's word for where they are.
-func (p *Peer) follow(m *member, told *pb.PeerPlayer) {
+// receivePlayer takes another player's word for where they are.
+func (p *Peer) receivePlayer(m *member, told *pb.PeerPlayer) {
 	const leap = 2 // m
 	m.goal, m.velocity = p.inside(scene.Metres(told.GetPosition())), limit(scene.Metres(told.GetVelocity()), fastestWalk)
 	if !m.placed || m.goal.Sub(m.Position).Len() > leap {
@@ -153,7 +153,7 @@ func (p *Peer) tellPlayer() {
 	}
 	player := &pb.PeerPlayer{
 		Position: scene.Millis(m.Position), Velocity: scene.Millis(m.velocity), HeadingMrad: scene.Thousandths(m.Heading),
-		Region: &pb.Influence{Centre: scene.Millis(m.Region.Centre), RadiusMm: uint32(scene.Thousandths(m.Region.Radius)), Strength: scene.Thousandths(m.Region.Strength)},
+		Region: scene.Influence(m.Region),
 	}
 	if m.Posed {
 		player.Pose = pose.Encode(m.Rig, 0, 0)

@@ -21,8 +21,8 @@ const (
 	turn = 1 << 16
 	// marks is the most angles that describe a share.
 	marks = 33
-	// A round lasts at least roundEvery, or restingRound if the last had nothing to
-	// do. One whose shares do not add up, as after a crash, ends after patience.
+	// A round lasts at least roundEvery, or restingRound if the last one changed no
+	// sector. One whose shares do not add up, as after a crash, ends after patience.
 	roundEvery   = 120 * time.Millisecond
 	restingRound = 300 * time.Millisecond
 	patience     = 600 * time.Millisecond

@@ -17,7 +17,7 @@ const (
 	rateSetting = "rate"
 	// showSetting is each player's own, and is never sent.
 	showSetting = "show"
-	// The commands are settings too. Any new version of the last two runs them.
+	// Commands travel as settings too. Each new version of the step or reset setting runs that command once.
 	pausedSetting = "paused"
 	stepSetting   = "step"
 	resetSetting  = "reset"

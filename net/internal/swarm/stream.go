@@ -14,25 +14,25 @@ import (
 )
 
 const (
-	// strip is how far beyond its sector a peer sees others' balls, in metres:
-	// a ball's width, and what two balls close between updates.
+	// strip is how far beyond its sector a peer is sent others' balls, in metres:
+	// a ball's width, plus how much nearer two balls can come between updates.
 	strip = 0.9
-	// fringe is how far beyond its region it does, so that a ball is known before it is shown.
+	// fringe is how far beyond its player's region it is sent them, so that a ball is known before it is shown.
 	fringe = 0.5
 	// A ball that moves by less than stir metres is sent only once in repeatEvery.
 	stir        = 0.003
 	repeatEvery = 2 * time.Second
-	// linger is how long a ball stays in sight after its owner's last word, in case another has taken it.
+	// linger is how long a ball stays shown after its owner's last word, in case another has taken it.
 	linger = 200 * time.Millisecond
-	// sameHit is the time within which two owners' hits of the same balls are one.
+	// Both owners may report the same collision. Reports of one pair of balls within sameHit count once.
 	sameHit = 250 * time.Millisecond
 	// crawl is the speed, in m/s, under which another's ball is taken to stand still.
 	// Two heaps that lean on each other would otherwise pass their trembling to and fro.
 	crawl = 0.15
 )
 
-// sight is another's ball as it is streamed. It is shown on its way from one update to the next.
-type sight struct {
+// streamedBall is another peer's ball, known from its owner's updates. It is drawn moving from the last but one to the last.
+type streamedBall struct {
 	claim            claim
 	from, to         view.Pose
 	arrived, expires time.Duration
@@ -53,24 +53,24 @@ type told struct {
 	at       time.Duration
 }
 
-func (p *Peer) shown(s *sight) view.Pose {
+func (p *Peer) shown(s *streamedBall) view.Pose {
 	return s.from.Blend(s.to, min(1, float32(p.now-s.arrived)/float32(p.interval())))
 }
 
 func (p *Peer) see(i int, c claim, motion ownership.Ball, expires time.Duration) {
 	b, from := &p.balls[i], motion.Pose
 	// A ball that was reset did not travel.
-	if b.sight != nil && b.sight.to.Position.Sub(motion.Position).Len() < 1+2*motion.Velocity.Len()*float32(p.interval().Seconds()) {
-		from = p.shown(b.sight)
+	if b.streamed != nil && b.streamed.to.Position.Sub(motion.Position).Len() < 1+2*motion.Velocity.Len()*float32(p.interval().Seconds()) {
+		from = p.shown(b.streamed)
 	}
 	var hit blow
-	if b.sight != nil {
-		hit = b.sight.blow
+	if b.streamed != nil {
+		hit = b.streamed.blow
 	}
-	b.sight = &sight{claim: c, from: from, to: motion.Pose, arrived: p.now, expires: expires}
+	b.streamed = &streamedBall{claim: c, from: from, to: motion.Pose, arrived: p.now, expires: expires}
 	if p.now < hit.until && motion.Velocity.Sub(hit.before).Len() < motion.Velocity.Sub(hit.after).Len() {
-		// This is from before the hit, and would put the ball in the way of a second.
-		b.sight.blow = hit
+		// The owner sent this before it heard of the hit. Applying it would make the two balls collide again.
+		b.streamed.blow = hit
 		return
 	}
 	if motion.Velocity.Len() < crawl {
@@ -79,10 +79,10 @@ func (p *Peer) see(i int, c claim, motion ownership.Ball, expires time.Duration)
 	p.share.Put(i, motion, false)
 }
 
-func (p *Peer) forgetSights() {
+func (p *Peer) forgetStreamed() {
 	for i := range slices.Backward(p.balls) {
-		if b := &p.balls[i]; b.sight != nil && p.now >= b.sight.expires {
-			b.sight = nil
+		if b := &p.balls[i]; b.streamed != nil && p.now >= b.streamed.expires {
+			b.streamed = nil
 			p.share.Remove(i)
 		}
 	}
@@ -148,15 +148,15 @@ func (p *Peer) stream() {
 }
 
 func (p *Peer) receiveStream(from *member, message *pb.PeerMessage) {
-	for _, streamed := range message.GetStream() {
-		i, c := streamed.GetClaim().GetBall(), claimOf(streamed.GetClaim())
-		if b := p.ball(i); b != nil && !b.owned && (b.sight == nil || !b.sight.claim.beats(c)) {
-			p.see(int(i), c, unpack(streamed), p.now+repeatEvery+time.Second)
+	for _, packed := range message.GetStream() {
+		i, c := packed.GetClaim().GetBall(), claimOf(packed.GetClaim())
+		if b := p.ball(i); b != nil && !b.owned && (b.streamed == nil || !b.streamed.claim.beats(c)) {
+			p.see(int(i), c, unpack(packed), p.now+repeatEvery+time.Second)
 		}
 	}
 	for _, i := range message.GetGone() {
-		if b := p.ball(i); b != nil && b.sight != nil && b.sight.claim.owner == from.ID {
-			b.sight.expires = min(b.sight.expires, p.now+p.interval()+linger)
+		if b := p.ball(i); b != nil && b.streamed != nil && b.streamed.claim.owner == from.ID {
+			b.streamed.expires = min(b.streamed.expires, p.now+p.interval()+linger)
 		}
 	}
 	if forces := message.GetForces(); forces != nil {
@@ -178,7 +178,7 @@ func (p *Peer) sendHits(hits []ownership.Hit) {
 		pair := [2]int{hit.By, hit.Ball}
 		_, seen := p.met[pair]
 		p.met[pair] = p.now
-		s, after := p.balls[hit.Ball].sight, p.share.Ball(hit.Ball).Velocity
+		s, after := p.balls[hit.Ball].streamed, p.share.Ball(hit.Ball).Velocity
 		if m := p.member(s.claim.owner); m != nil && !seen {
 			s.blow = blow{p.now + sameHit, after.Sub(hit.Change), after}
 			m.to().Stream = append(m.to().Stream, pack(hit.By, p.balls[hit.By].claim, p.share.Ball(hit.By)))
@@ -195,7 +195,7 @@ func (p *Peer) sendForces() {
 		}
 	}
 	for i := range p.balls {
-		s := p.balls[i].sight
+		s := p.balls[i].streamed
 		if s == nil || p.self.Region.Strength == 0 {
 			continue
 		}

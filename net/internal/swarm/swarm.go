@@ -50,9 +50,9 @@ type member struct {
 	owned int
 	share *pb.PeerShare
 	heard time.Duration
-	// sent is what it was last told of each ball that is streamed to it.
+	// sent is the last update sent to it, for each ball that is streamed to it.
 	sent map[int]told
-	// forces is what its region does to this peer's balls, and pulled whether this peer's region acts on its.
+	// forces is what its region does to this peer's balls. pulled is true if the forces last sent to it were not empty.
 	forces   *pb.PeerForces
 	forcesAt time.Duration
 	pulled   bool
@@ -71,7 +71,7 @@ type Peer struct {
 	sectors      *pb.PeerSectors
 	roundAt      time.Duration
 	shareChanged bool
-	// met is when each pair of an own and another's ball last hit.
+	// met is when one of this peer's balls last hit one of another's, by their numbers.
 	met map[[2]int]time.Duration
 
 	settings map[string]*pb.PeerSetting
@@ -172,7 +172,7 @@ func (p *Peer) Receive(from view.PlayerID, message *pb.PeerMessage) {
 		p.learn(s)
 	}
 	if player := message.GetPlayer(); player != nil {
-		p.follow(m, player)
+		p.receivePlayer(m, player)
 	}
 	for _, input := range message.GetInputs() {
 		p.announce(m, input)
@@ -197,7 +197,7 @@ func (p *Peer) Step(elapsed time.Duration) {
 	}
 	if p.every(&p.due.review, reviewEvery) {
 		p.reviewBackups()
-		p.forgetSights()
+		p.forgetStreamed()
 	}
 	p.drawSectors()
 	if p.shareChanged {
@@ -283,7 +283,7 @@ func (p *Peer) Holdings() (owned []int, known, peers int) {
 		if b.owned {
 			owned = append(owned, i)
 		}
-		if b.owned || b.backup != nil || b.sight != nil {
+		if b.known() || b.streamed != nil {
 			known++
 		}
 	}

@@ -49,8 +49,8 @@ func (p *Peer) viewBalls(v *view.View) {
 		switch b := &p.balls[i]; {
 		case b.owned:
 			at = p.share.Ball(i).Pose
-		case b.sight != nil:
-			at = p.shown(b.sight)
+		case b.streamed != nil:
+			at = p.shown(b.streamed)
 		default:
 			continue
 		}
@@ -63,7 +63,7 @@ func (p *Peer) viewBalls(v *view.View) {
 		v.Instances[k].Pose = poses[k]
 		// A ball whose owner has gone is ringed in white until another takes it.
 		owner, colour := p.self, color.NRGBA{255, 255, 255, 255}
-		if s := p.balls[i].sight; s != nil {
+		if s := p.balls[i].streamed; s != nil {
 			owner = p.member(s.claim.owner)
 		}
 		if owner != nil {

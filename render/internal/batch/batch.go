@@ -30,7 +30,7 @@ type Batch struct {
 	Picture
 	// guard is a little wider than the picture.
 	guard frustum
-	sides [len(frustum{})]drawlist.Plane
+	sides frustum
 	// The rest is scratch space for one mesh. A vertex's place is 1 more than its index in the list, once it is there.
 	places   []uint32
 	corners  []corner
@@ -61,8 +61,8 @@ func New(stage *view.Stage) (*Batch, error) {
 func (b *Batch) Fill(p Picture, instances []view.Instance) {
 	b.Picture, b.guard = p, p.frustum(Box{-1, -1, p.Width + 1, p.Height + 1})
 	for i, side := range p.frustum(p.Window) {
-		n := side.normal
-		b.sides[i] = drawlist.Plane{Normal: p.Right.Mul(n[0]).Add(p.Down.Mul(n[1])).Add(p.Ahead.Mul(n[2])), Offset: side.offset}
+		n := side.Normal
+		b.sides[i] = drawlist.Plane{Normal: p.Right.Mul(n[0]).Add(p.Down.Mul(n[1])).Add(p.Ahead.Mul(n[2])), Offset: side.Offset}
 	}
 	b.list.Fill(&drawlist.Viewpoint{Eye: p.Eye, Sides: b.sides[:], Ahead: p.Ahead, Focal: p.Focal, Detail: p.Detail, SolidOnly: p.Mirror}, instances)
 	for _, t := range [...]*Triangles{&b.Meshes, &b.Balls, &b.Shadows, &b.Glass} {

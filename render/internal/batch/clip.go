@@ -3,6 +3,8 @@ package batch
 import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/render/drawlist"
 )
 
 // Box is a rectangle of a picture, in pixels.
@@ -14,22 +16,17 @@ func (b Box) Empty() bool { return !(b.Left < b.Right && b.Top < b.Bottom) }
 // Whole is the box of all the picture.
 func (l *Lens) Whole() Box { return Box{0, 0, l.Width, l.Height} }
 
-// plane keeps the points p of view space for which normal·p >= offset.
-type plane struct {
-	normal mgl32.Vec3
-	offset float32
+// inside is how far a point of view space is on the side that a plane keeps.
+func inside(p *drawlist.Plane, at *mgl32.Vec3) float32 {
+	return p.Normal[0]*at[0] + p.Normal[1]*at[1] + p.Normal[2]*at[2] - p.Offset
 }
 
-func (p *plane) distance(at *mgl32.Vec3) float32 {
-	return p.normal[0]*at[0] + p.normal[1]*at[1] + p.normal[2]*at[2] - p.offset
-}
-
-type frustum [5]plane
+type frustum [5]drawlist.Plane
 
 func (l *Lens) frustum(b Box) frustum {
-	side := func(x, y, z float32) plane { return plane{normal: mgl32.Vec3{x, y, z}.Normalize()} }
+	side := func(x, y, z float32) drawlist.Plane { return drawlist.Plane{Normal: mgl32.Vec3{x, y, z}.Normalize()} }
 	return frustum{
-		{mgl32.Vec3{0, 0, 1}, Near},
+		{Normal: mgl32.Vec3{0, 0, 1}, Offset: Near},
 		side(l.Focal, 0, l.Width/2-b.Left), side(-l.Focal, 0, b.Right-l.Width/2),
 		side(0, l.Focal, l.Height/2-b.Top), side(0, -l.Focal, b.Bottom-l.Height/2),
 	}
@@ -57,12 +54,12 @@ func (p *polygon) clip(f *frustum) {
 	}
 }
 
-func (p *polygon) cut(by *plane) {
+func (p *polygon) cut(by *drawlist.Plane) {
 	whole := *p
 	p.count = 0
 	for i := range whole.count {
 		a, b := &whole.knots[i], &whole.knots[(i+1)%whole.count]
-		da, db := by.distance(&a.at), by.distance(&b.at)
+		da, db := inside(by, &a.at), inside(by, &b.at)
 		if da >= 0 {
 			p.add(*a)
 		} else {
@@ -106,7 +103,7 @@ func (l *Lens) Bounds(centre mgl32.Vec3, halfX, halfZ float32) Box {
 func (l *Lens) Backdrop(t *Triangles, up float32, boxes ...Box) {
 	const overlap = 0.1 // pixels
 	slope := mgl32.Vec3{l.Right[1], l.Down[1], 0}.Mul(up)
-	horizon := plane{slope, -up*l.Focal*l.Ray(0, 0)[1] - overlap}
+	horizon := drawlist.Plane{Normal: slope, Offset: -up*l.Focal*l.Ray(0, 0)[1] - overlap}
 	t.Vertices, t.Indices = t.Vertices[:0], t.Indices[:0]
 	for _, b := range boxes {
 		if b.Empty() {

@@ -13,10 +13,10 @@ var scales = [...]float32{2, 1.5, 1, 0.75, 0.625, 0.5, 0.375, 0.25}
 const native = 2
 
 const (
-	// Smoothing is given up below 45 frames a second, but sharpness only below 18.
+	// Supersampling is given up below 45 frames a second, and native resolution only below 18.
 	smoothFrame = time.Second / 45
 	sharpFrame  = time.Second / 18
-	// samples frames, or fewer that take patience, make a verdict.
+	// The scale is reviewed every samples frames, or sooner if the frames so far have taken patience.
 	samples  = 15
 	patience = 400 * time.Millisecond
 	// A step that was too slow is tried again after firstRetry, then ever more rarely.

@@ -22,7 +22,7 @@ const (
 	sparePairs = 48_000
 	// maxTests bounds the overlaps tested in one search, should many spheres share a column.
 	maxTests = 4 << 20
-	// usual is how many times the mean radius fits a cell. Larger spheres search further.
+	// Cells are sized for spheres of up to usual times the mean radius. Larger spheres search further.
 	usual = 1.5
 )
 
@@ -32,7 +32,7 @@ type Pair struct{ A, B int32 }
 type sphere struct {
 	x, y, z, radius float32
 	number, cell    int32
-	aloof           bool
+	passive         bool
 }
 
 // Grid keeps its memory from one use to the next. Its zero value is ready.
@@ -49,9 +49,9 @@ type Grid struct {
 	fits float32
 }
 
-// Add puts a sphere into the next search. Two that are both aloof make no pair.
-func (g *Grid) Add(number int, centre vec.Vec, radius float64, aloof bool) {
-	g.added = append(g.added, sphere{float32(centre.X), float32(centre.Y), float32(centre.Z), float32(radius), int32(number), 0, aloof})
+// Add puts a sphere into the next search. Two that are both passive make no pair.
+func (g *Grid) Add(number int, centre vec.Vec, radius float64, passive bool) {
+	g.added = append(g.added, sphere{float32(centre.X), float32(centre.Y), float32(centre.Z), float32(radius), int32(number), 0, passive})
 }
 
 // Pairs returns the overlaps among the spheres added since it was last called.
@@ -187,7 +187,7 @@ func (s *sphere) overlaps(t *sphere) bool {
 }
 
 func (g *Grid) pair(s, t *sphere) {
-	if !s.aloof || !t.aloof {
+	if !s.passive || !t.passive {
 		g.pairs = append(g.pairs, Pair{min(s.number, t.number), max(s.number, t.number)})
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// A ground map has the most pixels across that keep its painting within paintWork pixels.
+	// A ground map is halved from largestMap pixels across until painting it touches at most paintWork pixels.
 	largestMap, smallestMap = 1024, 64
 	paintWork               = 20_000_000
 	// finestPixel is in metres: a small world gets a small map.

@@ -161,7 +161,7 @@ type Body struct {
 	moves, free, held, islandAwake, touched, paired bool
 	// unsettled is the last pass of the solver that must visit the body.
 	unsettled uint8
-	// remembered is the length of its new chain in World.memory.
+	// remembered counts the contacts that this step has kept for it in World.memory.
 	remembered uint8
 	// presses is 1 + where the first thing that touches its skin is in World.presses, or 0.
 	presses int32

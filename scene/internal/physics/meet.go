@@ -141,7 +141,7 @@ func (w *World) placed(spheres []Sphere, b *Body) []Sphere {
 	return spheres
 }
 
-// makeRoom reports whether a pair whose contacts begin at first can have one more. If it has its fill, a shallower one goes.
+// makeRoom reports whether a pair whose contacts begin at first can have one more. If it has the most already, the new one replaces a shallower one.
 func (w *World) makeRoom(first int, gap float64) bool {
 	w.scenery.Work += solidWork
 	own := w.contacts[first:]

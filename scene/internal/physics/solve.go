@@ -37,8 +37,8 @@ func (w *World) recall(c *contact) {
 	}
 }
 
-// remember keeps the loads for the next step to start from. A blow is no load,
-// and to give it again would add energy, so a load may only grow by so much.
+// remember keeps the impulses for the next step to start from. Applying an impact's again would add
+// energy, so a kept impulse is at most loadGrowth times the last one, plus the two bodies' weight.
 func (w *World) remember() {
 	for i := range w.contacts {
 		if c := &w.contacts[i]; c.push+c.sprung > 0 {

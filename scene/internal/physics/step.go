@@ -141,7 +141,7 @@ func (w *World) finish(b *Body) {
 	at := b.memory
 	b.memory, b.remembered = 0, 0
 	if !b.moves || b.asleep {
-		// Its contacts wait for it.
+		// Keep its remembered contacts for when it moves again.
 		for ; at != 0; at = w.older[at-1].next {
 			w.keep(b, w.older[at-1])
 		}

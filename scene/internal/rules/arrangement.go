@@ -137,7 +137,7 @@ func arrangeTask(g *Game, kept *pb.TaskProgress) {
 }
 
 // matchSteps returns the index that each step had, or -1. Steps have no names, so they go by their
-// text. A new text in the place of one that has gone is a rewording, if some other text has stayed.
+// text. A step whose text is new takes the place of a vanished one, as long as at least one step's text is unchanged.
 func matchSteps(steps []worldfile.Step, old []string) []int {
 	was, taken := make([]int, len(steps)), make([]bool, len(old))
 	for i, step := range steps {

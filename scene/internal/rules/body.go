@@ -124,8 +124,8 @@ func (bs *bodies) float(b *body, solid *physics.Body) {
 	solid.Spin = solid.Spin.Scale(0.9)
 }
 
-// countStranded adds a second to the time that a thrown body has lain out of reach. Once it
-// has lain level with somebody it is theirs to fetch, and stays wherever they go afterwards.
+// countStranded adds a second to the time that a thrown body has lain out of reach. The count ends
+// once the body is within reach of any player's level, even if that player then goes elsewhere.
 func (bs *bodies) countStranded(b *body) {
 	reaches := func(p *player) bool { return b.position.Y-b.radius-p.position.Y <= overhead }
 	if b.stranded++; b.atHome() || len(b.holders) > 0 || !bs.anyoneHere() || slices.ContainsFunc(bs.players, reaches) {

@@ -105,7 +105,7 @@ func (bs *bodies) between(b *body, anchored bool) (vec.Vec, vec.Quat) {
 }
 
 // slip frees hands that a body has not followed: it is stuck, or its other carrier went elsewhere.
-// Whoever waits for help may look about, and has settleIn ticks to look back once it comes.
+// A carrier who waits for help may move their hand anywhere, and has settleIn ticks to bring it back once help comes.
 func (bs *bodies) slip(b *body) {
 	shared := b.spec.Holders > 1 && len(b.holders) == b.spec.Holders
 	for _, id := range b.holders {

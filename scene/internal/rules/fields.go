@@ -21,33 +21,21 @@ type fields struct {
 
 func (f fields) check(ok bool, fault string) bool { return f.r == nil || f.r.Check(ok, fault) }
 
-func (f fields) flag(all ...*bool) {
+// transfer writes each of some values, or reads it.
+func transfer[T any](f fields, write func(*snap.Writer, T), read func(*snap.Reader) T, all ...*T) {
 	for _, v := range all {
 		if f.r == nil {
-			f.w.Bool(*v)
+			write(f.w, *v)
 		} else {
-			*v = f.r.Bool()
+			*v = read(f.r)
 		}
 	}
 }
 
-func (f fields) count(all ...*uint64) {
-	for _, v := range all {
-		if f.r == nil {
-			f.w.Uint(*v)
-		} else {
-			*v = f.r.Uint()
-		}
-	}
-}
-
-func (f fields) signed(v *int64) {
-	if f.r == nil {
-		f.w.Int(*v)
-	} else {
-		*v = f.r.Int()
-	}
-}
+func (f fields) flag(all ...*bool)     { transfer(f, (*snap.Writer).Bool, (*snap.Reader).Bool, all...) }
+func (f fields) count(all ...*uint64)  { transfer(f, (*snap.Writer).Uint, (*snap.Reader).Uint, all...) }
+func (f fields) signed(v *int64)       { transfer(f, (*snap.Writer).Int, (*snap.Reader).Int, v) }
+func (f fields) quat(all ...*vec.Quat) { transfer(f, (*snap.Writer).Quat, (*snap.Reader).Quat, all...) }
 
 func upTo[T ~int | ~uint32](f fields, v *T, most int) {
 	if f.r == nil {
@@ -72,16 +60,6 @@ func (f fields) vec(all ...*vec.Vec) {
 		f.number(&v.X, -furthest, furthest)
 		f.number(&v.Y, -furthest, furthest)
 		f.number(&v.Z, -furthest, furthest)
-	}
-}
-
-func (f fields) quat(all ...*vec.Quat) {
-	for _, q := range all {
-		if f.r == nil {
-			f.w.Quat(*q)
-		} else {
-			*q = f.r.Quat()
-		}
 	}
 }
 

@@ -84,7 +84,7 @@ func (hs *holds) hold(p *player, hold *pb.Hold) {
 	}
 }
 
-// dropAll parts a player from all that they hold.
+// dropAll has a player let go with both hands.
 func (hs *holds) dropAll(p *player) {
 	hs.letGo(p, view.Left)
 	hs.letGo(p, view.Right)

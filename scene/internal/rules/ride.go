@@ -60,7 +60,7 @@ func (r *ride) seat(n int) vec.Vec {
 	return r.frame.Position.Add(vec.Yaw(r.frame.Heading).Rotate(r.spec.Seats[n]))
 }
 
-// board puts a player on the first free seat, or takes them off if they had seen themselves on it.
+// board puts a player on the first free seat. It takes a rider off, unless their grab was made before they saw that they were on.
 func (rs *rides) board(p *player, r *ride, seen uint64) {
 	if p.rides == r.id {
 		if seen >= p.boarded {

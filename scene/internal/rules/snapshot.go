@@ -71,11 +71,7 @@ func (g *Game) list(f fields) {
 	}
 	for i := range g.rides.all {
 		r := &g.rides.all[i]
-		if f.r == nil {
-			r.frame.Write(f.w)
-		} else {
-			r.frame = vehicle.ReadBicycle(f.r)
-		}
+		transfer(f, vehicle.WriteBicycle, vehicle.ReadBicycle, &r.frame)
 		f.number(&r.travelled, 0, furthest)
 		upTo(f, &r.waited, boardingTicks)
 	}

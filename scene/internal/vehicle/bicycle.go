@@ -145,7 +145,7 @@ func (b *Bicycle) roll(road Road, lean, dt float64) (bump float64) {
 		return lost.Len()
 	}
 	if b.Speed != 0 {
-		// Height is paid for with speed. A kerb or a drop counts as no steeper than one in two.
+		// It slows uphill and gains speed downhill. A kerb or a drop counts as no steeper than one in two.
 		slope := vec.Clamp((to.Y-from.Y)/vec.Mul(b.Speed, dt), -0.5, 0.5)
 		b.Speed = vec.Clamp(b.Speed-vec.Mul(slope, vec.Mul(gravity/2, dt)), -fastest, fastest)
 	}
@@ -190,7 +190,7 @@ func (b *Bicycle) meet(position, velocity vec.Vec, apart float64) (change vec.Ve
 	return normal.Scale(max(needed, 0)), max(closing, 0)
 }
 
-func (b *Bicycle) Write(out *snap.Writer) {
+func WriteBicycle(out *snap.Writer, b Bicycle) {
 	out.Vec(b.Position)
 	for _, f := range [...]float64{b.Heading, b.Speed, b.Skid, b.Steer, b.Lean} {
 		out.Float(f)

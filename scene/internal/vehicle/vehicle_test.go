@@ -92,7 +92,7 @@ func TestBicyclesCollideAndKeepMomentum(t *testing.T) {
 		t.Error("they collided again while parting")
 	}
 	var out snap.Writer
-	b.Write(&out)
+	WriteBicycle(&out, b)
 	if in := snap.NewReader(out.Bytes()); ReadBicycle(in) != b || in.Done() != nil {
 		t.Error("it came back from a snapshot changed")
 	}

@@ -142,7 +142,7 @@ func (p *pair) between(leastMS, mostMS int) time.Duration {
 	return time.Duration(1000*leastMS+p.random.IntN(1000*(mostMS-leastMS))) * time.Microsecond
 }
 
-// send leaves a client that has been put out of the room for run to report.
+// send ignores errors: one means that the client has been put out of the room, which run reports.
 func (p *pair) send(who int, input *pb.Input) { _ = p.players[who].Send(input) }
 
 // glance waits for the next look, takes it for both players, and compares what they see.

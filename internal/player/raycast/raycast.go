@@ -1,5 +1,5 @@
-// Package sight finds where a line of sight meets a stage.
-package sight
+// Package raycast finds where a ray meets a stage.
+package raycast
 
 import (
 	"github.com/go-gl/mathgl/mgl32"

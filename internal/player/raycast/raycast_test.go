@@ -1,4 +1,4 @@
-package sight
+package raycast
 
 import (
 	"image/color"
