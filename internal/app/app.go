@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
-	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
@@ -45,13 +45,13 @@ type app struct {
 
 	lobby *lobby
 	room  *room
-	// entering is the way into a room, and doing says in words what it is.
+	// entering is the session that is being opened, and doing says in words what is happening.
 	entering *task[*session]
 	doing    string
 	// waiting means that the host has yet to let the player in.
 	waiting atomic.Bool
-	// rehearsal loads the stage of a room that is being started.
-	rehearsal *task[*view.Stage]
+	// warmingUp loads the stage of a room that is being started, so that its shaders can be compiled early.
+	warmingUp *task[*view.Stage]
 	// leaving is closed once every room that was left has freed its ports.
 	leaving <-chan struct{}
 	// asking is the exit that a host has yet to confirm, and exiting the one to take after this frame.
@@ -73,7 +73,7 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	a.headset = headset.New(headset.Config{Dir: dir, Sites: a.sites.list, Choose: a.sites.choose, Voice: a.voice})
 	a.lobby = newLobby(a)
 	a.lobby.failed(err)
-	// A screenshot is a script's doing, and must not take the user's seat.
+	// A run for a screenshot has no key, so that it cannot take over the user's seat.
 	if options.Screenshot == "" {
 		a.key, err = settings.Key(dir)
 		a.lobby.failed(err)
@@ -130,10 +130,7 @@ func (a *app) frame(in ui.Input, intent *desk.Intent) {
 
 // player is who the user is in a room.
 func (a *app) player() client.Options {
-	name := settings.CleanName(a.lobby.name.Text())
-	if name == "" {
-		name = a.settings.Name
-	}
+	name := cmp.Or(settings.CleanName(a.lobby.name.Text()), a.settings.Name)
 	return client.Options{Name: name, Colour: palette.RGB(a.settings.Colour), Installation: a.key, Waiting: func() { a.waiting.Store(true) }}
 }
 
@@ -162,7 +159,7 @@ func (a *app) join(invite, site string) {
 	})
 }
 
-// rejoin enters a recent room. It was reached before, so advice on routers would mislead.
+// rejoin enters a recent room. It was reached before, so if it does not answer the error leaves out the advice on routers.
 func (a *app) rejoin(room settings.Room) {
 	player := a.player()
 	a.enter("Joining the room…", func(ctx context.Context, s *session) error {
@@ -194,7 +191,7 @@ func (a *app) arrive(now time.Time) {
 	if path := a.options.Record; err == nil && path != "" && a.room.can.record {
 		// Whoever asked for a recording must not play on in the belief that there is one.
 		a.options.Record = ""
-		if a.fatal = a.room.taping.record(path); a.fatal != nil {
+		if a.fatal = a.room.recording.record(path); a.fatal != nil {
 			a.leave()
 		}
 	}
@@ -235,7 +232,7 @@ func (a *app) fail(err error) {
 	switch {
 	case errors.Is(err, context.Canceled):
 	case a.room != nil:
-		a.room.notices.Add(a.room.now, panel.Sentence(err), palette.Bad)
+		a.room.report(err)
 	default:
 		if a.options.Screenshot != "" {
 			a.fatal = err
@@ -277,7 +274,7 @@ func (a *app) later(tidy func()) {
 }
 
 func (a *app) save() {
-	// A screenshot is a script's doing, and changes nothing.
+	// A run for a screenshot must not change the user's settings.
 	if a.settings == a.saved || a.options.Screenshot != "" {
 		return
 	}

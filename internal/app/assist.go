@@ -17,7 +17,7 @@ const (
 	aimNear = 0.7
 	// A valve turns wheelTurn radians for a notch of the wheel, or keyTurn a second.
 	wheelTurn, keyTurn = 0.4, 3
-	// A hand that jumps half a turn could have gone either way, so a frame turns it less than that.
+	// mostTurn is the most radians in a frame. The rules could not tell which way a jump of half a turn went.
 	mostTurn = 1.2
 	// Nearer the hub than hubGap metres, the crosshair has no angle.
 	hubGap = 0.04
@@ -82,7 +82,7 @@ func (p *play) assist(in *desk.Intent) {
 			if spoke := across(goal.Axis, miss); spoke.Len() > hubGap {
 				p.crank.spoke = spoke
 			}
-			// Either way of the wheel turns it on, since nobody can tell which should.
+			// Scrolling either way turns it forward, since a player cannot know which way is meant.
 			p.crank.extra += min(mostTurn, float32(math.Abs(float64(in.Wheel)))*wheelTurn+max(0, in.Axis(desk.Nearer, desk.Farther))*keyTurn*p.elapsed)
 			rim := mgl32.QuatRotate(p.crank.extra, goal.Axis).Rotate(p.crank.spoke.Normalize()).Mul(0.3)
 			p.body.Placed[side] = new(p.state.Space.Rotation.Conjugate().Rotate(goal.Position.Add(rim).Sub(p.me.Position)))

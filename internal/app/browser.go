@@ -49,13 +49,7 @@ func (b *browser) start(folder string) {
 func (l *lobby) browse(folder string, b browser) {
 	l.browser = b
 	l.browser.start(folder)
-	l.ui.Focus("path")
-	l.dialogue = func() {
-		in, closed := l.ui.Dialogue(b.title, 680, 520)
-		if l.browser.draw(l.ui, in) || closed {
-			l.dialogue = nil
-		}
-	}
+	l.openDialogue(b.title, 680, 520, "path", func(in ui.Rect) bool { return l.browser.draw(l.ui, in) })
 }
 
 // list shows a folder's own folders, and its files of the kind.

@@ -43,9 +43,9 @@ type eye struct {
 	// inHead: the camera is so near the player's own head that it must not be drawn.
 	inHead bool
 	boom   float32
-	// perch is where an observer is, and heard is the same for other goroutines.
-	perch mgl32.Vec3
-	heard atomic.Pointer[view.Pose]
+	// freePosition is where an observer is, and heard is the same for other goroutines.
+	freePosition mgl32.Vec3
+	heard        atomic.Pointer[view.Pose]
 }
 
 func (p *play) eyeModes() []string {
@@ -66,12 +66,12 @@ func (p *play) startEye() {
 	case p.app.settings.ThirdPerson:
 		p.eye.mode = thirdPerson
 	}
-	p.eye.perch = p.stage.Min.Add(p.stage.Max).Mul(0.5)
-	p.eye.perch[1] = 0
+	p.eye.freePosition = p.stage.Min.Add(p.stage.Max).Mul(0.5)
+	p.eye.freePosition[1] = 0
 	if len(p.view.Players) > 0 {
-		p.eye.perch = p.view.Players[0].Position
+		p.eye.freePosition = p.view.Players[0].Position
 	}
-	p.eye.perch = p.eye.perch.Add(mgl32.Vec3{0, 3, 6})
+	p.eye.freePosition = p.eye.freePosition.Add(mgl32.Vec3{0, 3, 6})
 	p.camera.Rotation = mgl32.QuatIdent()
 }
 
@@ -136,9 +136,9 @@ func (p *play) fly(in *desk.Intent) {
 	if in.Held(desk.Run) {
 		step = step.Mul(3)
 	}
-	p.eye.perch = p.within(p.eye.perch.Add(step))
-	p.eye.perch[1] = mgl32.Clamp(p.eye.perch[1], 0.5, 80)
-	p.camera = render.Camera{Pose: view.Pose{Position: p.eye.perch, Rotation: p.body.Look()}}
+	p.eye.freePosition = p.within(p.eye.freePosition.Add(step))
+	p.eye.freePosition[1] = mgl32.Clamp(p.eye.freePosition[1], 0.5, 80)
+	p.camera = render.Camera{Pose: view.Pose{Position: p.eye.freePosition, Rotation: p.body.Look()}}
 	p.eye.heard.Store(new(p.camera.Pose))
 }
 

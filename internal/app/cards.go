@@ -67,13 +67,13 @@ func (h *hud) drawBoard(in *ui.Rect, rows []panel.Row) {
 
 func (h *hud) drawPlots(area *ui.Rect) {
 	c := h.ui
-	c.Card(area, palette.Glass, func(in *ui.Rect) { h.drawSmallRows(in, h.metrics.Connection(h.panel())) })
+	c.Card(area, palette.Glass, func(in *ui.Rect) { h.drawSmallRows(in, h.metrics.Connection(h.pages.Room)) })
 	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		head := in.Row(16, 4)
 		c.Text(head, "DELAY, MS", ui.Caption.In(palette.Muted))
 		head.CutRight(c.Text(head, "handle", ui.Caption.In(palette.Accent).Righted()) + 8)
 		c.Text(head, "receive", ui.Caption.In(palette.Blue).Righted())
-		h.drawSmallRows(in, h.metrics.Delays(h.panel()))
+		h.drawSmallRows(in, h.metrics.Delays(h.pages.Room))
 	})
 }
 

@@ -68,7 +68,7 @@ func (e *events) drain(hear func(timedEvent)) {
 // hear shows an event.
 func (r *room) hear(e timedEvent) {
 	r.tour.hear(e, r.me.ID)
-	if line, urgent := r.panel().Describe(e.Event); urgent {
+	if line, urgent := r.pages.Describe(e.Event); urgent {
 		r.notices.Add(e.at, line.Text, line.Colour)
 	} else if line.Text != "" {
 		r.play.chat.add(e.at, line)
@@ -78,9 +78,9 @@ func (r *room) hear(e timedEvent) {
 	}
 	switch {
 	case e.Kind == view.Rumbled:
-		player := r.panel().Player(e.Player)
-		r.play.effects.add(effect{kind: beacon, began: r.now, player: e.Player, at: player.Position, colour: player.Colour})
-		r.play.effects.light(flash{r.now, player.Colour, 1})
+		beacon := r.pages.Beacon(r.now, e.Player)
+		r.play.effects.list = r.play.effects.list.With(beacon)
+		r.play.effects.light(flash{r.now, beacon.Colour, 1})
 	case panel.Feels(r.me.ID, e.Event):
 		r.play.effects.feel(r.now, e.Event)
 	}

@@ -17,34 +17,34 @@ const (
 
 var upright = mgl32.QuatIdent()
 
-// truth compares two players' views. Each is right about themselves, and about what they last held.
-type truth struct {
-	// keeper is which of the two last held a thing, unless someone else has held it since.
-	keeper map[view.ThingID]int
+// comparison compares two players' views. A player's true place is in their own view, and a thing's in that of whoever last held it.
+type comparison struct {
+	// lastHolder is which of the two last held a thing, unless someone else has held it since.
+	lastHolder map[view.ThingID]int
 	// off is how far from the true place each view has the other player, in metres.
 	off    [2]float32
 	figure view.View
 }
 
-// haunt adds to each view a ghost of whatever the other is right about and it has elsewhere.
-func (t *truth) haunt(views [2]*view.View, players [2]view.PlayerID, cameras [2]render.Camera) {
-	if t.keeper == nil {
-		t.keeper = map[view.ThingID]int{}
+// addGhosts adds to each view a ghost at the true place of whatever it shows somewhere else.
+func (c *comparison) addGhosts(views [2]*view.View, players [2]view.PlayerID, cameras [2]render.Camera) {
+	if c.lastHolder == nil {
+		c.lastHolder = map[view.ThingID]int{}
 	}
 	for i, right := range views {
 		wrong := views[1-i]
-		t.off[1-i] = 0
+		c.off[1-i] = 0
 		if own, shown := right.Player(players[i]), wrong.Player(players[i]); own != nil && shown != nil {
-			t.off[1-i] = own.Position.Sub(shown.Position).Len()
+			c.off[1-i] = own.Position.Sub(shown.Position).Len()
 			// A ghost round the camera would hide everything.
-			if t.off[1-i] >= ghostGap && own.Position.Add(own.Rig.Head.Position).Sub(cameras[1-i].Position).Len() > 0.5 {
-				t.addFigure(wrong, own)
+			if c.off[1-i] >= ghostGap && own.Position.Add(own.Rig.Head.Position).Sub(cameras[1-i].Position).Len() > 0.5 {
+				c.addFigure(wrong, own)
 			}
 		}
 		for _, own := range right.Things {
-			t.follow(&own, i, players)
-			keeper, kept := t.keeper[own.ID]
-			if shown := wrong.Thing(own.ID); kept && keeper == i && shown != nil && own.Position.Sub(shown.Position).Len() >= ghostGap {
+			c.follow(&own, i, players)
+			lastHolder, kept := c.lastHolder[own.ID]
+			if shown := wrong.Thing(own.ID); kept && lastHolder == i && shown != nil && own.Position.Sub(shown.Position).Len() >= ghostGap {
 				wrong.Instances = append(wrong.Instances, view.Instance{
 					Pose: view.Pose{Position: own.Position, Rotation: upright}, Scale: mgl32.Vec3{1, 1, 1}.Mul(own.Radius),
 					Colour: palette.Fade(palette.White, ghostOpacity), Mesh: view.MeshSphere, Finish: view.Glowing,
@@ -54,21 +54,21 @@ func (t *truth) haunt(views [2]*view.View, players [2]view.PlayerID, cameras [2]
 	}
 }
 
-// follow believes a view about its own player's grabs, and about those of anyone outside the two.
-func (t *truth) follow(thing *view.Thing, i int, players [2]view.PlayerID) {
+// follow updates lastHolder from view i. It ignores the other player's grabs, which their own view shows first.
+func (c *comparison) follow(thing *view.Thing, i int, players [2]view.PlayerID) {
 	switch {
 	case len(thing.Holders) == 0:
 	case thing.Holders[0] == players[i]:
-		t.keeper[thing.ID] = i
+		c.lastHolder[thing.ID] = i
 	case thing.Holders[0] != players[1-i]:
-		delete(t.keeper, thing.ID)
+		delete(c.lastHolder, thing.ID)
 	}
 }
 
-func (t *truth) addFigure(v *view.View, p *view.Player) {
-	t.figure.Set(&view.View{Players: []view.Player{*p}})
-	scene.AddAvatars(&t.figure, scene.AvatarOptions{})
-	for _, part := range t.figure.Instances {
+func (c *comparison) addFigure(v *view.View, p *view.Player) {
+	c.figure.Set(&view.View{Players: []view.Player{*p}})
+	scene.AddAvatars(&c.figure, scene.AvatarOptions{})
+	for _, part := range c.figure.Instances {
 		part.Colour, part.Finish, part.Shadow = palette.Fade(palette.White, ghostOpacity), view.Glowing, false
 		v.Instances = append(v.Instances, part)
 	}

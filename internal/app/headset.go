@@ -83,7 +83,11 @@ func (m *menu) drawWiFi(in *ui.Rect) {
 		in.CutTop(12)
 		if row := in.Row(40, 0); c.Button(row.CutLeft(230), "Show the address and code", ui.Primary) {
 			var err error
-			if l.pairing, err = m.app.headset.Pair(); err != nil {
+			if l.pairing, err = m.app.headset.Pair(headset.NetworkAddress); err != nil {
+				// Another Tandem has the usual port.
+				l.pairing, err = m.app.headset.Pair(":0")
+			}
+			if err != nil {
 				l.problem = panel.Sentence(err)
 			}
 		}
@@ -107,20 +111,17 @@ func (m *menu) drawWiFi(in *ui.Rect) {
 	})
 }
 
-// serveBridge opens the bridge socket that the command line asked for. Off loopback it takes a pairing code.
+// serveBridge opens the bridge socket that the command line asked for.
 func (a *app) serveBridge() (err error) {
-	address, l := a.options.Bridge, &a.link
-	host, _, _ := net.SplitHostPort(address)
-	switch {
-	case address == "":
-	case host == "" || strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback():
-		if l.socket, err = a.headset.Listen(address); err == nil {
-			slog.Info("the bridge is open", "url", l.socket)
-		}
-	default:
-		if l.pairing, err = a.headset.PairAt(address); err == nil {
-			slog.Info("the bridge is open", "page", l.pairing.URLs[0], "code", l.pairing.Code)
-		}
+	if a.options.Bridge == "" {
+		return nil
+	}
+	l := &a.link
+	switch l.socket, l.pairing, err = a.headset.Open(a.options.Bridge); {
+	case l.socket != "":
+		slog.Info("the bridge is open", "url", l.socket)
+	case err == nil:
+		slog.Info("the bridge is open", "page", l.pairing.URLs[0], "code", l.pairing.Code)
 	}
 	return err
 }

@@ -68,7 +68,7 @@ func TestAHostedRoomIsAsItWasLeftAndItsGuestsComeBack(t *testing.T) {
 	again := newUser(t, dir, Options{})
 	again.click("Host")
 	again.until("the same guest in a world that is still paused", func() bool {
-		return again.room != nil && again.room.view.Paused && again.room.view.Player(seat) != nil && !again.room.panel().Player(seat).Away
+		return again.room != nil && again.room.view.Paused && again.room.view.Player(seat) != nil && !again.room.pages.Player(seat).Away
 	})
 	guest.until("the notice to go", func() bool { return !strings.Contains(guest.screen(), "The host has left") })
 }

@@ -1,10 +1,8 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -89,7 +87,7 @@ func (h *hud) draw() {
 func (h *hud) drawPills(area *ui.Rect) {
 	if h.kind != replayed {
 		h.drawStatus(area.Row(32, 8))
-		h.taping.drawRecorders(area)
+		h.recording.drawRecorders(area)
 	}
 	h.speech.drawMicrophone(area)
 }
@@ -105,14 +103,14 @@ func (h *hud) drawStatus(row ui.Rect) {
 	switch {
 	case !s.Connected || s.Problem != "":
 		light = palette.Bad
-	case h.panel().Late():
+	case h.pages.Late():
 		light = palette.Warn
 	}
 	numbers := fmt.Sprintf("delay %.0f ms · ping %.0f ms", panel.Millis(s.Delay), max(1, panel.Millis(s.Ping)))
 	if !model.Named(s.Model).Delayed() {
 		numbers = fmt.Sprintf("ping %.0f ms", max(1, panel.Millis(s.Ping)))
 	}
-	if h.panel().Hidden().GetHideMetrics() {
+	if h.pages.Hidden().GetHideMetrics() {
 		numbers = ""
 	}
 	c.Box(row, 16, palette.Glass)
@@ -231,23 +229,7 @@ func (h *hud) drawCrosshair() {
 			c.Arc(at, radius, from, from+0.88, 2.5, palette.White)
 		}
 	}
-	h.drawHintBar(centre.Add(ui.Pt(0, 2*min(radius, 50)+30)), []hint{h.hint(desk.RightHand, h.offer(thing))}, ui.Strong)
-}
-
-// offer says what grabbing a thing would do.
-func (h *hud) offer(thing *view.Thing) string {
-	text := cmp.Or(thing.Hint, "Grab")
-	if thing.Title != "" {
-		text += ": " + thing.Title
-	}
-	var holders []string
-	for _, id := range thing.Holders {
-		holders = append(holders, h.panel().Player(id).Name)
-	}
-	if len(holders) > 0 {
-		text += " (with " + strings.Join(holders, " and ") + ")"
-	}
-	return text
+	h.drawHintBar(centre.Add(ui.Pt(0, 2*min(radius, 50)+30)), []hint{h.hint(desk.RightHand, h.pages.Offer(thing))}, ui.Strong)
 }
 
 // drawSplit takes the place of the panels.
@@ -270,7 +252,7 @@ func (h *hud) drawSplit() {
 				h.drawCrosshair()
 			}
 			words, ink := pane.other+" shown in the true place", palette.Accent
-			if off := h.split.truth.off[i]; off >= ghostGap {
+			if off := h.split.comparison.off[i]; off >= ghostGap {
 				words, ink = fmt.Sprintf("%s shown %.2f m from the true place (the ghost)", pane.other, off), palette.Warn
 			}
 			card := ui.Around(ui.Pt(c.Bounds.Centre().X, c.Bounds.Bottom()-margin-70), min(380, c.Bounds.W-2*margin), 56)

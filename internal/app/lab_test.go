@@ -70,7 +70,7 @@ func TestRecordingIsSeenByAllAndPlaysFromTheLobby(t *testing.T) {
 	u.until("consent", func() bool { return u.room.me.Consents })
 	u.sees("0:01")
 	u.click("record")
-	name := filepath.Base(u.room.taping.saved)
+	name := filepath.Base(u.room.recording.saved)
 	u.click("Leave the room")
 
 	u.click("Watch a recording…")

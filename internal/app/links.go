@@ -25,7 +25,7 @@ func (l *lab) drawLinkMap(in *ui.Rect) {
 	all := now.Links()
 	section(c, in, "Cut or slow a link", "Traffic takes the shortest paths that are left. The numbers are milliseconds from you.")
 	frame := page.country.drawLand(c, in.Row(300, 8))
-	c.Line(9, palette.Fade(palette.White, 0.25), bow(frame, all[page.chosen])...)
+	c.Line(9, palette.Fade(palette.White, 0.25), linkCurve(frame, all[page.chosen])...)
 	drawLinks(c, frame, now, l.status.Site)
 	if touch := c.Sense("map", frame); touch.Held {
 		page.chosen = nearestLink(frame, all, c.In.Pointer)
@@ -82,7 +82,7 @@ func (l *lab) drawLinkMap(in *ui.Rect) {
 func nearestLink(frame ui.Rect, all []emulate.Link, to ui.Point) (nearest int) {
 	least := frame.W
 	for i, link := range all {
-		for _, p := range bow(frame, link) {
+		for _, p := range linkCurve(frame, link) {
 			if distance := p.Sub(to).Len(); distance < least {
 				nearest, least = i, distance
 			}

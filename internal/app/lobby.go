@@ -38,10 +38,7 @@ type lobby struct {
 func newLobby(a *app) *lobby {
 	l := &lobby{app: a, ui: &a.ui, name: ui.Editor{Limit: settings.MaxName}, invite: ui.Editor{Limit: maxInvite}}
 	l.form.delayMs, l.form.size = roomDelaysMs[0], roomSizes[0]
-	l.name.Reset(a.settings.Name)
-	if a.options.Name != "" {
-		l.name.Reset(a.options.Name)
-	}
+	l.name.Reset(cmp.Or(a.options.Name, a.settings.Name))
 	l.worlds.load(a.settings.WorldFile)
 	l.ui.Focus("Try it")
 	l.recent.dir = a.dir
@@ -56,6 +53,16 @@ func (l *lobby) offerRelay() {
 	l.tip = "Paste the invite of a relay that you can all reach, then choose New room. Anyone can run one on a server, with “tandem relay”."
 	l.invite.SetText("")
 	l.ui.Focus("invite")
+}
+
+// openDialogue covers the lobby until the user closes it, or draw says that it is done.
+func (l *lobby) openDialogue(title string, w, h float32, focus string, draw func(in ui.Rect) (done bool)) {
+	l.ui.Focus(focus)
+	l.dialogue = func() {
+		if in, closed := l.ui.Dialogue(title, w, h); draw(in) || closed {
+			l.dialogue = nil
+		}
+	}
 }
 
 // failed shows an error, unless it is nil.
@@ -103,7 +110,7 @@ func (l *lobby) frame() {
 	}
 }
 
-// drawEntrance returns the room that it has to spare.
+// drawEntrance draws the name and the ways into a room, and returns the space that is left over.
 func (l *lobby) drawEntrance(in ui.Rect) ui.Rect {
 	c, a := l.ui, l.app
 	// Spare height goes between the parts.
@@ -224,6 +231,6 @@ func (l *lobby) paste() string {
 func (l *lobby) try() {
 	a := l.app
 	world, site, player := l.world(), l.trySite(), a.player()
-	a.rehearse(world)
+	a.warmUp(world)
 	a.enter("Starting eight relays and their bots…", func(ctx context.Context, s *session) error { return s.try(ctx, world, site, player) })
 }

@@ -44,8 +44,7 @@ func (l *lobby) openHostForm() {
 	f.port.Limit, f.address.Limit, f.problem = 5, 255, ""
 	f.port.Reset(strconv.Itoa(l.app.settings.Port))
 	f.address.Reset(l.app.settings.Address)
-	l.dialogue = l.drawHostForm
-	l.ui.Focus("Start hosting")
+	l.openDialogue("Host a room", 560, 460, "Start hosting", l.drawHostForm)
 }
 
 // drawRoomChoices draws what any new room needs.
@@ -71,9 +70,8 @@ func (l *lobby) drawRoomChoices(in *ui.Rect, delayMs, size *int) {
 	ui.Pick(c, "size", labelled(c, in, "Size"), roomSizes, func(n int) string { return "Up to " + panel.Count(n, "player") }, size)
 }
 
-func (l *lobby) drawHostForm() {
+func (l *lobby) drawHostForm(in ui.Rect) (done bool) {
 	c, f, s := l.ui, &l.form, &l.app.settings
-	in, closed := c.Dialogue("Host a room", 560, 460)
 	l.drawRoomChoices(&in, &s.DelayMs, &s.Size)
 	entered := c.Field("port", labelled(c, &in, "Port"), &f.port, "0 for any free one")
 	entered = c.Field("address", labelled(c, &in, "Public address"), &f.address, "Only if you forward the port") || entered
@@ -83,14 +81,12 @@ func (l *lobby) drawHostForm() {
 		port, err := strconv.ParseUint(strings.TrimSpace(f.port.Text()), 10, 16)
 		if err != nil {
 			f.problem = "The port must be a number from 0 to 65535."
-			return
+			return false
 		}
-		s.Port, s.Address, closed = int(port), strings.TrimSpace(f.address.Text()), true
+		s.Port, s.Address, done = int(port), strings.TrimSpace(f.address.Text()), true
 		l.host()
 	}
-	if closed {
-		l.dialogue = nil
-	}
+	return done
 }
 
 // host runs the user's own room. Its folder keeps the keys, so the invite lasts as long as the address and port do.

@@ -42,7 +42,7 @@ func (l *lobby) drawSites(card ui.Rect) {
 			pins[i].note = "no answer"
 		}
 	}
-	// Pings change places from one look to the next, and buttons must not.
+	// The sites come nearest first, an order that changes with each ping. Sorting by name keeps the buttons still.
 	slices.SortFunc(pins, func(a, b pin) int { return cmp.Compare(a.site, b.site) })
 	if slices.ContainsFunc(pins, func(p pin) bool { return usmap.Cities[p.site].Name == "" }) {
 		in.CutTop(10)
@@ -52,7 +52,7 @@ func (l *lobby) drawSites(card ui.Rect) {
 	frame := l.country.drawLand(c, in.Inset(20, 0))
 	for _, p := range pins {
 		if p.site != chosen {
-			c.Line(1.4, palette.Fade(palette.Accent, 0.6), bow(frame, emulate.Link{A: chosen, B: p.site})...)
+			c.Line(1.4, palette.Fade(palette.Accent, 0.6), linkCurve(frame, emulate.Link{A: chosen, B: p.site})...)
 		}
 	}
 	for _, p := range pins {
@@ -131,24 +131,19 @@ func (l *lobby) joinChosen(invite string) {
 		l.app.join(invite, "")
 	case room.Locked:
 		l.form.key = ui.Editor{Limit: maxKey}
-		l.dialogue = func() { l.drawKeyForm(room) }
-		l.ui.Focus("key")
+		l.openDialogue("The room "+room.Name+" is locked", 480, 196, "key", func(in ui.Rect) bool { return l.drawKeyForm(in, room) })
 	default:
 		l.app.join(room.Invite, l.survey.chosenSite())
 	}
 }
 
-func (l *lobby) drawKeyForm(room client.Room) {
-	c := l.ui
-	in, closed := c.Dialogue("The room "+room.Name+" is locked", 480, 196)
-	entered := c.Field("key", in.Row(40, 0), &l.form.key, "Its key, from whoever made it")
-	if row := in.CutBottom(40); c.NamedButton("unlock", row.CutRight(120), "Join", ui.Primary) || entered {
+func (l *lobby) drawKeyForm(in ui.Rect, room client.Room) (done bool) {
+	entered := l.ui.Field("key", in.Row(40, 0), &l.form.key, "Its key, from whoever made it")
+	row := in.CutBottom(40)
+	if done = l.ui.NamedButton("unlock", row.CutRight(120), "Join", ui.Primary) || entered; done {
 		l.app.join(client.WithKey(room.Invite, strings.TrimSpace(l.form.key.Text())), l.survey.chosenSite())
-		closed = true
 	}
-	if closed {
-		l.dialogue = nil
-	}
+	return done
 }
 
 func (l *lobby) openNewRoomForm() {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"math"
 	"path/filepath"
 	"slices"
@@ -25,11 +26,7 @@ func (w *worlds) load(file string) {
 			w.cards = append(w.cards, worldCard{name, world.Title(), world.Summary()})
 		}
 	}
-	own := worldCard{ownWorld, "Your own…", "A world from a TOML file of yours."}
-	if file != "" {
-		own.summary = file
-	}
-	w.cards = append(w.cards, own)
+	w.cards = append(w.cards, worldCard{ownWorld, "Your own…", cmp.Or(file, "A world from a TOML file of yours.")})
 }
 
 func (l *lobby) browseWorlds() {

@@ -66,7 +66,7 @@ func (m *menu) draw() {
 		{invitePage, "Invite", m.drawInvite, m.can.invite},
 		{voicePage, "Voice", m.speech.drawVoice, m.can.listen},
 		{headsetPage, "Connect a headset", m.drawHeadset, m.can.invite},
-		{recordPage, "Record", m.taping.drawRecord, m.can.record},
+		{recordPage, "Record", m.recording.drawRecord, m.can.record},
 		{labPage, "Lab", m.lab.drawLab, m.status.Host},
 		{linksPage, "Links", m.lab.drawLinkMap, m.can.cutLinks},
 		{splitPage, "Split screen", m.split.drawPage, m.hasPlots() && m.can.act},

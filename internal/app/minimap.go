@@ -25,7 +25,7 @@ func (h *hud) drawMinimap(box ui.Rect) {
 	window := box.Inset(7, 7)
 	here := h.me.Position
 	if !h.can.act {
-		here = h.play.eye.perch
+		here = h.play.eye.freePosition
 	}
 	// The whole picture is laid under the window, with the player as near its middle as the edges allow.
 	metre := h.overhead.Project(mgl32.Vec3{1, 0, 0})[0] - h.overhead.Project(mgl32.Vec3{})[0]
@@ -73,7 +73,7 @@ func (h *hud) drawMinimap(box ui.Rect) {
 }
 
 func (h *hud) drawRoster(area *ui.Rect) {
-	c, players := h.ui, h.panel().Players()
+	c, players := h.ui, h.pages.Players()
 	if len(players) == 0 {
 		return
 	}

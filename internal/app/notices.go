@@ -9,9 +9,9 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 )
 
-// lines are all that the top of the window says: the lab's doing, what is wrong, and what has just happened.
+// lines are all that the top of the window says: what the lab has changed, what is wrong, and what has just happened.
 func (h *hud) lines() (lines []panel.Line) {
-	shown := h.panel()
+	shown := h.pages.Room
 	if h.kind == replayed {
 		shown.Status = &client.Status{Connected: true, Problem: h.replay.Playback().Problem}
 	}

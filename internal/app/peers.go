@@ -27,12 +27,12 @@ func (a *app) playAsPeer(invite string) {
 	})
 }
 
-// voiceless is a peer with its world's sounds. Peers carry no voice.
-type voiceless struct{ *peer.Peer }
+// silentPeer is a peer with its world's sounds. Peers carry no voice.
+type silentPeer struct{ *peer.Peer }
 
-func (voiceless) SendVoice([]byte, time.Time) {}
+func (silentPeer) SendVoice([]byte, time.Time) {}
 
 func (s *session) sitAsPeer(p *peer.Peer) {
 	s.own = append(s.own, quietly(p.Close))
-	s.kind, s.feed, s.seat, s.invite = amongPeers, voiceless{p}, voiceless{p}, p.Invite()
+	s.kind, s.feed, s.seat, s.invite = amongPeers, silentPeer{p}, silentPeer{p}, p.Invite()
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -151,7 +152,7 @@ func (p *play) move(in *desk.Intent) {
 
 func (p *play) travel(to mgl32.Vec3) {
 	if p.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(p.within(to))}}}) {
-		p.effects.add(effect{kind: destination, began: p.now, at: to, colour: p.me.Colour})
+		p.effects.list = p.effects.list.With(panel.Effect{Began: p.now, Destination: true, At: to, Colour: p.me.Colour})
 	}
 }
 

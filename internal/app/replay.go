@@ -101,7 +101,7 @@ func (p *play) borrowEyes(in *desk.Intent) bool {
 	p.camera = render.Camera{Pose: headOf(player)}
 	// The free camera starts from over their shoulder, not from inside their head.
 	p.body.Yaw, p.body.Pitch = pilot.Yaw(p.camera.Rotation), restingPitch
-	p.eye.perch = p.camera.Position.Add(mgl32.QuatRotate(p.body.Yaw, up).Rotate(mgl32.Vec3{0.5, 0.5, 1.8}))
+	p.eye.freePosition = p.camera.Position.Add(mgl32.QuatRotate(p.body.Yaw, up).Rotate(mgl32.Vec3{0.5, 0.5, 1.8}))
 	p.eye.heard.Store(new(p.camera.Pose))
 	return true
 }
@@ -158,6 +158,6 @@ func (h *hud) drawTimeline(bar ui.Rect) {
 		if id == 0 {
 			return "Free camera"
 		}
-		return h.panel().Player(id).Name + "'s eyes"
+		return h.pages.Player(id).Name + "'s eyes"
 	}, &p.eyes)
 }

@@ -17,12 +17,12 @@ import (
 // parts each own one thing that the user can do in a room. The HUD and the menu show them all.
 type parts struct {
 	*visit
-	play   *play
-	speech *speech
-	taping *taping
-	tour   *tour
-	lab    *lab
-	split  *split
+	play      *play
+	speech    *speech
+	recording *ownRecording
+	tour      *tour
+	lab       *lab
+	split     *split
 }
 
 // room is the screen on which one plays. It makes the parts, and gives each its turn in a frame.
@@ -39,7 +39,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 	v := newVisit(a, s, now)
 	p := &play{visit: v}
 	all := parts{
-		visit: v, play: p, speech: &speech{visit: v, play: p}, taping: &taping{visit: v},
+		visit: v, play: p, speech: &speech{visit: v, play: p}, recording: &ownRecording{visit: v},
 		tour: &tour{visit: v, play: p}, lab: &lab{visit: v}, split: &split{visit: v, play: p},
 	}
 	r := &room{parts: all, entered: now, hud: &hud{parts: all, tuning: tuning{visit: v}}, menu: &menu{parts: all}}
@@ -86,7 +86,7 @@ func (r *room) close() {
 	if trials := r.lab.study.session; trials != nil {
 		r.own = append(r.own, quietly(trials.Close))
 	}
-	r.taping.stopRecording()
+	r.recording.stopRecording()
 	r.split.stop()
 	r.events.stop()
 	r.app.headset.Leave()
@@ -116,8 +116,8 @@ func (r *room) frame(in *desk.Intent) {
 	r.now, r.elapsed = now, float32(min(now.Sub(r.now), time.Second/4).Seconds())
 	r.look()
 	r.events.drain(r.hear)
-	r.hud.metrics.Sample(now, r.panel())
-	r.taping.watchRecording()
+	r.hud.metrics.Sample(now, r.pages.Room)
+	r.recording.watchRecording()
 	r.lab.sendConditions()
 	r.lab.study.collect()
 	r.play.steerReplay(in)
@@ -127,7 +127,7 @@ func (r *room) frame(in *desk.Intent) {
 	r.tour.advance(in)
 
 	options := scene.AvatarOptions{Me: r.me.ID, FirstPerson: r.play.eye.inHead}
-	if r.can.act && r.play.eye.mode != above && !r.panel().Hidden().GetHideGhosts() {
+	if r.can.act && r.play.eye.mode != above && !r.pages.Hidden().GetHideGhosts() {
 		options.Ghost = &r.play.state.Rig
 	}
 	if r.kind == replayed {
@@ -135,7 +135,7 @@ func (r *room) frame(in *desk.Intent) {
 	} else {
 		scene.AddAvatars(&r.view, options)
 	}
-	r.play.decorate()
+	r.play.addEffects()
 	r.split.addAvatars(options)
 
 	r.ui.Inert(r.play.page != noPage || r.play.captures(), r.hud.draw)

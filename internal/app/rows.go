@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/panel"
@@ -11,11 +12,9 @@ import (
 // drawRows paints the panel's rows on a page of the menu.
 func (v *visit) drawRows(in *ui.Rect, rows ...panel.Row) {
 	c := v.ui
+	padded := slices.Concat([]panel.Row{nil}, rows, []panel.Row{nil})
 	for i, row := range rows {
-		var next panel.Row
-		if i+1 < len(rows) {
-			next = rows[i+1]
-		}
+		previous, next := padded[i], padded[i+2]
 		switch row := row.(type) {
 		case panel.Heading:
 			section(c, in, row.Title, row.Words)
@@ -39,11 +38,15 @@ func (v *visit) drawRows(in *ui.Rect, rows ...panel.Row) {
 				in.CutTop(12)
 			}
 		case panel.Toggle:
-			if c.Toggle(in.CutTop(30), row.Label, &row.On) {
-				row.Set(row.On)
+			// Toggles that follow each other lie closer together than one alone.
+			height, gap := float32(34), float32(8)
+			if _, more := next.(panel.Toggle); more {
+				height, gap = 30, 0
+			} else if _, last := previous.(panel.Toggle); last {
+				height, gap = 30, 10
 			}
-			if _, more := next.(panel.Toggle); !more {
-				in.CutTop(10)
+			if c.Toggle(in.Row(height, gap), row.Label, &row.On) {
+				row.Set(row.On)
 			}
 		case panel.Choice:
 			v.drawChoice(in, row)
@@ -91,7 +94,8 @@ func (v *visit) drawPerson(r ui.Rect, p panel.Person) {
 }
 
 func (v *visit) drawChoice(in *ui.Rect, row panel.Choice) {
-	c, changed := v.ui, false
+	c := v.ui
+	var changed bool
 	switch {
 	case row.Label == "":
 		changed = c.Segments(row.ID, in.Row(36, 8), row.Options, &row.Chosen)

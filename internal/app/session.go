@@ -56,7 +56,7 @@ type abilities struct {
 	act, speak, listen bool
 	// invite is true of any live room, and measure and record of one that is on relays.
 	invite, measure, record bool
-	// moderate also needs the host's rights. The bots of Try it are one crowd, which ends if any is put out.
+	// moderate also needs the host's rights. Try it does not offer it, because kicking one of its bots would stop them all.
 	moderate       bool
 	cutLinks, seek bool
 }

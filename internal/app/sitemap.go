@@ -57,7 +57,7 @@ func placeOf(frame ui.Rect, site string) ui.Point {
 // drawLinks brightens the links on the shortest paths from home.
 func drawLinks(c *ui.Context, frame ui.Rect, topology *emulate.Topology, home string) {
 	for _, link := range topology.Links() {
-		curve := bow(frame, link)
+		curve := linkCurve(frame, link)
 		switch {
 		case link.OneWay == emulate.Cut:
 			for i := 0; i+1 < len(curve); i += 2 {
@@ -78,8 +78,8 @@ func carries(topology *emulate.Topology, link emulate.Link, home string) bool {
 	return endsWith(topology.Path(home, link.B), link.A, link.B) || endsWith(topology.Path(home, link.A), link.B, link.A)
 }
 
-// bow is a link's curve, which bends north as a flight does.
-func bow(frame ui.Rect, link emulate.Link) []ui.Point {
+// linkCurve bends north, as a flight's path does on a map.
+func linkCurve(frame ui.Rect, link emulate.Link) []ui.Point {
 	const pieces = 24
 	a, b := placeOf(frame, link.A), placeOf(frame, link.B)
 	if a.X > b.X {
@@ -96,11 +96,9 @@ func bow(frame ui.Rect, link emulate.Link) []ui.Point {
 func drawPin(c *ui.Context, frame ui.Rect, p pin, own ui.Colour) (clicked bool) {
 	at := placeOf(frame, p.site)
 	name, detail := ui.Strong.Sized(12.5).Centred(), ui.Small.Sized(11).Centred()
-	words := p.who
+	words := cmp.Or(p.note, p.who)
 	if p.note != "" && p.who != "" {
-		words = p.note + " · " + p.who
-	} else if p.note != "" {
-		words = p.note
+		words += " · " + p.who
 	}
 	w, side := max(c.Width(city(p.site), name), c.Width(words, detail))+18, labelSides[p.site]
 	label := ui.Around(at.Add(ui.Pt(side.X*w, side.Y*38)), w, 38)

@@ -1,14 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
-	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -31,7 +30,7 @@ type split struct {
 
 	twinView   view.View
 	twinCamera render.Camera
-	truth      truth
+	comparison comparison
 }
 
 func (s *split) on() bool { return s.twin != nil }
@@ -66,7 +65,7 @@ func (s *split) stop() {
 	if joining == nil && crowd == nil {
 		return
 	}
-	s.joining, s.twin, s.truth, s.play.halved = nil, nil, truth{}, false
+	s.joining, s.twin, s.comparison, s.play.halved = nil, nil, comparison{}, false
 	s.app.later(func() {
 		if joining != nil {
 			joining.cancel()
@@ -79,7 +78,7 @@ func (s *split) stop() {
 	})
 }
 
-// lookAtTwin follows the player's own look at once, so that both views are of one instant.
+// lookAtTwin reads the twin's view. Call it right after reading the player's, so that both are of one instant.
 func (s *split) lookAtTwin() {
 	var err error
 	if s.joining.finished() {
@@ -89,7 +88,7 @@ func (s *split) lookAtTwin() {
 		err = s.twin.Err()
 		s.stop()
 	}
-	if s.panel().Hidden().GetHideMetrics() {
+	if s.pages.Hidden().GetHideMetrics() {
 		s.stop()
 	}
 	if err != nil {
@@ -108,14 +107,14 @@ func (s *split) addAvatars(options scene.AvatarOptions) {
 	twin := s.twin.Bots()[0].Client.Me()
 	s.twinCamera, options.Ghost = s.play.camera, nil
 	if p := s.twinView.Player(twin); s.eyes == 1 && p != nil && p.Posed {
-		s.twinCamera = render.Camera{Pose: pilot.Within(view.Pose{Position: p.Position, Rotation: upright}, p.Rig.Head)}
+		s.twinCamera = render.Camera{Pose: headOf(p)}
 		options = scene.AvatarOptions{Me: twin, FirstPerson: true}
 	}
 	scene.AddAvatars(&s.twinView, options)
-	s.truth.haunt([2]*view.View{&s.view, &s.twinView}, [2]view.PlayerID{s.me.ID, twin}, [2]render.Camera{s.play.camera, s.twinCamera})
+	s.comparison.addGhosts([2]*view.View{&s.view, &s.twinView}, [2]view.PlayerID{s.me.ID, twin}, [2]render.Camera{s.play.camera, s.twinCamera})
 }
 
-// inPane makes a pane, with its view and camera, stand for the window while something is drawn.
+// inPane calls draw with the window's bounds, view and camera replaced by those of pane i.
 func (s *split) inPane(i int, draw func()) {
 	c, whole := s.ui, s.ui.Bounds
 	swap := func() {
@@ -134,19 +133,11 @@ func (s *split) drawPage(in *ui.Rect) {
 	c := s.ui
 	section(c, in, "Split screen", "A second player, "+twinName+", joins from this machine, and you see what you both see at the same instant. "+
 		"Ghosts mark the true places: where each of you is in your own view, and where a ball is for whichever of you last held it.")
-	var sites []string
-	if s.kind == tried {
-		sites = s.siteNames()
-	}
-	if len(sites) > 0 && !slices.Contains(sites, s.site) {
-		s.site = slices.MaxFunc(sites, func(a, b string) int {
-			return int(s.continent.Topology().OneWay(s.status.Site, a) - s.continent.Topology().OneWay(s.status.Site, b))
-		})
-	}
 	on := s.on() || s.joining != nil
 	changed := c.Toggle(in.Row(34, 10), "Show both views", &on)
-	if len(sites) > 0 && ui.Pick(c, "twin", labelled(c, in, twinName+" plays from"), sites, city, &s.site) {
-		changed = true
+	if s.kind == tried {
+		s.site = cmp.Or(s.site, continent.Farthest(s.status.Site))
+		changed = ui.Pick(c, "twin", labelled(c, in, twinName+" plays from"), continent.Sites(), city, &s.site) || changed
 	}
 	c.Segments("eyes", labelled(c, in, "Second camera"), []string{"The same as yours", twinName + "'s eyes"}, &s.eyes)
 	switch {

@@ -19,20 +19,20 @@ func TestGhostsMarkWhatTheOtherViewIsRightAbout(t *testing.T) {
 			Things:  []view.Thing{{ID: 7, Position: mgl32.Vec3{ball, 0, 0}, Radius: 0.2, Holders: holders}},
 		}
 	}
-	var truth truth
-	haunt := func(mine, theirs *view.View) (_, _ []view.Instance) {
-		truth.haunt([2]*view.View{mine, theirs}, [2]view.PlayerID{1, 2}, [2]render.Camera{})
+	var comparison comparison
+	addGhosts := func(mine, theirs *view.View) (_, _ []view.Instance) {
+		comparison.addGhosts([2]*view.View{mine, theirs}, [2]view.PlayerID{1, 2}, [2]render.Camera{})
 		return mine.Instances, theirs.Instances
 	}
-	mine, theirs := haunt(world(3, 0), world(1, 0))
-	if len(mine) > 0 || len(theirs) == 0 || theirs[0].Position[0] < 2.5 || theirs[0].Colour.A == 255 || truth.off != [2]float32{0, 2} {
-		t.Errorf("a lagging player: %d and %d parts, %v m off", len(mine), len(theirs), truth.off)
+	mine, theirs := addGhosts(world(3, 0), world(1, 0))
+	if len(mine) > 0 || len(theirs) == 0 || theirs[0].Position[0] < 2.5 || theirs[0].Colour.A == 255 || comparison.off != [2]float32{0, 2} {
+		t.Errorf("a lagging player: %d and %d parts, %v m off", len(mine), len(theirs), comparison.off)
 	}
-	haunt(world(0, 0), world(0, 0, 2))
-	if mine, theirs = haunt(world(0, 1, 2), world(0, 4)); len(mine) != 1 || mine[0].Position[0] != 4 || len(theirs) > 0 {
+	addGhosts(world(0, 0), world(0, 0, 2))
+	if mine, theirs = addGhosts(world(0, 1, 2), world(0, 4)); len(mine) != 1 || mine[0].Position[0] != 4 || len(theirs) > 0 {
 		t.Errorf("a ball that the second player threw: %v and %v", mine, theirs)
 	}
-	if mine, theirs = haunt(world(0, 1, 3), world(0, 4, 3)); len(mine)+len(theirs) > 0 {
+	if mine, theirs = addGhosts(world(0, 1, 3), world(0, 4, 3)); len(mine)+len(theirs) > 0 {
 		t.Errorf("a ball that a third player took: %v and %v", mine, theirs)
 	}
 }
@@ -45,7 +45,7 @@ func TestTheSplitScreenSeatsASecondPlayerForAsLongAsItIsOn(t *testing.T) {
 	u.click("Resume")
 	u.sees("What Echo sees")
 	u.until("the two views to agree about a player who stands still", func() bool {
-		return u.room.split.twinView.Player(u.room.me.ID) != nil && u.room.split.truth.off[1] == 0 && len(u.room.view.Players) == 2
+		return u.room.split.twinView.Player(u.room.me.ID) != nil && u.room.split.comparison.off[1] == 0 && len(u.room.view.Players) == 2
 	})
 	u.sees("You are shown in the true place")
 

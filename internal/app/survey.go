@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -11,7 +12,7 @@ import (
 )
 
 const (
-	// An invite is looked into once it has been left alone for surveyAfter, and again every surveyEvery.
+	// An invite's relays are asked once it has not been edited for surveyAfter, and again every surveyEvery.
 	surveyAfter, surveyEvery = 600 * time.Millisecond, 5 * time.Second
 	surveyPatience           = 10 * time.Second
 )
@@ -23,7 +24,7 @@ type cluster struct {
 	sites []client.Site
 }
 
-// survey keeps the lobby's picture of the invite that is in its field.
+// survey keeps asking for the rooms and sites of the invite that is in the lobby's field.
 type survey struct {
 	invite string
 	next   time.Time
@@ -75,10 +76,7 @@ func (s *survey) chosenRoom() client.Room {
 		return client.Room{}
 	}
 	// Only an invite to "main" lists other rooms.
-	name := s.room
-	if name == "" {
-		name = "main"
-	}
+	name := cmp.Or(s.room, "main")
 	return s.found.rooms[max(0, slices.IndexFunc(s.found.rooms, func(r client.Room) bool { return r.Name == name }))]
 }
 

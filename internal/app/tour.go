@@ -129,7 +129,7 @@ func (t *tour) judgeRace() step {
 	start := t.since.Add(countTime)
 	switch {
 	case t.lost != nil:
-		t.result = t.panel().Verdict(*t.lost) + " The earlier grab wins, however far away it was made."
+		t.result = t.pages.Verdict(*t.lost) + " The earlier grab wins, however far away it was made."
 	case t.winner != 0 && t.wonAt.Before(start):
 		t.result = "That was before the word to go. Let go of the ball and try again."
 		return lineUp
@@ -141,7 +141,7 @@ func (t *tour) judgeRace() step {
 	case t.winner == t.me.ID:
 		t.result = fmt.Sprintf("You beat %s in %s to it.", t.rival.Name, city(t.rival.Site))
 	default:
-		winner := t.panel().Player(t.winner)
+		winner := t.pages.Player(t.winner)
 		t.result = fmt.Sprintf("%s in %s got there first.", winner.Name, city(winner.Site))
 	}
 	return rumble

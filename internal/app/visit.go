@@ -53,9 +53,6 @@ func newVisit(a *app, s *session, now time.Time) *visit {
 	return v
 }
 
-// panel words this frame.
-func (v *visit) panel() panel.Room { return v.pages.Room }
-
 // send tells the player if an input is refused.
 func (v *visit) send(input *pb.Input) bool { return v.report(v.seat.Send(input)) }
 
@@ -130,4 +127,4 @@ func (v *visit) drawCopyButton(in *ui.Rect, text, label string, look ui.Look) {
 }
 
 // hasPlots says whether there are numbers to plot, which this player may see.
-func (v *visit) hasPlots() bool { return v.can.measure && !v.panel().Hidden().GetHideMetrics() }
+func (v *visit) hasPlots() bool { return v.can.measure && !v.pages.Hidden().GetHideMetrics() }

@@ -52,9 +52,9 @@ func (s *speech) drawMicrophone(area *ui.Rect) {
 	if !s.can.speak || state.Mode == voice.Muted && s.app.settings.Voice == settings.VoiceMuted {
 		return
 	}
-	line := s.panel().Microphone(state.Microphone(desk.Talk.Name(s.app.gamepad)))
+	line := s.pages.Microphone(state.Microphone(desk.Talk.Name(s.app.gamepad)))
 	icon, colour, words := ui.IconMicrophone, line.Colour, line.Text
-	if state.Mode == voice.Muted || s.panel().Muted(s.me.ID) {
+	if state.Mode == voice.Muted || s.pages.Muted(s.me.ID) {
 		icon = ui.IconMuted
 	} else if state.Problem != "" {
 		icon, words = ui.IconWarning, words+" in the menu"

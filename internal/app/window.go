@@ -83,7 +83,7 @@ func (w *window) Update() error {
 	case a.fatal != nil:
 		return a.fatal
 	}
-	// Any rest comes before the input is read, so that it adds nothing to the lag.
+	// Pace may sleep, so it comes before the input is read and adds nothing to the input's lag.
 	if a.room != nil {
 		a.room.renderer.Scale = w.pacer.Pace(w.size.Y)
 	}
@@ -132,7 +132,7 @@ func (w *window) follow() {
 func (w *window) Draw(screen *ebiten.Image) {
 	a, r := w.app, w.app.room
 	if r == nil {
-		a.drawRehearsal()
+		a.drawWarmUp()
 		if w.drawn != w.size || a.ui.Changed() {
 			screen.Fill(palette.Backdrop)
 			a.ui.Draw(screen)

@@ -10,7 +10,7 @@ import (
 // Box fills a rectangle with rounded corners.
 func (c *Canvas) Box(r Rect, radius float32, colour Colour) {
 	if r.W > 0 && r.H > 0 {
-		c.fill(c.rounded(c.snap(r), radius*c.Scale), 1, colour)
+		c.fill(c.rounded(c.snap(r), radius*c.Scale), colour)
 	}
 }
 
@@ -18,11 +18,6 @@ func (c *Canvas) Box(r Rect, radius float32, colour Colour) {
 func (c *Canvas) Border(r Rect, radius, width float32, colour Colour) {
 	w := max(1, round(width*c.Scale))
 	c.stroke(c.rounded(c.snap(r).Inset(w/2, w/2), radius*c.Scale-w/2), true, w, colour)
-}
-
-// Glow is a Box whose edge fades out over a distance.
-func (c *Canvas) Glow(r Rect, radius, distance float32, colour Colour) {
-	c.fill(c.rounded(c.snap(r), max(radius, distance/2+1)*c.Scale), distance*c.Scale, colour)
 }
 
 // Vignette tints the window's edges, fading to nothing at a distance from them.
@@ -42,7 +37,7 @@ func (c *Canvas) Vignette(distance float32, colour Colour) {
 
 // Disc fills a circle.
 func (c *Canvas) Disc(centre Point, radius float32, colour Colour) {
-	c.fill(c.circle(centre, radius), 1, colour)
+	c.fill(c.circle(centre, radius), colour)
 }
 
 // Ring draws a circle.
@@ -64,7 +59,7 @@ func (c *Canvas) Line(width float32, colour Colour, points ...Point) {
 
 // Polygon fills a convex shape whose corners are given clockwise.
 func (c *Canvas) Polygon(colour Colour, corners ...Point) {
-	c.fill(c.scaled(corners), 1, colour)
+	c.fill(c.scaled(corners), colour)
 }
 
 // Under fills from a line, drawn left to right, down to a floor, fading as it goes.
@@ -143,13 +138,13 @@ func mitre(points []Point, i int, closed bool) Point {
 	return m.Mul(1 / max(m.X*m.X+m.Y*m.Y, 0.3))
 }
 
-func (c *Canvas) fill(points []Point, fringe float32, colour Colour) {
+func (c *Canvas) fill(points []Point, colour Colour) {
 	if len(points) < 3 || colour.A == 0 {
 		return
 	}
 	base, n := c.triangles(), uint32(len(points))
 	for i, p := range points {
-		out := mitre(points, i, true).Mul(fringe / 2)
+		out := mitre(points, i, true).Mul(0.5)
 		c.vertex(p.Sub(out), colour)
 		c.vertex(p.Add(out), palette.Fade(colour, 0))
 	}

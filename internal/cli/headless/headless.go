@@ -9,7 +9,6 @@ import (
 	"image/color"
 	"io"
 	"log/slog"
-	"net"
 	"strings"
 	"sync"
 	"time"
@@ -108,14 +107,9 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 }
 
 func open(bridge *headset.Headset, address string) (line, error) {
-	host, _, _ := net.SplitHostPort(address)
-	if host == "" || strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback() {
-		url, err := bridge.Listen(address)
+	url, pairing, err := bridge.Open(address)
+	if err != nil || url != "" {
 		return line{Event: "bridge", URL: url}, err
-	}
-	pairing, err := bridge.PairAt(address)
-	if err != nil {
-		return line{}, err
 	}
 	page := pairing.URLs[0]
 	return line{Event: "bridge", URL: "wss" + strings.TrimPrefix(page, "https") + "/bridge", Page: page, Code: pairing.Code}, nil

@@ -71,6 +71,22 @@ func (r Room) Muted(id view.PlayerID) bool {
 	return slices.ContainsFunc(r.Status.Players, func(p client.PlayerStatus) bool { return p.ID == id && p.Muted })
 }
 
+// Offer says what grabbing a thing would do.
+func (r Room) Offer(thing *view.Thing) string {
+	text := cmp.Or(thing.Hint, "Grab")
+	if thing.Title != "" {
+		text += ": " + thing.Title
+	}
+	var holders []string
+	for _, id := range thing.Holders {
+		holders = append(holders, r.Player(id).Name)
+	}
+	if len(holders) > 0 {
+		text += " (with " + strings.Join(holders, " and ") + ")"
+	}
+	return text
+}
+
 const someone = "Someone"
 
 // VisitorName stands in for the name that an observer need not give.

@@ -1,11 +1,13 @@
 package panel
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tandem-vr/tandem/net/client"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -62,5 +64,39 @@ func TestEachPlayerIsToldTheirOwnSideOfAnEvent(t *testing.T) {
 				t.Errorf("player %d is told %q, not %q", i+1, got.Text, want)
 			}
 		}
+	}
+}
+
+func TestAKickTakesTwoPressesOnTheSamePerson(t *testing.T) {
+	var kicked []view.PlayerID
+	pages := Pages{
+		Room:     Room{View: &view.View{Players: []view.Player{{ID: 1}, {ID: 2}, {ID: 3}}}, Me: 1, Status: &client.Status{Host: true}},
+		Moderate: func(who view.PlayerID, _ pb.Moderation) { kicked = append(kicked, who) }, Confirming: new(Confirmation),
+	}
+	// The heading is row 0, so each player's row is their ID.
+	kick := func(who int) Button { return pages.People()[who].(Person).Buttons[1] }
+	kick(2).Press()
+	kick(3).Press()
+	if len(kicked) > 0 || kick(2).Label != "Kick" || kick(3).Label != "Sure?" {
+		t.Fatalf("one press on each kicked %v, and left %q and %q", kicked, kick(2).Label, kick(3).Label)
+	}
+	if kick(3).Press(); !slices.Equal(kicked, []view.PlayerID{3}) || kick(3).Label != "Kick" {
+		t.Errorf("a second press kicked %v, and left %q", kicked, kick(3).Label)
+	}
+}
+
+func TestMetricsKeepABoundedHistoryAndForgetWhoHasLeft(t *testing.T) {
+	var m Metrics
+	r := Room{View: &view.View{Players: []view.Player{{ID: 1}}}, Status: &client.Status{Players: []client.PlayerStatus{{ID: 1}}}}
+	for i := range 4 * SeriesLength {
+		r.Status.Ping = time.Duration(i/2) * time.Millisecond
+		m.Sample(time.Unix(1, 0).Add(time.Duration(i)*samplePeriod/2), r)
+	}
+	if ping := m.Connection(r)[1].(Figure).History; len(ping) != SeriesLength || ping[0] != SeriesLength || len(m.Delays(r)) != 1 {
+		t.Errorf("the pings are %v, and the delays %v", ping, m.Delays(r))
+	}
+	r.Status.Players = nil
+	if m.Sample(time.Unix(99, 0), r); len(m.Delays(r)) != 0 {
+		t.Errorf("the delays are still %v", m.Delays(r))
 	}
 }

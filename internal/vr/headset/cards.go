@@ -26,12 +26,12 @@ func (h *Headset) notice(e view.Event) {
 	}
 	select {
 	case h.notices <- e:
-		h.hurry()
+		h.repaintSoon()
 	default:
 	}
 }
 
-// sentence words an event, or returns nothing. A headset has no chat, and cannot see a rumble's beacon behind it.
+// sentence words an event, or returns nothing. Chat and rumbles become notices too, since a headset has no chat log and a beacon may be out of sight.
 func sentence(e view.Event, r panel.Room) string {
 	line, _ := r.Describe(e)
 	switch {
@@ -68,7 +68,13 @@ func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 		p.announced = ongoing
 	}
 	for range len(p.notices) {
-		p.news.Add(now, sentence(<-p.notices, p.pages.Room), palette.Ink)
+		e := <-p.notices
+		p.news.Add(now, sentence(e, p.pages.Room), palette.Ink)
+		if e.Kind == view.Rumbled {
+			p.mu.Lock()
+			p.beacons = p.beacons.With(p.pages.Beacon(now, e.Player))
+			p.mu.Unlock()
+		}
 	}
 
 	look, room := style{size: 32, colour: palette.Ink, align: alignMiddle}, noticeArea.Dx()-64

@@ -9,9 +9,12 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/bridge"
@@ -68,16 +71,9 @@ type Headset struct {
 	server *bridge.Server
 	stop   context.CancelFunc
 	work   sync.WaitGroup
-	// repaint hurries the painter, and notices holds events for it to word.
+	// repaint wakes the painter early, and notices holds the events that it has yet to show.
 	repaint chan struct{}
 	notices chan view.Event
-	// rumblers have sent a rumble, and get a beacon.
-	rumblers chan view.PlayerID
-
-	// listening guards what follows it, and is never held with mu.
-	listening sync.Mutex
-	url       string
-	pairing   Pairing
 
 	mu      sync.Mutex
 	visit   *visit
@@ -86,15 +82,16 @@ type Headset struct {
 	buttons buttons
 	layout  pb.Layout
 	cards   cards
-	// ghostless is true while an experiment hides the ghost hands.
-	ghostless bool
+	beacons panel.Effects
+	// hideGhosts is true while an experiment hides the ghost hands.
+	hideGhosts bool
 }
 
 // visit is one stay in a room.
 type visit struct {
-	room   Room
-	pilot  *pilot.Pilot
-	deafen func()
+	room          Room
+	pilot         *pilot.Pilot
+	stopListening func()
 }
 
 // New returns a headset that is not yet listening.
@@ -102,62 +99,43 @@ func New(config Config) *Headset {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	h := &Headset{
 		config: config, choices: loadChoices(config.Dir),
-		repaint: make(chan struct{}, 1), notices: make(chan view.Event, 16), rumblers: make(chan view.PlayerID, 16),
+		repaint: make(chan struct{}, 1), notices: make(chan view.Event, 16),
 	}
 	h.server = bridge.New(bridge.Config{Input: h.input, Audio: h.hear, Page: newPage(), Logger: config.Logger})
 	paint := &painter{Headset: h, saved: h.choices}
 	var ctx context.Context
 	ctx, h.stop = context.WithCancel(context.Background())
-	h.work.Go(func() { (&viewStreamer{Headset: h, beacons: beacons{}}).run(ctx) })
+	h.work.Go(func() { (&viewStreamer{Headset: h}).run(ctx) })
 	h.work.Go(func() { paint.run(ctx) })
 	return h
 }
 
 // Listen opens the bridge socket on a loopback address, and returns its URL.
-// Once it is open, a later call returns the same one.
-func (h *Headset) Listen(address string) (url string, err error) {
-	h.listening.Lock()
-	defer h.listening.Unlock()
-	if h.url == "" {
-		h.url, err = h.server.Listen(address)
-	}
-	return h.url, err
-}
+func (h *Headset) Listen(address string) (url string, err error) { return h.server.Listen(address) }
 
-// Pair serves the page to the network, on another port if the usual one is
-// taken. Once it does, a later call returns the same pairing.
-func (h *Headset) Pair() (Pairing, error) {
-	if pairing, err := h.PairAt(NetworkAddress); err == nil {
-		return pairing, nil
-	}
-	return h.PairAt(":0")
-}
+// Pair serves the page to the network, to whoever has the pairing's code.
+func (h *Headset) Pair(address string) (Pairing, error) { return h.server.Pair(address, h.config.Dir) }
 
-// PairAt is Pair on one address.
-func (h *Headset) PairAt(address string) (Pairing, error) {
-	h.listening.Lock()
-	defer h.listening.Unlock()
-	if h.pairing.Code == "" {
-		pairing, err := h.server.Pair(address, h.config.Dir)
-		if err != nil {
-			return Pairing{}, err
-		}
-		h.pairing = pairing
+// Open is Listen on a loopback address, and Pair on any other.
+func (h *Headset) Open(address string) (url string, pairing Pairing, err error) {
+	if host, _, _ := net.SplitHostPort(address); host == "" || strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback() {
+		url, err = h.Listen(address)
+	} else {
+		pairing, err = h.Pair(address)
 	}
-	return h.pairing, nil
+	return url, pairing, err
 }
 
 // Enter gives the headset a player, in place of any before.
 func (h *Headset) Enter(room Room, p *pilot.Pilot) {
 	h.Leave()
 	v := &visit{room: room, pilot: p}
-	v.deafen = room.Listen(client.Listener{
+	v.stopListening = room.Listen(client.Listener{
 		Event: func(e view.Event) {
 			if haptic := hapticFor(room.Me(), e); haptic != nil {
 				h.server.Haptic(haptic)
 			}
 			h.notice(e)
-			h.signal(e)
 		},
 		Early: func(e view.Event, due int64) {
 			if haptic := hapticFor(room.Me(), e); haptic != nil {
@@ -179,7 +157,7 @@ func (h *Headset) Leave() {
 	h.visit = nil
 	h.mu.Unlock()
 	if v != nil {
-		v.deafen()
+		v.stopListening()
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // pulled is the trigger's value at which it presses a button of the panel.
 const pulled = 0.5
 
-// buttons is the state of those that the pilot leaves to the headset.
+// buttons is the state of the buttons that work the panel and the microphone.
 type buttons struct {
 	menu, talk bool
 	trigger    [2]bool
@@ -38,7 +38,7 @@ func (h *Headset) input(in *pb.Controls) {
 	if off.Primary && !h.buttons.menu && h.server.Status().Views {
 		h.panel.open = !h.panel.open
 		h.panel.place()
-		h.hurry()
+		h.repaintSoon()
 	}
 	h.buttons.menu = off.Primary
 	if off.Secondary {
@@ -84,7 +84,7 @@ func (h *Headset) point(side view.Side, hand *pilot.Hand) {
 		if area := h.panel.under(*r); area != nil {
 			area.press()
 			h.click(side)
-			h.hurry()
+			h.repaintSoon()
 		}
 	}
 	b.trigger[side], b.captured[side] = down, b.captured[side] && down
@@ -93,7 +93,7 @@ func (h *Headset) point(side view.Side, hand *pilot.Hand) {
 	}
 }
 
-// click is felt only here, so it waits for nobody.
+// click is a haptic for this player alone, so it does not wait for the room's delay.
 func (h *Headset) click(side view.Side) {
 	haptic := hapticFor(0, view.Event{Kind: view.Felt, Side: side, Amplitude: 0.3, Duration: 15 * time.Millisecond})
 	h.server.Haptic(haptic)
@@ -106,7 +106,7 @@ func (h *Headset) hear(pcm []byte) {
 	}
 }
 
-func (h *Headset) hurry() {
+func (h *Headset) repaintSoon() {
 	select {
 	case h.repaint <- struct{}{}:
 	default:

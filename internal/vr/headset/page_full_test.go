@@ -25,7 +25,7 @@ import (
 func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 	invite := host(t, "park")
 	w, desktop := wear(t, join(t, invite, "quest"), t.TempDir()), join(t, invite, "desktop")
-	pairing, err := w.headset.PairAt("127.0.0.1:0")
+	pairing, err := w.headset.Pair("127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -111,7 +111,7 @@ func (p *painter) paint(now time.Time) {
 	painted := cards{wrist: p.paintWrist(), notice: p.paintNotice(now, visit.pilot.State().Headset)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.panel.areas, p.cards, p.ghostless = p.areas, painted, p.pages.Hidden().GetHideGhosts()
+	p.panel.areas, p.cards, p.hideGhosts = p.areas, painted, p.pages.Hidden().GetHideGhosts()
 }
 
 func (p *painter) look(room Room) {

@@ -51,8 +51,8 @@ type ray struct {
 	distance float32
 }
 
-// before returns a pose that is ahead of a head and below its eyes, and faces them.
-func before(head view.Pose, distance, drop float32) view.Pose {
+// inFrontOf returns a pose that is ahead of a head and below its eyes, and faces them.
+func inFrontOf(head view.Pose, distance, drop float32) view.Pose {
 	facing := mgl32.QuatRotate(pilot.Yaw(head.Rotation), up)
 	return view.Pose{
 		Position: head.Position.Add(facing.Rotate(mgl32.Vec3{0, -drop, -distance})),
@@ -60,7 +60,7 @@ func before(head view.Pose, distance, drop float32) view.Pose {
 	}
 }
 
-func (p *menu) place() { p.pose = before(p.head, panelDistance, panelDrop) }
+func (p *menu) place() { p.pose = inFrontOf(p.head, panelDistance, panelDrop) }
 
 func (p *menu) cast(aim view.Pose) ray {
 	if !p.open {
@@ -106,7 +106,7 @@ func (p *menu) quads() []*pb.Quad {
 			quads = append(quads, glow)
 		}
 		if r.hits {
-			// The beam is a ribbon, because the panel would cover a prop.
+			// The beam is a thin quad, because quads are drawn over props and the panel would hide one.
 			ribbon := view.Pose{Position: forward.Mul(r.distance/2 + 0.04), Rotation: mgl32.QuatRotate(-math.Pi/2, across)}
 			beam := quad(aims[side], ribbon, dotArea.Inset(24), 0)
 			beam.Width, beam.Height = 0.004, max(r.distance-0.08, 0)

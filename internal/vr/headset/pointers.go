@@ -3,10 +3,10 @@ package headset
 import (
 	"image/color"
 	"math"
-	"strings"
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -61,7 +61,7 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ey
 			props = append(props, prop(world, view.MeshRing, ring, mgl32.Vec3{size, size, size}, palette.Accent, 230))
 			if side == 0 || state.Hands[0].Target != hand.Target {
 				// Below the thing, because the world's own labels are above.
-				v.Labels = append(v.Labels, view.Label{Text: strings.Trim(target.Hint+": "+target.Title, ": "), Position: target.Position.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: palette.Accent})
+				v.Labels = append(v.Labels, view.Label{Text: panel.Room{View: v}.Offer(target), Position: target.Position.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: palette.Accent})
 			}
 		case v.Shooting || v.Regions:
 			length = longBeam
@@ -91,11 +91,15 @@ func ghosts(me *view.Player, state *pilot.State) (props []*pb.Prop) {
 }
 
 // ghost returns the faint hand that the window draws, fixed to a controller so that it never lags.
-func ghost(anchor pb.Anchor, shape view.Shape) (props []*pb.Prop) {
+func ghost(anchor pb.Anchor, shape view.Shape) []*pb.Prop {
 	alone := view.View{Players: []view.Player{{ID: 1}}}
 	rig := view.Rig{Hands: [2]view.Hand{{Pose: view.Pose{Rotation: mgl32.QuatIdent()}, Tracked: true, Shape: shape}}}
 	scene.AddAvatars(&alone, scene.AvatarOptions{Me: 1, FirstPerson: true, Ghost: &rig})
-	for _, in := range alone.Instances {
+	return asProps(anchor, alone.Instances)
+}
+
+func asProps(anchor pb.Anchor, instances []view.Instance) (props []*pb.Prop) {
+	for _, in := range instances {
 		props = append(props, prop(anchor, in.Mesh, in.Pose, in.Scale, in.Colour, in.Colour.A))
 	}
 	return props

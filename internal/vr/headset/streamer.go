@@ -20,8 +20,8 @@ const (
 	sightPeriod = time.Second / 60
 	// idlePeriod is how often to look for a bridge that wants sights.
 	idlePeriod = 100 * time.Millisecond
-	// Tracking space that moves faster than cutSpeed metres or cutSpin radians a
-	// second was put there, and gliding to it would make a player sick.
+	// Tracking space that moves faster than cutSpeed metres or cutSpin radians a second has
+	// teleported or snap-turned. The headset then jumps, since a glide would make a player sick.
 	cutSpeed, cutSpin = 25, 9
 	// The vignette is at its strongest from vignetteSpeed metres a second, and takes about vignetteTime seconds to change.
 	strongestVignette, vignetteSpeed, vignetteTime = 0.8, 2, 0.15
@@ -30,15 +30,14 @@ const (
 // viewStreamer sends the view and its overlay to the bridges, and routes sound and the microphone through one that asks for them.
 type viewStreamer struct {
 	*Headset
-	labels  labels
-	beacons beacons
-	view    view.View
-	// undivert gives the speakers and the microphone back.
-	undivert func()
+	labels labels
+	view   view.View
+	// restoreAudio, unless nil, goes back to the computer's speakers and microphone.
+	restoreAudio func()
 	// Taking the headset off must not open the computer's microphone, so each has its own mode.
 	deskMode, wornMode voice.Mode
 
-	// As of the sight before.
+	// These are as of the last sight that was sent.
 	at       time.Time
 	origin   view.Pose
 	vignette float32
@@ -67,15 +66,14 @@ func (s *viewStreamer) run(ctx context.Context) {
 			period = next
 			ticker.Reset(period)
 		}
-		s.beacons.light(s.rumblers, time.Now())
-		if visit := s.attend(); visit != nil && wanted.Views {
+		if visit := s.currentVisit(); visit != nil && wanted.Views {
 			s.server.Show(s.sight(visit, time.Now()))
 		}
 	}
 }
 
-// attend returns the room, and lets go of the buttons of a headset that has fallen silent.
-func (s *viewStreamer) attend() *visit {
+// currentVisit also lets go of the buttons of a headset that has stopped sending input.
+func (s *viewStreamer) currentVisit() *visit {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.visit != nil && s.buttons != (buttons{}) && !s.visit.pilot.State().Headset {
@@ -86,11 +84,11 @@ func (s *viewStreamer) attend() *visit {
 
 func (s *viewStreamer) divert(on bool) {
 	v := s.config.Voice
-	if v == nil || on == (s.undivert != nil) {
+	if v == nil || on == (s.restoreAudio != nil) {
 		return
 	}
 	if mode := v.State().Mode; on {
-		s.undivert = v.Divert(s.server.Play)
+		s.restoreAudio = v.Divert(s.server.Play)
 		if mode == s.deskMode {
 			v.SetMode(max(mode, s.wornMode))
 		}
@@ -98,8 +96,8 @@ func (s *viewStreamer) divert(on bool) {
 	} else {
 		s.wornMode, s.deskMode = mode, min(mode, s.deskMode)
 		v.SetMode(s.deskMode)
-		s.undivert()
-		s.undivert = nil
+		s.restoreAudio()
+		s.restoreAudio = nil
 	}
 }
 
@@ -114,7 +112,7 @@ func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
 	state := visit.pilot.State()
 	scene.AddAvatars(v, scene.AvatarOptions{Me: me.ID, FirstPerson: true})
 	s.mu.Lock()
-	panel, cards, choices, ghostless := s.panel, s.cards, s.choices, s.ghostless
+	panel, cards, beacons, choices, hideGhosts := s.panel, s.cards, s.beacons, s.choices, s.hideGhosts
 	s.mu.Unlock()
 
 	elapsed := float32(min(max(now.Sub(s.at), sightPeriod), 2*sightPeriod).Seconds())
@@ -123,22 +121,22 @@ func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
 	if choices.Vignette {
 		overlay.Vignette = s.vignette
 	}
-	overlay.Microphone = s.undivert != nil && s.config.Voice.State().Mode != voice.Muted
+	overlay.Microphone = s.restoreAudio != nil && s.config.Voice.State().Mode != voice.Muted
 	eye := me.Position.Add(state.Rig.Head.Position)
 	if state.Headset {
 		overlay.Props = pointers(v, &me, &state, panel.rays, eye)
-		if !ghostless {
+		if !hideGhosts {
 			overlay.Props = append(overlay.Props, ghosts(&me, &state)...)
 		}
 	}
-	overlay.Props = append(overlay.Props, s.beacons.props(v, me.ID, now)...)
+	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, beacons.Shapes(now, v))...)
 	overlay.Quads = s.labels.quads(v.Labels, eye, s.server.Paint)
 	if !cards.wrist.Empty() && !panel.open && state.Hands[choices.offHand()].Held == 0 {
 		overlay.Quads = append(overlay.Quads, quad(aims[choices.offHand()], wristPose, cards.wrist, wristScale))
 	}
 	overlay.Quads = append(overlay.Quads, panel.quads()...)
 	if s.gaze = s.gaze.Blend(panel.head, min(3*elapsed, 1)); !cards.notice.Empty() {
-		pose := before(s.gaze, noticeDistance, noticeDrop)
+		pose := inFrontOf(s.gaze, noticeDistance, noticeDrop)
 		if panel.open {
 			pose = panel.poseAt(middle(panelArea).Sub(image.Pt(0, (panelArea.Dy()+cards.notice.Dy())/2)))
 		}

@@ -12,10 +12,10 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// rehearse prepares to draw a world once, unseen, while its relays start. The
+// warmUp prepares to draw a world once, unseen, while its relays start. The
 // first time, a driver can take seconds to compile the shaders, which it then keeps.
-func (a *app) rehearse(world string) {
-	a.rehearsal = start(a.ctx, func(context.Context) (*view.Stage, error) {
+func (a *app) warmUp(world string) {
+	a.warmingUp = start(a.ctx, func(context.Context) (*view.Stage, error) {
 		w, err := scene.Load(world)
 		if err != nil {
 			return nil, err
@@ -24,13 +24,13 @@ func (a *app) rehearse(world string) {
 	})
 }
 
-// drawRehearsal says nothing of a fault, which entering the room will meet too.
-func (a *app) drawRehearsal() {
-	if !a.rehearsal.finished() {
+// drawWarmUp ignores errors, because entering the room meets the same ones and reports them.
+func (a *app) drawWarmUp() {
+	if !a.warmingUp.finished() {
 		return
 	}
-	stage := a.rehearsal.result
-	if a.rehearsal = nil; stage == nil {
+	stage := a.warmingUp.result
+	if a.warmingUp = nil; stage == nil {
 		return
 	}
 	renderer, err := render.New(stage)
