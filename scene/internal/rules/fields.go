@@ -34,8 +34,16 @@ func transfer[T any](f fields, write func(*snap.Writer, T), read func(*snap.Read
 
 func (f fields) flag(all ...*bool)     { transfer(f, (*snap.Writer).Bool, (*snap.Reader).Bool, all...) }
 func (f fields) count(all ...*uint64)  { transfer(f, (*snap.Writer).Uint, (*snap.Reader).Uint, all...) }
-func (f fields) signed(v *int64)       { transfer(f, (*snap.Writer).Int, (*snap.Reader).Int, v) }
 func (f fields) quat(all ...*vec.Quat) { transfer(f, (*snap.Writer).Quat, (*snap.Reader).Quat, all...) }
+
+// signed does not use transfer: trails call it so often that the indirect call would slow a hash.
+func (f fields) signed(v *int64) {
+	if f.r == nil {
+		f.w.Int(*v)
+	} else {
+		*v = f.r.Int()
+	}
+}
 
 func upTo[T ~int | ~uint32](f fields, v *T, most int) {
 	if f.r == nil {
