@@ -71,9 +71,9 @@ func (s *Server) Paint(picture *image.RGBA) {
 	pixels := wire.EncodeImage(picture.Pix[picture.PixOffset(bounds.Min.X, bounds.Min.Y):], picture.Stride, bounds.Dx(), bounds.Dy())
 	s.sheet.Lock()
 	defer s.sheet.Unlock()
-	kept := slices.DeleteFunc(s.sheet.patches, func(old patch) bool { return old.bounds.In(bounds) })
+	s.sheet.patches = slices.DeleteFunc(s.sheet.patches, func(old patch) bool { return old.bounds.In(bounds) })
 	s.sheet.painted++
-	s.sheet.patches = append(kept, patch{s.sheet.painted, bounds, &pb.Patch{Left: uint32(bounds.Min.X), Top: uint32(bounds.Min.Y), Image: pixels}})
+	s.sheet.patches = append(s.sheet.patches, patch{s.sheet.painted, bounds, &pb.Patch{Left: uint32(bounds.Min.X), Top: uint32(bounds.Min.Y), Image: pixels}})
 }
 
 // Show sends a sight to the bridges that want views. It never waits: a bridge

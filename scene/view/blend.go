@@ -9,15 +9,19 @@ const leap = 8
 func (v *View) Set(from *View) {
 	kept := *v
 	*v = *from
-	v.Instances = append(kept.Instances[:0], from.Instances...)
-	v.Players = append(kept.Players[:0], from.Players...)
-	v.Things = append(kept.Things[:0], from.Things...)
-	v.Labels = append(kept.Labels[:0], from.Labels...)
-	v.Board.Rows = append(kept.Board.Rows[:0], from.Board.Rows...)
-	v.Board.Goals = append(kept.Board.Goals[:0], from.Board.Goals...)
-	v.Settings = append(kept.Settings[:0], from.Settings...)
-	v.Commands = append(kept.Commands[:0], from.Commands...)
-	v.Gauges = append(kept.Gauges[:0], from.Gauges...)
+	v.Instances = refill(kept.Instances, from.Instances)
+	v.Players = refill(kept.Players, from.Players)
+	v.Things = refill(kept.Things, from.Things)
+	v.Labels = refill(kept.Labels, from.Labels)
+	v.Board.Rows = refill(kept.Board.Rows, from.Board.Rows)
+	v.Board.Goals = refill(kept.Board.Goals, from.Board.Goals)
+	v.Settings = refill(kept.Settings, from.Settings)
+	v.Commands = refill(kept.Commands, from.Commands)
+	v.Gauges = refill(kept.Gauges, from.Gauges)
+}
+
+func refill[T any](list, from []T) []T {
+	return append(list[:0], from...)
 }
 
 // Blend makes v the view a fraction t of the way between two others. Whatever
