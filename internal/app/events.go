@@ -78,9 +78,9 @@ func (r *room) hear(e timedEvent) {
 	}
 	switch {
 	case e.Kind == view.Rumbled:
-		beacon := r.pages.Beacon(r.now, e.Player)
-		r.play.effects.list = r.play.effects.list.With(beacon)
-		r.play.effects.light(flash{r.now, beacon.Colour, 1})
+		player := r.pages.Player(e.Player)
+		r.play.effects.list = r.play.effects.list.With(panel.Effect{Began: r.now, Player: e.Player, At: player.Position, Colour: player.Colour})
+		r.play.effects.light(flash{r.now, player.Colour, 1})
 	case panel.Feels(r.me.ID, e.Event):
 		r.play.effects.feel(r.now, e.Event)
 	}

@@ -22,14 +22,9 @@ type Effect struct {
 	Began       time.Time
 	Destination bool
 	Player      view.PlayerID
-	At          mgl32.Vec3
-	Colour      color.NRGBA
-}
-
-// Beacon marks the player who sent a rumble.
-func (r Room) Beacon(now time.Time, sender view.PlayerID) Effect {
-	p := r.Player(sender)
-	return Effect{Began: now, Player: sender, At: p.Position, Colour: p.Colour}
+	// At and Colour follow Player, while they are in the view.
+	At     mgl32.Vec3
+	Colour color.NRGBA
 }
 
 // Effects are the latest ones.
@@ -46,7 +41,7 @@ func (list Effects) Shapes(now time.Time, v *view.View) (shapes []view.Instance)
 			continue
 		}
 		if player := v.Player(e.Player); player != nil {
-			e.At = player.Position
+			e.At, e.Colour = player.Position, player.Colour
 		}
 		add := func(mesh view.MeshID, middle, radius, halfHeight, opacity float32) {
 			shapes = append(shapes, view.Instance{

@@ -68,13 +68,7 @@ func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 		p.announced = ongoing
 	}
 	for range len(p.notices) {
-		e := <-p.notices
-		p.news.Add(now, sentence(e, p.pages.Room), palette.Ink)
-		if e.Kind == view.Rumbled {
-			p.mu.Lock()
-			p.beacons = p.beacons.With(p.pages.Beacon(now, e.Player))
-			p.mu.Unlock()
-		}
+		p.news.Add(now, sentence(<-p.notices, p.pages.Room), palette.Ink)
 	}
 
 	look, room := style{size: 32, colour: palette.Ink, align: alignMiddle}, noticeArea.Dx()-64

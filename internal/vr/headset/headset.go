@@ -12,6 +12,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
@@ -74,6 +75,8 @@ type Headset struct {
 	// repaint wakes the painter early, and notices holds the events that it has yet to show.
 	repaint chan struct{}
 	notices chan view.Event
+	// beacons go from the room's listener straight to the streamer, so that a slow painter cannot make one late.
+	beacons atomic.Pointer[panel.Effects]
 
 	mu      sync.Mutex
 	visit   *visit
@@ -82,7 +85,6 @@ type Headset struct {
 	buttons buttons
 	layout  pb.Layout
 	cards   cards
-	beacons panel.Effects
 	// hideGhosts is true while an experiment hides the ghost hands.
 	hideGhosts bool
 }
@@ -101,6 +103,7 @@ func New(config Config) *Headset {
 		config: config, choices: loadChoices(config.Dir),
 		repaint: make(chan struct{}, 1), notices: make(chan view.Event, 16),
 	}
+	h.beacons.Store(new(panel.Effects))
 	h.server = bridge.New(bridge.Config{Input: h.input, Audio: h.hear, Page: newPage(), Logger: config.Logger})
 	paint := &painter{Headset: h, saved: h.choices}
 	var ctx context.Context
@@ -136,6 +139,9 @@ func (h *Headset) Enter(room Room, p *pilot.Pilot) {
 				h.server.Haptic(haptic)
 			}
 			h.notice(e)
+			if e.Kind == view.Rumbled {
+				h.beacons.Store(new(h.beacons.Load().With(panel.Effect{Began: time.Now(), Player: e.Player})))
+			}
 		},
 		Early: func(e view.Event, due int64) {
 			if haptic := hapticFor(room.Me(), e); haptic != nil {

@@ -112,7 +112,7 @@ func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
 	state := visit.pilot.State()
 	scene.AddAvatars(v, scene.AvatarOptions{Me: me.ID, FirstPerson: true})
 	s.mu.Lock()
-	panel, cards, beacons, choices, hideGhosts := s.panel, s.cards, s.beacons, s.choices, s.hideGhosts
+	panel, cards, choices, hideGhosts := s.panel, s.cards, s.choices, s.hideGhosts
 	s.mu.Unlock()
 
 	elapsed := float32(min(max(now.Sub(s.at), sightPeriod), 2*sightPeriod).Seconds())
@@ -129,7 +129,7 @@ func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
 			overlay.Props = append(overlay.Props, ghosts(&me, &state)...)
 		}
 	}
-	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, beacons.Shapes(now, v))...)
+	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, s.beacons.Load().Shapes(now, v))...)
 	overlay.Quads = s.labels.quads(v.Labels, eye, s.server.Paint)
 	if !cards.wrist.Empty() && !panel.open && state.Hands[choices.offHand()].Held == 0 {
 		overlay.Quads = append(overlay.Quads, quad(aims[choices.offHand()], wristPose, cards.wrist, wristScale))
