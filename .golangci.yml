@@ -83,6 +83,8 @@ linters:
     generated: strict
     presets: [std-error-handling]
     rules:
+      # Any test may use the helper that waits.
+      - {path: _test\.go, linters: [depguard], text: internal/dev/await}
       # An example imports its own package.
       - {path: ^assets/.*example_test\.go, linters: [depguard]}
       - {path: (^|/)internal/, linters: [revive], text: "^exported: "}

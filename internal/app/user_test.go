@@ -11,6 +11,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/sound"
@@ -18,8 +19,6 @@ import (
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/scene/view"
 )
-
-const patience = 40 * time.Second
 
 type clipboardText struct{ text string }
 
@@ -61,14 +60,12 @@ func (u *user) idle() { u.step(ui.Input{}, u.holding) }
 
 func (u *user) until(what string, done func() bool) {
 	u.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(15 * time.Millisecond) {
-		if u.idle(); done() {
-			return
+	defer func() {
+		if u.t.Failed() {
+			u.t.Log("the screen says:", u.screen())
 		}
-		if time.Now().After(deadline) {
-			u.t.Fatalf("gave up waiting for %s; the screen says: %s", what, u.screen())
-		}
-	}
+	}()
+	await.Until(u.t, what, func() bool { u.idle(); return done() })
 }
 
 func (u *user) screen() string { return strings.Join(u.ui.Texts(), " ") }

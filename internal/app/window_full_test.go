@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/dev/xvfb"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
@@ -74,15 +75,17 @@ func (d *computer) do(commands string) {
 // until repeats an attempt, as a person does when a slow window has missed it.
 func (d *computer) until(what string, done func() bool, attempt func()) {
 	d.t.Helper()
-	for deadline := time.Now().Add(2 * patience); !done(); {
-		if time.Now().After(deadline) {
-			d.t.Fatalf("gave up waiting for %s", what)
+	var tried time.Time
+	await.Until(d.t, what, func() bool {
+		if done() {
+			return true
 		}
-		attempt()
-		for i := 0; i < 40 && !done(); i++ {
-			time.Sleep(50 * time.Millisecond)
+		if time.Since(tried) > 2*time.Second {
+			attempt()
+			tried = time.Now()
 		}
-	}
+		return false
+	})
 }
 
 func TestFullWindowGoesFromTheLobbyToAThrownBallThatAnotherPlayerSees(t *testing.T) {

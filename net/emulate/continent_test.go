@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/machine"
@@ -82,14 +83,12 @@ func TestNoPairOfRelaysBeatsItsPath(t *testing.T) {
 		defer player.Close()
 		players = append(players, player)
 	}
-	for deadline := time.Now().Add(time.Minute); p.pairsWith(60) < 56; time.Sleep(15 * ms) {
-		if time.Now().After(deadline) {
-			t.Fatalf("poses flow between only %d pairs", p.pairsWith(60))
-		}
+	await.Until(t, "poses to flow between all 56 pairs", func() bool {
 		for _, player := range players {
 			player.SendPose(view.Rig{})
 		}
-	}
+		return p.pairsWith(60) >= 56
+	})
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for pair, times := range p.taken {

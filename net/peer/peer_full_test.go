@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tandem-vr/tandem/internal/dev/await"
 )
 
 // process is a real "tandem peer --headless", and its last line about its balls.
@@ -68,7 +70,7 @@ func awaitEven(t *testing.T, what string, peers []*process) {
 	t.Helper()
 	const balls = 1000
 	start, even := time.Now(), float64(balls)/float64(len(peers))
-	until(t, "even shares after "+what, func() bool {
+	await.Until(t, "even shares after "+what, func() bool {
 		var all []int
 		fair := true
 		for _, p := range peers {

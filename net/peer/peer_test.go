@@ -10,12 +10,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/gorilla/websocket"
 	"go.uber.org/goleak"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -35,15 +35,6 @@ func start(t *testing.T, join string) *Peer {
 	}
 	t.Cleanup(func() { p.Close() })
 	return p
-}
-
-func until(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for", what)
-		}
-	}
 }
 
 // shared reports whether all are connected, and have each ball once, in about equal shares.
@@ -72,7 +63,7 @@ func TestPeersWhoJoinAtOnceThroughAnyOtherFindEachOther(t *testing.T) {
 		joining.Go(func() { peers[i] = start(t, peers[i%2].Invite()) })
 	}
 	joining.Wait()
-	until(t, "five shares", shared(peers...))
+	await.Until(t, "five shares", shared(peers...))
 
 	var heard atomic.Bool
 	defer peers[4].Listen(client.Listener{Event: func(e view.Event) {
@@ -83,10 +74,10 @@ func TestPeersWhoJoinAtOnceThroughAnyOtherFindEachOther(t *testing.T) {
 	if err := peers[3].Send(&pb.Input{Action: &pb.Input_Rumble{Rumble: &pb.Rumble{}}}); err != nil {
 		t.Fatal(err)
 	}
-	until(t, "the rumble", heard.Load)
+	await.Until(t, "the rumble", heard.Load)
 
 	peers[0].Close()
-	until(t, "four shares", shared(peers[1:]...))
+	await.Until(t, "four shares", shared(peers[1:]...))
 	if err := peers[0].Send(&pb.Input{}); !errors.Is(err, client.ErrClosed) || peers[0].Err() == nil {
 		t.Errorf("after leaving, a send gives %v", err)
 	}
@@ -96,7 +87,7 @@ func TestALostConnectionIsMadeAgain(t *testing.T) {
 	t.Parallel()
 	a := start(t, "")
 	b := start(t, a.Invite())
-	until(t, "two shares", shared(a, b))
+	await.Until(t, "two shares", shared(a, b))
 	current := func() *link {
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -104,8 +95,8 @@ func TestALostConnectionIsMadeAgain(t *testing.T) {
 	}
 	old := current()
 	old.conn.Close()
-	until(t, "a new connection", func() bool { l := current(); return l != nil && l != old })
-	until(t, "two shares again", shared(a, b))
+	await.Until(t, "a new connection", func() bool { l := current(); return l != nil && l != old })
+	await.Until(t, "two shares again", shared(a, b))
 }
 
 func TestEachWayOfFailingToStartHasItsSentence(t *testing.T) {
@@ -227,5 +218,5 @@ func TestABadMessageClosesThatConnectionWithAReason(t *testing.T) {
 		}
 		conn.Close()
 	}
-	until(t, "two shares", shared(a, b))
+	await.Until(t, "two shares", shared(a, b))
 }

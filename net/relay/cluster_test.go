@@ -12,21 +12,13 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/scene"
 )
 
 // These tests use real sockets and real time, so they only wait for conditions.
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // silentPort is this test's own, and says nothing to whoever connects.
 func silentPort(t *testing.T) string {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
@@ -54,7 +46,7 @@ type hashes struct {
 
 func (h *hashes) join(invitation string, options client.Options) *client.Client {
 	var c *client.Client
-	eventually(h.t, options.Name+" joins", func() bool {
+	await.Until(h.t, options.Name+" joins", func() bool {
 		var err error
 		c, err = client.Join(h.t.Context(), invitation, options)
 		if err != nil && reason(err) != "unavailable" && reason(err) != "no-room" {
@@ -76,7 +68,7 @@ func (h *hashes) agree(players int) {
 	h.mu.Lock()
 	clear(h.byTick)
 	h.mu.Unlock()
-	eventually(h.t, "the players agree", func() bool {
+	await.Until(h.t, "the players agree", func() bool {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		for _, all := range h.byTick {
@@ -91,13 +83,13 @@ func (h *hashes) agree(players int) {
 // playAcross makes a room at one relay, plays in it from all, and stops its arbiter.
 func playAcross(t *testing.T, relays []*Relay) {
 	var den string
-	eventually(t, "a room is made", func() bool {
+	await.Until(t, "a room is made", func() bool {
 		var err error
 		den, err = client.CreateRoom(t.Context(), relays[0].Invite(), client.RoomOptions{Name: fmt.Sprint("den ", time.Now().UnixMicro()), Custom: must(scene.Load("testdata/ball.toml"))})
 		return err == nil
 	})
 	var sites []client.Site
-	eventually(t, "every site is listed", func() bool {
+	await.Until(t, "every site is listed", func() bool {
 		sites = must(client.Sites(t.Context(), den))
 		return len(sites) == len(relays)
 	})
@@ -179,7 +171,7 @@ func TestRelaysShareRoomsOverAnExistingNATS(t *testing.T) {
 	nats := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true}))
 	nats.Start()
 	t.Cleanup(nats.Shutdown)
-	eventually(t, "NATS is up", func() bool { return nats.ReadyForConnections(time.Second) })
+	await.Until(t, "NATS is up", func() bool { return nats.ReadyForConnections(time.Second) })
 	var relays []*Relay
 	for _, site := range []string{"a", "b", "c"} {
 		relays = append(relays, startReal(t, Config{Site: site, NATS: nats.ClientURL()}))

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -22,7 +23,7 @@ func killOne(t *testing.T, c cluster, p *party, victim int) {
 	t.Log("the store's leader is on the killed relay:", c[victim].metrics()["tandem_store_leader"] > 0)
 	p.forget()
 	c[victim].end(syscall.SIGKILL)
-	await(t, "the killed relay's player to come back", func() bool {
+	await.Until(t, "the killed relay's player to come back", func() bool {
 		status := p.player(victim).Status()
 		return status.Connected && status.Site != c[victim].site
 	})
@@ -59,14 +60,14 @@ func TestFullKillingTheArbiterAndTheStoresLeaderResumesPlay(t *testing.T) {
 	c := startCluster(t, 5)
 	p := startParty(t, c.invites())
 	arbiter, leader := c.index(p.player(0).Status().Arbiter), -1
-	await(t, "the store to have a leader", func() bool {
+	await.Until(t, "the store to have a leader", func() bool {
 		leader = slices.IndexFunc(c, func(relay *process) bool { return relay.metrics()["tandem_store_leader"] > 0 })
 		return leader >= 0
 	})
 	p.forget()
 	c[leader].end(syscall.SIGKILL)
 	c[arbiter].end(syscall.SIGKILL)
-	await(t, "another arbiter", func() bool { return c.index(p.player(arbiter).Status().Arbiter) != arbiter })
+	await.Until(t, "another arbiter", func() bool { return c.index(p.player(arbiter).Status().Arbiter) != arbiter })
 	p.agree()
 	var others []int
 	for i := range c {
@@ -84,7 +85,7 @@ func restartAll(t *testing.T, signal syscall.Signal) uint64 {
 	c := startCluster(t, 3)
 	p := startParty(t, c.invites())
 	// Long enough that a room which started afresh would show.
-	await(t, "a room worth saving", func() bool { return p.tick(0) > 650 })
+	await.Until(t, "a room worth saving", func() bool { return p.tick(0) > 650 })
 	walker, err := client.Join(t.Context(), c[0].invite, client.Options{Name: "walker"})
 	if err != nil {
 		t.Fatal(err)
@@ -98,7 +99,7 @@ func restartAll(t *testing.T, signal syscall.Signal) uint64 {
 		walker.View(v)
 		return v.Player(id) != nil && v.Player(id).Position.Z() > 11
 	}
-	await(t, "the walker to move", moved)
+	await.Until(t, "the walker to move", moved)
 
 	var stopping sync.WaitGroup
 	for _, relay := range c {
@@ -115,7 +116,7 @@ func restartAll(t *testing.T, signal syscall.Signal) uint64 {
 	}
 	lowest := reached
 	var took time.Duration
-	await(t, "the room to go on past where it was", func() bool {
+	await.Until(t, "the room to go on past where it was", func() bool {
 		tick := p.tick(0)
 		if lowest = min(lowest, tick); took == 0 && resumed.Load() {
 			took = time.Since(start).Round(10 * time.Millisecond)
@@ -128,7 +129,7 @@ func restartAll(t *testing.T, signal syscall.Signal) uint64 {
 		}
 	}
 	p.agree()
-	await(t, "the walker to be where they went", func() bool { id = walker.Me(); return moved() || signal == syscall.SIGKILL })
+	await.Until(t, "the walker to be where they went", func() bool { id = walker.Me(); return moved() || signal == syscall.SIGKILL })
 	t.Logf("play went on %v after the restart, and went back %v", took, time.Duration(reached-lowest)*scene.Tick)
 	return reached - lowest
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/gorilla/websocket"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -74,7 +75,7 @@ func TestFullBesideWhatOneGuestCanDoAnotherRoomLosesNoHaptic(t *testing.T) {
 			do(g)
 			stop()
 			if rumbling.Wait(); !t.Failed() {
-				await(t, fmt.Sprint("all ", sent, " haptics"), func() bool { return felt.Load() == sent })
+				await.Until(t, fmt.Sprint("all ", sent, " haptics"), func() bool { return felt.Load() == sent })
 				t.Logf("%d haptics, and at most %.0f MB", sent, relay.peakMemory()/1e6)
 			}
 		})
@@ -94,12 +95,12 @@ func TestFullALargeRoomComesBackAfterAClusterHasUnloadedIt(t *testing.T) {
 		}
 		balls := 3000 + 500*i
 		g.must(player.Send(&pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: "balls", Thousandths: 1000 * int64(balls)}}}))
-		await(t, "more balls", func() bool {
+		await.Until(t, "more balls", func() bool {
 			player.View(&v)
 			return len(v.Instances) >= balls
 		})
 		if g.must(player.Close()); i+1 < len(c) {
-			await(t, "every relay to unload the room", func() bool {
+			await.Until(t, "every relay to unload the room", func() bool {
 				return !slices.ContainsFunc(c, func(p *process) bool {
 					rooms, err := client.Rooms(t.Context(), p.invite)
 					return err != nil || rooms[1].Arbiter != ""
@@ -201,7 +202,7 @@ func (g guest) raw(room string, observer bool) (send func(*pb.ClientMessage) err
 func (g guest) loop(next func(turn uint64) *pb.ClientMessage) float64 {
 	began := time.Now()
 	send, received := g.raw("den", false)
-	await(g, "a welcome", func() bool { return received.Load() > 0 })
+	await.Until(g, "a welcome", func() bool { return received.Load() > 0 })
 	for turn, end := uint64(1), time.Now().Add(mischief); time.Now().Before(end); turn++ {
 		g.must(send(next(turn)))
 		time.Sleep(5 * time.Millisecond)
@@ -230,11 +231,11 @@ func (g guest) fillTheArena() {
 	for _, s := range v.Settings {
 		g.must(setter.Send(&pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: s.Name, Thousandths: int64(s.Max * 1000)}}}))
 	}
-	await(g, "a notice", func() bool { return slow.Status().Behind })
-	await(g, "the player to follow", func() bool { return slow.Status().Following })
+	await.Until(g, "a notice", func() bool { return slow.Status().Behind })
+	await.Until(g, "the player to follow", func() bool { return slow.Status().Following })
 	for range 3 {
 		tick := v.Tick
-		await(g, "the view to go on", func() bool {
+		await.Until(g, "the view to go on", func() bool {
 			slow.View(&v)
 			return v.Tick > tick+10 && len(v.Instances) > 5000
 		})
@@ -301,7 +302,7 @@ func (g guest) fillTheRelay() {
 	for i := range 127 {
 		g.raw(fmt.Sprint("room", i), false)
 	}
-	await(g, "the relay to refuse large rooms", func() bool { return g.relay.metrics()["tandem_closes_total"] > 110 })
+	await.Until(g, "the relay to refuse large rooms", func() bool { return g.relay.metrics()["tandem_closes_total"] > 110 })
 	g.play(small, client.Options{})
 }
 

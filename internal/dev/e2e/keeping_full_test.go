@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -50,13 +51,13 @@ func enter(t *testing.T, invite string) (player *client.Client, v *view.View) {
 			t.Log("the last refusal:", last)
 		}
 	}()
-	await(t, "the room to open", func() bool {
+	await.Until(t, "the room to open", func() bool {
 		player, last = client.Join(t.Context(), invite, client.Options{Name: "ana"})
 		return last == nil
 	})
 	t.Cleanup(func() { _ = player.Close() })
 	v = new(view.View)
-	await(t, "a first view", func() bool { player.View(v); return v.Player(player.Me()) != nil })
+	await.Until(t, "a first view", func() bool { player.View(v); return v.Player(player.Me()) != nil })
 	return player, v
 }
 
@@ -82,7 +83,7 @@ func rearrange(t *testing.T, invite string) places {
 		return v.Things[slices.IndexFunc(v.Things, func(thing view.Thing) bool { return thing.ID == ball.ID })]
 	}
 	settle := func(what string, done func(view.Thing) bool) {
-		await(t, what, func() bool {
+		await.Until(t, what, func() bool {
 			before := now()
 			time.Sleep(500 * time.Millisecond)
 			return done(now()) && now().Position.Sub(before.Position).Len() < 0.001
@@ -230,12 +231,12 @@ func TestFullPlayWithoutAStoreOutlastsACrash(t *testing.T) {
 	c := startCluster(t, 2)
 	// Somebody stays, so that the room does not rest.
 	witness, _ := enter(t, c[0].invite)
-	await(t, "the arbiter to be at the players' site", func() bool { return witness.Status().Arbiter == c[0].site })
+	await.Until(t, "the arbiter to be at the players' site", func() bool { return witness.Status().Arbiter == c[0].site })
 	c[1].end(syscall.SIGKILL)
 	left := rearrange(t, c[0].invite)
 	for range 3 {
 		since := time.Now()
-		await(t, "a save to the relay's own folder", func() bool {
+		await.Until(t, "a save to the relay's own folder", func() bool {
 			files, _ := filepath.Glob(filepath.Join(c[0].data, "spare", "parting-main-????????????????"))
 			return slices.ContainsFunc(files, func(file string) bool {
 				info, err := os.Stat(file)
@@ -254,7 +255,7 @@ func TestFullARelayPrintsTheNewInviteAfterACrash(t *testing.T) {
 	c.start()
 	host, _ := enter(t, c[0].invite)
 	check(t, host.NewInvite())
-	await(t, "the new invite", func() bool { return host.Invite() != c[0].invite })
+	await.Until(t, "the new invite", func() bool { return host.Invite() != c[0].invite })
 	c.awaitSave(t)
 	c.awaitSave(t)
 	c[0].end(syscall.SIGKILL)

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/tandem-vr/tandem/internal/dev/await"
 )
 
 // gate carries a NATS route, and holds everything back while either of its ends is cut off.
@@ -75,7 +77,7 @@ func startOnNATS(t *testing.T) (cluster, *[3]sync.RWMutex) {
 		}
 		go nats.Start()
 		t.Cleanup(nats.Shutdown)
-		if !nats.ReadyForConnections(patience) {
+		if !nats.ReadyForConnections(await.Patience) {
 			t.Fatal("NATS did not start")
 		}
 		c = append(c, newProcess(t, fmt.Sprint("site", i+1), addresses[i], "--nats", nats.ClientURL()))
@@ -106,7 +108,7 @@ func cutOff(t *testing.T, p *party, victim int, cut, heal func()) {
 	heal = sync.OnceFunc(heal)
 	defer heal()
 	var why string
-	told := await(t, "the minority to say why it has stopped", func() bool {
+	told := await.Until(t, "the minority to say why it has stopped", func() bool {
 		why = p.player(victim).Status().Problem
 		return why != ""
 	})
@@ -119,8 +121,8 @@ func cutOff(t *testing.T, p *party, victim int, cut, heal func()) {
 	}
 	inputs, _ := p.pauses(a, b)
 	heal()
-	rejoined := await(t, "the minority to rejoin", func() bool { return p.player(victim).Status().Problem == "" && p.tick(victim) > stopped })
-	await(t, "the minority to be seated again", func() bool { return p.player(victim).Status().Connected })
+	rejoined := await.Until(t, "the minority to rejoin", func() bool { return p.player(victim).Status().Problem == "" && p.tick(victim) > stopped })
+	await.Until(t, "the minority to be seated again", func() bool { return p.player(victim).Status().Connected })
 	p.agree()
 	t.Logf("the minority said %q after %v; the majority went %v without inputs; the minority played %v after the cut healed", why, told, inputs, rejoined)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nkeys"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 )
 
@@ -29,7 +30,7 @@ func startNATS(t *testing.T, options *server.Options) *server.Server {
 	check(t, err)
 	nats.Start()
 	t.Cleanup(nats.Shutdown)
-	if !nats.ReadyForConnections(patience) {
+	if !nats.ReadyForConnections(await.Patience) {
 		t.Fatal("NATS did not start")
 	}
 	return nats
@@ -132,7 +133,7 @@ func TestFullAMissingPermissionIsNamed(t *testing.T) {
 	flags := operatedNATS(t, slices.DeleteFunc(documentedSubjects(t, "pub"), func(subject string) bool { return subject == "$KV.tandem.>" }))
 	relay := newProcess(t, "home", freeAddresses(t, 1)[0], flags...)
 	relay.start()
-	await(t, "the log to name the subject", func() bool {
+	await.Until(t, "the log to name the subject", func() bool {
 		log, _ := os.ReadFile(relay.log)
 		return strings.Contains(string(log), "$KV.tandem.")
 	})

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -39,7 +40,7 @@ func makeDen(t *testing.T, c cluster) *den {
 	d := &den{t: t}
 	player := d.join(c[0])
 	defer player.Close()
-	await(t, "a room worth saving", func() bool { d.tick = tickOf(player); return d.tick > 200 })
+	await.Until(t, "a room worth saving", func() bool { d.tick = tickOf(player); return d.tick > 200 })
 	c.awaitSave(t)
 	return d
 }
@@ -52,7 +53,7 @@ func tickOf(player *client.Client) uint64 {
 
 func (d *den) join(relay *process) (player *client.Client) {
 	d.t.Helper()
-	await(d.t, "the den to open at "+relay.site, func() bool {
+	await.Until(d.t, "the den to open at "+relay.site, func() bool {
 		rooms, _ := client.Rooms(d.t.Context(), relay.invite)
 		if at := slices.IndexFunc(rooms, func(r client.Room) bool { return r.Name == "den" }); at >= 0 {
 			player, _ = client.Join(d.t.Context(), rooms[at].Invite, client.Options{Name: "ana"})
@@ -60,7 +61,7 @@ func (d *den) join(relay *process) (player *client.Client) {
 		return player != nil
 	})
 	d.t.Cleanup(func() { _ = player.Close() })
-	await(d.t, "a first view", func() bool { return tickOf(player) > 0 })
+	await.Until(d.t, "a first view", func() bool { return tickOf(player) > 0 })
 	return player
 }
 
@@ -84,7 +85,7 @@ func (c cluster) awaitSave(t *testing.T) {
 		return total
 	}
 	before := saves()
-	await(t, "a save", func() bool { return saves() > before })
+	await.Until(t, "a save", func() bool { return saves() > before })
 }
 
 func TestFullWipingEachRelayInTurnLosesNothing(t *testing.T) {
@@ -108,7 +109,7 @@ func TestFullARelayReplacedUnderANewNameCountsInTheOldOnesPlace(t *testing.T) {
 	c[2] = newProcess(t, "newcomer", c[2].address, c[2].args[slices.Index(c[2].args, "--cluster"):]...)
 	c[2].start()
 	c[2].ready()
-	await(t, "the old relay to be forgotten", func() bool { return c[0].metrics()["tandem_relays"]+c[1].metrics()["tandem_relays"] == 6 })
+	await.Until(t, "the old relay to be forgotten", func() bool { return c[0].metrics()["tandem_relays"]+c[1].metrics()["tandem_relays"] == 6 })
 	c[0].end(syscall.SIGKILL)
 	d.kept(c[2])
 	c.awaitSave(t)
@@ -198,7 +199,7 @@ func TestFullAFullDiskIsNamedAndSavingResumes(t *testing.T) {
 			d.join(c[0])
 			fill()
 			c[0].reports("no space left on device")
-			await(t, "a write to fail", func() bool {
+			await.Until(t, "a write to fail", func() bool {
 				log, _ := os.ReadFile(c[0].log)
 				return strings.Contains(string(log), "no space left on device")
 			})

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/machine"
@@ -115,7 +116,7 @@ func (p *party) agree(players ...int) {
 		clear(hashes)
 	}
 	p.mu.Unlock()
-	await(p.t, "a tick that all have hashed", func() bool {
+	await.Until(p.t, "a tick that all have hashed", func() bool {
 		if err := p.crowd.Err(); err != nil {
 			p.t.Fatal(err)
 		}

@@ -18,10 +18,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
-)
 
-// patience bounds every wait. It is no measure of how long anything should take.
-const patience = 60 * time.Second
+	"github.com/tandem-vr/tandem/internal/dev/await"
+)
 
 // binary is the real program.
 var binary string
@@ -42,18 +41,6 @@ func TestMain(m *testing.M) {
 		panic(string(output))
 	}
 	m.Run()
-}
-
-func await(t testing.TB, what string, done func() bool) time.Duration {
-	t.Helper()
-	start := time.Now()
-	for !done() {
-		if time.Since(start) > patience {
-			t.Fatal("gave up waiting for", what)
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	return time.Since(start).Round(10 * time.Millisecond)
 }
 
 func listen(t testing.TB) net.Listener {
@@ -132,7 +119,7 @@ func (p *process) start() {
 func (p *process) ready() {
 	select {
 	case p.invite = <-p.invites:
-	case <-time.After(patience):
+	case <-time.After(await.Patience):
 		p.invite = ""
 	}
 	if p.invite == "" {
@@ -145,7 +132,7 @@ func (p *process) ready() {
 func (p *process) reports(text string) {
 	p.t.Helper()
 	var last string
-	await(p.t, fmt.Sprintf("%s to report %q", p.site, text), func() bool {
+	await.Until(p.t, fmt.Sprintf("%s to report %q", p.site, text), func() bool {
 		body, status := p.get("/healthz")
 		if body != last {
 			p.t.Logf("%s: %d %s", p.site, status, strings.TrimSpace(body))
@@ -163,14 +150,14 @@ func (p *process) end(signal syscall.Signal) {
 	cmd := p.cmd
 	p.cmd = nil
 	_ = cmd.Process.Signal(signal)
-	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(await.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 	if err := cmd.Wait(); err != nil && signal == syscall.SIGTERM {
 		p.t.Errorf("%s did not stop cleanly: %v", p.site, err)
 	}
 }
 
 func (p *process) get(path string) (string, int) {
-	response, err := (&http.Client{Timeout: patience}).Get("http://" + p.address + path)
+	response, err := (&http.Client{Timeout: await.Patience}).Get("http://" + p.address + path)
 	if err != nil {
 		p.t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -74,7 +75,7 @@ func TestFullTheFirstReleasesClientJoinsAndPlays(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = bots.Wait() })
-	await(t, "the old bots to rumble, and to take and throw a ball", func() bool { return felt.Load() > 0 && grabs.Load() >= 2 })
+	await.Until(t, "the old bots to rumble, and to take and throw a ball", func() bool { return felt.Load() > 0 && grabs.Load() >= 2 })
 	if closes := relay.metrics()["tandem_closes_total"]; closes > 0 {
 		t.Errorf("%v connections were closed", closes)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -70,14 +71,14 @@ func newOuting(t *testing.T, world string) *outing {
 func (o *outing) until(what string, holds func(*view.View) bool) *view.View {
 	o.t.Helper()
 	var v view.View
-	for deadline := time.Now().Add(patience); ; time.Sleep(30 * time.Millisecond) {
-		if o.crowd.Bots()[0].Client.View(&v); holds(&v) {
-			return &v
-		}
-		if err := o.crowd.Err(); err != nil || time.Now().After(deadline) {
+	await.Within(o.t, patience, what, func() bool {
+		if err := o.crowd.Err(); err != nil {
 			o.t.Fatalf("waiting until %s: %v; the board is %+v", what, err, v.Board)
 		}
-	}
+		o.crowd.Bots()[0].Client.View(&v)
+		return holds(&v)
+	})
+	return &v
 }
 
 func done(v *view.View) bool { return v.Board.Done }

@@ -6,8 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/dev/xvfb"
 )
 
@@ -35,11 +35,8 @@ func TestFullTextCrossesToAndFromAnotherProgram(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = xclip.Wait() })
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		if text, err := system.Read(); text == theirs {
-			return
-		} else if time.Now().After(deadline) {
-			t.Fatalf("read %q, %v", text, err)
-		}
-	}
+	await.Until(t, "the other program's text", func() bool {
+		text, _ := system.Read()
+		return text == theirs
+	})
 }

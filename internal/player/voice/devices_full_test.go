@@ -14,22 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 )
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	within(t, 30*time.Second, what, holds)
-}
-
-func within(t *testing.T, limit time.Duration, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(limit); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("never: %s", what)
-		}
-	}
-}
 
 func start(t *testing.T, cmd *exec.Cmd) (stop func()) {
 	if err := cmd.Start(); err != nil {
@@ -60,7 +47,7 @@ func startPulse(t *testing.T) (again func() *os.Process, first *os.Process) {
 		server := exec.Command("pulseaudio", args...)
 		start(t, server)
 		t.Cleanup(func() { _ = server.Process.Kill() })
-		eventually(t, "PulseAudio starts", func() bool { return exec.Command("pactl", "set-default-sink", "speakers").Run() == nil })
+		await.Until(t, "PulseAudio starts", func() bool { return exec.Command("pactl", "set-default-sink", "speakers").Run() == nil })
 		return server.Process
 	}
 	return again, again()
@@ -97,21 +84,21 @@ func TestFullSpeechPassesThroughRealDevices(t *testing.T) {
 		list, _ := exec.Command("pactl", "list", "short", "source-outputs").Output()
 		return len(list) > 0
 	}
-	eventually(t, "the devices are listed", func() bool { return slices.Contains(v.Devices(), "Monitor of desk") })
+	await.Until(t, "the devices are listed", func() bool { return slices.Contains(v.Devices(), "Monitor of desk") })
 	if capturing() {
 		t.Fatal("the microphone is open while muted")
 	}
 
 	v.SetDevice("Unplugged")
 	v.SetMode(Open)
-	eventually(t, "a missing microphone is named", func() bool { return strings.Contains(v.State().Problem, `"Unplugged" is not there`) })
+	await.Until(t, "a missing microphone is named", func() bool { return strings.Contains(v.State().Problem, `"Unplugged" is not there`) })
 	v.SetDevice("Monitor of cupboard")
-	eventually(t, "a microphone opens", func() bool { return v.State().Problem == "" && capturing() })
+	await.Until(t, "a microphone opens", func() bool { return v.State().Problem == "" && capturing() })
 	v.SetDevice("Monitor of desk")
 
 	// A machine that stalls drops sound, so the speech is repeated until a second of it comes through whole.
 	var ears [2][]float32
-	within(t, time.Minute, "the speakers play what was said", func() bool {
+	await.Until(t, "the speakers play what was said", func() bool {
 		ears = sayAtDesk(t, speech)
 		best, heard := 0.0, envelope(ears[1])
 		for at := 0; at+sound.Rate < len(speech); at += sound.Rate {
@@ -125,7 +112,7 @@ func TestFullSpeechPassesThroughRealDevices(t *testing.T) {
 		t.Errorf("levels %.3f left and %.3f right", left, right)
 	}
 	v.SetMode(Muted)
-	eventually(t, "muting closes the microphone", func() bool { return !capturing() })
+	await.Until(t, "muting closes the microphone", func() bool { return !capturing() })
 }
 
 func TestFullSoundReturnsAfterPulseAudioRestarts(t *testing.T) {
@@ -138,7 +125,7 @@ func TestFullSoundReturnsAfterPulseAudioRestarts(t *testing.T) {
 	v.SetMode(Open)
 	works := func() {
 		t.Helper()
-		within(t, time.Minute, "speech goes from the microphone to the speakers", func() bool {
+		await.Until(t, "speech goes from the microphone to the speakers", func() bool {
 			return v.State().Problem == "" && rootMeanSquare(sayAtDesk(t, speech)[1]) > 0.002
 		})
 	}
@@ -147,7 +134,7 @@ func TestFullSoundReturnsAfterPulseAudioRestarts(t *testing.T) {
 		if err := server.Signal(signal); err != nil {
 			t.Fatal(err)
 		}
-		eventually(t, "both losses are reported", func() bool {
+		await.Until(t, "both losses are reported", func() bool {
 			problem := v.State().Problem
 			return strings.Contains(problem, "There is no sound") && strings.Contains(problem, "You cannot be heard")
 		})
@@ -156,11 +143,11 @@ func TestFullSoundReturnsAfterPulseAudioRestarts(t *testing.T) {
 	lose(syscall.SIGTERM)
 	server = restart()
 	works()
-	eventually(t, "the devices are listed", func() bool { return slices.Contains(v.Devices(), "Monitor of desk") })
+	await.Until(t, "the devices are listed", func() bool { return slices.Contains(v.Devices(), "Monitor of desk") })
 
 	// A frozen server answers nothing, not even a request to close.
 	lose(syscall.SIGSTOP)
 	var closed atomic.Bool
 	go func() { v.Close(); closed.Store(true) }()
-	within(t, 20*time.Second, "Close returns", closed.Load)
+	await.Until(t, "Close returns", closed.Load)
 }

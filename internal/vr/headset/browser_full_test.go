@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -71,7 +72,7 @@ func (b *browser) do(format string, values ...any) {
 
 func (b *browser) until(expression string) {
 	b.t.Helper()
-	eventually(b.t, expression, func() (yes bool) {
+	await.Until(b.t, expression, func() (yes bool) {
 		b.t.Helper()
 		b.ask(&yes, "run", "Boolean("+expression+")")
 		return yes

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
@@ -20,19 +20,6 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// deadline is for a heavily loaded machine. No test waits for it unless it fails.
-const deadline = time.Minute
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for start := time.Now(); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > deadline {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
-// host starts a relay, and returns its invite.
 func host(t *testing.T, world string) string {
 	t.Helper()
 	r, err := relay.Start(context.Background(), relay.Config{Site: "NYC", Listen: "127.0.0.1:0", World: world})
@@ -71,7 +58,7 @@ func joinFrom(computer machine.Machine, t *testing.T, invite, name string) *play
 		defer p.mu.Unlock()
 		p.events = append(p.events, e)
 	}})
-	eventually(t, name+" is in the room", func() bool { return p.look().Player(c.Me()) != nil })
+	await.Until(t, name+" is in the room", func() bool { return p.look().Player(c.Me()) != nil })
 	return p
 }
 
@@ -154,7 +141,7 @@ func (w *wearer) nearest() view.Thing {
 // button waits until the panel has a button, and returns its place in tracking space.
 func (w *wearer) button(t *testing.T, name string) (at mgl32.Vec3) {
 	t.Helper()
-	eventually(t, fmt.Sprintf("the panel has a button %q", name), func() bool {
+	await.Until(t, fmt.Sprintf("the panel has a button %q", name), func() bool {
 		w.headset.mu.Lock()
 		defer w.headset.mu.Unlock()
 		p := &w.headset.panel

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -41,9 +42,9 @@ func TestOneBridgesButtonRumblesEveryLeftHandAndItsStickWalksForward(t *testing.
 	start := ana.sees(ana)
 	ahead := mgl32.QuatRotate(start.Heading, up).Rotate(forward)
 	sender.set(func(c *pb.Controls) { c.Left.Stick = &pb.Stick{Y: 1} })
-	eventually(t, "bo sees ana walk forward", func() bool { return bo.sees(ana).Position.Sub(start.Position).Dot(ahead) > 0.5 })
+	await.Until(t, "bo sees ana walk forward", func() bool { return bo.sees(ana).Position.Sub(start.Position).Dot(ahead) > 0.5 })
 	sender.socket.Close()
-	eventually(t, "ana stops", func() bool { return ana.pilot.State().Pace == 0 && !ana.headset.Status().Connected })
+	await.Until(t, "ana stops", func() bool { return ana.pilot.State().Pace == 0 && !ana.headset.Status().Connected })
 }
 
 func TestThePanelIsWorkedByPointingAndOutlivesAChangeOfRoom(t *testing.T) {
@@ -56,7 +57,7 @@ func TestThePanelIsWorkedByPointingAndOutlivesAChangeOfRoom(t *testing.T) {
 	for _, tab := range []string{"Players", "Metrics", "Help", "Location", "SJC"} {
 		s.press(w, tab)
 	}
-	eventually(t, "a site is chosen", func() bool { return len(w.chosen) > 0 })
+	await.Until(t, "a site is chosen", func() bool { return len(w.chosen) > 0 })
 	if site := <-w.chosen; site != "SJC" {
 		t.Errorf("chose %s", site)
 	}
@@ -73,14 +74,14 @@ func TestThePanelIsWorkedByPointingAndOutlivesAChangeOfRoom(t *testing.T) {
 	before := w.look().Settings[0]
 	s.press(w, "Settings")
 	s.press(w, before.Label+" +")
-	eventually(t, "the setting changes", func() bool { return w.look().Settings[0].Value == (panel.Number{Setting: before}).Stepped(1) })
+	await.Until(t, "the setting changes", func() bool { return w.look().Settings[0].Value == (panel.Number{Setting: before}).Stepped(1) })
 
 	s.set(func(c *pb.Controls) { c.Head.Position.Y = 1.1 })
 	s.press(w, "Comfort")
 	s.press(w, "Seated")
 	s.press(w, "Left")
-	eventually(t, "the seated head is raised", func() bool { return w.pilot.Rig().Head.Position.Y() > 1.6 })
-	eventually(t, "the choices are kept", func() bool { return loadChoices(dir) == choices{choicesVersion, true, true, true} })
+	await.Until(t, "the seated head is raised", func() bool { return w.pilot.Rig().Head.Position.Y() > 1.6 })
+	await.Until(t, "the choices are kept", func() bool { return loadChoices(dir) == choices{choicesVersion, true, true, true} })
 	s.set(func(c *pb.Controls) { c.Right.Primary = true })
 	s.await("the left-handed player's panel closes", func(m *pb.ToBridge) bool {
 		return m.Sight != nil && !w.panelOpen() && !slices.ContainsFunc(m.Sight.Overlay.Quads, func(q *pb.Quad) bool { return q.Right == uint32(panelArea.Max.X) })
@@ -159,11 +160,11 @@ func TestPushToTalkCarriesOneBridgesMicrophoneToAnothersSpeakers(t *testing.T) {
 	speaker.mu.Lock()
 	speaker.controls = nil
 	speaker.mu.Unlock()
-	eventually(t, "ana stops speaking", func() bool { s := ana.voice.State(); return !s.Speaking && s.Mode == voice.PushToTalk })
+	await.Until(t, "ana stops speaking", func() bool { s := ana.voice.State(); return !s.Speaking && s.Mode == voice.PushToTalk })
 	speaker.must(&pb.FromBridge{Subscribe: &pb.Subscribe{}})
-	eventually(t, "the computer's microphone is left muted", func() bool { return ana.voice.State().Mode == voice.Muted })
+	await.Until(t, "the computer's microphone is left muted", func() bool { return ana.voice.State().Mode == voice.Muted })
 	speaker.must(&pb.FromBridge{Subscribe: &pb.Subscribe{Voice: true}})
-	eventually(t, "the headset's choice comes back", func() bool { return ana.voice.State().Mode == voice.PushToTalk })
+	await.Until(t, "the headset's choice comes back", func() bool { return ana.voice.State().Mode == voice.PushToTalk })
 }
 
 func TestAPlayerFeelsOnlyWhatIsMeantForThem(t *testing.T) {

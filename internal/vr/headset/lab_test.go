@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/net/client"
@@ -38,7 +39,7 @@ func TestThePanelGivesConsentToBeingRecorded(t *testing.T) {
 	s.togglePanel()
 	s.press(w, "Voice")
 	s.press(w, "Recordings of this room may have my voice/Yes")
-	eventually(t, "the player agrees", func() bool { return w.sees(w).Consents })
+	await.Until(t, "the player agrees", func() bool { return w.sees(w).Consents })
 }
 
 func TestAHostMutesKicksLetsInAndLocksFromThePanelAndAGuestCannot(t *testing.T) {
@@ -57,11 +58,11 @@ func TestAHostMutesKicksLetsInAndLocksFromThePanelAndAGuestCannot(t *testing.T) 
 	s.togglePanel()
 	s.press(w, "Players")
 	s.press(w, fmt.Sprint("mute/", bo.Me()))
-	eventually(t, "bo is muted", func() bool { return panel.Room{Status: new(bo.Status())}.Muted(bo.Me()) })
+	await.Until(t, "bo is muted", func() bool { return panel.Room{Status: new(bo.Status())}.Muted(bo.Me()) })
 	for range 2 {
 		s.press(w, fmt.Sprint("kick/", bo.Me()))
 	}
-	eventually(t, "bo is out", func() bool { return bo.Err() != nil })
+	await.Until(t, "bo is out", func() bool { return bo.Err() != nil })
 
 	// A kick turns on the waiting room.
 	entered := make(chan error, 1)
@@ -72,15 +73,15 @@ func TestAHostMutesKicksLetsInAndLocksFromThePanelAndAGuestCannot(t *testing.T) 
 		}
 		entered <- err
 	}()
-	eventually(t, "cy waits", func() bool { return len(w.Status().Waiting) == 1 })
+	await.Until(t, "cy waits", func() bool { return len(w.Status().Waiting) == 1 })
 	s.press(w, fmt.Sprint("admit/", w.Status().Waiting[0].ID))
-	eventually(t, "cy is answered", func() bool { return len(entered) > 0 })
+	await.Until(t, "cy is answered", func() bool { return len(entered) > 0 })
 	if err := <-entered; err != nil {
 		t.Error(err)
 	}
 	s.press(w, "Host")
 	s.press(w, "Lock the room/Yes")
-	eventually(t, "the room is locked", func() bool { return w.Status().Locked })
+	await.Until(t, "the room is locked", func() bool { return w.Status().Locked })
 }
 
 func TestABridgePlaysOverAPeer(t *testing.T) {

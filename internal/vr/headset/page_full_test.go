@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -60,13 +61,13 @@ func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 func walkForward(b *browser, w *wearer, desktop *player) {
 	start, ahead := w.sees(w).Position, w.pilot.State().Space.Rotation.Rotate(forward)
 	b.do(`left.updateAxes("thumbstick", 0, -0.4)`)
-	eventually(b.t, "the desktop sees the headset walk forward", func() bool { return desktop.sees(w).Position.Sub(start).Dot(ahead) > 0.3 })
+	await.Until(b.t, "the desktop sees the headset walk forward", func() bool { return desktop.sees(w).Position.Sub(start).Dot(ahead) > 0.3 })
 	b.do(`left.updateAxes("thumbstick", 0, 0)`)
 }
 
 // grab points at a thing until the player holds it. A stall of the machine drops it, as it should, so it tries again.
 func grab(b *browser, w *wearer, id view.ThingID) {
-	eventually(b.t, "the thing is held", func() bool {
+	await.Until(b.t, "the thing is held", func() bool {
 		if w.pilot.State().Hands[view.Right].Held == 0 {
 			b.do(`right.updateButtonValue("trigger", 0)`)
 			b.place("right", pointing(hand, w.tracked(w.look().Thing(id).Position)))
@@ -83,10 +84,10 @@ func throwABall(b *browser, w *wearer, desktop *player) {
 	b.place("device", pointing(eyes, mgl32.Vec3{0, 1.2, -3}))
 	wantParkInStereo(b.t, b.eyes(w, "park"))
 
-	eventually(b.t, "the desktop sees the ball fly", func() bool {
+	await.Until(b.t, "the desktop sees the ball fly", func() bool {
 		grab(b, w, ball.ID)
 		b.place("right", pointing(hand, hand.Add(forward)))
-		eventually(b.t, "the ball is lifted or dropped", func() bool {
+		await.Until(b.t, "the ball is lifted or dropped", func() bool {
 			seen := desktop.look().Thing(ball.ID)
 			return w.pilot.State().Hands[view.Right].Held == 0 || len(seen.Holders) == 1 && seen.Position.Y() > 1 && seen.Velocity.Len() < 0.5
 		})
@@ -129,18 +130,18 @@ func wantParkInStereo(t *testing.T, picture image.Image) {
 func liftAndWake(b *browser, w *wearer, desktop *player) {
 	for _, state := range []string{"visible-blurred", "hidden"} {
 		b.do(`left.updateAxes("thumbstick", 0.3, 0)`)
-		eventually(b.t, "the player walks", func() bool { return w.pilot.State().Pace > 0 })
+		await.Until(b.t, "the player walks", func() bool { return w.pilot.State().Pace > 0 })
 		b.ask(nil, "run", fmt.Sprintf("device.updateVisibilityState(%q)", state))
 		b.until(fmt.Sprintf("device.visibilityState === %q", state))
-		eventually(b.t, "the controls are neutral", func() bool { s := w.pilot.State(); return s.Pace == 0 && !s.Headset })
+		await.Until(b.t, "the controls are neutral", func() bool { s := w.pilot.State(); return s.Pace == 0 && !s.Headset })
 		if seen := desktop.sees(w); seen.ID == 0 || seen.Away {
 			b.t.Errorf("a headset that was %s lost its seat", state)
 		}
 		b.do(`device.updateVisibilityState("visible")`)
-		eventually(b.t, "the player walks again", func() bool { return w.pilot.State().Pace > 0 })
+		await.Until(b.t, "the player walks again", func() bool { return w.pilot.State().Pace > 0 })
 	}
 	b.do(`left.updateAxes("thumbstick", 0, 0); right.connected = false`)
-	eventually(b.t, "the lost controller is not tracked", func() bool { return !w.pilot.Rig().Hands[view.Right].Tracked })
+	await.Until(b.t, "the lost controller is not tracked", func() bool { return !w.pilot.Rig().Hands[view.Right].Tracked })
 	b.do(`right.connected = true`)
 }
 
@@ -156,12 +157,12 @@ func talk(b *browser, w *wearer, desktop *player) {
 	b.tap("left", "x-button")
 	b.press(w, "Voice")
 	b.press(w, "Push to talk")
-	eventually(b.t, "the mode is push-to-talk", func() bool { return w.voice.State().Mode == voice.PushToTalk })
+	await.Until(b.t, "the mode is push-to-talk", func() bool { return w.voice.State().Mode == voice.PushToTalk })
 	if len(packets) > 0 {
 		b.t.Error("the desktop heard a player who had not pushed to talk")
 	}
 	b.do(`right.updateButtonValue("b-button", 1)`)
-	eventually(b.t, "the desktop hears the headset", func() bool { return len(packets) > 0 })
+	await.Until(b.t, "the desktop hears the headset", func() bool { return len(packets) > 0 })
 	b.do(`right.updateButtonValue("b-button", 0)`)
 	b.until(`watched.loudest > 0.01`)
 
@@ -194,7 +195,7 @@ func TestFullThePageDrawsEveryWorldWithinItsLimitsAndFitsAPart(t *testing.T) {
 			// The region is worked with the trigger.
 			b.place("right", pointing(hand, mgl32.Vec3{0, 0, -5}))
 			b.do(`right.updateButtonValue("trigger", 1)`)
-			eventually(t, "the region attracts", func() bool { return other.sees(w).Region.Strength == 1 })
+			await.Until(t, "the region attracts", func() bool { return other.sees(w).Region.Strength == 1 })
 			b.do(`right.updateButtonValue("trigger", 0)`)
 		}
 		for turn := range 5 {
@@ -257,7 +258,7 @@ func fillArena(b *browser, w *wearer) {
 func fitAPart(b *browser, w *wearer, other *player) {
 	goal := w.look().Board.Goals[0]
 	walkTo := func(point mgl32.Vec3, metres float32) {
-		eventually(b.t, "the player has walked there", func() bool {
+		await.Until(b.t, "the player has walked there", func() bool {
 			way := w.tracked(point)
 			if way[1] = 0; way.Len() < metres {
 				b.do(`left.updateAxes("thumbstick", 0, 0)`)
@@ -268,7 +269,7 @@ func fitAPart(b *browser, w *wearer, other *player) {
 			return false
 		})
 	}
-	eventually(b.t, "another player sees the first step finished", func() bool {
+	await.Until(b.t, "another player sees the first step finished", func() bool {
 		if w.pilot.State().Hands[view.Right].Held == 0 && !w.had(view.Completed) {
 			walkTo(w.look().Thing(goal.Thing).Position, 2)
 			grab(b, w, goal.Thing)

@@ -10,6 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
@@ -113,7 +114,7 @@ func (s *script) press(w *wearer, name string) {
 // await reads on until a message matches, and returns it.
 func (s *script) await(what string, matches func(*pb.ToBridge) bool) (found *pb.ToBridge) {
 	s.t.Helper()
-	eventually(s.t, what, func() bool {
+	await.Until(s.t, what, func() bool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for len(s.got) > 0 {

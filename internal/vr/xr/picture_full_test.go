@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/dev/xvfb"
 	"github.com/tandem-vr/tandem/internal/vr/xr"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -48,7 +49,7 @@ func TestFullQuadsDeformedMeshesAndTheVignetteAreDrawn(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer child.Close()
-	await(t, "a picture", func() bool { return runtime.frame().RGBAAt(seen(0, mgl32.Vec3{0, 0.3, -1})).B > 128 })
+	await.Until(t, "a picture", func() bool { return runtime.frame().RGBAAt(seen(0, mgl32.Vec3{0, 0.3, -1})).B > 128 })
 	runtime.keepFrame("overlay")
 	frame := runtime.frame()
 	for point, want := range map[mgl32.Vec3]color.RGBA{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/dev/xvfb"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/vr/headset"
@@ -62,7 +63,7 @@ func newRoom(t *testing.T, world string) *room {
 // watch waits until the watcher sees something, and returns the player and the first thing as they then are.
 func (r *room) watch(what string, done func(view.Player, view.Thing) bool) (player view.Player, thing view.Thing) {
 	r.t.Helper()
-	await(r.t, what, func() bool {
+	await.Until(r.t, what, func() bool {
 		if sentence, running := r.child.Status(); !running {
 			r.t.Fatal(sentence)
 		}
@@ -107,7 +108,7 @@ func holdsYard(runtime *testRuntime, red uint8) bool {
 func TestFullAHeadsetWalksGrabsThrowsAndFeels(t *testing.T) {
 	runtime := newRuntime(t, "opengl stage srgb", unplugged)
 	r := newRoom(t, "testdata/yard.toml")
-	await(t, "the sentence for no headset", func() bool {
+	await.Until(t, "the sentence for no headset", func() bool {
 		sentence, _ := r.child.Status()
 		return strings.HasPrefix(sentence, "No headset is connected to the test runtime")
 	})
@@ -140,13 +141,13 @@ func TestFullAHeadsetWalksGrabsThrowsAndFeels(t *testing.T) {
 	if err := r.watcher.Send(&pb.Input{Action: &pb.Input_Rumble{Rumble: &pb.Rumble{}}}); err != nil {
 		t.Fatal(err)
 	}
-	await(t, "the rumble", func() bool { return strings.Contains(runtime.read("log"), "haptic /user/hand/left 1.0 120000000\n") })
+	await.Until(t, "the rumble", func() bool { return strings.Contains(runtime.read("log"), "haptic /user/hand/left 1.0 120000000\n") })
 	if log := runtime.read("log"); strings.Contains(log, "right 1.0 120000000") {
 		t.Errorf("the right hand rumbled too:\n%s", log)
 	}
 
 	runtime.enter(quit)
-	await(t, "the bridge to stop", func() bool {
+	await.Until(t, "the bridge to stop", func() bool {
 		sentence, running := r.child.Status()
 		return !running && sentence == "The OpenXR bridge has stopped."
 	})

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -147,13 +146,4 @@ func seen(eye int, point mgl32.Vec3) (x, y int) {
 	left, right := tan([]float64{-0.9, -0.7}[eye]), tan([]float64{0.7, 0.9}[eye])
 	across, up := (float64(point[0])-0.032*float64(2*eye-1))/float64(-point[2]), float64(point[1]/-point[2])
 	return 320*eye + int(320*(across-left)/(right-left)), int(300 * (tan(0.7) - up) / (tan(0.7) - tan(-0.85)))
-}
-
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for ", what)
-		}
-	}
 }
