@@ -68,12 +68,10 @@ func (c *connector) run(ctx context.Context) error {
 			return failure
 		}
 		// At random, so that the players of a relay that died do not all come back at once.
-		select {
-		case <-time.After(backoff/2 + rand.N(backoff/2)):
-			backoff = min(2*backoff, lastBackoff)
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, backoff/2+rand.N(backoff/2)) {
 			return nil
 		}
+		backoff = min(2*backoff, lastBackoff)
 	}
 }
 
@@ -157,13 +155,7 @@ func (c *connector) currentInvite() invite.Invite {
 // fetchStage gets the relay's stage if the session asks for it. It returns only when the client must end.
 func (c *connector) fetchStage(ctx context.Context) error {
 	var retry <-chan time.Time
-	for {
-		select {
-		case <-c.driver.needStage:
-		case <-retry:
-		case <-ctx.Done():
-			return nil
-		}
+	for c.driver.needStage.Wait(ctx, retry) {
 		var address string
 		c.driver.read(func(*session.Session, int64) { address = c.driver.link.address })
 		switch stage, failure := (Lobby{c.options.Machine}).fetchStage(ctx, c.currentInvite(), address); {
@@ -175,4 +167,5 @@ func (c *connector) fetchStage(ctx context.Context) error {
 			return failure
 		}
 	}
+	return nil
 }

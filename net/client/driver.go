@@ -20,7 +20,7 @@ type driver struct {
 	jobs      chan session.Job
 	// ready is closed once there is a view. The signals pass on the session's news of the same names.
 	ready              chan struct{}
-	waiting, needStage signal
+	waiting, needStage clock.Signal
 
 	mu      sync.Mutex
 	session *session.Session
@@ -37,7 +37,7 @@ func newDriver(options Options, hello *pb.Hello) *driver {
 	m := options.Machine
 	d := &driver{
 		clock: clock.New(m.ClockOffset, m.ClockDrift), probe: m.Probe, jobs: make(chan session.Job, 1),
-		ready: make(chan struct{}), waiting: make(signal, 1), needStage: make(signal, 1), timer: clock.NewTimer(), armed: session.Never,
+		ready: make(chan struct{}), waiting: make(clock.Signal, 1), needStage: make(clock.Signal, 1), timer: clock.NewTimer(), armed: session.Never,
 	}
 	d.session = session.New(session.Config{Hello: hello, Outlet: d, Probed: m.Probe != nil, StaysBlind: options.Arrived != nil})
 	return d
@@ -132,10 +132,10 @@ func (d *driver) Simulate(job session.Job) { d.jobs <- job }
 func (d *driver) Tell(news any) {
 	switch news := news.(type) {
 	case session.Waiting:
-		d.waiting.raise()
+		d.waiting.Raise()
 		return
 	case session.NeedStage:
-		d.needStage.raise()
+		d.needStage.Raise()
 		return
 	case machine.Mark:
 		// This mark must come before the relay's.
@@ -145,14 +145,4 @@ func (d *driver) Tell(news any) {
 		}
 	}
 	d.news = append(d.news, news)
-}
-
-// signal wakes one goroutine, however often it is raised.
-type signal chan struct{}
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
 }

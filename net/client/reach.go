@@ -7,6 +7,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/tandem-vr/tandem/net/internal/clock"
 )
 
 const (
@@ -31,14 +33,9 @@ func reach[T any](ctx context.Context, addresses []string, try func(context.Cont
 			return first, nil
 		}
 		blocked := slices.IndexFunc(failures, awaitsPrompt)
-		if blocked >= 0 && time.Since(began) < promptTime {
-			select {
-			case <-time.After(promptPoll):
-				continue
-			case <-ctx.Done():
-			}
+		if blocked < 0 || time.Since(began) >= promptTime || !clock.Sleep(ctx, promptPoll) {
+			return first, unreachableError(addresses[max(blocked, 0)], failures[max(blocked, 0)])
 		}
-		return first, unreachableError(addresses[max(blocked, 0)], failures[max(blocked, 0)])
 	}
 }
 

@@ -1,6 +1,7 @@
 package emulate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -80,13 +81,8 @@ func Start(ctx context.Context, config Config) (*Continent, error) {
 		_ = c.Close()
 		return nil, err
 	}
-	go func() {
-		select {
-		case <-ctx.Done():
-			_ = c.Close()
-		case <-routing.Done():
-		}
-	}()
+	forget := context.AfterFunc(ctx, func() { _ = c.Close() })
+	context.AfterFunc(routing, func() { forget() })
 	return c, nil
 }
 
@@ -135,18 +131,7 @@ func (c *Continent) openRoutes(ctx context.Context, from int) ([]string, error) 
 		if err != nil {
 			return nil, err
 		}
-		r := &route{
-			listener: listener,
-			network:  c.network, from: from, to: to,
-			target: func(ctx context.Context) (string, error) {
-				select {
-				case <-c.started:
-					return c.relays[to].ClusterAddress(), nil
-				case <-ctx.Done():
-					return "", ctx.Err()
-				}
-			},
-		}
+		r := &route{continent: c, listener: listener, from: from, to: to}
 		c.routes.Go(func() { r.serve(ctx) })
 		peers = append(peers, listener.Addr().String())
 	}
@@ -155,9 +140,7 @@ func (c *Continent) openRoutes(ctx context.Context, from int) ([]string, error) 
 
 // consecutive returns count addresses, starting at first.
 func consecutive(first string, count int) ([]string, error) {
-	if first == "" {
-		first = loopback
-	}
+	first = cmp.Or(first, loopback)
 	host, digits, err := net.SplitHostPort(first)
 	port, notNumber := strconv.Atoi(digits)
 	if highest := math.MaxUint16 - count + 1; err != nil || notNumber != nil || port < 0 || port > highest {

@@ -15,11 +15,9 @@ const loopback = "127.0.0.1:0"
 // route stands in for a distant relay: it listens on loopback, and carries each
 // connection to the real one through a pair of delay lines.
 type route struct {
-	listener net.Listener
-	network  *network
-	from, to int
-	// target waits until the relay has an address.
-	target func(context.Context) (string, error)
+	continent *Continent
+	listener  net.Listener
+	from, to  int
 }
 
 // serve runs until ctx is done, and returns when its connections are closed.
@@ -38,15 +36,17 @@ func (r *route) serve(ctx context.Context) {
 
 func (r *route) carry(ctx context.Context, near net.Conn) {
 	defer near.Close()
-	address, err := r.target(ctx)
+	// The far relay has no address until it has started.
+	select {
+	case <-r.continent.started:
+	case <-ctx.Done():
+		return
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", r.continent.relays[r.to].ClusterAddress())
 	if err != nil {
 		return
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return
-	}
-	far := delay.Wrap(conn, func() time.Duration { return r.network.delay(r.from, r.to) })
+	far := delay.Wrap(conn, func() time.Duration { return r.continent.network.delay(r.from, r.to) })
 	defer context.AfterFunc(ctx, func() { _, _ = near.Close(), far.Drop() })()
 	// When either direction ends, for whatever cause, so does the other.
 	var back sync.WaitGroup
@@ -67,7 +67,7 @@ type gated struct {
 }
 
 func (g gated) Write(p []byte) (int, error) {
-	if err := g.route.network.awaitPath(g.ctx, g.route.from, g.route.to); err != nil {
+	if err := g.route.continent.network.awaitPath(g.ctx, g.route.from, g.route.to); err != nil {
 		return 0, err
 	}
 	return g.conn.Write(p)

@@ -29,7 +29,6 @@ var upgrader = websocket.Upgrader{
 }
 
 func (r *Relay) serve() {
-	r.metrics = newMetrics(r)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+wire.RoomPath, r.serveRoom)
 	mux.HandleFunc("GET "+wire.RoomsPath, r.withKey(r.listRooms))
@@ -37,7 +36,7 @@ func (r *Relay) serve() {
 	mux.HandleFunc("DELETE "+wire.RoomsPath, r.withKey(r.deleteRoom))
 	mux.HandleFunc("GET "+wire.StagePath, r.withKey(r.sendStage))
 	mux.HandleFunc("GET "+wire.HealthPath, r.serveHealth)
-	mux.Handle("GET /metrics", r.metrics.handler)
+	mux.Handle("GET /metrics", r.metrics())
 	r.server = &http.Server{
 		Handler: paced(mux), MaxHeaderBytes: 8 << 10, ErrorLog: slog.NewLogLogger(r.config.Logger.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: edge.HandshakeWithin, IdleTimeout: edge.HandshakeWithin, ReadTimeout: requestWithin, WriteTimeout: requestWithin,
@@ -79,7 +78,7 @@ func (r *Relay) serveRoom(w http.ResponseWriter, request *http.Request) {
 	r.mu.Unlock()
 	if !open {
 		// Refusing the handshake sends a client straight on to its next address.
-		refuse(w, wire.Refuse(wire.Draining, "This relay is stopping."))
+		refuse(w, wire.Stopping)
 		return
 	}
 	socket, err := upgrader.Upgrade(w, request, nil)
@@ -87,7 +86,7 @@ func (r *Relay) serveRoom(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	why := r.door.Serve(r.ctx, socket, vet(request))
-	r.metrics.closes.WithLabelValues(string(why.Reason)).Inc()
+	r.closes.WithLabelValues(string(why.Reason)).Inc()
 	r.config.Logger.Info("connection closed", "from", request.RemoteAddr, "reason", why.Reason, "why", why.Sentence)
 }
 

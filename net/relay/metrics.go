@@ -11,16 +11,11 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/node"
 )
 
-// metrics needs no key, so it names no room and no player.
-type metrics struct {
-	handler http.Handler
-	closes  *prometheus.CounterVec
-}
-
-func newMetrics(r *Relay) *metrics {
+// metrics returns the handler of /metrics. That needs no key, so it names no room and no player.
+func (r *Relay) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
-	closes := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "tandem_closes_total", Help: "Connections that ended, by reason."}, []string{"reason"})
-	registry.MustRegister(closes, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	r.closes = prometheus.NewCounterVec(prometheus.CounterOpts{Name: "tandem_closes_total", Help: "Connections that ended, by reason."}, []string{"reason"})
+	registry.MustRegister(r.closes, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	counter := func(name, help string, count *atomic.Uint64) {
 		registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "tandem_" + name + "_total", Help: help}, func() float64 { return float64(count.Load()) }))
@@ -67,5 +62,5 @@ func newMetrics(r *Relay) *metrics {
 		}
 		return 0
 	})
-	return &metrics{handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}), closes: closes}
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
@@ -49,7 +50,7 @@ type Relay struct {
 	overlay  *overlay.Overlay
 	node     *node.Node
 	door     edge.Door
-	metrics  *metrics
+	closes   *prometheus.CounterVec
 	uploads  *semaphore.Weighted
 	disk     diskProbe
 	release  func()
@@ -181,9 +182,7 @@ func listenError(address string, err error) error {
 // Ready waits until the room "main" can seat players.
 func (r *Relay) Ready(ctx context.Context) error {
 	for !r.node.Main().Ready {
-		select {
-		case <-time.After(5 * time.Millisecond):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, 5*time.Millisecond) {
 			return ctx.Err()
 		}
 	}

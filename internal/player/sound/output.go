@@ -133,7 +133,7 @@ func (m *Mixer) Divert(play func(pcm []byte)) (stop func()) {
 		m.diverted = on
 	}
 	divert(true)
-	stopping := make(chan struct{})
+	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
 		samples := make([]float32, blockSamples*int(divertedBlock/block))
@@ -142,9 +142,7 @@ func (m *Mixer) Divert(play func(pcm []byte)) (stop func()) {
 			if time.Since(next) > 10*divertedBlock {
 				next = time.Now()
 			}
-			select {
-			case <-time.After(time.Until(next)):
-			case <-stopping:
+			if pause(ctx, time.Until(next)); ctx.Err() != nil {
 				return
 			}
 			m.Mix(samples, next)
@@ -152,7 +150,7 @@ func (m *Mixer) Divert(play func(pcm []byte)) (stop func()) {
 		}
 	})
 	return sync.OnceFunc(func() {
-		close(stopping)
+		cancel()
 		running.Wait()
 		divert(false)
 	})

@@ -113,7 +113,7 @@ type Conn struct {
 
 // MayAsk counts a request, which may be to join a room, and says whether its address is within its rates.
 func (c *Conn) MayAsk(join bool) bool {
-	if !c.source.IsValid() {
+	if c.Local() {
 		return true
 	}
 	l := c.listener

@@ -80,7 +80,7 @@ type session struct {
 
 // Serve runs a connection to its end, closes it and returns why. A refusal ends it at once.
 func (d *Door) Serve(ctx context.Context, socket *websocket.Conn, refusal *wire.Refusal) *wire.Refusal {
-	w := &writer{socket: socket, clock: d.Clock, counts: d.Counts, wake: make(chan struct{}, 1), closed: make(chan struct{})}
+	w := &writer{socket: socket, clock: d.Clock, counts: d.Counts, wake: make(clock.Signal, 1), closed: make(chan struct{})}
 	s := &session{writer: w, limiter: rate.NewLimiter(unitsPerSecond, unitBurst)}
 	socket.SetPongHandler(s.takePong)
 	answer := socket.PingHandler()
@@ -94,7 +94,7 @@ func (d *Door) Serve(ctx context.Context, socket *websocket.Conn, refusal *wire.
 		select {
 		case <-w.closed:
 		case <-ctx.Done():
-			w.Close(wire.Refuse(wire.Draining, "This relay is stopping."))
+			w.Close(wire.Stopping)
 		}
 		select {
 		case <-finished:

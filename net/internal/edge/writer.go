@@ -42,7 +42,7 @@ type writer struct {
 	socket *websocket.Conn
 	clock  *clock.Clock
 	counts *tally.Counts
-	wake   chan struct{}
+	wake   clock.Signal
 	// closed is closed with the first refusal.
 	closed chan struct{}
 
@@ -95,12 +95,7 @@ func (w *writer) Pong(p *pb.Pong, offset int64) {
 	w.Flush()
 }
 
-func (w *writer) Flush() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
-}
+func (w *writer) Flush() { w.wake.Raise() }
 
 // Close keeps the first refusal. The connection ends once the client has had time to read it.
 func (w *writer) Close(refusal *wire.Refusal) {

@@ -3,6 +3,7 @@
 package mesh
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -143,7 +144,7 @@ func (m *Mesh) size() int { return max(m.leastSize, len(m.peers)+1) }
 func (m *Mesh) Map(now int64) *Map {
 	self := m.self
 	self.Paths = map[string]int64{}
-	sites := map[string]Site{self.Name: self}
+	sites := []Site{self}
 	for name, p := range m.peers {
 		self.Paths[name] = p.path()
 		site := Site{
@@ -153,11 +154,8 @@ func (m *Mesh) Map(now int64) *Map {
 		for _, echo := range p.beacon.GetEchoes() {
 			site.Paths[echo.GetSite()] = echo.GetOneWayUs()
 		}
-		sites[name] = site
+		sites = append(sites, site)
 	}
-	known := &Map{Size: m.size()}
-	for _, name := range slices.Sorted(maps.Keys(sites)) {
-		known.Sites = append(known.Sites, sites[name])
-	}
-	return known
+	slices.SortFunc(sites, func(a, b Site) int { return cmp.Compare(a.Name, b.Name) })
+	return &Map{Size: m.size(), Sites: sites}
 }

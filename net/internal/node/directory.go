@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -32,7 +33,6 @@ var (
 	wrongKey    = wire.Refuse(wire.WrongKey, "The invite's key is not this room's. Ask its host for a new invite.")
 	noRoom      = wire.Refuse(wire.NoRoom, "This relay has no such room. It may have been closed.")
 	noWorld     = wire.Refuse(wire.NoRoom, "This room cannot open, because the file of its world is damaged on the relay. Tell the relay's operator.")
-	stopping    = wire.Refuse(wire.Draining, "This relay is stopping.")
 	noDirectory = wire.Refuse(wire.Unavailable, "This relay cannot reach the cluster's store yet. Try again in a few seconds.")
 )
 
@@ -59,10 +59,7 @@ func (n *Node) followDirectory() {
 		if n.importRooms(n.ctx) != nil || n.readDirectory(n.ctx) != nil {
 			retry = time.After(directoryWithin / 4)
 		}
-		select {
-		case <-n.staleNews:
-		case <-retry:
-		case <-n.ctx.Done():
+		if !n.staleNews.Wait(n.ctx, retry) {
 			return
 		}
 	}
@@ -126,9 +123,7 @@ func (n *Node) rights(r *runner, key, hostKey string) (guest, host bool) {
 // find returns a room to one who has the key of any of its invites. The room decides on an old one.
 func (n *Node) find(ctx context.Context, name, key, hostKey string) (*runner, bool, *wire.Refusal) {
 	var refusal *wire.Refusal
-	if name == "" {
-		name = wire.MainRoom
-	}
+	name = cmp.Or(name, wire.MainRoom)
 	for began := time.Now(); ; time.Sleep(newsWithin / 30) {
 		rs := n.rooms.Load()
 		switch r := rs.named(name); {
@@ -158,10 +153,7 @@ func (n *Node) Enter(ctx context.Context, hello *pb.Hello, link room.Link) (edge
 	if refusal != nil {
 		return nil, refusal
 	}
-	if s, admitted := r.admit(hello, host, link); admitted {
-		return s, nil
-	}
-	return nil, stopping
+	return r.admit(hello, host, link)
 }
 
 // Listed is a room and how it stands.
@@ -276,9 +268,4 @@ func (n *Node) storeRefusal(err error) *wire.Refusal {
 }
 
 // Guests counts this relay's clients in all rooms.
-func (n *Node) Guests() (count int) {
-	for _, listed := range n.Rooms() {
-		count += listed.Guests
-	}
-	return count
-}
+func (n *Node) Guests() int { return int(n.config.Counts.Guests.Load()) }

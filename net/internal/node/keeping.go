@@ -26,10 +26,9 @@ const (
 
 // Bid implements room.Outlet.
 func (r *runner) Bid(bid room.Bid) {
-	if r.stopped {
-		return
+	if !r.stopped {
+		r.running.Go(func() { r.bid(bid) })
 	}
-	r.running.Go(func() { r.bid(bid) })
 }
 
 func (r *runner) bid(bid room.Bid) room.Decision {
@@ -87,7 +86,7 @@ func (r *runner) load(spec *rpb.Spec, probeWithin time.Duration) (*rpb.Checkpoin
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, loadWithin)
 	defer cancel()
-	world, err := r.loadWorld(ctx, spec)
+	world, err := r.loadWorld(ctx, spec, r.decodeWorld)
 	if err != nil {
 		return nil, err
 	}
@@ -108,21 +107,22 @@ func (r *runner) load(spec *rpb.Spec, probeWithin time.Duration) (*rpb.Checkpoin
 	return saved, nil
 }
 
-func (r *runner) loadWorld(ctx context.Context, spec *rpb.Spec) (*scene.World, error) {
+// loadWorld gives decode the bytes of a spec's world: those that the room has, or else the store's.
+func (r *runner) loadWorld(ctx context.Context, spec *rpb.Spec, decode func([]byte) (*scene.World, error)) (*scene.World, error) {
 	if world := r.world.Load(); world != nil && bytes.Equal(store.Digest(world.Bytes()), spec.GetWorldDigest()) {
-		return world, nil
+		return decode(world.Bytes())
 	}
 	data, err := r.node.store.World(ctx, r.listing.GetId(), spec.GetWorldDigest())
 	if err != nil {
 		return nil, err
 	}
-	return r.decodeWorld(data)
+	return decode(data)
 }
 
 // Save implements room.Outlet. A checkpoint that is still waiting gives way.
 func (r *runner) Save(checkpoint *rpb.Checkpoint) {
 	if checkpoint.GetRoster().GetInvite() > r.listedInvite.Load() {
-		signal(r.node.useNews)
+		r.node.useNews.Raise()
 	}
 	select {
 	case <-r.saves:
@@ -171,7 +171,7 @@ func (r *runner) noteSave(err error) {
 func (n *Node) Unsaved() error {
 	for _, r := range n.rooms.Load().byID {
 		if err := r.unsaved.Load(); err != nil {
-			return fmt.Errorf("cannot save a room: %w", *err)
+			return *err
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -122,14 +123,7 @@ func (g *gauge) after(job room.Job, result room.Result, state *scene.State, took
 
 // sweep unloads each large room that is empty and wholly saved.
 func (n *Node) sweep() {
-	ticker := time.NewTicker(sweepEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-		case <-n.ctx.Done():
-			return
-		}
+	for clock.Sleep(n.ctx, sweepEvery) {
 		for id, r := range n.rooms.Load().byID {
 			r.mu.Lock()
 			size, idle := r.room.Idle()

@@ -5,13 +5,12 @@ package node
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
@@ -75,11 +74,10 @@ type Node struct {
 	known atomic.Pointer[mesh.Map]
 	rooms atomic.Pointer[rooms]
 
-	meshMu    sync.Mutex
-	mesh      *mesh.Mesh
-	meshNews  chan struct{}
-	staleNews chan struct{}
-	useNews   chan struct{}
+	meshMu sync.Mutex
+	mesh   *mesh.Mesh
+	// These wake sendBeacons, followDirectory and noteUse.
+	meshNews, staleNews, useNews clock.Signal
 
 	processors processors
 	unpacking  *semaphore.Weighted
@@ -93,7 +91,7 @@ type Node struct {
 
 // Start runs the room "main", and those in the store as soon as that can be read.
 func Start(config Config) (*Node, error) {
-	n := &Node{config: config, clock: config.Clock, meshNews: make(chan struct{}, 1), staleNews: make(chan struct{}, 1), useNews: make(chan struct{}, 1)}
+	n := &Node{config: config, clock: config.Clock, meshNews: make(clock.Signal, 1), staleNews: make(clock.Signal, 1), useNews: make(clock.Signal, 1)}
 	n.processors, n.unpacking, n.memory = newProcessors(), semaphore.NewWeighted(1), newMemory()
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.mesh = mesh.New(config.Self, rand.Uint64(), config.Size)
@@ -111,20 +109,16 @@ func Start(config Config) (*Node, error) {
 	}
 	main := n.startRoom(&rpb.Listing{Id: wire.MainRoom, Spec: config.Main}, config.MainWorld)
 	n.rooms.Store(&rooms{byID: map[string]*runner{wire.MainRoom: main}})
-	if config.Overlay == nil {
-		if err := n.readDirectory(n.ctx); err != nil {
-			n.Close()
-			return nil, err
-		}
+	if config.Overlay != nil {
+		config.Overlay.Serve(n.receive)
+		n.running.Go(n.sendBeacons)
+		n.running.Go(n.followDirectory)
+	} else if err := n.readDirectory(n.ctx); err != nil {
+		n.Close()
+		return nil, err
 	}
 	n.running.Go(n.noteUse)
 	n.running.Go(n.sweep)
-	if config.Overlay == nil {
-		return n, nil
-	}
-	config.Overlay.Serve(n.receive)
-	n.running.Go(n.sendBeacons)
-	n.running.Go(n.followDirectory)
 	return n, nil
 }
 
@@ -132,13 +126,7 @@ func Start(config Config) (*Node, error) {
 func (n *Node) Map() *mesh.Map { return n.known.Load() }
 
 func (n *Node) standing() overlay.Standing {
-	known := n.Map()
-	s := overlay.Standing{Size: known.Size}
-	for _, site := range known.Sites {
-		if site.Alive {
-			s.Alive = append(s.Alive, site.Name)
-		}
-	}
+	s := overlay.Standing{Map: n.Map()}
 	for _, r := range n.rooms.Load().byID {
 		s.Busy = s.Busy || r.sealing.Load()
 	}
@@ -155,7 +143,7 @@ func (n *Node) receive(message *rpb.Envelope) {
 	case beacon != nil:
 		n.editMesh(func(now int64) { n.mesh.Receive(now, message.GetFrom(), beacon) })
 		if beacon.GetDirectoryRevision() > n.rooms.Load().directory.GetRevision() {
-			signal(n.staleNews)
+			n.staleNews.Raise()
 		}
 	default:
 		if r := n.rooms.Load().byID[message.GetRoom()]; r != nil {
@@ -174,7 +162,7 @@ func (n *Node) editMesh(edit func(now int64)) {
 		n.config.Logger.Info("relays", "answering", known.Alive(), "of", known.Size)
 	}
 	if n.mesh.Next(now) != due {
-		signal(n.meshNews)
+		n.meshNews.Raise()
 	}
 }
 
@@ -189,18 +177,7 @@ func (n *Node) sendBeacons() {
 			}
 			wait = n.mesh.Next(now) - now
 		})
-		select {
-		case <-time.After(clock.Duration(wait)):
-		case <-n.meshNews:
-		case <-n.ctx.Done():
-		}
-	}
-}
-
-func signal(news chan struct{}) {
-	select {
-	case news <- struct{}{}:
-	default:
+		n.meshNews.Wait(n.ctx, time.After(clock.Duration(wait)))
 	}
 }
 
@@ -208,22 +185,18 @@ func signal(news chan struct{}) {
 func (n *Node) Draining() bool { return n.draining.Load() }
 
 // Close sends clients elsewhere, hands over or saves each room, and stops.
-func (n *Node) Close() (err error) {
+func (n *Node) Close() error {
 	n.directoryMu.Lock()
 	n.draining.Store(true)
-	all := slices.Collect(maps.Values(n.rooms.Load().byID))
+	all := n.rooms.Load().byID
 	n.directoryMu.Unlock()
 	n.editMesh(func(int64) { n.mesh.Drain() })
 
-	errs := make(chan error, len(all))
+	var closing errgroup.Group
 	for _, r := range all {
-		go func() { errs <- r.close() }()
+		closing.Go(r.close)
 	}
-	for range all {
-		if failed := <-errs; err == nil {
-			err = failed
-		}
-	}
+	err := closing.Wait()
 	n.stop()
 	n.running.Wait()
 	return err

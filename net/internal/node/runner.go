@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/edge"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/room"
@@ -49,7 +50,7 @@ type runner struct {
 
 	jobsMu  sync.Mutex
 	jobs    []room.Job
-	jobNews chan struct{}
+	jobNews clock.Signal
 	// followers are those of the latest frame. A simulator that is behind serves them, so that a new one does not wait for it.
 	followers atomic.Pointer[[]room.Follower]
 
@@ -67,7 +68,7 @@ type runner struct {
 func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 	r := &runner{
 		node: n, listing: listing, logger: n.config.Logger.With("room", listing.GetSpec().GetName()),
-		saves: make(chan *rpb.Checkpoint, 1), jobNews: make(chan struct{}, 1), timer: clock.NewTimer(), armed: room.Never,
+		saves: make(chan *rpb.Checkpoint, 1), jobNews: make(clock.Signal, 1), timer: clock.NewTimer(), armed: room.Never,
 	}
 	r.ctx, r.stop = context.WithCancel(n.ctx)
 	config := room.Config{
@@ -169,19 +170,14 @@ func (r *runner) Simulate(job room.Job) {
 		r.followers.Store(&job.Followers)
 	}
 	r.jobsMu.Unlock()
-	signal(r.jobNews)
+	r.jobNews.Raise()
 }
 
 func (r *runner) simulate() {
 	simulator := room.Simulator{Decode: r.decodeWorld}
 	turn, gauge := turn{of: r.node.processors}, gauge{runner: r}
 	var jobs []room.Job
-	for {
-		select {
-		case <-r.jobNews:
-		case <-r.ctx.Done():
-			return
-		}
+	for r.jobNews.Wait(r.ctx, nil) {
 		r.jobsMu.Lock()
 		jobs, r.jobs = r.jobs, jobs[:0]
 		r.jobsMu.Unlock()
@@ -268,15 +264,15 @@ type seat struct {
 	guest *room.Guest
 }
 
-func (r *runner) admit(hello *pb.Hello, host bool, link room.Link) (seat, bool) {
+func (r *runner) admit(hello *pb.Hello, host bool, link room.Link) (edge.Seat, *wire.Refusal) {
 	r.mu.Lock()
 	defer r.unlock()
 	if r.stopped {
-		return seat{}, false
+		return nil, wire.Stopping
 	}
 	r.entered.Store(time.Now().Unix())
-	signal(r.node.useNews)
-	return seat{r, r.room.Admit(r.node.clock.Now(), hello, host, link)}, true
+	r.node.useNews.Raise()
+	return seat{r, r.room.Admit(r.node.clock.Now(), hello, host, link)}, nil
 }
 
 func (s seat) Handle(arrival int64, message *pb.ClientMessage) {

@@ -1,15 +1,12 @@
 package node
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/wire"
-	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	"github.com/tandem-vr/tandem/scene"
 	scenewire "github.com/tandem-vr/tandem/scene/wire"
 )
@@ -49,8 +46,8 @@ func (n *Node) SendStage(ctx context.Context, name string, send func([]byte)) *w
 		if refusal := n.Unpack(ctx, func() {
 			if s = n.stages.borrow(digest); s == nil && n.stages.makeRoom() {
 				var world *scene.World
-				// A world of its own, since a world keeps its stage, and the room would keep both.
-				if world, err = r.decodeAfresh(ctx, spec); err == nil {
+				// A World caches its stage, so the room's own would keep this one in memory. Decode another.
+				if world, err = r.loadWorld(ctx, spec, scene.DecodeWorld); err == nil {
 					s = n.stages.add(digest, wire.Encode(scenewire.EncodeStage(world.Stage())))
 				}
 			}
@@ -66,18 +63,6 @@ func (n *Node) SendStage(ctx context.Context, name string, send func([]byte)) *w
 	defer n.stages.giveBack(s)
 	send(s.encoded)
 	return nil
-}
-
-// decodeAfresh returns a room's world without having the room keep it.
-func (r *runner) decodeAfresh(ctx context.Context, spec *rpb.Spec) (*scene.World, error) {
-	if world := r.world.Load(); world != nil && bytes.Equal(store.Digest(world.Bytes()), spec.GetWorldDigest()) {
-		return scene.DecodeWorld(world.Bytes())
-	}
-	data, err := r.node.store.World(ctx, r.listing.GetId(), spec.GetWorldDigest())
-	if err != nil {
-		return nil, err
-	}
-	return scene.DecodeWorld(data)
 }
 
 // Unpack runs the reading of a world for a request. That can take seconds and 100 MB, so one runs at a time.

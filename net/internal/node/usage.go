@@ -32,10 +32,7 @@ func (n *Node) noteUse() {
 				return nil
 			})
 		}
-		select {
-		case <-time.After(time.Minute):
-		case <-n.useNews:
-		case <-n.ctx.Done():
+		if !n.useNews.Wait(n.ctx, time.After(time.Minute)) {
 			return
 		}
 	}

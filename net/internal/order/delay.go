@@ -63,10 +63,7 @@ func NewDelay(set int64, pinned bool, current int64) *Delay {
 	case pinned:
 		d.ceiling = set
 	}
-	if current == 0 {
-		current = cmp.Or(set, DefaultDelay)
-	}
-	d.value = min(max(current, d.floor), d.ceiling)
+	d.value = min(max(cmp.Or(current, set, DefaultDelay), d.floor), d.ceiling)
 	return d
 }
 

@@ -17,41 +17,35 @@ const (
 // Uplink measures the path from one client to its relay, from round trips that
 // the relay times itself. Its zero value is a path of no length.
 type Uplink struct {
+	// Path is what one way takes at best, and Leg what it takes with its usual jitter, leaving out rare stalls.
+	Path, Leg int64
+	// Slowest is what one way takes in the slowest tenth of round trips, with a margin.
+	Slowest int64
+	// Samples counts the round trips that have been observed.
+	Samples int
+
 	trips [uplinkWindow]int64
-	count int
 	// allowed is how old a stamp may be, without the margin.
-	allowed, leg, path, slowest int64
+	allowed int64
 }
 
 // Observe adds a round trip.
 func (u *Uplink) Observe(roundTrip int64) {
-	u.trips[u.count%uplinkWindow] = max(0, roundTrip)
-	u.count++
+	u.trips[u.Samples%uplinkWindow] = max(0, roundTrip)
+	u.Samples++
 	sorted := u.trips
-	trips := sorted[:min(u.count, uplinkWindow)]
+	trips := sorted[:min(u.Samples, uplinkWindow)]
 	slices.Sort(trips)
 	recent := roundTrip
-	for back := range min(u.count, recentTrips) {
-		recent = min(recent, u.trips[(u.count-1-back)%uplinkWindow])
+	for back := range min(u.Samples, recentTrips) {
+		recent = min(recent, u.trips[(u.Samples-1-back)%uplinkWindow])
 	}
 	// All of a round trip's jitter may be in one direction.
 	u.allowed = recent/2 + min(trips[len(trips)-1]-trips[0], maxJitter)
-	u.path = trips[0] / 2
-	u.slowest = trips[len(trips)*9/10] - u.path + legMargin
-	u.leg = trips[(len(trips)-1)*4/5] - u.path
+	u.Path = trips[0] / 2
+	u.Slowest = trips[len(trips)*9/10] - u.Path + legMargin
+	u.Leg = trips[(len(trips)-1)*4/5] - u.Path
 }
-
-// Samples returns how many round trips have been observed.
-func (u *Uplink) Samples() int { return u.count }
-
-// Leg returns what one way takes with its usual jitter, leaving out rare stalls.
-func (u *Uplink) Leg() int64 { return u.leg }
-
-// Path returns what one way takes at best.
-func (u *Uplink) Path() int64 { return u.path }
-
-// Slowest returns the most that one way can be believed to take often: as in the slowest tenth of round trips.
-func (u *Uplink) Slowest() int64 { return u.slowest }
 
 // Clamp moves a stamp to between its arrival, and arrival less the uplink and
 // a margin, so that nobody wins a race by backdating.

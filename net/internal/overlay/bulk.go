@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 )
@@ -27,7 +28,7 @@ type parcel struct {
 
 // bulk queues parcels. A newer one takes the place of one for the same room and subject.
 type bulk struct {
-	wake    chan struct{}
+	wake    clock.Signal
 	mu      sync.Mutex
 	parcels []parcel
 }
@@ -43,10 +44,7 @@ func (b *bulk) add(p parcel) bool {
 	default:
 		b.parcels = append(b.parcels, p)
 	}
-	select {
-	case b.wake <- struct{}{}:
-	default:
-	}
+	b.wake.Raise()
 	return true
 }
 
@@ -63,10 +61,7 @@ func (o *Overlay) sendBulk() {
 	for serial := uint64(1); o.ctx.Err() == nil; serial++ {
 		p, found := o.bulk.take()
 		if !found {
-			select {
-			case <-o.bulk.wake:
-			case <-o.ctx.Done():
-			}
+			o.bulk.wake.Wait(o.ctx, nil)
 		}
 		for _, piece := range split(o.config.Site, serial, p.data) {
 			o.publish(p.subject, wire.Encode(piece))

@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 )
 
@@ -90,7 +91,7 @@ func (e *embedded) checkCopy(s Standing, streams []*jetstream.StreamInfo) error 
 					current++
 				}
 			}
-			if current < replicas(len(s.Alive)) {
+			if current < replicas(s.Alive()) {
 				return errNoCopy
 			}
 		}
@@ -100,5 +101,5 @@ func (e *embedded) checkCopy(s Standing, streams []*jetstream.StreamInfo) error 
 
 // answers says whether the NATS server of this name is that of a relay that answers.
 func (s Standing) answers(name string) bool {
-	return slices.ContainsFunc(s.Alive, func(site string) bool { return token(site) == name })
+	return slices.ContainsFunc(s.Sites, func(site mesh.Site) bool { return site.Alive && token(site.Name) == name })
 }

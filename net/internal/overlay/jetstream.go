@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -13,6 +14,8 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/store"
 )
 
@@ -33,15 +36,12 @@ var errNotOpen = errors.New("the store is not open yet")
 
 // Standing is what the store needs to know of its relay and cluster.
 type Standing struct {
-	// Size counts the cluster's relays, and Alive names those that answer, this one included.
-	Size  int
-	Alive []string
+	*mesh.Map
 	// Busy means that this relay is sealing frames.
 	Busy bool
 }
 
-func (s Standing) complete() bool { return len(s.Alive) == s.Size }
-func (s Standing) majority() int  { return s.Size/2 + 1 }
+func (s Standing) complete() bool { return s.Alive() == s.Size }
 
 // JetStream is a store.Backend in a key-value bucket and an object store.
 type JetStream struct {
@@ -81,9 +81,9 @@ func (j *JetStream) watch(ctx context.Context, standing func() Standing) {
 	o := j.overlay
 	upkeep := upkeep{embedded: o.embedded, js: j.js}
 	majoritySince := time.Now()
-	for wait := retryEvery; pause(ctx, wait); {
+	for wait := retryEvery; clock.Sleep(ctx, wait); {
 		s := standing()
-		if len(s.Alive) < s.majority() {
+		if s.Alive() < s.Majority() {
 			majoritySince = time.Now()
 		}
 		gathered := s.complete() || time.Since(majoritySince) > gatherFor
@@ -109,7 +109,7 @@ func (j *JetStream) inspect(ctx context.Context, s Standing, gathered bool) (str
 				err = j.open(ctx, 1)
 			}
 		case gathered:
-			err = j.open(ctx, replicas(len(s.Alive)))
+			err = j.open(ctx, replicas(s.Alive()))
 		default:
 			return nil, errNotOpen
 		}
@@ -172,23 +172,9 @@ func (j *JetStream) open(ctx context.Context, copies int) error {
 	return err
 }
 
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 func isAPIError(err error, codes ...server.ErrorIdentifier) bool {
 	api, ok := errors.AsType[*jetstream.APIError](err)
-	for _, code := range codes {
-		if ok && api.ErrorCode == jetstream.ErrorCode(code) {
-			return true
-		}
-	}
-	return false
+	return ok && slices.Contains(codes, server.ErrorIdentifier(api.ErrorCode))
 }
 
 // Get implements store.Backend.
@@ -219,7 +205,7 @@ func (j *JetStream) Swap(ctx context.Context, key string, value []byte, revision
 	}
 	if errors.Is(err, jetstream.ErrKeyExists) || isAPIError(err, server.JSStreamWrongLastSequenceErrF, server.JSStreamWrongLastSequenceConstantErr) {
 		// The value may have been read from a replica that is behind.
-		pause(ctx, 10*time.Millisecond)
+		clock.Sleep(ctx, 10*time.Millisecond)
 		return store.ErrConflict
 	}
 	return err

@@ -48,14 +48,14 @@ func (u *upkeep) repair(ctx context.Context, s Standing, gathered bool, streams 
 		u.removeReplaced(ctx, s)
 	}
 	for _, info := range streams {
-		config, want := info.Config, replicas(len(s.Alive))
+		config, want := info.Config, replicas(s.Alive())
 		if info.Cluster.Leader == token(u.config.Site) && (config.Replicas < want || config.Replicas > want && s.complete()) {
 			config.Replicas = want
 			_, _ = u.js.UpdateStream(ctx, config)
 		}
 	}
 	// The bucket's leader is kept off a busy arbiter, so that one crash does not take both.
-	if s.Busy && len(s.Alive) >= 3 && time.Since(u.steppedDown) > stepDownEvery && u.server().JetStreamIsStreamLeader(account, valueStream) {
+	if s.Busy && s.Alive() >= 3 && time.Since(u.steppedDown) > stepDownEvery && u.server().JetStreamIsStreamLeader(account, valueStream) {
 		u.steppedDown = time.Now()
 		_ = u.server().JetStreamStepdownStream(account, valueStream)
 	}
@@ -83,9 +83,9 @@ func (u *upkeep) revive() error {
 // with the votes of all, and count all by the routes that they had when their folders were made.
 func (u *upkeep) found(s Standing) error {
 	u.founded = true
-	u.config.Logger.Info("starting a new store without the relays that are missing", "answering", len(s.Alive), "of", s.Size)
+	u.config.Logger.Info("starting a new store without the relays that are missing", "answering", s.Alive(), "of", s.Size)
 	u.stop()
-	return errors.Join(os.RemoveAll(u.folder), u.start(u.routes[:min(s.majority(), len(u.routes))]), u.start(u.routes))
+	return errors.Join(os.RemoveAll(u.folder), u.start(u.routes[:min(s.Majority(), len(u.routes))]), u.start(u.routes))
 }
 
 // allEmpty says whether every relay that answers, and any other server in reach, has never been part of a store.
@@ -118,7 +118,7 @@ func (u *upkeep) allEmpty(ctx context.Context, s Standing) bool {
 	for count := 0; ; count++ {
 		message, err := replies.NextMsgWithContext(ctx)
 		if err != nil {
-			return count >= len(s.Alive) && ownEmpty()
+			return count >= s.Alive() && ownEmpty()
 		}
 		var reply struct{ Data *server.RaftzStatus }
 		if json.Unmarshal(message.Data, &reply) != nil || !empty(reply.Data) {

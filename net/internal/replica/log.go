@@ -1,6 +1,10 @@
 package replica
 
-import pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+import (
+	"cmp"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
 
 const (
 	// maxAhead is how many frames may wait behind a missing one.
@@ -82,9 +86,4 @@ func (l *Log) Missing(now int64) (uint64, bool) {
 	return l.tick + 1, true
 }
 
-func epochBefore(frame *pb.Frame) uint64 {
-	if frame.GetPreviousEpoch() != 0 {
-		return frame.GetPreviousEpoch()
-	}
-	return frame.GetEpoch()
-}
+func epochBefore(frame *pb.Frame) uint64 { return cmp.Or(frame.GetPreviousEpoch(), frame.GetEpoch()) }

@@ -22,8 +22,8 @@ const (
 	keep = 2048
 	// resendAfter is how long without progress before all that is unseen goes again.
 	resendAfter = 400_000
-	// staleRumble is the age past which nobody should feel a rumble.
-	staleRumble = 1_000_000
+	// StaleRumble is the age past which nobody should feel a rumble.
+	StaleRumble = 1_000_000
 )
 
 // ErrFull means that the room has taken no input for a long time.
@@ -78,7 +78,7 @@ func (o *Outbox) Due(now int64) []*pb.OrderedInput {
 	}
 	batch := o.inputs[o.sent-o.before() : end-o.before()]
 	for i, in := range batch {
-		if in.GetInput().GetRumble() != nil && now-in.GetStampUs() > staleRumble {
+		if in.GetInput().GetRumble() != nil && now-in.GetStampUs() > StaleRumble {
 			batch[i] = &pb.OrderedInput{Sequence: in.GetSequence(), StampUs: in.GetStampUs(), Input: &pb.Input{}}
 		}
 	}

@@ -1,6 +1,10 @@
 package replica
 
-import pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+import (
+	"cmp"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+)
 
 // patience is how long a move waits for acknowledgements, in µs. They travel on
 // the stream lane, and one may be lost.
@@ -80,12 +84,7 @@ func (t *Turns) Advance(o *Outbox, now int64) (acknowledge uint64, next int64) {
 	for len(t.owed) > 0 && t.owed[0].at <= now {
 		acknowledge, t.owed = t.owed[0].tick, t.owed[1:]
 	}
-	freeAt := func() int64 {
-		if t.freeAt != 0 {
-			return t.freeAt
-		}
-		return t.movedAt + patience
-	}
+	freeAt := func() int64 { return cmp.Or(t.freeAt, t.movedAt+patience) }
 	if !t.out || now >= freeAt() {
 		t.sequence, t.tick, t.movedAt, t.freeAt = o.HoldBack(), 0, now, 0
 		t.out = o.Waiting() > 0

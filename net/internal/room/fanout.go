@@ -155,8 +155,7 @@ func (f *fanout) welcome(g *Guest, seat *rpb.Seat) {
 
 // otherRelays lists their addresses, the nearest first.
 func (f *fanout) otherRelays() (addresses []string) {
-	known := f.Outlet.Map()
-	for _, site := range known.Nearest(f.Site) {
+	for _, site := range f.Outlet.Map().Nearest(f.Site) {
 		addresses = append(addresses, site.Addresses...)
 	}
 	return addresses[:min(len(addresses), invite.MaxAddresses)]

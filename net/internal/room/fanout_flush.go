@@ -40,12 +40,12 @@ func (f *fanout) choosePairing() {
 	}
 	var longest int64
 	for _, g := range f.guests {
-		longest = max(longest, g.uplink.Path())
+		longest = max(longest, g.uplink.Path)
 	}
 	f.pairing = order.Needed(longest+f.log.pathToArbiter()+order.Tick+pairingMargin) <= int64(f.log.last.GetDelayUs())
 }
 
-// flushSoon waits for the next frame, but in a model with no delay to hide that in.
+// flushSoon lets a write wait to go with the next frame. In a model with no delay that wait would be seen, so it is cut short.
 func (f *fanout) flushSoon() {
 	wait := int64(flushWithin)
 	switch {

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,7 +31,6 @@ const (
 )
 
 var (
-	draining     = wire.Refuse(wire.Draining, "This relay is stopping.")
 	replaced     = wire.Refuse(wire.Replaced, "You have joined this room again from another connection.")
 	hostLeft     = wire.Refuse(wire.HostLeft, "The host has left.")
 	notLetIn     = wire.Refuse(wire.Locked, "The host has not let you in. Try again when they are ready for you.")
@@ -55,7 +55,7 @@ func (f *fanout) stopping() *wire.Refusal {
 	if f.playerHosted {
 		return hostLeft
 	}
-	return draining
+	return wire.Stopping
 }
 
 // Link is a connection to a client. No method may block or call back into the Room.
@@ -171,11 +171,7 @@ func (f *fanout) watchGuests() {
 		case g.waiting && (f.now-g.since > waitWithin || !g.hello.GetCanWait() && f.now-g.since > seatWithin):
 			f.close(g, notLetIn)
 		case !g.welcomed && f.now-g.waitedAt > seatWithin:
-			why := f.log.stalled
-			if why == "" {
-				why = "The room's arbiter does not answer."
-			}
-			f.close(g, wire.Refuse(wire.Unavailable, why))
+			f.close(g, wire.Refuse(wire.Unavailable, cmp.Or(f.log.stalled, "The room's arbiter does not answer.")))
 		case !g.welcomed:
 		case f.now-g.heardAt > silentAfter:
 			f.close(g, silent)
@@ -192,7 +188,7 @@ func (g *Guest) RoundTrip(length int64) { g.uplink.Observe(length) }
 
 // need returns the delay that fits this client, whose relay is path from the arbiter.
 func (g *Guest) need(path int64) int64 {
-	leg := g.uplink.Leg() + path
+	leg := g.uplink.Leg + path
 	// A first report includes the catching up after a join.
 	if len(g.legs) > reportWindow/2 {
 		legs := slices.Sorted(slices.Values(g.legs))
@@ -204,7 +200,7 @@ func (g *Guest) need(path int64) int64 {
 func (g *Guest) claim(path int64) *rpb.Claim {
 	claim := &rpb.Claim{Token: g.token, Connection: g.hello.GetConnection(), Observer: g.hello.GetObserver(), Quiet: g.quiet, Follower: g.follower}
 	claim.Name, claim.Colour, claim.Identity, claim.Host, claim.Invite = g.hello.GetName(), g.hello.GetColour(), g.identity, g.host, g.invite
-	if g.uplink.Samples() > 0 {
+	if g.uplink.Samples > 0 {
 		claim.NeededDelayUs = uint32(g.need(path))
 	}
 	return claim

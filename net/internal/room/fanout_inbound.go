@@ -3,15 +3,13 @@ package room
 import (
 	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/internal/replica"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
-
-// staleRumble is the age past which nobody should feel a rumble.
-const staleRumble = 1_000_000
 
 var (
 	notHost     = wire.Refuse(wire.Forbidden, "Only the room's host may do that.")
@@ -69,9 +67,9 @@ func (f *fanout) handle(now int64, g *Guest, message *pb.ClientMessage) {
 		f.sendSnapshot(g)
 	case *pb.ClientMessage_Report:
 		if body.Report.GetFrames() > 0 && !f.log.restamps() {
-			// A report is believed only as far as what this relay has timed itself bears it out.
-			leg := min(int64(body.Report.GetFrameAgeUs()), g.oldestSent+g.uplink.Slowest()) - order.SealAge(g.longestDelay)
-			g.legs = append(g.legs[max(0, len(g.legs)+1-reportWindow):], leg)
+			// A client could inflate the age to raise the room's delay, so it is capped at what this relay has timed itself.
+			leg := min(int64(body.Report.GetFrameAgeUs()), g.oldestSent+g.uplink.Slowest) - order.SealAge(g.longestDelay)
+			g.legs = appendBounded(g.legs, leg, reportWindow)
 		}
 		g.longestDelay, g.oldestSent = int64(f.log.last.GetDelayUs()), 0
 	case *pb.ClientMessage_Moderate:
@@ -100,7 +98,7 @@ func (f *fanout) takeFetch(g *Guest, from uint64) {
 func (f *fanout) takeInputs(g *Guest, arrival int64, inputs []*pb.OrderedInput) {
 	for _, in := range inputs {
 		made := in.GetStampUs()
-		if in.GetInput().GetRumble() != nil && made < arrival-staleRumble {
+		if in.GetInput().GetRumble() != nil && made < arrival-replica.StaleRumble {
 			in.Input = new(pb.Input)
 		}
 		in.Player, in.Late, in.StampUs, in.MadeUs = 0, false, arrival, made

@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
@@ -175,11 +176,7 @@ func (r *replication) takeCheckpoint(checkpoint *rpb.Checkpoint) {
 func (r *replication) replace(base *rpb.Checkpoint, spec *rpb.Spec, world []byte) {
 	r.reset(base)
 	r.spec, r.world, r.lost, r.checkedAt = spec, world, false, r.now
-	for tick := range r.ahead {
-		if tick <= r.last.GetTick() {
-			delete(r.ahead, tick)
-		}
-	}
+	maps.DeleteFunc(r.ahead, func(tick uint64, _ *rpb.Entry) bool { return tick <= r.last.GetTick() })
 	r.reader.restartGuests()
 }
 

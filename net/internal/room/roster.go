@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 
@@ -51,11 +52,7 @@ func (r *roster) stored() *rpb.Roster {
 
 // sorted returns the seats by player.
 func (r *roster) sorted() []*rpb.Seat {
-	seats := make([]*rpb.Seat, 0, len(r.seats))
-	for _, player := range slices.Sorted(maps.Keys(r.seats)) {
-		seats = append(seats, r.seats[player])
-	}
-	return seats
+	return slices.SortedFunc(maps.Values(r.seats), func(a, b *rpb.Seat) int { return cmp.Compare(a.GetPlayer(), b.GetPlayer()) })
 }
 
 // visitor returns nil if there is none with the token.
@@ -175,7 +172,7 @@ func (r *roster) obey(command *rpb.Command) {
 	}
 }
 
-// reissuePasses leaves a pass to those alone whom the host can see in the room.
+// reissuePasses takes back every pass, and gives one to each player and observer who is in the room now.
 func (r *roster) reissuePasses() {
 	r.access.passes = nil
 	for _, seat := range r.sorted() {

@@ -19,7 +19,7 @@ import (
 // maxPartsBytes bounds a world or a snapshot.
 const maxPartsBytes = 128 << 20
 
-// connection is what a session forgets with each.
+// connection is the state that starts afresh with each connection.
 type connection struct {
 	beatAt             int64
 	beats, silentBeats int
@@ -198,7 +198,7 @@ func (s *Session) takeFrame(f timedFrame) {
 	simulating := s.queue(work{frame: f})
 	for _, in := range f.GetInputs() {
 		if in.GetInput().GetLeave() != nil {
-			s.tracks.forget(view.PlayerID(in.GetPlayer()))
+			delete(s.tracks, view.PlayerID(in.GetPlayer()))
 		}
 		if f.fresh && !simulating && in.GetInput().GetRumble() == nil {
 			s.presenter.applied(f, in)

@@ -116,7 +116,7 @@ func New(c Config) *Session {
 	l, shown := &link{outlet: c.Outlet, observer: c.Hello.GetObserver()}, new(ticks)
 	p := &presenter{link: l, probed: c.Probed}
 	s := &Session{
-		hello: proto.CloneOf(c.Hello), staysBlind: c.StaysBlind, link: l, presenter: p, outbound: &outbound{link: l},
+		hello: proto.CloneOf(c.Hello), staysBlind: c.StaysBlind, link: l, presenter: p, outbound: &outbound{link: l}, tracks: tracks{},
 		ordered:  &ordered{ticks: shown, link: l, presenter: p},
 		followed: &followed{link: l, presenter: p},
 		owned:    &owning{ticks: shown, link: l, presenter: p},

@@ -89,7 +89,7 @@ func (s *Session) Status(now int64) Status {
 func (s *Session) Players(yield func(id view.PlayerID, receive, handle int64)) {
 	players, _ := s.source().players()
 	for _, id := range players {
-		if k := s.tracks.of[id]; k != nil {
+		if k := s.tracks[id]; k != nil {
 			yield(id, k.receive, k.handle)
 		} else {
 			yield(id, 0, 0)

@@ -17,9 +17,7 @@ const (
 )
 
 // tracks holds what the stream lane has said of each player. There are at most 65,535.
-type tracks struct {
-	of map[view.PlayerID]*track
-}
+type tracks map[view.PlayerID]*track
 
 type track struct {
 	shown   sample
@@ -35,17 +33,14 @@ type sample struct {
 	stamp, arrived, due int64
 }
 
-func (t *tracks) track(player view.PlayerID) *track {
-	if t.of == nil {
-		t.of = map[view.PlayerID]*track{}
+func (t tracks) track(player view.PlayerID) *track {
+	if t[player] == nil {
+		t[player] = new(track)
 	}
-	if t.of[player] == nil {
-		t.of[player] = new(track)
-	}
-	return t.of[player]
+	return t[player]
 }
 
-func (t *tracks) add(player view.PlayerID, s sample) {
+func (t tracks) add(player view.PlayerID, s sample) {
 	k := t.track(player)
 	// The newest wins, also over one that a shrinking delay has left due after it.
 	for n := len(k.waiting); n > 0 && (k.waiting[n-1].due > s.due || n >= maxWaitingPoses); n-- {
@@ -56,8 +51,8 @@ func (t *tracks) add(player view.PlayerID, s sample) {
 }
 
 // advance shows the player's newest pose that is due.
-func (t *tracks) advance(player view.PlayerID, due, now int64) {
-	for k := t.of[player]; k != nil && len(k.waiting) > 0 && k.waiting[0].due <= due; {
+func (t tracks) advance(player view.PlayerID, due, now int64) {
+	for k := t[player]; k != nil && len(k.waiting) > 0 && k.waiting[0].due <= due; {
 		k.shown, k.posed = k.waiting[0], true
 		k.waiting = slices.Delete(k.waiting, 0, 1)
 		k.handle = smooth(k.handle, now-k.shown.stamp)
@@ -65,25 +60,21 @@ func (t *tracks) advance(player view.PlayerID, due, now int64) {
 }
 
 // updated is for the owned models, where rigs come with updates and not from here.
-func (t *tracks) updated(player view.PlayerID, delay int64) {
+func (t tracks) updated(player view.PlayerID, delay int64) {
 	k := t.track(player)
 	k.receive = smooth(k.receive, delay)
 	k.handle = k.receive
 }
 
-func (t *tracks) spoke(player view.PlayerID, due int64) {
+func (t tracks) spoke(player view.PlayerID, due int64) {
 	t.track(player).speaksUntil = due + speakingFor
-}
-
-func (t *tracks) forget(player view.PlayerID) {
-	delete(t.of, player)
 }
 
 // pose gives rigs to the players who have none. Poses come before they are due, so moving
 // towards the next one costs no further delay.
-func (t *tracks) pose(players []view.Player, now int64) {
+func (t tracks) pose(players []view.Player, now int64) {
 	for i := range players {
-		p, k := &players[i], t.of[players[i].ID]
+		p, k := &players[i], t[players[i].ID]
 		if k == nil {
 			continue
 		}

@@ -1,9 +1,6 @@
 package wire
 
-import (
-	"fmt"
-	"strings"
-)
+import "strings"
 
 // Reason names why a relay closed a connection.
 type Reason string
@@ -60,6 +57,9 @@ func Refuse(reason Reason, sentence string) *Refusal {
 	return &Refusal{Reason: reason, Sentence: sentence}
 }
 
+// Stopping is the refusal of a relay that is shutting down.
+var Stopping = Refuse(Draining, "This relay is stopping.")
+
 // ParseRefusal reads a close frame's text. It returns nil for text of another form.
 func ParseRefusal(text string) *Refusal {
 	reason, sentence, found := strings.Cut(text, ": ")
@@ -69,7 +69,7 @@ func ParseRefusal(text string) *Refusal {
 	return Refuse(Reason(reason), sentence)
 }
 
-func (r *Refusal) Error() string { return fmt.Sprintf("%s: %s", r.Reason, r.Sentence) }
+func (r *Refusal) Error() string { return string(r.Reason) + ": " + r.Sentence }
 
 // CloseText is the refusal, cut to fit a close frame.
 func (r *Refusal) CloseText() string {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 )
@@ -109,10 +110,7 @@ func enumerate[Item any](blank Item, call func(capacity uint32, count *uint32, o
 	if r := call(0, &count, nil); r < 0 || count == 0 {
 		return nil, r
 	}
-	items := make([]Item, count)
-	for i := range items {
-		items[i] = blank
-	}
+	items := slices.Repeat([]Item{blank}, int(count))
 	r := call(count, &count, &items[0])
 	return items[:min(int(count), len(items))], r
 }
