@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/disk"
@@ -14,22 +13,6 @@ import (
 
 // probeEvery bounds the writes that requests for /healthz, which need no key, can cause.
 const probeEvery = time.Second
-
-// diskProbe keeps the last result of writing to the data folder.
-type diskProbe struct {
-	mu  sync.Mutex
-	at  time.Time
-	err error
-}
-
-func (d *diskProbe) check(folder string) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if time.Since(d.at) >= probeEvery {
-		d.err, d.at = disk.Probe(folder), time.Now()
-	}
-	return d.err
-}
 
 // Health returns nil while players can play here, this relay holds its copy of the
 // rooms, and saves succeed. Otherwise it returns the cause, which names no room or player.
@@ -41,8 +24,9 @@ func (r *Relay) Health() error {
 	if err := r.node.Unsaved(); err != nil {
 		unsaved = fmt.Errorf("cannot save a room: %w", rootCause(err))
 	}
-	// A cause comes before its effects.
-	return cmp.Or(r.disk.check(r.config.Data), link, r.whyCutOff(), store, r.whyUnplayable(), unsaved)
+	r.probing.Do(func() { r.unwritable.Store(new(disk.Probe(r.config.Data))) })
+	// Only the first problem is reported, so each comes before those that it can cause.
+	return cmp.Or(*r.unwritable.Load(), link, r.whyCutOff(), store, r.whyUnplayable(), unsaved)
 }
 
 func (r *Relay) whyCutOff() error {

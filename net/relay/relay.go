@@ -10,10 +10,12 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/edge"
@@ -52,8 +54,10 @@ type Relay struct {
 	door     edge.Door
 	closes   *prometheus.CounterVec
 	uploads  *semaphore.Weighted
-	disk     diskProbe
 	release  func()
+	// unwritable is what Health last found when it tried a write to the data folder.
+	probing    rate.Sometimes
+	unwritable atomic.Pointer[error]
 
 	// ctx ends the sessions that are in no room when the relay closes.
 	ctx  context.Context
@@ -85,7 +89,7 @@ func Start(ctx context.Context, config Config) (*Relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Relay{config: config, release: func() {}, uploads: semaphore.NewWeighted(maxUploads)}
+	r := &Relay{config: config, release: func() {}, uploads: semaphore.NewWeighted(maxUploads), probing: rate.Sometimes{Interval: probeEvery}}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	r.close = sync.OnceValue(r.shutDown)
 	n := node.Config{

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/vr/xr/openxr"
 	"github.com/tandem-vr/tandem/internal/vr/xr/stereo"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -118,7 +119,7 @@ func (s *sight) compose(scene *stereo.Scene, eyes [2]openxr.Eye, controls *pb.Co
 	anchors := map[pb.Anchor]view.Pose{
 		pb.Anchor_ANCHOR_UNSPECIFIED:    wire.DecodePose(nil),
 		pb.Anchor_ANCHOR_TRACKING_SPACE: origin,
-		pb.Anchor_ANCHOR_HEAD:           within(origin, eyes[0].Blend(eyes[1].Pose, 0.5)),
+		pb.Anchor_ANCHOR_HEAD:           pilot.Within(origin, eyes[0].Blend(eyes[1].Pose, 0.5)),
 	}
 	left, right := controls.GetLeft(), controls.GetRight()
 	for anchor, pose := range map[pb.Anchor]*pb.Pose{
@@ -126,11 +127,11 @@ func (s *sight) compose(scene *stereo.Scene, eyes [2]openxr.Eye, controls *pb.Co
 		pb.Anchor_ANCHOR_RIGHT_GRIP: cmp.Or(right.GetGrip(), right.GetAim()), pb.Anchor_ANCHOR_RIGHT_AIM: cmp.Or(right.GetAim(), right.GetGrip()),
 	} {
 		if pose != nil {
-			anchors[anchor] = within(origin, wire.DecodePose(pose))
+			anchors[anchor] = pilot.Within(origin, wire.DecodePose(pose))
 		}
 	}
 	for i := range eyes {
-		eyes[i].Pose = within(origin, eyes[i].Pose)
+		eyes[i].Pose = pilot.Within(origin, eyes[i].Pose)
 	}
 	// Clouds and ripples start again each day, before their clock loses precision.
 	scene.Stage, scene.Eyes, scene.Vignette, scene.Seconds = s.stage, eyes, s.overlay.GetVignette(), float32((now % (24 * time.Hour)).Seconds())
@@ -141,7 +142,7 @@ func (s *sight) compose(scene *stereo.Scene, eyes [2]openxr.Eye, controls *pb.Co
 		if anchor, ok := anchors[p.GetAnchor()]; ok && int(p.GetMesh()) < len(s.stage.Meshes) {
 			c, scale := p.GetColour(), p.GetScale()
 			scene.Instances = append(scene.Instances, view.Instance{
-				Pose: within(anchor, wire.DecodePose(p.GetPose())), Scale: mgl32.Vec3{scale.GetX(), scale.GetY(), scale.GetZ()},
+				Pose: pilot.Within(anchor, wire.DecodePose(p.GetPose())), Scale: mgl32.Vec3{scale.GetX(), scale.GetY(), scale.GetZ()},
 				Colour: color.NRGBA{uint8(c >> 24), uint8(c >> 16), uint8(c >> 8), uint8(c)}, Mesh: view.MeshID(p.GetMesh()), Finish: view.Glowing,
 			})
 		}
@@ -149,14 +150,9 @@ func (s *sight) compose(scene *stereo.Scene, eyes [2]openxr.Eye, controls *pb.Co
 	for _, q := range s.overlay.GetQuads() {
 		if anchor, ok := anchors[q.GetAnchor()]; ok {
 			scene.Quads = append(scene.Quads, stereo.Quad{
-				Pose: within(anchor, s.quadAt(q, now)), Size: mgl32.Vec2{q.GetWidth(), q.GetHeight()}, OnTop: q.GetOnTop(),
+				Pose: pilot.Within(anchor, s.quadAt(q, now)), Size: mgl32.Vec2{q.GetWidth(), q.GetHeight()}, OnTop: q.GetOnTop(),
 				Part: image.Rect(int(q.GetLeft()), int(q.GetTop()), int(q.GetRight()), int(q.GetBottom())),
 			})
 		}
 	}
-}
-
-// within takes a pose out of the space of another.
-func within(space, p view.Pose) view.Pose {
-	return view.Pose{Position: space.Position.Add(space.Rotation.Rotate(p.Position)), Rotation: space.Rotation.Mul(p.Rotation)}
 }

@@ -120,7 +120,7 @@ func (n *Node) rights(r *runner, key, hostKey string) (guest, host bool) {
 	return guest, host
 }
 
-// find returns a room to one who has the key of any of its invites. The room decides on an old one.
+// find returns a room if key is that of any of its invites, old or new. The room itself refuses an old one.
 func (n *Node) find(ctx context.Context, name, key, hostKey string) (*runner, bool, *wire.Refusal) {
 	var refusal *wire.Refusal
 	name = cmp.Or(name, wire.MainRoom)

@@ -115,7 +115,7 @@ func (n *Node) copyRoom(ctx context.Context, from, to string, after uint64) erro
 	if err == nil {
 		err = n.local.CopyWorlds(ctx, from, n.store, to)
 	}
-	// The latest of each world is stored last, in the place of the others.
+	// Checkpoints of one world overwrite each other, so the oldest goes first.
 	for _, c := range slices.Backward(checkpoints) {
 		if c.Last.Epoch += after; err == nil {
 			err = n.store.Save(ctx, store.Saved, to, c)

@@ -230,7 +230,7 @@ func (r *runner) loadLocally() *rpb.Checkpoint {
 	return kept[0]
 }
 
-// ownCopies leaves out those from a time alone, whose epochs mean nothing to a cluster.
+// ownCopies returns what saveLocally wrote, unless the relay was alone then: a cluster numbers its epochs afresh.
 func (r *runner) ownCopies(ctx context.Context) ([]*rpb.Checkpoint, error) {
 	if r.node.importing.Load() {
 		return nil, nil

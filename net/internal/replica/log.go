@@ -13,24 +13,17 @@ const (
 	fetchEvery = 150_000
 )
 
-// Log puts frames in order. The zero value starts from the first that it is given.
+// Log puts frames in order. Call Reset before it is given any.
 type Log struct {
-	started     bool
 	epoch, tick uint64
 	ahead       map[uint64]*pb.Frame
 	fetched     bool
 	fetchedAt   int64
 }
 
-// Reset continues from a snapshot that includes the frame (epoch, tick). Later
-// frames that are waiting are kept: call Next.
+// Reset continues from a snapshot that includes the frame (epoch, tick).
 func (l *Log) Reset(epoch, tick uint64) {
-	l.started, l.epoch, l.tick, l.fetched = true, epoch, tick, false
-	for t, frame := range l.ahead {
-		if t <= tick || frame.GetEpoch() < epoch {
-			delete(l.ahead, t)
-		}
-	}
+	*l = Log{epoch: epoch, tick: tick, ahead: map[uint64]*pb.Frame{}}
 }
 
 // Last returns the last frame that was handed on.
@@ -39,9 +32,6 @@ func (l *Log) Last() (epoch, tick uint64) { return l.epoch, l.tick }
 // Add takes a frame from the relay; call Next after it. It returns false if the
 // frames handed on can no longer be continued, so the client must reload.
 func (l *Log) Add(frame *pb.Frame) bool {
-	if !l.started {
-		l.Reset(epochBefore(frame), frame.GetTick()-1)
-	}
 	switch tick := frame.GetTick(); {
 	case frame.GetEpoch() < l.epoch:
 		return true
@@ -51,9 +41,6 @@ func (l *Log) Add(frame *pb.Frame) bool {
 		return false
 	case frame.GetEpoch() < l.ahead[tick].GetEpoch():
 		return true
-	}
-	if l.ahead == nil {
-		l.ahead = map[uint64]*pb.Frame{}
 	}
 	l.ahead[frame.GetTick()] = frame
 	return true
@@ -70,7 +57,7 @@ func (l *Log) Next() (*pb.Frame, bool) {
 	if frame.GetEpoch() < l.epoch {
 		return nil, true
 	}
-	if epochBefore(frame) != l.epoch {
+	if cmp.Or(frame.GetPreviousEpoch(), frame.GetEpoch()) != l.epoch {
 		return nil, false
 	}
 	l.epoch, l.tick, l.fetched = frame.GetEpoch(), frame.GetTick(), false
@@ -85,5 +72,3 @@ func (l *Log) Missing(now int64) (uint64, bool) {
 	l.fetched, l.fetchedAt = true, now
 	return l.tick + 1, true
 }
-
-func epochBefore(frame *pb.Frame) uint64 { return cmp.Or(frame.GetPreviousEpoch(), frame.GetEpoch()) }

@@ -18,7 +18,7 @@ const (
 	// snapshotAge is the most frames that a joiner has to catch up on, beyond those on their way.
 	snapshotAge = 50
 
-	// ServerMessage.parts and Part.data.
+	// The field numbers of ServerMessage.parts and Part.data.
 	partsField    = 7
 	partDataField = 4
 )

@@ -31,7 +31,7 @@ type frames struct {
 
 // load continues from a snapshot.
 func (f *frames) load(epoch, tick uint64) {
-	f.log, f.loaded, f.loadedAt = replica.Log{}, true, f.link.now
+	f.loaded, f.loadedAt = true, f.link.now
 	f.log.Reset(epoch, tick)
 }
 
@@ -126,7 +126,7 @@ type timedFrame struct {
 func (f timedFrame) due(stamp int64) int64 {
 	due := stamp + int64(f.GetDelayUs())
 	if f.held {
-		// One that is very late keeps its age, so that it can be known for stale.
+		// A very late frame is due in the past, so that the presenter drops its haptics and sounds as stale.
 		return min(f.arrived, due+longestHold/2)
 	}
 	return due

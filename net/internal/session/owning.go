@@ -94,7 +94,7 @@ func (o *owning) step() {
 			o.presenter.present(o.stepAt, event, nil)
 		}
 	}
-	// Here rigs come from the replica, so every other tick's are told of.
+	// Owned models send no poses, so listeners get the replica's rigs instead, 50 times a second.
 	for i := 0; into.Tick%2 == 0 && i < len(into.Players); i++ {
 		if p := &into.Players[i]; p.Posed {
 			o.link.outlet.Tell(Pose{p.ID, p.Rig})

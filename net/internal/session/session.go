@@ -216,8 +216,8 @@ func (s *Session) Simulated(now int64, result Result, took int64) {
 	}
 }
 
-// own follows each ordered step: it starts, feeds or ends the owned world. It returns true if there is one.
-// The player goes on from where they were. An input that fails here only leaves them where the ordered world last had them.
+// own follows each ordered step: it starts, feeds or ends the owned world, and returns true if there is one. On a change
+// it carries the player's place and walk over. If one of those inputs fails, they start from their last ordered place.
 func (s *Session) own(frame *pb.Frame, copied *scene.State) bool {
 	was, position := s.owned.replica, s.owned.position
 	s.owned.follow(frame, copied)
