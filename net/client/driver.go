@@ -79,16 +79,11 @@ func (d *driver) keepTime(ctx context.Context) {
 		d.armed = math.MinInt64
 		d.timer.Close()
 	})
-	for {
-		select {
-		case <-d.timer.C:
-			d.do(func(s *session.Session, now int64) {
-				d.armed = session.Never
-				s.Advance(now)
-			})
-		case <-ctx.Done():
-			return
-		}
+	for d.timer.Wait(ctx) {
+		d.do(func(s *session.Session, now int64) {
+			d.armed = session.Never
+			s.Advance(now)
+		})
 	}
 }
 

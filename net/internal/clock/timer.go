@@ -1,6 +1,9 @@
 package clock
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // Timer is a time.Timer that is more punctual where the system allows.
 //
@@ -27,6 +30,9 @@ func (t *Timer) Reset(d time.Duration) {
 		t.alarm.set(d)
 	}
 }
+
+// Wait returns true when the timer fires, or false if ctx ends first.
+func (t *Timer) Wait(ctx context.Context) bool { return Signal(nil).Wait(ctx, t.C) }
 
 // Close stops the timer for good.
 func (t *Timer) Close() {

@@ -118,16 +118,11 @@ func (r *runner) unlock() {
 }
 
 func (r *runner) keepTime() {
-	for {
-		select {
-		case <-r.timer.C:
-			r.mu.Lock()
-			r.armed = room.Never
-			r.room.Advance(r.node.clock.Now())
-			r.unlock()
-		case <-r.ctx.Done():
-			return
-		}
+	for r.timer.Wait(r.ctx) {
+		r.mu.Lock()
+		r.armed = room.Never
+		r.room.Advance(r.node.clock.Now())
+		r.unlock()
 	}
 }
 

@@ -22,7 +22,7 @@ func TestFramesHoldEachInputOnceInOrderAndInTheirOwnTick(t *testing.T) {
 		for tick := 0; tick < 100 || !s.Empty(); tick++ {
 			for i := 0; tick < 100 && i < 5; i++ {
 				player := random.IntN(len(offered))
-				in := &pb.OrderedInput{Player: uint32(player), Sequence: offered[player] + random.Uint64N(3), StampUs: s.Start() + random.Int64N(6*Tick) - 2*Tick}
+				in := &pb.OrderedInput{Player: uint32(player), Sequence: offered[player] + random.Uint64N(3), StampUs: s.start + random.Int64N(6*Tick) - 2*Tick}
 				if taken := s.Offer(in); taken != (in.GetSequence() == offered[player]+1) {
 					t.Fatalf("seed %d: after %d, taking %v is %v", seed, offered[player], in, taken)
 				} else if taken {

@@ -113,9 +113,6 @@ func (s *Sequencer) Insert(player uint32, input *pb.Input) {
 	s.waiting = append(s.waiting, &pb.OrderedInput{Player: player, StampUs: s.start, Input: input})
 }
 
-// Start returns the first stamp of the next frame.
-func (s *Sequencer) Start() int64 { return s.start }
-
 // SkipTo moves the next frame on to start, after a pause in sealing.
 func (s *Sequencer) SkipTo(start int64) { s.start = max(s.start, start) }
 

@@ -17,16 +17,12 @@ var (
 )
 
 func (g *Guest) permit(message *pb.ClientMessage) *wire.Refusal {
-	switch body := message.GetBody().(type) {
-	case *pb.ClientMessage_Pose, *pb.ClientMessage_Voice, *pb.ClientMessage_Update:
+	switch message.GetBody().(type) {
+	case *pb.ClientMessage_Pose, *pb.ClientMessage_Voice, *pb.ClientMessage_Update, *pb.ClientMessage_Inputs:
 		if g.hello.GetObserver() {
 			return onlyWatches
 		}
-	case *pb.ClientMessage_Inputs:
-		if g.hello.GetObserver() {
-			return onlyWatches
-		}
-		for _, in := range body.Inputs.GetInputs() {
+		for _, in := range message.GetInputs().GetInputs() {
 			if in.GetInput().GetHost() != nil && !g.host {
 				return notHost
 			}
