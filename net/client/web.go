@@ -130,8 +130,11 @@ func (l Lobby) fetchStage(ctx context.Context, in invite.Invite, address string)
 	status, data, err := web.do(ctx, http.MethodGet, address, wire.StagePath, nil)
 	if err != nil {
 		return nil, unreachableError(address, err)
-	} else if refusal := new(wire.Refusal); status != http.StatusOK && json.Unmarshal(data, refusal) == nil {
+	} else if refusal := new(wire.Refusal); status != http.StatusOK && json.Unmarshal(data, refusal) == nil && refusal.Reason != "" {
 		return nil, &Error{Reason: string(refusal.Reason), Sentence: refusal.Sentence, passing: refusal.Reason.Retry()}
+	} else if status != http.StatusOK {
+		// A proxy answers for a relay that is restarting.
+		return nil, &Error{Reason: ReasonUnreachable, Sentence: fmt.Sprintf("%s answered with status %d in place of the room's stage", address, status), passing: status >= http.StatusInternalServerError}
 	}
 	encoded := new(pb.Stage)
 	err = proto.Unmarshal(data, encoded)

@@ -74,10 +74,12 @@ export class Renderer {
 
   /** @param {Patch} patch */
   paint({image, left, top}) {
-    this.#patching = Promise.all([pixelsOf(image), this.#patching]).then(([pixels]) => {
+    const painted = Promise.all([pixelsOf(image), this.#patching]).then(([pixels]) => {
       this.sheet.write(pixels, image.width, image.height, left, top);
       this.#patched = true;
     });
+    // One that cannot be read must not stop those after it.
+    this.#patching = painted.catch(reportError);
   }
 
   /** Scenery never moves, so its shadows are drawn once. @param {World} world @param {number[]} SunMap */

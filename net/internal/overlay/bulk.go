@@ -65,7 +65,9 @@ func (o *Overlay) sendBulk() {
 		}
 		for _, piece := range split(o.config.Site, serial, p.data) {
 			o.publish(p.subject, wire.Encode(piece))
-			time.Sleep(pieceEvery)
+			if !clock.Sleep(o.ctx, pieceEvery) {
+				return
+			}
 		}
 	}
 }
