@@ -83,9 +83,9 @@ func (p *Peer) ball(i uint32) *ball {
 
 // keeper returns the member that ranks highest for a ball, leaving out one. A
 // member who comes or goes changes the keeper of only its own part of the balls.
-func (p *Peer) keeper(ball int, but *member) (best *member) {
+func (r roster) keeper(ball int, but *member) (best *member) {
 	var highest uint64
-	for _, m := range p.members {
+	for _, m := range r {
 		rank := (uint64(m.ID)<<32 | uint64(ball)) * 0x9e3779b97f4a7c15
 		rank = (rank ^ rank>>32) * 0xd6e8feb86659fd93
 		if rank ^= rank >> 32; m != but && rank >= highest {
@@ -122,14 +122,14 @@ func (p *Peer) give(i int, to *member) {
 // Leave hands every ball to the peer that has its backup. After it the peer is only flushed.
 func (p *Peer) Leave() {
 	for i := range p.balls {
-		if to := p.keeper(i, p.self); to != nil && p.balls[i].owned {
+		if to := p.members.keeper(i, p.self); to != nil && p.balls[i].owned {
 			p.give(i, to)
 		}
 	}
 }
 
 func (p *Peer) backUp(i int) {
-	if m := p.keeper(i, p.self); m != nil {
+	if m := p.members.keeper(i, p.self); m != nil {
 		m.to().Backups = append(m.to().Backups, pack(i, p.balls[i].claim, p.share.Ball(i)))
 	}
 }
@@ -198,7 +198,7 @@ func (p *Peer) takeDoubt(from *member, i int, c claim, motion ownership.Ball) {
 		}
 		b.claim, b.backup = c, &backup{motion: motion, stored: p.now, expires: p.now + fresh}
 	case b.owned && p.now-max(b.since, p.changed) > backupEvery,
-		!b.owned && b.backup.renewed && p.now-b.backup.stored < fresh && p.member(b.claim.owner) != nil:
+		!b.owned && b.backup.renewed && p.now-b.backup.stored < fresh && p.members.member(b.claim.owner) != nil:
 		from.to().Safe = append(from.to().Safe, b.claim.wire(i))
 	}
 }
@@ -209,13 +209,13 @@ func (p *Peer) reviewBackups() {
 		if b.backup == nil {
 			continue
 		}
-		if p.member(b.claim.owner) == nil {
+		if p.members.member(b.claim.owner) == nil {
 			b.backup.expires = min(b.backup.expires, p.now+grace)
 		}
 		if p.now < b.backup.expires {
 			continue
 		}
-		switch keeper := p.keeper(i, nil); {
+		switch keeper := p.members.keeper(i, nil); {
 		case keeper == p.self:
 			motion := b.backup.motion
 			if b.streamed != nil && !b.claim.beats(b.streamed.claim) {
@@ -233,7 +233,7 @@ func (p *Peer) reviewBackups() {
 // takeCensus makes afresh the balls that nobody has. Their number is the lowest, so any other copy wins.
 func (p *Peer) takeCensus() {
 	for i := range p.balls {
-		if b := &p.balls[i]; !b.known() && p.now-max(b.since, p.changed) > lostAfter && p.keeper(i, nil) == p.self {
+		if b := &p.balls[i]; !b.known() && p.now-max(b.since, p.changed) > lostAfter && p.members.keeper(i, nil) == p.self {
 			p.share.Start(i)
 			p.own(i, 0)
 			p.Remade++

@@ -10,10 +10,10 @@ const alike = 80
 
 // recolour gives each member the colour that it asked for, unless one with a
 // lower ID has the like. Every peer works out the same.
-func (p *Peer) recolour() {
+func (r roster) recolour() {
 	var taken []color.NRGBA
 	var waiting []*member
-	for _, m := range p.members {
+	for _, m := range r {
 		if nearest(taken, m.asked) < alike {
 			waiting = append(waiting, m)
 		} else {

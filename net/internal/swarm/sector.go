@@ -60,7 +60,7 @@ func (p *Peer) handOver(sectors *pb.PeerSectors) {
 			continue
 		}
 		at, _ := slices.BinarySearch(p.sectors.GetEnds(), angleOf(p.share.Ball(i).Position)+1)
-		if m := p.member(view.PlayerID(p.sectors.GetOwners()[at])); m != nil && m != p.self {
+		if m := p.members.member(view.PlayerID(p.sectors.GetOwners()[at])); m != nil && m != p.self {
 			p.give(i, m)
 		}
 	}
@@ -122,7 +122,7 @@ func (p *Peer) drawSectors() {
 		sectors.Ends, p.due.sectors = p.sectors.GetEnds(), p.now+restingRound
 	} else {
 		for i := range len(p.members) - 1 {
-			sectors.Ends = append(sectors.Ends, p.angleWith(float64(total*(i+1))/float64(len(p.members))))
+			sectors.Ends = append(sectors.Ends, p.members.angleWith(float64(total*(i+1))/float64(len(p.members))))
 		}
 		sectors.Ends, p.due.sectors = append(sectors.Ends, turn), p.now+roundEvery
 	}
@@ -133,10 +133,10 @@ func (p *Peer) drawSectors() {
 }
 
 // angleWith returns the angle that has so many balls below it.
-func (p *Peer) angleWith(balls float64) uint32 {
+func (r roster) angleWith(balls float64) uint32 {
 	return uint32(sort.Search(turn, func(angle int) bool {
 		sum := 0.0
-		for _, m := range p.members {
+		for _, m := range r {
 			sum += below(m.share, uint32(angle))
 		}
 		return sum >= balls

@@ -179,7 +179,7 @@ func (p *Peer) sendHits(hits []ownership.Hit) {
 		_, seen := p.met[pair]
 		p.met[pair] = p.now
 		s, after := p.balls[hit.Ball].streamed, p.share.Ball(hit.Ball).Velocity
-		if m := p.member(s.claim.owner); m != nil && !seen {
+		if m := p.members.member(s.claim.owner); m != nil && !seen {
 			s.blow = blow{p.now + sameHit, after.Sub(hit.Change), after}
 			m.to().Stream = append(m.to().Stream, pack(hit.By, p.balls[hit.By].claim, p.share.Ball(hit.By)))
 			m.to().Hits = append(m.to().Hits, &pb.PeerHit{By: uint32(hit.By), Ball: uint32(hit.Ball), Change: scene.Millis(hit.Change)})
@@ -200,7 +200,7 @@ func (p *Peer) sendForces() {
 			continue
 		}
 		pull := scene.Millis(p.share.Pull(p.self.Region, i))
-		if m := p.member(s.claim.owner); m != nil && (pull.X != 0 || pull.Z != 0) {
+		if m := p.members.member(s.claim.owner); m != nil && (pull.X != 0 || pull.Z != 0) {
 			if !m.pulled {
 				m.to().Forces, m.pulled = &pb.PeerForces{}, true
 			}

@@ -59,12 +59,15 @@ type member struct {
 	out      *pb.PeerMessage
 }
 
+// roster is all the members, this peer among them, in the order of their IDs.
+type roster []*member
+
 // Peer is not safe for concurrent use.
 type Peer struct {
 	share ownership.Share
 	self  *member
-	// members ascend by ID, and include self. changed is when one last came or went.
-	members []*member
+	// changed is when a member last came or went.
+	members roster
 	changed time.Duration
 	balls   []ball
 	// sectors are those of the round that began at roundAt.
@@ -99,7 +102,7 @@ func New(world *scene.World, c Config) (*Peer, error) {
 	}
 	p := &Peer{share: share, settings: map[string]*pb.PeerSetting{}, met: map[[2]int]time.Duration{}}
 	p.self = &member{Player: view.Player{ID: c.ID, Name: c.Name, Site: Site, Colour: c.Colour}, asked: c.Colour}
-	p.members = []*member{p.self}
+	p.members = roster{p.self}
 	p.spawn()
 	// A joiner has no balls until it is told how many there are.
 	count := cmp.Or(c.Balls, share.Count())
@@ -109,20 +112,20 @@ func New(world *scene.World, c Config) (*Peer, error) {
 	return p, p.set(ballsSetting, int64(count)*1000)
 }
 
-func (p *Peer) find(id view.PlayerID) (int, bool) {
-	return slices.BinarySearchFunc(p.members, id, func(m *member, id view.PlayerID) int { return cmp.Compare(m.ID, id) })
+func (r roster) find(id view.PlayerID) (int, bool) {
+	return slices.BinarySearchFunc(r, id, func(m *member, id view.PlayerID) int { return cmp.Compare(m.ID, id) })
 }
 
-func (p *Peer) member(id view.PlayerID) *member {
-	if i, found := p.find(id); found {
-		return p.members[i]
+func (r roster) member(id view.PlayerID) *member {
+	if i, found := r.find(id); found {
+		return r[i]
 	}
 	return nil
 }
 
 // Meet says that there is a connection to a peer. With one that is known, it says that messages may have been lost.
 func (p *Peer) Meet(id view.PlayerID, player *pb.Join) {
-	i, found := p.find(id)
+	i, found := p.members.find(id)
 	if !found {
 		rgb := player.GetColour()
 		colour := color.NRGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
@@ -137,7 +140,7 @@ func (p *Peer) Meet(id view.PlayerID, player *pb.Join) {
 
 // Part says that the connection to a peer has ended.
 func (p *Peer) Part(id view.PlayerID) {
-	if i, found := p.find(id); found && id != p.self.ID {
+	if i, found := p.members.find(id); found && id != p.self.ID {
 		p.emit(view.Event{Kind: view.Departed, Player: id, Text: p.members[i].Name})
 		p.members = slices.Delete(p.members, i, i+1)
 		p.regroup()
@@ -147,7 +150,7 @@ func (p *Peer) Part(id view.PlayerID) {
 // regroup has all that depends on who is here sent again at once.
 func (p *Peer) regroup() {
 	p.changed = p.now
-	p.recolour()
+	p.members.recolour()
 	p.due.backup, p.due.player, p.due.sectors, p.shareChanged = 0, 0, 0, true
 }
 
@@ -163,7 +166,7 @@ func (p *Peer) Silent() (ids []view.PlayerID) {
 
 // Receive takes a message that has passed [Check].
 func (p *Peer) Receive(from view.PlayerID, message *pb.PeerMessage) {
-	m := p.member(from)
+	m := p.members.member(from)
 	if m == nil || m == p.self {
 		return
 	}

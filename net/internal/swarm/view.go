@@ -64,7 +64,7 @@ func (p *Peer) viewBalls(v *view.View) {
 		// A ball whose owner has gone is ringed in white until another takes it.
 		owner, colour := p.self, color.NRGBA{255, 255, 255, 255}
 		if s := p.balls[i].streamed; s != nil {
-			owner = p.member(s.claim.owner)
+			owner = p.members.member(s.claim.owner)
 		}
 		if owner != nil {
 			colour = owner.Colour
