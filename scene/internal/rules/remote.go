@@ -118,7 +118,8 @@ func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m ownership.Motio
 		solid := g.bodies.solid(b)
 		b.position, solid.Position, solid.Rotation, solid.Velocity, solid.Spin = position, position, turn, velocity, clamped(m.Spin)
 		solid.Wake()
-		if socket := g.sockets.forBody(b); m.Progress >= 1 && socket >= 0 && owner != 0 && g.tick >= g.task.staleUntil {
+		// Updates come in any order. A part waits for its turn, or its fitter would be credited with an earlier step.
+		if socket := g.sockets.forBody(b); m.Progress >= 1 && socket >= 0 && g.sockets.open(socket) && owner != 0 && g.tick >= g.task.staleUntil {
 			g.sockets.snap(socket)
 		}
 	} else if r := g.rides.byID(id); r != nil {
