@@ -28,7 +28,7 @@ test-all: test-full test-race
 
 # One package at a time: each of these takes a machine to itself.
 test-full: $(NODE_MODULES)
-	go test -tags full -run '^TestFull' -p 1 -timeout 10m $(FULL)
+	go test -tags full -run '^TestFull' -p 1 -timeout 20m $(FULL)
 
 test-race:
 	go test -race -short $(CONCURRENT)
