@@ -90,15 +90,11 @@ func (r *runner) load(spec *rpb.Spec, probeWithin time.Duration) (*rpb.Checkpoin
 	if err != nil {
 		return nil, err
 	}
-	saved, err := r.resume(ctx, spec, world)
+	saved, state, err := r.resume(ctx, spec, world)
 	if err != nil {
 		return nil, err
 	}
 	saved.World = world.Bytes()
-	state, err := scene.Restore(world, saved.GetState())
-	if err != nil {
-		state = scene.NewState(world)
-	}
 	if r.loadedSize.Store(roomSize(state, saved.GetWorld(), saved.GetState())); !r.fit(r.loadedSize.Load()) {
 		// Left to itself, the collector would let the heap double first.
 		runtime.GC()
@@ -121,7 +117,7 @@ func (r *runner) loadWorld(ctx context.Context, spec *rpb.Spec, decode func([]by
 
 // Save implements room.Outlet. A checkpoint that is still waiting gives way.
 func (r *runner) Save(checkpoint *rpb.Checkpoint) {
-	if checkpoint.GetRoster().GetInvite() > r.listedInvite.Load() {
+	if r.savedInvite.Store(checkpoint.GetRoster().GetInvite()); r.savedInvite.Load() > r.listedInvite.Load() {
 		r.node.useNews.Raise()
 	}
 	select {

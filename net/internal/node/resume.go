@@ -19,22 +19,25 @@ func fits(c *rpb.Checkpoint, spec *rpb.Spec) bool {
 	return c.GetRulesVersion() == scene.RulesVersion && bytes.Equal(c.GetSpec().GetWorldDigest(), spec.GetWorldDigest())
 }
 
-// resume returns the checkpoint from which a room goes on, which is empty if it was never saved.
+// resume returns the checkpoint from which a room goes on, which is empty if it was never saved, and its state.
 // If the latest does not fit, it makes one from the world and the room's arrangement.
-func (r *runner) resume(ctx context.Context, spec *rpb.Spec, world *scene.World) (*rpb.Checkpoint, error) {
+func (r *runner) resume(ctx context.Context, spec *rpb.Spec, world *scene.World) (*rpb.Checkpoint, *scene.State, error) {
 	saved, err := r.node.store.Checkpoints(ctx, store.Saved, r.listing.GetId())
 	own, ownErr := r.ownCopies(ctx)
 	if err = errors.Join(err, ownErr); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if saved = append(saved, own...); len(saved) == 0 {
-		return new(rpb.Checkpoint), nil
+		return new(rpb.Checkpoint), scene.NewState(world), nil
 	}
 	slices.SortStableFunc(saved, store.LatestFirst)
 	latest := saved[0]
 	if fits(latest, spec) {
-		if _, err = scene.Restore(world, latest.GetState()); err == nil || latest.GetLast().GetTick() == 0 {
-			return latest, nil
+		state, err := scene.Restore(world, latest.GetState())
+		if err == nil {
+			return latest, state, nil
+		} else if latest.GetLast().GetTick() == 0 {
+			return latest, scene.NewState(world), nil
 		}
 		r.logger.Error("the saved state cannot be used", "error", err)
 	}
@@ -43,21 +46,21 @@ func (r *runner) resume(ctx context.Context, spec *rpb.Spec, world *scene.World)
 	source := saved[max(0, slices.IndexFunc(saved, func(c *rpb.Checkpoint) bool { return c.GetSpec().GetWorld() == spec.GetWorld() }))]
 	arrangement, err := r.arrangementOf(ctx, source, world)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	r.logger.Info("the world or the rules have changed, so the room starts from its arrangement", "world", spec.GetWorld(), "saved_with", source.GetSpec().GetWorld())
-	return rearrange(latest, spec, world, arrangement), nil
+	state := scene.Arrange(world, arrangement, latest.GetLast().GetTick())
+	return checkpointAfter(latest, spec, state), state, nil
 }
 
-// rearrange returns a checkpoint with nobody in it that comes after latest, and keeps what its host decided.
-func rearrange(latest *rpb.Checkpoint, spec *rpb.Spec, world *scene.World, arrangement *pb.Arrangement) *rpb.Checkpoint {
+// checkpointAfter returns a checkpoint of a state with nobody in it, which follows latest and keeps what its host decided.
+func checkpointAfter(latest *rpb.Checkpoint, spec *rpb.Spec, state *scene.State) *rpb.Checkpoint {
 	last, roster := proto.CloneOf(latest.GetLast()), proto.CloneOf(latest.GetRoster())
 	// An epoch of its own stops any relay from taking what follows for more of the old history.
 	last.Epoch++
 	if roster != nil {
 		roster.Seats, roster.Visitors = nil, nil
 	}
-	state := scene.Arrange(world, arrangement, last.GetTick())
 	return &rpb.Checkpoint{
 		Version: latest.GetVersion(), Spec: spec, Last: last, Roster: roster,
 		RulesVersion: scene.RulesVersion, State: state.Snapshot(), Arrangement: state.Arrangement(),

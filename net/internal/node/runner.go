@@ -31,8 +31,8 @@ type runner struct {
 	sealing atomic.Bool
 	// entered is when somebody last came in, in seconds since 1970.
 	entered atomic.Int64
-	// listedInvite is the number of the room's invite in the directory.
-	listedInvite atomic.Uint32
+	// These are the number of the room's invite in the directory, and in this relay's last save.
+	listedInvite, savedInvite atomic.Uint32
 	// world is the last that was decoded.
 	world atomic.Pointer[scene.World]
 	// loadedSize is the room's when it was last loaded, so that one that cannot fit is not loaded again and again.

@@ -18,7 +18,7 @@ func (n *Node) noteUse() {
 		stale := func(listing *rpb.Listing) bool {
 			r, used := rs.byID[listing.GetId()], listing.GetUsedUnix()
 			// A room of the first release has no time, and counts from when it is first seen.
-			return r != nil && (r.summary().Invite > listing.GetInviteNumber() ||
+			return r != nil && (r.savedInvite.Load() > listing.GetInviteNumber() ||
 				now.Sub(time.Unix(used, 0)) >= useEvery && (used == 0 || r.entered.Load() > used || r.summary().Guests > 0))
 		}
 		if slices.ContainsFunc(rs.directory.GetRooms(), stale) {
@@ -26,7 +26,7 @@ func (n *Node) noteUse() {
 			_ = n.editDirectory(n.ctx, func(d *rpb.Directory) error {
 				for _, listing := range d.GetRooms() {
 					if stale(listing) {
-						listing.UsedUnix, listing.InviteNumber = now.Unix(), max(listing.GetInviteNumber(), rs.byID[listing.GetId()].summary().Invite)
+						listing.UsedUnix, listing.InviteNumber = now.Unix(), max(listing.GetInviteNumber(), rs.byID[listing.GetId()].savedInvite.Load())
 					}
 				}
 				return nil
