@@ -12,9 +12,9 @@ PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protob
 # The packages that run goroutines of their own.
 CONCURRENT = ./net/... ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/lab/bots ./internal/lab/load
 # The packages that a browser runs.
-BROWSER = ./net/internal/session ./net/client ./internal/player/pilot ./internal/player/panel ./internal/vr/headset ./render/drawlist
+BROWSER = ./internal/cli/browser ./net/internal/session ./net/client ./internal/player/pilot ./internal/player/panel ./internal/vr/headset ./render/drawlist
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
-NODE_MODULES = assets/headset/node_modules/.package-lock.json
+NODE_MODULES = assets/page/node_modules/.package-lock.json
 
 .PHONY: test test-all test-full test-race lint generate check-generated check-js bench dist tools
 
@@ -37,10 +37,10 @@ lint: tools $(NODE_MODULES)
 	golangci-lint run ./...
 	go vet -tags full ./...
 	cd proto && buf lint
-	cd assets/headset && npm run --silent lint
+	cd assets/page && npm run --silent lint
 
-$(NODE_MODULES): assets/headset/package-lock.json
-	cd assets/headset && npm ci --no-audit --no-fund
+$(NODE_MODULES): assets/page/package-lock.json
+	cd assets/page && npm ci --no-audit --no-fund
 
 generate: tools
 	cd proto && buf generate

@@ -19,9 +19,9 @@ import (
 )
 
 // tools is where package.json is.
-const tools = "../../../assets/headset"
+const tools = "../../../assets/page"
 
-// browser is real Chromium with an emulated Quest 2. assets/headset/test has its other half.
+// browser is real Chromium with an emulated Quest 2. assets/page/test has its other half.
 type browser struct {
 	t        *testing.T
 	commands *json.Encoder
@@ -35,7 +35,7 @@ func startBrowser(t *testing.T) *browser {
 		t.Fatal(err)
 	}
 	if _, err := os.Stat(filepath.Join(tools, "node_modules")); err != nil {
-		t.Fatal("the browser's tools are missing: run 'npm ci' in assets/headset")
+		t.Fatal("the browser's tools are missing: run 'npm ci' in assets/page")
 	}
 	node := exec.Command("node", "test/remote.js", chromium)
 	node.Dir, node.Stderr = tools, os.Stderr

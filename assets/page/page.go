@@ -1,0 +1,152 @@
+// Package page serves the one page that a browser is given: by a relay to a
+// guest, and by the app to a headset that pairs with it. The page is plain
+// WebGL2 and ES modules round a worker that runs internal/cli/browser.
+//
+//	mux.Handle("GET /", page.Handler())
+//
+// It loads nothing from elsewhere and names its files by relative URLs, so a
+// proxy may put it under any path that ends with a slash.
+package page
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:embed static
+var static embed.FS
+
+// The names of the program's files, in the folder that [program] returns.
+const (
+	// programFile is ./internal/cli/browser, built for GOOS=js and compressed with gzip.
+	programFile = "tandem.wasm.gz"
+	// runtimeFile is from lib/wasm of the Go that built it.
+	runtimeFile = "wasm_exec.js"
+)
+
+var headers = map[string]string{
+	"Content-Security-Policy": "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data:; " +
+		"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+	// These two isolate the page, without which a browser blurs performance.now() to a millisecond.
+	"Cross-Origin-Opener-Policy":   "same-origin",
+	"Cross-Origin-Embedder-Policy": "require-corp",
+	"Referrer-Policy":              "no-referrer",
+	"X-Content-Type-Options":       "nosniff",
+	// A browser keeps each file but asks whether it has changed, so an upgraded relay never runs an old page.
+	"Cache-Control": "no-cache",
+	"Vary":          "Accept-Encoding",
+}
+
+// contentTypes is our own table, because Windows lets other programs change the one in package mime.
+var contentTypes = map[string]string{
+	".html": "text/html; charset=utf-8",
+	".css":  "text/css; charset=utf-8",
+	".js":   "text/javascript; charset=utf-8",
+	".svg":  "image/svg+xml",
+	".wasm": "application/wasm",
+}
+
+// file is kept compressed, as nearly every client wants it.
+type file struct {
+	gzipped []byte
+	etag    string
+}
+
+func newFile(gzipped []byte) file {
+	sum := sha256.Sum256(gzipped)
+	return file{gzipped, fmt.Sprintf(`W/"%x"`, sum[:12])}
+}
+
+func compressed(folder fs.FS, name string) (file, error) {
+	data, err := fs.ReadFile(folder, name)
+	if err != nil {
+		return file{}, err
+	}
+	var gzipped bytes.Buffer
+	w := gzip.NewWriter(&gzipped)
+	_, err = w.Write(data)
+	err = errors.Join(err, w.Close())
+	return newFile(gzipped.Bytes()), err
+}
+
+// handler reads each file once, when it is first asked for.
+type handler map[string]func() (file, error)
+
+var shared = sync.OnceValue(func() handler { return newHandler(program) })
+
+// Handler serves the page at /, and its files beside it. If this build of
+// Tandem has no program for browsers, the page tells its visitor so.
+func Handler() http.Handler { return shared() }
+
+func newHandler(program func() (fs.FS, error)) handler {
+	program = sync.OnceValues(program)
+	h := handler{
+		"/tandem.wasm": sync.OnceValues(func() (file, error) {
+			folder, err := program()
+			if err != nil {
+				return file{}, err
+			}
+			gzipped, err := fs.ReadFile(folder, programFile)
+			return newFile(gzipped), err
+		}),
+		"/" + runtimeFile: sync.OnceValues(func() (file, error) {
+			folder, err := program()
+			if err != nil {
+				return file{}, err
+			}
+			return compressed(folder, runtimeFile)
+		}),
+	}
+	_ = fs.WalkDir(static, "static", func(name string, entry fs.DirEntry, _ error) error {
+		if !entry.IsDir() {
+			h[strings.TrimPrefix(name, "static")] = sync.OnceValues(func() (file, error) { return compressed(static, name) })
+		}
+		return nil
+	})
+	return h
+}
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	for name, value := range headers {
+		w.Header().Set(name, value)
+	}
+	name := r.URL.Path
+	if name == "/" {
+		name = "/index.html"
+	}
+	read := h[name]
+	if read == nil {
+		http.NotFound(w, r)
+		return
+	}
+	f, err := read()
+	if err != nil {
+		// The cause may name folders of the host's computer, so a stranger is not told it.
+		http.Error(w, "this build of Tandem has no program for browsers", http.StatusNotImplemented)
+		return
+	}
+	w.Header().Set("ETag", f.etag)
+	if strings.Contains(r.Header.Get("If-None-Match"), f.etag) {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
+	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		w.Header().Set("Content-Encoding", "gzip")
+		w.Header().Set("Content-Length", strconv.Itoa(len(f.gzipped)))
+		_, _ = w.Write(f.gzipped)
+	} else if plain, err := gzip.NewReader(bytes.NewReader(f.gzipped)); err == nil {
+		_, _ = io.Copy(w, plain)
+	}
+}
