@@ -18,6 +18,8 @@ type Machine struct {
 	// Dialer and Listener, unless nil, replace TCP between client and relay.
 	Dialer   func(ctx context.Context, network, address string) (net.Conn, error)
 	Listener func(address string) (net.Listener, error)
+	// Answerer, unless nil, replaces a client's own WebRTC. A client in a browser has none of its own.
+	Answerer Answerer
 	// Probe, unless nil, is called from many goroutines at the moment that a message reaches a stage. It must not block.
 	Probe func(Mark)
 }

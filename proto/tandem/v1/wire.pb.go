@@ -227,6 +227,7 @@ type ClientMessage struct {
 	//	*ClientMessage_Goodbye
 	//	*ClientMessage_Conditions
 	//	*ClientMessage_Update
+	//	*ClientMessage_Answer
 	Body          isClientMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -377,6 +378,15 @@ func (x *ClientMessage) GetUpdate() *Update {
 	return nil
 }
 
+func (x *ClientMessage) GetAnswer() string {
+	if x != nil {
+		if x, ok := x.Body.(*ClientMessage_Answer); ok {
+			return x.Answer
+		}
+	}
+	return ""
+}
+
 type isClientMessage_Body interface {
 	isClientMessage_Body()
 }
@@ -431,6 +441,11 @@ type ClientMessage_Update struct {
 	Update *Update `protobuf:"bytes,12,opt,name=update,proto3,oneof"`
 }
 
+type ClientMessage_Answer struct {
+	// The SDP that accepts ServerMessage.offer.
+	Answer string `protobuf:"bytes,13,opt,name=answer,proto3,oneof"`
+}
+
 func (*ClientMessage_Pose) isClientMessage_Body() {}
 
 func (*ClientMessage_Inputs) isClientMessage_Body() {}
@@ -455,6 +470,8 @@ func (*ClientMessage_Conditions) isClientMessage_Body() {}
 
 func (*ClientMessage_Update) isClientMessage_Body() {}
 
+func (*ClientMessage_Answer) isClientMessage_Body() {}
+
 // ServerMessage is a batch. Encodings of its parts can be joined end to end,
 // so a relay encodes each part once for all of its clients.
 type ServerMessage struct {
@@ -474,7 +491,9 @@ type ServerMessage struct {
 	Views   [][]byte  `protobuf:"bytes,10,rep,name=views,proto3" json:"views,omitempty"`
 	Updates []*Update `protobuf:"bytes,11,rep,name=updates,proto3" json:"updates,omitempty"`
 	// Before the welcome, once a second, to a client that can wait: the host has yet to let it in.
-	Waiting       bool `protobuf:"varint,12,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	Waiting bool `protobuf:"varint,12,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	// The SDP of a WebRTC data channel, for a client that can take datagrams. It replaces any earlier one.
+	Offer         string `protobuf:"bytes,13,opt,name=offer,proto3" json:"offer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -593,6 +612,13 @@ func (x *ServerMessage) GetWaiting() bool {
 	return false
 }
 
+func (x *ServerMessage) GetOffer() string {
+	if x != nil {
+		return x.Offer
+	}
+	return ""
+}
+
 type Hello struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Protocol uint32                 `protobuf:"varint,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
@@ -614,7 +640,9 @@ type Hello struct {
 	// differ from room to room. With a new secret, they resume a seat that is away.
 	Identity []byte `protobuf:"bytes,12,opt,name=identity,proto3" json:"identity,omitempty"`
 	// The client understands ServerMessage.waiting.
-	CanWait       bool `protobuf:"varint,13,opt,name=can_wait,json=canWait,proto3" json:"can_wait,omitempty"`
+	CanWait bool `protobuf:"varint,13,opt,name=can_wait,json=canWait,proto3" json:"can_wait,omitempty"`
+	// The client understands ServerMessage.offer.
+	Datagrams     bool `protobuf:"varint,14,opt,name=datagrams,proto3" json:"datagrams,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -736,6 +764,13 @@ func (x *Hello) GetIdentity() []byte {
 func (x *Hello) GetCanWait() bool {
 	if x != nil {
 		return x.CanWait
+	}
+	return false
+}
+
+func (x *Hello) GetDatagrams() bool {
+	if x != nil {
+		return x.Datagrams
 	}
 	return false
 }
@@ -1808,7 +1843,7 @@ var File_tandem_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x14tandem/v1/wire.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\"\xa2\x04\n" +
+	"\x14tandem/v1/wire.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\"\xbc\x04\n" +
 	"\rClientMessage\x12\x14\n" +
 	"\x04pose\x18\x01 \x01(\fH\x00R\x04pose\x12+\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x11.tandem.v1.InputsH\x00R\x06inputs\x12%\n" +
@@ -1824,8 +1859,9 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\n" +
 	"conditions\x18\v \x01(\v2\x15.tandem.v1.ConditionsH\x00R\n" +
 	"conditions\x12+\n" +
-	"\x06update\x18\f \x01(\v2\x11.tandem.v1.UpdateH\x00R\x06updateB\x06\n" +
-	"\x04body\"\xd6\x03\n" +
+	"\x06update\x18\f \x01(\v2\x11.tandem.v1.UpdateH\x00R\x06update\x12\x18\n" +
+	"\x06answer\x18\r \x01(\tH\x00R\x06answerB\x06\n" +
+	"\x04body\"\xec\x03\n" +
 	"\rServerMessage\x12\x14\n" +
 	"\x05poses\x18\x01 \x03(\fR\x05poses\x12(\n" +
 	"\x06frames\x18\x02 \x03(\v2\x10.tandem.v1.FrameR\x06frames\x12(\n" +
@@ -1839,7 +1875,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x05views\x18\n" +
 	" \x03(\fR\x05views\x12+\n" +
 	"\aupdates\x18\v \x03(\v2\x11.tandem.v1.UpdateR\aupdates\x12\x18\n" +
-	"\awaiting\x18\f \x01(\bR\awaiting\"\xf7\x02\n" +
+	"\awaiting\x18\f \x01(\bR\awaiting\x12\x14\n" +
+	"\x05offer\x18\r \x01(\tR\x05offer\"\x95\x03\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12\x10\n" +
@@ -1858,7 +1895,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	" \x01(\bR\bobserver\x12\x19\n" +
 	"\bhost_key\x18\v \x01(\tR\ahostKey\x12\x1a\n" +
 	"\bidentity\x18\f \x01(\fR\bidentity\x12\x19\n" +
-	"\bcan_wait\x18\r \x01(\bR\acanWait\"\xd9\x01\n" +
+	"\bcan_wait\x18\r \x01(\bR\acanWait\x12\x1c\n" +
+	"\tdatagrams\x18\x0e \x01(\bR\tdatagrams\"\xd9\x01\n" +
 	"\aWelcome\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x12\n" +
 	"\x04site\x18\x02 \x01(\tR\x04site\x12\x1a\n" +
@@ -2065,6 +2103,7 @@ func file_tandem_v1_wire_proto_init() {
 		(*ClientMessage_Goodbye)(nil),
 		(*ClientMessage_Conditions)(nil),
 		(*ClientMessage_Update)(nil),
+		(*ClientMessage_Answer)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
