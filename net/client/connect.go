@@ -77,7 +77,7 @@ func (c *connector) run(ctx context.Context) error {
 
 func addAddresses(addresses, heard []string) []string {
 	for _, address := range heard {
-		if len(addresses) < 2*invite.MaxAddresses && invite.ValidAddress(address) && !slices.Contains(addresses, address) {
+		if len(addresses) < 2*invite.MaxAddresses && invite.ValidRelay(address) && !slices.Contains(addresses, address) {
 			addresses = append(addresses, address)
 		}
 	}

@@ -77,7 +77,7 @@ func unreachableError(address string, err error) *Error {
 	case errors.Is(err, context.DeadlineExceeded), isNet && timeout.Timeout():
 		cause = "it did not answer in time"
 	}
-	_, port, _ := net.SplitHostPort(address)
+	_, port, _ := net.SplitHostPort(invite.HostPort(address))
 	return &Error{Reason: ReasonUnreachable, passing: true, Sentence: fmt.Sprintf(
 		"cannot reach the relay at %s: %s. If its host is on another network, they can forward TCP port %s, or make the room on a relay that you can both reach",
 		address, cause, port)}

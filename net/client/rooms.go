@@ -186,6 +186,16 @@ func GuestInvite(invitation string) string {
 	return editInvite(invitation, func(in *invite.Invite) { in.HostKey = "" })
 }
 
+// Link returns what a browser opens to join an invite's room, through the invite's first address.
+// It has the same rights as the invite. Whatever takes an invite also takes a link.
+func Link(invitation string) (string, error) {
+	in, err := invite.Parse(invitation)
+	if err != nil {
+		return "", &Error{Reason: ReasonInvite, Sentence: err.Error()}
+	}
+	return in.Link(), nil
+}
+
 // RoomName returns the name of an invite's room, or "" for what is no invite.
 func RoomName(invitation string) string {
 	in, _ := invite.Parse(invitation)

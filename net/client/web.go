@@ -147,11 +147,7 @@ func (l Lobby) fetchStage(ctx context.Context, in invite.Invite, address string)
 
 // do follows no redirect, so the keys go to that address alone.
 func (w web) do(ctx context.Context, method, address, path string, body []byte) (int, []byte, error) {
-	target := url.URL{Scheme: "http", Host: address, Path: path}
-	if w.invite.TLS {
-		target.Scheme = "https"
-	}
-	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, w.invite.URL(address)+path, bytes.NewReader(body))
 	if err != nil {
 		return 0, nil, err
 	}

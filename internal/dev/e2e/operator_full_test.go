@@ -160,11 +160,11 @@ func TestFullOneRelaysBackupRestoresTheCluster(t *testing.T) {
 	d, backup := makeDen(t, c), filepath.Join(t.TempDir(), "backup.tar.gz")
 	c[1].reports("ok\n")
 	c[1].end(syscall.SIGTERM)
-	run(t, "", "tar", "-czf", backup, "-C", c[1].data, ".")
+	thisHost(t).run("tar", "-czf", backup, "-C", c[1].data, ".")
 	for _, relay := range c {
 		relay.end(syscall.SIGKILL)
 		check(t, errors.Join(os.RemoveAll(relay.data), os.Mkdir(relay.data, 0o700)))
-		run(t, "", "tar", "-xzf", backup, "-C", relay.data)
+		thisHost(t).run("tar", "-xzf", backup, "-C", relay.data)
 	}
 	c.start()
 	d.kept(c[0])

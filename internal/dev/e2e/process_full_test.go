@@ -70,6 +70,8 @@ type process struct {
 	// prefix is a command through which to run it.
 	prefix, args []string
 	data, log    string
+	// client asks it for its health and metrics.
+	client http.Client
 
 	cmd     *exec.Cmd
 	invites chan string
@@ -79,6 +81,7 @@ type process struct {
 func newProcess(t testing.TB, site, address string, args ...string) *process {
 	folder := t.TempDir()
 	p := &process{t: t, site: site, address: address, data: filepath.Join(folder, "data"), log: filepath.Join(folder, "log")}
+	p.client.Timeout = await.Patience
 	p.args = append([]string{binary, "relay", "--site", site, "--listen", address, "--data", p.data}, args...)
 	t.Cleanup(func() {
 		p.end(syscall.SIGKILL)
@@ -157,7 +160,7 @@ func (p *process) end(signal syscall.Signal) {
 }
 
 func (p *process) get(path string) (string, int) {
-	response, err := (&http.Client{Timeout: await.Patience}).Get("http://" + p.address + path)
+	response, err := p.client.Get("http://" + p.address + path)
 	if err != nil {
 		p.t.Fatal(err)
 	}

@@ -1,11 +1,16 @@
 // Package invite reads and writes the one word that holds all that is needed to join:
 //
-//	tandem://ADDRESS[,ADDRESS…]/ROOM[/key=KEY][/host=KEY][/pin=PIN]
+//	tandem://ADDRESS[,ADDRESS…]/ROOM[/key=KEY][/host=KEY][/pin=PIN][/path=PATH[,PATH…]]
+//
+// and its link, which a browser opens. A browser sends nothing after the # to any server:
+//
+//	http[s]://HOST[:PORT][/PATH]/#ROOM[/key=KEY][/host=KEY][/pin=PIN]
 //
 // The scheme tandems means TLS. A pin is the unpadded base64url SHA-256 of a
-// certificate's public key, and may be repeated. Parts with other names are
-// ignored, so that later releases can add some. No shell treats any of it specially,
-// but for the brackets round an IPv6 address.
+// certificate's public key, and may be repeated. A path is where a proxy serves the
+// relay, one for each address. Parts with other names are ignored, so that later
+// releases can add some. No shell treats any of it specially, but for the brackets
+// round an IPv6 address.
 package invite
 
 import (
@@ -30,7 +35,7 @@ const (
 
 // Invite leads to a room.
 type Invite struct {
-	// Addresses are host:port, the preferred one first.
+	// Addresses are host:port, then a path if a proxy serves the relay at one. The preferred one is first.
 	Addresses          []string
 	Room, Key, HostKey string
 	TLS                bool
@@ -38,7 +43,7 @@ type Invite struct {
 	Pins []string
 }
 
-// Parse reads an invite, with whatever spaces, quotes and full stop it was
+// Parse reads an invite or a link, with whatever spaces, quotes and full stop it was
 // pasted with. A bare host:port leads to the room "main".
 func Parse(text string) (Invite, error) {
 	if len(text) > maxLength {
@@ -46,27 +51,53 @@ func Parse(text string) (Invite, error) {
 	}
 	text = strings.Trim(text, " \t\r\n\u00a0\u200b\ufeff\"'`<>“”‘’.")
 	if text == "" {
-		return Invite{}, errors.New("the invite is empty; paste one that starts with tandem://")
+		return Invite{}, errors.New("the invite is empty; paste one that starts with tandem:// or https://")
 	}
-	in := Invite{Room: "main"}
-	if scheme, rest, found := strings.Cut(text, "://"); found {
-		in.TLS = strings.EqualFold(scheme, "tandems")
-		if !in.TLS && !strings.EqualFold(scheme, "tandem") {
-			return Invite{}, fmt.Errorf("an invite starts with tandem:// or tandems://, and this starts with %.24q", scheme+"://")
-		}
-		text = rest
+	scheme, rest, found := strings.Cut(text, "://")
+	if !found {
+		scheme, rest = "tandem", text
 	}
-	parts := strings.Split(text, "/")
-	in.Addresses = strings.Split(parts[0], ",")
-	if len(in.Addresses) > MaxAddresses {
-		return Invite{}, fmt.Errorf("an invite names at most %d addresses, and this names %d", MaxAddresses, len(in.Addresses))
+	scheme = strings.ToLower(scheme)
+	in := Invite{Room: "main", TLS: scheme == "tandems" || scheme == "https"}
+	var err error
+	switch scheme {
+	case "tandem", "tandems":
+		text, rest, _ = strings.Cut(rest, "/")
+		in.Addresses, err = parseAddresses(text)
+	case "http", "https":
+		text, rest, _ = strings.Cut(text, "#")
+		in.Addresses = make([]string, 1)
+		in.Addresses[0], err = AddressOf(text)
+	default:
+		err = fmt.Errorf("an invite starts with tandem://, tandems:// or https://, and this starts with %.24q", scheme+"://")
 	}
-	for _, address := range in.Addresses {
+	if err == nil {
+		err = in.parseParts(rest)
+	}
+	if err != nil {
+		return Invite{}, err
+	}
+	return in, nil
+}
+
+func parseAddresses(text string) ([]string, error) {
+	addresses := strings.Split(text, ",")
+	if len(addresses) > MaxAddresses {
+		return nil, fmt.Errorf("an invite names at most %d addresses, and this names %d", MaxAddresses, len(addresses))
+	}
+	for _, address := range addresses {
 		if !ValidAddress(address) {
-			return Invite{}, fmt.Errorf("%.60q is not an invite: it needs a host and a port, as in tandem://127.0.0.1:7650/main", address)
+			return nil, fmt.Errorf("%.60q is not an invite: it needs a host and a port, as in tandem://127.0.0.1:7650/main", address)
 		}
 	}
-	for i, part := range parts[1:] {
+	return addresses, nil
+}
+
+var errDamaged = errors.New("the invite is damaged after its address; ask for it again")
+
+// parseParts reads the room and all that follows it.
+func (in *Invite) parseParts(text string) error {
+	for i, part := range strings.Split(text, "/") {
 		name, value, named := strings.Cut(part, "=")
 		if !named {
 			value = name
@@ -74,7 +105,7 @@ func Parse(text string) (Invite, error) {
 		value, err := url.PathUnescape(value)
 		switch {
 		case err != nil:
-			return Invite{}, errors.New("the invite is damaged after its address; ask for it again")
+			return errDamaged
 		case !named && i == 0 && value != "":
 			in.Room = value
 		case named && name == "key":
@@ -83,12 +114,20 @@ func Parse(text string) (Invite, error) {
 			in.HostKey = value
 		case named && name == "pin":
 			if sum, err := base64.RawURLEncoding.DecodeString(value); err != nil || len(sum) != sha256.Size {
-				return Invite{}, errors.New("the invite is cut short or damaged in its pin; ask for it again")
+				return errors.New("the invite is cut short or damaged in its pin; ask for it again")
 			}
 			in.Pins, in.TLS = append(in.Pins, value), true
+		case named && name == "path":
+			paths := strings.Split(value, ",")
+			for i := range min(len(paths), len(in.Addresses)) {
+				if !validPath.MatchString(paths[i]) {
+					return errDamaged
+				}
+				in.Addresses[i] = HostPort(in.Addresses[i]) + paths[i]
+			}
 		}
 	}
-	return in, nil
+	return nil
 }
 
 // ValidAddress reports whether address is a host and a port.
@@ -103,7 +142,21 @@ func (in Invite) String() string {
 	if in.TLS {
 		text = "tandems://"
 	}
-	text += strings.Join(in.Addresses, ",") + "/" + escape(in.Room)
+	var hosts, paths []string
+	for _, address := range in.Addresses {
+		host, path := splitPath(address)
+		hosts, paths = append(hosts, host), append(paths, path)
+	}
+	text += strings.Join(hosts, ",") + "/" + in.parts()
+	if strings.Join(paths, "") != "" {
+		text += "/path=" + escape(strings.Join(paths, ","))
+	}
+	return text
+}
+
+// parts is the room and its keys, which an invite and a link write alike.
+func (in Invite) parts() string {
+	text := escape(in.Room)
 	if in.Key != "" {
 		text += "/key=" + escape(in.Key)
 	}

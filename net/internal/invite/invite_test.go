@@ -14,7 +14,7 @@ import (
 var somePin = strings.Repeat("A", 43)
 
 func TestAnInviteIsOneWordAndReadsBackHoweverItIsPasted(t *testing.T) {
-	want := Invite{Addresses: []string{"a.test:1", "[::1]:7650"}, Room: "Zoë's room/2", Key: "a=b c.", HostKey: "h", TLS: true, Pins: []string{somePin}}
+	want := Invite{Addresses: []string{"a.test:1", "[::1]:7650/a%20b/c"}, Room: "Zoë's room/2", Key: "a=b c.", HostKey: "h", TLS: true, Pins: []string{somePin}}
 	text := want.String()
 	if strings.ContainsAny(text, " &?;'$") {
 		t.Fatalf("%q is not safe in a shell", text)
@@ -29,12 +29,38 @@ func TestAnInviteIsOneWordAndReadsBackHoweverItIsPasted(t *testing.T) {
 	}
 }
 
+func TestALinkHasItsKeysAfterTheHashAndReadsBackAsItsInvite(t *testing.T) {
+	for link, invitation := range map[string]string{
+		"http://127.0.0.1:7650/#main/key=k":            "tandem://127.0.0.1:7650/main/key=k",
+		"https://a.test/#Zo%C3%AB%20%232/key=k/host=h": "tandems://a.test:443/Zo%C3%AB%20%232/key=k/host=h",
+		"https://a.test/x/y/#main":                     "tandems://a.test:443/main/path=%2Fx%2Fy",
+		"https://[::1]:80/#main/key=k/pin=" + somePin:  "tandems://[::1]:80/main/key=k/pin=" + somePin,
+		"http://[::1]/#main":                           "tandem://[::1]:80/main",
+	} {
+		if got, err := Parse("<" + link + ">."); err != nil || got.String() != invitation {
+			t.Errorf("%s was read as %v, %v", link, got, err)
+		}
+		if got, err := Parse(invitation); err != nil || got.Link() != link {
+			t.Errorf("%s has the link %s, %v", invitation, got.Link(), err)
+		}
+	}
+	for _, changed := range []string{"HTTPS://a.test/x#r/key=k", "https://a.test:443/x/?from=mail#r/key=k", "https://a.test/x/index.html#r/key=k"} {
+		if got, err := Parse(changed); err != nil || got.Link() != "https://a.test/x/#r/key=k" {
+			t.Errorf("%s was read as %v, %v", changed, got, err)
+		}
+	}
+}
+
 func TestABadInviteNamesItsFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"  ":                         "empty",
 		"hello":                      "a host and a port",
 		"tandem://a:99999/main":      "a host and a port",
-		"https://a:1/":               "starts with",
+		"ftp://a:1/":                 "starts with",
+		"https://a:0/#main":          "not a web address",
+		"https://me@a/#main":         "not a web address",
+		"https://a/b,c/#main":        "not a web address",
+		"tandem://a:1/main/path=b":   "damaged",
 		"tandems://a:1/main/pin=AAA": "cut short",
 		"tandem://a:1/%zz":           "damaged",
 		strings.Repeat("a", 5000):    "at most",
@@ -71,6 +97,7 @@ func TestOnlyThePinnedCertificateIsTrusted(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("tandems://a:1,b:2/r/key=k/host=h/pin=" + somePin)
 	f.Add("a:1//=/%41")
+	f.Add("https://a/b/?c#r/key=k/path=%2Fd")
 	f.Fuzz(func(t *testing.T, text string) {
 		first, err := Parse(text)
 		if err != nil || len(first.String()) > maxLength {
