@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/delay"
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -30,7 +30,7 @@ type connector struct {
 	driver     *driver
 	options    Options
 	invite     invite.Invite
-	impairment delay.Impairment
+	impairment netem.Impairment
 
 	// These are guarded by the driver's lock. problem says why there is no connection.
 	problem  string
@@ -121,7 +121,7 @@ func (c *connector) serve(ctx context.Context, l *link) *Error {
 			}
 			if message.GetStatus() != nil {
 				set := s.Status(now).Room.GetConditions()
-				c.impairment.Set(clock.Duration(int64(set.GetLatencyUs())), clock.Duration(int64(set.GetJitterUs())), wire.Loss(set), uint64(s.Me()))
+				c.impairment.Set(netem.Profile{Delay: clock.Duration(int64(set.GetLatencyUs())), Jitter: clock.Duration(int64(set.GetJitterUs())), Loss: wire.Loss(set)}, uint64(s.Me()))
 			}
 			if timed = c.options.Arrived != nil && c.driver.isReady; timed {
 				arrival.measure(message, size, s.Time(now), s.Status(now).Delay)

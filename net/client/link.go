@@ -60,7 +60,7 @@ func (c *connector) dialTCP(ctx context.Context, network, address string) (net.C
 	if err != nil {
 		return nil, err
 	}
-	return c.impairment.Wrap(conn), nil
+	return c.impairment.Stream(conn), nil
 }
 
 // start writes what is queued, and says goodbye when ctx ends. Call stop once a read has failed.

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tandem-vr/tandem/net/internal/delay"
 	"github.com/tandem-vr/tandem/net/internal/memnet"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 	"github.com/tandem-vr/tandem/net/machine"
 )
 
@@ -32,7 +32,9 @@ func WithLastHop(ctx context.Context, hop LastHop) context.Context {
 		return ctx
 	}
 	start := time.Now()
-	return delay.WithLastHop(ctx, func() time.Duration { return hop.Delay + hop.Trace.At(hop.From+time.Since(start)) })
+	return netem.WithLastHop(ctx, netem.NewHop(0, func() netem.Profile {
+		return netem.Profile{Delay: hop.Delay + hop.Trace.At(hop.From+time.Since(start))}
+	}))
 }
 
 // Meter counts the bytes that clients send and receive, with WebSocket's and TLS's framing but not TCP's.

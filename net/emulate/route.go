@@ -5,9 +5,8 @@ import (
 	"errors"
 	"net"
 	"sync"
-	"time"
 
-	"github.com/tandem-vr/tandem/net/internal/delay"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 )
 
 const loopback = "127.0.0.1:0"
@@ -46,15 +45,15 @@ func (r *route) carry(ctx context.Context, near net.Conn) {
 	if err != nil {
 		return
 	}
-	far := delay.Wrap(conn, func() time.Duration { return r.continent.network.delay(r.from, r.to) })
+	far := netem.NewHop(0, func() netem.Profile { return netem.Profile{Delay: r.continent.network.delay(r.from, r.to)} }).Stream(conn).(*netem.Conn)
 	defer context.AfterFunc(ctx, func() { _, _ = near.Close(), far.Drop() })()
 	// When either direction ends, for whatever cause, so does the other.
 	var back sync.WaitGroup
 	back.Go(func() {
-		_ = delay.Pump(gated{ctx, r, near}, far)
+		_ = netem.Pump(gated{ctx, r, near}, far)
 		_ = near.Close()
 	})
-	_ = delay.Pump(gated{ctx, r, far}, near)
+	_ = netem.Pump(gated{ctx, r, far}, near)
 	_ = far.Close()
 	back.Wait()
 }

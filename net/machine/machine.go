@@ -7,7 +7,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/tandem-vr/tandem/net/internal/delay"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 )
 
 // Machine is a clock, a network and a probe. The zero value is this computer.
@@ -33,7 +33,7 @@ func (m Machine) Dial(ctx context.Context, network, address string) (net.Conn, e
 	if err != nil {
 		return nil, err
 	}
-	return delay.OverLastHop(ctx, conn), nil
+	return netem.LastHop(ctx).Stream(conn), nil
 }
 
 // Listen waits for clients.

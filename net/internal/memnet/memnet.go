@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tandem-vr/tandem/net/internal/delay"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 )
 
 var errRefused = errors.New("connection refused")
@@ -46,7 +46,7 @@ type Path struct {
 	oneWay       func() time.Duration
 	stalledUntil time.Time
 	down         bool
-	conns        []*delay.Conn
+	conns        []*netem.Conn
 }
 
 // Path returns a path on which each write takes what oneWay then returns.
@@ -73,7 +73,7 @@ func (p *Path) Dial(ctx context.Context, _, address string) (net.Conn, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	conn := delay.Wrap(near, p.delay)
+	conn := netem.NewHop(0, func() netem.Profile { return netem.Profile{Delay: p.delay()} }).Stream(near).(*netem.Conn)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.conns = append(p.conns, conn)
@@ -96,7 +96,7 @@ func (p *Path) Stall(length time.Duration) {
 // SetDown breaks the path's connections and refuses new ones, or allows them again.
 func (p *Path) SetDown(down bool) {
 	p.mu.Lock()
-	var broken []*delay.Conn
+	var broken []*netem.Conn
 	if p.down = down; down {
 		broken, p.conns = p.conns, nil
 	}

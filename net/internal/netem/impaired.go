@@ -1,61 +1,53 @@
-package delay
+package netem
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"net"
 	"sync"
 	"time"
 )
 
-// Retransmission is how long a lost segment stalls a connection: Linux's shortest timeout.
-const Retransmission = 200 * time.Millisecond
-
 // Impairment is how bad connections are being made. The zero value does nothing.
 type Impairment struct {
-	mu              sync.Mutex
-	latency, jitter time.Duration
-	loss            float64
-	random          *rand.Rand
+	mu      sync.Mutex
+	profile Profile
+	hop     Hop
 }
 
-// Set changes it for connections that are in use too. The first call's seed decides the jitter and the losses.
-func (i *Impairment) Set(latency, jitter time.Duration, loss float64, seed uint64) {
+// Set changes both directions, of connections that are in use too. The first call's seed decides the jitter and the losses.
+func (i *Impairment) Set(profile Profile, seed uint64) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	i.latency, i.jitter, i.loss = latency, jitter, loss
-	if i.random == nil {
-		i.random = rand.New(rand.NewPCG(seed, 0))
+	if i.profile = profile; i.hop == (Hop{}) {
+		i.hop = NewHop(seed, i.current)
 	}
 }
 
-func (i *Impairment) active() bool {
+func (i *Impairment) current() Profile {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	return i.latency > 0 || i.jitter > 0 || i.loss > 0
+	return i.profile
 }
 
-func (i *Impairment) next() time.Duration {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	delay := i.latency + time.Duration(i.random.Float64()*float64(i.jitter))
-	if i.random.Float64() < i.loss {
-		delay += Retransmission
-	}
-	return delay
+// Stream is [Hop.Stream], but costs nothing until the connection is first impaired.
+func (i *Impairment) Stream(conn net.Conn) net.Conn {
+	return &impaired{Conn: conn, by: i, wrap: Hop.Stream}
 }
 
-// Wrap returns a connection that costs nothing until it is first impaired.
-func (i *Impairment) Wrap(conn net.Conn) net.Conn { return &impaired{Conn: conn, by: i} }
+// Datagrams is the same for [Hop.Datagrams].
+func (i *Impairment) Datagrams(conn net.Conn) net.Conn {
+	return &impaired{Conn: conn, by: i, wrap: Hop.Datagrams}
+}
 
 type impaired struct {
 	net.Conn
-	by *Impairment
+	by   *Impairment
+	wrap func(Hop, net.Conn) net.Conn
 	// writing keeps a direct write from overlapping the first delayed one.
 	writing sync.Mutex
 
 	mu       sync.Mutex
-	delayed  *Conn
+	delayed  net.Conn
 	deadline time.Time
 	closed   bool
 }
@@ -63,9 +55,9 @@ type impaired struct {
 // Read switches to a delayed connection once one is needed. It is the only place that can, since only here is no other read under way.
 func (c *impaired) Read(p []byte) (int, error) {
 	c.mu.Lock()
-	if c.delayed == nil && !c.closed && c.by.active() {
+	if c.delayed == nil && !c.closed && c.by.current() != (Profile{}) {
 		_ = c.Conn.SetReadDeadline(time.Time{})
-		c.delayed = Wrap(c.Conn, c.by.next)
+		c.delayed = c.wrap(c.by.hop, c.Conn)
 		_ = c.delayed.SetReadDeadline(c.deadline)
 	}
 	c.mu.Unlock()

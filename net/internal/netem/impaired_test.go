@@ -1,4 +1,4 @@
-package delay
+package netem
 
 import (
 	"io"
@@ -14,7 +14,7 @@ func TestAConnectionInUseIsImpairedAndLosesNothing(t *testing.T) {
 		go func() { _, _ = io.Copy(far, far) }()
 		defer far.Close()
 		var impairment Impairment
-		conn := impairment.Wrap(near)
+		conn := impairment.Stream(near)
 		defer conn.Close()
 		echo := func(n byte) time.Duration {
 			start, got := time.Now(), []byte{n}
@@ -27,20 +27,20 @@ func TestAConnectionInUseIsImpairedAndLosesNothing(t *testing.T) {
 		if took := echo(0); took != 0 {
 			t.Fatalf("unimpaired, it took %v", took)
 		}
-		impairment.Set(30*ms, 10*ms, 0.1, 1)
+		impairment.Set(Profile{Delay: 30 * ms, Jitter: 10 * ms, Loss: 0.1}, 1)
 		echo(0)
 		stalls := 0
 		for n := range 500 {
-			took := echo(byte(n))
-			stalls += int(took / Retransmission)
-			if rest := took % Retransmission; rest < 60*ms || rest > 80*ms {
+			if took := echo(byte(n)); took > 60*ms+minTimeout {
+				stalls++
+			} else if took < 60*ms || took > 80*ms {
 				t.Fatalf("a round trip took %v", took)
 			}
 		}
 		if stalls < 70 || stalls > 130 {
 			t.Errorf("%d stalls in 1,000 writes", stalls)
 		}
-		impairment.Set(0, 0, 0, 1)
+		impairment.Set(Profile{}, 1)
 		if took := echo(0); took != 0 {
 			t.Errorf("mended, it took %v", took)
 		}

@@ -1,5 +1,4 @@
-// Package delay slows connections down as a network would.
-package delay
+package netem
 
 import (
 	"cmp"
@@ -15,17 +14,50 @@ const linger = time.Second
 // longest is the most that a line is expected to delay.
 const longest = 10 * time.Second
 
-// Conn puts a line on each direction of a connection.
+// Hop is the two directions between a connection's near end and its far one. Connections over
+// one Hop share its rate and its outages. The zero value leaves a connection as it is.
+type Hop struct{ Up, Down *Path }
+
+// NewHop returns a Hop whose directions are alike, and lose different packets.
+func NewHop(seed uint64, profile func() Profile) Hop {
+	return Hop{NewPath(2*seed, profile), NewPath(2*seed+1, profile)}
+}
+
+// Stream returns a connection that behaves as TCP would over the hop. Unless the Hop is zero, it is a *Conn.
+func (h Hop) Stream(conn net.Conn) net.Conn {
+	if h == (Hop{}) {
+		return conn
+	}
+	return wrap(conn, newStream(h.Up, h.Down), newStream(h.Down, h.Up))
+}
+
+// Datagrams is Stream for a connection on which each read and each write is one packet.
+func (h Hop) Datagrams(conn net.Conn) net.Conn {
+	if h == (Hop{}) {
+		return conn
+	}
+	return wrap(conn, &packets{mailbox{newLine()}, h.Up}, &packets{mailbox{newLine()}, h.Down})
+}
+
+// direction is a stream, or packets.
+type direction interface {
+	io.ReadWriter
+	// end gives the reader an error after what is in flight, and close fails both ends at once.
+	end(error)
+	close()
+	setDeadline(time.Time)
+}
+
+// Conn is a connection over a Hop.
 type Conn struct {
 	net.Conn
-	up, down *line
+	up, down direction
 	pumps    sync.WaitGroup
 	flushed  chan struct{}
 }
 
-// Wrap delays each write, and each read, by what delay then returns.
-func Wrap(conn net.Conn, delay func() time.Duration) *Conn {
-	c := &Conn{Conn: conn, up: newLine(delay), down: newLine(delay), flushed: make(chan struct{})}
+func wrap(conn net.Conn, up, down direction) *Conn {
+	c := &Conn{Conn: conn, up: up, down: down, flushed: make(chan struct{})}
 	c.pumps.Go(func() {
 		defer close(c.flushed)
 		_ = Pump(conn, c.up) // The reader is told of a broken connection.
