@@ -32,9 +32,9 @@ linters:
         net:
           list-mode: lax
           files: ["${base-path}/net/**"]
-          allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/net, github.com/tandem-vr/tandem/internal/lab/ownership]
+          allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/net, github.com/tandem-vr/tandem/internal/lab/ownership, github.com/tandem-vr/tandem/internal/platform/web]
           deny:
-            - {pkg: github.com/tandem-vr/tandem, desc: "net imports only proto, assets, scene and ownership"}
+            - {pkg: github.com/tandem-vr/tandem, desc: "net imports only proto, assets, scene, ownership and web"}
             - {pkg: github.com/hajimehoshi/ebiten, desc: net has no window}
         render:
           list-mode: lax

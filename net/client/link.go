@@ -3,15 +3,12 @@ package client
 import (
 	"bytes"
 	"context"
-	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/gorilla/websocket"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -26,7 +23,7 @@ const (
 
 // link is one WebSocket to one relay.
 type link struct {
-	socket     *websocket.Conn
+	socket     socket
 	address    string
 	queue      chan []byte
 	welcomedAt time.Time
@@ -37,30 +34,13 @@ type link struct {
 
 // dial connects to the first of the addresses that answers.
 func (c *connector) dial(ctx context.Context, addresses []string) (*link, *Error) {
-	dialer := websocket.Dialer{NetDialContext: c.dialTCP, TLSClientConfig: c.invite.TLSConfig()}
-	scheme := "ws://"
-	if c.invite.TLS {
-		scheme = "wss://"
-	}
 	return reach(ctx, addresses, func(ctx context.Context, address string) (*link, error) {
-		socket, response, err := dialer.DialContext(ctx, scheme+address+wire.RoomPath, nil)
-		if response != nil {
-			_ = response.Body.Close()
-		}
+		socket, err := c.dialSocket(ctx, address)
 		if err != nil {
 			return nil, err
 		}
-		socket.SetReadLimit(maxMessageBytes)
 		return &link{socket: socket, address: address, queue: make(chan []byte, queueLength)}, nil
 	}, (*link).drop)
-}
-
-func (c *connector) dialTCP(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := c.options.Machine.Dial(ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	return c.impairment.Stream(conn), nil
 }
 
 // start writes what is queued, and says goodbye when ctx ends. Call stop once a read has failed.
@@ -85,10 +65,8 @@ func (l *link) start(ctx context.Context) (stop func()) {
 
 // read returns the next message and its size, or else why the connection has ended.
 func (l *link) read() (*pb.ServerMessage, int, *Error) {
-	_, reader, err := l.socket.NextReader()
-	if l.buffer.Reset(); err == nil {
-		_, err = l.buffer.ReadFrom(reader)
-	}
+	l.buffer.Reset()
+	err := l.socket.read(&l.buffer)
 	if reason := l.reason.Load(); reason != nil {
 		return nil, 0, reason
 	} else if err != nil {
@@ -104,7 +82,7 @@ func (l *link) read() (*pb.ServerMessage, int, *Error) {
 // hangUp ends the read that is under way, and does not block.
 func (l *link) hangUp(why *Error) {
 	l.reason.Store(why)
-	_ = l.socket.NetConn().SetReadDeadline(time.Now())
+	l.socket.interrupt()
 }
 
 // send queues a message, or returns false if the queue is full.
@@ -127,25 +105,20 @@ func (l *link) write(leaving, lost <-chan struct{}) {
 		select {
 		case data := <-l.queue:
 			// After a failure the reader is left to find the relay's reason.
-			if !l.writeOne(data) {
+			if !l.socket.write(data) {
 				return
 			}
 		case <-leaving:
 			l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Goodbye{Goodbye: &pb.Goodbye{}}})
 			for len(l.queue) > 0 {
-				l.writeOne(<-l.queue)
+				l.socket.write(<-l.queue)
 			}
-			_ = l.socket.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""))
+			l.socket.finish()
 			return
 		case <-lost:
 			return
 		}
 	}
-}
-
-func (l *link) writeOne(data []byte) bool {
-	_ = l.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
-	return l.socket.WriteMessage(websocket.BinaryMessage, data) == nil
 }
 
 func (l *link) drop() { _ = l.socket.Close() }

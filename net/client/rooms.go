@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"image/color"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -162,7 +161,7 @@ func (l Lobby) CreateRoom(ctx context.Context, invitation string, o RoomOptions)
 		return "", err
 	}
 	var made wire.Room
-	in, err := l.ask(ctx, invitation, http.MethodPost, body, &made)
+	in, err := l.ask(ctx, invitation, "POST", body, &made)
 	if err != nil {
 		return "", err
 	}
@@ -177,7 +176,7 @@ func CloseRoom(ctx context.Context, invitation string) error {
 
 // CloseRoom is the function [CloseRoom], from the lobby's machine.
 func (l Lobby) CloseRoom(ctx context.Context, invitation string) error {
-	_, err := l.ask(ctx, invitation, http.MethodDelete, nil, nil)
+	_, err := l.ask(ctx, invitation, "DELETE", nil, nil)
 	return err
 }
 
@@ -225,6 +224,6 @@ func listedPlayers(listed []wire.Player) (players []Player) {
 
 func (l Lobby) list(ctx context.Context, invitation string) (invite.Invite, wire.Directory, error) {
 	var directory wire.Directory
-	in, err := l.ask(ctx, invitation, http.MethodGet, nil, &directory)
+	in, err := l.ask(ctx, invitation, "GET", nil, &directory)
 	return in, directory, err
 }

@@ -7,9 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"net/url"
 	"time"
 
@@ -31,6 +28,9 @@ const (
 	maxReplySize = 64 << 20
 )
 
+// These HTTP statuses are named here, because a browser's build does without net/http.
+const statusOK, firstFailure, firstServerError = 200, 300, 500
+
 // ask makes a request of the first of an invite's addresses that answers.
 func (l Lobby) ask(ctx context.Context, invitation, method string, body []byte, reply any) (invite.Invite, error) {
 	in, err := invite.Parse(invitation)
@@ -50,9 +50,9 @@ func (l Lobby) ask(ctx context.Context, invitation, method string, body []byte, 
 	switch {
 	case err != nil:
 		return in, unreachableError(address, err)
-	case status >= http.StatusMultipleChoices && json.Unmarshal(data, &refusal) == nil && refusal.Reason != "":
+	case status >= firstFailure && json.Unmarshal(data, &refusal) == nil && refusal.Reason != "":
 		return in, &Error{Reason: string(refusal.Reason), Sentence: refusal.Sentence}
-	case status >= http.StatusMultipleChoices || reply != nil && json.Unmarshal(data, reply) != nil:
+	case status >= firstFailure || reply != nil && json.Unmarshal(data, reply) != nil:
 		return in, &Error{Reason: ReasonProtocol, Sentence: fmt.Sprintf("what answers at %s is not a Tandem relay", address)}
 	}
 	return in, nil
@@ -70,10 +70,10 @@ func (l Lobby) pingSite(ctx context.Context, in invite.Invite) (time.Duration, e
 	best := time.Hour
 	for range sitePings {
 		began := time.Now()
-		status, why, err := web.do(ctx, http.MethodGet, address, wire.HealthPath, nil)
+		status, why, err := web.do(ctx, "GET", address, wire.HealthPath, nil)
 		if err != nil {
 			return 0, unreachableError(address, err)
-		} else if status != http.StatusOK {
+		} else if status != statusOK {
 			return 0, &Error{Reason: string(wire.Unavailable), Sentence: fmt.Sprintf("the relay is not taking players: %.200q", bytes.TrimSpace(why))}
 		}
 		best = min(best, max(time.Since(began), time.Microsecond))
@@ -83,27 +83,8 @@ func (l Lobby) pingSite(ctx context.Context, in invite.Invite) (time.Duration, e
 
 // web makes HTTP requests with an invite's trust and keys.
 type web struct {
-	*http.Transport
+	transport
 	invite invite.Invite
-}
-
-func (l Lobby) newWeb(in invite.Invite) web {
-	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := l.Machine.Dial(ctx, network, address)
-		if err != nil {
-			return nil, err
-		}
-		return closesAtOnce{conn}, nil
-	}
-	return web{&http.Transport{DialContext: dial, TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}, in}
-}
-
-// closesAtOnce is for net/http, which closes with a lock held. An emulated path's Close waits for what is in flight.
-type closesAtOnce struct{ net.Conn }
-
-func (c closesAtOnce) Close() error {
-	go c.Conn.Close()
-	return nil
 }
 
 // find returns the first address that answers, and keeps the connection to it.
@@ -112,7 +93,7 @@ func (w web) find(ctx context.Context, addresses []string) (string, error) {
 		return "", protocolError("a site", errors.New("it has no address"))
 	}
 	address, failure := reach(ctx, addresses, func(ctx context.Context, address string) (string, error) {
-		_, _, err := w.do(ctx, http.MethodGet, address, wire.HealthPath, nil)
+		_, _, err := w.do(ctx, "GET", address, wire.HealthPath, nil)
 		return address, err
 	}, func(string) {})
 	if failure != nil {
@@ -127,14 +108,14 @@ func (l Lobby) fetchStage(ctx context.Context, in invite.Invite, address string)
 	defer cancel()
 	web := l.newWeb(in)
 	defer web.CloseIdleConnections()
-	status, data, err := web.do(ctx, http.MethodGet, address, wire.StagePath, nil)
+	status, data, err := web.do(ctx, "GET", address, wire.StagePath, nil)
 	if err != nil {
 		return nil, unreachableError(address, err)
-	} else if refusal := new(wire.Refusal); status != http.StatusOK && json.Unmarshal(data, refusal) == nil && refusal.Reason != "" {
+	} else if refusal := new(wire.Refusal); status != statusOK && json.Unmarshal(data, refusal) == nil && refusal.Reason != "" {
 		return nil, &Error{Reason: string(refusal.Reason), Sentence: refusal.Sentence, passing: refusal.Reason.Retry()}
-	} else if status != http.StatusOK {
+	} else if status != statusOK {
 		// A proxy answers for a relay that is restarting.
-		return nil, &Error{Reason: ReasonUnreachable, Sentence: fmt.Sprintf("%s answered with status %d in place of the room's stage", address, status), passing: status >= http.StatusInternalServerError}
+		return nil, &Error{Reason: ReasonUnreachable, Sentence: fmt.Sprintf("%s answered with status %d in place of the room's stage", address, status), passing: status >= firstServerError}
 	}
 	encoded := new(pb.Stage)
 	err = proto.Unmarshal(data, encoded)
@@ -147,22 +128,11 @@ func (l Lobby) fetchStage(ctx context.Context, in invite.Invite, address string)
 
 // do follows no redirect, so the keys go to that address alone.
 func (w web) do(ctx context.Context, method, address, path string, body []byte) (int, []byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, w.invite.URL(address)+path, bytes.NewReader(body))
-	if err != nil {
-		return 0, nil, err
+	header := map[string]string{wire.PlayHeader: "1"}
+	if path != wire.HealthPath {
+		header = map[string]string{
+			wire.RoomHeader: url.QueryEscape(w.invite.Room), wire.KeyHeader: url.QueryEscape(w.invite.Key), wire.HostKeyHeader: url.QueryEscape(w.invite.HostKey),
+		}
 	}
-	if path == wire.HealthPath {
-		request.Header.Set(wire.PlayHeader, "1")
-	} else {
-		request.Header.Set(wire.RoomHeader, url.QueryEscape(w.invite.Room))
-		request.Header.Set(wire.KeyHeader, url.QueryEscape(w.invite.Key))
-		request.Header.Set(wire.HostKeyHeader, url.QueryEscape(w.invite.HostKey))
-	}
-	response, err := w.RoundTrip(request)
-	if err != nil {
-		return 0, nil, err
-	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxReplySize))
-	return response.StatusCode, data, err
+	return w.request(ctx, method, w.invite.URL(address)+path, header, body)
 }

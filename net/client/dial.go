@@ -1,0 +1,135 @@
+//go:build !js
+
+package client
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/wire"
+)
+
+// socket is a WebSocket. dial_js.go has all that is in this file again, for a browser.
+type socket struct{ *websocket.Conn }
+
+func (c *connector) dialSocket(ctx context.Context, address string) (socket, error) {
+	dialer := websocket.Dialer{NetDialContext: c.dialTCP, TLSClientConfig: c.invite.TLSConfig()}
+	conn, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.invite.URL(address), "http")+wire.RoomPath, nil)
+	if response != nil {
+		_ = response.Body.Close()
+	}
+	if err == nil {
+		conn.SetReadLimit(maxMessageBytes)
+	}
+	return socket{conn}, err
+}
+
+func (c *connector) dialTCP(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := c.options.Machine.Dial(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return c.impairment.Stream(conn), nil
+}
+
+func (s socket) read(into *bytes.Buffer) error {
+	_, reader, err := s.NextReader()
+	if err == nil {
+		_, err = into.ReadFrom(reader)
+	}
+	return err
+}
+
+// interrupt ends the read that is under way.
+func (s socket) interrupt() { _ = s.NetConn().SetReadDeadline(time.Now()) }
+
+func (s socket) write(data []byte) bool {
+	_ = s.SetWriteDeadline(time.Now().Add(writeTimeout))
+	return s.WriteMessage(websocket.BinaryMessage, data) == nil
+}
+
+// finish tells the relay that nothing more will be written.
+func (s socket) finish() {
+	_ = s.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""))
+}
+
+// closeFrame returns what the relay said as it closed, if that is why a read failed.
+func closeFrame(err error) (code int, text string) {
+	if closed, ok := errors.AsType[*websocket.CloseError](err); ok {
+		return closed.Code, closed.Text
+	}
+	return 0, ""
+}
+
+type transport struct{ *http.Transport }
+
+func (l Lobby) newWeb(in invite.Invite) web {
+	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := l.Machine.Dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return closesAtOnce{conn}, nil
+	}
+	return web{transport{&http.Transport{DialContext: dial, TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}}, in}
+}
+
+// closesAtOnce is for net/http, which closes with a lock held. An emulated path's Close waits for what is in flight.
+type closesAtOnce struct{ net.Conn }
+
+func (c closesAtOnce) Close() error {
+	go c.Conn.Close()
+	return nil
+}
+
+func (t transport) request(ctx context.Context, method, url string, header map[string]string, body []byte) (int, []byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+	if err != nil {
+		return 0, nil, err
+	}
+	for name, value := range header {
+		request.Header.Set(name, value)
+	}
+	response, err := t.RoundTrip(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxReplySize))
+	return response.StatusCode, data, err
+}
+
+// unreachableError explains why no connection could be made.
+func unreachableError(address string, err error) *Error {
+	cause := "nothing answers there"
+	timeout, isNet := errors.AsType[net.Error](err)
+	switch {
+	case awaitsPrompt(err):
+		cause = "this Mac may be keeping Tandem from the local network; allow it in System Settings, under Privacy & Security, Local Network"
+	case errors.Is(err, invite.ErrPin):
+		cause = invite.ErrPin.Error()
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		cause = "its certificate is not one that this machine trusts"
+	case errors.As(err, new(*net.DNSError)):
+		cause = "no machine has that name"
+	case errors.Is(err, websocket.ErrBadHandshake), errors.As(err, new(tls.RecordHeaderError)):
+		cause = "what answers there is busy, or is not the relay in the invite"
+	case errors.Is(err, context.DeadlineExceeded), isNet && timeout.Timeout():
+		cause = "it did not answer in time"
+	}
+	_, port, _ := net.SplitHostPort(invite.HostPort(address))
+	return &Error{Reason: ReasonUnreachable, passing: true, Sentence: fmt.Sprintf(
+		"cannot reach the relay at %s: %s. If its host is on another network, they can forward TCP port %s, or make the room on a relay that you can both reach",
+		address, cause, port)}
+}
