@@ -21,7 +21,7 @@ func (h *hud) drawCards(area *ui.Rect) {
 				return
 			}
 			if h.drawSmallRows(in, pages.Commands()); h.play.captures() && len(h.view.Commands) > 0 {
-				c.Text(in.CutTop(22), h.either("Tab frees the mouse.", "Back lets you press it."), ui.Small.Centred())
+				c.Text(in.CutTop(22), h.play.Either("Tab frees the mouse.", "Back lets you press it."), ui.Small.Centred())
 			}
 		})
 	}
@@ -37,7 +37,7 @@ func (h *hud) drawCards(area *ui.Rect) {
 			head := in.CutTop(14)
 			c.Text(head, "FOR EVERYONE", ui.Caption.In(palette.Muted))
 			if h.play.captures() {
-				c.Text(head, h.either("Tab", "Back")+" to change", ui.Small.Sized(11.5).Righted())
+				c.Text(head, h.play.Either("Tab", "Back")+" to change", ui.Small.Sized(11.5).Righted())
 			}
 			h.drawSmallRows(in, pages.Commands())
 			in.CutTop(2)

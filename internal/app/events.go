@@ -3,7 +3,6 @@ package app
 import (
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -32,7 +31,7 @@ func listen(c feed) *events {
 	e := &events{queue: make(chan timedEvent, maxEvents)}
 	e.stop = c.Listen(client.Listener{Event: func(event view.Event) {
 		if panel.Feels(c.Me(), event) {
-			desk.Vibrate(event.Amplitude, event.Duration)
+			vibrate(event.Amplitude, event.Duration)
 		}
 		if event.Kind != view.Sounded {
 			e.push(timedEvent{event, time.Now()})
@@ -73,15 +72,7 @@ func (r *room) hear(e timedEvent) {
 	} else if line.Text != "" {
 		r.play.chat.add(e.at, line)
 	}
-	if r.now.Sub(e.at) > staleEvent {
-		return
-	}
-	switch {
-	case e.Kind == view.Rumbled:
-		player := r.pages.Player(e.Player)
-		r.play.effects.list = r.play.effects.list.With(panel.Effect{Began: r.now, Player: e.Player, At: player.Position, Colour: player.Colour})
-		r.play.effects.light(flash{r.now, player.Colour, 1})
-	case panel.Feels(r.me.ID, e.Event):
-		r.play.effects.feel(r.now, e.Event)
+	if r.now.Sub(e.at) <= staleEvent {
+		r.play.Feel(e.Event)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
-	"github.com/tandem-vr/tandem/render"
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -27,7 +27,7 @@ type comparison struct {
 }
 
 // addGhosts adds to each view a ghost at the true place of whatever it shows somewhere else.
-func (c *comparison) addGhosts(views [2]*view.View, players [2]view.PlayerID, cameras [2]render.Camera) {
+func (c *comparison) addGhosts(views [2]*view.View, players [2]view.PlayerID, cameras [2]drawlist.Camera) {
 	if c.lastHolder == nil {
 		c.lastHolder = map[view.ThingID]int{}
 	}

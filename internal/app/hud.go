@@ -3,7 +3,6 @@ package app
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
-	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -73,7 +71,7 @@ func (h *hud) draw() {
 			h.drawPlots(inside)
 			return
 		}
-		if h.play.eye.mode != above {
+		if h.play.Eye != desk.Above {
 			h.drawMinimap(inside.Row(width, 8))
 		}
 		h.drawRoster(inside)
@@ -94,71 +92,37 @@ func (h *hud) drawPills(area *ui.Rect) {
 
 func (h *hud) drawStatus(row ui.Rect) {
 	c, s := h.ui, &h.status
-	place, light := city(s.Site), palette.Accent
+	place := city(s.Site)
 	if !h.can.act {
 		place = "Watching"
 	} else if h.kind == amongPeers {
 		place = "No server"
 	}
-	switch {
-	case !s.Connected || s.Problem != "":
-		light = palette.Bad
-	case h.pages.Late():
-		light = palette.Warn
-	}
-	numbers := fmt.Sprintf("delay %.0f ms · ping %.0f ms", panel.Millis(s.Delay), max(1, panel.Millis(s.Ping)))
-	if !model.Named(s.Model).Delayed() {
-		numbers = fmt.Sprintf("ping %.0f ms", max(1, panel.Millis(s.Ping)))
-	}
-	if h.pages.Hidden().GetHideMetrics() {
-		numbers = ""
-	}
+	link := h.pages.Connection()
 	c.Box(row, 16, palette.Glass)
-	c.Disc(row.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4, light)
+	c.Disc(row.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4, link.Colour)
 	row.CutRight(14)
-	row.CutRight(c.Text(row, numbers, ui.Small.Righted()) + 6)
+	row.CutRight(c.Text(row, link.Text, ui.Small.Righted()) + 6)
 	c.Text(row, place, ui.Strong.Sized(13))
 }
 
-// hint is a key and what it does.
-type hint struct{ key, does string }
-
-func (h *hud) hints() []hint {
-	walk := h.either(desk.WalkKeys(), "Left stick")
-	ending := []hint{h.hint(desk.Help, "Help"), h.hint(desk.Menu, "Menu")}
-	var list []hint
+func (h *hud) hints() []desk.Hint {
+	ending := []desk.Hint{h.play.Hint(desk.Help, "Help"), h.play.Hint(desk.Menu, "Menu")}
+	var list []desk.Hint
 	switch {
 	case h.play.chat.open:
-		return []hint{{"Enter", "Send"}, {"Esc", "Cancel"}}
-	case h.play.state.Headset:
-		return []hint{{"Headset", "This is what it sees"}, h.hint(desk.Menu, "Menu")}
+		return []desk.Hint{{Key: "Enter", Does: "Send"}, {Key: "Esc", Does: "Cancel"}}
+	case h.play.State.Headset:
+		return []desk.Hint{{Key: "Headset", Does: "This is what it sees"}, h.play.Hint(desk.Menu, "Menu")}
 	case h.kind == replayed:
 		list = h.replayHints()
 	case h.play.pointing:
-		list = []hint{h.hint(desk.Pointer, "Back to playing"), {h.either("Arrows", "Pad"), "Move about the panels"}}
-		if !h.app.gamepad && h.play.eye.mode != above {
-			list[0].key = "Click"
+		list = []desk.Hint{h.play.Hint(desk.Pointer, "Back to playing"), {Key: h.play.Either("Arrows", "Pad"), Does: "Move about the panels"}}
+		if !h.app.gamepad && h.play.Eye != desk.Above {
+			list[0].Key = "Click"
 		}
-	case !h.can.act:
-		list = []hint{{walk, "Fly"}, h.hint(desk.Run, "Faster"), h.hint(desk.Plots, "Plots")}
-	case h.play.crank.thing != 0:
-		list = []hint{{h.either("Wheel", "RB"), "Turn it"}, {h.either("Mouse", "Right stick"), "Or circle its hub"}, h.hint(desk.PutDown, "Let go")}
-	case h.play.holding():
-		list = []hint{{h.either("Wheel", "LB RB"), "Nearer, farther"}, h.hint(desk.PutDown, "Let go"), h.hint(desk.RightHand, "Throw (hold for harder)")}
-	case h.view.Regions:
-		list = []hint{
-			h.hint(desk.RightHand, "Attract"), {h.either("Right-click", "LT"), "Repel"}, {h.either("Wheel", "LB RB"), "Resize"},
-			{h.either("Mouse", "Right stick"), "Move region"}, h.hint(desk.Camera, "View"),
-		}
-	case h.me.Rides != 0:
-		list = []hint{{walk, "Ride"}, h.hint(desk.RightHand, "Get off"), h.hint(desk.Camera, "View")}
-	case h.view.Shooting:
-		list = []hint{h.hint(desk.RightHand, "Shoot"), {walk, "Walk"}, h.hint(desk.Run, "Run"), h.hint(desk.Camera, "View")}
 	default:
-		list = []hint{{walk, "Walk"}, h.hint(desk.WalkThere, "Walk there"), h.hint(desk.Rumble, "Rumble"), h.hint(desk.Camera, "View")}
-		if h.hasPlots() {
-			list = append(list, h.hint(desk.Plots, "Plots"))
-		}
+		list = h.play.Hints(h.hasPlots())
 	}
 	return append(list, ending...)
 }
@@ -167,28 +131,28 @@ func (h *hud) drawHints(row ui.Rect) {
 	h.drawHintBar(row.Centre(), h.hints(), ui.Small.In(palette.Ink))
 }
 
-func (h *hud) drawHintBar(centre ui.Point, hints []hint, style ui.Style) {
+func (h *hud) drawHintBar(centre ui.Point, hints []desk.Hint, style ui.Style) {
 	const gap, between = 7, 16
 	c, width := h.ui, float32(0)
 	for _, one := range hints {
-		if one.key != "" {
-			width += c.KeycapWidth(one.key) + gap + c.Width(one.does, style) + between
+		if one.Key != "" {
+			width += c.KeycapWidth(one.Key) + gap + c.Width(one.Does, style) + between
 		}
 	}
 	bar := ui.Around(centre, width+2, 32)
 	c.Box(bar, 10, palette.Fade(palette.Glass, 0.85))
 	bar.CutLeft(6)
 	for _, one := range hints {
-		if one.key != "" {
-			c.Keycap(&bar, one.key)
+		if one.Key != "" {
+			c.Keycap(&bar, one.Key)
 			bar.CutLeft(gap)
-			bar.CutLeft(c.Text(bar, one.does, style) + between)
+			bar.CutLeft(c.Text(bar, one.Does, style) + between)
 		}
 	}
 }
 
 func (h *hud) drawCrosshair() {
-	if !h.can.act || h.play.eye.mode == above || h.play.state.Headset {
+	if !h.can.act || h.play.Eye == desk.Above || h.play.State.Headset {
 		return
 	}
 	c, centre := h.ui, h.ui.Bounds.Centre()
@@ -202,34 +166,38 @@ func (h *hud) drawCrosshair() {
 			c.Line(2, palette.White, centre.Add(way.Mul(8)), centre.Add(way.Mul(15)))
 		}
 	}
-	if t := progress(h.now, h.play.effects.felt, time.Second/4); t < 1 {
+	if t := h.play.Ripple(); t < 1 {
 		c.Ring(centre, 10+14*t, 2, palette.Fade(palette.White, 1-t))
 	}
-	if charge := h.play.body.Charge(); charge > 0 {
+	if charge := h.play.Body.Charge(); charge > 0 {
 		c.Ring(centre, 18, 6, shade)
 		c.Arc(centre, 18, -math.Pi/2, (2*charge-0.5)*math.Pi, 4, palette.Mix(palette.Accent, palette.Warn, charge))
 	}
-	if goal, found := h.play.goalIn(view.Right); found && goal.Kind == view.Turn {
+	if goal, found := h.play.GoalIn(view.Right); found && goal.Kind == view.Turn {
 		c.Ring(centre, 26, 6, shade)
 		c.Arc(centre, 26, -math.Pi/2, (2*goal.Progress-0.5)*math.Pi, 4, palette.Warn)
 	}
-	thing := h.view.Thing(h.play.state.Hands[view.Right].Target)
-	if (thing == nil || h.play.holding()) && !h.play.pointing && h.play.aimsBeyondReach() {
-		h.drawHintBar(centre.Add(ui.Pt(0, 70)), []hint{{h.either(desk.WalkKeys(), "Left stick"), "Walk nearer"}}, ui.Strong)
+	thing := h.play.Target()
+	if thing == nil && !h.play.pointing && h.play.AimsBeyondReach() {
+		h.drawHintBar(centre.Add(ui.Pt(0, 70)), []desk.Hint{{Key: h.play.Either(desk.WalkKeys(), "Left stick"), Does: "Walk nearer"}}, ui.Strong)
 	}
-	if thing == nil || h.play.pointing || h.play.holding() || thing.ID == h.me.Rides {
+	if thing == nil || h.play.pointing {
 		return
 	}
-	radius := float32(16)
-	if at, ahead := h.play.project(thing.Position); ahead > 0 {
-		edge, _ := h.play.project(thing.Position.Add(h.play.camera.Rotation.Rotate(up).Mul(thing.Radius)))
-		radius = min(max(edge.Sub(at).Len()+7, radius), 90)
+	at, radius, ahead := h.play.Ring(thing, sizeOf(c.Bounds))
+	if ahead {
 		for i := range 4 {
 			from := (float32(i) + 0.22) * math.Pi / 2
-			c.Arc(at, radius, from, from+0.88, 2.5, palette.White)
+			c.Arc(h.play.inPane(at), radius, from, from+0.88, 2.5, palette.White)
 		}
 	}
-	h.drawHintBar(centre.Add(ui.Pt(0, 2*min(radius, 50)+30)), []hint{h.hint(desk.RightHand, h.pages.Offer(thing))}, ui.Strong)
+	h.drawHintBar(centre.Add(ui.Pt(0, 2*min(radius, 50)+30)), []desk.Hint{h.play.Hint(desk.RightHand, h.pages.Offer(thing))}, ui.Strong)
+}
+
+func (h *hud) drawFlash() {
+	if colour := h.play.Flash(); colour.A > 0 {
+		h.ui.Vignette(h.ui.Bounds.H/8, colour)
+	}
 }
 
 // drawSplit takes the place of the panels.

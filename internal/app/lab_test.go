@@ -79,13 +79,13 @@ func TestRecordingIsSeenByAllAndPlaysFromTheLobby(t *testing.T) {
 	u.click("timeline")
 	u.tap(desk.Camera)
 	u.sees("ben's eyes")
-	if eyes := headOf(u.room.view.Player(guest.room.me.ID)); u.room.play.camera.Pose != eyes {
-		t.Errorf("the camera is at %v, and ben's head at %v", u.room.play.camera.Pose, eyes)
+	if eyes := headOf(u.room.view.Player(guest.room.me.ID)); u.room.play.Camera.Pose != eyes {
+		t.Errorf("the camera is at %v, and ben's head at %v", u.room.play.Camera.Pose, eyes)
 	}
 	u.tap(desk.Camera)
 	u.sees("Free camera")
 	u.idle()
-	if head := headOf(u.room.view.Player(guest.room.me.ID)); u.room.play.camera.Position.Sub(head.Position).Len() < 1 {
+	if head := headOf(u.room.view.Player(guest.room.me.ID)); u.room.play.Camera.Position.Sub(head.Position).Len() < 1 {
 		t.Error("the free camera starts inside a head")
 	}
 }

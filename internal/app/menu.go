@@ -6,6 +6,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
@@ -153,8 +154,8 @@ func callout(c *ui.Context, in *ui.Rect, words string, colour ui.Colour) {
 func (m *menu) drawOptions(in *ui.Rect) {
 	c, s := m.ui, &m.app.settings
 	section(c, in, "View", "")
-	if mode := int(m.play.eye.mode); c.Segments("view", in.Row(36, 8), m.play.eyeModes(), &mode) {
-		m.play.setEye(eyeMode(mode))
+	if mode := int(m.play.Eye); c.Segments("view", in.Row(36, 8), m.play.eyeModes(), &mode) {
+		m.play.setEye(desk.Eye(mode))
 	}
 	if m.hasPlots() {
 		c.Toggle(in.Row(34, 2), "Live plots of the connection", &s.Plots)

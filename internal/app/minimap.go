@@ -25,7 +25,7 @@ func (h *hud) drawMinimap(box ui.Rect) {
 	window := box.Inset(7, 7)
 	here := h.me.Position
 	if !h.can.act {
-		here = h.play.eye.freePosition
+		here = h.play.Flying
 	}
 	// The whole picture is laid under the window, with the player as near its middle as the edges allow.
 	metre := h.overhead.Project(mgl32.Vec3{1, 0, 0})[0] - h.overhead.Project(mgl32.Vec3{})[0]
@@ -42,7 +42,7 @@ func (h *hud) drawMinimap(box ui.Rect) {
 	if c.Sense("minimap", window).Clicked && h.can.act && window.Contains(c.In.Pointer) {
 		spot := h.overhead.Point(mgl32.Vec2{c.In.Pointer.X - picture.X, c.In.Pointer.Y - picture.Y}.Mul(1 / zoom))
 		spot[1] = h.me.Position[1]
-		h.play.travel(spot)
+		h.play.Travel(spot)
 	}
 	edge := palette.Fade(palette.Black, 0.6)
 	c.Clip(window, func() {
@@ -53,7 +53,7 @@ func (h *hud) drawMinimap(box ui.Rect) {
 			}
 		}
 		for _, goal := range h.view.Board.Goals {
-			c.Ring(place(h.goalPlace(goal)), 5, 2, palette.Warn)
+			c.Ring(place(h.play.GoalPlace(goal)), 5, 2, palette.Warn)
 		}
 		for i := range h.view.Players {
 			if p := &h.view.Players[i]; p.ID != h.me.ID {
@@ -61,9 +61,9 @@ func (h *hud) drawMinimap(box ui.Rect) {
 				c.Disc(place(p.Position), 3.2, p.Colour)
 			}
 		}
-		facing := h.play.camera.Rotation
+		facing := h.play.Camera.Rotation
 		if h.can.act {
-			facing = h.play.state.Rig.Head.Rotation
+			facing = h.play.State.Rig.Head.Rotation
 		}
 		at, angle := place(here), -pilot.Yaw(facing)-math.Pi/2
 		c.Polygon(palette.Fade(palette.White, 0.4), at, at.Add(ui.Polar(22, angle-0.6)), at.Add(ui.Polar(24, angle)), at.Add(ui.Polar(22, angle+0.6)))

@@ -21,12 +21,8 @@ func (h *hud) lines() (lines []panel.Line) {
 		}
 	}
 	h.notices.Local = h.kind == tried && shown.Banner() == "" && slices.Equal(h.continent.Current().Links(), continent.Links())
-	say(true, shown.Banner(), palette.Lab)
 	say(true, h.lab.study.trialWords(), palette.Lab)
-	lines = append(lines, h.notices.Warnings(h.now, shown)...)
-	say(len(h.status.Waiting) > 0, shown.Knocking()+" See Players in the menu.", palette.Blue)
-	say(h.view.Paused, "The world is paused.", palette.Blue)
-	lines = append(lines, h.notices.Recent(h.now)...)
+	lines = append(lines, h.notices.All(h.now, shown)...)
 	say(h.app.entering != nil, h.app.doing, palette.Blue)
 	return lines
 }

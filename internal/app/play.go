@@ -1,35 +1,21 @@
 package app
 
 import (
+	"sync/atomic"
+
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/player/desk"
-	"github.com/tandem-vr/tandem/internal/player/panel"
-	"github.com/tandem-vr/tandem/internal/player/panel/palette"
-	"github.com/tandem-vr/tandem/internal/player/pilot"
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/render"
-	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
-
-// restingPitch looks a little down, at where things lie.
-const restingPitch = -0.14
 
 // play turns the user's input into a body and a camera, and knows when that input is for something else.
 type play struct {
 	*visit
-	// pilot is set if the user can act.
-	pilot  *pilot.Pilot
-	state  pilot.State
-	body   desk.Body
-	crank  crank
-	region region
-
-	eye     eye
-	camera  render.Camera
-	effects effects
+	desk.Player
+	// heard is where an observer hears from, for other goroutines.
+	heard atomic.Pointer[view.Pose]
 	// halved means that the window is shared with a second view.
 	halved bool
 
@@ -45,9 +31,9 @@ type play struct {
 // ears is where the player hears from, relative to their body. It is called on other goroutines.
 func (p *play) ears() view.Pose {
 	if p.can.act {
-		return p.pilot.Rig().Head
+		return p.Pilot.Rig().Head
 	}
-	if pose := p.eye.heard.Load(); pose != nil {
+	if pose := p.heard.Load(); pose != nil {
 		return *pose
 	}
 	return view.Pose{Rotation: mgl32.QuatIdent()}
@@ -55,7 +41,7 @@ func (p *play) ears() view.Pose {
 
 // captures says whether the mouse turns the head.
 func (p *play) captures() bool {
-	return !p.pointing && p.page == noPage && !p.chat.open && p.eye.mode != above && !p.state.Headset && p.app.asking == noExit && p.app.options.Screenshot == ""
+	return !p.pointing && p.page == noPage && !p.chat.open && p.Eye != desk.Above && !p.State.Headset && p.app.asking == noExit && p.app.options.Screenshot == ""
 }
 
 // route gives this frame's input to either the widgets or the player, and clears it for the other.
@@ -83,7 +69,7 @@ func (p *play) route(in *desk.Intent) {
 	case in.Pressed(desk.Pointer), p.pointing && keys.Take(ebiten.KeyEscape):
 		keys.Keys, p.pointing = nil, !p.pointing
 		p.ui.Focus("")
-	case p.pointing && p.eye.mode != above && in.Pressed(desk.RightHand):
+	case p.pointing && p.Eye != desk.Above && in.Pressed(desk.RightHand):
 		// The click that takes the mouse back grabs nothing.
 		p.pointing = false
 	case p.pointing:
@@ -91,7 +77,7 @@ func (p *play) route(in *desk.Intent) {
 		if !p.app.gamepad {
 			*in = desk.Intent{Walk: in.Walk}
 			in.Buttons[desk.Talk] = talk
-			p.body.Relax()
+			p.Body.Relax()
 			return
 		}
 	case in.Pressed(desk.Chat) && p.can.act:
@@ -105,59 +91,39 @@ func (p *play) route(in *desk.Intent) {
 	if !p.ui.Typing() && !p.app.gamepad {
 		in.Buttons[desk.Talk] = talk
 	}
-	p.body.Relax()
+	p.Body.Relax()
 }
 
 func (p *play) toggles(in *desk.Intent) {
 	if in.Pressed(desk.Camera) && p.kind != replayed {
-		p.setEye(p.eye.mode + 1)
+		p.setEye(p.Eye + 1)
 	}
 	if in.Pressed(desk.Plots) && p.hasPlots() {
 		p.app.settings.Plots = !p.app.settings.Plots
 	}
 }
 
+// follow gives the desk this frame of the room and the window.
+func (p *play) follow() {
+	p.Frame = desk.Frame{
+		Now: p.now, Elapsed: p.elapsed, Stage: p.stage, View: &p.view, Me: p.me, Send: p.send, Notices: &p.notices,
+		Size: sizeOf(p.pane(0)), Pointer: mgl32.Vec2{p.ui.In.Pointer.X, p.ui.In.Pointer.Y}, Gamepad: p.app.gamepad,
+	}
+	if !p.halved {
+		p.Covered = mgl32.Vec2{leftColumn, rightColumn}
+	}
+}
+
 // move moves the player and the camera.
 func (p *play) move(in *desk.Intent) {
-	p.body.Sensitivity, p.body.InvertLook = float32(p.app.settings.Sensitivity), p.app.settings.InvertLook
-	if p.kind == replayed && p.borrowEyes(in) {
-		return
+	p.Body.Sensitivity, p.Body.InvertLook = float32(p.app.settings.Sensitivity), p.app.settings.InvertLook
+	p.Captured, p.OverWorld = p.captures(), p.page == noPage && !p.overPanel
+	if p.kind != replayed || !p.borrowEyes(in) {
+		p.Move(in)
 	}
-	if !p.can.act {
-		p.fly(in)
-		return
+	if !p.can.act && p.Eye != desk.Above {
+		p.heard.Store(new(p.Camera.Pose))
 	}
-	if p.view.Regions {
-		p.influence(in)
-	}
-	if p.eye.mode == above {
-		p.walkOnMap(in)
-	}
-	p.pilot.Follow(p.view.Player(p.me.ID))
-	p.assist(in)
-	p.state = p.body.Drive(p.pilot, p.now, in)
-	p.placeCamera()
-	if in.Pressed(desk.WalkThere) || in.Pressed(desk.Teleport) {
-		spot, found := p.spot()
-		switch {
-		case !found:
-			p.notices.Add(p.now, "Point at the ground where you want to go.", palette.Muted)
-		case in.Pressed(desk.Teleport):
-			p.pilot.Teleport(spot)
-		default:
-			p.travel(spot)
-		}
-	}
-}
-
-func (p *play) travel(to mgl32.Vec3) {
-	if p.send(&pb.Input{Action: &pb.Input_Travel{Travel: &pb.Travel{To: scene.Millis(p.within(to))}}}) {
-		p.effects.list = p.effects.list.With(panel.Effect{Began: p.now, Destination: true, At: to, Colour: p.me.Colour})
-	}
-}
-
-func (p *play) holding() bool {
-	return p.state.Hands[view.Left].Held != 0 || p.state.Hands[view.Right].Held != 0
 }
 
 func (p *play) open(next page) {

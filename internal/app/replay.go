@@ -14,7 +14,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
-	"github.com/tandem-vr/tandem/render"
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -98,11 +98,10 @@ func (p *play) borrowEyes(in *desk.Intent) bool {
 	if player == nil {
 		return false
 	}
-	p.camera = render.Camera{Pose: headOf(player)}
+	p.Camera = drawlist.Camera{Pose: headOf(player)}
 	// The free camera starts from over their shoulder, not from inside their head.
-	p.body.Yaw, p.body.Pitch = pilot.Yaw(p.camera.Rotation), restingPitch
-	p.eye.freePosition = p.camera.Position.Add(mgl32.QuatRotate(p.body.Yaw, up).Rotate(mgl32.Vec3{0.5, 0.5, 1.8}))
-	p.eye.heard.Store(new(p.camera.Pose))
+	p.Body.Yaw, p.Body.Pitch = pilot.Yaw(p.Camera.Rotation), desk.RestingPitch
+	p.Flying = p.Camera.Position.Add(mgl32.QuatRotate(p.Body.Yaw, up).Rotate(mgl32.Vec3{0.5, 0.5, 1.8}))
 	return true
 }
 
@@ -114,14 +113,14 @@ func headOf(p *view.Player) view.Pose {
 	return view.Pose{Position: p.Position.Add(p.Rig.Head.Position), Rotation: p.Rig.Head.Rotation}
 }
 
-func (h *hud) replayHints() []hint {
-	pointer := h.hint(desk.Pointer, "Timeline")
+func (h *hud) replayHints() []desk.Hint {
+	pointer := h.play.Hint(desk.Pointer, "Timeline")
 	if h.play.pointing {
-		pointer.does = "Look about"
+		pointer.Does = "Look about"
 	}
-	return []hint{
-		{h.either("Space", "X"), "Pause"}, {desk.Nearer.Name(h.app.gamepad) + " " + desk.Farther.Name(h.app.gamepad), "Back, on"},
-		{h.either(desk.WalkKeys(), "Left stick"), "Fly"}, h.hint(desk.Camera, "Whose eyes"), pointer,
+	return []desk.Hint{
+		{Key: h.play.Either("Space", "X"), Does: "Pause"}, {Key: desk.Nearer.Name(h.app.gamepad) + " " + desk.Farther.Name(h.app.gamepad), Does: "Back, on"},
+		{Key: h.play.Either(desk.WalkKeys(), "Left stick"), Does: "Fly"}, h.play.Hint(desk.Camera, "Whose eyes"), pointer,
 	}
 }
 

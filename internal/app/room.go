@@ -51,20 +51,19 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 	r.hud.minimap = ebiten.NewImageFromImage(s.overhead.Image)
 	r.look()
 	if r.can.act {
-		p.pilot = pilot.New(s.seat)
-		s.own = append(s.own, p.pilot.Close)
+		p.Pilot = pilot.New(s.seat)
+		s.own = append(s.own, p.Pilot.Close)
 		var room headset.Room = s.seat
 		if !r.can.moderate {
 			// The wrapper hides the client's Moderate, so that the headset does not offer it either.
 			room = struct{ headset.Room }{room}
 		}
-		a.headset.Enter(room, p.pilot)
+		a.headset.Enter(room, p.Pilot)
 	}
 	a.voice.Enter(s.feed, p.ears)
 	if r.can.speak {
 		a.voice.SetMode(voice.Mode(index(voiceModes, a.settings.Voice)))
 	}
-	p.body.Pitch = restingPitch
 	r.ui.Focus("")
 	p.startEye()
 	r.events = listen(s.feed)
@@ -103,12 +102,9 @@ func (r *room) look() {
 		r.status = r.seat.Status()
 	}
 	if me := r.view.Player(r.feed.Me()); me != nil {
-		if me.Rides != 0 && me.Rides != r.me.Rides {
-			// A rider starts by facing the way that the vehicle does.
-			r.play.body.Yaw, r.play.body.Pitch = 0, restingPitch
-		}
 		r.me, r.pages.Me = *me, me.ID
 	}
+	r.play.follow()
 }
 
 func (r *room) frame(in *desk.Intent) {
@@ -126,16 +122,13 @@ func (r *room) frame(in *desk.Intent) {
 	r.play.move(in)
 	r.tour.advance(in)
 
-	options := scene.AvatarOptions{Me: r.me.ID, FirstPerson: r.play.eye.inHead}
-	if r.can.act && r.play.eye.mode != above && !r.pages.Hidden().GetHideGhosts() {
-		options.Ghost = &r.play.state.Rig
-	}
+	options := r.play.Avatars(!r.pages.Hidden().GetHideGhosts())
 	if r.kind == replayed {
 		r.replay.AddAvatars(&r.view, scene.AvatarOptions{Me: r.replay.eyes, FirstPerson: true})
 	} else {
 		scene.AddAvatars(&r.view, options)
 	}
-	r.play.addEffects()
+	r.play.AddEffects()
 	r.split.addAvatars(options)
 
 	r.ui.Inert(r.play.page != noPage || r.play.captures(), r.hud.draw)
@@ -146,11 +139,11 @@ func (r *room) frame(in *desk.Intent) {
 // drawWorld draws the one picture, or the two.
 func (r *room) drawWorld(screen *ebiten.Image) {
 	if !r.split.on() {
-		r.renderer.Draw(screen, &r.view, r.play.camera)
+		r.renderer.Draw(screen, &r.view, render.Camera(r.play.Camera))
 		return
 	}
 	left, right := screen.Bounds(), screen.Bounds()
 	left.Max.X, right.Min.X = left.Dx()/2, right.Max.X-left.Dx()/2
-	r.renderer.Draw(screen.SubImage(left).(*ebiten.Image), &r.view, r.play.camera)
-	r.renderer.Draw(screen.SubImage(right).(*ebiten.Image), &r.split.twinView, r.split.twinCamera)
+	r.renderer.Draw(screen.SubImage(left).(*ebiten.Image), &r.view, render.Camera(r.play.Camera))
+	r.renderer.Draw(screen.SubImage(right).(*ebiten.Image), &r.split.twinView, render.Camera(r.split.twinCamera))
 }

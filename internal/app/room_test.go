@@ -56,21 +56,21 @@ func TestRumbleShowsInItsSendersColour(t *testing.T) {
 		// A machine that stalls skips a stale flash, so it is sent until one is seen.
 		_ = ben.Send(&pb.Input{Action: &pb.Input_Rumble{Rumble: &pb.Rumble{}}})
 		time.Sleep(100 * time.Millisecond)
-		return len(u.room.play.effects.list) > 0
+		return len(u.room.play.Effects.List) > 0
 	})
 	colour := ben.find("ben").Colour
 	beacon := slices.ContainsFunc(u.room.view.Instances, func(i view.Instance) bool {
 		return i.Mesh == view.MeshCylinder && i.Finish == view.Glowing && palette.Fade(i.Colour, 0) == palette.Fade(colour, 0)
 	})
-	if u.room.play.effects.flash.colour != colour || !beacon {
-		t.Errorf("the flash is %v, not %v; beacon: %v", u.room.play.effects.flash.colour, colour, beacon)
+	if u.room.play.Effects.Colour != colour || !beacon {
+		t.Errorf("the flash is %v, not %v; beacon: %v", u.room.play.Effects.Colour, colour, beacon)
 	}
 }
 
 func TestMenusAndLostFocusTakeTheControlsFromThePlayer(t *testing.T) {
 	u := player(t, startRelay(t, relay.Config{}).Invite(), "ana")
 	u.holding.Walk = mgl32.Vec2{0, 1}
-	walking := func(want bool) { u.until("the pace", func() bool { return u.room.play.state.Pace > 0 == want }) }
+	walking := func(want bool) { u.until("the pace", func() bool { return u.room.play.State.Pace > 0 == want }) }
 	for _, action := range []desk.Action{desk.Menu, desk.Help} {
 		walking(true)
 		u.tap(action)
@@ -113,7 +113,7 @@ func TestArenaIsWorkedFromAbove(t *testing.T) {
 	invite := startRelay(t, relay.Config{World: "arena"}).Invite()
 	u, ben := player(t, invite, "ana"), newWitness(t, invite)
 	u.idle()
-	spot, radius := mgl32.Vec3{-6, 0, 9}, u.room.play.region.wanted.Radius
+	spot, radius := mgl32.Vec3{-6, 0, 9}, u.room.play.Region.Radius
 	u.pointer, _ = u.room.play.project(spot)
 	u.step(ui.Input{}, desk.Intent{Wheel: 2})
 	for action, strength := range map[desk.Action]float32{desk.RightHand: 1, desk.WalkThere: -1} {
@@ -147,8 +147,8 @@ func TestWorldsTasksCanBeDoneFromADesk(t *testing.T) {
 				return false
 			}
 			goal = u.room.view.Board.Goals[0]
-			if thing := u.room.view.Thing(goal.Thing); !u.room.play.holding() {
-				if u.aim(thing.Position); u.room.play.state.Hands[view.Right].Target == goal.Thing {
+			if thing := u.room.view.Thing(goal.Thing); !u.room.play.Holding() {
+				if u.aim(thing.Position); u.room.play.State.Hands[view.Right].Target == goal.Thing {
 					u.holding.Walk = mgl32.Vec2{}
 					u.tap(desk.RightHand)
 				} else {
@@ -183,7 +183,7 @@ func TestWorldsTasksCanBeDoneFromADesk(t *testing.T) {
 		for step := range 3 {
 			thing := func() *view.Thing { return u.room.view.Thing(u.room.view.Board.Goals[0].Thing) }
 			u.until("the step's goal", func() bool { return len(u.room.view.Board.Goals) > 0 })
-			u.room.play.pilot.Teleport(mgl32.Vec3{thing().Position.X() + 1.5, 0, thing().Position.Z() + 0.6})
+			u.room.play.Pilot.Teleport(mgl32.Vec3{thing().Position.X() + 1.5, 0, thing().Position.Z() + 0.6})
 			goal := takeGoal(u)
 			u.until("the part to snap", func() bool {
 				u.aim(goal.Position)
@@ -208,10 +208,10 @@ func TestWorldsTasksCanBeDoneFromADesk(t *testing.T) {
 	t.Run("a bicycle is mounted, ridden and left", func(t *testing.T) {
 		u := player(t, startRelay(t, relay.Config{}).Invite(), "ana")
 		bicycle := u.room.view.Things[slices.IndexFunc(u.room.view.Things, func(t view.Thing) bool { return strings.HasPrefix(t.Name, "bicycle") })]
-		u.room.play.pilot.Teleport(bicycle.Position.Add(mgl32.Vec3{1.2, -bicycle.Position[1], 0}))
+		u.room.play.Pilot.Teleport(bicycle.Position.Add(mgl32.Vec3{1.2, -bicycle.Position[1], 0}))
 		u.until("the bicycle in reach", func() bool {
 			u.aim(bicycle.Position)
-			return u.room.view.Thing(u.room.play.state.Hands[view.Right].Target) != nil && u.room.me.Position.Sub(bicycle.Position).Len() < 2
+			return u.room.view.Thing(u.room.play.State.Hands[view.Right].Target) != nil && u.room.me.Position.Sub(bicycle.Position).Len() < 2
 		})
 		u.tap(desk.RightHand)
 		u.sees("Get off")
@@ -240,7 +240,7 @@ func TestWindowMirrorsAHeadsetOnTheBridge(t *testing.T) {
 		if err := socket.WriteMessage(websocket.TextMessage, []byte(lookingUp)); err != nil {
 			t.Fatal(err)
 		}
-		camera := u.room.play.camera
+		camera := u.room.play.Camera
 		return mgl32.Abs(camera.Rotation.Rotate(forward)[1]-0.707) < 0.01 && mgl32.Abs(camera.Position[1]-u.room.me.Position[1]-1.2) < 0.01
 	})
 	if u.room.play.captures() || !strings.Contains(u.screen(), "This is what it sees") {

@@ -6,9 +6,10 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
-	"github.com/tandem-vr/tandem/render"
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -29,7 +30,7 @@ type split struct {
 	eyes int
 
 	twinView   view.View
-	twinCamera render.Camera
+	twinCamera drawlist.Camera
 	comparison comparison
 }
 
@@ -55,8 +56,8 @@ func (s *split) start() {
 		return bots.Start(lasting, bots.Config{Seats: []bots.Seat{seat}})
 	})
 	// A player can see their own ghost only from outside.
-	if s.play.eye.mode == firstPerson {
-		s.play.eye.mode = thirdPerson
+	if s.play.Eye == desk.FirstPerson {
+		s.play.Eye = desk.ThirdPerson
 	}
 }
 
@@ -105,13 +106,13 @@ func (s *split) addAvatars(options scene.AvatarOptions) {
 		return
 	}
 	twin := s.twin.Bots()[0].Client.Me()
-	s.twinCamera, options.Ghost = s.play.camera, nil
+	s.twinCamera, options.Ghost = s.play.Camera, nil
 	if p := s.twinView.Player(twin); s.eyes == 1 && p != nil && p.Posed {
-		s.twinCamera = render.Camera{Pose: headOf(p)}
+		s.twinCamera = drawlist.Camera{Pose: headOf(p)}
 		options = scene.AvatarOptions{Me: twin, FirstPerson: true}
 	}
 	scene.AddAvatars(&s.twinView, options)
-	s.comparison.addGhosts([2]*view.View{&s.view, &s.twinView}, [2]view.PlayerID{s.me.ID, twin}, [2]render.Camera{s.play.camera, s.twinCamera})
+	s.comparison.addGhosts([2]*view.View{&s.view, &s.twinView}, [2]view.PlayerID{s.me.ID, twin}, [2]drawlist.Camera{s.play.Camera, s.twinCamera})
 }
 
 // inPane calls draw with the window's bounds, view and camera replaced by those of pane i.
@@ -119,7 +120,7 @@ func (s *split) inPane(i int, draw func()) {
 	c, whole := s.ui, s.ui.Bounds
 	swap := func() {
 		if i == 1 {
-			s.view, s.twinView, s.play.camera, s.twinCamera = s.twinView, s.view, s.twinCamera, s.play.camera
+			s.view, s.twinView, s.play.Camera, s.twinCamera = s.twinView, s.view, s.twinCamera, s.play.Camera
 		}
 	}
 	swap()

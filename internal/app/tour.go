@@ -79,7 +79,7 @@ func (t *tour) hear(e timedEvent, me view.PlayerID) {
 }
 
 func (t *tour) advance(in *desk.Intent) {
-	next, hand := t.step, t.play.state.Hands[view.Right]
+	next, hand := t.step, t.play.State.Hands[view.Right]
 	switch t.step {
 	case pickUp:
 		t.ball = t.nearestBall()
@@ -87,12 +87,12 @@ func (t *tour) advance(in *desk.Intent) {
 			next, t.ball = throw, 0
 		}
 	case throw:
-		if !t.play.holding() {
+		if !t.play.Holding() {
 			next = lineUp
 		}
 	case lineUp:
 		t.ball, t.rival = t.nearestBall(), t.farthestBot()
-		if isBall(t.view.Thing(hand.Target)) && !t.play.holding() && t.now.Sub(t.since) > readTime {
+		if isBall(t.view.Thing(hand.Target)) && !t.play.Holding() && t.now.Sub(t.since) > readTime {
 			next, t.ball, t.winner, t.lost, t.result = countDown, hand.Target, 0, nil, ""
 			t.crowd.Race(t.rival.Name, t.ball, t.now.Add(countTime+botReaction))
 		}
@@ -154,10 +154,10 @@ func isBall(t *view.Thing) bool {
 
 // nearestBall favours those in front.
 func (t *tour) nearestBall() (nearest view.ThingID) {
-	least, ahead := float32(math.MaxFloat32), t.play.camera.Rotation.Rotate(forward)
+	least, ahead := float32(math.MaxFloat32), t.play.Camera.Rotation.Rotate(forward)
 	for i := range t.view.Things {
 		thing := &t.view.Things[i]
-		to := thing.Position.Sub(t.play.camera.Position)
+		to := thing.Position.Sub(t.play.Camera.Position)
 		if cost := to.Len() - 0.6*to.Dot(ahead); isBall(thing) && cost < least {
 			nearest, least = thing.ID, cost
 		}
@@ -171,20 +171,20 @@ func (t *tour) farthestBot() bots.Bot {
 }
 
 // prompt is what the tour says now: which of its three parts, a title, some words and what to press.
-func (t *tour) prompt() (part int, title, words string, press hint) {
+func (t *tour) prompt() (part int, title, words string, press desk.Hint) {
 	switch t.step {
 	case pickUp:
-		return 1, "Pick up a ball", t.either("Move the mouse", "Move the right stick") + " to put the dot in the middle on a ball.", t.hint(desk.RightHand, "Pick it up")
+		return 1, "Pick up a ball", t.play.Either("Move the mouse", "Move the right stick") + " to put the dot in the middle on a ball.", t.play.Hint(desk.RightHand, "Pick it up")
 	case throw:
-		return 1, "Now throw it", "Look up a little. The longer you hold the button, the harder you throw.", t.hint(desk.RightHand, "Throw")
+		return 1, "Now throw it", "Look up a little. The longer you hold the button, the harder you throw.", t.play.Hint(desk.RightHand, "Throw")
 	case lineUp:
 		away := continent.OneWay(t.status.Site, t.rival.Site)
 		return 2, "Race " + t.rival.Name, fmt.Sprintf("%s is in %s, %s away. Aim at a ball that lies still, but do not grab it yet.", t.rival.Name, city(t.rival.Site), panel.Ms(away)),
-			hint{t.either("Mouse", "Right stick"), "Aim at it"}
+			desk.Hint{Key: t.play.Either("Mouse", "Right stick"), Does: "Aim at it"}
 	case countDown:
-		return 2, "Race " + t.rival.Name, "Keep aiming at the ball, and grab it on “Go”.", t.hint(desk.RightHand, "Grab")
+		return 2, "Race " + t.rival.Name, "Keep aiming at the ball, and grab it on “Go”.", t.play.Hint(desk.RightHand, "Grab")
 	}
-	return 3, "Rumble everyone", "Send a rumble to every player at all eight sites.", t.hint(desk.Rumble, "Rumble")
+	return 3, "Rumble everyone", "Send a rumble to every player at all eight sites.", t.play.Hint(desk.Rumble, "Rumble")
 }
 
 func (t *tour) draw(area *ui.Rect) {
@@ -206,7 +206,7 @@ func (t *tour) draw(area *ui.Rect) {
 			c.Box(head.CutLeft(28).Inset(0, 7), 2, colour)
 			head.CutLeft(4)
 		}
-		if c.Button(head.CutRight(84).Inset(0, -3), t.either(desk.Skip.Name(false)+" to skip", "Skip"), ui.Quiet) {
+		if c.Button(head.CutRight(84).Inset(0, -3), t.play.Either(desk.Skip.Name(false)+" to skip", "Skip"), ui.Quiet) {
 			t.end()
 		}
 		if t.result != "" {
@@ -217,9 +217,9 @@ func (t *tour) draw(area *ui.Rect) {
 		c.Paragraph(in, words, ui.Body.Sized(13.5).In(palette.Mix(palette.Muted, palette.Ink, 0.5)))
 		in.CutTop(8)
 		row := in.CutTop(22)
-		c.Keycap(&row, press.key)
+		c.Keycap(&row, press.Key)
 		row.CutLeft(8)
-		c.Text(row, press.does, ui.Strong.In(palette.Accent))
+		c.Text(row, press.Does, ui.Strong.In(palette.Accent))
 	})
 }
 

@@ -105,7 +105,7 @@ func (u *user) tap(action desk.Action) {
 
 // aim turns the head to a point, as the mouse would.
 func (u *user) aim(at mgl32.Vec3) {
-	u.step(ui.Input{}, desk.Intent{Look: turnTo(u.room.play.camera.Pose, at)})
+	u.step(ui.Input{}, desk.Intent{Look: turnTo(u.room.play.Camera.Pose, at)})
 	u.idle()
 }
 
@@ -126,7 +126,7 @@ func (u *user) aimAtBall() (ball view.ThingID) {
 		if nearest := u.room.view.Thing(u.room.tour.nearestBall()); nearest != nil {
 			u.aim(nearest.Position)
 		}
-		ball = u.room.play.state.Hands[view.Right].Target
+		ball = u.room.play.State.Hands[view.Right].Target
 		return ball != 0
 	})
 	return ball

@@ -3,10 +3,7 @@ package app
 import (
 	"time"
 
-	"github.com/go-gl/mathgl/mgl32"
-
 	"github.com/tandem-vr/tandem/internal/app/ui"
-	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
@@ -62,26 +59,6 @@ func (v *visit) report(err error) bool {
 		v.notices.Add(v.now, panel.Sentence(err), palette.Bad)
 	}
 	return err == nil
-}
-
-// within is the nearest point that players can reach.
-func (v *visit) within(p mgl32.Vec3) mgl32.Vec3 {
-	for _, axis := range [...]int{0, 2} {
-		p[axis] = mgl32.Clamp(p[axis], v.stage.Min[axis], v.stage.Max[axis])
-	}
-	return p
-}
-
-func (v *visit) hint(action desk.Action, does string) hint {
-	return hint{action.Name(v.app.gamepad), does}
-}
-
-// either names the mouse's or keyboard's control, or the gamepad's.
-func (v *visit) either(keyboard, gamepad string) string {
-	if v.app.gamepad {
-		return gamepad
-	}
-	return keyboard
 }
 
 // drawName draws a player's colour, or their speaking mark, and their name.

@@ -12,7 +12,6 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
-	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/render"
 )
@@ -23,7 +22,7 @@ type window struct {
 	pacer *render.Pacer
 
 	widgets ui.Devices
-	desk    desk.Devices
+	devices devices
 	size    image.Point
 	density float32
 	title   string
@@ -91,14 +90,14 @@ func (w *window) Update() error {
 	if in.Take(ebiten.KeyF11) {
 		a.settings.Fullscreen = !a.settings.Fullscreen
 	}
-	intent := w.desk.Read(w.density, !a.ui.Covered())
-	a.gamepad, a.focused = w.desk.Gamepad, ebiten.IsFocused()
+	used := w.devices.read(w.density, !a.ui.Covered())
+	a.gamepad, a.focused = used.Gamepad(a.gamepad), ebiten.IsFocused()
 	if ebiten.IsWindowBeingClosed() {
 		if a.exit(toDesktop); a.asking != noExit && ebiten.IsWindowMinimized() {
 			ebiten.RestoreWindow()
 		}
 	}
-	a.frame(in, &intent)
+	a.frame(in, new(used.Intent()))
 	w.follow()
 	return nil
 }

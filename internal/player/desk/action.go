@@ -1,10 +1,10 @@
-// Package desk turns keyboard, mouse and gamepad into the controls that a headset gives.
+// Package desk plays from a flat screen, in the window and on the page alike. It turns keyboard, mouse,
+// gamepad and touch into the controls that a headset gives, places the camera, and words the hints.
 package desk
 
 import (
+	"cmp"
 	"strings"
-
-	"github.com/hajimehoshi/ebiten/v2"
 )
 
 // Action is something that a key or a button does.
@@ -36,45 +36,39 @@ const (
 
 // binding is all that does one action. Its first mouse button, or else its first key, is the one shown in hints.
 type binding struct {
-	mouse []ebiten.MouseButton
-	keys  []ebiten.Key
-	pad   []ebiten.StandardGamepadButton
+	mouse, pad string
+	keys       []string
 	// padName is as on an Xbox controller.
 	padName string
 }
 
-type (
-	mouse = []ebiten.MouseButton
-	keys  = []ebiten.Key
-	pad   = []ebiten.StandardGamepadButton
-)
-
 var bindings = [actions]binding{
-	RightHand: {mouse{ebiten.MouseButtonLeft}, keys{ebiten.KeyE}, pad{ebiten.StandardGamepadButtonFrontBottomRight}, "RT"},
-	LeftHand:  {nil, keys{ebiten.KeyF}, pad{ebiten.StandardGamepadButtonFrontBottomLeft}, "LT"},
-	PutDown:   {nil, keys{ebiten.KeyQ}, pad{ebiten.StandardGamepadButtonRightRight}, "B"},
-	Nearer:    {nil, keys{ebiten.KeyZ}, pad{ebiten.StandardGamepadButtonFrontTopLeft}, "LB"},
-	Farther:   {nil, keys{ebiten.KeyX}, pad{ebiten.StandardGamepadButtonFrontTopRight}, "RB"},
-	Run:       {nil, keys{ebiten.KeyShiftLeft, ebiten.KeyShiftRight}, pad{ebiten.StandardGamepadButtonLeftStick}, "L3"},
-	WalkThere: {mouse{ebiten.MouseButtonRight}, keys{ebiten.KeySpace}, pad{ebiten.StandardGamepadButtonRightLeft}, "X"},
-	Teleport:  {nil, keys{ebiten.KeyT}, pad{ebiten.StandardGamepadButtonLeftLeft}, "Pad ←"},
-	Rumble:    {nil, keys{ebiten.KeyR}, pad{ebiten.StandardGamepadButtonRightBottom}, "A"},
-	Wave:      {nil, keys{ebiten.KeyG}, pad{ebiten.StandardGamepadButtonLeftTop}, "Pad ↑"},
-	Point:     {mouse{ebiten.MouseButtonMiddle}, keys{ebiten.KeyB}, pad{ebiten.StandardGamepadButtonLeftBottom}, "Pad ↓"},
-	Talk:      {nil, keys{ebiten.KeyV}, pad{ebiten.StandardGamepadButtonLeftRight}, "Pad →"},
-	Mute:      {nil, keys{ebiten.KeyM}, nil, ""},
-	Chat:      {nil, keys{ebiten.KeyEnter, ebiten.KeyNumpadEnter}, nil, ""},
-	Camera:    {nil, keys{ebiten.KeyC}, pad{ebiten.StandardGamepadButtonRightTop}, "Y"},
-	Pointer:   {nil, keys{ebiten.KeyTab}, pad{ebiten.StandardGamepadButtonCenterLeft}, "Back"},
-	Plots:     {nil, keys{ebiten.KeyP}, pad{ebiten.StandardGamepadButtonRightStick}, "R3"},
-	Help:      {nil, keys{ebiten.KeyH, ebiten.KeyF1}, nil, ""},
-	Skip:      {nil, keys{ebiten.KeyN}, nil, ""},
-	Menu:      {nil, keys{ebiten.KeyEscape}, pad{ebiten.StandardGamepadButtonCenterRight}, "Start"},
+	RightHand: {"Mouse0", "Pad7", []string{"KeyE"}, "RT"},
+	LeftHand:  {"", "Pad6", []string{"KeyF"}, "LT"},
+	PutDown:   {"", "Pad1", []string{"KeyQ"}, "B"},
+	Nearer:    {"", "Pad4", []string{"KeyZ"}, "LB"},
+	Farther:   {"", "Pad5", []string{"KeyX"}, "RB"},
+	Run:       {"", "Pad10", []string{"ShiftLeft", "ShiftRight"}, "L3"},
+	WalkThere: {"Mouse2", "Pad2", []string{"Space"}, "X"},
+	Teleport:  {"", "Pad14", []string{"KeyT"}, "Pad ←"},
+	Rumble:    {"", "Pad0", []string{"KeyR"}, "A"},
+	Wave:      {"", "Pad12", []string{"KeyG"}, "Pad ↑"},
+	Point:     {"Mouse1", "Pad13", []string{"KeyB"}, "Pad ↓"},
+	Talk:      {"", "Pad15", []string{"KeyV"}, "Pad →"},
+	Mute:      {"", "", []string{"KeyM"}, ""},
+	Chat:      {"", "", []string{"Enter", "NumpadEnter"}, ""},
+	Camera:    {"", "Pad3", []string{"KeyC"}, "Y"},
+	Pointer:   {"", "Pad8", []string{"Tab"}, "Back"},
+	Plots:     {"", "Pad11", []string{"KeyP"}, "R3"},
+	Help:      {"", "", []string{"KeyH", "F1"}, ""},
+	Skip:      {"", "", []string{"KeyN"}, ""},
+	Menu:      {"", "Pad9", []string{"Escape"}, "Start"},
 }
 
-var mouseNames = map[ebiten.MouseButton]string{
-	ebiten.MouseButtonLeft: "Click", ebiten.MouseButtonRight: "Right-click", ebiten.MouseButtonMiddle: "Middle-click",
-}
+var mouseNames = map[string]string{"Mouse0": "Click", "Mouse1": "Middle-click", "Mouse2": "Right-click"}
+
+// Key is the control that does the action, for a button on a screen to stand in for.
+func (a Action) Key() string { return bindings[a].keys[0] }
 
 // Name is what to press, for a hint. It is empty if a gamepad has no such button.
 func (a Action) Name(gamepad bool) string {
@@ -86,27 +80,27 @@ func (a Action) Name(gamepad bool) string {
 
 // Names lists the action's mouse button, if it has one, and its key.
 func (a Action) Names() []string {
-	var names []string
-	for _, button := range bindings[a].mouse {
-		names = append(names, mouseNames[button])
+	if mouse := bindings[a].mouse; mouse != "" {
+		return []string{mouseNames[mouse], keyName(a.Key())}
 	}
-	return append(names, keyName(bindings[a].keys[0]))
+	return []string{keyName(a.Key())}
 }
 
 // WalkKeys names the four keys that walk.
 func WalkKeys() string {
-	return keyName(ebiten.KeyW) + " " + keyName(ebiten.KeyA) + " " + keyName(ebiten.KeyS) + " " + keyName(ebiten.KeyD)
+	return keyName("KeyW") + " " + keyName("KeyA") + " " + keyName("KeyS") + " " + keyName("KeyD")
 }
 
 // letters are what is printed on the letter keys, which are bound by their places.
-var letters [ebiten.KeyZ + 1]string
+var letters = map[string]string{"Escape": "Esc"}
 
-func keyName(key ebiten.Key) string {
-	switch {
-	case key <= ebiten.KeyZ && letters[key] != "":
-		return letters[key]
-	case key == ebiten.KeyEscape:
-		return "Esc"
+// SetLetter says what this keyboard has printed on a letter key. Hints are made on the goroutine that calls it.
+func SetLetter(key, printed string) {
+	if strings.HasPrefix(key, "Key") {
+		letters[key] = strings.ToUpper(printed)
 	}
-	return strings.TrimSuffix(key.String(), "Left")
+}
+
+func keyName(key string) string {
+	return cmp.Or(letters[key], strings.TrimSuffix(strings.TrimPrefix(key, "Key"), "Left"))
 }

@@ -3,11 +3,8 @@ package desk
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
-	"github.com/hajimehoshi/ebiten/v2"
-	"github.com/hajimehoshi/ebiten/v2/inpututil"
 )
 
 const (
@@ -15,8 +12,6 @@ const (
 	mouseTurn, stickTurn = 0.0028, 2.6
 	// stickRest is how far a worn stick drifts.
 	stickRest = 0.15
-	// settleFrames are ignored after the pointer is captured, since it jumps then.
-	settleFrames = 2
 )
 
 // Button is an action's state in one frame. A quick tap is Pressed but not Down.
@@ -35,83 +30,56 @@ func (i *Intent) Pressed(a Action) bool { return i.Buttons[a].Pressed }
 // Held says whether an action's button is down, or was tapped.
 func (i *Intent) Held(a Action) bool { return i.Buttons[a].Down || i.Buttons[a].Pressed }
 
-// Devices reads the real keyboard, mouse and gamepads.
+// Devices is what keyboard, mouse and gamepads did in one frame.
+//
+// A control has the name that the web gives it: a key's code, such as "KeyW" or "ShiftLeft",
+// "Mouse" and a button's number, or "Pad" and the number of a standard gamepad's button.
 type Devices struct {
-	// Gamepad says that one was used more recently than keyboard and mouse.
-	Gamepad bool
-
-	pointer  mgl32.Vec2
-	captured int
-	named    bool
+	// Down are the controls that are held now, and Pressed those that went down since the last frame.
+	Down, Pressed []string
+	// Moved is how far a captured mouse went, in device-independent pixels with y up. Wheel is in notches.
+	Moved mgl32.Vec2
+	Wheel float32
+	// Sticks are the left and the right, with y forward.
+	Sticks [2]mgl32.Vec2
 }
 
-// Read is called once in each Update. The mouse's buttons and wheel count only if mouse is set.
-func (d *Devices) Read(density float32, mouse bool) Intent {
-	if !d.named {
-		d.named = true
-		for key := range letters {
-			letters[key] = strings.ToUpper(ebiten.KeyName(ebiten.Key(key)))
-		}
+// Intent says what the devices ask for.
+func (d *Devices) Intent() Intent {
+	// A tap within one frame counts as held, or slow frames would lose it.
+	keys := func(less, more string) float32 {
+		return axis(slices.Contains(d.Down, less) || slices.Contains(d.Pressed, less), slices.Contains(d.Down, more) || slices.Contains(d.Pressed, more))
 	}
-	var in Intent
-	x, y := ebiten.CursorPositionF()
-	pointer := mgl32.Vec2{float32(x), float32(-y)}
-	d.captured++
-	if ebiten.CursorMode() != ebiten.CursorModeCaptured {
-		d.captured = 0
-	}
-	if d.captured > settleFrames {
-		in.Look = pointer.Sub(d.pointer).Mul(mouseTurn / density)
-	}
-	if in.Look.Len() > 0 || len(inpututil.AppendJustPressedKeys(nil)) > 0 || inpututil.IsMouseButtonJustPressed(ebiten.MouseButtonLeft) {
-		d.Gamepad = false
-	}
-	d.pointer = pointer
-
-	in.Walk = mgl32.Vec2{keyAxis(ebiten.KeyA, ebiten.KeyD), keyAxis(ebiten.KeyS, ebiten.KeyW)}
-	in.Turn = mgl32.Vec2{keyAxis(ebiten.KeyArrowLeft, ebiten.KeyArrowRight), keyAxis(ebiten.KeyArrowDown, ebiten.KeyArrowUp) * 0.7}.Mul(0.6)
-	if _, wheel := ebiten.Wheel(); mouse {
-		in.Wheel = float32(wheel)
+	turn := d.stick(1)
+	in := Intent{
+		Look: d.Moved.Mul(mouseTurn), Wheel: d.Wheel,
+		Walk: mgl32.Vec2{keys("KeyA", "KeyD"), keys("KeyS", "KeyW")}.Add(d.stick(0)),
+		// Squaring the tilt makes fine aim possible.
+		Turn: mgl32.Vec2{keys("ArrowLeft", "ArrowRight"), keys("ArrowDown", "ArrowUp") * 0.7}.Mul(0.6).Add(turn.Mul(min(turn.Len(), 1))),
 	}
 	for action, b := range bindings {
-		button := &in.Buttons[action]
-		button.Pressed = slices.ContainsFunc(b.keys, inpututil.IsKeyJustPressed) || mouse && slices.ContainsFunc(b.mouse, inpututil.IsMouseButtonJustPressed)
-		button.Down = slices.ContainsFunc(b.keys, ebiten.IsKeyPressed) || mouse && slices.ContainsFunc(b.mouse, ebiten.IsMouseButtonPressed)
-	}
-	for _, id := range ebiten.AppendGamepadIDs(nil) {
-		d.readGamepad(id, &in)
+		bound := func(control string) bool {
+			return control != "" && (control == b.mouse || control == b.pad || slices.Contains(b.keys, control))
+		}
+		in.Buttons[action] = Button{Pressed: slices.ContainsFunc(d.Pressed, bound), Down: slices.ContainsFunc(d.Down, bound)}
 	}
 	return in
 }
 
-func (d *Devices) readGamepad(id ebiten.GamepadID, in *Intent) {
-	stick := func(x, y ebiten.StandardGamepadAxis) mgl32.Vec2 {
-		v := mgl32.Vec2{float32(ebiten.StandardGamepadAxisValue(id, x)), -float32(ebiten.StandardGamepadAxisValue(id, y))}
-		if v.Len() < stickRest {
-			return mgl32.Vec2{}
-		}
-		d.Gamepad = true
-		return v
+func (d *Devices) stick(i int) mgl32.Vec2 {
+	if d.Sticks[i].Len() < stickRest {
+		return mgl32.Vec2{}
 	}
-	in.Walk = in.Walk.Add(stick(ebiten.StandardGamepadAxisLeftStickHorizontal, ebiten.StandardGamepadAxisLeftStickVertical))
-	// Squaring the tilt makes fine aim possible.
-	turn := stick(ebiten.StandardGamepadAxisRightStickHorizontal, ebiten.StandardGamepadAxisRightStickVertical)
-	in.Turn = in.Turn.Add(turn.Mul(min(turn.Len(), 1)))
-	for action, b := range bindings {
-		for _, button := range b.pad {
-			if ebiten.IsStandardGamepadButtonPressed(id, button) {
-				d.Gamepad = true
-				in.Buttons[action].Down = true
-				in.Buttons[action].Pressed = in.Buttons[action].Pressed || inpututil.IsStandardGamepadButtonJustPressed(id, button)
-			}
-		}
-	}
+	return d.Sticks[i]
 }
 
-// keyAxis counts a tap within one frame as a press, or slow frames would lose it.
-func keyAxis(less, more ebiten.Key) float32 {
-	held := func(key ebiten.Key) bool { return ebiten.IsKeyPressed(key) || inpututil.IsKeyJustPressed(key) }
-	return axis(held(less), held(more))
+// Gamepad says whether one was used more recently than keyboard and mouse, given whether that was so before this frame.
+func (d *Devices) Gamepad(before bool) bool {
+	onPad := func(control string) bool { return strings.HasPrefix(control, "Pad") }
+	if slices.ContainsFunc(d.Down, onPad) || d.stick(0).Len() > 0 || d.stick(1).Len() > 0 {
+		return true
+	}
+	return before && d.Moved.Len() == 0 && len(d.Pressed) == 0
 }
 
 func axis(less, more bool) (value float32) {
@@ -122,11 +90,4 @@ func axis(less, more bool) (value float32) {
 		value++
 	}
 	return value
-}
-
-// Vibrate shakes every gamepad. It may be called from any goroutine.
-func Vibrate(amplitude float32, duration time.Duration) {
-	for _, id := range ebiten.AppendGamepadIDs(nil) {
-		ebiten.VibrateGamepad(id, &ebiten.VibrateGamepadOptions{Duration: duration, StrongMagnitude: float64(amplitude), WeakMagnitude: float64(amplitude)})
-	}
 }

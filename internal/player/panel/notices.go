@@ -53,6 +53,18 @@ func (n *Notices) Recent(now time.Time) (lines []Line) {
 	return lines
 }
 
+// All is what the top of a flat screen says: what the lab has changed, what is wrong, and what has just happened.
+func (n *Notices) All(now time.Time, r Room) []Line {
+	lines := append([]Line{{Text: r.Banner(), Colour: palette.Lab}}, n.Warnings(now, r)...)
+	if len(r.Status.Waiting) > 0 {
+		lines = append(lines, Line{Text: r.Knocking() + " See Players in the menu.", Colour: palette.Blue})
+	}
+	if r.View.Paused {
+		lines = append(lines, Line{Text: "The world is paused.", Colour: palette.Blue})
+	}
+	return slices.DeleteFunc(append(lines, n.Recent(now)...), func(l Line) bool { return l.Text == "" })
+}
+
 // Warnings returns what is wrong now, the worst first. Call it for every picture, since it times how long that has lasted.
 func (n *Notices) Warnings(now time.Time, r Room) (lines []Line) {
 	n.watch(now, r)

@@ -154,6 +154,24 @@ func (r Room) Late() bool {
 	return model.Named(s.Model).Delayed() && s.NeededDelay > s.Delay+2*time.Millisecond && !r.Hidden().GetHideNotices()
 }
 
+// Connection gives the delay and the ping, in the colour of how well the player is connected.
+func (r Room) Connection() Line {
+	s, line := r.Status, Line{Colour: palette.Accent}
+	switch {
+	case !s.Connected || s.Problem != "":
+		line.Colour = palette.Bad
+	case r.Late():
+		line.Colour = palette.Warn
+	}
+	if r.Hidden().GetHideMetrics() {
+		return line
+	}
+	if line.Text = fmt.Sprintf("ping %.0f ms", max(1, Millis(s.Ping))); model.Named(s.Model).Delayed() {
+		line.Text = fmt.Sprintf("delay %.0f ms · %s", Millis(s.Delay), line.Text)
+	}
+	return line
+}
+
 // The modes of a microphone, numbered as package voice has them.
 const (
 	muted = iota

@@ -1,4 +1,4 @@
-package app
+package desk
 
 import (
 	"math"
@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -31,49 +30,49 @@ type crank struct {
 	extra float32
 }
 
-// goalIn finds the goal whose thing a hand holds.
-func (p *play) goalIn(side view.Side) (view.Goal, bool) {
-	for _, goal := range p.view.Board.Goals {
-		if goal.Thing != 0 && goal.Thing == p.state.Hands[side].Held {
+// GoalIn finds the goal whose thing a hand holds.
+func (p *Player) GoalIn(side view.Side) (view.Goal, bool) {
+	for _, goal := range p.View.Board.Goals {
+		if goal.Thing != 0 && goal.Thing == p.State.Hands[side].Held {
 			return goal, true
 		}
 	}
 	return view.Goal{}, false
 }
 
-// aimsBeyondReach says whether the crosshair is on what a goal needs next, from too far away.
-func (p *play) aimsBeyondReach() bool {
+// AimsBeyondReach says whether the crosshair is on what a goal needs next, from too far away.
+func (p *Player) AimsBeyondReach() bool {
 	ray := p.aimRay()
-	return slices.ContainsFunc(p.view.Board.Goals, func(goal view.Goal) bool {
-		thing := p.view.Thing(goal.Thing)
+	return slices.ContainsFunc(p.View.Board.Goals, func(goal view.Goal) bool {
+		thing := p.View.Thing(goal.Thing)
 		if thing == nil {
 			return false
 		}
 		place, reach := thing.Position, thing.Reach
-		if slices.Contains(thing.Holders, p.me.ID) {
+		if slices.Contains(thing.Holders, p.Me.ID) {
 			if goal.Kind != view.Bring || len(thing.Holders) < goal.Players {
 				return false
 			}
 			place, reach = goal.Position, reach-pilot.HoldMargin
 		}
 		depth := place.Sub(ray.From).Dot(ray.Along)
-		return depth > 0 && ray.At(depth).Sub(place).Len() < aimNear && place.Sub(p.me.Position).Len() > reach
+		return depth > 0 && ray.At(depth).Sub(place).Len() < aimNear && place.Sub(p.Me.Position).Len() > reach
 	})
 }
 
-func (p *play) assist(in *desk.Intent) {
+func (p *Player) assist(in *Intent) {
 	ray, before := p.aimRay(), p.crank
-	p.body.Placed, p.crank = [2]*mgl32.Vec3{}, crank{}
+	p.Body.Placed, p.crank = [2]*mgl32.Vec3{}, crank{}
 	for _, side := range [...]view.Side{view.Right, view.Left} {
-		goal, found := p.goalIn(side)
-		if !found || p.state.Headset {
+		goal, found := p.GoalIn(side)
+		if !found || p.State.Headset {
 			continue
 		}
-		held, depth := p.me.Position.Add(p.state.Hands[side].Point), goal.Position.Sub(ray.From).Dot(ray.Along)
+		held, depth := p.Me.Position.Add(p.State.Hands[side].Point), goal.Position.Sub(ray.From).Dot(ray.Along)
 		miss := ray.At(depth).Sub(goal.Position)
 		switch {
 		case goal.Kind == view.Bring && depth > 0 && miss.Len() < aimNear:
-			p.pilot.Reach(side, (depth-held.Sub(ray.From).Dot(ray.Along))*min(1, 5*p.elapsed))
+			p.Pilot.Reach(side, (depth-held.Sub(ray.From).Dot(ray.Along))*min(1, 5*p.Elapsed))
 		case goal.Kind == view.Turn && p.crank.thing == 0:
 			p.crank = crank{thing: goal.Thing, spoke: across(goal.Axis, mgl32.Vec3{0.1, 1, 0.2})}
 			if before.thing == goal.Thing {
@@ -83,9 +82,9 @@ func (p *play) assist(in *desk.Intent) {
 				p.crank.spoke = spoke
 			}
 			// Scrolling either way turns it forward, since a player cannot know which way is meant.
-			p.crank.extra += min(mostTurn, float32(math.Abs(float64(in.Wheel)))*wheelTurn+max(0, in.Axis(desk.Nearer, desk.Farther))*keyTurn*p.elapsed)
+			p.crank.extra += min(mostTurn, float32(math.Abs(float64(in.Wheel)))*wheelTurn+max(0, in.Axis(Nearer, Farther))*keyTurn*p.Elapsed)
 			rim := mgl32.QuatRotate(p.crank.extra, goal.Axis).Rotate(p.crank.spoke.Normalize()).Mul(0.3)
-			p.body.Placed[side] = new(p.state.Space.Rotation.Conjugate().Rotate(goal.Position.Add(rim).Sub(p.me.Position)))
+			p.Body.Placed[side] = new(p.State.Space.Rotation.Conjugate().Rotate(goal.Position.Add(rim).Sub(p.Me.Position)))
 		}
 	}
 }
