@@ -19,6 +19,7 @@ linters:
         leaves:
           list-mode: lax
           files: ["${base-path}/proto/**", "${base-path}/assets/**"]
+          allow: [github.com/tandem-vr/tandem/assets/page/internal]
           deny:
             - {pkg: github.com/tandem-vr/tandem, desc: proto and assets import nothing of ours}
         scene:

@@ -22,18 +22,15 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/tandem-vr/tandem/assets/page/internal/compile"
 )
 
 //go:embed static
 var static embed.FS
 
 // The names of the program's files, in the folder that [program] returns.
-const (
-	// programFile is ./internal/cli/browser, built for GOOS=js and compressed with gzip.
-	programFile = "tandem.wasm.gz"
-	// runtimeFile is from lib/wasm of the Go that built it.
-	runtimeFile = "wasm_exec.js"
-)
+const programFile, runtimeFile = compile.Program, compile.Runtime
 
 var headers = map[string]string{
 	"Content-Security-Policy": "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data:; " +
@@ -132,8 +129,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	f, err := read()
 	if err != nil {
-		// The cause may name folders of the host's computer, so a stranger is not told it.
-		http.Error(w, "this build of Tandem has no program for browsers", http.StatusNotImplemented)
+		http.Error(w, errNoProgram.Error(), http.StatusNotImplemented)
 		return
 	}
 	w.Header().Set("ETag", f.etag)

@@ -3,11 +3,11 @@ package cli
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"net/netip"
 	"os"
 	"runtime/debug"
 	"time"
@@ -22,8 +22,9 @@ const maxSecretFile = 4096
 
 type relayFlags struct {
 	relay.Config
-	secretFile, certFile, keyFile, logLevel string
-	logJSON, hostInvite                     bool
+	secretFile, logLevel string
+	trustedProxies       []string
+	logJSON, hostInvite  bool
 }
 
 func newRelayCommand() *cobra.Command {
@@ -33,6 +34,7 @@ func newRelayCommand() *cobra.Command {
 		Short: "Run one relay, with a room named main",
 		Long:  "Runs one relay, and prints its site and invite. It prints \"ready\" once players can play and rooms are saved.\nOn SIGTERM it hands over or saves its rooms, and sends its players to other relays.",
 		Example: `  tandem relay --site home --listen 0.0.0.0:7650 --data ./relay
+  tandem relay --site home --listen :443 --data ./relay --domain relay.example.com
   tandem relay --site NYC --listen 0.0.0.0:7650 --data /var/lib/tandem --secret-file secret \
     --cluster 0.0.0.0:7651 --peer dfw.example.com:7651 --peer sjc.example.com:7651`,
 		Args: cobra.NoArgs,
@@ -60,8 +62,12 @@ func newRelayCommand() *cobra.Command {
 	flags.StringVar(&f.NATS, "nats", "", "URL of an existing NATS cluster with JetStream, in place of --cluster")
 	flags.StringVar(&f.NATSCredentials, "nats-creds", "", ".creds file with which to log in to --nats")
 	flags.StringVar(&f.NATSCA, "nats-ca", "", "PEM file of the authority that signed the certificates of --nats")
-	flags.StringVar(&f.certFile, "tls-cert", "", "PEM certificate chain; without one, invites pin a self-signed certificate")
-	flags.StringVar(&f.keyFile, "tls-key", "", "PEM key of --tls-cert")
+	flags.StringVar(&f.CertificateFile, "tls-cert", "", "PEM certificate chain, read again when it changes; without one, invites pin a self-signed certificate")
+	flags.StringVar(&f.KeyFile, "tls-key", "", "PEM key of --tls-cert")
+	flags.StringVar(&f.Domain, "domain", "", "get and renew a trusted certificate for this `name`, accepting the authority's terms; needs port 443 or 80")
+	flags.StringVar(&f.ACME, "acme", "", "directory `URL` of the authority for --domain (default Let's Encrypt)")
+	flags.StringVar(&f.PublicURL, "public-url", "", "the https `URL` at which a proxy serves this relay; it may have a path")
+	flags.StringSliceVar(&f.trustedProxies, "trusted-proxy", nil, "`address` or network of a proxy whose X-Forwarded-For is believed; repeat it for each")
 	flags.BoolVar(&f.TLS, "tls", false, "ask for TLS on loopback too")
 	flags.BoolVar(&f.hostInvite, "host-invite", false, "print the invite with the host's rights: keep it to yourself")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
@@ -83,12 +89,12 @@ func (f *relayFlags) complete(cmd *cobra.Command) (err error) {
 			return fmt.Errorf("--secret-file: %w", err)
 		}
 	}
-	if f.certFile != "" {
-		certificate, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)
+	for _, text := range f.trustedProxies {
+		network, err := parseNetwork(text)
 		if err != nil {
-			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+			return fmt.Errorf("--trusted-proxy is an address such as 127.0.0.1 or a network such as 10.0.0.0/24, and not %q", text)
 		}
-		f.Certificate = &certificate
+		f.TrustedProxies = append(f.TrustedProxies, network)
 	}
 	var level slog.Level
 	if level.UnmarshalText([]byte(f.logLevel)) != nil {
@@ -120,6 +126,14 @@ func readSecret(path string) ([]byte, error) {
 	return secret, nil
 }
 
+// parseNetwork takes one address for the network of it alone.
+func parseNetwork(text string) (netip.Prefix, error) {
+	if one, err := netip.ParseAddr(text); err == nil {
+		return one.Unmap().Prefix(one.Unmap().BitLen())
+	}
+	return netip.ParsePrefix(text)
+}
+
 func (f *relayFlags) run(ctx context.Context, out io.Writer) error {
 	// A Go program that crashes exits with 2, which a service manager takes for bad usage and does not restart. This makes it abort.
 	debug.SetTraceback("crash")
@@ -129,8 +143,11 @@ func (f *relayFlags) run(ctx context.Context, out io.Writer) error {
 	} else if err != nil {
 		return err
 	}
-	if r.Reach() == relay.ThisNetwork {
-		f.Logger.Info("the invite works on this network only; for others, forward the TCP port here and give the public address with --advertise", "listen", r.Address())
+	if f.PublicURL != "" && len(f.TrustedProxies) == 0 {
+		f.Logger.Warn("all who come through the proxy share the limits of one address; have it set X-Forwarded-For, and name it with --trusted-proxy")
+	}
+	if r.Reach() == relay.ThisNetwork && f.PublicURL == "" {
+		f.Logger.Info("the invite works on this network only; for others, forward this TCP and UDP port here and give the public address with --advertise", "listen", r.Address())
 	}
 	var printed string
 	printInvite := func() {

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"math/big"
 	"net"
+	"path/filepath"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/tandem-vr/tandem/net/internal/lan"
+	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/net/internal/sniff"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 )
@@ -39,11 +41,16 @@ type Pairing struct {
 	Code string
 }
 
+const certificateFile = "headset.pem"
+
 // Pair serves the page and the socket over HTTPS, on any address, to bridges
 // that give a new pairing code. Its self-signed certificate is kept in the
 // folder dir, so that a browser warns of it only once.
 func (s *Server) Pair(address, dir string) (Pairing, error) {
-	certificate, err := keptCertificate(dir, time.Now(), s.config.Logger)
+	if dir != "" {
+		dir = filepath.Join(dir, certificateFile)
+	}
+	certificate, err := secret.BrowserCertificate(dir, time.Now(), s.config.Logger)
 	if err != nil {
 		return Pairing{}, fmt.Errorf("making the bridge's certificate: %w", err)
 	}

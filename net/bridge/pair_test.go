@@ -1,12 +1,10 @@
 package bridge
 
 import (
-	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -124,29 +122,5 @@ func TestAnAddressTypedWithoutHTTPSStillReachesThePage(t *testing.T) {
 	defer response.Body.Close()
 	if body, _ := io.ReadAll(response.Body); string(body) != "the page" || response.TLS == nil {
 		t.Errorf("got %q from %v", body, response.Request.URL)
-	}
-}
-
-func TestTheCertificateIsKeptUntilItIsDamagedOrExpires(t *testing.T) {
-	dir, now := filepath.Join(t.TempDir(), "new"), time.Now()
-	get := func(now time.Time) []byte {
-		certificate, err := keptCertificate(dir, now, slog.New(slog.DiscardHandler))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return certificate.Certificate[0]
-	}
-	first := get(now)
-	if !bytes.Equal(first, get(now.Add(100*day))) {
-		t.Error("it was not kept")
-	}
-	if bytes.Equal(first, get(now.Add(certificateLife))) {
-		t.Error("it was kept past its end")
-	}
-	if err := os.WriteFile(filepath.Join(dir, certificateFile), []byte("damaged"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if replaced := get(now); !bytes.Equal(replaced, get(now)) {
-		t.Error("a damaged one's replacement was not kept")
 	}
 }

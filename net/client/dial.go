@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -18,13 +19,14 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 )
 
 // socket is a WebSocket. dial_js.go has all that is in this file again, for a browser.
 type socket struct{ *websocket.Conn }
 
 func (c *connector) dialSocket(ctx context.Context, address string) (socket, error) {
-	dialer := websocket.Dialer{NetDialContext: c.dialTCP, TLSClientConfig: c.invite.TLSConfig()}
+	dialer := websocket.Dialer{NetDialContext: c.dialTCP, Proxy: proxyOf(c.options.Machine), TLSClientConfig: c.invite.TLSConfig()}
 	conn, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.invite.URL(address), "http")+wire.RoomPath, nil)
 	if response != nil {
 		_ = response.Body.Close()
@@ -33,6 +35,14 @@ func (c *connector) dialSocket(ctx context.Context, address string) (socket, err
 		conn.SetReadLimit(maxMessageBytes)
 	}
 	return socket{conn}, err
+}
+
+// proxyOf follows HTTPS_PROXY, HTTP_PROXY and NO_PROXY, which describe this computer's network and no other machine's.
+func proxyOf(m machine.Machine) func(*http.Request) (*url.URL, error) {
+	if m.Dialer != nil {
+		return nil
+	}
+	return http.ProxyFromEnvironment
 }
 
 func (c *connector) dialTCP(ctx context.Context, network, address string) (net.Conn, error) {
@@ -82,7 +92,7 @@ func (l Lobby) newWeb(in invite.Invite) web {
 		}
 		return closesAtOnce{conn}, nil
 	}
-	return web{transport{&http.Transport{DialContext: dial, TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}}, in}
+	return web{transport{&http.Transport{DialContext: dial, Proxy: proxyOf(l.Machine), TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}}, in}
 }
 
 // closesAtOnce is for net/http, which closes with a lock held. An emulated path's Close waits for what is in flight.
@@ -93,8 +103,8 @@ func (c closesAtOnce) Close() error {
 	return nil
 }
 
-func (t transport) request(ctx context.Context, method, url string, header map[string]string, body []byte) (int, []byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+func (t transport) request(ctx context.Context, method, target string, header map[string]string, body []byte) (int, []byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
 	if err != nil {
 		return 0, nil, err
 	}
@@ -127,6 +137,11 @@ func unreachableError(address string, err error) *Error {
 		cause = "what answers there is busy, or is not the relay in the invite"
 	case errors.Is(err, context.DeadlineExceeded), isNet && timeout.Timeout():
 		cause = "it did not answer in time"
+	}
+	// The proxy's URL may hold a password, so only its host is named.
+	if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: &url.URL{Scheme: "https", Host: invite.HostPort(address)}}); proxy != nil {
+		return &Error{Reason: ReasonUnreachable, passing: true, Sentence: fmt.Sprintf(
+			"cannot reach the relay at %s through the proxy %s: %v. If it needs no proxy, add its address to NO_PROXY", address, proxy.Host, err)}
 	}
 	_, port, _ := net.SplitHostPort(invite.HostPort(address))
 	return &Error{Reason: ReasonUnreachable, passing: true, Sentence: fmt.Sprintf(

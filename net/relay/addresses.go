@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/lan"
 )
 
@@ -31,7 +32,7 @@ const (
 var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
 
 func reachOf(address string) Reach {
-	host, _, _ := net.SplitHostPort(address)
+	host, _, _ := net.SplitHostPort(invite.HostPort(address))
 	ip, err := netip.ParseAddr(host)
 	switch ip = ip.Unmap(); {
 	case strings.EqualFold(host, "localhost") || ip.IsLoopback():
@@ -46,14 +47,28 @@ func reachOf(address string) Reach {
 
 func onLoopback(address string) bool { return reachOf(address) == ThisMachine }
 
+// addresses are those that invites give for a relay that listens here.
+func (c *Config) addresses(listening string) []string {
+	_, port, _ := net.SplitHostPort(listening)
+	switch public, _ := invite.AddressOf(c.PublicURL); {
+	case c.PublicURL != "":
+		return []string{public}
+	case len(c.Advertise) > 0:
+		return slices.Clone(c.Advertise)
+	case c.Domain != "":
+		return []string{net.JoinHostPort(c.Domain, port)}
+	}
+	return lan.Reachable(listening, lan.Machine())
+}
+
 // otherPeers leaves out repeats, and the relay itself, so that all relays can be given one list.
 // Counting itself twice would raise the majority that it waits for.
 func (c *Config) otherPeers() []string {
 	ownHost, ownPort, _ := net.SplitHostPort(c.Cluster)
 	own := resolve(ownHost)
 	// Behind a cloud's address translation, the public address is on no interface.
-	for _, address := range c.Advertise {
-		if host, _, _ := net.SplitHostPort(address); len(c.Peers) > 0 {
+	for _, address := range append(slices.Clone(c.Advertise), c.Domain+":0") {
+		if host, _, _ := net.SplitHostPort(address); len(c.Peers) > 0 && host != "" {
 			own = append(own, resolve(host)...)
 		}
 	}

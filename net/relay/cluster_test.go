@@ -14,6 +14,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -182,11 +183,11 @@ func TestRelaysShareRoomsOverAnExistingNATS(t *testing.T) {
 func TestTheOperatorsCertificateIsServedAndPinnedIfNobodyVouchesForIt(t *testing.T) {
 	certificate := must(secret.Seed("an operator's own").Certificate("relay.test"))
 	r := startReal(t, Config{Site: "home", Certificate: &tls.Certificate{Certificate: certificate.Certificate, PrivateKey: certificate.PrivateKey}})
-	if _, err := client.Rooms(t.Context(), r.Invite()); err != nil || !slices.Equal(r.invite.Pins, pins(certificate, []string{"127.0.0.1:1"})) {
+	if _, err := client.Rooms(t.Context(), r.Invite()); err != nil || !slices.Equal(r.invite.Pins, []string{invite.Pin(certificate.Leaf)}) {
 		t.Errorf("%s: %v", r.Invite(), err)
 	}
 	wrong := r.invite
-	wrong.Pins = pins(must(secret.Seed("another").Certificate("relay.test")), wrong.Addresses)
+	wrong.Pins = []string{invite.Pin(must(secret.Seed("another").Certificate("relay.test")).Leaf)}
 	if _, err := client.Rooms(t.Context(), wrong.String()); reason(err) != client.ReasonUnreachable {
 		t.Errorf("with another pin: %v", err)
 	}

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/netip"
 	"net/url"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -98,6 +100,15 @@ type Config struct {
 
 	// Certificate is the operator's. Without one, invites pin a self-signed certificate.
 	Certificate *tls.Certificate
+	// CertificateFile and KeyFile hold one as PEM, and are read again when they change.
+	CertificateFile, KeyFile string
+	// Domain is a name for which the relay gets and renews one, from Let's Encrypt or the authority whose
+	// directory is at the URL ACME. Setting it accepts that authority's terms. It needs Data.
+	Domain, ACME string
+	// PublicURL is the https URL at which a proxy that ends TLS serves this relay. It may have a path.
+	PublicURL string
+	// TrustedProxies may say whose request they pass on, with X-Forwarded-For, and need no TLS.
+	TrustedProxies []netip.Prefix
 	// TLS makes invites ask for TLS on loopback too. Elsewhere they always do.
 	TLS bool
 
@@ -111,7 +122,7 @@ type Config struct {
 func (c *Config) mainRoom() (*rpb.Spec, *scene.World, error) {
 	c.MaxPlayers = cmp.Or(c.MaxPlayers, defaultSize)
 	spec, err := newSpec(wire.MainRoom, c.Model, c.Delay, c.Pinned, c.MaxPlayers, maxSize)
-	if err = cmp.Or(c.check(), err); err != nil {
+	if err = cmp.Or(c.check(), c.checkCertificate(), c.checkPublicURL(), err); err != nil {
 		return nil, nil, configError{err}
 	}
 	world, err := scene.Load(cmp.Or(c.World, scene.Builtin()[0]))
@@ -147,6 +158,47 @@ func (c *Config) check() error {
 		return errors.New("credentials and a CA for NATS need the URL of an existing NATS cluster")
 	case c.Cluster != "" || len(c.Peers) > 0:
 		return c.checkCluster()
+	}
+	return nil
+}
+
+// ownCertificates counts the ways in which the operator has given one.
+func (c *Config) ownCertificates() (count int) {
+	for _, given := range []bool{c.Certificate != nil, c.CertificateFile != "", c.Domain != ""} {
+		if given {
+			count++
+		}
+	}
+	return count
+}
+
+var domainName = regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z]([a-z0-9-]*[a-z0-9])?$`)
+
+func (c *Config) checkCertificate() error {
+	switch {
+	case c.ownCertificates() > 1:
+		return errors.New("a relay either gets a certificate for its domain or is given one, and not both")
+	case (c.CertificateFile == "") != (c.KeyFile == ""):
+		return errors.New("a certificate's file and its key's go together")
+	case c.Domain == "" && c.ACME != "":
+		return errors.New("an ACME authority needs a domain to certify")
+	case c.Domain != "" && !domainName.MatchString(c.Domain):
+		return fmt.Errorf("a domain is a name such as relay.example.com, with no scheme or port, and not %.80q", c.Domain)
+	case c.Domain != "" && c.Data == "":
+		return errors.New("a relay with a domain needs a data folder, since an authority limits how often it gives a certificate")
+	case c.ACME != "" && !strings.HasPrefix(c.ACME, "https://"):
+		return fmt.Errorf("an ACME directory's URL starts with https://, and %.80q does not", c.ACME)
+	}
+	return nil
+}
+
+func (c *Config) checkPublicURL() error {
+	switch _, err := invite.AddressOf(c.PublicURL); {
+	case c.PublicURL == "":
+	case err != nil || !strings.HasPrefix(c.PublicURL, "https://") || strings.ContainsAny(c.PublicURL, "?#"):
+		return errors.New("the public URL looks like https://example.com/tandem, with no password, query or #; a browser needs the https")
+	case c.Domain != "" || len(c.Advertise) > 0:
+		return errors.New("a public URL is all that invites name, so it goes with neither a domain nor advertised addresses")
 	}
 	return nil
 }

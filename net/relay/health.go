@@ -26,7 +26,7 @@ func (r *Relay) Health() error {
 	}
 	r.probing.Do(func() { r.unwritable.Store(new(disk.Probe(r.config.Data))) })
 	// Only the first problem is reported, so each comes before those that it can cause.
-	return cmp.Or(*r.unwritable.Load(), link, r.whyCutOff(), store, r.whyUnplayable(), unsaved)
+	return cmp.Or(*r.unwritable.Load(), r.certificates.Problem(), link, r.whyCutOff(), store, r.whyUnplayable(), unsaved)
 }
 
 func (r *Relay) whyCutOff() error {

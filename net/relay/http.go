@@ -8,13 +8,20 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/tandem-vr/tandem/assets/page"
 	"github.com/tandem-vr/tandem/net/internal/edge"
 	"github.com/tandem-vr/tandem/net/internal/sniff"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 )
 
-// requestWithin bounds a whole HTTP request, which may carry a world.
-const requestWithin = 30 * time.Second
+const (
+	// requestWithin bounds a whole HTTP request, which may carry a world.
+	requestWithin = 30 * time.Second
+	// pageWithin replaces it for the page's program: megabytes, over a phone's connection, and perhaps after a build.
+	pageWithin = 10 * time.Minute
+
+	pageRoute = "GET /"
+)
 
 var (
 	tooMany   = wire.Refuse(wire.Busy, "This relay has too many connections, in all or from your address.")
@@ -37,18 +44,23 @@ func (r *Relay) serve() {
 	mux.HandleFunc("GET "+wire.StagePath, r.withKey(r.sendStage))
 	mux.HandleFunc("GET "+wire.HealthPath, r.serveHealth)
 	mux.Handle("GET /metrics", r.metrics())
+	mux.HandleFunc(pageRoute, r.servePage)
 	r.server = &http.Server{
-		Handler: paced(mux), MaxHeaderBytes: 8 << 10, ErrorLog: slog.NewLogLogger(r.config.Logger.Handler(), slog.LevelDebug),
+		Handler: r.config.underPath(r.paced(mux), mux), MaxHeaderBytes: 8 << 10, ErrorLog: slog.NewLogLogger(r.config.Logger.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: edge.HandshakeWithin, IdleTimeout: edge.HandshakeWithin, ReadTimeout: requestWithin, WriteTimeout: requestWithin,
 		ConnContext: sniff.ConnContext,
 	}
-	r.sessions.Go(func() { _ = r.server.Serve(sniff.Listener{Listener: r.listener, TLS: r.tls}) })
+	r.sessions.Go(func() { _ = r.server.Serve(sniff.Listener{Listener: r.listener, TLS: r.certificates.TLSConfig()}) })
 }
 
 // paced refuses requests from an address that makes too many, with a key or without.
-func paced(next http.Handler) http.HandlerFunc {
+func (r *Relay) paced(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
-		if conn, _ := sniff.Of(request).Conn.(*edge.Conn); !conn.MayAsk(request.URL.Path == wire.RoomPath) {
+		if from, proxied := r.config.sender(request); proxied {
+			connOf(request).CountAs(from)
+			request.RemoteAddr = from.String()
+		}
+		if !connOf(request).MayAsk(request.URL.Path == wire.RoomPath) {
 			w.Header().Set("Connection", "close")
 			refuse(w, tooOften)
 			return
@@ -58,14 +70,24 @@ func paced(next http.Handler) http.HandlerFunc {
 }
 
 // vet refuses a connection that may not carry a key.
-func vet(request *http.Request) *wire.Refusal {
-	switch conn, _ := sniff.Of(request).Conn.(*edge.Conn); {
-	case conn.Excess:
+func (r *Relay) vet(request *http.Request) *wire.Refusal {
+	switch {
+	case connOf(request).Excess:
 		return tooMany
-	case !conn.Local() && !sniff.Of(request).Secure():
+	case !r.config.private(request):
 		return plainText
 	}
 	return nil
+}
+
+// servePage needs no key: the page holds nothing of any room.
+func (r *Relay) servePage(w http.ResponseWriter, request *http.Request) {
+	if !r.config.private(request) {
+		http.Redirect(w, request, r.config.secureURL(request), http.StatusTemporaryRedirect)
+		return
+	}
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(pageWithin)) // It fails only on a connection that has closed.
+	page.Handler().ServeHTTP(w, request)
 }
 
 func (r *Relay) serveRoom(w http.ResponseWriter, request *http.Request) {
@@ -85,7 +107,7 @@ func (r *Relay) serveRoom(w http.ResponseWriter, request *http.Request) {
 	if err != nil {
 		return
 	}
-	why := r.door.Serve(r.ctx, socket, vet(request))
+	why := r.door.Serve(r.ctx, socket, r.vet(request))
 	r.closes.WithLabelValues(string(why.Reason)).Inc()
 	r.config.Logger.Info("connection closed", "from", request.RemoteAddr, "reason", why.Reason, "why", why.Sentence)
 }

@@ -4,12 +4,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
 	"log/slog"
-	"net"
 
-	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/net/internal/store"
 )
@@ -45,26 +41,4 @@ func loadSeed(ctx context.Context, given []byte, folder *store.Folder, logger *s
 		return given, nil
 	}
 	return kept, err
-}
-
-// pins is empty for a certificate that clients will trust by themselves, so that invites outlive its renewal.
-func pins(certificate *tls.Certificate, addresses []string) []string {
-	var leaf *x509.Certificate
-	options := x509.VerifyOptions{Intermediates: x509.NewCertPool()}
-	for _, der := range certificate.Certificate {
-		if parsed, err := x509.ParseCertificate(der); err == nil && leaf == nil {
-			leaf = parsed
-		} else if err == nil {
-			options.Intermediates.AddCert(parsed)
-		}
-	}
-	for _, address := range addresses {
-		if options.DNSName, _, _ = net.SplitHostPort(address); leaf == nil {
-			break
-		}
-		if _, err := leaf.Verify(options); err != nil {
-			return []string{invite.Pin(leaf)}
-		}
-	}
-	return nil
 }

@@ -2,13 +2,11 @@ package relay
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,10 +15,10 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"github.com/tandem-vr/tandem/net/internal/certs"
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/edge"
 	"github.com/tandem-vr/tandem/net/internal/invite"
-	"github.com/tandem-vr/tandem/net/internal/lan"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/overlay"
@@ -43,18 +41,18 @@ var errClosed = errors.New("the relay has been closed")
 
 // Relay is a running relay.
 type Relay struct {
-	config   Config
-	invite   invite.Invite
-	counts   tally.Counts
-	listener *edge.Listener
-	tls      *tls.Config
-	server   *http.Server
-	overlay  *overlay.Overlay
-	node     *node.Node
-	door     edge.Door
-	closes   *prometheus.CounterVec
-	uploads  *semaphore.Weighted
-	release  func()
+	config       Config
+	invite       invite.Invite
+	counts       tally.Counts
+	listener     *edge.Listener
+	certificates *certs.Source
+	server       *http.Server
+	overlay      *overlay.Overlay
+	node         *node.Node
+	door         edge.Door
+	closes       *prometheus.CounterVec
+	uploads      *semaphore.Weighted
+	release      func()
 	// unwritable is what Health last found when it tried a write to the data folder.
 	probing    rate.Sometimes
 	unwritable atomic.Pointer[error]
@@ -150,25 +148,22 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 
 func (r *Relay) listen(ctx context.Context, keys secret.Seed) error {
 	c := &r.config
-	certificate := c.Certificate
-	if certificate == nil {
-		var err error
-		if certificate, err = keys.Certificate("relay.tandem.invalid"); err != nil {
-			return err
-		}
-	}
 	inner, err := c.Machine.Listen(ctx, c.Listen)
 	if err != nil {
 		return listenError(c.Listen, err)
 	}
-	r.listener = edge.NewListener(inner, &r.counts)
-	r.tls = &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*certificate}}
-	r.invite = invite.Invite{Addresses: slices.Clone(c.Advertise), Room: wire.MainRoom, Key: keys.Key("main key"), HostKey: keys.Key("main host key")}
-	if len(c.Advertise) == 0 {
-		r.invite.Addresses = lan.Reachable(r.Address(), lan.Machine())
+	r.listener = edge.NewListener(inner, &r.counts, c.TrustedProxies...)
+	r.certificates, err = certs.Open(r.ctx, certs.Config{
+		Seed: keys, Data: c.Data, Fixed: c.Certificate, File: c.CertificateFile, KeyFile: c.KeyFile, Domain: c.Domain, ACME: c.ACME, Logger: c.Logger,
+	})
+	if err != nil {
+		return configError{err}
 	}
-	if r.invite.TLS = c.TLS || c.Certificate != nil || r.Reach() != ThisMachine; r.invite.TLS {
-		r.invite.Pins = pins(certificate, r.invite.Addresses)
+	r.invite = invite.Invite{Addresses: c.addresses(r.Address()), Room: wire.MainRoom, Key: keys.Key("main key"), HostKey: keys.Key("main host key")}
+	r.invite.TLS = c.TLS || c.ownCertificates() > 0 || c.PublicURL != "" || r.Reach() != ThisMachine
+	// The certificate at a public URL is its proxy's.
+	if r.invite.TLS && c.PublicURL == "" {
+		r.invite.Pins = r.certificates.Pins(r.invite.Addresses)
 	}
 	return nil
 }
@@ -252,6 +247,9 @@ func (r *Relay) shutDown() (err error) {
 		_ = r.listener.Close()
 	}
 	r.sessions.Wait()
+	if r.certificates != nil {
+		r.certificates.Close()
+	}
 	if r.overlay != nil {
 		r.overlay.Close()
 	}

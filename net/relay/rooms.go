@@ -41,7 +41,7 @@ func (r *Relay) withKey(handle func(http.ResponseWriter, *http.Request, caller) 
 			value, _ := url.QueryUnescape(request.Header.Get(name))
 			return value
 		}
-		who, refusal := caller{room: cmp.Or(header(wire.RoomHeader), wire.MainRoom), key: header(wire.KeyHeader)}, vet(request)
+		who, refusal := caller{room: cmp.Or(header(wire.RoomHeader), wire.MainRoom), key: header(wire.KeyHeader)}, r.vet(request)
 		if refusal == nil {
 			who.host, refusal = r.node.Check(request.Context(), who.room, who.key, header(wire.HostKeyHeader))
 		}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -35,15 +36,24 @@ func release(source, out string, targets []string, buildFlags ...string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	var sums strings.Builder
-	for _, name := range targets {
-		b, err := newBuilder(name, source, scratch, buildFlags)
-		if err != nil {
+	builders := make([]*builder, len(targets))
+	for i, name := range targets {
+		if builders[i], err = newBuilder(name, source, scratch, buildFlags); err != nil {
 			return err
 		}
+	}
+	// Left in the checkout, the browsers' program would be built into later versions too.
+	defer removeGenerated(source)
+	generate := exec.Command("go", "generate", "./assets/page")
+	generate.Dir, generate.Stderr = source, os.Stderr
+	if err := generate.Run(); err != nil {
+		return fmt.Errorf("building the program for browsers: %w", err)
+	}
+	var sums strings.Builder
+	for i, b := range builders {
 		file, data, err := b.pack()
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", targets[i], err)
 		}
 		if err := os.WriteFile(filepath.Join(out, file), data, 0o644); err != nil {
 			return err
@@ -52,4 +62,11 @@ func release(source, out string, targets []string, buildFlags ...string) error {
 		fmt.Printf("%s  %.0f MB, %s\n", filepath.Join(out, file), float64(len(data))/1e6, b.microphone())
 	}
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), []byte(sums.String()), 0o644)
+}
+
+func removeGenerated(source string) {
+	files, _ := filepath.Glob(filepath.Join(source, "assets/page/built/[^.]*")) // only a bad pattern fails
+	for _, file := range files {
+		_ = os.Remove(file)
+	}
 }

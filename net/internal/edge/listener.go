@@ -5,6 +5,7 @@ package edge
 import (
 	"net"
 	"net/netip"
+	"slices"
 	"sync"
 
 	"golang.org/x/time/rate"
@@ -34,7 +35,8 @@ const (
 // Listener counts and limits connections.
 type Listener struct {
 	net.Listener
-	counts *tally.Counts
+	counts  *tally.Counts
+	proxies []netip.Prefix
 
 	mu    sync.Mutex
 	total int
@@ -44,9 +46,10 @@ type Listener struct {
 
 type pace struct{ requests, joins *rate.Limiter }
 
-// NewListener wraps inner. Its connections are of type *Conn.
-func NewListener(inner net.Listener, counts *tally.Counts) *Listener {
-	return &Listener{Listener: inner, counts: counts, from: map[netip.Prefix]int{}, paces: map[netip.Prefix]pace{}}
+// NewListener wraps inner. Its connections are of type *Conn. Those from
+// loopback and from proxies count against no address until [Conn.CountAs].
+func NewListener(inner net.Listener, counts *tally.Counts, proxies ...netip.Prefix) *Listener {
+	return &Listener{Listener: inner, counts: counts, proxies: proxies, from: map[netip.Prefix]int{}, paces: map[netip.Prefix]pace{}}
 }
 
 // Open returns how many connections there are.
@@ -63,41 +66,30 @@ func (l *Listener) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := &Conn{Conn: raw, listener: l, source: source(raw.RemoteAddr())}
-		excess := l.count(c.source, 1)
-		if excess > spare || !c.MayAsk(false) {
+		c := &Conn{Conn: raw, listener: l}
+		from := c.Peer()
+		if from.IsLoopback() || slices.ContainsFunc(l.proxies, func(p netip.Prefix) bool { return p.Contains(from) }) {
+			from = netip.Addr{}
+		}
+		if c.CountAs(from) > spare || !c.MayAsk(false) {
 			_ = c.Close()
 			continue
 		}
 		if tcp, ok := raw.(*net.TCPConn); ok {
 			_ = tcp.SetWriteBuffer(sendBuffer)
 		}
-		c.Excess = excess > 0
 		return c, nil
 	}
 }
 
-// count returns by how many connections a limit is now exceeded.
+// count returns by how many connections a limit is now exceeded. It needs mu.
 func (l *Listener) count(source netip.Prefix, change int) int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if l.total += change; source.IsValid() {
 		if l.from[source] += change; l.from[source] == 0 {
 			delete(l.from, source)
 		}
 	}
 	return max(l.total-MaxConnections, l.from[source]-MaxPerAddress)
-}
-
-// source is not valid for an address on this machine.
-func source(address net.Addr) netip.Prefix {
-	parsed, err := netip.ParseAddrPort(address.String())
-	ip := parsed.Addr().Unmap()
-	if err != nil || ip.IsLoopback() {
-		return netip.Prefix{}
-	}
-	prefix, _ := ip.Prefix(min(ip.BitLen(), 64))
-	return prefix
 }
 
 // Conn is a connection that counts towards the limits until it is closed.
@@ -107,18 +99,45 @@ type Conn struct {
 	Excess bool
 
 	listener *Listener
-	source   netip.Prefix
-	closing  sync.Once
+	// These are guarded by the listener's mu. With no source, only the relay's own limit applies.
+	source          netip.Prefix
+	counted, closed bool
+}
+
+// Peer returns the address at the other end. A connection that is not over IP is from loopback.
+func (c *Conn) Peer() netip.Addr {
+	parsed, err := netip.ParseAddrPort(c.RemoteAddr().String())
+	if err != nil {
+		return netip.IPv6Loopback()
+	}
+	return parsed.Addr().Unmap().WithZone("")
+}
+
+// CountAs counts the connection against this address from now on, as when a proxy
+// sends someone's request on it. It returns by how many connections a limit is exceeded.
+func (c *Conn) CountAs(from netip.Addr) (excess int) {
+	l := c.listener
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if c.closed {
+		return 0
+	} else if c.counted {
+		l.count(c.source, -1)
+	}
+	c.source, _ = from.Prefix(min(from.BitLen(), 64))
+	excess = l.count(c.source, 1)
+	c.counted, c.Excess = true, excess > 0
+	return excess
 }
 
 // MayAsk counts a request, which may be to join a room, and says whether its address is within its rates.
 func (c *Conn) MayAsk(join bool) bool {
-	if c.Local() {
-		return true
-	}
 	l := c.listener
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if !c.source.IsValid() {
+		return true
+	}
 	p, known := l.paces[c.source]
 	if !known {
 		if len(l.paces) >= maxPaced {
@@ -134,11 +153,13 @@ func (c *Conn) MayAsk(join bool) bool {
 	return allowed
 }
 
-// Local says whether the connection is from this machine.
-func (c *Conn) Local() bool { return !c.source.IsValid() }
-
 // Close implements net.Conn.
 func (c *Conn) Close() error {
-	c.closing.Do(func() { c.listener.count(c.source, -1) })
+	c.listener.mu.Lock()
+	if !c.closed {
+		c.closed = true
+		c.listener.count(c.source, -1)
+	}
+	c.listener.mu.Unlock()
 	return c.Conn.Close()
 }

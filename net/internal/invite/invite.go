@@ -62,6 +62,10 @@ func Parse(text string) (Invite, error) {
 		text, rest, _ = strings.Cut(rest, "/")
 		in.Addresses, err = parseAddresses(text)
 	case "http", "https":
+		if !strings.Contains(text, "#") {
+			// Some mail programs escape it. The keys must not become part of a path, which proxies log.
+			text = strings.Replace(text, "/%23", "/#", 1)
+		}
 		text, rest, _ = strings.Cut(text, "#")
 		in.Addresses = make([]string, 1)
 		in.Addresses[0], err = AddressOf(text)

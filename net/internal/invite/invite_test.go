@@ -44,7 +44,7 @@ func TestALinkHasItsKeysAfterTheHashAndReadsBackAsItsInvite(t *testing.T) {
 			t.Errorf("%s has the link %s, %v", invitation, got.Link(), err)
 		}
 	}
-	for _, changed := range []string{"HTTPS://a.test/x#r/key=k", "https://a.test:443/x/?from=mail#r/key=k", "https://a.test/x/index.html#r/key=k"} {
+	for _, changed := range []string{"HTTPS://a.test/x#r/key=k", "https://a.test/x/%23r/key=k", "https://a.test:443/x/?from=mail#r/key=k", "https://a.test/x/index.html#r/key=k"} {
 		if got, err := Parse(changed); err != nil || got.Link() != "https://a.test/x/#r/key=k" {
 			t.Errorf("%s was read as %v, %v", changed, got, err)
 		}

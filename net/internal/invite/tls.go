@@ -17,6 +17,14 @@ func Pin(certificate *x509.Certificate) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:])
 }
 
+// pinProtocol and a pin are offered by ALPN, so that a relay with several certificates knows which to show. It is never chosen.
+const pinProtocol = "tandem-pin/"
+
+// AsksFor says whether a client's invite pins this certificate.
+func AsksFor(hello *tls.ClientHelloInfo, certificate *x509.Certificate) bool {
+	return slices.Contains(hello.SupportedProtos, pinProtocol+Pin(certificate))
+}
+
 // ErrPin is the cause when a relay shows another certificate than its invite names.
 var ErrPin = errors.New("its certificate is not the one in the invite")
 
@@ -28,7 +36,10 @@ func (in Invite) TLSConfig() *tls.Config {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if len(in.Pins) > 0 {
 		// The pin is checked in place of the chain and the name.
-		config.InsecureSkipVerify = true
+		config.InsecureSkipVerify, config.NextProtos = true, []string{"http/1.1"}
+		for _, pin := range in.Pins {
+			config.NextProtos = append(config.NextProtos, pinProtocol+pin)
+		}
 		config.VerifyConnection = func(state tls.ConnectionState) error {
 			if len(state.PeerCertificates) == 0 || !slices.Contains(in.Pins, Pin(state.PeerCertificates[0])) {
 				return ErrPin

@@ -1,4 +1,5 @@
 // Package secret derives keys and certificates from random bytes, so that all who hold the same bytes have the same ones.
+// It also keeps the one certificate that cannot be derived, which is for browsers.
 package secret
 
 import (

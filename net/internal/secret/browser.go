@@ -1,4 +1,4 @@
-package bridge
+package secret
 
 import (
 	"crypto/ecdsa"
@@ -18,17 +18,15 @@ import (
 )
 
 const (
-	certificateFile = "headset.pem"
-	day             = 24 * time.Hour
+	day = 24 * time.Hour
 	// certificateLife is within the 825 days that the strictest browsers allow.
 	certificateLife = 800 * day
 )
 
-// keptCertificate returns the one in dir, or replaces one that is missing, damaged
-// or about to expire. Failing to keep it costs only another warning in the browser.
-func keptCertificate(dir string, now time.Time, logger *slog.Logger) (tls.Certificate, error) {
-	path := filepath.Join(dir, certificateFile)
-	if dir != "" {
+// BrowserCertificate returns a self-signed certificate of a kind that browsers take after a warning, which they give again for
+// any other. It is the one kept at path, unless that is missing, damaged or about to expire. With no path, it is not kept.
+func BrowserCertificate(path string, now time.Time, logger *slog.Logger) (tls.Certificate, error) {
+	if path != "" {
 		if kept, err := tls.LoadX509KeyPair(path, path); err == nil && now.Add(day).Before(kept.Leaf.NotAfter) {
 			return kept, nil
 		}
@@ -37,9 +35,9 @@ func keptCertificate(dir string, now time.Time, logger *slog.Logger) (tls.Certif
 	if err != nil {
 		return tls.Certificate{}, err
 	}
-	if dir != "" {
-		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(path, text, 0o600)); err != nil {
-			logger.Warn("the headset's certificate was not kept, so its browser will warn again next time", "error", err)
+	if path != "" {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600)); err != nil {
+			logger.Warn("the browsers' certificate was not kept, so they will warn again next time", "error", err)
 		}
 	}
 	return tls.X509KeyPair(text, text)
