@@ -15,13 +15,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tandem-vr/tandem/net/internal/route"
 	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
 const (
-	// MaxRelays is the most sites that a continent can have, since every pair needs its own sockets.
-	MaxRelays = 32
+	// MaxRelays is the most sites that a continent can have, as many as the overlay joins.
+	MaxRelays = route.MaxSites
 	// startLimit bounds the wait for the relays to find each other.
 	startLimit = 90 * time.Second
 )
@@ -36,7 +37,7 @@ type Config struct {
 	World, Model string
 	Delay        time.Duration
 	MaxPlayers   int
-	// Seed decides the offset and drift of each relay's clock.
+	// Seed decides the offset and drift of each relay's clock, and which packets are lost.
 	Seed uint64
 	// Probe, if set, returns the probe for a site's relay.
 	Probe func(site string) func(machine.Mark)
@@ -46,16 +47,11 @@ type Config struct {
 
 // Continent is a running relay at each site of a topology.
 type Continent struct {
-	topology *Topology
-	network  *network
-	relays   []*relay.Relay
-	// started is closed when relays is complete.
-	started chan struct{}
-
-	deadEnd    *deadEnd
-	stopRoutes context.CancelFunc
-	routes     sync.WaitGroup
-	close      func() error
+	topology    *Topology
+	network     *network
+	relays      []*relay.Relay
+	close       func() error
+	stopRunning context.CancelFunc
 }
 
 // Start returns when every site can seat players. The continent runs until Close, or until ctx is done.
@@ -70,46 +66,48 @@ func Start(ctx context.Context, config Config) (*Continent, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Continent{topology: config.Topology, network: newNetwork(config.Topology), started: make(chan struct{})}
-	if c.deadEnd, err = newDeadEnd(ctx); err != nil {
+	c := &Continent{topology: config.Topology}
+	if c.network, err = newNetwork(ctx, config.Topology, config.Seed); err != nil {
 		return nil, err
 	}
-	// The routes outlive the relays, which would otherwise take their loss for a fault.
-	routing, stopRoutes := context.WithCancel(context.WithoutCancel(ctx))
-	c.stopRoutes, c.close = stopRoutes, sync.OnceValue(c.stop)
-	if err := c.start(ctx, routing, config, addresses); err != nil {
+	// The relays are not ended by ctx itself, so that Close can wait for all of them.
+	running, stopRunning := context.WithCancel(context.WithoutCancel(ctx))
+	c.stopRunning, c.close = stopRunning, sync.OnceValue(c.stop)
+	if err := c.start(ctx, running, config, addresses); err != nil {
 		_ = c.Close()
 		return nil, err
 	}
 	forget := context.AfterFunc(ctx, func() { _ = c.Close() })
-	context.AfterFunc(routing, func() { forget() })
+	context.AfterFunc(running, func() { forget() })
 	return c, nil
 }
 
-func (c *Continent) start(ctx, routing context.Context, config Config, addresses []string) error {
+func (c *Continent) start(ctx, running context.Context, config Config, addresses []string) (err error) {
 	random := rand.New(rand.NewPCG(config.Seed, 0))
+	var peers []string
+	for _, end := range c.network.ends {
+		peers = append(peers, end.address())
+	}
 	for i, site := range c.topology.sites {
-		peers, err := c.openRoutes(routing, i)
-		if err != nil {
-			return err
-		}
 		computer := Skewed(random)
 		if config.Probe != nil {
 			computer.Probe = config.Probe(site)
 		}
-		r, err := relay.Start(routing, relay.Config{
-			// An advertised address that refuses connections keeps NATS to the delay lines.
-			Machine: computer, ClusterAdvertise: c.deadEnd.address(), FirstArbiter: c.topology.centre(),
-			Site: site, Listen: addresses[i], Cluster: loopback, Peers: peers,
+		if computer.Overlay, err = c.network.Listen(peers[i]); err != nil {
+			return err
+		}
+		r, err := relay.Start(running, relay.Config{
+			Machine: computer, ClusterAdvertise: peers[i], FirstArbiter: c.topology.centre(),
+			Site: site, Listen: addresses[i], Cluster: loopback, Peers: slices.Delete(slices.Clone(peers), i, i+1),
 			World: config.World, Model: config.Model, MaxPlayers: config.MaxPlayers,
 			Delay: config.Delay, Pinned: config.Delay != relay.AutoDelay, Logger: config.Logger,
 		})
 		if err != nil {
+			_ = computer.Overlay.Close()
 			return err
 		}
 		c.relays = append(c.relays, r)
 	}
-	close(c.started)
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	for i, r := range c.relays {
@@ -118,24 +116,6 @@ func (c *Continent) start(ctx, routing context.Context, config Config, addresses
 		}
 	}
 	return nil
-}
-
-// openRoutes returns the addresses at which one site finds each of the others.
-func (c *Continent) openRoutes(ctx context.Context, from int) ([]string, error) {
-	var peers []string
-	for to := range c.topology.sites {
-		if to == from {
-			continue
-		}
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", loopback)
-		if err != nil {
-			return nil, err
-		}
-		r := &route{continent: c, listener: listener, from: from, to: to}
-		c.routes.Go(func() { r.serve(ctx) })
-		peers = append(peers, listener.Addr().String())
-	}
-	return peers, nil
 }
 
 // consecutive returns count addresses, starting at first.
@@ -181,8 +161,7 @@ func (c *Continent) stop() error {
 		closing.Go(r.Close)
 	}
 	err := closing.Wait()
-	c.stopRoutes()
-	c.routes.Wait()
-	c.deadEnd.close()
+	c.stopRunning()
+	c.network.close()
 	return err
 }

@@ -122,7 +122,7 @@ func TestTheDeadEndRefusesConnections(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer end.close()
+	defer (&network{ends: []*deadEnd{end}}).close()
 	if conn, err := new(net.Dialer).DialContext(context.Background(), "tcp", end.address()); err == nil {
 		t.Error("it accepted one", conn.Close())
 	}

@@ -1,5 +1,5 @@
 // Package emulate runs a continent on one machine: a real relay at each site of a
-// topology, with a delay line on every route between them.
+// topology, whose datagrams cross its links on a packet network in memory.
 //
 //	continent, err := emulate.Start(ctx, emulate.Config{})
 //	if err != nil {

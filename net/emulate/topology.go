@@ -28,7 +28,13 @@ const Cut time.Duration = -1
 type Link struct {
 	A, B   string
 	OneWay time.Duration
+	// Loss is the share of its packets that are lost, from 0 to 1.
+	Loss float64
 }
+
+func (l Link) joins(a, b string) bool { return l.A == a && l.B == b || l.A == b && l.B == a }
+
+func isShare(share float64) bool { return share >= 0 && share <= 1 }
 
 // Topology is a set of sites and the links between them. It never changes.
 type Topology struct {
@@ -54,6 +60,8 @@ func NewTopology(links []Link) (*Topology, error) {
 			return nil, fmt.Errorf("a link joins %s to itself", link.A)
 		case link.OneWay < 0 || link.OneWay > maxLinkDelay:
 			return nil, fmt.Errorf("the link from %s to %s takes %v; it must take from 0s to %v", link.A, link.B, link.OneWay, maxLinkDelay)
+		case !isShare(link.Loss):
+			return nil, fmt.Errorf("the link from %s to %s loses a share of %v; it must be from 0 to 1", link.A, link.B, link.Loss)
 		}
 		for _, site := range []string{link.A, link.B} {
 			if !slices.Contains(t.sites, site) {
@@ -110,7 +118,7 @@ func DefaultTopology() *Topology {
 		if err != nil {
 			panic(err)
 		}
-		links = append(links, Link{cells[0], cells[1], delay})
+		links = append(links, Link{A: cells[0], B: cells[1], OneWay: delay})
 	}
 	t, err := NewTopology(links)
 	if err != nil {

@@ -20,6 +20,8 @@ type Machine struct {
 	Listener func(address string) (net.Listener, error)
 	// Answerer, unless nil, replaces a client's own WebRTC. A client in a browser has none of its own.
 	Answerer Answerer
+	// Overlay, unless nil, replaces UDP between this relay and its peers. The relay closes it.
+	Overlay net.PacketConn
 	// Probe, unless nil, is called from many goroutines at the moment that a message reaches a stage. It must not block.
 	Probe func(Mark)
 }

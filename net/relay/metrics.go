@@ -28,6 +28,7 @@ func (r *Relay) metrics() http.Handler {
 	counter("frames", "Frames sealed here.", &c.Frames)
 	counter("poses", "Poses taken from players here.", &c.Poses)
 	counter("sent_bytes", "Bytes sent to players, without framing.", &c.BytesOut)
+	counter("overlay_bytes", "Bytes sent to other relays as datagrams, without framing.", &c.OverlayBytes)
 	counter("successions", "Terms that this relay won from the store.", &c.Successions)
 	counter("handovers", "Rooms that this relay handed to another.", &c.Handovers)
 	counter("saves", "Checkpoints saved.", &c.Saves)
@@ -56,6 +57,12 @@ func (r *Relay) metrics() http.Handler {
 	gauge("rooms_stalled", "Rooms in use that get no frames.", rooms(func(l node.Listed) bool { return l.Stalled != "" }))
 	gauge("relays", "Relays in the cluster.", func() int { return r.node.Map().Size })
 	gauge("relays_alive", "Relays that answer, this one included.", func() int { return r.node.Map().Alive() })
+	gauge("overlay_links", "Relays to which datagrams go directly.", func() int {
+		if r.overlay == nil {
+			return 0
+		}
+		return r.overlay.Links()
+	})
 	gauge("store_leader", "1 if this relay leads the store of terms.", func() int {
 		if r.overlay != nil && r.overlay.LeadsStore() {
 			return 1

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -72,6 +73,8 @@ type Stats struct {
 	Inputs, Clamped uint64
 	// Divergences are reports from players here of a hash that differed.
 	Divergences uint64
+	// OverlayBytes were sent to other relays as datagrams.
+	OverlayBytes uint64
 	// Drops counts what was discarded, by reason.
 	Drops map[string]uint64
 }
@@ -122,10 +125,13 @@ func (r *Relay) open(ctx context.Context, n node.Config) (err error) {
 	if c.Cluster != "" || c.NATS != "" {
 		o := overlay.Config{
 			Site: c.Site, Cluster: c.Cluster, Peers: peers, URL: c.NATS, Credentials: c.NATSCredentials, CA: c.NATSCA, Data: c.Data,
-			RouteAdvertise: c.ClusterAdvertise, Counts: &r.counts, Logger: c.Logger,
+			RouteAdvertise: c.ClusterAdvertise, Socket: c.Machine.Overlay, Counts: &r.counts, Logger: c.Logger,
 		}
 		if len(c.Secret) > 0 {
 			if o.TLS, err = keys.MutualTLS(clusterName); err != nil {
+				return err
+			}
+			if o.DTLS, err = keys.MutualTLS(strings.ToLower(keys.Key("link name")) + "." + clusterName); err != nil {
 				return err
 			}
 		}
@@ -224,10 +230,19 @@ func (r *Relay) ClusterAddress() string {
 	return r.overlay.Address()
 }
 
+// Paths returns the sites on each path by which datagrams carry the order lane of "main" from
+// here to another site, with both ends. The shortest is first.
+func (r *Relay) Paths(to string) [][]string {
+	if r.overlay == nil {
+		return nil
+	}
+	return r.overlay.Paths(to, int64(r.node.Main().DelayUs))
+}
+
 // Stats returns the relay's counts.
 func (r *Relay) Stats() Stats {
 	c := &r.counts
-	return Stats{Inputs: c.Inputs.Load(), Clamped: c.Clamped.Load(), Divergences: c.Divergences.Load(), Drops: c.Drops()}
+	return Stats{Inputs: c.Inputs.Load(), Clamped: c.Clamped.Load(), Divergences: c.Divergences.Load(), OverlayBytes: c.OverlayBytes.Load(), Drops: c.Drops()}
 }
 
 // Close hands over or saves the relay's rooms, sends its players elsewhere and stops it.

@@ -173,7 +173,7 @@ func (n *Node) sendBeacons() {
 			if n.mesh.Next(now) <= now {
 				beacon := n.mesh.Beacon(now)
 				beacon.DirectoryRevision = n.rooms.Load().directory.GetRevision()
-				n.config.Overlay.Send("", &rpb.Envelope{From: n.config.Self.Name, Body: &rpb.Envelope_Beacon{Beacon: beacon}})
+				n.config.Overlay.Send("", &rpb.Envelope{From: n.config.Self.Name, Body: &rpb.Envelope_Beacon{Beacon: beacon}}, n.Map())
 			}
 			wait = n.mesh.Next(now) - now
 		})

@@ -148,7 +148,7 @@ func (r *runner) summary() room.Summary {
 // Send implements room.Outlet.
 func (r *runner) Send(to string, message *rpb.Envelope) {
 	if overlay := r.node.config.Overlay; overlay != nil {
-		overlay.Send(to, message)
+		overlay.Send(to, message, r.node.Map())
 	}
 }
 

@@ -18,14 +18,16 @@ func TestFramesHoldEachInputOnceInOrderAndInTheirOwnTick(t *testing.T) {
 		for player := range offered {
 			s.Seat(uint32(player), 0)
 		}
-		last := &pb.Frame{Epoch: 1}
+		last, early := &pb.Frame{Epoch: 1}, map[[2]uint64]bool{}
 		for tick := 0; tick < 100 || !s.Empty(); tick++ {
 			for i := 0; tick < 100 && i < 5; i++ {
 				player := random.IntN(len(offered))
 				in := &pb.OrderedInput{Player: uint32(player), Sequence: offered[player] + random.Uint64N(3), StampUs: s.start + random.Int64N(6*Tick) - 2*Tick}
 				if taken := s.Offer(in); taken != (in.GetSequence() == offered[player]+1) {
 					t.Fatalf("seed %d: after %d, taking %v is %v", seed, offered[player], in, taken)
-				} else if taken {
+				}
+				// One that overtook another is taken just after it.
+				for early[[2]uint64{uint64(player), in.GetSequence()}] = true; early[[2]uint64{uint64(player), offered[player] + 1}]; {
 					offered[player]++
 				}
 			}

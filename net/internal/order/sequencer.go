@@ -23,6 +23,8 @@ const (
 	maxFrameBytes = 48 << 10
 	// maxShare bounds one player's inputs in a frame, so that a burst crowds out nobody else's.
 	maxShare = 32
+	// overtakenFor is how long an input waits for one that it overtook. By then its player has sent both again.
+	overtakenFor = 400_000
 )
 
 // Sequencer takes each player's inputs in sequence, and seals them into frames
@@ -46,6 +48,8 @@ type progress struct {
 	waiting int
 	share   int
 	pace    limit.Inputs
+	// ahead has the inputs that came after a gap, by sequence.
+	ahead map[uint64]*pb.OrderedInput
 }
 
 // NewSequencer continues after the frame last, which is nil in a new room. Its
@@ -60,7 +64,7 @@ func NewSequencer(epoch uint64, last *pb.Frame, start int64) *Sequencer {
 
 // Seat admits a player whose last ordered input had that sequence.
 func (s *Sequencer) Seat(player uint32, sequence uint64) {
-	s.players[player] = &progress{sequence: sequence, stamp: s.start}
+	s.players[player] = &progress{sequence: sequence, stamp: s.start, ahead: map[uint64]*pb.OrderedInput{}}
 }
 
 // Unseat forgets a player, and their inputs that are not yet in a frame.
@@ -78,13 +82,30 @@ func (s *Sequencer) Waiting(player uint32) bool {
 // Empty says whether every input that was taken is in a frame.
 func (s *Sequencer) Empty() bool { return len(s.waiting) == 0 }
 
-// Offer takes an input if it is its player's next. It keeps no reference to in itself.
-//
-// One that comes too soon after others of its kind is left for its sender to send again, so it is late
-// and not lost. A late rumble is worth nothing, so that only uses up its number.
+// Offer takes an input if it is its player's next, and then those that overtook it. It returns false if it did not take that one now.
 func (s *Sequencer) Offer(in *pb.OrderedInput) bool {
 	p := s.players[in.GetPlayer()]
-	if p == nil || in.GetSequence() != p.sequence+1 || p.waiting >= maxWaiting {
+	if p == nil || in.GetSequence() <= p.sequence || in.GetSequence()-p.sequence > maxWaiting {
+		s.Counts.Drop(tally.InputRepeated, 1)
+		return false
+	}
+	if in.GetSequence() > p.sequence+1 {
+		p.ahead[in.GetSequence()] = in
+		return false
+	}
+	taken := s.take(p, in)
+	for more := taken; more && len(p.ahead) > 0; {
+		delete(p.ahead, p.sequence)
+		next := p.ahead[p.sequence+1]
+		more = next != nil && s.start-next.GetStampUs() < overtakenFor && s.take(p, next)
+	}
+	return taken
+}
+
+// take leaves an input that comes too soon after others of its kind for its sender to send again, so
+// it is late and not lost. A late rumble is worth nothing, so that only uses up its number.
+func (s *Sequencer) take(p *progress, in *pb.OrderedInput) bool {
+	if p.waiting >= maxWaiting {
 		s.Counts.Drop(tally.InputRepeated, 1)
 		return false
 	}

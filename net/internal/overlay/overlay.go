@@ -1,29 +1,28 @@
-// Package overlay joins relays with NATS: core NATS for messages, JetStream for the store.
+// Package overlay joins relays. Live traffic goes as datagrams, by the routes of the package route. NATS
+// carries the store, what is too large for datagrams, and all for a relay that they do not reach.
 package overlay
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
-	"encoding/hex"
 	"fmt"
 	"log/slog"
 	"net"
-	"strconv"
-	"strings"
+	"slices"
 	"sync"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/mesh"
+	"github.com/tandem-vr/tandem/net/internal/route"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
 
-// inboxLength bounds the messages that wait to be handled. NATS drops the rest.
+// inboxLength bounds the messages from NATS that wait to be handled. It drops the rest.
 const inboxLength = 16 << 10
 
 // prefix keeps apart relays that could not take over from each other.
@@ -32,14 +31,17 @@ var prefix = fmt.Sprintf("tandem.p%d.r%d.", wire.Protocol, scene.RulesVersion)
 // Config describes one relay's end of the overlay.
 type Config struct {
 	Site string
-	// Cluster and Peers, which are the other relays, are for an embedded server. URL is for an existing cluster.
+	// Cluster and Peers, which are the other relays, are for an embedded server and for datagrams.
+	// URL is for an existing cluster, which then carries everything.
 	Cluster string
 	Peers   []string
 	URL     string
 	// Credentials and CA name the files, if any, with which to log in at URL and to trust it.
 	Credentials, CA string
-	// TLS, unless nil, is for both ends of the embedded server's routes.
-	TLS *tls.Config
+	// TLS and DTLS, unless nil, are for both ends of the embedded server's routes and of the datagrams' links.
+	TLS, DTLS *tls.Config
+	// Socket, unless nil, replaces UDP. The overlay closes it.
+	Socket net.PacketConn
 	// Data is the relay's folder. If it is empty, the store is kept in memory.
 	Data           string
 	RouteAdvertise string
@@ -48,14 +50,16 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// Overlay carries envelopes between relays, in order or not at all.
+// Overlay carries envelopes between relays. One may be lost, or overtaken, and rarely comes twice.
 type Overlay struct {
 	config Config
-	// embedded is nil on an existing NATS cluster.
-	embedded *embedded
-	conn     *nats.Conn
-	inbox    chan *nats.Msg
-	bulk     bulk
+	// embedded, datagrams and tunnels are nil on an existing NATS cluster.
+	embedded  *embedded
+	datagrams *datagrams
+	tunnels   *tunnels
+	conn      *nats.Conn
+	inbox     chan *nats.Msg
+	bulk      bulk
 	health
 
 	ctx     context.Context
@@ -67,7 +71,11 @@ type Overlay struct {
 func Open(config Config) (*Overlay, error) {
 	o := &Overlay{config: config, inbox: make(chan *nats.Msg, inboxLength), bulk: bulk{wake: make(chan struct{}, 1)}}
 	o.ctx, o.stop = context.WithCancel(context.Background())
-	if err := o.connect(); err != nil {
+	err := o.connect()
+	if err == nil && o.embedded != nil {
+		o.datagrams, err = openDatagrams(config, o.Address())
+	}
+	if err != nil {
 		o.Close()
 		return nil, err
 	}
@@ -75,111 +83,77 @@ func Open(config Config) (*Overlay, error) {
 	return o, nil
 }
 
-func (o *Overlay) connect() (err error) {
-	lost := func(_ *nats.Conn, err error) { o.lost.Store(new(cmp.Or(err, nats.ErrDisconnected))) }
-	options := []nats.Option{
-		nats.Name("tandem " + o.config.Site), nats.NoEcho(), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
-		nats.PingInterval(2 * time.Second), nats.FlusherTimeout(2 * time.Second),
-		// What could not be sent in time is of no use later.
-		nats.ReconnectBufSize(-1),
-		// By default the client gives up for good when its password has been refused twice.
-		nats.IgnoreAuthErrorAbort(),
-		nats.DisconnectErrHandler(lost), nats.ReconnectErrHandler(lost), nats.ReconnectHandler(func(*nats.Conn) { o.lost.Store(nil) }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { o.noteError(err) }),
+// Serve hands each envelope that arrives to receive, from several goroutines, until Close.
+func (o *Overlay) Serve(receive func(*rpb.Envelope)) {
+	o.running.Go(func() { o.serveNATS(receive) })
+	if o.datagrams == nil {
+		return
 	}
-	if o.config.Credentials != "" {
-		options = append(options, nats.UserCredentials(o.config.Credentials))
-	}
-	if o.config.CA != "" {
-		options = append(options, nats.RootCAs(o.config.CA))
-	}
-	if o.config.URL == "" {
-		if o.embedded, err = startEmbedded(o.config); err != nil {
-			return err
-		}
-		options = append(options, nats.InProcessServer(o.embedded), nats.UserInfo("relay", o.embedded.password), nats.PingInterval(time.Minute))
-	}
-	if o.conn, err = nats.Connect(o.config.URL, options...); err != nil {
-		return fmt.Errorf("cannot reach the NATS cluster: %w", err)
-	}
-	for _, subject := range []string{subject(""), subject(o.config.Site)} {
-		if _, err := o.conn.ChanSubscribe(subject, o.inbox); err != nil {
-			return err
-		}
-	}
-	return nil
+	o.tunnels = &tunnels{datagrams: o.datagrams, target: o.embedded.ownAddress(), open: map[string]*tunnel{}}
+	o.running.Go(func() { (&detours{embedded: o.embedded, tunnels: o.tunnels}).run(o.ctx) })
+	o.running.Go(func() { o.datagrams.keepTime(o.ctx) })
+	o.running.Go(func() {
+		defer o.tunnels.running.Wait()
+		o.datagrams.serve(func(m route.Message) {
+			if m.Kind == rpb.Kind_KIND_TUNNEL {
+				o.tunnels.receive(o.ctx, m)
+			} else if message, err := decode(m.Data); err != nil {
+				o.config.Counts.Drop(tally.Overlay, 1)
+			} else {
+				receive(message)
+			}
+		})
+	})
 }
 
-// Address returns where the embedded server listens for routes, or "".
-func (o *Overlay) Address() string {
-	if o.embedded == nil {
-		return ""
+// Send sends to one site, or to all the others if to is "". It does not block. The stream lane goes only to those who Listen.
+func (o *Overlay) Send(to string, message *rpb.Envelope, known *mesh.Map) {
+	data := wire.Encode(message)
+	var served []string
+	if m, fits := route.ForEnvelope(to, message, data); fits && o.datagrams != nil {
+		served = o.datagrams.send(m)
 	}
-	return net.JoinHostPort(cmp.Or(o.embedded.host, "::"), strconv.Itoa(o.embedded.port))
-}
-
-// token makes a site's name fit for a subject, or for the name of a server.
-func token(site string) string {
-	if strings.Trim(site, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-") == "" {
-		return site
+	missed := func(site mesh.Site) bool {
+		return site.Alive && site.Name != o.config.Site && !slices.Contains(served, site.Name)
 	}
-	return "_" + hex.EncodeToString([]byte(site))
-}
-
-func subject(to string) string {
-	if to == "" {
-		return prefix + "all"
-	}
-	return prefix + "site." + token(to)
-}
-
-// Send sends to one site, or to all the others if to is "". It does not block.
-// The stream lane goes only to those who Listen, and a checkpoint may be overtaken.
-func (o *Overlay) Send(to string, message *rpb.Envelope) {
-	switch data := wire.Encode(message); {
-	case message.GetStream() != nil:
-		o.publish(prefix+"stream."+message.GetRoom(), data)
-	case len(data) > pieceSize && message.GetCheckpoint() != nil:
-		if !o.bulk.add(parcel{subject: subject(to), room: message.GetRoom(), data: data}) {
-			o.config.Counts.Drop(tally.Overlay, 1)
-		}
-	default:
-		o.publish(subject(to), data)
-	}
-}
-
-func (o *Overlay) publish(subject string, data []byte) {
-	if o.conn.Publish(subject, data) != nil {
-		o.config.Counts.Drop(tally.Overlay, 1)
+	// A beacon also looks for relays that this one does not know yet.
+	if len(served) == 0 || to == "" && (message.GetBeacon() != nil || slices.ContainsFunc(known.Sites, missed)) {
+		o.sendByNATS(to, message, append(data, wire.Encode(&rpb.Envelope{Served: served})...))
 	}
 }
 
 // Listen asks for a room's stream lane, until stop is called.
 func (o *Overlay) Listen(room string) (stop func()) {
-	subscription, err := o.conn.ChanSubscribe(prefix+"stream."+room, o.inbox)
-	if err != nil {
-		return func() {}
+	listen := func(wanted bool) {
+		if o.datagrams != nil {
+			o.datagrams.do(func(r *route.Router, now int64) { r.Listen(now, room, wanted) })
+		}
 	}
-	return func() { _ = subscription.Unsubscribe() }
+	listen(true)
+	subscription, err := o.conn.ChanSubscribe(streamSubject(room), o.inbox)
+	return func() {
+		if listen(false); err == nil {
+			_ = subscription.Unsubscribe()
+		}
+	}
 }
 
-// Serve hands each envelope that arrives to receive, on one goroutine, until Close.
-func (o *Overlay) Serve(receive func(*rpb.Envelope)) {
-	o.running.Go(func() {
-		parcels := assembler{}
-		for {
-			select {
-			case arrived := <-o.inbox:
-				if message, err := parcels.decode(arrived.Data); err != nil {
-					o.config.Counts.Drop(tally.Overlay, 1)
-				} else if message != nil {
-					receive(message)
-				}
-			case <-o.ctx.Done():
-				return
-			}
-		}
-	})
+// Paths returns the sites on each path that the order lane takes from here, under a delay in µs. The shortest is first.
+func (o *Overlay) Paths(to string, delay int64) (paths [][]string) {
+	if o.datagrams != nil {
+		o.datagrams.do(func(r *route.Router, _ int64) { paths = r.Paths(to, delay) })
+	}
+	return paths
+}
+
+// Links counts the relays to which datagrams go directly.
+func (o *Overlay) Links() (count int) {
+	if o.datagrams != nil {
+		o.datagrams.do(func(r *route.Router, _ int64) {
+			count = len(slices.DeleteFunc(r.Reached(), func(site route.Site) bool { return !site.Adjacent }))
+		})
+	}
+	return count
 }
 
 func decode(data []byte) (*rpb.Envelope, error) {
@@ -189,7 +163,9 @@ func decode(data []byte) (*rpb.Envelope, error) {
 
 // Close leaves the overlay.
 func (o *Overlay) Close() {
-	o.stop()
+	if o.stop(); o.datagrams != nil {
+		o.datagrams.close()
+	}
 	o.running.Wait()
 	if o.conn != nil {
 		o.conn.Close()

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +26,8 @@ const (
 	systemUser = "system"
 
 	startWithin = 10 * time.Second
+	// A route is given up when so many pings in a row go unanswered. Until then the store cannot take a way round.
+	routePing, routePingsOut = time.Second, 2
 )
 
 // embedded is the NATS server inside a relay. It can be restarted, and its clients then reconnect.
@@ -36,6 +39,11 @@ type embedded struct {
 	routes   []*url.URL
 	password string
 	running  atomic.Pointer[server.Server]
+
+	// mu is held while the server is started or its options change. It has the detours as routes too.
+	mu      sync.Mutex
+	options *server.Options
+	detours []*url.URL
 }
 
 func startEmbedded(config Config) (*embedded, error) {
@@ -51,13 +59,11 @@ func startEmbedded(config Config) (*embedded, error) {
 	addresses := slices.Clone(config.Peers)
 	if number, _ := strconv.Atoi(port); number != 0 {
 		// JetStream takes the number of routes for the size of a new cluster, so this relay needs one too. NATS never dials it.
-		if host == "" || net.ParseIP(host).IsUnspecified() {
-			host = "127.0.0.1"
-		}
-		e.port, addresses = number, append(addresses, net.JoinHostPort(host, port))
+		e.port = number
+		addresses = append(addresses, e.ownAddress())
 	}
 	for _, address := range addresses {
-		e.routes = append(e.routes, &url.URL{Scheme: "nats-route", Host: address})
+		e.routes = append(e.routes, routeURL(address))
 	}
 	if config.Data == "" {
 		if e.folder, err = os.MkdirTemp("", "tandem-relay-"); err != nil {
@@ -73,10 +79,35 @@ func startEmbedded(config Config) (*embedded, error) {
 	return e, nil
 }
 
+func routeURL(address string) *url.URL { return &url.URL{Scheme: "nats-route", Host: address} }
+
+// ownAddress is where this machine finds the server's port for routes.
+func (e *embedded) ownAddress() string {
+	host := e.host
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return net.JoinHostPort(host, strconv.Itoa(e.port))
+}
+
+// setDetours replaces the routes that the server has beside those that it was started with.
+func (e *embedded) setDetours(detours []*url.URL) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if slices.EqualFunc(detours, e.detours, func(a, b *url.URL) bool { return a.Host == b.Host }) {
+		return nil
+	}
+	options := e.options.Clone()
+	options.Routes, e.detours = append(options.Routes, detours...), detours
+	return e.server().ReloadOptions(options)
+}
+
 func (e *embedded) server() *server.Server { return e.running.Load() }
 
 // start stops the server, if one is running, and runs another.
 func (e *embedded) start(routes []*url.URL) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	e.stop()
 	options := &server.Options{
 		ServerName: token(e.config.Site), NoSigs: true, JetStream: true, StoreDir: e.folder, DisableJetStreamBanner: true,
@@ -91,15 +122,16 @@ func (e *embedded) start(routes []*url.URL) error {
 		Routes:              routes,
 		Cluster: server.ClusterOpts{
 			Name: "tandem", Host: e.host, Port: e.port, Advertise: e.config.RouteAdvertise,
-			// One route to each relay keeps its messages in order, and on its delay line if it has one.
+			// One route to each relay keeps its messages in order.
 			PoolSize: -1, Compression: server.CompressionOpts{Mode: server.CompressionOff},
-			PingInterval: 3 * time.Second, MaxPingsOut: 2,
+			PingInterval: routePing, MaxPingsOut: routePingsOut,
 		},
 	}
 	if e.config.TLS != nil {
 		options.Cluster.TLSConfig, options.Cluster.TLSTimeout = e.config.TLS.Clone(), 5
 		options.Cluster.TLSConfig.ClientAuth = tls.RequireAndVerifyClientCert
 	}
+	e.options, e.detours = options.Clone(), nil
 	s, err := server.NewServer(options)
 	if err != nil {
 		return err

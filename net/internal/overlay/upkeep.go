@@ -19,7 +19,7 @@ import (
 const (
 	// metaGroup is the Raft group in which JetStream's servers agree on who holds which stream.
 	metaGroup = "_meta_"
-	// restartEvery spaces restarts, since each interrupts this relay's live traffic.
+	// restartEvery spaces restarts, since each interrupts all that goes by NATS.
 	restartEvery = 20 * time.Second
 	// stepDownEvery keeps leadership from going round and round when every relay is busy.
 	stepDownEvery = 15 * time.Second

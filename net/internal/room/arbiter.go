@@ -93,6 +93,10 @@ func (a *arbiter) wake(now int64) {
 }
 
 func (a *arbiter) takeAttendance(from string, attendance *rpb.Attendance) {
+	// One that was overtaken is out of date. One that seems older still is from a relay that has started again.
+	if last := a.members.bySite[from]; last != nil && last.GetSentUs() > attendance.GetSentUs() && last.GetSentUs()-attendance.GetSentUs() < attendsFor {
+		return
+	}
 	a.members.bySite[from] = &member{Attendance: attendance, heardAt: a.now}
 	a.unsettled = true
 	if a.log.resting && len(attendance.GetClaims())+len(attendance.GetLeaving())+len(attendance.GetCommands()) > 0 {

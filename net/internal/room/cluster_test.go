@@ -8,20 +8,26 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 	"github.com/tandem-vr/tandem/net/internal/room"
+	"github.com/tandem-vr/tandem/net/internal/route"
 	"github.com/tandem-vr/tandem/net/internal/tally"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/model"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
 
-// This file is a cluster on virtual time: real Rooms, Meshes and Simulators, on
+// This file is a cluster on virtual time: real Rooms, Routers, Meshes and Simulators, on
 // a network, a store and clocks that a seed drives. Times are microseconds.
 
 const (
@@ -61,6 +67,8 @@ func (e *events) Pop() any {
 	return last
 }
 
+var cleanLink = netem.Profile{Delay: 50 * time.Microsecond, Jitter: 150 * time.Microsecond}
+
 type frameID struct{ epoch, tick uint64 }
 
 type cluster struct {
@@ -74,11 +82,11 @@ type cluster struct {
 	players     []*player
 	counts      tally.Counts
 
-	// oneWay is the path between two relays.
+	// oneWay is the link between two relays, or less than 0 if there is none.
 	oneWay func(from, to *relay) int64
-	// loss is the chance that a message between relays is dropped, and jitter the most that one is held.
-	loss   float64
-	jitter int64
+	// links is what every link does to packets, beyond its length, and troubles replaces that for some.
+	links    netem.Profile
+	troubles map[[2]*relay]netem.Profile
 	// The store does not answer before storeDownUntil.
 	storeDownUntil int64
 	term           *rpb.Term
@@ -96,13 +104,13 @@ type cluster struct {
 // newCluster has a relay at each position, which is in ms along a line.
 func newCluster(t testing.TB, seed uint64, world *scene.World, positions ...int64) *cluster {
 	c := &cluster{
-		t: t, random: rand.New(rand.NewPCG(seed, 0)), world: world, jitter: 200, term: new(rpb.Term),
+		t: t, random: rand.New(rand.NewPCG(seed, 0)), world: world, links: cleanLink, troubles: map[[2]*relay]netem.Profile{}, term: new(rpb.Term),
 		spec:   &rpb.Spec{Name: "main", Model: model.Synchronous, DelayUs: 65 * ms, Size: 16, WorldDigest: []byte("ball")},
 		frames: map[frameID]*pb.Frame{}, hashes: map[frameID]uint64{},
 		oneWay: func(from, to *relay) int64 { return max(from.position-to.position, to.position-from.position) },
 	}
 	for i, position := range positions {
-		c.relays = append(c.relays, &relay{cluster: c, name: fmt.Sprint("r", i), position: position * ms, arrivals: map[*relay]int64{}})
+		c.relays = append(c.relays, &relay{cluster: c, name: fmt.Sprint("r", i), position: position * ms, arrivals: map[*relay]int64{}, paths: map[*relay]*netem.Path{}})
 	}
 	return c
 }
@@ -181,13 +189,15 @@ type relay struct {
 	position int64
 	// side is its part of a partition.
 	side int
-	// arrivals keeps messages to each other relay in order.
+	// paths are its links, and arrivals keeps what it sends by NATS to each other relay in order.
+	paths    map[*relay]*netem.Path
 	arrivals map[*relay]int64
 	kept     *rpb.Checkpoint
 
 	// These are of one run, and room is nil between runs.
 	life                 int
 	room                 *room.Room
+	router               *route.Router
 	mesh                 *mesh.Mesh
 	known                *mesh.Map
 	simulator            room.Simulator
@@ -206,6 +216,13 @@ func (r *relay) start() {
 	r.offset, r.drift, r.armed, r.frozenUntil, r.backlog = r.between(-1e12, 1e12), (r.random.Float64()-0.5)*200e-6, room.Never, 0, nil
 	r.mesh = mesh.New(mesh.Site{Name: r.name}, r.random.Uint64(), len(r.relays))
 	r.known = r.mesh.Map(r.clock())
+	var peers []string
+	for _, other := range r.relays {
+		if other != r && r.oneWay(r, other) >= 0 {
+			peers = append(peers, other.name)
+		}
+	}
+	r.router = route.New(r.clock(), route.Config{Site: r.name, Run: r.random.Uint64(), Peers: peers, Write: r.write, Counts: &r.counts})
 	r.simulator = room.Simulator{Decode: func([]byte) (*scene.World, error) { return r.world, nil }}
 	logger := slog.New(slog.DiscardHandler)
 	if os.Getenv("TANDEM_TRACE") != "" {
@@ -219,6 +236,7 @@ func (r *relay) start() {
 	r.room = room.New(r.clock(), room.Config{
 		Site: r.name, ID: "main", Spec: r.spec, World: r.world.Bytes(), Kept: r.kept, Eager: true, Outlet: r, Counts: &r.counts, Logger: logger,
 	})
+	r.router.Listen(r.clock(), "main", true)
 	r.later(0, r.beacon)
 }
 
@@ -269,11 +287,12 @@ func (r *relay) work() {
 		if run(); r.room == nil {
 			return
 		}
-		if next := r.room.Next(); next < r.armed {
+		if next := min(r.room.Next(), r.router.Next()); next < r.armed {
 			r.armed = next
 			r.later(max(1, next-r.clock()), func() {
 				if r.armed == next {
 					r.armed = room.Never
+					r.router.Advance(r.clock())
 					r.room.Advance(r.clock())
 				}
 			})
@@ -296,23 +315,69 @@ func (r *relay) beacon() {
 
 func (r *relay) Map() *mesh.Map { return r.known }
 
-func (r *relay) Send(to string, message *rpb.Envelope) {
-	for _, other := range r.relays {
-		if other == r || to != room.Everyone && to != other.name || other.side != r.side || r.random.Float64() < r.loss {
-			continue
-		}
-		at := max(r.arrivals[other], r.now+r.oneWay(r, other)+r.between(50, r.jitter))
-		if r.arrivals[other] = at; message.GetCheckpoint() != nil {
-			at += r.between(0, 40*ms)
-		}
-		other.later(at-r.now, func() {
-			if beacon := message.GetBeacon(); beacon == nil {
-				other.room.Receive(other.clock(), message)
-			} else {
-				other.mesh.Receive(other.clock(), r.name, beacon)
-				other.known = other.mesh.Map(other.clock())
+// trouble changes both directions of a link.
+func (c *cluster) trouble(a, b *relay, profile netem.Profile) {
+	c.troubles[[2]*relay{a, b}], c.troubles[[2]*relay{b, a}] = profile, profile
+}
+
+func (r *relay) linkTo(other *relay) netem.Profile {
+	profile, troubled := r.troubles[[2]*relay{r, other}]
+	if !troubled {
+		profile = r.links
+	}
+	profile.Delay += clock.Duration(r.oneWay(r, other))
+	profile.Cut = profile.Cut || other.side != r.side
+	return profile
+}
+
+func (r *relay) write(address string, packet []byte) {
+	if len(packet) > 1200-37 {
+		r.t.Fatalf("a packet of %d bytes leaves DTLS no room", len(packet))
+	}
+	other, packet := r.relays[slices.IndexFunc(r.relays, func(other *relay) bool { return other.name == address })], slices.Clone(packet)
+	if r.paths[other] == nil {
+		r.paths[other] = netem.NewPath(r.random.Uint64(), func() netem.Profile { return r.linkTo(other) })
+	}
+	for _, takes := range r.paths[other].Pass(clock.Duration(r.now), len(packet)) {
+		other.later(takes.Microseconds(), func() {
+			for _, m := range other.router.Receive(other.clock(), r.name, packet) {
+				message := new(rpb.Envelope)
+				if err := proto.Unmarshal(m.Data, message); err != nil {
+					r.t.Fatal(err)
+				}
+				other.take(message)
 			}
 		})
+	}
+}
+
+// Send leaves what datagrams do not serve to a stand-in for NATS, which is in order, and slow by a way round.
+func (r *relay) Send(to string, message *rpb.Envelope) {
+	var served []string
+	if m, fits := route.ForEnvelope(to, message, wire.Encode(message)); fits {
+		served = r.router.Send(r.clock(), m)
+	}
+	for _, other := range r.relays {
+		if other == r || to != room.Everyone && to != other.name || other.side != r.side || slices.Contains(served, other.name) {
+			continue
+		}
+		link := r.linkTo(other)
+		if link.Cut || r.oneWay(r, other) < 0 {
+			link.Delay = 100 * time.Millisecond
+		}
+		if r.random.Float64() >= link.Loss {
+			r.arrivals[other] = max(r.arrivals[other], r.now+link.Delay.Microseconds()+r.between(0, link.Jitter.Microseconds()))
+			other.later(r.arrivals[other]-r.now, func() { other.take(message) })
+		}
+	}
+}
+
+func (r *relay) take(message *rpb.Envelope) {
+	if beacon := message.GetBeacon(); beacon == nil {
+		r.room.Receive(r.clock(), message)
+	} else {
+		r.mesh.Receive(r.clock(), message.GetFrom(), beacon)
+		r.known = r.mesh.Map(r.clock())
 	}
 }
 
@@ -356,7 +421,7 @@ func (r *relay) Bid(bid room.Bid) {
 				r.term = &rpb.Term{Epoch: bid.Known + 1, Arbiter: bid.Arbiter}
 			}
 			// Under loss, some bids are stored and never answered.
-			if r.random.Float64() >= 3*r.loss {
+			if r.random.Float64() >= 3*r.links.Loss {
 				d, wait = room.Decision{Bid: bid, Won: won, Term: r.term}, r.between(ms, 40*ms)
 			}
 			if bid.Load != nil {

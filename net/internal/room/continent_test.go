@@ -12,7 +12,14 @@ func autoContinent(t *testing.T) *cluster {
 	sites := topology.Sites()
 	c := newCluster(t, 1, oneBall(t), make([]int64, len(sites))...)
 	c.spec.DelayUs = 0
-	c.oneWay = func(from, to *relay) int64 { return topology.OneWay(from.name, to.name).Microseconds() }
+	c.oneWay = func(from, to *relay) int64 {
+		for _, link := range topology.Links() {
+			if link.A == from.name && link.B == to.name || link.A == to.name && link.B == from.name {
+				return link.OneWay.Microseconds()
+			}
+		}
+		return -1
+	}
 	for i, r := range c.relays {
 		r.name = sites[i]
 	}

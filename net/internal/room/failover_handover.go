@@ -46,9 +46,8 @@ type handover struct {
 	successor      string
 	successorUntil int64
 	inputs         []*rpb.Submit
-	// pending is a handover to this relay from predecessor, which waits for missing frames.
-	pending     *rpb.Handover
-	predecessor string
+	// pending is the handover that began this term. The successor waits for the frames up to it.
+	pending *rpb.Handover
 	// outgoing is this relay's own, repeated until the successor speaks.
 	outgoing *rpb.Handover
 }
@@ -139,21 +138,27 @@ func (f *failover) repeatHandover() {
 }
 
 func (f *failover) takeHandover(from string, handover *rpb.Handover) {
-	if f.term.GetArbiter() != f.Site || f.led >= f.term.GetEpoch() || !f.log.synced() {
+	if f.led >= f.term.GetEpoch() || !f.log.synced() {
 		return
 	}
-	f.handover.pending, f.handover.predecessor = handover, from
-	if !f.completeHandover() {
+	f.handover.pending = handover
+	if f.term.GetArbiter() == f.Site && !f.completeHandover() {
 		f.send(from, &rpb.Envelope{Body: &rpb.Envelope_Missing{Missing: &rpb.Missing{FromTick: f.log.last.GetTick() + 1}}})
 	}
 }
 
-// takeMissingEntry takes a frame that this relay lacked when it was handed the room.
-func (f *failover) takeMissingEntry(from string, entry *rpb.Entry) {
-	if f.handover.pending != nil && from == f.handover.predecessor && order.Follows(f.log.last, entry.GetFrame()) {
-		f.log.record(entry)
+// takeMissingEntry takes one of the last arbiter's frames that news of its handover overtook, or that this relay has asked it for.
+func (f *failover) takeMissingEntry(entry *rpb.Entry) {
+	pending, succeeds := f.handover.pending, f.term.GetArbiter() == f.Site && f.led < f.term.GetEpoch()
+	if !f.log.synced() || !order.Follows(f.log.last, entry.GetFrame()) || !succeeds && entry.GetFrame().GetTick() > pending.GetTick() {
+		return
+	}
+	if f.log.record(entry); !succeeds {
+		f.log.catchUp()
+	} else if pending != nil {
 		f.completeHandover()
 	}
+	f.log.reader.flushFrames()
 }
 
 func (f *failover) completeHandover() bool {

@@ -112,7 +112,7 @@ func (f *fanout) takeInputs(g *Guest, arrival int64, inputs []*pb.OrderedInput) 
 			}
 		}
 	}
-	f.submit(&rpb.Submit{Token: g.token, Inputs: inputs})
+	f.submit(&rpb.Submit{Token: g.token, Inputs: inputs, DelayUs: f.log.last.GetDelayUs()})
 }
 
 func (f *fanout) takeMessage(now int64, g *Guest, message *pb.ClientMessage) {

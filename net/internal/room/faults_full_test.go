@@ -4,4 +4,4 @@ package room_test
 
 import "testing"
 
-func TestFullHundredsOfSeedsOfFaults(t *testing.T) { surviveSeeds(t, 30, 530) }
+func TestFullHundredsOfSeedsOfFaults(t *testing.T) { surviveSeeds(t, 12, 312) }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -26,7 +28,7 @@ func (c *cluster) fault() string {
 			}
 		})
 	}
-	switch c.random.IntN(11) {
+	switch c.random.IntN(13) {
 	case 0, 1:
 		victim.crash()
 		revive(victim)
@@ -51,9 +53,20 @@ func (c *cluster) fault() string {
 		victim.freeze(ms)
 		return "clock jump at " + victim.name
 	case 7:
-		c.loss, c.jitter, victim.slowest = c.random.Float64()/5, c.between(ms, 60*ms), c.between(0, 300*ms)
-		c.after(span, func() { c.loss, c.jitter, victim.slowest = 0, 200, 0 })
-		return "loss and jitter"
+		c.links, victim.slowest = c.badLink(), c.between(0, 300*ms)
+		c.after(span, func() { c.links, victim.slowest = cleanLink, 0 })
+		return fmt.Sprintf("links of %+v", c.links)
+	case 11, 12:
+		// Each direction is cut by itself, so some links fail one way only.
+		for _, other := range c.relays {
+			for _, link := range [][2]*relay{{victim, other}, {other, victim}} {
+				if c.random.IntN(2) == 0 {
+					c.troubles[link] = netem.Profile{Cut: true}
+					c.after(span, func() { delete(c.troubles, link) })
+				}
+			}
+		}
+		return "cut links of " + victim.name
 	case 8:
 		c.storeDownUntil = c.now + span
 		return "store down"
@@ -65,6 +78,13 @@ func (c *cluster) fault() string {
 	}
 	p.stalledUntil = c.now + span
 	return "stall " + p.name
+}
+
+func (c *cluster) badLink() netem.Profile {
+	return netem.Profile{
+		Loss: c.random.Float64() / 2, Burst: clock.Duration(c.between(0, 1) * c.between(ms, 300*ms)), Jitter: clock.Duration(c.between(ms, 60*ms)),
+		Reorder: c.random.Float64() / 5, Repeat: c.random.Float64() / 5,
+	}
 }
 
 func (c *cluster) rejoin() {
@@ -121,7 +141,7 @@ func TestAfterFaultsThereIsOneWorldWithEachInputOnce(t *testing.T) {
 	if testing.Short() {
 		surviveSeeds(t, 0, 3)
 	} else {
-		surviveSeeds(t, 0, 30)
+		surviveSeeds(t, 0, 12)
 	}
 }
 

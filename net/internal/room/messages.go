@@ -34,6 +34,8 @@ func (r *Room) receive(message *rpb.Envelope) {
 		r.failover.takeStanding(from, body.Standing)
 	default:
 		switch {
+		case !current && message.GetEntry() != nil:
+			r.failover.takeMissingEntry(message.GetEntry())
 		case !current:
 			r.Counts.Drop(tally.OldEpoch, 1)
 			if message.GetAttendance() != nil || message.GetAnswer() != nil {
@@ -92,6 +94,6 @@ func (r *Room) fromMember(message *rpb.Envelope) {
 	case *rpb.Envelope_Handover:
 		r.failover.takeHandover(message.GetFrom(), body.Handover)
 	case *rpb.Envelope_Entry:
-		r.failover.takeMissingEntry(message.GetFrom(), body.Entry)
+		r.failover.takeMissingEntry(body.Entry)
 	}
 }

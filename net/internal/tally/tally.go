@@ -36,6 +36,8 @@ type Counts struct {
 	Inputs, Clamped, Late, Divergences atomic.Uint64
 	Frames, Poses, BytesOut            atomic.Uint64
 	Successions, Handovers, Saves      atomic.Uint64
+	// OverlayBytes were sent to other relays as datagrams.
+	OverlayBytes atomic.Uint64
 	// Guests is how many clients are in its rooms now.
 	Guests atomic.Int64
 	drops  [drops]atomic.Uint64
