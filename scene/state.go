@@ -47,6 +47,10 @@ func Restore(w *World, snapshot []byte) (*State, error) {
 // player, and those whose sequence number is already used, are ignored.
 func (s *State) Step(inputs []*pb.OrderedInput) []view.Event { return s.game.Step(inputs) }
 
+// Begin applies the first of a frame's inputs ahead of the rest, and returns what they caused. Call it again for more, and
+// then Step with those that are left, before any other method. The results are those of one Step with them all.
+func (s *State) Begin(inputs []*pb.OrderedInput) []view.Event { return s.game.Begin(inputs) }
+
 // Tick returns the number of steps so far.
 func (s *State) Tick() uint64 { return s.game.Tick() }
 

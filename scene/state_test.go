@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,6 +86,22 @@ func TestARestoredStateStepsAndLooksTheSame(t *testing.T) {
 		restored.View(&got)
 		if state.Hash() == before || restored.Hash() != state.Hash() || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: the hash went from %x to %x, and the restored one to %x", name, before, state.Hash(), restored.Hash())
+		}
+	}
+}
+
+func TestAStepInPartsIsTheSameStep(t *testing.T) {
+	for _, name := range scene.Builtin() {
+		_, whole := crowded(t, name, 12)
+		_, parted := crowded(t, name, 12)
+		for tick := range 100 {
+			inputs := milling(whole.Tick(), 12)
+			first, second := tick%(len(inputs)/2+1), len(inputs)/2
+			want := whole.Step(inputs)
+			got := slices.Concat(parted.Begin(inputs[:first]), parted.Begin(inputs[first:second]), parted.Step(inputs[second:]))
+			if len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) || parted.Hash() != whole.Hash() {
+				t.Fatalf("%s: tick %d differs, with the events %v and %v", name, whole.Tick(), got, want)
+			}
 		}
 	}
 }

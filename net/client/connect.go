@@ -10,6 +10,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/netem"
+	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -136,7 +137,7 @@ func (c *connector) serve(ctx context.Context, l *link) *Error {
 func (a *Arrival) measure(m *pb.ServerMessage, size int, now, delay int64) {
 	*a = Arrival{Bytes: size, Frames: a.Frames[:0], Poses: a.Poses[:0], Delay: clock.Duration(delay)}
 	for _, frame := range m.GetFrames() {
-		a.Frames = append(a.Frames, clock.Duration(now-frame.GetStartUs()))
+		a.Frames = append(a.Frames, clock.Duration(order.Age(frame, now)))
 	}
 	for _, records := range m.GetPoses() {
 		for ; len(records) >= pose.RecordSize; records = records[pose.RecordSize:] {

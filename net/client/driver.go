@@ -89,16 +89,11 @@ func (d *driver) keepTime(ctx context.Context) {
 
 func (d *driver) simulate(ctx context.Context) {
 	var simulator session.Simulator
-	// told are the listeners that were given the last frame.
-	var told []*Listener
+	var feed frameFeed
 	for {
 		select {
 		case job := <-d.jobs:
-			if job.Frame == nil {
-				told = nil
-			} else if simulator.State != nil {
-				told = d.listeners.tellFrame(job.Frame, simulator.State, told)
-			}
+			feed.before(job, simulator.State, d.listeners.all())
 			began := time.Now()
 			result := simulator.Do(job)
 			took := time.Since(began).Microseconds()

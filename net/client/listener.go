@@ -111,17 +111,33 @@ func (l *listeners) tell(news any) {
 	}
 }
 
-// tellFrame gives a snapshot of the state too to those who were not told of the last frame. It returns those told of this one.
-func (l *listeners) tellFrame(frame *pb.Frame, state *scene.State, told []*Listener) []*Listener {
-	all := l.all()
-	for _, to := range all {
-		switch {
-		case to.Frame == nil:
-		case slices.Contains(told, to):
-			to.Frame(frame, nil)
-		default:
-			to.Frame(frame, state.Snapshot())
+// frameFeed gives listeners each frame as it is stepped, and a snapshot with the first that each gets.
+type frameFeed struct {
+	// told had the last frame, and next will have this one. Those that are new get the snapshot from before its first input.
+	told, next []*Listener
+	snapshot   []byte
+}
+
+func (f *frameFeed) before(job session.Job, state *scene.State, all []*Listener) {
+	if job.Frame == nil || state == nil {
+		f.told = nil
+		return
+	}
+	isNew := func(l *Listener) bool { return l.Frame != nil && !slices.Contains(f.told, l) }
+	if job.First() {
+		if f.next, f.snapshot = all, nil; slices.ContainsFunc(all, isNew) {
+			f.snapshot = state.Snapshot()
 		}
 	}
-	return all
+	if job.Prefix {
+		return
+	}
+	for _, to := range f.next {
+		if isNew(to) {
+			to.Frame(job.Frame, slices.Clone(f.snapshot))
+		} else if to.Frame != nil {
+			to.Frame(job.Frame, nil)
+		}
+	}
+	f.told = f.next
 }

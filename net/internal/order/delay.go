@@ -27,8 +27,17 @@ const (
 	smallRoom = 4
 )
 
-// Needed returns the delay that fits a player who is leg from the arbiter.
+// Needed returns the delay that fits a player who is leg from the arbiter, if frames are sealed whole.
 func Needed(leg int64) int64 { return Tick + 2*(leg+legMargin) }
+
+// ChooseLag returns the next frame's lag, given the last one's, and what the players need of whole frames.
+// Parts cost up to four times the messages, so they are used only while the delay is too short without them.
+func ChooseLag(last, delay, need int64) int64 {
+	if delay < need || last > 0 && delay < need+fallSlack {
+		return Lag
+	}
+	return 0
+}
 
 // Fit returns the delay for players with these needs, which it sorts. In a
 // large room, the worst tenth are left out if they are far worse than the rest.

@@ -16,6 +16,10 @@ import (
 const (
 	// Tick is the span of stamps in one frame.
 	Tick = 10_000
+	// Part is the span that is sealed at a time when the delay is too short to wait for a whole tick.
+	// The whole frame then comes Lag later than its first inputs are due.
+	Part = Tick / 4
+	Lag  = Tick - Part
 
 	// maxWaiting bounds one player's inputs that are not yet in a frame. The rest are sent again.
 	maxWaiting = 256
@@ -32,10 +36,16 @@ const (
 type Sequencer struct {
 	epoch, lastEpoch uint64
 	// tick and start are those of the next frame.
-	tick    uint64
-	start   int64
+	tick  uint64
+	start int64
+	// closed is how far past start its stamps are sealed, and sealed are the inputs up to there, of so many bytes.
+	closed  int64
+	sealed  []*pb.OrderedInput
+	size    int
 	waiting []*pb.OrderedInput
 	players map[uint32]*progress
+	// Lag is 0, or the constant for a frame that is sealed in parts. It may change only between frames.
+	Lag int64
 	// Counts is told of each input that is not taken as it is.
 	Counts *tally.Counts
 }
@@ -80,7 +90,7 @@ func (s *Sequencer) Waiting(player uint32) bool {
 }
 
 // Empty says whether every input that was taken is in a frame.
-func (s *Sequencer) Empty() bool { return len(s.waiting) == 0 }
+func (s *Sequencer) Empty() bool { return len(s.waiting)+len(s.sealed) == 0 }
 
 // Offer takes an input if it is its player's next, and then those that overtook it. It returns false if it did not take that one now.
 func (s *Sequencer) Offer(in *pb.OrderedInput) bool {
@@ -124,66 +134,105 @@ func (s *Sequencer) take(p *progress, in *pb.OrderedInput) bool {
 	p.stamp = max(p.stamp, in.GetStampUs())
 	s.waiting = append(s.waiting, &pb.OrderedInput{
 		Player: in.GetPlayer(), Sequence: p.sequence, StampUs: p.stamp, Input: input,
-		Late: in.GetStampUs() < s.start, MadeUs: in.GetMadeUs(),
+		Late: in.GetStampUs() < s.start+s.closed, MadeUs: in.GetMadeUs(),
 	})
 	return true
 }
 
-// Insert puts an input that a relay made at the start of the next frame.
+// Insert puts an input that a relay made in the next frame, before all that are not yet sealed. Call Seal next.
 func (s *Sequencer) Insert(player uint32, input *pb.Input) {
-	s.waiting = append(s.waiting, &pb.OrderedInput{Player: player, StampUs: s.start, Input: input})
+	s.waiting = append(s.waiting, &pb.OrderedInput{Player: player, StampUs: s.start + s.closed, Input: input})
 }
 
-// SkipTo moves the next frame on to start, after a pause in sealing.
-func (s *Sequencer) SkipTo(start int64) { s.start = max(s.start, start) }
+// Continue takes over a prefix of the next frame from the last arbiter, since players have applied it. Call it once all are seated.
+func (s *Sequencer) Continue(prefix *pb.Frame) {
+	s.start, s.closed, s.Lag, s.sealed = prefix.GetStartUs(), Lag, Lag, slices.Clone(prefix.GetInputs())
+	for _, in := range s.sealed {
+		if p := s.players[in.GetPlayer()]; p != nil {
+			p.sequence, p.stamp = in.GetSequence(), in.GetStampUs()
+		}
+	}
+}
 
-// SealAt returns when the next frame is sealed: half of what the delay leaves
-// is for inputs to reach the arbiter, and half for the frame to reach players.
-func (s *Sequencer) SealAt(delay int64) int64 { return s.start + SealAge(delay) }
+// Begun says whether some of the next frame's inputs have gone ahead of it.
+func (s *Sequencer) Begun() bool { return len(s.sealed) > 0 }
 
-// SealAge returns how long after its start a frame is sealed.
-func SealAge(delay int64) int64 { return Tick + max(0, delay-Tick)/2 }
+// SkipTo moves the next frame on to start, after a pause in sealing. One that has begun keeps its time.
+func (s *Sequencer) SkipTo(start int64) {
+	if start > s.start && !s.Begun() {
+		s.start, s.closed = start, 0
+	}
+}
+
+// SealAt returns when the next part or frame is sealed.
+func (s *Sequencer) SealAt(delay int64) int64 { return s.start + s.closed + SealAge(delay, s.Lag) }
+
+// SealAge returns how long after its start a part is sealed, or with no lag a frame. Half of what
+// the delay leaves is for inputs to reach the arbiter, and half for them to go on to players.
+func SealAge(delay, lag int64) int64 { return Tick - lag + max(0, delay-Tick+lag)/2 }
+
+// PartIsNext says whether SealPart is next due, and not Seal.
+func (s *Sequencer) PartIsNext() bool { return s.closed < s.Lag }
+
+// SealPart returns the next frame as far as it is sealed, or nil if this part adds nothing to it.
+func (s *Sequencer) SealPart(delay int64) *pb.Frame {
+	before := len(s.sealed)
+	if s.close(s.closed + Part); len(s.sealed) == before {
+		return nil
+	}
+	return s.frame(delay)
+}
 
 // Seal returns the next frame.
 func (s *Sequencer) Seal(delay int64) *pb.Frame {
-	frame := &pb.Frame{Epoch: s.epoch, Tick: s.tick, StartUs: s.start, DelayUs: uint32(delay)}
+	s.close(Tick)
+	frame := s.frame(delay)
+	for _, in := range s.sealed {
+		if p := s.players[in.GetPlayer()]; p != nil {
+			p.share = 0
+		}
+	}
+	s.lastEpoch, s.closed, s.sealed, s.size = s.epoch, 0, nil, 0
+	s.tick++
+	s.start += Tick
+	return frame
+}
+
+func (s *Sequencer) frame(delay int64) *pb.Frame {
+	frame := &pb.Frame{Epoch: s.epoch, Tick: s.tick, StartUs: s.start, DelayUs: uint32(delay), LagUs: uint32(s.Lag), Inputs: slices.Clip(s.sealed)}
 	if s.lastEpoch != s.epoch {
 		frame.PreviousEpoch = s.lastEpoch
 	}
+	return frame
+}
+
+// close makes final the order of the inputs stamped up to so far past the frame's start.
+func (s *Sequencer) close(until int64) {
 	for _, in := range s.waiting {
-		if in.GetStampUs() < s.start {
-			in.StampUs, in.Late = s.start, in.GetSequence() != 0
+		if open := s.start + s.closed; in.GetStampUs() < open {
+			in.StampUs, in.Late = open, in.GetSequence() != 0
 		}
 	}
 	slices.SortStableFunc(s.waiting, func(a, b *pb.OrderedInput) int {
 		return cmp.Or(cmp.Compare(a.GetStampUs(), b.GetStampUs()), cmp.Compare(a.GetPlayer(), b.GetPlayer()), cmp.Compare(a.GetSequence(), b.GetSequence()))
 	})
-	size := 0
+	s.closed = until
 	s.waiting = slices.DeleteFunc(s.waiting, func(in *pb.OrderedInput) bool {
 		if in.GetSequence() != 0 {
 			p := s.players[in.GetPlayer()]
-			if in.GetStampUs() >= s.start+Tick || size >= maxFrameBytes || p.share >= maxShare {
+			if in.GetStampUs() >= s.start+until || s.size >= maxFrameBytes || p.share >= maxShare {
 				return false
 			}
-			size += proto.Size(in)
+			s.size += proto.Size(in)
 			p.waiting--
 			p.share++
 		}
 		if in.GetMadeUs() == in.GetStampUs() {
 			in.MadeUs = 0
 		}
-		frame.Inputs = append(frame.Inputs, in)
+		s.sealed = append(s.sealed, in)
 		return true
 	})
-	for _, in := range frame.GetInputs() {
-		if p := s.players[in.GetPlayer()]; p != nil {
-			p.share = 0
-		}
-	}
-	s.lastEpoch = s.epoch
-	s.tick++
-	s.start += Tick
-	return frame
 }
 
 // Follows says whether next is the frame after last. One arbiter seals each
@@ -191,3 +240,6 @@ func (s *Sequencer) Seal(delay int64) *pb.Frame {
 func Follows(last, next *pb.Frame) bool {
 	return next.GetTick() == last.GetTick()+1 && last.GetEpoch() == cmp.Or(next.GetPreviousEpoch(), next.GetEpoch())
 }
+
+// Age returns how much of its delay a frame has used up at a room time.
+func Age(frame *pb.Frame, now int64) int64 { return now - frame.GetStartUs() - int64(frame.GetLagUs()) }

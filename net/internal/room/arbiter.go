@@ -38,8 +38,9 @@ type arbiter struct {
 
 	sequencer *order.Sequencer
 	delay     *order.Delay
-	// need is the delay that the players need, or 0.
-	need int64
+	// need is the delay that the players need of whole frames, or 0. inParts means that they all take prefixes.
+	need    int64
+	inParts bool
 
 	members             members
 	occupiedAt, visitAt int64
@@ -63,16 +64,19 @@ func newArbiter(e *env, log *replication) *arbiter {
 	}
 	delay := a.log.newDelay()
 	// Stamps start well above 0, which stands for no stamp.
-	roomTime := max(a.log.last.GetStartUs()+order.SealAge(delay.Value()), order.MaxDelay*4)
+	roomTime := max(a.log.last.GetStartUs()+order.SealAge(delay.Value(), 0), order.MaxDelay*4)
 	if a.log.estimate.Ready() {
 		roomTime = max(a.log.last.GetStartUs(), a.log.estimate.Remote(a.now))
 	}
 	a.log.startLeading(roomTime)
 	a.delay, a.sequencer = delay, order.NewSequencer(epoch, a.log.last, 0)
 	a.savedTick, a.sharedTick = a.log.base.GetLast().GetTick(), a.log.last.GetTick()
-	a.sequencer.Counts = a.Counts
+	a.sequencer.Counts, a.sequencer.Lag = a.Counts, int64(a.log.last.GetLagUs())
 	for player, seat := range a.log.roster.seats {
 		a.sequencer.Seat(player, seat.GetSequence())
+	}
+	if prefix := a.log.nextPrefix(); prefix != nil {
+		a.sequencer.Continue(prefix)
 	}
 	a.Logger.Info("arbitrating", "epoch", epoch, "tick", a.log.last.GetTick())
 
@@ -140,18 +144,24 @@ func (a *arbiter) nextSeal() int64 {
 	return a.sequencer.SealAt(a.delay.Value())
 }
 
-// seal needs a frame to be due.
+// seal needs a frame, or a part of one, to be due.
 func (a *arbiter) seal() {
-	if a.log.time()-a.nextSeal() > maxCatchUp {
-		a.sequencer.SkipTo(a.log.time() - order.SealAge(a.delay.Value()))
-	}
+	last := a.log.last
 	for a.log.time() >= a.nextSeal() {
+		if a.log.time()-a.nextSeal() > maxCatchUp {
+			a.sequencer.SkipTo(a.log.time() - order.SealAge(a.delay.Value(), a.sequencer.Lag))
+		}
+		if a.sequencer.PartIsNext() {
+			if prefix := a.sequencer.SealPart(a.delay.Value()); prefix != nil {
+				a.announce(&rpb.Envelope{Body: &rpb.Envelope_Prefix{Prefix: prefix}})
+			}
+			continue
+		}
 		entry := new(rpb.Entry)
 		if a.unsettled {
 			a.seat(entry)
 		}
 		entry.Frame = a.sequencer.Seal(a.delay.Value())
-		a.delay.Step(a.need)
 		entry.Rest = a.now-a.occupiedAt > restAfter && a.now > a.members.graceUntil && a.sequencer.Empty() && len(a.log.occupiedSites()) == 0
 		a.send(Everyone, &rpb.Envelope{Body: &rpb.Envelope_Entry{Entry: entry}})
 		a.log.sealed, a.log.resting = entry.GetFrame().GetTick(), entry.GetRest()
@@ -159,13 +169,31 @@ func (a *arbiter) seal() {
 		if entry.GetConditions() != nil {
 			a.delay = a.log.newDelay()
 		}
+		a.adjustDelay()
 		a.count(entry.GetFrame())
 		a.Outlet.Simulate(Job{Entry: entry, Followers: a.followers})
 	}
-	a.log.reader.flushFrames()
+	if a.log.last != last {
+		a.log.reader.flushFrames()
+	}
 	if a.log.resting {
 		a.saveAt, a.shareAt = a.now, a.now
 		a.snapshot()
+	}
+}
+
+// adjustDelay comes between frames. In the models that stamp on arrival nothing is gained by parts.
+func (a *arbiter) adjustDelay() {
+	switch s := a.sequencer; {
+	case !a.inParts || a.log.restamps():
+		a.delay.Step(a.need)
+		s.Lag = 0
+	case a.need > 0:
+		a.delay.Step(a.need - order.Lag)
+		// Until every relay has attended, the farthest players' need may be unknown.
+		if s.Lag == 0 || a.now > a.members.graceUntil {
+			s.Lag = order.ChooseLag(s.Lag, a.delay.Value(), a.need)
+		}
 	}
 }
 
@@ -176,7 +204,7 @@ func (a *arbiter) seat(entry *rpb.Entry) {
 		now: a.now, roomTime: a.log.time(), mayVisit: a.now >= a.visitAt, entry: entry,
 	}
 	s.run()
-	a.unsettled, a.need, a.followers = s.unsettled, order.Fit(s.needs), s.asked.followers
+	a.unsettled, a.need, a.inParts, a.followers = s.unsettled, order.Fit(s.needs), !s.needWhole, s.asked.followers
 	if len(s.asked.claims) > 0 {
 		a.occupiedAt = a.now
 	}

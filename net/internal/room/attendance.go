@@ -64,7 +64,9 @@ func (a *attendance) report(guests []*Guest) {
 	message := &rpb.Attendance{SentUs: a.now, Fit: a.log.synced() && a.log.timeKnown() && !a.draining, Conditions: a.requestedConditions()}
 	path := a.log.pathToArbiter()
 	for _, g := range guests {
-		message.Claims = append(message.Claims, g.claim(path))
+		claim := g.claim(path)
+		claim.TakesPrefixes = g.takesPrefixes(a.Counts)
+		message.Claims = append(message.Claims, claim)
 	}
 	for _, g := range a.leaving {
 		message.Leaving = append(message.Leaving, g.token)

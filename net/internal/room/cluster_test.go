@@ -25,6 +25,7 @@ import (
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // This file is a cluster on virtual time: real Rooms, Routers, Meshes and Simulators, on
@@ -94,6 +95,8 @@ type cluster struct {
 
 	// tamper, unless nil, may change what a player sends.
 	tamper func(*player, *pb.ClientMessage)
+	// witness, unless nil, sees each event as a player is handed it.
+	witness func(*player, view.Event)
 
 	// frames has every frame that was ever sealed, and hashes every hash that anyone computed.
 	frames map[frameID]*pb.Frame

@@ -51,9 +51,9 @@ func (c *cluster) wantDelay(least, most uint32) {
 	c.t.Logf("the delay is %d µs, and the arbiter %s", c.newest.GetDelayUs(), c.arbiter().name)
 }
 
-func TestAutoGivesTheContinentAtMost60ms(t *testing.T) {
+func TestAutoGivesTheContinentAtMost48ms(t *testing.T) {
 	c := autoContinent(t)
-	if c.wantDelay(48*ms, 60*ms); c.arbiter().name != "DFW" {
+	if c.wantDelay(35*ms, 48*ms); c.arbiter().name != "DFW" {
 		t.Error("the arbiter is not at the centre")
 	}
 	c.agree()
@@ -71,6 +71,6 @@ func TestAutoCoversAStallingMachineAndThenFallsBack(t *testing.T) {
 	c.run(10 * second)
 	c.wantDelay(65*ms, 95*ms)
 	c.run(10 * second)
-	c.wantDelay(48*ms, 60*ms)
+	c.wantDelay(35*ms, 50*ms)
 	c.agree()
 }

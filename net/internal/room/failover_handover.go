@@ -119,7 +119,7 @@ func (f *failover) successorDecided(d Decision) {
 
 func (f *failover) handOver() {
 	m := &f.move
-	if m.won == nil || f.now-m.namedAt < overlap {
+	if m.won == nil || f.now-m.namedAt < overlap || f.arbiter.sequencer.Begun() && f.log.stalled == "" {
 		return
 	}
 	f.Counts.Handovers.Add(1)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/limit"
+	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -220,7 +221,7 @@ func (f *fanout) sendFrames(g *Guest) {
 		g.longestDelay = max(g.longestDelay, int64(rec.entry.GetFrame().GetDelayUs()))
 		// Frames go at most two at a time. Older ones are those that the client asked for again.
 		if g.next+1 >= f.released {
-			g.oldestSent = max(g.oldestSent, f.log.time()-rec.entry.GetFrame().GetStartUs())
+			g.oldestSent = max(g.oldestSent, order.Age(rec.entry.GetFrame(), f.log.time()))
 		}
 		g.link.Order(rec.frame())
 	}
@@ -241,7 +242,7 @@ func (f *fanout) status(host bool) *pb.RoomStatus {
 }
 
 func (f *fanout) sendStatus(g *Guest, status *pb.RoomStatus, path int64) {
-	status.NeededDelayUs = uint32((g.need(path) + 500) / 1000 * 1000)
+	status.NeededDelayUs = uint32((g.need(path) - int64(f.log.last.GetLagUs()) + 500) / 1000 * 1000)
 	if encoded := wire.Encode(&pb.ServerMessage{Status: status}); !bytes.Equal(encoded, g.status) {
 		g.status = encoded
 		g.link.Apart(encoded, nil)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -77,6 +78,21 @@ func (f *fanout) flush() {
 			if f.sendFrames(g); check != nil && g.next != 0 {
 				g.link.Order(check)
 			}
+			g.link.Flush()
+		}
+	}
+}
+
+// takesPrefixes is false for a follower, whose views are made from whole frames, and at a relay that has no writes to spare.
+func (g *Guest) takesPrefixes(counts *tally.Counts) bool {
+	return g.hello.GetTakesPrefixes() && g.simulation != pb.Simulation_SIMULATION_FOLLOW && counts.Guests.Load() <= crowd
+}
+
+func (f *fanout) sendPrefix(prefix *pb.Frame) {
+	encoded := wire.Encode(&pb.ServerMessage{Prefixes: []*pb.Frame{prefix}})
+	for _, g := range f.guests {
+		if g.next == prefix.GetTick() && g.hello.GetTakesPrefixes() {
+			g.link.Order(encoded)
 			g.link.Flush()
 		}
 	}

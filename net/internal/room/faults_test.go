@@ -104,7 +104,8 @@ func survive(t testing.TB, seed uint64, world *scene.World, tamper func(*player,
 	for _, r := range c.relays {
 		r.position = c.between(0, 35*ms)
 	}
-	c.tamper = tamper
+	// With an automatic delay, frames are sealed in parts.
+	c.tamper, c.spec.DelayUs = tamper, uint32(seed/3%2)*65*ms
 	c.start()
 	for range 3 {
 		c.join(c.relays[c.random.IntN(len(c.relays))]).hop = c.between(ms, 5*ms)

@@ -54,6 +54,8 @@ func (r *Room) fromArbiter(message *rpb.Envelope) bool {
 	case *rpb.Envelope_Entry:
 		r.failover.hear("")
 		r.log.takeEntry(body.Entry)
+	case *rpb.Envelope_Prefix:
+		r.log.takePrefix(body.Prefix)
 	case *rpb.Envelope_Answer:
 		r.failover.hear(body.Answer.GetStalled())
 		r.log.takeAnswer(body.Answer)

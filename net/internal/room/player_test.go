@@ -49,6 +49,8 @@ type player struct {
 	// made has each input, with the number that marks it.
 	made                      []*pb.Input
 	snapshots, received, late int
+	// prefixed counts the inputs of the next frame that have come.
+	prefixed int
 	// writes counts the messages that brought frames.
 	writes                      int
 	framedAt, longestGap, beats int64
@@ -211,10 +213,10 @@ func (p *player) HangUp(why *session.Error) {
 func (p *player) Simulate(job session.Job) {
 	p.after(0, func() {
 		result := p.simulator.Do(job)
-		if job.Frame != nil && result.Tick%session.HashEvery == 0 {
+		if job.Frame != nil && !job.Prefix && result.Tick%session.HashEvery == 0 {
 			p.hashed(frameID{job.Frame.GetEpoch(), result.Tick}, result.Hash)
 		}
-		if len(job.Frame.GetInputs()) > 0 {
+		if len(job.Frame.GetInputs()) > 0 && !job.Prefix {
 			p.checkHolders()
 		}
 		p.session.Simulated(p.now, result, 0)
@@ -224,6 +226,9 @@ func (p *player) Simulate(job session.Job) {
 
 // Tell counts only poses and voice that are their sender's own: each holds its sender's id.
 func (p *player) Tell(news any) {
+	if event, ok := news.(view.Event); ok && p.witness != nil {
+		p.witness(p, event)
+	}
 	if n, ok := news.(session.Pose); ok && mgl32.Abs(100*n.Rig.Head.Position.X()-float32(n.Player)) < 0.2 {
 		p.posedAt[n.Player] = p.now
 	} else if n, ok := news.(session.Voice); ok && n.Packet.GetOpus()[0] == byte(n.Player) {
@@ -291,15 +296,24 @@ func (p *player) take(m *pb.ServerMessage) {
 		if p.last == nil || !order.Follows(p.last, frame) {
 			p.t.Fatalf("at %d ms, %s was sent frame (%d, %d) out of order", p.now/ms, p.name, frame.GetEpoch(), frame.GetTick())
 		}
-		for _, in := range frame.GetInputs() {
-			if p.received++; in.GetLate() || p.session.Time(p.now) > in.GetStampUs()+int64(frame.GetDelayUs()) {
-				p.late++
-			}
-		}
+		p.count(frame)
+		p.prefixed = 0
 		p.last, p.longestGap, p.framedAt = frame, max(p.longestGap, p.now-p.framedAt), p.now
+	}
+	for _, prefix := range m.GetPrefixes() {
+		p.count(prefix)
+		p.prefixed = len(prefix.GetInputs())
 	}
 	p.session.Receive(p.now, m)
 	p.arm()
+}
+
+func (p *player) count(frame *pb.Frame) {
+	for _, in := range frame.GetInputs()[min(p.prefixed, len(frame.GetInputs())):] {
+		if p.received++; in.GetLate() || p.session.Time(p.now) > in.GetStampUs()+int64(frame.GetDelayUs()) {
+			p.late++
+		}
+	}
 }
 
 func (p *player) checkHolders() {

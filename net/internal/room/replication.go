@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/machine"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
 const (
@@ -43,6 +45,9 @@ type replication struct {
 	// answeredInvite is the room's invite as the arbiter last gave it.
 	answeredInvite uint32
 
+	// prefix is the longest that has come of the latest frame to have one.
+	prefix *pb.Frame
+
 	// lost means that the history is not the arbiter's, and only a checkpoint will mend it.
 	lost bool
 	// The rest starts afresh with each term. ahead are entries that came after a gap.
@@ -58,6 +63,8 @@ type logReader interface {
 	// recorded follows each entry, and flushFrames each batch of them.
 	recorded(*rpb.Entry)
 	flushFrames()
+	// sendPrefix is given each longer prefix of the frame after the last.
+	sendPrefix(*pb.Frame)
 	// restartGuests follows the replacement of the history, and dismissWelcomed precedes that of the world.
 	restartGuests()
 	dismissWelcomed()
@@ -81,7 +88,7 @@ func (p *pause) pass(now, length int64) bool {
 func (r *replication) synced() bool { return r.base != nil && !r.lost && r.world != nil }
 
 func (r *replication) takeEntry(entry *rpb.Entry) {
-	tick := entry.GetFrame().GetTick()
+	tick, last := entry.GetFrame().GetTick(), r.last
 	if tick > r.sealed {
 		r.sealed, r.resting = tick, entry.GetRest()
 	}
@@ -98,6 +105,27 @@ func (r *replication) takeEntry(entry *rpb.Entry) {
 	}
 	r.catchUp()
 	r.reader.flushFrames()
+	if prefix := r.nextPrefix(); prefix != nil && last != r.last {
+		// It overtook the frame before it.
+		r.reader.sendPrefix(prefix)
+	}
+}
+
+func (r *replication) takePrefix(prefix *pb.Frame) {
+	if cmp.Or(compare(prefix, r.prefix), cmp.Compare(len(prefix.GetInputs()), len(r.prefix.GetInputs()))) <= 0 {
+		return
+	}
+	if r.prefix = prefix; r.nextPrefix() != nil {
+		r.reader.sendPrefix(prefix)
+	}
+}
+
+// nextPrefix returns what is known of the frame after the last, or nil.
+func (r *replication) nextPrefix() *pb.Frame {
+	if r.prefix == nil || !r.synced() || !order.Follows(r.last, r.prefix) {
+		return nil
+	}
+	return r.prefix
 }
 
 // catchUp records what no longer waits behind a gap, and asks for the rest.

@@ -246,10 +246,10 @@ func TestTheDelayFitsThePaths(t *testing.T) {
 		least, most uint32
 	}{
 		"auto at one site":          {0, false, []int64{0, 0}, []int64{1, 1}, 0, 20, 25},
-		"auto across a continent":   {0, false, []int64{0, 1, 2}, []int64{1, 1, 1}, 0, 48, 60},
+		"auto across a continent":   {0, false, []int64{0, 1, 2}, []int64{1, 1, 1}, 0, 43, 48},
 		"a set delay is not cut":    {65, false, []int64{0}, []int64{1}, 0, 65, 65},
 		"a pinned one is not grown": {65, true, []int64{0, 0}, []int64{1, 80}, 0, 65, 65},
-		"four players all fit":      {65, false, []int64{0, 0, 0, 0}, []int64{1, 1, 1, 60}, 0, 130, 140},
+		"four players all fit":      {65, false, []int64{0, 0, 0, 0}, []int64{1, 1, 1, 60}, 0, 122, 132},
 		"five leave a bad link out": {65, false, []int64{0, 0, 0, 0, 0}, []int64{1, 1, 1, 1, 60}, 0, 65, 65},
 		"far apart, with jitter":    {65, false, []int64{0, 0}, []int64{20, 20}, 20, 85, 115},
 		"never beyond the most":     {65, false, []int64{0}, []int64{200}, 0, 250, 250},

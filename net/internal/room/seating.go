@@ -44,8 +44,9 @@ type seating struct {
 	// spare are the seats that a newcomer to a full room may have.
 	spare []*rpb.Seat
 
-	// needs are the delays that the players need.
-	needs []int64
+	// needs are the delays that the players need. needWhole means that one of them takes no prefixes.
+	needs     []int64
+	needWhole bool
 	// unsettled means that something has been left for a later entry.
 	unsettled bool
 	// refused are the sites that have tokens to be told that there is no place.
@@ -102,6 +103,7 @@ func (s *seating) review(seat *rpb.Seat) {
 		return
 	}
 	if claimed && !c.GetQuiet() {
+		s.needWhole = s.needWhole || !c.GetTakesPrefixes()
 		if s.update(seat, c, false); c.GetNeededDelayUs() > 0 {
 			s.needs = append(s.needs, int64(c.GetNeededDelayUs()))
 		}

@@ -41,7 +41,7 @@ type Message struct {
 
 // ForEnvelope returns how an encoded envelope travels, or false if it needs a connection that loses nothing.
 func ForEnvelope(to string, e *rpb.Envelope, data []byte) (Message, bool) {
-	m := Message{Site: to, Data: data, Within: within(int64(max(e.GetEntry().GetFrame().GetDelayUs(), e.GetSubmit().GetDelayUs())))}
+	m := Message{Site: to, Data: data, Within: within(int64(max(e.GetEntry().GetFrame().GetDelayUs(), e.GetPrefix().GetDelayUs(), e.GetSubmit().GetDelayUs())))}
 	if stream := e.GetStream(); stream != nil {
 		// An update may hold an input, which must not be lost.
 		if m.Room = e.GetRoom(); len(stream.GetUpdates()) == 0 {

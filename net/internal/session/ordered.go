@@ -65,7 +65,7 @@ func (o *ordered) next() int64 {
 	if o.busy || len(o.queue) == 0 {
 		return Never
 	} else if f := o.queue[0].frame; f.Frame != nil {
-		return o.link.when(f.due(f.GetStartUs()) - tickUs)
+		return o.link.when(f.shownAt() - tickUs)
 	}
 	return o.link.now
 }
@@ -77,12 +77,12 @@ func (o *ordered) dispatch(world *scene.World, owned *owning) {
 			o.check(w.check)
 			continue
 		}
-		o.busy, o.job, o.current, o.filling = true, Job{Frame: w.frame.Frame, world: world, snapshot: w.snapshot}, w.frame, nil
+		o.busy, o.job, o.current, o.filling = true, Job{Frame: w.frame.Frame, Prefix: w.frame.isPrefix, applied: w.frame.applied, world: world, snapshot: w.snapshot}, w.frame, nil
 		switch f, now := w.frame, o.link.time(); {
-		case f.Frame == nil:
+		case f.Frame == nil || f.isPrefix:
 		case owned.conditions != nil:
 			o.job.copy = owned.replica == nil || o.reloaded
-		case len(o.queue) <= 1 || now-f.due(f.GetStartUs()) <= 2*tickUs || now-o.viewedAt > hurriedViewEvery || now < o.viewedAt:
+		case len(o.queue) <= 1 || now-f.shownAt() <= 2*tickUs || now-o.viewedAt > hurriedViewEvery || now < o.viewedAt:
 			o.filling = o.blank()
 			o.job.view = &o.filling.View
 		}
@@ -100,11 +100,18 @@ func (o *ordered) restored(tick uint64) {
 	o.loadedTick, o.reloaded, o.viewedAt = tick, true, o.link.time()
 }
 
+// begun takes what the inputs of a prefix caused. In an owned model those are not the player's events.
+func (o *ordered) begun(result Result, owned bool) {
+	if !owned {
+		o.announce(o.current, result.Events)
+	}
+}
+
 func (o *ordered) stepped(result Result, took int64) {
 	f, now := o.current, o.link.time()
-	start := f.due(f.GetStartUs())
+	start := f.shownAt()
 	if o.reloaded = false; f.fresh {
-		o.announce(f, result.Events, start+tickUs)
+		o.announce(f, result.Events)
 	}
 	if o.filling != nil {
 		o.publish(o.filling, max(start, now-tickUs/2))
@@ -122,19 +129,19 @@ func (o *ordered) stepped(result Result, took int64) {
 }
 
 // announce holds a step's events: each for its input's due time, or else for the end of the tick.
-func (o *ordered) announce(f timedFrame, events []view.Event, end int64) {
-	for _, in := range f.GetInputs() {
-		if in.GetInput().GetRumble() == nil {
+func (o *ordered) announce(f timedFrame, events []view.Event) {
+	for _, in := range f.GetInputs()[f.applied:] {
+		if f.isNew(in) && in.GetInput().GetRumble() == nil {
 			o.presenter.applied(f, in)
 		}
 	}
 	for _, event := range events {
 		switch {
-		case event.Kind == view.Rumbled:
+		case event.Kind == view.Rumbled || f.isRepeat(event):
 		case event.Stamp != 0:
 			o.presenter.present(f.due(event.Stamp), event, nil)
 		default:
-			o.presenter.present(end, event, nil)
+			o.presenter.present(f.due(f.GetStartUs())+tickUs, event, nil)
 		}
 	}
 }

@@ -68,6 +68,9 @@ func (s *Session) take(arrived int64, m *pb.ServerMessage) *Error {
 	for _, frame := range m.GetFrames() {
 		s.frames.add(frame, s.takeFrame)
 	}
+	for _, prefix := range m.GetPrefixes() {
+		s.frames.addPrefix(prefix, s.takeFrame)
+	}
 	for _, check := range m.GetChecks() {
 		s.queue(work{check: check})
 	}
@@ -196,11 +199,11 @@ func (s *Session) takeSnapshot(p *pb.Part, data []byte) {
 
 func (s *Session) takeFrame(f timedFrame) {
 	simulating := s.queue(work{frame: f})
-	for _, in := range f.GetInputs() {
+	for _, in := range f.GetInputs()[f.applied:] {
 		if in.GetInput().GetLeave() != nil {
 			delete(s.tracks, view.PlayerID(in.GetPlayer()))
 		}
-		if f.fresh && !simulating && in.GetInput().GetRumble() == nil {
+		if f.isNew(in) && !simulating && in.GetInput().GetRumble() == nil {
 			s.presenter.applied(f, in)
 		}
 	}

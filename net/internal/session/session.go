@@ -122,7 +122,7 @@ func New(c Config) *Session {
 		owned:    &owning{ticks: shown, link: l, presenter: p},
 	}
 	s.frames = &frames{link: l, presenter: p, outbound: s.outbound}
-	s.hello.Protocol, s.hello.RulesVersion, s.hello.CanWait = wire.Protocol, scene.RulesVersion, true
+	s.hello.Protocol, s.hello.RulesVersion, s.hello.CanWait, s.hello.TakesPrefixes = wire.Protocol, scene.RulesVersion, true, true
 	return s
 }
 
@@ -208,6 +208,8 @@ func (s *Session) Simulated(now int64, result Result, took int64) {
 	case job.Frame == nil:
 		s.followed.stop()
 		s.ordered.restored(result.Tick)
+	case job.Prefix:
+		s.ordered.begun(result, s.owned.replica != nil)
 	default:
 		if s.own(job.Frame, result.Copy) {
 			result.Events = nil

@@ -75,6 +75,7 @@ func FuzzReceive(f *testing.F) {
 	frames := []*pb.Frame{{Epoch: 1, Tick: 1, Inputs: []*pb.OrderedInput{{Player: 1, Sequence: 9}}}, {Epoch: 1, Tick: 2, StartUs: 1 << 62}}
 	for _, seed := range []*pb.ServerMessage{
 		{Poses: [][]byte{make([]byte, 34)}, Voices: []*pb.Voice{{}}, Views: [][]byte{{0xff}}},
+		{Prefixes: []*pb.Frame{{Epoch: 1, Tick: 1, LagUs: 7500, Inputs: frames[0].GetInputs()}}},
 		{Frames: frames, Checks: []*pb.Check{{Tick: 100}}, Cues: frames[0].GetInputs()},
 		{Status: &pb.RoomStatus{Model: "eventual"}, Frames: frames, Updates: []*pb.Update{{Player: 2}}},
 		{Status: &pb.RoomStatus{Model: "total", Conditions: &pb.Conditions{Acknowledged: true, Trial: 1}}, Frames: frames},

@@ -14,13 +14,20 @@ const HashEvery = 100
 // Job is a frame to step or, if that is nil, a snapshot to restore.
 type Job struct {
 	Frame *pb.Frame
+	// Prefix means that the rest of the frame is still to come, so its inputs are applied and nothing moves.
+	Prefix bool
 
+	// applied counts the frame's first inputs that earlier jobs have applied.
+	applied  int
 	world    *scene.World
 	snapshot []byte
 	// view, unless nil, is filled after the step.
 	view *view.View
 	copy bool
 }
+
+// First says whether the job begins a frame, so that the state before it is whole.
+func (j Job) First() bool { return j.Frame != nil && j.applied == 0 }
 
 // Result is what a job made.
 type Result struct {
@@ -45,8 +52,10 @@ func (s *Simulator) Do(job Job) (r Result) {
 		r.Err = errors.New("it came before its world")
 	case job.Frame == nil:
 		s.State, r.Err = scene.Restore(job.world, job.snapshot)
+	case job.Prefix:
+		return Result{Events: s.State.Begin(job.Frame.GetInputs()[job.applied:])}
 	default:
-		r.Events = s.State.Step(job.Frame.GetInputs())
+		r.Events = s.State.Step(job.Frame.GetInputs()[job.applied:])
 	}
 	if r.Err != nil {
 		return r

@@ -490,6 +490,8 @@ type ServerMessage struct {
 	// For a follower: encoded Moments.
 	Views   [][]byte  `protobuf:"bytes,10,rep,name=views,proto3" json:"views,omitempty"`
 	Updates []*Update `protobuf:"bytes,11,rep,name=updates,proto3" json:"updates,omitempty"`
+	// For a client that takes them, after frames: the next frame, with only those of its first inputs whose order is final.
+	Prefixes []*Frame `protobuf:"bytes,20,rep,name=prefixes,proto3" json:"prefixes,omitempty"`
 	// Before the welcome, once a second, to a client that can wait: the host has yet to let it in.
 	Waiting bool `protobuf:"varint,12,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	// The SDP of a WebRTC data channel, for a client that can take datagrams. It replaces any earlier one.
@@ -605,6 +607,13 @@ func (x *ServerMessage) GetUpdates() []*Update {
 	return nil
 }
 
+func (x *ServerMessage) GetPrefixes() []*Frame {
+	if x != nil {
+		return x.Prefixes
+	}
+	return nil
+}
+
 func (x *ServerMessage) GetWaiting() bool {
 	if x != nil {
 		return x.Waiting
@@ -641,6 +650,8 @@ type Hello struct {
 	Identity []byte `protobuf:"bytes,12,opt,name=identity,proto3" json:"identity,omitempty"`
 	// The client understands ServerMessage.waiting.
 	CanWait bool `protobuf:"varint,13,opt,name=can_wait,json=canWait,proto3" json:"can_wait,omitempty"`
+	// The client presents the inputs of ServerMessage.prefixes, so it needs less delay.
+	TakesPrefixes bool `protobuf:"varint,20,opt,name=takes_prefixes,json=takesPrefixes,proto3" json:"takes_prefixes,omitempty"`
 	// The client understands ServerMessage.offer.
 	Datagrams     bool `protobuf:"varint,14,opt,name=datagrams,proto3" json:"datagrams,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -764,6 +775,13 @@ func (x *Hello) GetIdentity() []byte {
 func (x *Hello) GetCanWait() bool {
 	if x != nil {
 		return x.CanWait
+	}
+	return false
+}
+
+func (x *Hello) GetTakesPrefixes() bool {
+	if x != nil {
+		return x.TakesPrefixes
 	}
 	return false
 }
@@ -1030,6 +1048,9 @@ type Frame struct {
 	// The epoch of the frame before, where that differs. A client whose last frame
 	// is of another epoch, or is at or beyond this tick, reloads.
 	PreviousEpoch uint64 `protobuf:"varint,6,opt,name=previous_epoch,json=previousEpoch,proto3" json:"previous_epoch,omitempty"`
+	// How much longer than the delay the whole frame may take, since its first inputs go ahead in prefixes.
+	// Show the motion of its tick that much later. It is 0 while any player does not take prefixes.
+	LagUs         uint32 `protobuf:"varint,7,opt,name=lag_us,json=lagUs,proto3" json:"lag_us,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1102,6 +1123,13 @@ func (x *Frame) GetInputs() []*OrderedInput {
 func (x *Frame) GetPreviousEpoch() uint64 {
 	if x != nil {
 		return x.PreviousEpoch
+	}
+	return 0
+}
+
+func (x *Frame) GetLagUs() uint32 {
+	if x != nil {
+		return x.LagUs
 	}
 	return 0
 }
@@ -1385,7 +1413,7 @@ func (x *Pong) GetErrorUs() uint32 {
 // Report tells the room, once a second, what its delay has to fit.
 type Report struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The longest that a frame took to arrive, counted from its start_us.
+	// The longest that a frame took to arrive, counted from its start_us plus its lag_us.
 	FrameAgeUs uint32 `protobuf:"varint,1,opt,name=frame_age_us,json=frameAgeUs,proto3" json:"frame_age_us,omitempty"`
 	// Frames received, and those of them that came after they were due.
 	Frames        uint32 `protobuf:"varint,2,opt,name=frames,proto3" json:"frames,omitempty"`
@@ -1861,7 +1889,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"conditions\x12+\n" +
 	"\x06update\x18\f \x01(\v2\x11.tandem.v1.UpdateH\x00R\x06update\x12\x18\n" +
 	"\x06answer\x18\r \x01(\tH\x00R\x06answerB\x06\n" +
-	"\x04body\"\xec\x03\n" +
+	"\x04body\"\x9a\x04\n" +
 	"\rServerMessage\x12\x14\n" +
 	"\x05poses\x18\x01 \x03(\fR\x05poses\x12(\n" +
 	"\x06frames\x18\x02 \x03(\v2\x10.tandem.v1.FrameR\x06frames\x12(\n" +
@@ -1874,9 +1902,10 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x04cues\x18\t \x03(\v2\x17.tandem.v1.OrderedInputR\x04cues\x12\x14\n" +
 	"\x05views\x18\n" +
 	" \x03(\fR\x05views\x12+\n" +
-	"\aupdates\x18\v \x03(\v2\x11.tandem.v1.UpdateR\aupdates\x12\x18\n" +
+	"\aupdates\x18\v \x03(\v2\x11.tandem.v1.UpdateR\aupdates\x12,\n" +
+	"\bprefixes\x18\x14 \x03(\v2\x10.tandem.v1.FrameR\bprefixes\x12\x18\n" +
 	"\awaiting\x18\f \x01(\bR\awaiting\x12\x14\n" +
-	"\x05offer\x18\r \x01(\tR\x05offer\"\x95\x03\n" +
+	"\x05offer\x18\r \x01(\tR\x05offer\"\xbc\x03\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12\x10\n" +
@@ -1895,7 +1924,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	" \x01(\bR\bobserver\x12\x19\n" +
 	"\bhost_key\x18\v \x01(\tR\ahostKey\x12\x1a\n" +
 	"\bidentity\x18\f \x01(\fR\bidentity\x12\x19\n" +
-	"\bcan_wait\x18\r \x01(\bR\acanWait\x12\x1c\n" +
+	"\bcan_wait\x18\r \x01(\bR\acanWait\x12%\n" +
+	"\x0etakes_prefixes\x18\x14 \x01(\bR\rtakesPrefixes\x12\x1c\n" +
 	"\tdatagrams\x18\x0e \x01(\bR\tdatagrams\"\xd9\x01\n" +
 	"\aWelcome\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x12\n" +
@@ -1916,14 +1946,15 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x04tick\x18\x06 \x01(\x04R\x04tick\x12\x1a\n" +
 	"\bsequence\x18\a \x01(\x04R\bsequence\"9\n" +
 	"\x06Inputs\x12/\n" +
-	"\x06inputs\x18\x01 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"\xbf\x01\n" +
+	"\x06inputs\x18\x01 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\"\xd6\x01\n" +
 	"\x05Frame\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x04R\x04tick\x12\x19\n" +
 	"\bstart_us\x18\x03 \x01(\x03R\astartUs\x12\x19\n" +
 	"\bdelay_us\x18\x04 \x01(\rR\adelayUs\x12/\n" +
 	"\x06inputs\x18\x05 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\x12%\n" +
-	"\x0eprevious_epoch\x18\x06 \x01(\x04R\rpreviousEpoch\"E\n" +
+	"\x0eprevious_epoch\x18\x06 \x01(\x04R\rpreviousEpoch\x12\x15\n" +
+	"\x06lag_us\x18\a \x01(\rR\x05lagUs\"E\n" +
 	"\x05Check\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x04R\x04tick\x12\x12\n" +
@@ -2066,20 +2097,21 @@ var file_tandem_v1_wire_proto_depIdxs = []int32{
 	16, // 17: tandem.v1.ServerMessage.status:type_name -> tandem.v1.RoomStatus
 	23, // 18: tandem.v1.ServerMessage.cues:type_name -> tandem.v1.OrderedInput
 	22, // 19: tandem.v1.ServerMessage.updates:type_name -> tandem.v1.Update
-	0,  // 20: tandem.v1.Hello.simulation:type_name -> tandem.v1.Simulation
-	0,  // 21: tandem.v1.Welcome.simulation:type_name -> tandem.v1.Simulation
-	1,  // 22: tandem.v1.Part.kind:type_name -> tandem.v1.PartKind
-	23, // 23: tandem.v1.Inputs.inputs:type_name -> tandem.v1.OrderedInput
-	23, // 24: tandem.v1.Frame.inputs:type_name -> tandem.v1.OrderedInput
-	21, // 25: tandem.v1.RoomStatus.conditions:type_name -> tandem.v1.Conditions
-	17, // 26: tandem.v1.RoomStatus.observers:type_name -> tandem.v1.Visitor
-	17, // 27: tandem.v1.RoomStatus.waiting:type_name -> tandem.v1.Visitor
-	2,  // 28: tandem.v1.Moderate.action:type_name -> tandem.v1.Moderation
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	9,  // 20: tandem.v1.ServerMessage.prefixes:type_name -> tandem.v1.Frame
+	0,  // 21: tandem.v1.Hello.simulation:type_name -> tandem.v1.Simulation
+	0,  // 22: tandem.v1.Welcome.simulation:type_name -> tandem.v1.Simulation
+	1,  // 23: tandem.v1.Part.kind:type_name -> tandem.v1.PartKind
+	23, // 24: tandem.v1.Inputs.inputs:type_name -> tandem.v1.OrderedInput
+	23, // 25: tandem.v1.Frame.inputs:type_name -> tandem.v1.OrderedInput
+	21, // 26: tandem.v1.RoomStatus.conditions:type_name -> tandem.v1.Conditions
+	17, // 27: tandem.v1.RoomStatus.observers:type_name -> tandem.v1.Visitor
+	17, // 28: tandem.v1.RoomStatus.waiting:type_name -> tandem.v1.Visitor
+	2,  // 29: tandem.v1.Moderate.action:type_name -> tandem.v1.Moderation
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_wire_proto_init() }

@@ -22,6 +22,8 @@ const (
 // Game is the whole state of a room's world. It has one part for each kind of rule, and
 // hands each its inputs and its turn in a step. A part knows only parts that are listed before it.
 type Game struct {
+	// begun is true from a step's first inputs until its end.
+	begun bool
 	*room
 	paused bool
 
@@ -84,16 +86,24 @@ func (g *Game) addThings() {
 
 func (g *Game) Tick() uint64 { return g.tick }
 
-func (g *Game) Step(inputs []*pb.OrderedInput) []view.Event {
-	g.tick++
-	g.events, g.scenery.Work = nil, 0
-	g.load.bodies.refill()
-	g.load.walking.refill()
+func (g *Game) Begin(inputs []*pb.OrderedInput) []view.Event {
+	if g.events = nil; !g.begun {
+		g.tick++
+		g.begun, g.scenery.Work = true, 0
+		g.load.bodies.refill()
+		g.load.walking.refill()
+	}
 	for _, input := range inputs {
 		g.stamp = input.GetStampUs()
 		g.apply(input)
 	}
 	g.stamp = 0
+	return g.events
+}
+
+func (g *Game) Step(inputs []*pb.OrderedInput) []view.Event {
+	g.Begin(inputs)
+	g.begun = false
 	if g.load.resetDue {
 		g.reset()
 	}

@@ -2,7 +2,7 @@
 //
 //   every relay -> all       Beacon, every two seconds
 //   member      -> arbiter   Attendance, Submit, Missing, Resync, Nominate
-//   arbiter     -> members   Entry, Answer, Checkpoint, Heir, Handover, Places, Views, checks
+//   arbiter     -> members   Entry, prefixes, Answer, Checkpoint, Heir, Handover, Places, Views, checks
 //   candidate  <-> all       Poll and Standing
 //   member      -> members   Stream
 //
@@ -59,6 +59,7 @@ type Envelope struct {
 	//	*Envelope_Views
 	//	*Envelope_Beacon
 	//	*Envelope_Piece
+	//	*Envelope_Prefix
 	Body isEnvelope_Body `protobuf_oneof:"body"`
 	// On NATS: the sites that were sent this as datagrams, and so ignore it here.
 	Served        []string `protobuf:"bytes,22,rep,name=served,proto3" json:"served,omitempty"`
@@ -286,6 +287,15 @@ func (x *Envelope) GetPiece() *Piece {
 	return nil
 }
 
+func (x *Envelope) GetPrefix() *v1.Frame {
+	if x != nil {
+		if x, ok := x.Body.(*Envelope_Prefix); ok {
+			return x.Prefix
+		}
+	}
+	return nil
+}
+
 func (x *Envelope) GetServed() []string {
 	if x != nil {
 		return x.Served
@@ -369,6 +379,11 @@ type Envelope_Piece struct {
 	Piece *Piece `protobuf:"bytes,21,opt,name=piece,proto3,oneof"`
 }
 
+type Envelope_Prefix struct {
+	// As in ServerMessage.
+	Prefix *v1.Frame `protobuf:"bytes,23,opt,name=prefix,proto3,oneof"`
+}
+
 func (*Envelope_Entry) isEnvelope_Body() {}
 
 func (*Envelope_Submit) isEnvelope_Body() {}
@@ -404,6 +419,8 @@ func (*Envelope_Views) isEnvelope_Body() {}
 func (*Envelope_Beacon) isEnvelope_Body() {}
 
 func (*Envelope_Piece) isEnvelope_Body() {}
+
+func (*Envelope_Prefix) isEnvelope_Body() {}
 
 // Term names a room's arbiter. The store gives out each epoch once.
 type Term struct {
@@ -1279,7 +1296,9 @@ type Claim struct {
 	Identity []byte `protobuf:"bytes,9,opt,name=identity,proto3" json:"identity,omitempty"`
 	Host     bool   `protobuf:"varint,10,opt,name=host,proto3" json:"host,omitempty"`
 	// Which of the room's invites it came with.
-	Invite        uint32 `protobuf:"varint,11,opt,name=invite,proto3" json:"invite,omitempty"`
+	Invite uint32 `protobuf:"varint,11,opt,name=invite,proto3" json:"invite,omitempty"`
+	// Prefixes would reach it, and lower the delay that it needs.
+	TakesPrefixes bool `protobuf:"varint,12,opt,name=takes_prefixes,json=takesPrefixes,proto3" json:"takes_prefixes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1389,6 +1408,13 @@ func (x *Claim) GetInvite() uint32 {
 		return x.Invite
 	}
 	return 0
+}
+
+func (x *Claim) GetTakesPrefixes() bool {
+	if x != nil {
+		return x.TakesPrefixes
+	}
+	return false
 }
 
 type Answer struct {
@@ -2610,7 +2636,7 @@ var File_tandem_relay_v1_relay_proto protoreflect.FileDescriptor
 
 const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\n" +
-	"\x1btandem/relay/v1/relay.proto\x12\x0ftandem.relay.v1\x1a\x1btandem/v1/arrangement.proto\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\x1a\x14tandem/v1/wire.proto\"\xa2\b\n" +
+	"\x1btandem/relay/v1/relay.proto\x12\x0ftandem.relay.v1\x1a\x1btandem/v1/arrangement.proto\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\x1a\x14tandem/v1/wire.proto\"\xce\b\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12)\n" +
@@ -2637,7 +2663,8 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x06places\x18\x12 \x01(\v2\x17.tandem.relay.v1.PlacesH\x00R\x06places\x12.\n" +
 	"\x05views\x18\x13 \x01(\v2\x16.tandem.relay.v1.ViewsH\x00R\x05views\x121\n" +
 	"\x06beacon\x18\x14 \x01(\v2\x17.tandem.relay.v1.BeaconH\x00R\x06beacon\x12.\n" +
-	"\x05piece\x18\x15 \x01(\v2\x16.tandem.relay.v1.PieceH\x00R\x05piece\x12\x16\n" +
+	"\x05piece\x18\x15 \x01(\v2\x16.tandem.relay.v1.PieceH\x00R\x05piece\x12*\n" +
+	"\x06prefix\x18\x17 \x01(\v2\x10.tandem.v1.FrameH\x00R\x06prefix\x12\x16\n" +
 	"\x06served\x18\x16 \x03(\tR\x06servedB\x06\n" +
 	"\x04body\"6\n" +
 	"\x04Term\x12\x14\n" +
@@ -2722,7 +2749,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x03fit\x18\x05 \x01(\bR\x03fit\x125\n" +
 	"\n" +
 	"conditions\x18\x06 \x01(\v2\x15.tandem.v1.ConditionsR\n" +
-	"conditions\"\xa7\x02\n" +
+	"conditions\"\xce\x02\n" +
 	"\x05Claim\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12\x1e\n" +
 	"\n" +
@@ -2737,7 +2764,8 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\bidentity\x18\t \x01(\fR\bidentity\x12\x12\n" +
 	"\x04host\x18\n" +
 	" \x01(\bR\x04host\x12\x16\n" +
-	"\x06invite\x18\v \x01(\rR\x06invite\"\xac\x01\n" +
+	"\x06invite\x18\v \x01(\rR\x06invite\x12%\n" +
+	"\x0etakes_prefixes\x18\f \x01(\bR\rtakesPrefixes\"\xac\x01\n" +
 	"\x06Answer\x12\x17\n" +
 	"\aecho_us\x18\x01 \x01(\x03R\x06echoUs\x12\x15\n" +
 	"\x06now_us\x18\x02 \x01(\x03R\x05nowUs\x12\x12\n" +
@@ -2900,36 +2928,37 @@ var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	25, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
 	27, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
 	29, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
-	31, // 19: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
-	6,  // 20: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
-	32, // 21: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
-	3,  // 22: tandem.relay.v1.Entry.commands:type_name -> tandem.relay.v1.Command
-	4,  // 23: tandem.relay.v1.Entry.visitors:type_name -> tandem.relay.v1.Visitors
-	33, // 24: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
-	5,  // 25: tandem.relay.v1.Visitors.all:type_name -> tandem.relay.v1.Visitor
-	6,  // 26: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
-	32, // 27: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
-	5,  // 28: tandem.relay.v1.Roster.visitors:type_name -> tandem.relay.v1.Visitor
-	34, // 29: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
-	35, // 30: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
-	36, // 31: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
-	11, // 32: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
-	3,  // 33: tandem.relay.v1.Attendance.commands:type_name -> tandem.relay.v1.Command
-	32, // 34: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
-	16, // 35: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
-	31, // 36: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
-	7,  // 37: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
-	2,  // 38: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
-	37, // 39: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
-	18, // 40: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
-	16, // 41: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
-	26, // 42: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
-	28, // 43: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
-	44, // [44:44] is the sub-list for method output_type
-	44, // [44:44] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	31, // 19: tandem.relay.v1.Envelope.prefix:type_name -> tandem.v1.Frame
+	31, // 20: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
+	6,  // 21: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
+	32, // 22: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
+	3,  // 23: tandem.relay.v1.Entry.commands:type_name -> tandem.relay.v1.Command
+	4,  // 24: tandem.relay.v1.Entry.visitors:type_name -> tandem.relay.v1.Visitors
+	33, // 25: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
+	5,  // 26: tandem.relay.v1.Visitors.all:type_name -> tandem.relay.v1.Visitor
+	6,  // 27: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
+	32, // 28: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
+	5,  // 29: tandem.relay.v1.Roster.visitors:type_name -> tandem.relay.v1.Visitor
+	34, // 30: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
+	35, // 31: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
+	36, // 32: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
+	11, // 33: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
+	3,  // 34: tandem.relay.v1.Attendance.commands:type_name -> tandem.relay.v1.Command
+	32, // 35: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
+	16, // 36: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
+	31, // 37: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
+	7,  // 38: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
+	2,  // 39: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
+	37, // 40: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
+	18, // 41: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
+	16, // 42: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
+	26, // 43: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
+	28, // 44: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_tandem_relay_v1_relay_proto_init() }
@@ -2956,6 +2985,7 @@ func file_tandem_relay_v1_relay_proto_init() {
 		(*Envelope_Views)(nil),
 		(*Envelope_Beacon)(nil),
 		(*Envelope_Piece)(nil),
+		(*Envelope_Prefix)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
