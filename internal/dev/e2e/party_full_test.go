@@ -24,6 +24,9 @@ type party struct {
 	inputs []flow
 	// poses is by receiver, and then by sender.
 	poses []map[view.PlayerID]*flow
+	// onTime counts who felt each rumble in time, of those that were made while counting was set.
+	onTime   map[[2]uint64]int
+	counting bool
 }
 
 // flow notes the longest pause in a stream of arrivals.
@@ -66,6 +69,13 @@ func startParty(t testing.TB, invites []string) *party {
 func (p *party) note(receiver int, m machine.Mark) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if rumble := [2]uint64{uint64(m.Sender), m.Sequence}; m.Kind == "haptic" {
+		if _, counted := p.onTime[rumble]; counted && m.Stage == machine.Applied && !m.Late {
+			p.onTime[rumble]++
+		} else if p.counting && m.Stage == machine.Made {
+			p.onTime[rumble] = 0
+		}
+	}
 	switch sender := view.PlayerID(m.Sender); {
 	case m.Stage != machine.Received:
 	case m.Kind != "pose":
@@ -75,6 +85,25 @@ func (p *party) note(receiver int, m machine.Mark) {
 	default:
 		p.poses[receiver][sender].note()
 	}
+}
+
+// countLate counts the deliveries of the rumbles that are made in a span, which begins with a change. One that never comes is late.
+func (p *party) countLate(span time.Duration, change func()) (late, all int) {
+	p.mu.Lock()
+	p.onTime, p.counting = map[[2]uint64]int{}, true
+	p.mu.Unlock()
+	change()
+	time.Sleep(span)
+	p.mu.Lock()
+	p.counting = false
+	p.mu.Unlock()
+	time.Sleep(time.Second)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, count := range p.onTime {
+		late, all = late+len(p.inputs)-count, all+len(p.inputs)
+	}
+	return late, all
 }
 
 // forget starts the pauses afresh.

@@ -32,6 +32,7 @@ type detours struct {
 	open map[string]net.Listener
 	// Since these times, NATS has had no route to a site, or a direct route to one with no link.
 	unrouted, unlinked map[string]time.Time
+	blocked            []string
 	running            sync.WaitGroup
 }
 
@@ -70,7 +71,11 @@ func (d *detours) compare(ctx context.Context) {
 			}
 		}
 	}
-	d.tunnels.datagrams.do(func(r *route.Router, _ int64) { r.Avoid(blocked) })
+	if !slices.Equal(blocked, d.blocked) {
+		d.blocked = blocked
+		d.config.Logger.Warn("live traffic goes by TCP where UDP does not pass", "to", blocked)
+		d.tunnels.datagrams.do(func(r *route.Router, _ int64) { r.Avoid(blocked) })
+	}
 	var urls []*url.URL
 	for _, name := range slices.Sorted(maps.Keys(open)) {
 		urls = append(urls, routeURL(open[name].Addr().String()))
