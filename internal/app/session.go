@@ -148,7 +148,7 @@ func (s *session) try(ctx context.Context, world, site string, player client.Opt
 		return fmt.Errorf("the bots could not join: %w", err)
 	}
 	s.services = append(s.services, s.crowd.Close)
-	s.kind, player.Machine = tried, s.crowd.Watch()
+	s.kind, player.Machine = tried, s.continent.Nearby(s.crowd.Watch())
 	return s.join(ctx, s.continent.Relay(site).HostInvite(), player, tryLastHop)
 }
 

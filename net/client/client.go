@@ -73,6 +73,7 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	c := &Client{driver: newDriver(options, &pb.Hello{
 		Room: parsed.Room, Key: parsed.Key, HostKey: parsed.HostKey, Identity: parsed.Identity(options.Installation), Secret: secret,
 		Name: options.Name, Colour: uint32(colour.R)<<16 | uint32(colour.G)<<8 | uint32(colour.B), Simulation: options.Simulation, Observer: options.Observer,
+		Datagrams: answerer(options.Machine) != nil,
 	})}
 	c.connector = &connector{driver: c.driver, options: options, invite: parsed}
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -150,6 +151,7 @@ func (c *Client) Err() error { return context.Cause(c.ctx) }
 
 // Close gives up the seat and waits for the client's goroutines, so a listener must not call it.
 func (c *Client) Close() error {
+	c.driver.read(func(s *session.Session, _ int64) { s.Leave() })
 	c.end(ErrClosed)
 	c.workers.Wait()
 	return nil

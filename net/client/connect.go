@@ -105,15 +105,32 @@ func (c *connector) serve(ctx context.Context, l *link) *Error {
 		c.driver.link = l
 		s.Connect(now)
 	})
-	var arrival Arrival
+	defer l.channels.Wait()
+	withdraw := func() {}
 	for {
 		message, size, failure := l.read()
+		if failure != nil || message.GetWithdrawn() || message.GetOffer() != "" {
+			withdraw()
+		}
 		if failure != nil {
 			return failure
 		}
-		arrived, timed := c.driver.clock.Now(), false
-		c.driver.do(func(s *session.Session, now int64) {
-			s.Receive(arrived, message)
+		if c.receive(l, message, size); message.GetOffer() != "" && answerer(c.options.Machine) != nil {
+			lasting, cancel := context.WithCancel(ctx)
+			withdraw = cancel
+			l.channels.Go(func() { c.carry(lasting, l, message.GetOffer()) })
+		}
+	}
+}
+
+// receive gives the session what has come by either transport.
+func (c *connector) receive(l *link, received *pb.ServerMessage, size int) {
+	arrived, timed := c.driver.clock.Now(), false
+	l.receiving.Lock()
+	defer l.receiving.Unlock()
+	l.arrival = Arrival{Bytes: size, Frames: l.arrival.Frames[:0], Poses: l.arrival.Poses[:0]}
+	c.driver.do(func(s *session.Session, now int64) {
+		s.Receive(arrived, received, func(message *pb.ServerMessage) {
 			switch {
 			case message.GetWelcome() != nil:
 				l.welcomedAt, c.hostLeft = time.Now(), false
@@ -125,17 +142,17 @@ func (c *connector) serve(ctx context.Context, l *link) *Error {
 				c.impairment.Set(netem.Profile{Delay: clock.Duration(int64(set.GetLatencyUs())), Jitter: clock.Duration(int64(set.GetJitterUs())), Loss: wire.Loss(set)}, uint64(s.Me()))
 			}
 			if timed = c.options.Arrived != nil && c.driver.isReady; timed {
-				arrival.measure(message, size, s.Time(now), s.Status(now).Delay)
+				l.arrival.add(message, s.Time(now), s.Status(now).Delay)
 			}
 		})
-		if timed {
-			c.options.Arrived(arrival)
-		}
+	})
+	if timed {
+		c.options.Arrived(l.arrival)
 	}
 }
 
-func (a *Arrival) measure(m *pb.ServerMessage, size int, now, delay int64) {
-	*a = Arrival{Bytes: size, Frames: a.Frames[:0], Poses: a.Poses[:0], Delay: clock.Duration(delay)}
+func (a *Arrival) add(m *pb.ServerMessage, now, delay int64) {
+	a.Delay = clock.Duration(delay)
 	for _, frame := range m.GetFrames() {
 		a.Frames = append(a.Frames, clock.Duration(order.Age(frame, now)))
 	}

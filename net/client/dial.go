@@ -18,9 +18,12 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/rtc"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
 )
+
+var ownAnswerer machine.Answerer = rtc.Answer
 
 // socket is a WebSocket. dial_js.go has all that is in this file again, for a browser.
 type socket struct{ *websocket.Conn }

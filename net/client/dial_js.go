@@ -15,10 +15,14 @@ import (
 	browser "github.com/tandem-vr/tandem/internal/platform/web"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/machine"
 )
 
 // maxBacklog is how many bytes may wait in the browser, about what a system's socket holds.
 const maxBacklog = 256 << 10
+
+// ownAnswerer is nil, since a worker has no WebRTC. Its page supplies one.
+var ownAnswerer machine.Answerer
 
 // socket is the browser's WebSocket. Its messages pass as a stream, each after its length,
 // so that the lab delays them with the same code as it does a native player's.

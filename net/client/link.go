@@ -3,6 +3,7 @@ package client
 import (
 	"bytes"
 	"context"
+	"net"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,7 +22,7 @@ const (
 	streamShare     = 32
 )
 
-// link is one WebSocket to one relay.
+// link is one WebSocket to one relay, and the datagrams beside it.
 type link struct {
 	socket     socket
 	address    string
@@ -30,6 +31,13 @@ type link struct {
 	// reason is why this end has hung up, if it has.
 	reason atomic.Pointer[Error]
 	buffer bytes.Buffer
+
+	// channel carries datagrams, unless it is nil. channels are the goroutines that serve those.
+	channel  atomic.Pointer[net.Conn]
+	channels sync.WaitGroup
+	// receiving keeps the two transports from using arrival at once.
+	receiving sync.Mutex
+	arrival   Arrival
 }
 
 // dial connects to the first of the addresses that answers.

@@ -47,7 +47,7 @@ func inRoom(t *testing.T, config relay.Config, test func(*testRoom)) {
 
 func (r *testRoom) start() {
 	var err error
-	r.config.Machine.Listener = r.network.Listen
+	r.config.Machine.Listener, r.config.Machine.Accepter = r.network.Listen, r.network.Accept
 	if r.relay, err = relay.Start(context.Background(), r.config); err != nil {
 		r.Fatal(err)
 	}
@@ -79,7 +79,7 @@ func (r *testRoom) join(oneWay time.Duration, options Options) *testPlayer {
 		invite = r.relay.HostInvite()
 	}
 	p := &testPlayer{t: r.T, path: r.network.Path(func() time.Duration { return oneWay }), hashes: map[uint64]uint64{}, timings: map[view.PlayerID]*pb.Timings{}}
-	options.Machine = machine.Machine{Dialer: p.path.Dial, ClockOffset: time.Duration(r.joined) * time.Hour, ClockDrift: float64(r.joined%3-1) * 50e-6}
+	options.Machine = machine.Machine{Dialer: p.path.Dial, Answerer: p.path.Answer, ClockOffset: time.Duration(r.joined) * time.Hour, ClockDrift: float64(r.joined%3-1) * 50e-6}
 	options.Name = string(rune('a' + r.joined))
 	var err error
 	if p.Client, err = Join(r.Context(), invite, options); err != nil {

@@ -42,6 +42,10 @@ type Status struct {
 	// NeededDelay is what this player's path needs. If it is more than Delay, they run late.
 	NeededDelay time.Duration
 
+	// Transport is Datagram while datagrams get through, and otherwise WebSocket. Loss is the share of
+	// recent datagrams that were lost, in the worse direction. A WebSocket hides its losses, so there it is 0.
+	Transport Transport
+	Loss      float64
 	// Ping is the last round trip to the relay.
 	Ping time.Duration
 	// InputRoundTrip is from making the last input to seeing it in a frame.
@@ -86,6 +90,10 @@ func (c *Client) Status() (status Status) {
 			Delay: span(s.Delay), SetDelay: span(int64(room.GetSetDelayUs())), Pinned: room.GetPinned(), NeededDelay: span(int64(room.GetNeededDelayUs())),
 			Ping: span(s.Ping), InputRoundTrip: span(s.InputRoundTrip), Processing: span(s.Processing), ClockError: span(s.ClockError),
 			Late: s.Late, Dropped: s.Dropped, Divergences: s.Divergences, Reconnections: s.Reconnections,
+			Transport: WebSocket, Loss: s.Loss,
+		}
+		if s.Datagrams {
+			status.Transport = Datagram
 		}
 		if !s.Connected {
 			status.Problem = c.connector.problem

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tandem-vr/tandem/net/internal/memnet"
 	"github.com/tandem-vr/tandem/net/internal/route"
 	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
@@ -47,9 +48,11 @@ type Config struct {
 
 // Continent is a running relay at each site of a topology.
 type Continent struct {
-	topology    *Topology
-	network     *network
-	relays      []*relay.Relay
+	topology *Topology
+	network  *network
+	relays   []*relay.Relay
+	// nearby carries the datagrams of players in this process.
+	nearby      memnet.Network
 	close       func() error
 	stopRunning context.CancelFunc
 }
@@ -90,6 +93,7 @@ func (c *Continent) start(ctx, running context.Context, config Config, addresses
 	}
 	for i, site := range c.topology.sites {
 		computer := Skewed(random)
+		computer.Accepter = c.nearby.Accept
 		if config.Probe != nil {
 			computer.Probe = config.Probe(site)
 		}
@@ -150,6 +154,13 @@ func (c *Continent) Invite(site string) string {
 		return r.Invite()
 	}
 	return ""
+}
+
+// Nearby returns a machine like m for a player in this process. Its datagrams to the continent's
+// relays go through memory, which costs far less than WebRTC at both ends. Its last hop still applies.
+func (c *Continent) Nearby(m machine.Machine) machine.Machine {
+	m.Answerer = c.nearby.Answer
+	return m
 }
 
 // Close stops every relay, and waits until they have stopped.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/memnet"
 	"github.com/tandem-vr/tandem/net/internal/netem"
+	"github.com/tandem-vr/tandem/net/internal/rtc"
 	"github.com/tandem-vr/tandem/net/machine"
 )
 
@@ -21,23 +22,33 @@ const (
 // LastHop is the path between a player and their relay. Each direction takes Delay plus the trace's.
 type LastHop struct {
 	Delay time.Duration
-	Trace Trace
+	// Up and Down are added to one direction.
+	Up, Down time.Duration
+	Trace    Trace
 	// From is the moment of the trace at which to start.
 	From time.Duration
+	// Loss is the share of packets that each direction drops, and Seed decides which.
+	Loss float64
+	Seed uint64
+	// DownRate, unless 0, is how many bits a second reach the player.
+	DownRate int
 }
 
-// WithLastHop returns a context with which a client reaches its relay over hop.
+// WithLastHop returns a context with which a client reaches its relay over hop, by either transport.
 func WithLastHop(ctx context.Context, hop LastHop) context.Context {
-	if hop.Delay <= 0 && len(hop.Trace) == 0 {
+	if max(hop.Delay, hop.Up, hop.Down) <= 0 && len(hop.Trace) == 0 && hop.Loss <= 0 && hop.DownRate <= 0 {
 		return ctx
 	}
 	start := time.Now()
-	return netem.WithLastHop(ctx, netem.NewHop(0, func() netem.Profile {
-		return netem.Profile{Delay: hop.Delay + hop.Trace.At(hop.From+time.Since(start))}
-	}))
+	direction := func(seed uint64, added time.Duration, rate int) *netem.Path {
+		return netem.NewPath(seed, func() netem.Profile {
+			return netem.Profile{Delay: hop.Delay + added + hop.Trace.At(hop.From+time.Since(start)), Loss: hop.Loss, Rate: rate}
+		})
+	}
+	return netem.WithLastHop(ctx, netem.Hop{Up: direction(2*hop.Seed, hop.Up, 0), Down: direction(2*hop.Seed+1, hop.Down, hop.DownRate)})
 }
 
-// Meter counts the bytes that clients send and receive, with WebSocket's and TLS's framing but not TCP's.
+// Meter counts the bytes that clients send and receive, with WebSocket's and TLS's framing but not TCP's, and the contents of their datagrams.
 type Meter struct {
 	up, down atomic.Int64
 }
@@ -57,6 +68,14 @@ func Metered(m machine.Machine, meter *Meter) machine.Machine {
 			return nil, err
 		}
 		return meteredConn{conn, meter}, nil
+	}
+	answer := m.Answerer
+	if answer == nil {
+		answer = rtc.Answer
+	}
+	m.Answerer = func(ctx context.Context, offer, address string) (string, machine.Datagrams, error) {
+		text, conn, err := answer(ctx, offer, address)
+		return text, meteredConn{netem.AsConn(conn), meter}, err
 	}
 	return m
 }
@@ -87,5 +106,5 @@ func Skewed(random *rand.Rand) machine.Machine {
 // on the virtual time of testing/synctest. The relay must be alone, on an IP address with a port that is not 0.
 func InMemory() machine.Machine {
 	network := new(memnet.Network)
-	return machine.Machine{Listener: network.Listen, Dialer: network.Path(func() time.Duration { return 0 }).Dial}
+	return machine.Machine{Listener: network.Listen, Dialer: network.Path(func() time.Duration { return 0 }).Dial, Accepter: network.Accept, Answerer: network.Answer}
 }

@@ -14,3 +14,11 @@ type Datagrams = io.ReadWriteCloser
 // The offer and the answer are WebRTC's SDP, for one data channel that is negotiated with id 0, unordered and never retransmitted.
 // The address is the host:port that reached the WebSocket, and is among the offer's candidates. The answer needs no candidates.
 type Answerer func(ctx context.Context, offer, address string) (answer string, conn Datagrams, err error)
+
+// Accept returns nil for an answer that is for a relay's own WebRTC.
+func (m Machine) Accept(answer string) Datagrams {
+	if m.Accepter == nil {
+		return nil
+	}
+	return m.Accepter(answer)
+}

@@ -22,6 +22,11 @@ type Machine struct {
 	Answerer Answerer
 	// Overlay, unless nil, replaces UDP between this relay and its peers. The relay closes it.
 	Overlay net.PacketConn
+	// Accepter, unless nil, is shown each answer before a relay's own WebRTC is, and returns nil
+	// for those that are not its own. A relay with a Listener has no WebRTC.
+	Accepter func(answer string) Datagrams
+	// NoDatagrams keeps a client, or all of a relay's clients, on the WebSocket.
+	NoDatagrams bool
 	// Probe, unless nil, is called from many goroutines at the moment that a message reaches a stage. It must not block.
 	Probe func(Mark)
 }

@@ -29,6 +29,9 @@ func (r *Relay) metrics() http.Handler {
 	counter("poses", "Poses taken from players here.", &c.Poses)
 	counter("sent_bytes", "Bytes sent to players, without framing.", &c.BytesOut)
 	counter("overlay_bytes", "Bytes sent to other relays as datagrams, without framing.", &c.OverlayBytes)
+	counter("sent_datagrams", "Datagrams sent to players.", &c.Datagrams)
+	counter("lost_datagrams", "Datagrams sent to players that did not arrive.", &c.DatagramsLost)
+	counter("datagram_fallbacks", "Times that a player's datagrams stopped working.", &c.Fallbacks)
 	counter("successions", "Terms that this relay won from the store.", &c.Successions)
 	counter("handovers", "Rooms that this relay handed to another.", &c.Handovers)
 	counter("saves", "Checkpoints saved.", &c.Saves)
@@ -52,6 +55,7 @@ func (r *Relay) metrics() http.Handler {
 	}
 	gauge("connections", "Open connections.", r.listener.Open)
 	gauge("players", "Players and observers here.", r.node.Guests)
+	gauge("players_on_datagrams", "Players and observers here who use datagrams.", func() int { return int(c.OnDatagrams.Load()) })
 	gauge("rooms", "Rooms on the cluster.", rooms(func(node.Listed) bool { return true }))
 	gauge("rooms_arbitrated", "Rooms whose arbiter is this relay.", rooms(func(l node.Listed) bool { return l.Arbiter == r.config.Site }))
 	gauge("rooms_stalled", "Rooms in use that get no frames.", rooms(func(l node.Listed) bool { return l.Stalled != "" }))

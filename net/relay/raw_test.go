@@ -14,6 +14,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/memnet"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -63,15 +64,17 @@ func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
 // lone is a relay for a test on virtual time. Its lobby's machine leads clients to it.
 type lone struct {
 	*Relay
-	t     *testing.T
-	lobby client.Lobby
-	pipes *pipes
+	t      *testing.T
+	lobby  client.Lobby
+	pipes  *pipes
+	nearby *memnet.Network
 }
 
 func startLone(t *testing.T, config Config) *lone {
 	t.Helper()
 	p := &pipes{accepted: make(chan net.Conn), closed: make(chan struct{}), from: net.IPv4(127, 0, 0, 1)}
-	config.Machine = machine.Machine{Dialer: p.dial, Listener: func(string) (net.Listener, error) { return p, nil }}
+	nearby := new(memnet.Network)
+	config.Machine = machine.Machine{Accepter: nearby.Accept, Answerer: nearby.Answer, Dialer: p.dial, Listener: func(string) (net.Listener, error) { return p, nil }}
 	config.Site, config.Listen = "home", "127.0.0.1:7650"
 	if config.World == "" {
 		config.World = "testdata/ball.toml"
@@ -85,7 +88,7 @@ func startLone(t *testing.T, config Config) *lone {
 			t.Error(err)
 		}
 	})
-	return &lone{r, t, client.Lobby{Machine: config.Machine}, p}
+	return &lone{r, t, client.Lobby{Machine: config.Machine}, p, nearby}
 }
 
 func (l *lone) seat(invitation string, options client.Options) (*client.Client, error) {

@@ -23,6 +23,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/overlay"
+	"github.com/tandem-vr/tandem/net/internal/rtc"
 	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/net/internal/store"
 	"github.com/tandem-vr/tandem/net/internal/tally"
@@ -54,6 +55,8 @@ type Relay struct {
 	closes       *prometheus.CounterVec
 	uploads      *semaphore.Weighted
 	release      func()
+	// port is nil if the relay has no UDP.
+	port *rtc.Port
 	// unwritable is what Health last found when it tried a write to the data folder.
 	probing    rate.Sometimes
 	unwritable atomic.Pointer[error]
@@ -159,6 +162,7 @@ func (r *Relay) listen(ctx context.Context, keys secret.Seed) error {
 		return listenError(c.Listen, err)
 	}
 	r.listener = edge.NewListener(inner, &r.counts, c.TrustedProxies...)
+	r.listenForDatagrams(ctx)
 	r.certificates, err = certs.Open(r.ctx, certs.Config{
 		Seed: keys, Data: c.Data, Fixed: c.Certificate, File: c.CertificateFile, KeyFile: c.KeyFile, Domain: c.Domain, ACME: c.ACME, Logger: c.Logger,
 	})
@@ -262,6 +266,9 @@ func (r *Relay) shutDown() (err error) {
 		_ = r.listener.Close()
 	}
 	r.sessions.Wait()
+	if r.port != nil {
+		_ = r.port.Close()
+	}
 	if r.certificates != nil {
 		r.certificates.Close()
 	}

@@ -31,7 +31,7 @@ func Spread(continent *emulate.Continent, count int) []Seat {
 	sites := continent.Topology().Sites()
 	seats := make([]Seat, count)
 	for i := range seats {
-		seats[i].Invite = continent.Invite(sites[i%len(sites)])
+		seats[i] = Seat{Invite: continent.Invite(sites[i%len(sites)]), Machine: continent.Nearby(machine.Machine{})}
 	}
 	return seats
 }

@@ -64,7 +64,9 @@ func TestMotionReachesAnotherPlayerWithinAMillimetreIn20Kilobits(t *testing.T) {
 	}
 	invite := host(t, "park")
 	var sent, received emulate.Meter
-	w, other := wear(t, joinFrom(emulate.Metered(machine.Machine{}, &sent), t, invite, "ana"), ""), joinFrom(emulate.Metered(machine.Machine{}, &received), t, invite, "bo")
+	// The limit is on the poses, so the numbers and receipts of datagrams are left out.
+	computer := machine.Machine{NoDatagrams: true}
+	w, other := wear(t, joinFrom(emulate.Metered(computer, &sent), t, invite, "ana"), ""), joinFrom(emulate.Metered(computer, &received), t, invite, "bo")
 	var mu sync.Mutex
 	var rigs []view.Rig
 	other.Listen(client.Listener{Pose: func(_ view.PlayerID, rig view.Rig) {

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/limit"
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/tally"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -26,13 +27,10 @@ const (
 	// HandshakeWithin bounds TLS and HTTP together, and then the hello.
 	HandshakeWithin = 5 * time.Second
 
-	// A message costs one unit, one more for each unitBytes, and one for each new
-	// input. A player who walks, holds two things and speaks uses about 350 a second.
+	// Messages are paid for in the units of limit.Cost, by either transport. A player
+	// who walks, holds two things and speaks uses about 350 a second.
 	unitsPerSecond = 1000
 	unitBurst      = 2000
-	unitBytes      = 128
-	// Updates are large by design, and enter no frame.
-	updateUnitBytes = 4 << 10
 	// A sender beyond its rate is read more slowly, and closed after floodFor of that.
 	floodFor = 3 * time.Second
 )
@@ -46,9 +44,10 @@ var (
 	gone      = wire.Refuse("lost", "The connection ended.")
 )
 
-// Seat is a client's place in a room. Its methods are called from one goroutine.
+// Seat is a client's place in a room.
 type Seat interface {
-	Handle(arrival int64, message *pb.ClientMessage)
+	// Handle returns the units that the messages inside a packet cost.
+	Handle(arrival int64, message *pb.ClientMessage) int
 	RoundTrip(length int64)
 	Drop()
 }
@@ -63,11 +62,15 @@ type Door struct {
 
 type session struct {
 	*writer
-	seat    Seat
+	seat     Seat
+	channels channels
+	cost     limit.Cost
+
+	paying  sync.Mutex
 	limiter *rate.Limiter
 	// slowedAt is when the sender went beyond its rate, or zero.
 	slowedAt time.Time
-	sequence uint64
+
 	// early are round trips that ended before the hello.
 	early []int64
 
@@ -79,9 +82,12 @@ type session struct {
 }
 
 // Serve runs a connection to its end, closes it and returns why. A refusal ends it at once.
-func (d *Door) Serve(ctx context.Context, socket *websocket.Conn, refusal *wire.Refusal) *wire.Refusal {
+// With no offerer, the client gets no datagrams.
+func (d *Door) Serve(ctx context.Context, socket *websocket.Conn, offerer Offerer, refusal *wire.Refusal) *wire.Refusal {
 	w := &writer{socket: socket, clock: d.Clock, counts: d.Counts, wake: make(clock.Signal, 1), closed: make(chan struct{})}
 	s := &session{writer: w, limiter: rate.NewLimiter(unitsPerSecond, unitBurst)}
+	lasting, endChannels := context.WithCancel(ctx)
+	s.channels = channels{offerer: offerer, ctx: lasting, answers: make(chan string, 1)}
 	socket.SetPongHandler(s.takePong)
 	answer := socket.PingHandler()
 	socket.SetPingHandler(func(data string) error { return errors.Join(s.pay(1), answer(data)) })
@@ -105,6 +111,8 @@ func (d *Door) Serve(ctx context.Context, socket *websocket.Conn, refusal *wire.
 		refusal = s.converse(ctx, d)
 	}
 	w.Close(refusal)
+	endChannels()
+	defer s.channels.running.Wait()
 	if refusal == noHello {
 		// After a timeout nothing more can be read, so the client gets all its time to read why.
 		time.Sleep(closeWithin / 4)
@@ -127,7 +135,9 @@ func (s *session) converse(ctx context.Context, d *Door) *wire.Refusal {
 		refusal = room.CheckHello(message.GetHello())
 	}
 	if refusal == nil {
-		s.seat, refusal = d.Enter(ctx, message.GetHello(), s.writer)
+		hello := message.GetHello()
+		hello.Datagrams = hello.GetDatagrams() && s.channels.offerer != nil
+		s.seat, refusal = d.Enter(ctx, hello, s)
 	}
 	if refusal != nil {
 		return refusal
@@ -142,11 +152,22 @@ func (s *session) converse(ctx context.Context, d *Door) *wire.Refusal {
 		if refusal == nil {
 			refusal = room.CheckMessage(message)
 		}
+		if refusal == nil {
+			refusal = s.handle(arrival, message)
+		}
 		if refusal != nil {
 			return refusal
 		}
-		s.seat.Handle(arrival, message)
 	}
+}
+
+func (s *session) handle(arrival int64, message *pb.ClientMessage) *wire.Refusal {
+	if answer := message.GetAnswer(); answer != "" {
+		s.takeAnswer(answer)
+	} else if units := s.seat.Handle(arrival, message); units > 0 && s.pay(units) != nil {
+		return flood
+	}
+	return nil
 }
 
 // read returns a message that is good until the next call.
@@ -170,16 +191,7 @@ func (s *session) read() (*pb.ClientMessage, int64, *wire.Refusal) {
 	if err != nil {
 		return nil, 0, notProto
 	}
-	units := 1 + s.buffer.Len()/unitBytes
-	if message.GetUpdate() != nil {
-		units = 1 + s.buffer.Len()/updateUnitBytes
-	}
-	for _, in := range message.GetInputs().GetInputs() {
-		if in.GetSequence() > s.sequence {
-			s.sequence, units = in.GetSequence(), units+1
-		}
-	}
-	if s.pay(min(units, unitBurst)) != nil {
+	if s.pay(s.cost.Of(message, s.buffer.Len())) != nil {
 		return nil, 0, flood
 	}
 	return message, arrival, nil
@@ -209,18 +221,25 @@ func (s *session) decode(data []byte) (*pb.ClientMessage, error) {
 
 // pay waits until the sender may have these units.
 func (s *session) pay(units int) error {
+	wait, err := s.reserve(min(units, unitBurst))
+	time.Sleep(wait)
+	return err
+}
+
+func (s *session) reserve(units int) (time.Duration, error) {
+	s.paying.Lock()
+	defer s.paying.Unlock()
 	now := time.Now()
 	wait := s.limiter.ReserveN(now, units).DelayFrom(now)
 	switch {
 	case wait > 0 && s.slowedAt.IsZero():
 		s.slowedAt = now
 	case wait > 0 && now.Sub(s.slowedAt) > floodFor:
-		return flood
+		return 0, flood
 	case wait == 0 && !s.slowedAt.IsZero() && s.limiter.TokensAt(now) > unitBurst/10:
 		s.slowedAt = time.Time{}
 	}
-	time.Sleep(wait)
-	return nil
+	return wait, nil
 }
 
 func (s *session) takePong(data string) error {

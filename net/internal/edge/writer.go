@@ -44,7 +44,8 @@ type writer struct {
 	counts *tally.Counts
 	wake   clock.Signal
 	// closed is closed with the first refusal.
-	closed chan struct{}
+	closed  chan struct{}
+	pingDue atomic.Bool
 
 	mu      sync.Mutex
 	order   []piece
@@ -95,6 +96,11 @@ func (w *writer) Pong(p *pb.Pong, offset int64) {
 	w.Flush()
 }
 
+func (w *writer) Ping() {
+	w.pingDue.Store(true)
+	w.Flush()
+}
+
 func (w *writer) Flush() { w.wake.Raise() }
 
 // Close keeps the first refusal. The connection ends once the client has had time to read it.
@@ -116,11 +122,7 @@ func (w *writer) reason() *wire.Refusal {
 
 // run writes until the connection is refused or fails.
 func (w *writer) run() {
-	var pingDue atomic.Bool
-	timer := time.AfterFunc(firstPingEvery, func() {
-		pingDue.Store(true)
-		w.Flush()
-	})
+	timer := time.AfterFunc(firstPingEvery, w.Ping)
 	defer timer.Stop()
 	var message []byte
 	for pings, err := 1, w.ping(); err == nil; {
@@ -130,7 +132,7 @@ func (w *writer) run() {
 			_ = w.socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(closeCode(refusal.Reason), refusal.CloseText()), time.Now().Add(closeWithin))
 			return
 		}
-		if pingDue.Swap(false) {
+		if w.pingDue.Swap(false) {
 			if pings++; pings <= firstPings {
 				timer.Reset(firstPingEvery)
 			} else {

@@ -173,4 +173,3 @@ func (in Invite) parts() string {
 func escape(s string) string {
 	return strings.NewReplacer("+", "%20", ".", "%2E").Replace(url.QueryEscape(s))
 }
-

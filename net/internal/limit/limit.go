@@ -67,3 +67,26 @@ func (p *Inputs) Take(now int64, input *pb.Input) bool {
 	// The burst is for what waited while a connection was down.
 	return p.deeds.Take(now, Rate{40, 200}, 1)
 }
+
+const (
+	unitBytes = 128
+	// Updates are large by design, and enter no frame.
+	updateUnitBytes = 4 << 10
+)
+
+// Cost prices one client's messages. Its zero value is ready.
+type Cost struct{ sequence uint64 }
+
+// Of returns a message's units: one, one more for each unitBytes, and one for each new input.
+func (c *Cost) Of(message *pb.ClientMessage, size int) int {
+	units := 1 + size/unitBytes
+	if message.GetUpdate() != nil {
+		units = 1 + size/updateUnitBytes
+	}
+	for _, in := range message.GetInputs().GetInputs() {
+		if in.GetSequence() > c.sequence {
+			c.sequence, units = in.GetSequence(), units+1
+		}
+	}
+	return units
+}

@@ -20,6 +20,8 @@ type Network struct {
 	mu        sync.Mutex
 	listeners map[string]*listener
 	dialled   uint16
+	// answers holds the relay's end of each channel for datagrams, until it is accepted.
+	answers sync.Map
 }
 
 // Listen takes an IP address and a port that is not 0.
@@ -73,17 +75,17 @@ func (p *Path) Dial(ctx context.Context, _, address string) (net.Conn, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	conn := netem.NewHop(0, func() netem.Profile { return netem.Profile{Delay: p.delay()} }).Stream(near).(*netem.Conn)
+	conn := netem.NewHop(0, p.profile).Stream(near).(*netem.Conn)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.conns = append(p.conns, conn)
 	return conn, nil
 }
 
-func (p *Path) delay() time.Duration {
+func (p *Path) profile() netem.Profile {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.oneWay() + max(time.Until(p.stalledUntil), 0)
+	return netem.Profile{Delay: p.oneWay() + max(time.Until(p.stalledUntil), 0)}
 }
 
 // Stall holds back all that is written from now, until a time has passed.

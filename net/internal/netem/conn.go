@@ -113,3 +113,14 @@ func (c *Conn) Drop() error {
 	c.pumps.Wait()
 	return err
 }
+
+// AsConn lets a connection with no addresses or deadlines go over a Hop.
+func AsConn(conn io.ReadWriteCloser) net.Conn { return bare{conn} }
+
+type bare struct{ io.ReadWriteCloser }
+
+func (bare) LocalAddr() net.Addr              { return nil }
+func (bare) RemoteAddr() net.Addr             { return nil }
+func (bare) SetDeadline(time.Time) error      { return nil }
+func (bare) SetReadDeadline(time.Time) error  { return nil }
+func (bare) SetWriteDeadline(time.Time) error { return nil }

@@ -270,15 +270,15 @@ func (r *runner) admit(hello *pb.Hello, host bool, link room.Link) (edge.Seat, *
 	return seat{r, r.room.Admit(r.node.clock.Now(), hello, host, link)}, nil
 }
 
-func (s seat) Handle(arrival int64, message *pb.ClientMessage) {
+func (s seat) Handle(arrival int64, message *pb.ClientMessage) int {
 	s.mu.Lock()
-	s.room.Handle(arrival, s.guest, message)
-	s.unlock()
+	defer s.unlock()
+	return s.room.Handle(arrival, s.guest, message)
 }
 
 func (s seat) RoundTrip(length int64) {
 	s.mu.Lock()
-	s.guest.RoundTrip(length)
+	s.room.RoundTrip(s.node.clock.Now(), s.guest, length)
 	s.mu.Unlock()
 }
 

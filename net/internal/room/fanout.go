@@ -47,6 +47,8 @@ type fanout struct {
 	check *pb.Check
 
 	flushAt int64
+	// linksAt is when some client's datagrams next need attention.
+	linksAt int64
 	// pairing means that frames are written two at a time.
 	pairing bool
 }
@@ -136,21 +138,22 @@ func (f *fanout) holdAtDoor(g *Guest) {
 		return
 	}
 	if g.waitedAt = f.now; g.hello.GetCanWait() && g.reminders.pass(f.now, waitingEvery) {
-		g.link.Apart(wire.Encode(&pb.ServerMessage{Waiting: true}), nil)
-		g.link.Flush()
+		g.down.apart(wire.Encode(&pb.ServerMessage{Waiting: true}), nil)
+		g.down.flush()
 	}
 }
 
 func (f *fanout) welcome(g *Guest, seat *rpb.Seat) {
 	g.welcomed, g.waiting, g.player, g.sequence, g.heardAt = true, false, seat.GetPlayer(), seat.GetSequence(), f.now
 	welcome := &pb.Welcome{Player: g.player, Site: f.Site, Sequence: g.sequence, Simulation: g.simulation, Host: g.host, Relays: f.otherRelays(), PlayerHosted: f.playerHosted}
-	g.link.Order(wire.Encode(&pb.ServerMessage{Welcome: welcome}))
+	g.down.order(wire.Encode(&pb.ServerMessage{Welcome: welcome}))
 	f.sendStatus(g, f.status(g.host), f.log.pathToArbiter())
 	if g.simulation != pb.Simulation_SIMULATION_NONE {
 		sendParts(g, &pb.Part{Kind: pb.PartKind_PART_KIND_WORLD}, f.log.world)
 	}
-	g.listener = f.streams.hub.Listen(g.player, g.link)
+	g.listener = f.streams.hub.Listen(g.player, g.down)
 	f.restart(g)
+	f.chooseTransport(g)
 	f.Logger.Info("joined", "player", g.player, "name", g.hello.GetName(), "connection", g.hello.GetConnection())
 }
 
@@ -196,7 +199,7 @@ func (f *fanout) sendSnapshot(g *Guest) {
 	sendParts(g, &pb.Part{Kind: pb.PartKind_PART_KIND_SNAPSHOT, Epoch: last.GetEpoch(), Tick: last.GetTick(), Sequence: sequence}, state)
 	g.next = last.GetTick() + 1
 	f.sendFrames(g)
-	g.link.Flush()
+	g.down.flush()
 }
 
 func sendParts(g *Guest, part *pb.Part, data []byte) {
@@ -207,7 +210,7 @@ func sendParts(g *Guest, part *pb.Part, data []byte) {
 		// All but the data is encoded here, so that clients share one copy of that.
 		fields := protowire.AppendVarint(protowire.AppendTag(wire.Encode(part), partDataField, protowire.BytesType), uint64(len(piece)))
 		head := protowire.AppendVarint(protowire.AppendTag(nil, partsField, protowire.BytesType), uint64(len(fields)+len(piece)))
-		g.link.Apart(append(head, fields...), piece)
+		g.down.apart(append(head, fields...), piece)
 	}
 }
 
@@ -223,9 +226,21 @@ func (f *fanout) sendFrames(g *Guest) {
 		if g.next+1 >= f.released {
 			g.oldestSent = max(g.oldestSent, order.Age(rec.entry.GetFrame(), f.log.time()))
 		}
-		g.link.Order(rec.frame())
+		g.down.timely(rec.frame(), f.spare(g, firstDue(rec.entry.GetFrame())))
 	}
 }
+
+// firstDue is when the first of a frame's inputs is due, or else what its step makes happen.
+func firstDue(frame *pb.Frame) int64 {
+	stamp := frame.GetStartUs() + order.Tick
+	if inputs := frame.GetInputs(); len(inputs) > 0 {
+		stamp = inputs[0].GetStampUs()
+	}
+	return stamp + int64(frame.GetDelayUs())
+}
+
+// spare is by how much something that is sent now may be held up, and still reach a client before it is due.
+func (f *fanout) spare(g *Guest, due int64) int64 { return due - f.log.time() - g.uplink.Leg }
 
 func (f *fanout) status(host bool) *pb.RoomStatus {
 	status := &pb.RoomStatus{Model: f.log.model().Name, Arbiter: f.term.GetArbiter(), Stalled: f.log.stalled, Conditions: f.log.conditions()}
@@ -245,7 +260,7 @@ func (f *fanout) sendStatus(g *Guest, status *pb.RoomStatus, path int64) {
 	status.NeededDelayUs = uint32((g.need(path) - int64(f.log.last.GetLagUs()) + 500) / 1000 * 1000)
 	if encoded := wire.Encode(&pb.ServerMessage{Status: status}); !bytes.Equal(encoded, g.status) {
 		g.status = encoded
-		g.link.Apart(encoded, nil)
+		g.down.apart(encoded, nil)
 		f.flushSoon()
 	}
 }

@@ -20,7 +20,7 @@ const (
 )
 
 func (f *fanout) next() int64 {
-	return min(f.flushAt, f.streams.publishAt, f.log.ownTime(f.nextRelease()))
+	return min(f.flushAt, f.linksAt, f.streams.publishAt, f.log.ownTime(f.nextRelease()))
 }
 
 func (f *fanout) advance() {
@@ -29,6 +29,9 @@ func (f *fanout) advance() {
 	}
 	if f.now >= f.flushAt || f.log.time() >= f.nextRelease() {
 		f.flush()
+	}
+	if f.now >= f.linksAt {
+		f.advanceLinks()
 	}
 }
 
@@ -69,16 +72,16 @@ func (f *fanout) flushFrames() {
 
 // flush makes the one write that each client gets in a tick.
 func (f *fanout) flush() {
-	f.flushAt = Never
-	size := f.release()
-	f.streams.hub.Flush(f.log.time(), size)
+	f.flushAt, f.linksAt = Never, Never
+	f.release()
+	f.streams.hub.Flush(f.log.time())
 	check := f.dueCheck()
 	for _, g := range f.guests {
 		if g.welcomed {
 			if f.sendFrames(g); check != nil && g.next != 0 {
-				g.link.Order(check)
+				g.down.order(check)
 			}
-			g.link.Flush()
+			g.down.flush()
 		}
 	}
 }
@@ -92,8 +95,8 @@ func (f *fanout) sendPrefix(prefix *pb.Frame) {
 	encoded := wire.Encode(&pb.ServerMessage{Prefixes: []*pb.Frame{prefix}})
 	for _, g := range f.guests {
 		if g.next == prefix.GetTick() && g.hello.GetTakesPrefixes() {
-			g.link.Order(encoded)
-			g.link.Flush()
+			g.down.timely(encoded, f.spare(g, firstDue(prefix)))
+			g.down.flush()
 		}
 	}
 }
@@ -136,12 +139,12 @@ func (f *fanout) nextRelease() int64 {
 	return next
 }
 
-// release lets go of the cues and frames that are due, and returns the frames' size.
-func (f *fanout) release() (size int) {
+// release lets go of the cues and frames that are due.
+func (f *fanout) release() {
 	for len(f.cues) > 0 && f.cues[0].due <= f.log.time() {
 		for _, g := range f.guests {
 			if g.next != 0 {
-				g.link.Order(f.cues[0].encoded)
+				g.down.timely(f.cues[0].encoded, 0)
 			}
 		}
 		f.cues = slices.Delete(f.cues, 0, 1)
@@ -150,12 +153,8 @@ func (f *fanout) release() (size int) {
 		f.released = f.log.last.GetTick()
 	}
 	for ; f.released < f.log.last.GetTick(); f.released++ {
-		if rec := f.log.at(f.released + 1); rec != nil {
-			if f.log.held() && heldUntil(rec.entry.GetFrame()) > f.log.time() {
-				break
-			}
-			size += len(rec.frame())
+		if rec := f.log.at(f.released + 1); rec != nil && f.log.held() && heldUntil(rec.entry.GetFrame()) > f.log.time() {
+			break
 		}
 	}
-	return size
 }

@@ -58,23 +58,11 @@ func (f *fanout) stopping() *wire.Refusal {
 	return wire.Stopping
 }
 
-// Link is a connection to a client. No method may block or call back into the Room.
-type Link interface {
-	stream.Sink
-	// Order queues part of a ServerMessage that must not be lost. The bytes are shared, and never change.
-	Order(encoded []byte)
-	// Apart is Order for what must begin a message, in two pieces.
-	Apart(head, tail []byte)
-	// Flush writes what is queued.
-	Flush()
-	// Pong is written at once. Its sent_us is the relay's clock then, plus offset.
-	Pong(pong *pb.Pong, offset int64)
-	Close(*wire.Refusal)
-}
-
 // Guest is one client of this relay.
 type Guest struct {
-	link            Link
+	down            *downlink
+	transport       transport
+	cost            limit.Cost
 	hello           *pb.Hello
 	token, identity []byte
 	host            bool
@@ -148,13 +136,15 @@ func (f *fanout) drop(g *Guest) {
 	f.guests = slices.DeleteFunc(slices.Clone(f.guests), func(other *Guest) bool { return other == g })
 	delete(f.tokens, string(g.token))
 	f.Counts.Guests.Add(-1)
+	f.setTrial(&g.transport, false)
+	g.down.drop()
 	f.streams.hub.Remove(g.listener)
 	f.attendance.changed()
 }
 
 func (f *fanout) close(g *Guest, refusal *wire.Refusal) {
 	f.drop(g)
-	g.link.Close(refusal)
+	g.down.link.Close(refusal)
 }
 
 func (f *fanout) closeGuests(refusal *wire.Refusal, which func(*Guest) bool) {
@@ -179,12 +169,10 @@ func (f *fanout) watchGuests() {
 			g.quiet = true
 			f.attendance.changed()
 		}
+		f.chooseTransport(g)
 	}
 	f.serveAll()
 }
-
-// RoundTrip takes the time that the relay measured to a client and back.
-func (g *Guest) RoundTrip(length int64) { g.uplink.Observe(length) }
 
 // need returns the delay that fits this client, whose relay is path from the arbiter.
 func (g *Guest) need(path int64) int64 {
@@ -208,7 +196,7 @@ func (g *Guest) claim(path int64) *rpb.Claim {
 
 func (f *fanout) admit(hello *pb.Hello, host bool, link Link) *Guest {
 	g := &Guest{
-		link: link, hello: hello, token: hash(hello.GetSecret()), identity: hash(hello.GetIdentity()), host: host, invite: invite.Number(hello.GetKey()),
+		down: newDownlink(f.env, link, &f.linksAt), hello: hello, token: hash(hello.GetSecret()), identity: hash(hello.GetIdentity()), host: host, invite: invite.Number(hello.GetKey()),
 		since: f.now, waitedAt: f.now, heardAt: f.now, simulation: hello.GetSimulation(),
 	}
 	if g.simulation == pb.Simulation_SIMULATION_UNSPECIFIED && hello.GetRulesVersion() != scene.RulesVersion {

@@ -49,7 +49,7 @@ func (f *fanout) handle(now int64, g *Guest, message *pb.ClientMessage) {
 		if !f.log.leading {
 			pong.ErrorUs = uint32(f.log.estimate.Bound(f.now))
 		}
-		g.link.Pong(pong, arrival-now)
+		g.down.pong(pong, arrival-now)
 	case *pb.ClientMessage_Fetch:
 		f.takeFetch(g, body.Fetch.GetFromTick())
 	case *pb.ClientMessage_Reload:
@@ -65,6 +65,7 @@ func (f *fanout) handle(now int64, g *Guest, message *pb.ClientMessage) {
 		if body.Report.GetFrames() > 0 && !f.log.restamps() {
 			// A client could inflate the age to raise the room's delay, so it is capped at what this relay has timed itself.
 			leg := min(int64(body.Report.GetFrameAgeUs()), g.oldestSent+g.uplink.Slowest) - order.SealAge(g.longestDelay, int64(f.log.last.GetLagUs()))
+			g.transport.stalled = g.transport.stalled || int64(body.Report.GetFrameAgeUs()) > g.oldestSent+g.uplink.Path+stallSign
 			g.legs = appendBounded(g.legs, leg, reportWindow)
 		}
 		g.longestDelay, g.oldestSent = int64(f.log.last.GetDelayUs()), 0

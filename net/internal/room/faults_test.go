@@ -28,7 +28,7 @@ func (c *cluster) fault() string {
 			}
 		})
 	}
-	switch c.random.IntN(13) {
+	switch c.random.IntN(16) {
 	case 0, 1:
 		victim.crash()
 		revive(victim)
@@ -67,6 +67,8 @@ func (c *cluster) fault() string {
 			}
 		}
 		return "cut links of " + victim.name
+	case 13, 14, 15:
+		return p.spoilHop(span)
 	case 8:
 		c.storeDownUntil = c.now + span
 		return "store down"

@@ -20,6 +20,8 @@ func FuzzHandle(f *testing.F) {
 		{Body: &pb.ClientMessage_Fetch{Fetch: &pb.Fetch{FromTick: 1}}},
 		{Body: &pb.ClientMessage_Report{Report: &pb.Report{Frames: 1, FrameAgeUs: 1<<32 - 1}}},
 		{Body: &pb.ClientMessage_Inputs{Inputs: &pb.Inputs{Inputs: []*pb.OrderedInput{{Sequence: 1, StampUs: -1 << 63}, {Sequence: 2, StampUs: 1<<63 - 1}}}}},
+		{Body: &pb.ClientMessage_Packet{Packet: &pb.Packet{Sequence: 1<<64 - 1, Highest: 1, HeldUs: 1<<32 - 1, Acknowledged: 99, First: 1<<64 - 1, Pieces: [][]byte{{1}, {2}}}}},
+		{Body: &pb.ClientMessage_Packet{Packet: &pb.Packet{Once: [][]byte{wire.Encode(&pb.ClientMessage{Body: &pb.ClientMessage_Packet{Packet: new(pb.Packet)}})}}}},
 	} {
 		f.Add(wire.Encode(seed))
 	}
@@ -33,7 +35,7 @@ func FuzzHandle(f *testing.F) {
 		c.join(c.relays[0])
 		sender := c.join(c.relays[0])
 		sender.playing = false
-		c.run(200 * ms)
+		c.run(600 * ms)
 		sender.Send(message)
 		sender.link, sender.refusal = nil, wire.Refuse(wire.Left, "")
 		c.agree()

@@ -8,6 +8,9 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/datagram"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/room"
 	"github.com/tandem-vr/tandem/net/internal/session"
@@ -25,6 +28,14 @@ type player struct {
 	host bool
 	// hop is one way to any relay, and hopJitter the most that is added to it.
 	hop, hopJitter int64
+	// trouble is what else its last hop does to packets, each way, and blocksUDP drops all its datagrams.
+	trouble   netem.Profile
+	blocksUDP bool
+	up, down  *netem.Path
+	// onWebSocket keeps it from asking for datagrams.
+	onWebSocket bool
+	// sent counts the bytes that have entered its last hop, up and down.
+	sent int
 	// Nothing passes its link before stalledUntil.
 	stalledUntil int64
 	playing      bool
@@ -72,17 +83,56 @@ type link struct {
 	batch    []byte
 	up, down int64
 	dead     bool
+	// offered is true while the relay has a channel for datagrams, and answered while the player has.
+	offered, answered bool
 }
 
-// delay keeps one direction in order.
-func (l *link) delay(last *int64) int64 {
-	p := l.player
-	*last = max(*last, max(p.now, p.stalledUntil)+p.hop+p.between(0, p.hopJitter))
+func (p *player) lastHop() netem.Profile {
+	profile := p.trouble
+	profile.Delay, profile.Jitter = profile.Delay+clock.Duration(p.hop), profile.Jitter+clock.Duration(p.hopJitter)
+	return profile
+}
+
+// pass returns how long each copy of a packet takes.
+func (p *player) pass(path *netem.Path, size int) (takes []int64) {
+	p.sent += size
+	for _, d := range path.Pass(clock.Duration(p.now), size) {
+		takes = append(takes, max(0, p.stalledUntil-p.now)+d.Microseconds())
+	}
+	return takes
+}
+
+// spoilHop gives the player a bad last hop, or none for datagrams, for a time.
+func (p *player) spoilHop(span int64) string {
+	p.after(span, func() { p.trouble, p.blocksUDP = netem.Profile{}, false })
+	if p.random.IntN(3) == 0 {
+		p.blocksUDP = true
+		return "no UDP for " + p.name
+	}
+	p.trouble = netem.Profile{
+		Loss: p.random.Float64() / 3, Burst: clock.Duration(p.between(0, 1) * p.between(ms, 400*ms)), Jitter: clock.Duration(p.between(0, 40*ms)),
+		Reorder: p.random.Float64() / 5, Repeat: p.random.Float64() / 5,
+	}
+	return fmt.Sprintf("a last hop of %+v for %s", p.trouble, p.name)
+}
+
+// delay is for the WebSocket. It keeps one direction in order, and sends what is lost again after TCP's shortest timeout.
+func (l *link) delay(path *netem.Path, last *int64, size int) int64 {
+	const timeout, mostTries = 200 * ms, 3
+	p, takes := l.player, int64(0)
+	for range mostTries {
+		if copies := p.pass(path, size); len(copies) > 0 {
+			takes += copies[0]
+			break
+		}
+		takes += timeout + 2*p.hop
+	}
+	*last = max(*last, p.now+takes)
 	return *last - p.now
 }
 
-func (l *link) toPlayer(run func()) {
-	l.player.after(l.delay(&l.down), func() {
+func (l *link) toPlayer(size int, run func()) {
+	l.player.after(l.delay(l.player.down, &l.down, size), func() {
 		if l.player.link == l {
 			run()
 		}
@@ -99,13 +149,13 @@ func (l *link) Apart(head, tail []byte) {
 
 func (l *link) Flush() {
 	if batch := l.batch; len(batch) > 0 && !l.dead {
-		l.toPlayer(func() {
+		l.toPlayer(len(batch), func() {
 			message := new(pb.ServerMessage)
 			if err := proto.Unmarshal(batch, message); err != nil {
 				l.player.t.Fatal(err)
 			}
-			l.player.writes += min(1, len(message.GetFrames()))
-			l.player.take(message)
+			l.answered = message.GetOffer() != "" || l.answered && !message.GetWithdrawn()
+			l.player.receive(message)
 		})
 	}
 	l.batch = nil
@@ -117,9 +167,51 @@ func (l *link) Pong(pong *pb.Pong, _ int64) {
 	l.Flush()
 }
 
+func (l *link) Ping() {
+	sent := l.player.now
+	l.toPlayer(0, func() {
+		l.relay.later(l.delay(l.player.up, &l.up, 0), func() { l.relay.room.RoundTrip(l.relay.clock(), l.guest, l.player.now-sent) })
+	})
+}
+
+func (l *link) Offer() {
+	l.offered = true
+	l.Apart(wire.Encode(&pb.ServerMessage{Offer: "v=0"}), nil)
+	l.Flush()
+}
+
+func (l *link) Withdraw() { l.offered = false }
+
+func (l *link) Datagram(data []byte) {
+	l.carry(l.player.down, data, l.player.after, func(packet *pb.Packet) {
+		if l.player.link == l {
+			l.player.receive(&pb.ServerMessage{Packet: packet})
+		}
+	})
+}
+
+// carry takes a datagram either way.
+func (l *link) carry(path *netem.Path, data []byte, after func(int64, func()), take func(*pb.Packet)) {
+	if len(data) > datagram.MaxBytes {
+		l.player.t.Fatalf("a datagram has %d bytes", len(data))
+	}
+	if l.dead || !l.offered || !l.answered || l.player.blocksUDP {
+		return
+	}
+	for _, takes := range l.player.pass(path, len(data)) {
+		after(takes, func() {
+			packet := new(pb.Packet)
+			if err := proto.Unmarshal(data, packet); err != nil {
+				l.player.t.Fatal(err)
+			}
+			take(packet)
+		})
+	}
+}
+
 func (l *link) Close(refusal *wire.Refusal) {
 	l.dead = true
-	l.toPlayer(func() {
+	l.toPlayer(0, func() {
 		if l.player.disconnect(); !refusal.Reason.Retry() {
 			l.player.refusal = refusal
 		}
@@ -130,7 +222,7 @@ func (l *link) Close(refusal *wire.Refusal) {
 func (l *link) cut() {
 	l.dead = true
 	l.player.disconnect()
-	l.relay.later(l.delay(&l.up), func() {
+	l.relay.later(l.delay(l.player.up, &l.up, 0), func() {
 		if l.guest != nil {
 			l.relay.room.Drop(l.relay.clock(), l.guest)
 		}
@@ -142,7 +234,11 @@ func (p *player) connect(r *relay) {
 		return
 	}
 	if p.session == nil {
-		p.session = session.New(session.Config{Hello: &pb.Hello{Name: p.name, Secret: bytes.Repeat([]byte(p.name), 16)[:16]}, Outlet: p})
+		p.session = session.New(session.Config{Hello: &pb.Hello{
+			// What is tampered with must go by the WebSocket.
+			Name: p.name, Secret: bytes.Repeat([]byte(p.name), 16)[:16], Datagrams: !p.onWebSocket && p.tamper == nil,
+		}, Outlet: p})
+		p.up, p.down = netem.NewPath(p.random.Uint64(), p.lastHop), netem.NewPath(p.random.Uint64(), p.lastHop)
 		p.armed, p.posedAt, p.heardAt = session.Never, map[view.PlayerID]int64{}, map[view.PlayerID]int64{}
 	}
 	p.disconnect()
@@ -172,7 +268,7 @@ func (p *player) arm() {
 }
 
 func (l *link) measure() {
-	l.guest.RoundTrip(2*l.player.hop + l.player.between(0, l.player.hopJitter) + l.player.between(0, l.player.hopJitter))
+	l.relay.room.RoundTrip(l.relay.clock(), l.guest, 2*l.player.hop+l.player.between(0, l.player.hopJitter)+l.player.between(0, l.player.hopJitter))
 }
 
 func (p *player) Send(message *pb.ClientMessage) bool {
@@ -185,7 +281,7 @@ func (p *player) Send(message *pb.ClientMessage) bool {
 	if hello := message.GetHello(); hello != nil {
 		hello.Connection = p.connections
 	}
-	l.relay.later(l.delay(&l.up), func() {
+	l.relay.later(l.delay(p.up, &l.up, proto.Size(message)), func() {
 		if hello := message.GetHello(); hello != nil {
 			l.guest = l.relay.room.Admit(l.relay.clock(), hello, p.host, l)
 			for range 8 {
@@ -201,6 +297,14 @@ func (p *player) Send(message *pb.ClientMessage) bool {
 }
 
 func (p *player) Stream(message *pb.ClientMessage) bool { return p.Send(message) }
+
+func (p *player) Datagram(data []byte) {
+	if l := p.link; l != nil {
+		l.carry(p.up, data, l.relay.later, func(packet *pb.Packet) {
+			l.relay.room.Handle(l.relay.clock(), l.guest, &pb.ClientMessage{Body: &pb.ClientMessage_Packet{Packet: packet}})
+		})
+	}
+}
 
 // HangUp does not tell the relay, so the old connection lives on there.
 func (p *player) HangUp(why *session.Error) {
@@ -244,7 +348,7 @@ func (p *player) beat() {
 	case p.link == nil && p.beats%2 == 0:
 		p.connect(p.relays[p.random.IntN(len(p.relays))])
 	case p.link != nil && p.welcomed && p.beats%5 == 0:
-		p.link.measure()
+		p.link.Ping()
 	}
 	if p.session == nil || !p.session.Ready() {
 		return
@@ -274,7 +378,15 @@ func (p *player) act() {
 	p.made = append(p.made, input)
 }
 
-// take checks and counts what a relay has sent, and then gives it to the session.
+func (p *player) receive(m *pb.ServerMessage) {
+	last := p.last
+	if p.session.Receive(p.now, m, p.take); p.last != last {
+		p.writes++
+	}
+	p.arm()
+}
+
+// take checks and counts what the session has been sent.
 func (p *player) take(m *pb.ServerMessage) {
 	if w := m.GetWelcome(); w != nil {
 		if w.GetPlayer() != p.id {
@@ -304,8 +416,6 @@ func (p *player) take(m *pb.ServerMessage) {
 		p.count(prefix)
 		p.prefixed = len(prefix.GetInputs())
 	}
-	p.session.Receive(p.now, m)
-	p.arm()
 }
 
 func (p *player) count(frame *pb.Frame) {
@@ -330,7 +440,9 @@ func (p *player) checkHolders() {
 }
 
 // forget starts the counts again.
-func (p *player) forget() { p.snapshots, p.received, p.late, p.writes, p.longestGap = 0, 0, 0, 0, 0 }
+func (p *player) forget() {
+	p.snapshots, p.received, p.late, p.writes, p.longestGap, p.sent = 0, 0, 0, 0, 0, 0
+}
 
 // sees returns another player as this one last saw them, or nil.
 func (p *player) sees(other *player) *view.Player {

@@ -101,7 +101,7 @@ func New(now int64, config Config) *Room {
 	failover := &failover{env: e, log: log, eager: config.Eager, termChanged: attendance.dueNow}
 	fanout := &fanout{
 		env: e, log: log, attendance: attendance, submit: failover.submit,
-		keys: config.Keys, playerHosted: config.PlayerHosted, tokens: map[string]*Guest{}, flushAt: Never,
+		keys: config.Keys, playerHosted: config.PlayerHosted, tokens: map[string]*Guest{}, flushAt: Never, linksAt: Never,
 	}
 	fanout.streams = &streamLane{env: e, log: log, fanout: fanout, hub: stream.NewHub(config.Counts), publishAt: Never}
 	log.reader = fanout
@@ -196,11 +196,20 @@ func (r *Room) Dismiss(refusal *wire.Refusal) {
 }
 
 // Handle takes a message that has passed CheckMessage, and that arrived at now.
-// It keeps no reference to a pose.
-func (r *Room) Handle(now int64, g *Guest, message *pb.ClientMessage) {
+// It keeps no reference to a pose. For a packet, it returns the limit.Cost of the new messages in it.
+func (r *Room) Handle(now int64, g *Guest, message *pb.ClientMessage) (units int) {
 	r.begin(now)
 	defer r.settle()
-	r.fanout.takeMessage(now, g, message)
+	if r.fanout.takeMessage(now, g, message); message.GetPacket() == nil || g.dropped {
+		return 0
+	}
+	return r.fanout.takePacket(now, g, message.GetPacket())
+}
+
+// RoundTrip takes the time that the relay measured to a client and back, over its WebSocket.
+func (r *Room) RoundTrip(now int64, g *Guest, length int64) {
+	r.begin(now)
+	r.fanout.takeRoundTrip(g, length)
 }
 
 // Drain sends this relay's clients elsewhere, and starts handing the room over.

@@ -82,7 +82,7 @@ func (f *fanout) takeViews(views *rpb.Views) {
 		}
 		if g := f.guests[at]; v.GetCount() == 1 || v.GetCount() == g.views+1 {
 			g.views = v.GetCount()
-			g.link.Order(wire.Encode(&pb.ServerMessage{Views: [][]byte{v.GetData()}}))
+			g.down.aside(&pb.ServerMessage{Views: [][]byte{v.GetData()}})
 		} else {
 			f.restartViews(g)
 		}

@@ -3,7 +3,11 @@ package session
 import (
 	"cmp"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/datagram"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -22,6 +26,9 @@ type link struct {
 	counts   Counts
 
 	open, welcomed bool
+	end            *datagram.End
+	// spare is by how much an input may be held up, and still reach the arbiter in time.
+	spare int64
 	// reloading is the reason, from asking for a snapshot until it has come.
 	reloading *string
 
@@ -34,7 +41,7 @@ type link struct {
 
 func (l *link) connect(now int64) {
 	l.at(now)
-	l.open, l.welcomed, l.reloading = true, false, nil
+	l.open, l.welcomed, l.reloading, l.end = true, false, nil, datagram.NewEnd(l)
 }
 
 func (l *link) online() bool { return l.open && l.welcomed }
@@ -46,11 +53,43 @@ func (l *link) hangUp(why *Error) {
 	}
 }
 
-func (l *link) send(message *pb.ClientMessage) bool { return l.online() && l.outlet.Send(message) }
+// send is for a message that must not be lost. It returns false if there is no connection, or its queue is full.
+func (l *link) send(message *pb.ClientMessage) bool {
+	if !l.online() {
+		return false
+	}
+	if !l.end.Up() {
+		l.end.Bypass()
+	} else if encoded, err := proto.Marshal(message); err == nil && l.end.Order(encoded) {
+		if message.GetInputs() != nil || message.GetUpdate() != nil {
+			l.end.Hurry(l.spare)
+		}
+		l.end.Flush(l.now)
+		return true
+	}
+	return l.outlet.Send(message)
+}
 
 func (l *link) stream(message *pb.ClientMessage) {
-	if !l.outlet.Stream(message) {
+	if !l.sendOnce(message) && !l.outlet.Stream(message) {
 		l.counts.Dropped++
+	}
+}
+
+// sendOnce returns false unless datagrams are in use.
+func (l *link) sendOnce(message *pb.ClientMessage) bool {
+	sent := l.end.Up() && l.end.Stream(wire.Encode(message))
+	l.end.Flush(l.now)
+	return sent
+}
+
+// Datagram implements datagram.Outlet.
+func (l *link) Datagram(data []byte) { l.outlet.Datagram(data) }
+
+// Reliable implements datagram.Outlet. Nothing could follow a piece that was dropped.
+func (l *link) Reliable(packet *pb.Packet) {
+	if !l.outlet.Send(&pb.ClientMessage{Body: &pb.ClientMessage_Packet{Packet: packet}}) {
+		l.hangUp(Lost)
 	}
 }
 
@@ -76,7 +115,9 @@ func (l *link) reload(reason string, diverged bool) {
 }
 
 func (l *link) ping() {
-	l.send(&pb.ClientMessage{Body: &pb.ClientMessage_Ping{Ping: &pb.Ping{ClientUs: l.now}}})
+	if ping := (&pb.ClientMessage{Body: &pb.ClientMessage_Ping{Ping: &pb.Ping{ClientUs: l.now}}}); l.online() && !l.sendOnce(ping) {
+		l.outlet.Send(ping)
+	}
 }
 
 // pong asks again at once until the estimate has settled.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/replica"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -26,12 +28,44 @@ type connection struct {
 	parts              []byte
 }
 
-// Receive takes a batch that arrived at now, and keeps references into it.
-func (s *Session) Receive(now int64, m *pb.ServerMessage) {
+// Receive takes a batch that arrived at now, or one with only the packet of a datagram, and keeps references into it.
+// Unless it is nil, took is called with each batch that is handled: first those in the packet that are new, then this one.
+func (s *Session) Receive(now int64, m *pb.ServerMessage, took func(*pb.ServerMessage)) {
 	if s.link.at(now); !s.link.open {
 		return
 	}
-	s.connection.silentBeats = 0
+	end := s.link.end
+	handle := func(batch *pb.ServerMessage) {
+		if s.link.open {
+			if s.takeBatch(now, batch); took != nil {
+				took(batch)
+			}
+		}
+	}
+	if m.GetPacket() != nil {
+		end.Receive(now, m.GetPacket(), func(data []byte) {
+			batch := new(pb.ServerMessage)
+			if err := proto.Unmarshal(data, batch); err != nil {
+				s.link.hangUp(Unreadable("a packet", err))
+			}
+			handle(batch)
+		})
+	}
+	// Datagrams that wait for a dead WebSocket are no sign of life.
+	if isDatagram := m.GetPacket().GetSequence() != 0; !isDatagram || !end.Blocked() {
+		s.connection.silentBeats = 0
+	}
+	if m.GetWithdrawn() {
+		end.Close()
+	} else if m.GetOffer() != "" {
+		end.Open()
+	}
+	if m.GetPacket().GetSequence() == 0 {
+		handle(m)
+	}
+}
+
+func (s *Session) takeBatch(now int64, m *pb.ServerMessage) {
 	if m.GetWelcome() != nil {
 		s.takeWelcome(m.GetWelcome())
 	}
@@ -123,7 +157,7 @@ func (s *Session) takeStatus(status *pb.RoomStatus) {
 	if wire.CheckConditions(status.GetConditions()) != nil {
 		status.Conditions = nil
 	}
-	s.status = status
+	s.status, s.link.spare = status, (int64(status.GetDelayUs())-int64(status.GetNeededDelayUs()))/2
 	row, conditions := s.model(), status.GetConditions()
 	s.frames.holder, s.frames.delay = row.Holds, int64(status.GetDelayUs())
 	s.outbound.takeTurns(row.Turns && conditions.GetAcknowledged() && !s.link.observer, int64(conditions.GetActUs()))
@@ -246,13 +280,17 @@ func (s *Session) takePoses(records []byte) {
 			due = stamp + s.frames.delay
 		}
 		late := now > due
-		if late {
+		if s.tracks.overtaken(player, stamp) {
+			continue
+		} else if late {
 			s.link.counts.Late++
 		}
 		p.markPose(machine.Received, player, pose.Sequence(packed), late)
 		s.tracks.add(player, sample{packed: [pose.Size]byte(packed), stamp: stamp, arrived: now, due: due})
 		p.hold(due, func() {
-			s.tracks.advance(player, due, s.link.time())
+			if !s.tracks.advance(player, stamp, s.link.time()) {
+				return
+			}
 			p.markPose(machine.Applied, player, pose.Sequence(packed), late)
 			p.handled(uint32(player), stamp, late)
 			s.link.outlet.Tell(Pose{player, pose.Decode(packed)})

@@ -19,6 +19,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/datagram"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
@@ -54,6 +55,8 @@ type Outlet interface {
 	// does so for one that may be lost, and leaves most of the queue to the others.
 	Send(*pb.ClientMessage) bool
 	Stream(*pb.ClientMessage) bool
+	// Datagram is dropped while the driver has no channel from the relay's last offer.
+	Datagram([]byte)
 	// HangUp ends the connection. The driver then calls Disconnect.
 	HangUp(*Error)
 	// Simulate gives a Simulator a job. There is no other until its result has gone to Session.Simulated.
@@ -114,6 +117,7 @@ type Session struct {
 // New returns a session that has yet to connect.
 func New(c Config) *Session {
 	l, shown := &link{outlet: c.Outlet, observer: c.Hello.GetObserver()}, new(ticks)
+	l.end = datagram.NewEnd(l)
 	p := &presenter{link: l, probed: c.Probed}
 	s := &Session{
 		hello: proto.CloneOf(c.Hello), staysBlind: c.StaysBlind, link: l, presenter: p, outbound: &outbound{link: l}, tracks: tracks{},
@@ -153,11 +157,18 @@ func (s *Session) Disconnect() (welcomed bool) {
 	return welcomed
 }
 
+// Leave sends over the WebSocket all that datagrams have yet to deliver, so that a goodbye does not overtake it.
+func (s *Session) Leave() {
+	if s.link.open {
+		s.link.end.Close()
+	}
+}
+
 // Next returns when Advance is next due.
 func (s *Session) Next() int64 {
 	next := min(s.presenter.next(), s.outbound.next(), s.ordered.next(), s.owned.next())
 	if s.link.open {
-		next = min(next, s.connection.beatAt)
+		next = min(next, s.connection.beatAt, s.link.end.Next())
 	}
 	return next
 }
@@ -174,6 +185,9 @@ func (s *Session) Advance(now int64) {
 	}
 	if now >= s.owned.next() {
 		s.owned.step()
+	}
+	if s.link.open {
+		s.link.end.Advance(s.link.now)
 	}
 	s.simulate()
 }

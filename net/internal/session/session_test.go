@@ -24,6 +24,7 @@ func (*outlet) Send(*pb.ClientMessage) bool   { return true }
 func (*outlet) Stream(*pb.ClientMessage) bool { return true }
 func (o *outlet) HangUp(why *Error)           { o.hungUp = why }
 func (o *outlet) Simulate(job Job)            { o.job = &job }
+func (*outlet) Datagram([]byte)               {}
 func (*outlet) Tell(any)                      {}
 
 // joined returns a session that has a world and room time, which is its driver's.
@@ -34,9 +35,9 @@ func joined(world *scene.World) (*Session, *outlet) {
 	s.Receive(0, &pb.ServerMessage{Welcome: &pb.Welcome{Player: 1}, Status: new(pb.RoomStatus), Parts: []*pb.Part{
 		{Kind: pb.PartKind_PART_KIND_WORLD, Total: uint32(len(world.Bytes())), Data: world.Bytes()},
 		{Kind: pb.PartKind_PART_KIND_SNAPSHOT, Epoch: 1, Total: uint32(len(snapshot)), Data: snapshot},
-	}})
+	}}, nil)
 	for range 5 {
-		s.Receive(0, &pb.ServerMessage{Pong: new(pb.Pong)})
+		s.Receive(0, &pb.ServerMessage{Pong: new(pb.Pong)}, nil)
 	}
 	return s, o
 }
@@ -80,6 +81,7 @@ func FuzzReceive(f *testing.F) {
 		{Status: &pb.RoomStatus{Model: "eventual"}, Frames: frames, Updates: []*pb.Update{{Player: 2}}},
 		{Status: &pb.RoomStatus{Model: "total", Conditions: &pb.Conditions{Acknowledged: true, Trial: 1}}, Frames: frames},
 		{Parts: []*pb.Part{{Kind: pb.PartKind_PART_KIND_SNAPSHOT}}, Frames: frames},
+		{Packet: &pb.Packet{Sequence: 1, Highest: 1, First: 1, Pieces: [][]byte{wire.Encode(&pb.ServerMessage{Frames: frames})}, Once: [][]byte{{0xff}}}},
 	} {
 		f.Add(wire.Encode(seed))
 	}
@@ -91,7 +93,8 @@ func FuzzReceive(f *testing.F) {
 		}
 		s, o := joined(world)
 		var simulator Simulator
-		s.Receive(0, message)
+		s.Receive(0, &pb.ServerMessage{Offer: "v=0"}, nil)
+		s.Receive(0, message, nil)
 		for now := int64(0); now < 100_000; now += tickUs {
 			for s.Advance(now); o.job != nil; s.Advance(now) {
 				job := *o.job

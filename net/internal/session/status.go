@@ -60,6 +60,9 @@ type Status struct {
 	Room    *pb.RoomStatus
 	Counts
 	Connected, Following, Behind bool
+	// Datagrams says whether they are in use, and Loss is then the share of them that is lost.
+	Datagrams bool
+	Loss      float64
 	// Problem says why the room stands still, or seems to.
 	Problem                                             string
 	Delay, Ping, InputRoundTrip, Processing, ClockError int64
@@ -73,6 +76,9 @@ func (s *Session) Status(now int64) Status {
 		Welcome: s.welcome, Room: s.status, Counts: l.counts, Connected: l.online(), Following: s.following(), Behind: s.ordered.behind,
 		Problem: s.status.GetStalled(), Delay: s.frames.delay, Ping: l.estimator.LastRoundTrip(), InputRoundTrip: s.outbound.roundTrip,
 		Processing: s.ordered.cost, ClockError: l.estimator.Bound(l.now) + l.relayError,
+	}
+	if status.Datagrams = l.online() && l.end.Up(); status.Datagrams {
+		status.Loss = l.end.Loss()
 	}
 	switch status.Reconnections = max(s.welcomes, 1) - 1; {
 	case status.Problem != "" || status.Behind || s.blind():

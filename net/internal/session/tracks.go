@@ -40,23 +40,38 @@ func (t tracks) track(player view.PlayerID) *track {
 	return t[player]
 }
 
+// overtaken says whether a later pose of the player is already shown. One that is very much later is from before room time stepped back.
+func (t tracks) overtaken(player view.PlayerID, stamp int64) bool {
+	k := t[player]
+	return k != nil && k.posed && stamp < k.shown.stamp && k.shown.stamp-stamp < longestHold
+}
+
+// add keeps poses in the order of their stamps, however they came.
 func (t tracks) add(player view.PlayerID, s sample) {
 	k := t.track(player)
-	// The newest wins, also over one that a shrinking delay has left due after it.
-	for n := len(k.waiting); n > 0 && (k.waiting[n-1].due > s.due || n >= maxWaitingPoses); n-- {
-		k.waiting = k.waiting[:n-1]
+	at := len(k.waiting)
+	for at > 0 && k.waiting[at-1].stamp > s.stamp && k.waiting[at-1].stamp-s.stamp < longestHold {
+		at--
 	}
-	k.waiting = append(k.waiting, s)
+	if k.waiting = slices.Insert(k.waiting, at, s); len(k.waiting) > maxWaitingPoses {
+		k.waiting = slices.Delete(k.waiting, maxWaitingPoses-1, maxWaitingPoses)
+	}
 	k.receive = smooth(k.receive, s.arrived-s.stamp)
 }
 
-// advance shows the player's newest pose that is due.
-func (t tracks) advance(player view.PlayerID, due, now int64) {
-	for k := t[player]; k != nil && len(k.waiting) > 0 && k.waiting[0].due <= due; {
-		k.shown, k.posed = k.waiting[0], true
-		k.waiting = slices.Delete(k.waiting, 0, 1)
-		k.handle = smooth(k.handle, now-k.shown.stamp)
+// advance shows the pose with this stamp, and drops earlier ones, which a shrinking delay can leave due after it.
+// It returns false if a later pose has been shown.
+func (t tracks) advance(player view.PlayerID, stamp, now int64) bool {
+	k := t[player]
+	if k == nil {
+		return true
 	}
+	if at := slices.IndexFunc(k.waiting, func(s sample) bool { return s.stamp == stamp }); at >= 0 {
+		k.shown, k.posed = k.waiting[at], true
+		k.waiting = slices.Delete(k.waiting, 0, at+1)
+		k.handle = smooth(k.handle, now-stamp)
+	}
+	return !t.overtaken(player, stamp)
 }
 
 // updated is for the owned models, where rigs come with updates and not from here.

@@ -19,16 +19,24 @@ import (
 const Never = math.MaxInt64
 
 const (
-	// posesField is ServerMessage.poses.
-	posesField = 1
+	// PosesField is ServerMessage.poses.
+	PosesField = 1
 	// maxWaiting bounds the poses that wait for a flush, and those that are held.
 	maxWaiting = 1 << 15
 	// maxUpdateBytes bounds the updates of one flush, which are copied for every listener.
 	maxUpdateBytes = 64 << 10
+	// overPatience is how many measurements it takes to give up a speaker. A gap in speech is worse than a brief queue.
+	overPatience = 10
 )
 
-// Sink takes encoded parts of a ServerMessage. It copies them, and does not block.
-type Sink interface{ Stream(encoded []byte) }
+// Sink takes encoded parts of a ServerMessage for one client, and does not block.
+type Sink interface {
+	// Stream copies poses and voice. Update's bytes never change.
+	Stream(encoded []byte)
+	Update(encoded []byte)
+	// Allowance is what frames have lately left of the client's budget, in bytes a second. queued means that its path has a queue now.
+	Allowance() (rate float64, queued bool)
+}
 
 // Listener is one client.
 type Listener struct {
@@ -37,6 +45,10 @@ type Listener struct {
 	// tiers has each avatar's tier bit, by slot. They are out of date once placed differs from the hub's.
 	tiers  []uint8
 	placed int
+	// It gets poses at this level of thinning, and hears so many speakers.
+	level, speakers int
+	// overFor counts the measurements in a row at which its path had a queue, and voice alone was beyond its allowance.
+	overFor int
 }
 
 // Hub gathers what has come since the last flush.
@@ -48,9 +60,13 @@ type Hub struct {
 	updates   []packet
 	// updateBytes is the size of updates.
 	updateBytes int
+	// Since measuredAt, so many bytes of poses have come, and so many of voice from the average speaker.
+	measuredAt              int64
+	poseBytes, speakerBytes int
 	thinning
 	voices
-	shared, own []byte
+	// shared holds all the waiting poses, encoded, and own those that were picked for one listener.
+	shared, own, picked []byte
 }
 
 type heldPose struct {
@@ -65,7 +81,7 @@ func NewHub(counts *tally.Counts) *Hub {
 
 // Listen adds a client, who is player, or 0 for an observer.
 func (h *Hub) Listen(player uint32, sink Sink) *Listener {
-	l := &Listener{sink: sink, player: player}
+	l := &Listener{sink: sink, player: player, speakers: MaxSpeakers}
 	h.listeners = append(h.listeners, l)
 	return l
 }
@@ -121,48 +137,70 @@ func (h *Hub) Due() int64 {
 	return h.held[0].due
 }
 
-// Flush gives each listener its share. orderBytes is what the order lane has
-// sent to each since the last flush, which comes out of the same budget.
-func (h *Hub) Flush(now int64, orderBytes int) {
+// Flush gives each listener its share.
+func (h *Hub) Flush(now int64) {
 	for len(h.held) > 0 && h.held[0].due <= now {
 		h.AddPose(h.held[0].record[:])
 		h.held = h.held[1:]
 	}
-	h.measure(now, len(h.poses), orderBytes+h.voiceBytes())
+	h.forgetSpeakers(now)
+	h.poseBytes, h.speakerBytes = h.poseBytes+len(h.poses), h.speakerBytes+h.bytesPerSpeaker()
+	if elapsed := now - h.measuredAt; elapsed < 0 || elapsed >= MeasureEvery {
+		h.share(float64(max(elapsed, MeasureEvery)) / 1e6)
+		h.measuredAt, h.poseBytes, h.speakerBytes = now, 0, 0
+	}
 	if h.Waiting() {
-		h.forgetSpeakers(now)
 		h.fanOut()
 	}
 	h.poses, h.packets, h.updates, h.updateBytes = h.poses[:0], h.packets[:0], h.updates[:0], 0
 }
 
-func (h *Hub) fanOut() {
-	thin := h.level > 0
-	if thin {
-		h.mark(h.poses)
-	} else {
-		h.shared = appendPoses(h.shared[:0], h.poses)
+// share fits each listener's allowance to the load of the last seconds: the nearest speakers first, and then poses.
+func (h *Hub) share(seconds float64) {
+	poses, speaker := h.rates(float64(h.poseBytes)/seconds), float64(h.speakerBytes)/seconds
+	h.levels = 0
+	for _, l := range h.listeners {
+		allowed, queued := l.sink.Allowance()
+		voice := func(speakers int) float64 { return speaker * float64(min(speakers, len(h.speakers))) }
+		if l.overFor++; !queued || voice(l.speakers) <= allowed {
+			l.overFor = 0
+		}
+		if l.overFor >= overPatience {
+			l.speakers, l.overFor = max(1, min(l.speakers, len(h.speakers))-1), 0
+		} else if l.speakers < MaxSpeakers && !queued && voice(l.speakers+1) <= allowed {
+			l.speakers++
+		}
+		allowed -= voice(l.speakers)
+		for l.level = 0; l.level < len(poses)-1 && poses[l.level] > allowed; {
+			l.level++
+		}
+		h.levels |= 1 << l.level
 	}
+}
+
+func (h *Hub) fanOut() {
+	h.mark(h.poses)
+	h.shared = appendPoses(h.shared[:0], h.poses)
 	ranked := 0
 	for _, l := range h.listeners {
-		if thin {
+		poses := &h.shared
+		if l.level > 0 {
 			if l.placed != h.placed && ranked < ranksPerFlush {
 				h.rank(l)
 				ranked++
 			}
-			h.own = h.pick(h.own[:0], l, h.poses)
-			h.counts.Drop(tally.PoseThinned, (len(h.poses)-len(h.own))/pose.RecordSize)
-			h.shared = appendPoses(h.shared[:0], h.own)
+			h.picked = h.pick(h.picked[:0], l, h.poses)
+			h.counts.Drop(tally.PoseThinned, (len(h.poses)-len(h.picked))/pose.RecordSize)
+			h.own, poses = appendPoses(h.own[:0], h.picked), &h.own
 		}
-		batch := h.appendVoices(h.shared, l)
+		if batch := h.appendVoices(*poses, l); len(batch) > 0 {
+			l.sink.Stream(batch)
+			*poses = batch[:len(*poses)]
+		}
 		for _, update := range h.updates {
 			if update.player != l.player {
-				batch = append(batch, update.encoded...)
+				l.sink.Update(update.encoded)
 			}
-		}
-		if len(batch) > 0 {
-			l.sink.Stream(batch)
-			h.shared = batch[:len(h.shared)]
 		}
 	}
 }
@@ -171,5 +209,5 @@ func appendPoses(encoded, records []byte) []byte {
 	if len(records) == 0 {
 		return encoded
 	}
-	return protowire.AppendBytes(protowire.AppendTag(encoded, posesField, protowire.BytesType), records)
+	return protowire.AppendBytes(protowire.AppendTag(encoded, PosesField, protowire.BytesType), records)
 }

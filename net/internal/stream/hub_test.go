@@ -18,7 +18,13 @@ type sink struct {
 	keep bool
 	got  []byte
 	size int
+	// allowance is in bytes a second.
+	allowance float64
+	queued    bool
 }
+
+func (s *sink) Allowance() (float64, bool) { return s.allowance, s.queued }
+func (s *sink) Update(encoded []byte)      { s.Stream(encoded) }
 
 func (s *sink) Stream(encoded []byte) {
 	if s.size += len(encoded); s.keep {
@@ -35,10 +41,10 @@ func (s *sink) message(t *testing.T) *pb.ServerMessage {
 }
 
 // queue has players 1 and up standing a metre apart in a line.
-func queue(players int) (*Hub, []*sink) {
+func queue(players int, allowance float64) (*Hub, []*sink) {
 	hub, sinks, places := NewHub(new(tally.Counts)), make([]*sink, players), new(rpb.Places)
 	for i := range sinks {
-		sinks[i] = new(sink)
+		sinks[i] = &sink{allowance: allowance}
 		hub.Listen(uint32(i+1), sinks[i])
 		places.Players, places.Positions = append(places.Players, uint32(i+1)), append(places.Positions, int32(10*i), 0, 0)
 	}
@@ -47,7 +53,7 @@ func queue(players int) (*Hub, []*sink) {
 }
 
 // play has everyone send 60 poses a second.
-func play(hub *Hub, players, from, to, orderBytes int) {
+func play(hub *Hub, players, from, to int) {
 	var record [pose.RecordSize]byte
 	for tick := from; tick < to; tick++ {
 		for player := 1; player <= players; player++ {
@@ -56,19 +62,19 @@ func play(hub *Hub, players, from, to, orderBytes int) {
 				hub.AddPose(record[:])
 			}
 		}
-		hub.Flush(int64(tick)*10_000, orderBytes)
+		hub.Flush(int64(tick) * 10_000)
 	}
 }
 
 func TestFarAvatarsThinOutOnlyAsFarAsTheBudgetNeeds(t *testing.T) {
 	for _, test := range []struct{ players, orderBytes, leastOfFarthest int }{{64, 50, 60}, {256, 50, 15}, {256, 1200, 4}, {1024, 50, 2}} {
-		hub, sinks := queue(test.players)
-		play(hub, test.players, 0, 50, test.orderBytes)
+		hub, sinks := queue(test.players, float64(MaxRate-100*(test.orderBytes+80)))
+		play(hub, test.players, 0, 50)
 		for _, s := range sinks {
 			s.size = 0
 		}
 		sinks[0].keep = true
-		play(hub, test.players, 50, 150, test.orderBytes)
+		play(hub, test.players, 50, 150)
 		counts := make([]int, test.players)
 		for record := range slices.Chunk(slices.Concat(sinks[0].message(t).GetPoses()...), pose.RecordSize) {
 			counts[Sender(record)-1]++
@@ -81,12 +87,12 @@ func TestFarAvatarsThinOutOnlyAsFarAsTheBudgetNeeds(t *testing.T) {
 }
 
 func TestEachListenerHearsTheNearestFewSpeakers(t *testing.T) {
-	hub, sinks := queue(20)
+	hub, sinks := queue(20, MaxRate)
 	sinks[0].keep, sinks[9].keep = true, true
 	for _, player := range []uint32{20, 2, 10, 11, 7, 3, 15} {
 		hub.AddVoice(0, &pb.Voice{Player: player})
 	}
-	hub.Flush(0, 0)
+	hub.Flush(0)
 	for listener, want := range map[int][]uint32{1: {2, 10, 7, 3}, 10: {11, 7, 3, 15}} {
 		var heard []uint32
 		for _, voice := range sinks[listener-1].message(t).GetVoices() {
@@ -98,9 +104,31 @@ func TestEachListenerHearsTheNearestFewSpeakers(t *testing.T) {
 	}
 }
 
+func TestASlowPathLosesPosesFirstAndItsFarthestSpeakersOnlyIfAQueueLasts(t *testing.T) {
+	hub, sinks := queue(20, 11_000)
+	slow, queued, fast := sinks[0], sinks[1], sinks[2]
+	queued.queued, fast.allowance = true, MaxRate
+	for tick := range 400 {
+		slow.keep, queued.keep, fast.keep = tick >= 300, tick >= 300, tick >= 300
+		for player := range uint32(4 * (tick % 2)) {
+			hub.AddVoice(int64(tick)*10_000, &pb.Voice{Player: 10 + player, Opus: make([]byte, 90)})
+		}
+		play(hub, 20, tick, tick+1)
+	}
+	for _, test := range []struct {
+		sink                          *sink
+		voices, leastPoses, mostPoses int
+	}{{slow, 200, 40, 60}, {queued, 100, 40, 60}, {fast, 200, 1200, 1200}} {
+		got := test.sink.message(t)
+		if voices, poses := len(got.GetVoices()), len(slices.Concat(got.GetPoses()...))/pose.RecordSize; voices != test.voices || poses < test.leastPoses || poses > test.mostPoses {
+			t.Errorf("an allowance of %g, queued %v: %d packets of voice and %d poses in a second", test.sink.allowance, test.sink.queued, voices, poses)
+		}
+	}
+}
+
 func BenchmarkATickOf256(b *testing.B) {
-	hub, _ := queue(256)
+	hub, _ := queue(256, MaxRate)
 	for tick := 0; b.Loop(); tick++ {
-		play(hub, 256, tick, tick+1, 50)
+		play(hub, 256, tick, tick+1)
 	}
 }

@@ -9,11 +9,8 @@ import (
 )
 
 const (
-	// budget is what each client may be sent, in bytes a second: 2 Mbit/s less
-	// room for framing, and for a load that rises between measurements.
-	budget = 225_000
-	// measureEvery is how often the load is weighed against the budget.
-	measureEvery = 100_000
+	// MeasureEvery is how often the load is weighed against each listener's allowance.
+	MeasureEvery = 100_000
 	// ranksPerFlush spreads the sorting for new places over several ticks.
 	ranksPerFlush = 8
 )
@@ -25,20 +22,20 @@ var tierSizes = [...]int{16, 32, 64, math.MaxInt}
 // strides say, for each level of thinning, that one pose in so many of each tier is sent.
 var strides = [...][len(tierSizes)]uint32{
 	{1, 1, 1, 1}, {1, 1, 2, 2}, {1, 1, 2, 3}, {1, 2, 3, 4}, {1, 2, 4, 6}, {1, 3, 6, 10}, {2, 4, 8, 15}, {3, 6, 12, 30}, {4, 12, 30, 60},
+	{6, 20, 60, 60}, {10, 30, 60, 120}, {20, 60, 120, 120},
 }
 
 const farthest = 1 << (len(tierSizes) - 1)
 
-// thinning sends far avatars less often when all would not fit the budget.
+// thinning sends far avatars less often when all would not fit a listener's budget.
 type thinning struct {
 	// Each placed player has a slot in avatars for as long as they stay.
 	slots   map[uint32]int
 	avatars []avatar
 	placed  int
 
-	level                 int
-	since                 int64
-	poseBytes, otherBytes int
+	// levels has a bit for each level that some listener is at.
+	levels uint
 
 	marks    []mark
 	distance []uint64
@@ -52,10 +49,10 @@ type avatar struct {
 	placed   int
 }
 
-// mark says which tiers get a waiting pose. Its slot is -1 for a player with no place yet.
+// mark says which tiers get a waiting pose, in four bits for each level. Its slot is -1 for a player with no place yet.
 type mark struct {
 	slot  int32
-	tiers uint8
+	tiers uint64
 }
 
 // Place takes where the players stand.
@@ -83,44 +80,35 @@ func (t *thinning) Place(places *rpb.Places) {
 	}
 }
 
-// measure picks the least thinning that keeps to the budget.
-func (t *thinning) measure(now int64, poseBytes, otherBytes int) {
-	t.poseBytes += poseBytes
-	t.otherBytes += otherBytes
-	elapsed := now - t.since
-	if elapsed >= 0 && elapsed < measureEvery {
-		return
+// rates returns how much of all poses a listener gets at each level.
+func (t *thinning) rates(all float64) (rates [len(strides)]float64) {
+	avatars := max(1, len(t.slots))
+	for level := range strides {
+		left := avatars
+		for tier, size := range tierSizes {
+			n := min(size, left)
+			rates[level] += all * float64(n) / float64(avatars) / float64(strides[level][tier])
+			left -= n
+		}
 	}
-	allowed := budget*float64(max(elapsed, measureEvery))/1e6 - float64(t.otherBytes)
-	t.level = 0
-	for t.level < len(strides)-1 && len(t.slots) > tierSizes[0] && float64(t.poseBytes)*t.share() > allowed {
-		t.level++
-	}
-	t.since, t.poseBytes, t.otherBytes = now, 0, 0
-}
-
-// share is the part of all poses that a listener gets.
-func (t *thinning) share() float64 {
-	sent, left := 0.0, len(t.slots)
-	for tier, size := range tierSizes {
-		n := min(size, left)
-		sent += float64(n) / float64(strides[t.level][tier])
-		left -= n
-	}
-	return sent / float64(len(t.slots))
+	return rates
 }
 
 func (t *thinning) mark(records []byte) {
-	t.marks = t.marks[:0]
+	if t.marks = t.marks[:0]; t.levels <= 1 {
+		return
+	}
 	for record := range slices.Chunk(records, pose.RecordSize) {
 		m, count := mark{slot: -1}, uint32(pose.Sequence(record[2:]))
 		if slot, placed := t.slots[Sender(record)]; placed {
 			t.avatars[slot].poses++
 			m.slot, count = int32(slot), t.avatars[slot].poses
 		}
-		for tier, stride := range strides[t.level] {
-			if count%stride == 0 {
-				m.tiers |= 1 << tier
+		for level := 1; level < len(strides); level++ {
+			for tier := 0; tier < len(tierSizes) && t.levels&(1<<level) != 0; tier++ {
+				if count%strides[level][tier] == 0 {
+					m.tiers |= 1 << (len(tierSizes)*level + tier)
+				}
 			}
 		}
 		t.marks = append(t.marks, m)
@@ -129,12 +117,17 @@ func (t *thinning) mark(records []byte) {
 
 // pick appends the marked records that a listener gets.
 func (t *thinning) pick(picked []byte, l *Listener, records []byte) []byte {
+	// A room of a few players has no places, and all of them are near.
+	unranked := uint8(farthest)
+	if len(t.slots) <= tierSizes[0] {
+		unranked = 1
+	}
 	for i, m := range t.marks {
-		tier := uint8(farthest)
+		tier := unranked
 		if uint(m.slot) < uint(len(l.tiers)) {
 			tier = l.tiers[m.slot]
 		}
-		if m.tiers&tier != 0 {
+		if uint8(m.tiers>>(len(tierSizes)*l.level))&tier != 0 {
 			picked = append(picked, records[i*pose.RecordSize:][:pose.RecordSize]...)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// MaxSpeakers is how many others a listener hears at once.
+	// MaxSpeakers is how many others a listener hears at once, on a path that has room for them.
 	MaxSpeakers = 4
 	// speakingFor is how long a pause in speech keeps a speaker's turn.
 	speakingFor = 400_000
@@ -50,12 +50,12 @@ func (v *voices) forgetSpeakers(now int64) {
 	v.speakers = slices.DeleteFunc(v.speakers, func(s speaker) bool { return now-s.heard > speakingFor || now < s.heard })
 }
 
-// voiceBytes estimates what each listener gets of the waiting packets.
-func (v *voices) voiceBytes() (size int) {
+// bytesPerSpeaker is the mean of what the speakers have waiting.
+func (v *voices) bytesPerSpeaker() (size int) {
 	for _, p := range v.packets {
 		size += len(p.encoded)
 	}
-	return size * MaxSpeakers / max(MaxSpeakers, len(v.speakers))
+	return size / max(1, len(v.speakers))
 }
 
 func (h *Hub) appendVoices(encoded []byte, l *Listener) []byte {
@@ -67,8 +67,8 @@ func (h *Hub) appendVoices(encoded []byte, l *Listener) []byte {
 	for _, s := range h.speakers {
 		if s.player != l.player {
 			key := squared(from, h.position(s.player))<<16 | uint64(s.player)
-			if at, _ := slices.BinarySearch(h.nearest, key); at < MaxSpeakers {
-				h.nearest = slices.Insert(h.nearest[:min(len(h.nearest), MaxSpeakers-1)], at, key)
+			if at, _ := slices.BinarySearch(h.nearest, key); at < l.speakers {
+				h.nearest = slices.Insert(h.nearest[:min(len(h.nearest), l.speakers-1)], at, key)
 			}
 		}
 	}

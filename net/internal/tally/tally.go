@@ -18,6 +18,7 @@ const (
 	RumbleRate
 	InputRate
 	FetchRate
+	DatagramRate
 	RequestRate
 	RoomMemory
 	InputRepeated
@@ -28,7 +29,7 @@ const (
 
 var dropNames = [drops]string{
 	"pose_thinned", "pose_rate", "stream_backlog", "voice_muted", "voice_far", "voice_rate",
-	"update_rate", "rumble_rate", "input_rate", "fetch_rate", "request_rate", "room_memory", "input_repeated", "old_epoch", "overlay",
+	"update_rate", "rumble_rate", "input_rate", "fetch_rate", "datagram_rate", "request_rate", "room_memory", "input_repeated", "old_epoch", "overlay",
 }
 
 // Counts are shared by all of a relay's rooms and connections.
@@ -38,9 +39,11 @@ type Counts struct {
 	Successions, Handovers, Saves      atomic.Uint64
 	// OverlayBytes were sent to other relays as datagrams.
 	OverlayBytes atomic.Uint64
-	// Guests is how many clients are in its rooms now.
-	Guests atomic.Int64
-	drops  [drops]atomic.Uint64
+	// Datagrams were sent to clients, and DatagramsLost of them did not arrive. Fallbacks are the times that they stopped working for one.
+	Datagrams, DatagramsLost, Fallbacks atomic.Uint64
+	// Guests is how many clients are in its rooms now. OnDatagrams of them use datagrams, and Trials have been offered them on trial.
+	Guests, OnDatagrams, Trials atomic.Int64
+	drops                       [drops]atomic.Uint64
 }
 
 // Drop counts n things discarded.

@@ -30,7 +30,7 @@ type room struct {
 func inRoom(t *testing.T, config relay.Config, test func(*room)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &room{T: t}
-		config.Site, config.Listen, config.Machine.Listener = "NYC", "127.0.0.1:7650", r.network.Listen
+		config.Site, config.Listen, config.Machine.Listener, config.Machine.Accepter = "NYC", "127.0.0.1:7650", r.network.Listen, r.network.Accept
 		var err error
 		if r.relay, err = relay.Start(context.Background(), config); err != nil {
 			t.Fatal(err)
@@ -57,7 +57,7 @@ func (r *room) join(seed uint64, oneWay, jitter time.Duration, simulation pb.Sim
 	p := new(player)
 	computer := emulate.Skewed(random)
 	p.path = r.network.Path(func() time.Duration { return oneWay + time.Duration(random.Int64N(int64(jitter)+1)) })
-	computer.Dialer = p.path.Dial
+	computer.Dialer, computer.Answerer = p.path.Dial, p.path.Answer
 	computer = emulate.Metered(computer, &p.meter)
 	if simulation != pb.Simulation_SIMULATION_NONE {
 		computer.Probe = func(m machine.Mark) {

@@ -4,6 +4,9 @@
 //   relay -> client   Welcome first, then one batch a tick. A batch has at most one Part,
 //                     which is handled before its frames
 //
+// A client that accepts the relay's offer of datagrams then sends and gets the same
+// messages inside Packets, for as long as datagrams get through.
+//
 // The order lane (inputs up, frames down) loses nothing. The stream lane (poses
 // and voice) drops the oldest under pressure. A connection that is refused ends
 // with a close frame whose text is "reason: a sentence for the player".
@@ -228,6 +231,7 @@ type ClientMessage struct {
 	//	*ClientMessage_Conditions
 	//	*ClientMessage_Update
 	//	*ClientMessage_Answer
+	//	*ClientMessage_Packet
 	Body          isClientMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -387,6 +391,15 @@ func (x *ClientMessage) GetAnswer() string {
 	return ""
 }
 
+func (x *ClientMessage) GetPacket() *Packet {
+	if x != nil {
+		if x, ok := x.Body.(*ClientMessage_Packet); ok {
+			return x.Packet
+		}
+	}
+	return nil
+}
+
 type isClientMessage_Body interface {
 	isClientMessage_Body()
 }
@@ -446,6 +459,10 @@ type ClientMessage_Answer struct {
 	Answer string `protobuf:"bytes,13,opt,name=answer,proto3,oneof"`
 }
 
+type ClientMessage_Packet struct {
+	Packet *Packet `protobuf:"bytes,14,opt,name=packet,proto3,oneof"`
+}
+
 func (*ClientMessage_Pose) isClientMessage_Body() {}
 
 func (*ClientMessage_Inputs) isClientMessage_Body() {}
@@ -472,6 +489,8 @@ func (*ClientMessage_Update) isClientMessage_Body() {}
 
 func (*ClientMessage_Answer) isClientMessage_Body() {}
 
+func (*ClientMessage_Packet) isClientMessage_Body() {}
+
 // ServerMessage is a batch. Encodings of its parts can be joined end to end,
 // so a relay encodes each part once for all of its clients.
 type ServerMessage struct {
@@ -495,7 +514,11 @@ type ServerMessage struct {
 	// Before the welcome, once a second, to a client that can wait: the host has yet to let it in.
 	Waiting bool `protobuf:"varint,12,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	// The SDP of a WebRTC data channel, for a client that can take datagrams. It replaces any earlier one.
-	Offer         string `protobuf:"bytes,13,opt,name=offer,proto3" json:"offer,omitempty"`
+	Offer string `protobuf:"bytes,13,opt,name=offer,proto3" json:"offer,omitempty"`
+	// The relay has closed the data channel.
+	Withdrawn bool `protobuf:"varint,14,opt,name=withdrawn,proto3" json:"withdrawn,omitempty"`
+	// It is handled before the rest of this batch.
+	Packet        *Packet `protobuf:"bytes,15,opt,name=packet,proto3" json:"packet,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -626,6 +649,20 @@ func (x *ServerMessage) GetOffer() string {
 		return x.Offer
 	}
 	return ""
+}
+
+func (x *ServerMessage) GetWithdrawn() bool {
+	if x != nil {
+		return x.Withdrawn
+	}
+	return false
+}
+
+func (x *ServerMessage) GetPacket() *Packet {
+	if x != nil {
+		return x.Packet
+	}
+	return nil
 }
 
 type Hello struct {
@@ -1867,11 +1904,118 @@ func (*Goodbye) Descriptor() ([]byte, []int) {
 	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{17}
 }
 
+// Packet is one datagram, in either direction. With only its pieces, it also goes over the WebSocket.
+// Its messages are encoded ClientMessages or ServerMessages, and none holds a packet, an offer or an answer.
+type Packet struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts this end's datagrams on this WebSocket's connection, from 1. It is 0 over the WebSocket.
+	Sequence uint64 `protobuf:"varint,1,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	// The highest sequence that has come from the other end, how many have come, and how long ago the highest did.
+	Highest  uint64 `protobuf:"varint,2,opt,name=highest,proto3" json:"highest,omitempty"`
+	Received uint64 `protobuf:"varint,3,opt,name=received,proto3" json:"received,omitempty"`
+	HeldUs   uint32 `protobuf:"varint,4,opt,name=held_us,json=heldUs,proto3" json:"held_us,omitempty"`
+	// All the other end's pieces up to this number have come.
+	Acknowledged uint64 `protobuf:"varint,5,opt,name=acknowledged,proto3" json:"acknowledged,omitempty"`
+	// Messages that must not be lost, with consecutive numbers from first. An empty one only uses up its number.
+	First  uint64   `protobuf:"varint,6,opt,name=first,proto3" json:"first,omitempty"`
+	Pieces [][]byte `protobuf:"bytes,7,rep,name=pieces,proto3" json:"pieces,omitempty"`
+	// Messages that may be lost: poses, voice, pings and pongs.
+	Once          [][]byte `protobuf:"bytes,8,rep,name=once,proto3" json:"once,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Packet) Reset() {
+	*x = Packet{}
+	mi := &file_tandem_v1_wire_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Packet) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Packet) ProtoMessage() {}
+
+func (x *Packet) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_wire_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Packet.ProtoReflect.Descriptor instead.
+func (*Packet) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_wire_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Packet) GetSequence() uint64 {
+	if x != nil {
+		return x.Sequence
+	}
+	return 0
+}
+
+func (x *Packet) GetHighest() uint64 {
+	if x != nil {
+		return x.Highest
+	}
+	return 0
+}
+
+func (x *Packet) GetReceived() uint64 {
+	if x != nil {
+		return x.Received
+	}
+	return 0
+}
+
+func (x *Packet) GetHeldUs() uint32 {
+	if x != nil {
+		return x.HeldUs
+	}
+	return 0
+}
+
+func (x *Packet) GetAcknowledged() uint64 {
+	if x != nil {
+		return x.Acknowledged
+	}
+	return 0
+}
+
+func (x *Packet) GetFirst() uint64 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Packet) GetPieces() [][]byte {
+	if x != nil {
+		return x.Pieces
+	}
+	return nil
+}
+
+func (x *Packet) GetOnce() [][]byte {
+	if x != nil {
+		return x.Once
+	}
+	return nil
+}
+
 var File_tandem_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x14tandem/v1/wire.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\"\xbc\x04\n" +
+	"\x14tandem/v1/wire.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\"\xe9\x04\n" +
 	"\rClientMessage\x12\x14\n" +
 	"\x04pose\x18\x01 \x01(\fH\x00R\x04pose\x12+\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x11.tandem.v1.InputsH\x00R\x06inputs\x12%\n" +
@@ -1888,8 +2032,9 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"conditions\x18\v \x01(\v2\x15.tandem.v1.ConditionsH\x00R\n" +
 	"conditions\x12+\n" +
 	"\x06update\x18\f \x01(\v2\x11.tandem.v1.UpdateH\x00R\x06update\x12\x18\n" +
-	"\x06answer\x18\r \x01(\tH\x00R\x06answerB\x06\n" +
-	"\x04body\"\x9a\x04\n" +
+	"\x06answer\x18\r \x01(\tH\x00R\x06answer\x12+\n" +
+	"\x06packet\x18\x0e \x01(\v2\x11.tandem.v1.PacketH\x00R\x06packetB\x06\n" +
+	"\x04body\"\xe3\x04\n" +
 	"\rServerMessage\x12\x14\n" +
 	"\x05poses\x18\x01 \x03(\fR\x05poses\x12(\n" +
 	"\x06frames\x18\x02 \x03(\v2\x10.tandem.v1.FrameR\x06frames\x12(\n" +
@@ -1905,7 +2050,9 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\aupdates\x18\v \x03(\v2\x11.tandem.v1.UpdateR\aupdates\x12,\n" +
 	"\bprefixes\x18\x14 \x03(\v2\x10.tandem.v1.FrameR\bprefixes\x12\x18\n" +
 	"\awaiting\x18\f \x01(\bR\awaiting\x12\x14\n" +
-	"\x05offer\x18\r \x01(\tR\x05offer\"\xbc\x03\n" +
+	"\x05offer\x18\r \x01(\tR\x05offer\x12\x1c\n" +
+	"\twithdrawn\x18\x0e \x01(\bR\twithdrawn\x12)\n" +
+	"\x06packet\x18\x0f \x01(\v2\x11.tandem.v1.PacketR\x06packet\"\xbc\x03\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12\x10\n" +
@@ -2011,7 +2158,16 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\bModerate\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12-\n" +
 	"\x06action\x18\x02 \x01(\x0e2\x15.tandem.v1.ModerationR\x06action\"\t\n" +
-	"\aGoodbye*T\n" +
+	"\aGoodbye\"\xd9\x01\n" +
+	"\x06Packet\x12\x1a\n" +
+	"\bsequence\x18\x01 \x01(\x04R\bsequence\x12\x18\n" +
+	"\ahighest\x18\x02 \x01(\x04R\ahighest\x12\x1a\n" +
+	"\breceived\x18\x03 \x01(\x04R\breceived\x12\x17\n" +
+	"\aheld_us\x18\x04 \x01(\rR\x06heldUs\x12\"\n" +
+	"\facknowledged\x18\x05 \x01(\x04R\facknowledged\x12\x14\n" +
+	"\x05first\x18\x06 \x01(\x04R\x05first\x12\x16\n" +
+	"\x06pieces\x18\a \x03(\fR\x06pieces\x12\x12\n" +
+	"\x04once\x18\b \x03(\fR\x04once*T\n" +
 	"\n" +
 	"Simulation\x12\x1a\n" +
 	"\x16SIMULATION_UNSPECIFIED\x10\x00\x12\x15\n" +
@@ -2049,7 +2205,7 @@ func file_tandem_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_tandem_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_tandem_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_tandem_v1_wire_proto_goTypes = []any{
 	(Simulation)(0),       // 0: tandem.v1.Simulation
 	(PartKind)(0),         // 1: tandem.v1.PartKind
@@ -2072,9 +2228,10 @@ var file_tandem_v1_wire_proto_goTypes = []any{
 	(*Voice)(nil),         // 18: tandem.v1.Voice
 	(*Moderate)(nil),      // 19: tandem.v1.Moderate
 	(*Goodbye)(nil),       // 20: tandem.v1.Goodbye
-	(*Conditions)(nil),    // 21: tandem.v1.Conditions
-	(*Update)(nil),        // 22: tandem.v1.Update
-	(*OrderedInput)(nil),  // 23: tandem.v1.OrderedInput
+	(*Packet)(nil),        // 21: tandem.v1.Packet
+	(*Conditions)(nil),    // 22: tandem.v1.Conditions
+	(*Update)(nil),        // 23: tandem.v1.Update
+	(*OrderedInput)(nil),  // 24: tandem.v1.OrderedInput
 }
 var file_tandem_v1_wire_proto_depIdxs = []int32{
 	8,  // 0: tandem.v1.ClientMessage.inputs:type_name -> tandem.v1.Inputs
@@ -2086,32 +2243,34 @@ var file_tandem_v1_wire_proto_depIdxs = []int32{
 	15, // 6: tandem.v1.ClientMessage.report:type_name -> tandem.v1.Report
 	19, // 7: tandem.v1.ClientMessage.moderate:type_name -> tandem.v1.Moderate
 	20, // 8: tandem.v1.ClientMessage.goodbye:type_name -> tandem.v1.Goodbye
-	21, // 9: tandem.v1.ClientMessage.conditions:type_name -> tandem.v1.Conditions
-	22, // 10: tandem.v1.ClientMessage.update:type_name -> tandem.v1.Update
-	9,  // 11: tandem.v1.ServerMessage.frames:type_name -> tandem.v1.Frame
-	18, // 12: tandem.v1.ServerMessage.voices:type_name -> tandem.v1.Voice
-	10, // 13: tandem.v1.ServerMessage.checks:type_name -> tandem.v1.Check
-	14, // 14: tandem.v1.ServerMessage.pong:type_name -> tandem.v1.Pong
-	6,  // 15: tandem.v1.ServerMessage.welcome:type_name -> tandem.v1.Welcome
-	7,  // 16: tandem.v1.ServerMessage.parts:type_name -> tandem.v1.Part
-	16, // 17: tandem.v1.ServerMessage.status:type_name -> tandem.v1.RoomStatus
-	23, // 18: tandem.v1.ServerMessage.cues:type_name -> tandem.v1.OrderedInput
-	22, // 19: tandem.v1.ServerMessage.updates:type_name -> tandem.v1.Update
-	9,  // 20: tandem.v1.ServerMessage.prefixes:type_name -> tandem.v1.Frame
-	0,  // 21: tandem.v1.Hello.simulation:type_name -> tandem.v1.Simulation
-	0,  // 22: tandem.v1.Welcome.simulation:type_name -> tandem.v1.Simulation
-	1,  // 23: tandem.v1.Part.kind:type_name -> tandem.v1.PartKind
-	23, // 24: tandem.v1.Inputs.inputs:type_name -> tandem.v1.OrderedInput
-	23, // 25: tandem.v1.Frame.inputs:type_name -> tandem.v1.OrderedInput
-	21, // 26: tandem.v1.RoomStatus.conditions:type_name -> tandem.v1.Conditions
-	17, // 27: tandem.v1.RoomStatus.observers:type_name -> tandem.v1.Visitor
-	17, // 28: tandem.v1.RoomStatus.waiting:type_name -> tandem.v1.Visitor
-	2,  // 29: tandem.v1.Moderate.action:type_name -> tandem.v1.Moderation
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	22, // 9: tandem.v1.ClientMessage.conditions:type_name -> tandem.v1.Conditions
+	23, // 10: tandem.v1.ClientMessage.update:type_name -> tandem.v1.Update
+	21, // 11: tandem.v1.ClientMessage.packet:type_name -> tandem.v1.Packet
+	9,  // 12: tandem.v1.ServerMessage.frames:type_name -> tandem.v1.Frame
+	18, // 13: tandem.v1.ServerMessage.voices:type_name -> tandem.v1.Voice
+	10, // 14: tandem.v1.ServerMessage.checks:type_name -> tandem.v1.Check
+	14, // 15: tandem.v1.ServerMessage.pong:type_name -> tandem.v1.Pong
+	6,  // 16: tandem.v1.ServerMessage.welcome:type_name -> tandem.v1.Welcome
+	7,  // 17: tandem.v1.ServerMessage.parts:type_name -> tandem.v1.Part
+	16, // 18: tandem.v1.ServerMessage.status:type_name -> tandem.v1.RoomStatus
+	24, // 19: tandem.v1.ServerMessage.cues:type_name -> tandem.v1.OrderedInput
+	23, // 20: tandem.v1.ServerMessage.updates:type_name -> tandem.v1.Update
+	9,  // 21: tandem.v1.ServerMessage.prefixes:type_name -> tandem.v1.Frame
+	21, // 22: tandem.v1.ServerMessage.packet:type_name -> tandem.v1.Packet
+	0,  // 23: tandem.v1.Hello.simulation:type_name -> tandem.v1.Simulation
+	0,  // 24: tandem.v1.Welcome.simulation:type_name -> tandem.v1.Simulation
+	1,  // 25: tandem.v1.Part.kind:type_name -> tandem.v1.PartKind
+	24, // 26: tandem.v1.Inputs.inputs:type_name -> tandem.v1.OrderedInput
+	24, // 27: tandem.v1.Frame.inputs:type_name -> tandem.v1.OrderedInput
+	22, // 28: tandem.v1.RoomStatus.conditions:type_name -> tandem.v1.Conditions
+	17, // 29: tandem.v1.RoomStatus.observers:type_name -> tandem.v1.Visitor
+	17, // 30: tandem.v1.RoomStatus.waiting:type_name -> tandem.v1.Visitor
+	2,  // 31: tandem.v1.Moderate.action:type_name -> tandem.v1.Moderation
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_wire_proto_init() }
@@ -2136,6 +2295,7 @@ func file_tandem_v1_wire_proto_init() {
 		(*ClientMessage_Conditions)(nil),
 		(*ClientMessage_Update)(nil),
 		(*ClientMessage_Answer)(nil),
+		(*ClientMessage_Packet)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2143,7 +2303,7 @@ func file_tandem_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_wire_proto_rawDesc), len(file_tandem_v1_wire_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
