@@ -107,7 +107,16 @@ func (r *replication) takeEntry(entry *rpb.Entry) {
 	r.reader.flushFrames()
 	if prefix := r.nextPrefix(); prefix != nil && last != r.last {
 		// It overtook the frame before it.
+		r.markRelayed(prefix)
 		r.reader.sendPrefix(prefix)
+	}
+}
+
+func (r *replication) markRelayed(frame *pb.Frame) {
+	for _, in := range frame.GetInputs() {
+		if r.Probe != nil && in.GetSequence() != 0 {
+			r.mark(machine.Relayed, machine.Kind(in.GetInput()), in.GetPlayer(), in.GetSequence())
+		}
 	}
 }
 
@@ -167,13 +176,7 @@ func (r *replication) record(entry *rpb.Entry) {
 	r.extend(entry)
 	delete(r.ahead, entry.GetFrame().GetTick())
 	r.checkedAt = r.now
-	if r.Probe != nil {
-		for _, in := range entry.GetFrame().GetInputs() {
-			if in.GetSequence() != 0 {
-				r.mark(machine.Relayed, machine.Kind(in.GetInput()), in.GetPlayer(), in.GetSequence())
-			}
-		}
-	}
+	r.markRelayed(entry.GetFrame())
 	r.reader.recorded(entry)
 }
 
