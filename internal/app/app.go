@@ -52,6 +52,13 @@ type app struct {
 	waiting atomic.Bool
 	// warmingUp loads the stage of a room that is being started, so that its shaders can be compiled early.
 	warmingUp *task[*view.Stage]
+	// buildPage, unless nil, readies the page for browsers, and buildingPage is its run.
+	buildPage    func() error
+	buildingPage *task[bool]
+	// opened brings the invites that the system asks a running app to open.
+	opened <-chan string
+	// followAt is the earliest that a room that has moved may be followed.
+	followAt time.Time
 	// leaving is closed once every room that was left has freed its ports.
 	leaving <-chan struct{}
 	// asking is the exit that a host has yet to confirm, and exiting the one to take after this frame.
@@ -108,7 +115,9 @@ func (a *app) frame(in ui.Input, intent *desk.Intent) {
 	if a.entering != nil && a.waiting.Load() {
 		a.doing = "Waiting for the host to let you in…"
 	}
+	a.takeOpened()
 	a.followInvite()
+	a.followMove(in.Now)
 	a.ui.Begin(in)
 	switch {
 	case a.room == nil:
@@ -175,7 +184,7 @@ func (a *app) arrive(now time.Time) {
 	s, err := a.entering.result, a.entering.err
 	a.entering = nil
 	if err == nil {
-		a.lobby.dialogue, a.lobby.tip = nil, ""
+		a.lobby.dialogue = nil
 		replaces := ""
 		if a.room != nil {
 			replaces = a.room.ticket
@@ -197,6 +206,19 @@ func (a *app) arrive(now time.Time) {
 	}
 	if err != nil {
 		a.fail(err)
+	}
+}
+
+// takeOpened joins an invite from the system. A player who is in a room keeps their seat, and finds the invite in the lobby.
+func (a *app) takeOpened() {
+	select {
+	case invite := <-a.opened:
+		if a.lobby.invite.SetText(invite); a.room == nil {
+			a.join(invite, "")
+		} else {
+			a.room.notices.Add(a.room.now, "An invite is waiting in the lobby. Leave this room to join it.", palette.Blue)
+		}
+	default:
 	}
 }
 

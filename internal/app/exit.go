@@ -11,7 +11,6 @@ type exit uint8
 const (
 	noExit exit = iota
 	toLobby
-	toRelay
 	toDesktop
 )
 
@@ -46,9 +45,6 @@ func (a *app) drawExitQuestion() {
 	}
 	words := others + " here. The room runs on this computer, so it stops for everyone when you leave. " +
 		"It is kept as it is, and the same invite works when you choose Host again."
-	if a.asking == toRelay {
-		words += " A room on a relay is a new one, with a new invite to send."
-	}
 	in, closed := c.Dialogue("Stop hosting?", 500, 230)
 	c.Paragraph(&in, words, ui.Body)
 	row := in.CutBottom(40)
@@ -56,7 +52,7 @@ func (a *app) drawExitQuestion() {
 		a.asking = noExit
 	}
 	row.CutRight(8)
-	label := [...]string{toLobby: "Stop hosting", toRelay: "Stop hosting", toDesktop: "Stop and quit"}[a.asking]
+	label := [...]string{toLobby: "Stop hosting", toDesktop: "Stop and quit"}[a.asking]
 	if c.NamedButton("stop", row.CutRight(150), label, ui.Danger) {
 		a.asking, a.exiting = noExit, a.asking
 	}
@@ -70,7 +66,5 @@ func (a *app) followExit() {
 	}
 	a.abandon()
 	a.leave()
-	if a.quit = to == toDesktop; to == toRelay {
-		a.lobby.offerRelay()
-	}
+	a.quit = to == toDesktop
 }

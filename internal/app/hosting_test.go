@@ -13,7 +13,9 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // hosting is a user who hosts on loopback, and their guests' invite.
@@ -115,7 +117,7 @@ func TestAHostIsAskedBeforeStoppingTheRoomForOthers(t *testing.T) {
 	host.until("ben", func() bool { return len(host.room.view.Players) == 2 })
 	for _, leave := range []func(){
 		func() { host.click("Stop hosting") }, func() { host.click("Quit Tandem") },
-		func() { host.click("Make it on a relay instead…") }, func() { host.exit(toDesktop) },
+		func() { host.exit(toDesktop) },
 	} {
 		leave()
 		host.sees("1 other person is here.")
@@ -123,15 +125,77 @@ func TestAHostIsAskedBeforeStoppingTheRoomForOthers(t *testing.T) {
 			t.Fatal("the room stopped unasked")
 		}
 	}
-	host.click("Make it on a relay instead…")
+	host.click("Stop hosting")
 	host.click("stop")
-	host.sees("Paste the invite of a relay")
+	host.sees("Try it")
 	quietly(ben.Close)()
 
 	alone, _ := hosting(t, "")
 	if alone.click("Quit Tandem"); !alone.quit {
 		t.Error("a host who is alone was asked")
 	}
+}
+
+func TestAHostIsToldWhoCanOpenTheLinkAndALinkJoins(t *testing.T) {
+	host, _ := hosting(t, "")
+	host.sees("This link works only on this computer")
+	host.click("internet")
+	host.sees("cannot be opened to the internet: it was started for this computer alone")
+	host.click("Copy the link")
+	if link := host.clipboard.text; !strings.HasPrefix(link, "http://127.0.0.1:") || strings.Contains(link, "host=") || strings.Contains(host.screen(), "will warn") {
+		t.Errorf("the link is %s, on a page that says: %s", link, host.screen())
+	}
+	guest := newUser(t, "", Options{})
+	guest.clipboard.text = host.clipboard.text
+	guest.click("Join")
+	guest.until("the room", func() bool { return guest.room != nil })
+
+	pinned := player(t, startRelay(t, relay.Config{TLS: true}).Invite(), "cy")
+	pinned.tap(desk.Menu)
+	pinned.click("Invite")
+	pinned.sees("A browser will warn")
+}
+
+func TestARoomMovesToARelayWithItsGuestsAndThings(t *testing.T) {
+	host, invite := hosting(t, "")
+	dir := t.TempDir()
+	guest := newUser(t, dir, Options{Invite: invite, Name: "ben"})
+	guest.until("the room", func() bool { return guest.room != nil && guest.room.me.ID != 0 })
+	ball := guest.aimAtBall()
+	home := guest.room.view.Thing(ball).Position
+	guest.tap(desk.RightHand)
+	guest.until("the grab", func() bool { return guest.room.me.Holds[view.Right] == ball })
+	guest.aim(home.Add(up.Mul(2.5)))
+	host.until("the ball to be lifted", func() bool { guest.idle(); return host.room.view.Thing(ball).Position.Sub(home).Len() > 1 })
+	host.click("Players")
+	host.click("host/1")
+	guest.sees("The world is paused.")
+	host.until("the pause", func() bool { return host.room.view.Paused })
+	left := host.room.view.Thing(ball).Position
+
+	server := startRelay(t, relay.Config{})
+	host.click("Invite")
+	host.click("Move to a relay…")
+	for to, want := range map[string]string{"": "empty", invite: "own link", client.WithKey(server.Invite(), "wrong"): "key is not this room's"} {
+		host.room.menu.inviting.move.invite.SetText(to)
+		host.click("Move the room")
+		host.sees(want)
+	}
+	host.fill("relay", client.Links(server.Invite())[0])
+	host.click("Move the room")
+	latecomer := newUser(t, "", Options{Invite: invite, Name: "cy"})
+	for _, u := range []*user{host, guest, latecomer} {
+		u.until("the relay's room", func() bool { return u.room != nil && u.room.status.Site == "NYC" })
+		if now := u.room.view.Thing(ball).Position; now.Sub(left).Len() > 0.3 || !u.room.view.Paused || u.room.status.Host != (u == host) {
+			t.Errorf("the ball was at %v and is at %v; paused: %v; host: %v", left, now, u.room.view.Paused, u.room.status.Host)
+		}
+	}
+	if rooms, err := settings.Rooms(dir); len(rooms) != 1 || rooms[0].Name != "ana's room" {
+		t.Errorf("the guest's recent rooms are %v, %v", rooms, err)
+	}
+	host.click("Leave the room")
+	<-host.leaving
+	guest.until("the host to have gone", func() bool { return len(guest.room.view.Players) == 2 && guest.room.status.Connected })
 }
 
 func TestRecentRoomsAreRejoinedWithAClickAndForgotten(t *testing.T) {

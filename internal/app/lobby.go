@@ -22,8 +22,6 @@ type lobby struct {
 	observe      bool
 	// problem is a sentence on what last went wrong.
 	problem string
-	// tip says what to do next, until there is an invite.
-	tip string
 	// dialogue, unless nil, draws what is open over the lobby.
 	dialogue func()
 
@@ -46,13 +44,6 @@ func newLobby(a *app) *lobby {
 	l.recent.rooms, err = settings.Rooms(a.dir)
 	l.failed(err)
 	return l
-}
-
-// offerRelay leads a host to making their room on a relay.
-func (l *lobby) offerRelay() {
-	l.tip = "Paste the invite of a relay that you can all reach, then choose New room. Anyone can run one on a server, with “tandem relay”."
-	l.invite.SetText("")
-	l.ui.Focus("invite")
 }
 
 // openDialogue covers the lobby until the user closes it, or draw says that it is done.
@@ -159,9 +150,6 @@ func (l *lobby) drawEntrance(in ui.Rect) ui.Rect {
 // drawProblem puts its sentence under the ways in or, if it does not fit there, above the map.
 func (l *lobby) drawProblem(spare ui.Rect, beside *ui.Rect) {
 	words, colour := cmp.Or(l.problem, l.survey.problem), palette.Bad
-	if words == "" && l.survey.invite == "" {
-		words, colour = l.tip, palette.Blue
-	}
 	switch {
 	case words == "" || l.dialogue != nil:
 	case calloutHeight(l.ui, spare.W, words) <= spare.H:
@@ -195,7 +183,7 @@ func (l *lobby) drawJoin(in *ui.Rect) {
 	button := row.CutRight(96)
 	row.CutRight(8)
 	before := l.invite.Text()
-	entered := c.Field("invite", row, &l.invite, "Paste an invite")
+	entered := c.Field("invite", row, &l.invite, "Paste a link or an invite")
 	if l.invite.Text() != before {
 		l.problem = ""
 	}
@@ -219,7 +207,7 @@ func (l *lobby) drawJoin(in *ui.Rect) {
 // paste fills the invite from the clipboard, if that holds one, so that a gamepad can join too.
 func (l *lobby) paste() string {
 	text, err := l.ui.Clipboard.Read()
-	if text = strings.TrimSpace(text); err != nil || !strings.HasPrefix(text, "tandem") {
+	if text = strings.TrimSpace(text); err != nil || !strings.HasPrefix(text, "tandem") && !(strings.HasPrefix(text, "http") && strings.Contains(text, "/key=")) {
 		l.problem = "Paste an invite first. Whoever hosts the room finds it in their menu."
 		l.ui.Focus("invite")
 		return ""

@@ -96,6 +96,9 @@ func (l *lobby) host() {
 	if a.dir != "" {
 		config.Data = filepath.Join(a.dir, "hosted")
 	}
+	if a.buildPage != nil && a.buildingPage == nil {
+		a.buildingPage = start(a.ctx, func(context.Context) (bool, error) { return true, a.buildPage() })
+	}
 	host := ""
 	if s.Local {
 		host = "127.0.0.1"

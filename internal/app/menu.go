@@ -32,9 +32,7 @@ const (
 // menu draws the pages. Some are another part's own.
 type menu struct {
 	parts
-
-	// closing is the request that removes the room from its relays.
-	closing *task[bool]
+	inviting inviting
 }
 
 func (m *menu) draw() {
@@ -64,7 +62,7 @@ func (m *menu) draw() {
 		offered bool
 	}{
 		{playersPage, "Players", m.drawPlayers, true},
-		{invitePage, "Invite", m.drawInvite, m.can.invite},
+		{invitePage, "Invite", m.inviting.draw, m.can.invite},
 		{voicePage, "Voice", m.speech.drawVoice, m.can.listen},
 		{headsetPage, "Connect a headset", m.drawHeadset, m.can.invite},
 		{recordPage, "Record", m.recording.drawRecord, m.can.record},

@@ -11,8 +11,10 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	webpage "github.com/tandem-vr/tandem/assets/page"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/platform/clipboard"
+	"github.com/tandem-vr/tandem/internal/platform/desktop"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/net/peer"
 	"github.com/tandem-vr/tandem/render"
@@ -56,6 +58,7 @@ func HasDisplay() bool {
 func Run(ctx context.Context, options Options) error {
 	w := &window{pacer: render.NewPacer(), app: newApp(ctx, options, settings.Dir(), new(clipboard.System), sound.Open())}
 	defer w.app.close()
+	w.app.buildPage, w.app.opened = webpage.Prepare, desktop.HandleInvites()
 	if err := w.app.serveBridge(); err != nil {
 		return err
 	}

@@ -83,6 +83,8 @@ type session struct {
 	ticket, invite string
 	// made: this player has just made the room, and will want to invite others.
 	made bool
+	// moved: this is the room to which the host has moved the player's last one.
+	moved bool
 
 	// continent and crowd are set by Try it, and relay by Host.
 	continent *emulate.Continent
@@ -122,9 +124,12 @@ func (s *session) close() {
 // quietly drops a closer's error, since nobody is left to tell.
 func quietly(closer func() error) func() { return func() { _ = closer() } }
 
-// inherit takes over what another session started, for a player who moves to another site.
+// inherit takes over what another session started, for a player who moves to another site or with their room.
+// The relay of a room that has moved goes on, to send latecomers after it.
 func (s *session) inherit(old *session) {
-	s.kind, s.continent, s.crowd, s.relay = old.kind, old.continent, old.crowd, old.relay
+	if !s.moved {
+		s.kind, s.continent, s.crowd, s.relay = old.kind, old.continent, old.crowd, old.relay
+	}
 	s.services, old.services = append(old.services, s.services...), nil
 }
 
@@ -162,5 +167,5 @@ func (s *session) host(ctx context.Context, config relay.Config, player client.O
 		return err
 	}
 	s.kind, s.made = hosted, true
-	return s.join(ctx, s.relay.HostInvite(), player, 0)
+	return s.join(ctx, s.relay.LocalInvite(), player, 0)
 }

@@ -88,18 +88,20 @@ func (v *visit) drawCopyable(in *ui.Rect, text, label string, look ui.Look) {
 }
 
 func (v *visit) drawCopyButton(in *ui.Rect, text, label string, look ui.Look) {
-	c, row := v.ui, in.Row(38, 8)
-	if c.Button(row.CutLeft(170), label, look) {
-		v.copied, v.copiedAt, v.copyError = text, v.now, c.Clipboard.Write(text)
+	row := in.Row(38, 8)
+	if v.drawCopyKey(row.CutLeft(170), text, label, look); v.copied == text && v.copyError != nil {
+		v.ui.Text(row.Inset(12, 0), panel.Sentence(v.copyError), ui.Small.In(palette.Bad))
 	}
-	row.CutLeft(12)
-	switch {
-	case v.copied != text:
-	case v.copyError != nil:
-		c.Text(row, panel.Sentence(v.copyError), ui.Small.In(palette.Bad))
-	case v.now.Sub(v.copiedAt) < copiedTime:
-		c.Icon(ui.IconTick, row.CutLeft(22).Centre(), 13, palette.Accent)
-		c.Text(row, "Copied", ui.Strong.In(palette.Accent))
+}
+
+// drawCopyKey is a button that copies text, and for a moment says that it has.
+func (v *visit) drawCopyKey(r ui.Rect, text, label string, look ui.Look) {
+	words := label
+	if v.copied == text && v.copyError == nil && v.now.Sub(v.copiedAt) < copiedTime {
+		words = "Copied"
+	}
+	if v.ui.NamedButton(label, r, words, look) {
+		v.copied, v.copiedAt, v.copyError = text, v.now, v.ui.Clipboard.Write(text)
 	}
 }
 

@@ -21,6 +21,8 @@ import (
 // longestLastHop is far beyond any delay that a room can have.
 const longestLastHop = 2 * time.Second
 
+var errNoDisplay = errors.New("there is no display for a window; use 'tandem join --headless' to join without one")
+
 func newJoinCommand() *cobra.Command {
 	var o app.Options
 	var noWindow bool
@@ -47,7 +49,7 @@ through a WebSocket. On any address but loopback it must give a pairing code.`,
 			case app.HasDisplay():
 				err = app.Run(cmd.Context(), o)
 			default:
-				err = errors.New("there is no display for a window; add --headless to join without one")
+				err = errNoDisplay
 			}
 			return blameInvite(err)
 		},

@@ -66,7 +66,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 	}
 	root.SetVersionTemplate("tandem {{.Version}}\n")
-	root.Args, root.RunE = cobra.NoArgs, openLobby
+	root.Args, root.RunE = atMostAnInvite, openLobby
 	for _, cmd := range commands() {
 		completeFlags(cmd)
 		root.AddCommand(cmd)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"image/color"
 	"slices"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
 
@@ -63,7 +65,9 @@ type RoomOptions struct {
 	// World is built in. Custom, unless nil, is sent to the relay instead.
 	World  string
 	Custom *scene.World
-	Model  string
+	// Arrangement, unless nil, is where things start, as when a room moves here from another relay.
+	Arrangement *pb.Arrangement
+	Model       string
 	// Delay defaults to 65 ms. Unless it is Pinned, a room whose paths need more raises it.
 	Delay  time.Duration
 	Pinned bool
@@ -156,6 +160,7 @@ func (l Lobby) CreateRoom(ctx context.Context, invitation string, o RoomOptions)
 	if o.Custom != nil {
 		asked.WorldData = o.Custom.Bytes()
 	}
+	asked.Arrangement = wire.Encode(o.Arrangement)
 	body, err := json.Marshal(asked)
 	if err != nil {
 		return "", err
@@ -166,6 +171,10 @@ func (l Lobby) CreateRoom(ctx context.Context, invitation string, o RoomOptions)
 		return "", err
 	}
 	in.Room, in.Key, in.HostKey = made.Name, made.Key, made.HostKey
+	if len(asked.Arrangement) > 0 && !made.Arranged {
+		old := &Error{Reason: string(wire.Version), Sentence: "that relay runs an older Tandem, which cannot take a room's things; ask its operator to upgrade it"}
+		return "", errors.Join(old, l.CloseRoom(ctx, in.String()))
+	}
 	return in.String(), nil
 }
 
@@ -193,6 +202,15 @@ func Link(invitation string) (string, error) {
 		return "", &Error{Reason: ReasonInvite, Sentence: err.Error()}
 	}
 	return in.Link(), nil
+}
+
+// Links returns a link through each of an invite's addresses, or none for what is no invite.
+func Links(invitation string) (links []string) {
+	in, _ := invite.Parse(invitation)
+	for ; len(in.Addresses) > 0; in.Addresses = in.Addresses[1:] {
+		links = append(links, in.Link())
+	}
+	return links
 }
 
 // RoomName returns the name of an invite's room, or "" for what is no invite.

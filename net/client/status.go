@@ -23,6 +23,8 @@ type Status struct {
 	// PlayerHosted is true if the relay runs in the host's app, and stops with it. HostLeft
 	// is true from then until the host is back, when the client rejoins by itself.
 	PlayerHosted, HostLeft bool
+	// MovedTo, unless empty, is the invite of a room on another relay to which the host has moved this one. Join that, and then close this client.
+	MovedTo string
 	// A Locked room refuses newcomers. In one with a WaitingRoom, they wait until the host lets them in.
 	Locked, WaitingRoom bool
 	// Observers hear the room without a seat. Waiting, which only a host is told, ask
@@ -84,7 +86,7 @@ func (c *Client) Status() (status Status) {
 		status = Status{
 			Connected: s.Connected, Problem: s.Problem, Following: s.Following, Behind: s.Behind,
 			Site: welcome.GetSite(), Host: welcome.GetHost(), PlayerHosted: welcome.GetPlayerHosted(), HostLeft: c.connector.hostLeft,
-			Arbiter: room.GetArbiter(), Model: room.GetModel(), Conditions: room.GetConditions(),
+			Arbiter: room.GetArbiter(), Model: room.GetModel(), Conditions: room.GetConditions(), MovedTo: room.GetMovedTo(),
 			Locked: room.GetLocked(), WaitingRoom: room.GetWaitingRoom(), Banned: int(room.GetBanned()),
 			Observers: visitors(room.GetObservers()), Waiting: visitors(room.GetWaiting()),
 			Delay: span(s.Delay), SetDelay: span(int64(room.GetSetDelayUs())), Pinned: room.GetPinned(), NeededDelay: span(int64(room.GetNeededDelayUs())),

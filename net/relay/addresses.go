@@ -28,9 +28,6 @@ const (
 	Anywhere
 )
 
-// sharedSpace is what carriers and VPNs such as Tailscale give out.
-var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
-
 func reachOf(address string) Reach {
 	host, _, _ := net.SplitHostPort(invite.HostPort(address))
 	ip, err := netip.ParseAddr(host)
@@ -39,10 +36,20 @@ func reachOf(address string) Reach {
 		return ThisMachine
 	case err != nil && (!strings.Contains(host, ".") || strings.HasSuffix(host, ".local") || strings.HasSuffix(host, ".internal")):
 		return ThisNetwork
-	case ip.IsPrivate() || ip.IsLinkLocalUnicast() || sharedSpace.Contains(ip):
+	case ip.IsPrivate() || ip.IsLinkLocalUnicast() || lan.Shared.Contains(ip):
 		return ThisNetwork
 	}
 	return Anywhere
+}
+
+// LinkReach says who can open an invite's link, which names only its first address, and whether
+// their browser will warn of a certificate that no authority vouches for.
+func LinkReach(invitation string) (reach Reach, warns bool) {
+	in, err := invite.Parse(invitation)
+	if err != nil {
+		return ThisMachine, false
+	}
+	return reachOf(in.Addresses[0]), len(in.Pins) > 0
 }
 
 func onLoopback(address string) bool { return reachOf(address) == ThisMachine }

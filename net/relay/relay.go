@@ -20,6 +20,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/edge"
 	"github.com/tandem-vr/tandem/net/internal/invite"
+	"github.com/tandem-vr/tandem/net/internal/lan"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/overlay"
@@ -54,6 +55,7 @@ type Relay struct {
 	door         edge.Door
 	closes       *prometheus.CounterVec
 	uploads      *semaphore.Weighted
+	internet     internet
 	release      func()
 	// port is nil if the relay has no UDP.
 	port *rtc.Port
@@ -203,21 +205,24 @@ func (r *Relay) Ready(ctx context.Context) error {
 
 // Invite returns a guest's invite to the room "main". It changes when a host issues a new one.
 func (r *Relay) Invite() string {
-	guest := r.invite
-	guest.Key, guest.HostKey = r.node.Main().InviteKey, ""
+	guest := r.current()
+	guest.HostKey = ""
 	return guest.String()
 }
 
 // HostInvite is Invite with the host's rights.
-func (r *Relay) HostInvite() string {
-	host := r.invite
-	host.Key = r.node.Main().InviteKey
-	return host.String()
+func (r *Relay) HostInvite() string { return r.current().String() }
+
+// LocalInvite is HostInvite for a program on this machine, whose way then needs no router or web proxy.
+func (r *Relay) LocalInvite() string {
+	local := r.current()
+	local.Addresses = lan.Reachable(r.Address(), nil)
+	return local.String()
 }
 
 // Reach says who can use the invite, as far as its addresses tell.
 func (r *Relay) Reach() (widest Reach) {
-	for _, address := range r.invite.Addresses {
+	for _, address := range r.addresses() {
 		widest = max(widest, reachOf(address))
 	}
 	return widest
@@ -259,6 +264,7 @@ func (r *Relay) shutDown() (err error) {
 	r.mu.Lock()
 	r.stop()
 	r.mu.Unlock()
+	r.CloseToInternet()
 	if r.server != nil {
 		_ = r.server.Close()
 	}

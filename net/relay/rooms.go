@@ -13,16 +13,19 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
 
 const (
-	// maxRequest holds the largest world, in base64.
-	maxRequest = 6 << 20
+	// maxRequest holds the largest world and its arrangement, in base64.
+	maxRequest, maxArrangement = 8 << 20, 1 << 20
 	// Of requests larger than smallRequest, only maxUploads are in memory at once.
 	smallRequest, maxUploads = 8 << 10, 3
 	// A key that a room's maker chooses has this many bytes.
@@ -134,20 +137,26 @@ func (r *Relay) createRoom(w http.ResponseWriter, request *http.Request, who cal
 	}
 	var listing *rpb.Listing
 	var world *scene.World
+	var arrangement *pb.Arrangement
 	var err error
-	if refusal := r.node.Unpack(ctx, func() { listing, world, err = newListing(asked, r.config.MaxPlayers) }); refusal != nil {
+	unpack := func() {
+		if listing, world, err = newListing(asked, r.config.MaxPlayers); err == nil {
+			arrangement, err = readArrangement(asked.Arrangement, world)
+		}
+	}
+	if refusal := r.node.Unpack(ctx, unpack); refusal != nil {
 		return refusal
 	} else if err != nil {
 		return wire.Refuse(wire.OutOfRange, err.Error())
 	}
-	if refusal := r.node.Create(request.Context(), listing, world); refusal != nil {
+	if refusal := r.node.Create(request.Context(), listing, world, arrangement); refusal != nil {
 		return refusal
 	}
 	r.config.Logger.Info("room made", "room", asked.Name, "world", world.Name(), "from", request.RemoteAddr)
 	made := node.Listed{Listing: listing}
 	made.Summary.Spec = listing.GetSpec()
 	room := describe(made, listing.GetKey())
-	room.HostKey = listing.GetHostKey()
+	room.HostKey, room.Arranged = listing.GetHostKey(), arrangement != nil
 	reply(w, http.StatusCreated, &room)
 	return nil
 }
@@ -179,6 +188,18 @@ func newListing(asked wire.NewRoom, largest int) (*rpb.Listing, *scene.World, er
 	}
 	spec.World = strings.ToValidUTF8(world.Name(), "")
 	return &rpb.Listing{Spec: spec, Key: asked.Key, Open: asked.Open}, world, nil
+}
+
+// readArrangement keeps only what fits the world. It returns nil for no data.
+func readArrangement(data []byte, world *scene.World) (*pb.Arrangement, error) {
+	arrangement := new(pb.Arrangement)
+	switch {
+	case len(data) == 0:
+		return nil, nil
+	case len(data) > maxArrangement || proto.Unmarshal(data, arrangement) != nil:
+		return nil, fmt.Errorf("an arrangement is an encoded Arrangement of at most %d bytes", maxArrangement)
+	}
+	return scene.Arrange(world, arrangement, 0).Arrangement(), nil
 }
 
 // deleteRoom closes the caller's room, or the one that the host of "main" names.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"image/color"
 	"io"
@@ -66,6 +67,21 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 			return err
 		}
 	}
+	for {
+		err := play(ctx, o, out, bridge, speech, opened)
+		to, follow := errors.AsType[moved](err)
+		if !follow {
+			return err
+		} else if o.Record != "" {
+			return fmt.Errorf("%w, which ends the recording; ask them for its new link", err)
+		}
+		o.Logger.Info("The host has moved the room. Following.")
+		o.Invite = to.invite
+	}
+}
+
+// play takes one seat. The bridge may be nil, and opened is the line that names it.
+func play(ctx context.Context, o Options, out io.Writer, bridge *headset.Headset, speech *voice.Voice, opened line) (err error) {
 	joining := ctx
 	if o.LastHop > 0 {
 		joining = emulate.WithLastHop(ctx, emulate.LastHop{Delay: o.LastHop})

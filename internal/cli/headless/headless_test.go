@@ -172,3 +172,19 @@ func TestARoomKnowsAHeadlessPlayerAgain(t *testing.T) {
 		t.Errorf("a kicked player who came back got %v", err)
 	}
 }
+
+func TestAHeadlessPlayerFollowsARoomThatMoves(t *testing.T) {
+	home, err := relay.Start(t.Context(), relay.Config{Site: "Home", Listen: "127.0.0.1:0"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer home.Close()
+	next, stop := start(t, Options{Invite: home.Invite()})
+	next("joined")
+	if err := home.Forward(host(t)); err != nil {
+		t.Fatal(err)
+	}
+	if joined, text := next("joined"); joined.Site != "NYC" || stop() != nil {
+		t.Errorf("got %s", text)
+	}
+}

@@ -121,12 +121,20 @@ func (r *reporter) write(out io.Writer) error {
 				return fmt.Errorf("writing a line of output: %w", err)
 			}
 		case <-ticker.C:
+			if to := r.client.Status().MovedTo; to != "" {
+				return moved{to}
+			}
 			r.warn()
 		case <-r.client.Done():
 			return r.client.Err()
 		}
 	}
 }
+
+// moved ends a report when the host has moved the room to another relay.
+type moved struct{ invite string }
+
+func (moved) Error() string { return "the host has moved the room" }
 
 func (r *reporter) warn() {
 	if dropped := r.dropped.Swap(0); dropped > 0 {

@@ -18,6 +18,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tandem-vr/tandem/internal/dev/await"
 )
 
 // isolated is set in the environment of a test that isolate has started.
@@ -146,6 +148,9 @@ func (h *host) route(to, via string) { h.run("ip", "route", "replace", to, "via"
 // forward makes the host a router.
 func (h *host) forward() { h.run("sh", "-c", "echo 1 >/proc/sys/net/ipv4/ip_forward") }
 
+// /proc/net shows the first thread's namespace, so enter must never get that thread.
+func init() { runtime.LockOSThread() }
+
 // enter calls f on a thread in the host's namespace. Sockets that f opens itself stay
 // there, but those of goroutines that it starts are the test's own host's.
 func (h *host) enter(f func() error) error {
@@ -199,4 +204,7 @@ func newCable(a *host, addressA string, b *host, addressB string) {
 	a.run("ip", "link", "add", "name", deviceA, "type", "veth", "peer", "name", deviceB, "netns", b.name)
 	a.bringUp(deviceA, addressA)
 	b.bringUp(deviceB, addressB)
+	await.Until(a.t, "the cable to come up", func() bool {
+		return strings.Contains(a.run("ip", "link", "show", deviceA), "state UP") && strings.Contains(b.run("ip", "link", "show", deviceB), "state UP")
+	})
 }

@@ -13,6 +13,9 @@ import (
 // mostAddresses bounds one listener's share of an invite.
 const mostAddresses = 6
 
+// Shared is what carriers and VPNs such as Tailscale give out.
+var Shared = netip.MustParsePrefix("100.64.0.0/10")
+
 // Machine lists the addresses of the interfaces that are connected.
 func Machine() (ips []netip.Addr) {
 	interfaces, _ := net.Interfaces()

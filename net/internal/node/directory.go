@@ -189,8 +189,8 @@ func (n *Node) Check(ctx context.Context, name, key, hostKey string) (host bool,
 	return host, refusal
 }
 
-// Create adds a room, and gives it an id, a host's key, and a key if it has none.
-func (n *Node) Create(ctx context.Context, listing *rpb.Listing, world *scene.World) *wire.Refusal {
+// Create adds a room, and gives it an id, a host's key, and a key if it has none. The arrangement may be nil.
+func (n *Node) Create(ctx context.Context, listing *rpb.Listing, world *scene.World, arrangement *pb.Arrangement) *wire.Refusal {
 	spec := listing.GetSpec()
 	listing.Id, listing.HostKey, spec.WorldDigest = strings.ToLower(rand.Text()[:16]), rand.Text(), store.Digest(world.Bytes())
 	if listing.UsedUnix = time.Now().Unix(); listing.GetKey() == "" {
@@ -212,6 +212,9 @@ func (n *Node) Create(ctx context.Context, listing *rpb.Listing, world *scene.Wo
 	}
 	if err == nil {
 		err = n.store.SaveWorld(ctx, listing.GetId(), world.Bytes())
+	}
+	if err == nil && arrangement != nil {
+		err = n.saveArrangement(ctx, listing, arrangement)
 	}
 	if err != nil {
 		return n.storeRefusal(err)

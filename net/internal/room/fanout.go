@@ -33,6 +33,8 @@ type fanout struct {
 	streams      *streamLane
 	keys         invite.Keys
 	playerHosted bool
+	// movedTo is the invite of the room that replaces this one, by whether it is for a host.
+	movedTo map[bool]string
 
 	guests []*Guest
 	tokens map[string]*Guest
@@ -244,6 +246,7 @@ func (f *fanout) spare(g *Guest, due int64) int64 { return due - f.log.time() - 
 
 func (f *fanout) status(host bool) *pb.RoomStatus {
 	status := &pb.RoomStatus{Model: f.log.model().Name, Arbiter: f.term.GetArbiter(), Stalled: f.log.stalled, Conditions: f.log.conditions()}
+	status.MovedTo = f.movedTo[host]
 	status.SetDelayUs, status.Pinned = f.log.setDelay()
 	// The last frame may be of the conditions before.
 	status.DelayUs = uint32(f.log.newDelay().Value())

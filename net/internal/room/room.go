@@ -195,6 +195,14 @@ func (r *Room) Dismiss(refusal *wire.Refusal) {
 	r.fanout.closeGuests(refusal, func(*Guest) bool { return true })
 }
 
+// Forward tells this relay's clients, now and once they are welcomed, where the room has moved to.
+func (r *Room) Forward(now int64, guestInvite, hostInvite string) {
+	r.begin(now)
+	defer r.settle()
+	r.fanout.movedTo = map[bool]string{false: guestInvite, true: hostInvite}
+	r.fanout.serveAll()
+}
+
 // Handle takes a message that has passed CheckMessage, and that arrived at now.
 // It keeps no reference to a pose. For a packet, it returns the limit.Cost of the new messages in it.
 func (r *Room) Handle(now int64, g *Guest, message *pb.ClientMessage) (units int) {

@@ -48,6 +48,8 @@ type Room struct {
 	Key string `json:"key,omitempty"`
 	// HostKey is given to the room's maker, and listed for the host of "main".
 	HostKey string `json:"host_key,omitempty"`
+	// Arranged answers a POST that had an arrangement. Earlier releases ignore one.
+	Arranged bool `json:"arranged,omitempty"`
 	// Used is when the room was made or last had somebody in it, to within an hour. "main" has none.
 	Used time.Time `json:"used,omitzero"`
 }
@@ -65,7 +67,9 @@ type NewRoom struct {
 	// World is built in. WorldData, if given, is a world's own bytes instead.
 	World     string `json:"world,omitempty"`
 	WorldData []byte `json:"world_data,omitempty"`
-	Model     string `json:"model,omitempty"`
+	// Arrangement, if given, is an encoded Arrangement from which the room starts.
+	Arrangement []byte `json:"arrangement,omitempty"`
+	Model       string `json:"model,omitempty"`
 	// DelayUs of 0 is the default, and of -1 is auto.
 	DelayUs int64  `json:"delay_us,omitempty"`
 	Pinned  bool   `json:"pinned,omitempty"`

@@ -1539,7 +1539,9 @@ type RoomStatus struct {
 	// For a host: how many have been kicked and may not come back.
 	Banned uint32 `protobuf:"varint,14,opt,name=banned,proto3" json:"banned,omitempty"`
 	// The key of the room's invite, if the host has issued a new one.
-	Key           string `protobuf:"bytes,15,opt,name=key,proto3" json:"key,omitempty"`
+	Key string `protobuf:"bytes,15,opt,name=key,proto3" json:"key,omitempty"`
+	// If the host has moved the room to another relay: the invite with which to join it there.
+	MovedTo       string `protobuf:"bytes,16,opt,name=moved_to,json=movedTo,proto3" json:"moved_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1675,6 +1677,13 @@ func (x *RoomStatus) GetBanned() uint32 {
 func (x *RoomStatus) GetKey() string {
 	if x != nil {
 		return x.Key
+	}
+	return ""
+}
+
+func (x *RoomStatus) GetMovedTo() string {
+	if x != nil {
+		return x.MovedTo
 	}
 	return ""
 }
@@ -2124,7 +2133,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"frameAgeUs\x12\x16\n" +
 	"\x06frames\x18\x02 \x01(\rR\x06frames\x12\x1f\n" +
 	"\vlate_frames\x18\x03 \x01(\rR\n" +
-	"lateFrames\"\xe5\x03\n" +
+	"lateFrames\"\x80\x04\n" +
 	"\n" +
 	"RoomStatus\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -2145,7 +2154,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x06locked\x18\f \x01(\bR\x06locked\x12!\n" +
 	"\fwaiting_room\x18\r \x01(\bR\vwaitingRoom\x12\x16\n" +
 	"\x06banned\x18\x0e \x01(\rR\x06banned\x12\x10\n" +
-	"\x03key\x18\x0f \x01(\tR\x03key\"I\n" +
+	"\x03key\x18\x0f \x01(\tR\x03key\x12\x19\n" +
+	"\bmoved_to\x18\x10 \x01(\tR\amovedTo\"I\n" +
 	"\aVisitor\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs Tandem for this user: the program, its menu entry and icon, and completion for bash.
+# Installs Tandem for this user: the program, its menu entry and icon, tandem:// links, and completion for bash.
 # With --remove, takes them away again. Settings and recordings are left alone.
 set -eu
 here=$(dirname "$0")
@@ -9,10 +9,14 @@ entry=$data/applications/tandem.desktop
 icon=$data/icons/hicolor/256x256/apps/tandem.png
 completion=$data/bash-completion/completions/tandem
 
+# A desktop finds the program for a link in a cache of the entries, if it has this tool to make one.
+refresh() { update-desktop-database "$data/applications" 2>/dev/null || true; }
+
 case ${1-} in
 "") ;;
 --remove)
 	rm -f "$program" "$entry" "$icon" "$completion"
+	refresh
 	echo "Removed Tandem."
 	exit
 	;;
@@ -28,7 +32,8 @@ mkdir -p "$(dirname "$entry")" "$(dirname "$completion")"
 # A desktop may not have ~/.local/bin on its PATH.
 {
 	grep -v '^Exec=' "$here/tandem.desktop"
-	printf 'Exec=env TANDEM_DESKTOP=1 "%s"\n' "$program"
+	printf 'Exec=env TANDEM_DESKTOP=1 "%s" -- %%u\n' "$program"
 } >"$entry"
+refresh
 "$program" completion bash >"$completion"
 echo "Installed $program. Tandem is now in your applications menu."
