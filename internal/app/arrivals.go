@@ -53,7 +53,7 @@ func (t *tour) drawArrivals(in *ui.Rect) {
 	c.Paragraph(in, spread(arrivals, t.now.Sub(t.rumbledAt)), ui.Strong.Sized(13))
 	if t.step == finished {
 		in.CutTop(4)
-		c.Paragraph(in, "That is all. The park is yours.", ui.Small)
+		c.Paragraph(in, "That is all. Under Links in the menu you can cut a link, and watch the rumble go round it.", ui.Small)
 	}
 }
 

@@ -52,8 +52,15 @@ func (l *lobby) browse(folder string, b browser) {
 	l.openDialogue(b.title, 680, 520, "path", func(in ui.Rect) bool { return l.browser.draw(l.ui, in) })
 }
 
-// list shows a folder's own folders, and its files of the kind.
+// list goes into a folder.
 func (b *browser) list(folder string) {
+	if b.read(folder); b.folder == folder {
+		b.path.SetText(strings.TrimSuffix(folder, string(filepath.Separator)) + string(filepath.Separator))
+	}
+}
+
+// read shows a folder's own folders, and its files of the kind.
+func (b *browser) read(folder string) {
 	f, err := os.Open(folder)
 	if err != nil {
 		b.problem = panel.Sentence(fmt.Errorf("cannot %w", err))
@@ -63,7 +70,6 @@ func (b *browser) list(folder string) {
 	// A folder that can be read only in part is listed in part.
 	found, _ := f.ReadDir(maxRead)
 	b.folder, b.entries, b.problem = folder, nil, ""
-	b.path.SetText(strings.TrimSuffix(folder, string(filepath.Separator)) + string(filepath.Separator))
 	for _, e := range found {
 		if !strings.HasPrefix(e.Name(), ".") && (e.IsDir() || strings.EqualFold(filepath.Ext(e.Name()), b.extension)) {
 			b.entries = append(b.entries, entry{e.Name(), e.IsDir()})
@@ -91,7 +97,13 @@ func (b *browser) draw(c *ui.Context, in ui.Rect) (opened bool) {
 	row := in.Row(40, 10)
 	button := row.CutRight(96)
 	row.CutRight(8)
-	if entered := c.Field("path", row, &b.path, "The file's path"); c.Button(button, "Open", ui.Primary) || entered {
+	before := b.path.Text()
+	entered := c.Field("path", row, &b.path, "The file's path")
+	if typed := expand(b.path.Text()); b.path.Text() != before && filepath.IsAbs(typed) && isFolder(typed) {
+		// The list follows the typing, which it must leave as it is.
+		b.read(filepath.Clean(typed))
+	}
+	if c.Button(button, "Open", ui.Primary) || entered {
 		opened = b.choose(b.path.Text())
 	}
 	callout(c, &in, b.problem, palette.Bad)
@@ -121,15 +133,12 @@ func (b *browser) draw(c *ui.Context, in ui.Rect) (opened bool) {
 
 // choose goes into a folder, or opens a file.
 func (b *browser) choose(typed string) (opened bool) {
-	path := strings.Trim(typed, ` "'`)
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~") {
-		path = home + path[1:]
-	}
+	path := expand(typed)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(b.folder, path)
 	}
 	path = filepath.Clean(path)
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if isFolder(path) {
 		b.list(path)
 		return false
 	}
@@ -139,4 +148,18 @@ func (b *browser) choose(typed string) (opened bool) {
 		b.problem = panel.Sentence(err)
 	}
 	return err == nil
+}
+
+// expand reads a path as it is typed or pasted: in quotes, or from ~.
+func expand(typed string) string {
+	path := strings.Trim(typed, ` "'`)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~") {
+		return home + path[1:]
+	}
+	return path
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

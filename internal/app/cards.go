@@ -38,6 +38,11 @@ func (h *hud) drawCards(area *ui.Rect) {
 			c.Text(head, "FOR EVERYONE", ui.Caption.In(palette.Muted))
 			if h.play.captures() {
 				c.Text(head, h.play.Either("Tab", "Back")+" to change", ui.Small.Sized(11.5).Righted())
+			} else if c.NamedButton("fold", head.CutRight(60).Inset(0, -4), map[bool]string{false: "Hide", true: "Show"}[h.folded], ui.Quiet) {
+				h.folded = !h.folded
+			}
+			if h.folded {
+				return
 			}
 			h.drawSmallRows(in, pages.Commands())
 			in.CutTop(2)

@@ -28,6 +28,8 @@ type hud struct {
 
 	minimap *ebiten.Image
 	metrics panel.Metrics
+	// folded: the player has put the world's settings away, to see what they cover.
+	folded bool
 	// panels are the sides that the last frame filled, where no label is drawn.
 	panels [2]ui.Rect
 }

@@ -46,10 +46,19 @@ func (p *inviting) draw(in *ui.Rect) {
 		invite = p.relay.Invite()
 	}
 	link := p.drawLink(in, invite)
-	p.drawReach(in, link)
+	reach, warns := relay.LinkReach(link)
+	if p.drawReach(in, link, reach); p.kind == hosted {
+		p.drawRouter(in)
+	}
+	p.drawWarning(in, warns)
+	if p.pages.Moderates() {
+		row, renew := in.Row(32, 8), panel.Button{ID: "renew", Label: "Make a new invite", Press: func() { p.report(p.client.NewInvite()) }}
+		drawButtons(c, row.CutLeft(170), 0, p.pages.Confirming.Guard(renew, "Sure?"))
+		c.Text(row.Inset(12, 0), "The old link stops working. Those who are here stay.", ui.Small)
+	}
 	switch {
 	case p.kind == hosted:
-		p.drawRouter(in)
+		c.Paragraph(in, "The room and its link are kept when you leave. Choose Host to open it again.", ui.Small)
 	case p.kind == joined && p.status.Host:
 		section(c, in, "Your own invite", "This one has the host's rights. Keep it to come back with them, and give it to nobody.")
 		// It is not shown, since screens get shared.
@@ -88,18 +97,11 @@ func (p *inviting) drawLink(in *ui.Rect, invite string) string {
 	if p.copyError != nil {
 		callout(c, in, panel.Sentence(p.copyError), palette.Bad)
 	}
-	if p.pages.Moderates() {
-		row, renew := in.Row(32, 8), panel.Button{ID: "renew", Label: "Make a new invite", Press: func() { p.report(p.client.NewInvite()) }}
-		drawButtons(c, row.CutLeft(170), 0, p.pages.Confirming.Guard(renew, "Sure?"))
-		c.Text(row.Inset(12, 0), "The old link stops working. Those who are here stay.", ui.Small)
-	}
 	return links[chosen]
 }
 
-// drawReach says who can open a link, and what they will meet.
-func (p *inviting) drawReach(in *ui.Rect, link string) {
-	c := p.ui
-	reach, warns := relay.LinkReach(link)
+// drawReach says who can open a link.
+func (p *inviting) drawReach(in *ui.Rect, link string, reach relay.Reach) {
 	words, colour := "Anyone on the internet can open this link.", palette.Accent
 	switch {
 	case p.kind == tried:
@@ -114,7 +116,12 @@ func (p *inviting) drawReach(in *ui.Rect, link string) {
 	default:
 		words = "Anyone on the internet can open this link, as long as its TCP and UDP port reaches this computer through any router or firewall."
 	}
-	callout(c, in, words, colour)
+	callout(p.ui, in, words, colour)
+}
+
+// drawWarning says what a guest's browser will meet.
+func (p *inviting) drawWarning(in *ui.Rect, warns bool) {
+	c := p.ui
 	switch building := p.app.buildingPage; {
 	case p.kind == hosted && building != nil && !building.finished():
 		callout(c, in, "The page for browsers is being built from the source, which takes a minute the first time. A browser waits for it.", palette.Blue)
@@ -141,7 +148,6 @@ func (p *inviting) drawRouter(in *ui.Rect) {
 	moveLook := ui.Plain
 	if failure != nil {
 		moveLook = ui.Primary
-		callout(c, in, "The room cannot be opened to the internet: "+failure.Error()+". On a relay, everyone can reach it.", palette.Bad)
 	}
 	row := in.Row(36, 8)
 	button := row.CutLeft(210)
@@ -160,7 +166,9 @@ func (p *inviting) drawRouter(in *ui.Rect) {
 	if c.Button(row.CutLeft(180), "Move to a relay…", moveLook) {
 		p.openMove()
 	}
-	c.Paragraph(in, "The room and its link are kept when you leave. Choose Host to open it again.", ui.Small)
+	if failure != nil {
+		callout(c, in, "The room cannot be opened to the internet: "+failure.Error()+". You can move it to a relay instead.", palette.Bad)
+	}
 }
 
 // drawCloseRoom removes a room from its relays. That ends this player's seat too.

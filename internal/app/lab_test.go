@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/net/relay"
 )
@@ -93,6 +95,16 @@ func TestRecordingIsSeenByAllAndPlaysFromTheLobby(t *testing.T) {
 func TestRecordFlagThatCannotBeHonouredEndsTheApp(t *testing.T) {
 	u := newUser(t, "", Options{Invite: startRelay(t, relay.Config{}).Invite(), Record: filepath.Join(t.TempDir(), "no", "such.tandem")})
 	u.until("the failure", func() bool { return u.fatal != nil })
+}
+
+func TestARumbleIsOnTimeOnlyIfItReachesEverySiteWithinTheDelay(t *testing.T) {
+	p := pulse{delay: 65 * time.Millisecond}
+	for _, last := range []time.Duration{60 * time.Millisecond, 66 * time.Millisecond, 0} {
+		p.judge([]bots.Arrival{{Received: time.Millisecond}, {Received: last}})
+	}
+	if p.count != 3 || p.onTime != 1 {
+		t.Errorf("%d of %d were on time", p.onTime, p.count)
+	}
 }
 
 const studyFile = `version = 1

@@ -49,14 +49,27 @@ func (h *hud) drawGoals() {
 	}
 }
 
+// besidePanel returns an arrow that points at a spot from the edge of the panel that covers it, if one does.
+func (h *hud) besidePanel(spot ui.Point) (tip, way ui.Point, covered bool) {
+	switch left, right := h.panels[0], h.panels[1]; {
+	case left.Inset(-margin, -margin).Contains(spot):
+		return ui.Pt(left.Right()+margin, spot.Y), ui.Pt(-1, 0), true
+	case right.Inset(-margin, -margin).Contains(spot):
+		return ui.Pt(right.X-margin, spot.Y), ui.Pt(1, 0), true
+	}
+	return tip, way, false
+}
+
 // drawWay draws an arrow towards a place that is out of sight and, if always is set, over one that is not.
 func (h *hud) drawWay(place mgl32.Vec3, always bool) {
 	c := h.ui
 	at, towards, inSight := h.play.Arrow(place, sizeOf(c.Bounds))
-	if inSight && !always {
+	tip, way := h.play.inPane(at), ui.Pt(towards.Elem())
+	if beside, sideways, covered := h.besidePanel(tip); inSight && covered {
+		tip, way = beside, sideways
+	} else if inSight && !always {
 		return
 	}
-	tip, way := h.play.inPane(at), ui.Pt(towards.Elem())
 	side := ui.Pt(-way.Y, way.X)
 	arrow := func(tip ui.Point, size float32, colour ui.Colour) {
 		back := tip.Sub(way.Mul(1.3 * size))

@@ -119,7 +119,11 @@ func (l *lobby) drawEntrance(in ui.Rect) ui.Rect {
 	}
 	l.drawColours(in.Row(32, gap+8))
 
-	if c.Button(in.Row(52, 5), "Try it", ui.Primary) {
+	try, look := in.Row(52, 5), ui.Primary
+	if l.hasInvite() {
+		try, look = try.Inset(0, 6), ui.Plain
+	}
+	if c.Button(try, "Try it", look) {
 		l.try()
 	}
 	c.Text(in.Row(18, gap+4), "Eight sites, with a bot at each, on this computer.", ui.Small.Centred())
@@ -177,20 +181,24 @@ func (l *lobby) drawColours(row ui.Rect) {
 	}
 }
 
+func (l *lobby) hasInvite() bool { return strings.TrimSpace(l.invite.Text()) != "" }
+
 func (l *lobby) drawJoin(in *ui.Rect) {
 	c := l.ui
-	row := in.Row(40, 6)
-	button := row.CutRight(96)
-	row.CutRight(8)
+	row, look := in.Row(40, 6), ui.Plain
+	var button ui.Rect
+	if l.hasInvite() {
+		button, look = in.Row(52, 6), ui.Primary
+	} else {
+		button = row.CutRight(96)
+		row.CutRight(8)
+	}
 	before := l.invite.Text()
 	entered := c.Field("invite", row, &l.invite, "Paste a link or an invite")
 	if l.invite.Text() != before {
 		l.problem = ""
 	}
-	invite, look := strings.TrimSpace(l.invite.Text()), ui.Plain
-	if invite != "" {
-		look = ui.Primary
-	}
+	invite := strings.TrimSpace(l.invite.Text())
 	if c.Button(button, "Join", look) || entered {
 		if invite == "" {
 			invite = l.paste()

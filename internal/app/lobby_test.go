@@ -161,7 +161,6 @@ func TestOwnWorldIsCheckedAndThenHosted(t *testing.T) {
 	u := newUser(t, "", Options{})
 	u.click("world/file")
 	u.fill("path", dir)
-	u.key(ebiten.KeyEnter)
 	u.click("file/bad.toml")
 	if !strings.Contains(u.lobby.browser.problem, "bad.toml:2") {
 		t.Errorf("a mistake was reported as %q", u.lobby.browser.problem)
@@ -171,6 +170,21 @@ func TestOwnWorldIsCheckedAndThenHosted(t *testing.T) {
 	u.click("Copy the invite")
 	if title := newWitness(t, u.clipboard.text).Stage().Title; title != "My yard" {
 		t.Errorf("a guest is in %q", title)
+	}
+}
+
+func TestWithAnInvitePastedJoinIsTheBiggestButton(t *testing.T) {
+	u := newUser(t, "", Options{})
+	size := func(id string) float32 { r := u.where(id); return r.W * r.H }
+	if size("Join") > size("Try it") {
+		t.Error("with no invite, Join is bigger")
+	}
+	if u.fill("invite", startRelay(t, relay.Config{}).Invite()); size("Join") <= size("Try it") {
+		t.Error("with an invite, Try it is bigger")
+	}
+	u.sees("Only watch")
+	if watch, below := u.where("Only watch, and take no seat"), u.where("Play without a server"); watch.Bottom() > below.Y {
+		t.Errorf("in the smallest window, %v lies over %v", watch, below)
 	}
 }
 

@@ -67,7 +67,7 @@ func (m *menu) draw() {
 		{headsetPage, "Connect a headset", m.drawHeadset, m.can.invite},
 		{recordPage, "Record", m.recording.drawRecord, m.can.record},
 		{labPage, "Lab", m.lab.drawLab, m.status.Host},
-		{linksPage, "Links", m.lab.drawLinkMap, m.can.cutLinks},
+		{linksPage, "Links", m.lab.links.draw, m.can.cutLinks},
 		{splitPage, "Split screen", m.split.drawPage, m.hasPlots() && m.can.act},
 		{studyPage, "Experiment", m.lab.drawStudy, m.status.Host && m.can.act},
 		{controlsPage, "Controls", func(in *ui.Rect) { m.drawControls(in, 1) }, true},

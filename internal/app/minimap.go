@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -77,11 +79,14 @@ func (h *hud) drawRoster(area *ui.Rect) {
 	if len(players) == 0 {
 		return
 	}
+	apart := slices.ContainsFunc(players, func(p view.Player) bool { return p.Site != players[0].Site })
 	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		for _, p := range players[:min(len(players), maxRoster)] {
 			row := in.CutTop(19)
-			row.CutRight(c.Text(row, p.Site, ui.Caption.In(palette.Muted).Righted()) + 6)
-			h.drawName(row, &p, ui.Body.Sized(12.5))
+			row.CutLeft(h.drawName(row, &p, ui.Body.Sized(12.5)) + 6)
+			if site := ui.Caption.In(palette.Muted).Righted(); apart && c.Width(p.Site, site) <= row.W {
+				c.Text(row, p.Site, site)
+			}
 		}
 		if more := len(players) - maxRoster; more > 0 {
 			c.Text(in.CutTop(19), fmt.Sprintf("and %d more", more), ui.Small)

@@ -1,8 +1,6 @@
 package app
 
 import (
-	"slices"
-
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
@@ -20,7 +18,9 @@ func (h *hud) lines() (lines []panel.Line) {
 			lines = append(lines, panel.Line{Text: text, Colour: colour})
 		}
 	}
-	h.notices.Local = h.kind == tried && shown.Banner() == "" && slices.Equal(h.continent.Current().Links(), continent.Links())
+	damage := h.lab.links.damage()
+	h.notices.Local = h.kind == tried && shown.Banner() == "" && damage == ""
+	say(true, damage, palette.Lab)
 	say(true, h.lab.study.trialWords(), palette.Lab)
 	lines = append(lines, h.notices.All(h.now, shown)...)
 	say(h.app.entering != nil, h.app.doing, palette.Blue)

@@ -40,7 +40,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 	p := &play{visit: v}
 	all := parts{
 		visit: v, play: p, speech: &speech{visit: v, play: p}, recording: &ownRecording{visit: v},
-		tour: &tour{visit: v, play: p}, lab: &lab{visit: v}, split: &split{visit: v, play: p},
+		tour: &tour{visit: v, play: p}, lab: &lab{visit: v, links: links{visit: v}}, split: &split{visit: v, play: p},
 	}
 	r := &room{parts: all, entered: now, hud: &hud{parts: all, tuning: tuning{visit: v}}, menu: &menu{parts: all, inviting: inviting{visit: v}}}
 	var err error

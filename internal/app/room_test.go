@@ -11,9 +11,11 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -137,6 +139,37 @@ func TestArenaIsWorkedFromAbove(t *testing.T) {
 	u.fill("setting/gravity", "1,6")
 	u.key(ebiten.KeyEnter)
 	u.until("the setting", func() bool { return gravity() == 1.6 })
+
+	covered := u.room.hud.panels[0].H
+	u.click("fold")
+	if u.idle(); u.room.hud.panels[0].H > covered/2 {
+		t.Errorf("folded, the panel is %v high, and was %v", u.room.hud.panels[0].H, covered)
+	}
+}
+
+func TestAPlayerSeesThatTheyAreMutedAndTheFirstKeyUnmutesForThisRoomOnly(t *testing.T) {
+	u := player(t, startRelay(t, relay.Config{}).Invite(), "ana")
+	u.sees("Muted · M to unmute")
+	u.tap(desk.Mute)
+	if mode := u.voice.State().Mode; mode != voice.Open || u.room.play.page != noPage || u.settings.Voice != settings.VoiceMuted {
+		t.Errorf("the mode is %v, the page %v and the stored mode %q", mode, u.room.play.page, u.settings.Voice)
+	}
+	u.tap(desk.Mute)
+	u.sees("Muted · M to unmute")
+}
+
+func TestTheListOfPlayersShowsWholeNamesAndAnArrowWhatItCovers(t *testing.T) {
+	u := player(t, startRelay(t, relay.Config{}).Invite(), "Wilhelmina")
+	if u.sees("Wilhelmina (you)"); slices.Contains(u.ui.Texts(), "NYC") {
+		t.Errorf("everyone's site is listed in: %s", u.screen())
+	}
+	list := u.room.hud.panels[1]
+	if tip, way, covered := u.room.hud.besidePanel(list.Centre()); !covered || tip.X >= list.X || way.X <= 0 {
+		t.Errorf("for a goal behind %v, the arrow is at %v, towards %v", list, tip, way)
+	}
+	if _, _, covered := u.room.hud.besidePanel(u.ui.Bounds.Centre()); covered {
+		t.Error("the middle of the view is covered")
+	}
 }
 
 func TestWorldsTasksCanBeDoneFromADesk(t *testing.T) {

@@ -58,15 +58,10 @@ func placeOf(frame ui.Rect, site string) ui.Point {
 func drawLinks(c *ui.Context, frame ui.Rect, topology *emulate.Topology, home string) {
 	for _, link := range topology.Links() {
 		curve := linkCurve(frame, link)
-		switch {
-		case link.OneWay == emulate.Cut:
-			for i := 0; i+1 < len(curve); i += 2 {
-				c.Line(1.5, palette.Bad, curve[i], curve[i+1])
-			}
-		case carries(topology, link, home):
+		if carries(topology, link, home) {
 			c.Line(5, palette.Fade(palette.Accent, 0.1), curve...)
 			c.Line(1.7, palette.Fade(palette.Accent, 0.9), curve...)
-		default:
+		} else {
 			c.Line(1.1, palette.Fade(palette.Blue, 0.32), curve...)
 		}
 	}

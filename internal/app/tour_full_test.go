@@ -65,3 +65,48 @@ func TestFullTryItLeadsThroughAThrowARaceAndTheRumble(t *testing.T) {
 	u.sites.choose("DEN")
 	u.until("the move to Denver", func() bool { return u.room.status.Site == "DEN" && len(u.room.view.Players) == 9 })
 }
+
+func TestFullTheMapShowsTrafficGoingRoundACutLinkWhileRumblesArrive(t *testing.T) {
+	u := newUser(t, "", Options{})
+	u.click("Try it")
+	u.until("the room", func() bool { return u.room != nil })
+	u.tap(desk.Menu)
+	u.click("Links")
+	page := &u.room.lab.links
+	u.until("the player's path", func() bool { return page.picked })
+	link := continent.Links()[page.chosen]
+	uses := func() bool {
+		return slices.ContainsFunc(page.traffic.up, func(path []string) bool {
+			return len(path) > 1 && linkIndex(continent.Links(), path[0], path[1]) == page.chosen
+		})
+	}
+	if !uses() {
+		t.Fatalf("%v is chosen, and the paths are %v", link, page.traffic.up)
+	}
+	u.click("Loss")
+	u.sees("25% of its packets")
+	if now := u.room.continent.Current().Links()[page.chosen]; now.Loss != 0.25 || now.OneWay != link.OneWay {
+		t.Errorf("%v became %v", link, now)
+	}
+	u.click("cut")
+	u.until("a way round", func() bool { return len(page.traffic.up) > 0 && !uses() })
+	u.click("pulse")
+	u.until("a rumble at every site", func() bool {
+		return len(page.pulse.last) == 8 && !slices.ContainsFunc(page.pulse.last, func(a bots.Arrival) bool { return a.Received == 0 })
+	})
+	u.sees("on time")
+	u.click("site/ATL")
+	u.until("the paths to Atlanta", func() bool {
+		down := page.traffic.down
+		return u.room.status.Arbiter == "ATL" || len(down) > 0 && down[0][len(down[0])-1] == "ATL"
+	})
+	u.click("Resume")
+	u.sees("Links: " + link.A + "–" + link.B + " cut")
+
+	u.tap(desk.Menu)
+	u.click("Links")
+	u.click("Mend all")
+	if !slices.Equal(u.room.continent.Current().Links(), continent.Links()) {
+		t.Error("a link was not mended")
+	}
+}

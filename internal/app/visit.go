@@ -61,8 +61,8 @@ func (v *visit) report(err error) bool {
 	return err == nil
 }
 
-// drawName draws a player's colour, or their speaking mark, and their name.
-func (v *visit) drawName(row ui.Rect, p *view.Player, style ui.Style) {
+// drawName draws a player's colour, or their speaking mark, and their name. It returns the width of both.
+func (v *visit) drawName(row ui.Rect, p *view.Player, style ui.Style) float32 {
 	c, name := v.ui, p.Name
 	mark := row.CutLeft(style.Size + 4).Centre().Sub(ui.Pt(3, 0))
 	switch {
@@ -77,7 +77,7 @@ func (v *visit) drawName(row ui.Rect, p *view.Player, style ui.Style) {
 	if p.ID == v.me.ID {
 		name, style.Weight = name+" (you)", ui.Bold
 	}
-	c.Text(row, name, style)
+	return style.Size + 4 + c.Text(row, name, style)
 }
 
 // drawCopyable shows text in full, above a button that copies it.

@@ -39,8 +39,12 @@ func (s *speech) speak(in *desk.Intent) {
 	case !s.can.speak:
 	case in.Pressed(desk.Mute) && !muted:
 		v.SetMode(voice.Muted)
-	case (in.Pressed(desk.Mute) || in.Pressed(desk.Talk)) && muted && stored.Voice == settings.VoiceMuted:
-		s.play.open(voicePage)
+	// Neither of these is stored, so the next room is still entered muted.
+	case in.Pressed(desk.Mute) && stored.Voice == settings.VoiceMuted:
+		v.SetMode(voice.Open)
+	case in.Pressed(desk.Talk) && muted && stored.Voice == settings.VoiceMuted:
+		v.SetMode(voice.PushToTalk)
+		v.Push(true)
 	case in.Pressed(desk.Mute):
 		v.SetMode(voice.Mode(index(voiceModes, stored.Voice)))
 	}
@@ -49,7 +53,7 @@ func (s *speech) speak(in *desk.Intent) {
 // drawMicrophone shows, at the bottom of an area, whether the player can be heard.
 func (s *speech) drawMicrophone(area *ui.Rect) {
 	c, state := s.ui, &s.mic
-	if !s.can.speak || state.Mode == voice.Muted && s.app.settings.Voice == settings.VoiceMuted {
+	if !s.can.speak {
 		return
 	}
 	line := s.pages.Microphone(state.Microphone(desk.Talk.Name(s.app.gamepad)))
@@ -58,6 +62,9 @@ func (s *speech) drawMicrophone(area *ui.Rect) {
 		icon = ui.IconMuted
 	} else if state.Problem != "" {
 		icon, words = ui.IconWarning, words+" in the menu"
+	}
+	if state.Mode == voice.Muted {
+		words += s.play.Either(" · "+desk.Mute.Name(false)+" to unmute", "")
 	}
 	pill := area.CutBottom(30)
 	area.CutBottom(8)

@@ -116,6 +116,7 @@ func TestFullWindowGoesFromTheLobbyToAThrownBallThatAnotherPlayerSees(t *testing
 			d.do("type ana")
 			click("invite")
 			d.do("key ctrl+a ctrl+v")
+			plan.lobby.invite.SetText(invite)
 			click("Join")
 		}
 	})

@@ -64,7 +64,12 @@ func (r *Relay) candidates(ctx context.Context, request *http.Request) (addresse
 		return nil
 	}
 	ips := []netip.Addr{local.AddrPort().Addr()}
-	if host := hostOf(request.Host); slices.ContainsFunc(r.invite.Addresses, func(address string) bool { return hostOf(invite.HostPort(address)) == host }) {
+	host := hostOf(request.Host)
+	if r.config.PublicURL != "" {
+		// A proxy may name itself as the host.
+		host = hostOf(invite.HostPort(r.invite.Addresses[0]))
+	}
+	if slices.ContainsFunc(r.invite.Addresses, func(address string) bool { return hostOf(invite.HostPort(address)) == host }) {
 		ctx, cancel := context.WithTimeout(ctx, resolveWithin)
 		defer cancel()
 		resolved, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", host)

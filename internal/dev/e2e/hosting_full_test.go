@@ -159,7 +159,7 @@ func TestFullARelayWorksUnderAPathBehindAProxy(t *testing.T) {
 				return
 			}
 			s := newSite(t, here)
-			relay := s.newRelay("home", "127.0.0.1:7650", "--public-url", "https://relay.test/tandem", "--trusted-proxy", "127.0.0.1", "--host-invite", "--log-level", "debug")
+			relay := s.newRelay("home", "0.0.0.0:7650", "--public-url", "https://relay.test/tandem", "--trusted-proxy", "127.0.0.1", "--host-invite", "--log-level", "debug")
 			cluster{relay}.start()
 			proxyLog, link := start(t, s), strings.TrimSpace(here.run(binary, "link", relay.invite))
 			response, page := fetch(t, nil, "https://relay.test/tandem") //nolint:bodyclose // fetch closes it
@@ -174,6 +174,7 @@ func TestFullARelayWorksUnderAPathBehindAProxy(t *testing.T) {
 				t.Fatal(sites, err)
 			}
 			party := startParty(t, []string{sites[0].Invite, den})
+			await.Until(t, "datagrams", func() bool { return party.crowd.Bots()[0].Client.Status().Transport == client.Datagram })
 			party.crowd.Close()
 			if _, err := client.Join(t.Context(), link+"/key=WRONGKEY", client.Options{Name: "eve"}); err == nil {
 				t.Error("a wrong key was taken")

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
-	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -87,11 +86,12 @@ func TestFullAGuestReachesAHostThroughTheirRouter(t *testing.T) {
 			if check(t, err); !strings.HasPrefix(link, "https://"+public+"/#") {
 				t.Fatal("the link is", link)
 			}
-			host, view := enter(t, r.LocalInvite())
-			guest, err := client.Join(t.Context(), link, client.Options{Name: "ben", Machine: machine.Machine{Dialer: outside.dial}})
-			check(t, err)
-			await.Until(t, "the host to see the guest", func() bool { host.View(view); return view.Player(guest.Me()) != nil })
-			_ = guest.Close()
+			guest := outside.start("env", "TANDEM_HOME="+t.TempDir(), binary, "join", link, "--headless")
+			await.Until(t, "the guest to play, on datagrams", func() bool {
+				_, metrics := fetch(t, nil, "http://127.0.0.1:7650/metrics") //nolint:bodyclose // fetch closes it
+				return strings.Contains(metrics, "tandem_players_on_datagrams 1") && strings.Contains(read(guest), `"hash"`)
+			})
+			enter(t, r.LocalInvite())
 
 			r.CloseToInternet()
 			expectOpen("once it is given back", 0)

@@ -29,7 +29,7 @@ const (
 
 var protocols = []string{"TCP", "UDP"}
 
-var errNoRouter = errors.New("no router here answers to UPnP or NAT-PMP. At home, one of them may only be switched off in the router's settings")
+var errNoRouter = errors.New("no router here answers to UPnP or NAT-PMP, which its settings may have switched off")
 
 // router is one way of asking one router.
 type router interface {
