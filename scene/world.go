@@ -3,7 +3,6 @@ package scene
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -16,6 +15,7 @@ import (
 	"github.com/tandem-vr/tandem/scene/internal/meshbuild"
 	"github.com/tandem-vr/tandem/scene/internal/rules"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
+	"github.com/tandem-vr/tandem/scene/modelfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -70,47 +70,46 @@ func Load(nameOrPath string) (*World, error) {
 
 // loadFrom reads a file in a folder. Errors call it shown.
 func loadFrom(folder fs.FS, name, shown string) (*World, error) {
-	text, err := readAtMost(folder, name, worldfile.MaxFileBytes)
+	world, err := loadWith(folder, name, shown, true)
+	if err != nil {
+		// A world whose meshes fit its limits is not refused for their materials and textures.
+		if plain, again := loadWith(folder, name, shown, false); again == nil {
+			return plain, nil
+		}
+	}
+	return world, err
+}
+
+func loadWith(folder fs.FS, name, shown string, extras bool) (*World, error) {
+	text, err := modelfile.Folder(folder, worldfile.MaxFileBytes)(name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the world %s: %w", shown, err)
 	}
 	bundle := worldfile.Bundle{Name: worldfile.CleanName(stem(name)), Text: text, Meshes: map[string][]byte{}}
 	room := worldfile.MaxBytes - len(text)
-	file, err := worldfile.Parse(shown, text, func(mesh string) ([]byte, error) {
-		within := path.Clean(strings.ReplaceAll(mesh, `\`, "/"))
-		if !fs.ValidPath(within) {
+	file, err := worldfile.Parse(shown, text, func(name string, extra bool) ([]byte, error) {
+		within := path.Clean(strings.ReplaceAll(name, `\`, "/"))
+		switch data, packed := bundle.Meshes[name]; {
+		case packed:
+			return data, nil
+		case !fs.ValidPath(within):
 			return nil, errors.New("it is outside the world's folder")
+		case extra && !extras || len(bundle.Meshes) == worldfile.MaxMeshFiles || len(name) > worldfile.MaxMeshName:
+			return nil, fmt.Errorf("a world has at most %d files, with names of at most %d bytes", worldfile.MaxMeshFiles, worldfile.MaxMeshName)
 		}
-		data, err := readAtMost(folder, within, worldfile.MaxBytes)
-		if room -= len(data); room < 0 {
+		data, err := modelfile.Folder(folder, worldfile.MaxBytes)(within)
+		if err != nil {
+			return nil, err
+		} else if len(data) > room {
 			return nil, fmt.Errorf("it takes the world and its meshes past their limit of %d KiB", worldfile.MaxBytes>>10)
 		}
-		bundle.Meshes[mesh] = data
-		return data, err
+		bundle.Meshes[name], room = data, room-len(data)
+		return data, nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return newWorld(file, bundle), nil
-}
-
-func readAtMost(folder fs.FS, name string, limit int) ([]byte, error) {
-	// Opening a pipe would wait for ever.
-	if info, err := fs.Stat(folder, name); err != nil {
-		return nil, cause(err)
-	} else if !info.Mode().IsRegular() {
-		return nil, errors.New("it is a folder or a device, not a file")
-	}
-	f, err := folder.Open(name)
-	if err != nil {
-		return nil, cause(err)
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
-	if len(data) > limit {
-		return nil, fmt.Errorf("it is larger than the limit of %d KiB", limit>>10)
-	}
-	return data, cause(err)
 }
 
 // cause drops the name of a system call and of its file, which our errors give already.
@@ -127,7 +126,7 @@ func DecodeWorld(data []byte) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := worldfile.Parse(bundle.Name+".toml", bundle.Text, func(mesh string) ([]byte, error) {
+	file, err := worldfile.Parse(bundle.Name+".toml", bundle.Text, func(mesh string, _ bool) ([]byte, error) {
 		if data, ok := bundle.Meshes[mesh]; ok {
 			return data, nil
 		}

@@ -104,6 +104,32 @@ func TestAJoinerGetsTheHostsWorldWithItsMeshes(t *testing.T) {
 	}
 }
 
+func TestAMeshMayBeInMillimetresOrAnotherFormatAndKeepsItsColours(t *testing.T) {
+	const obj = "mtllib a.mtl\nusemtl red\nv 0 0 0\nv 3000 0 0\nv 0 3000 0\nf 1 2 3\n"
+	const stl = "solid\nfacet\nvertex 0 0 0\nvertex 3000 0 0\nvertex 0 3000 0\nendfacet\nendsolid\n"
+	for name, test := range map[string]struct {
+		mesh, library string
+		red           bool
+	}{
+		"a.obj": {obj, "newmtl red\nKd 1 0 0", true}, "a.stl": {stl, "", false},
+		// Materials that would take a world past its limit are left out.
+		"large.obj": {obj, "newmtl red\nKd 1 0 0" + strings.Repeat(" ", worldfile.MaxBytes-200), false},
+	} {
+		second := "[[scenery]]\nmesh = 'b.stl'\nscale = 0.001\n"
+		folder := worldFolder(t, "w.toml", worldOfMesh(name)+"scale = 0.001\n"+second, name, test.mesh, "a.mtl", test.library, "b.stl", stl+strings.Repeat(" ", 50))
+		joined, err := DecodeWorld(loadWorld(t, filepath.Join(folder, "w.toml")).Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		stage := joined.Stage()
+		mesh := stage.Meshes[stage.Scenery[0].Mesh]
+		isRed := func(v view.Vertex) bool { return v.Colour.R > 100 && v.Colour.G == 0 }
+		if slices.ContainsFunc(mesh.Vertices, isRed) != test.red || mesh.Radius < 1 || mesh.Radius > 4 {
+			t.Errorf("%s gives %+v", name, mesh)
+		}
+	}
+}
+
 func TestAWorldCannotReadOutsideItsFolder(t *testing.T) {
 	outer := worldFolder(t, "private.obj", triangleOBJ, "world/own.obj", triangleOBJ)
 	names := []string{"../private.obj", `..\private.obj`, "own/../../private.obj", filepath.Join(outer, "private.obj")}

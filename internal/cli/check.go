@@ -12,7 +12,7 @@ func newCheckCommand() *cobra.Command {
 	var kind string
 	cmd := &cobra.Command{
 		Use:     "check FILE",
-		Short:   "Read a topology, trace, motion, world or experiment file, and print what was understood as JSON",
+		Short:   "Read a topology, trace, motion, model, world or experiment file, and print what was understood as JSON",
 		Example: "  tandem check links.csv\n  tandem check --as trace ping.txt",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -24,6 +24,6 @@ func newCheckCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&kind, "as", "", "the file's `kind`: topology, trace, motion, world or experiment (default: tell from the file)")
+	cmd.Flags().StringVar(&kind, "as", "", "the file's `kind`: topology, trace, motion, model, world or experiment (default: tell from the file)")
 	return cmd
 }

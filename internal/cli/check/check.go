@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/internal/lab/experiment"
 	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/modelfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -27,7 +28,12 @@ func File(path, kind string) ([]byte, error) {
 			kind = "experiment"
 		}
 	}
+	if kind == "" && (slices.Contains(modelfile.Extensions, strings.ToLower(filepath.Ext(path))) || modelfile.Unreadable(path, nil) != nil) {
+		kind = "model"
+	}
 	switch kind {
+	case "model":
+		return describeModel(path)
 	case "":
 		return table.Load(path, describeTable)
 	case "topology":
@@ -41,7 +47,7 @@ func File(path, kind string) ([]byte, error) {
 	case "experiment":
 		return describeExperiment(path)
 	}
-	return nil, fmt.Errorf("there is no kind of file %q; choose topology, trace, motion, world or experiment", kind)
+	return nil, fmt.Errorf("there is no kind of file %q; choose topology, trace, motion, model, world or experiment", kind)
 }
 
 func describeTable(text string) ([]byte, error) {
@@ -167,6 +173,23 @@ func describeMotion(text string) ([]byte, error) {
 		describePart(r.Rigs, func(rig view.Rig) view.Hand { return rig.Hands[view.Left] }),
 		describePart(r.Rigs, func(rig view.Rig) view.Hand { return rig.Hands[view.Right] }),
 	})
+}
+
+func describeModel(path string) ([]byte, error) {
+	m, err := modelfile.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	// Most files hold 32-bit numbers, so further digits would be noise.
+	size := m.Size()
+	return json.Marshal(struct {
+		Triangles int        `json:"triangles"`
+		Size      [3]float32 `json:"size"`
+		Area      float32    `json:"area"`
+		Materials int        `json:"materials"`
+		Textures  int        `json:"textures"`
+		Warnings  []string   `json:"warnings"`
+	}{len(m.Triangles), [3]float32{float32(size[0]), float32(size[1]), float32(size[2])}, float32(m.Area()), len(m.Materials), len(m.Pictures), append([]string{}, m.Warnings...)})
 }
 
 func describeWorld(path string) ([]byte, error) {

@@ -63,7 +63,7 @@ func TestFullARestoredWorldGoesOnExactlyAsTheOriginal(t *testing.T) {
 // them, as compiled for arm64, which fuses wherever it may.
 func TestFullTheSimulationNeverFusesNorCallsInexactFunctions(t *testing.T) {
 	const (
-		simulation = `tandem/(scene/internal|internal/format)/(vec|grid|physics|arena|nav|vehicle|rules|worldfile|tomltree|wavefront|polygon)\.`
+		simulation = `tandem/(scene|scene/internal|internal/format)/(vec|grid|physics|arena|nav|vehicle|rules|worldfile|tomltree|modelfile|polygon)\.`
 		inexact    = `\bFN?M(ADD|SUB)D\b|CALL math\.(arch)?(?i:a?(sin|cos|tan)|exp|log|pow|hypot|cbrt)`
 	)
 	code := output(t, nil, "go", "tool", "objdump", "-s", simulation, buildHashes(t, "arm64", "v1"))
@@ -74,7 +74,7 @@ func TestFullTheSimulationNeverFusesNorCallsInexactFunctions(t *testing.T) {
 	for line := range strings.Lines(code) {
 		if strings.HasPrefix(line, "TEXT") {
 			function = strings.Fields(line)[1]
-		} else if fault.MatchString(line) {
+		} else if fault.MatchString(line) && !strings.Contains(function, "sRGB") { // The rules never read a colour.
 			t.Errorf("%s: %s; see package vec", function, strings.Join(strings.Fields(line), " "))
 		}
 	}

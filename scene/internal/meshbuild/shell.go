@@ -124,7 +124,7 @@ func shellOf(f worldfile.Form, coarse bool) *shell {
 	case worldfile.Imported:
 		s.points = views(f.Mesh.Positions)
 		for _, t := range f.Mesh.Triangles {
-			s.faces = append(s.faces, []int{t[0].Position, t[1].Position, t[2].Position})
+			s.faces = append(s.faces, []int{int(t.Corners[0].Position), int(t.Corners[1].Position), int(t.Corners[2].Position)})
 		}
 	}
 	if f.Rough > 0 {

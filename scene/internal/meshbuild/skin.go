@@ -7,6 +7,7 @@ import (
 
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
+	"github.com/tandem-vr/tandem/scene/modelfile"
 )
 
 // Faces share a vertex if the cosine of the angle between them is above this.
@@ -57,8 +58,9 @@ func skinOf(piece *worldfile.Piece, s *shell) *skin {
 		crease = smoothCrease
 	}
 	type key struct {
-		point  int
-		normal mgl32.Vec3
+		point    int
+		normal   mgl32.Vec3
+		material int32
 	}
 	out, known := &skin{}, map[key]uint16{}
 	for f, face := range s.faces {
@@ -79,16 +81,21 @@ func skinOf(piece *worldfile.Piece, s *shell) *skin {
 			}
 			c := corner{position: s.points[point], normal: unit(sum), inward: middles[f], tone: mgl32.Vec3{shade, shade, shade}}
 			c.height = mgl32.Clamp((c.position[1]-foot)/tall, 0, 1)
+			material := int32(modelfile.None)
 			if m := piece.Mesh; m != nil {
 				c.tone = m.Colours[point].View().Mul(shade)
-				if given := m.Triangles[f][i].Normal; given >= 0 && m.Normals[given].LenSqr() > 0 {
+				if material = m.Triangles[f].Material; material != modelfile.None {
+					own := m.Materials[material].Colour
+					c.tone = mgl32.Vec3{c.tone[0] * float32(own.R), c.tone[1] * float32(own.G), c.tone[2] * float32(own.B)}.Mul(1.0 / 255)
+				}
+				if given := m.Triangles[f].Corners[i].Normal; given >= 0 && m.Normals[given].LenSqr() > 0 {
 					c.normal = unit(m.Normals[given].View())
 				}
 			}
-			index, ok := known[key{point, c.normal}]
+			index, ok := known[key{point, c.normal, material}]
 			if !ok {
 				index, out.corners = uint16(len(out.corners)), append(out.corners, c)
-				known[key{point, c.normal}] = index
+				known[key{point, c.normal, material}] = index
 			}
 			if indices[i] = index; i >= 2 {
 				out.indices = append(out.indices, indices[0], indices[i-1], index)

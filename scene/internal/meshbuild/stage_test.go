@@ -14,7 +14,7 @@ import (
 
 func build(t *testing.T, text string) (*worldfile.File, *view.Stage) {
 	t.Helper()
-	f, err := worldfile.Parse("w.toml", []byte("version = 1\nbounds = { min = [-5, -1, -5], max = [5, 9, 5] }\n"+text), func(string) ([]byte, error) {
+	f, err := worldfile.Parse("w.toml", []byte("version = 1\nbounds = { min = [-5, -1, -5], max = [5, 9, 5] }\n"+text), func(string, bool) ([]byte, error) {
 		return []byte("v 0 0 0 1 0 0\nv 3 0 0 1 0 0\nv 0 2 0 1 0 0\nv 0 0 1 1 0 0\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4"), nil
 	})
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 const (
 	bundleMark    = "tandem world\n"
 	bundleVersion = 1
-	// maxMeshName bounds the path of a mesh file, in bytes.
-	maxMeshName = 255
+	// MaxMeshName bounds the path of a mesh file, in bytes.
+	MaxMeshName = 255
 )
 
 // Bundle is a world's files, as their author saved them.
@@ -70,7 +70,7 @@ func DecodeBundle(data []byte) (Bundle, error) {
 	}
 	b := Bundle{Meshes: map[string][]byte{}}
 	for room, files := MaxBytes, 0; len(rest) > 0; files++ {
-		name, named := next(maxMeshName)
+		name, named := next(MaxMeshName)
 		contents, whole := next(room)
 		if !named || !whole || files > MaxMeshFiles {
 			return Bundle{}, errors.New("this world is cut short, damaged or past its limits")

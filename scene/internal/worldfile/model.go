@@ -216,8 +216,8 @@ func (m *Model) reachesCorners() bool {
 			points = part.corners(points)
 		} else if part.Shape == Imported {
 			for _, t := range part.Mesh.Triangles {
-				points = append(points, part.Apply(part.Mesh.Positions[t[0].Position]),
-					part.Apply(part.Mesh.Positions[t[1].Position]), part.Apply(part.Mesh.Positions[t[2].Position]))
+				points = append(points, part.Apply(part.Mesh.Positions[t.Corners[0].Position]),
+					part.Apply(part.Mesh.Positions[t.Corners[1].Position]), part.Apply(part.Mesh.Positions[t.Corners[2].Position]))
 			}
 		}
 	}

@@ -3,11 +3,12 @@ package worldfile
 import (
 	"fmt"
 	"image/color"
+	"strings"
 
 	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
-	"github.com/tandem-vr/tandem/scene/internal/wavefront"
+	"github.com/tandem-vr/tandem/scene/modelfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -71,7 +72,7 @@ type Form struct {
 	// Points are a tube's line, a prism's outline in x and z, or a lathe's radii in x and heights in y.
 	Points []vec.Vec
 	Smooth bool
-	Mesh   *wavefront.Mesh
+	Mesh   *modelfile.Model
 	Model  int
 	// centre and half bound Mesh.
 	centre, half vec.Vec
@@ -245,22 +246,22 @@ func (f *Form) solid(at Place) physics.Solid {
 	return s
 }
 
-// mesh reads an OBJ file, once however often it is named.
+// mesh reads a model's file, once however often it is named.
 func (r *reader) mesh(v *tomltree.Value) Form {
 	name := v.Text("")
 	if f, ok := r.meshes[name]; ok || v.Failed() {
 		return f
 	}
-	if len(r.meshes) == MaxMeshFiles || len(name) > maxMeshName {
-		v.Fail(fmt.Sprintf("a world may use at most %d mesh files, with names of at most %d bytes", MaxMeshFiles, maxMeshName))
+	if len(r.meshes) == MaxMeshFiles || len(name) > MaxMeshName {
+		v.Fail(fmt.Sprintf("a world may use at most %d mesh files, with names of at most %d bytes", MaxMeshFiles, MaxMeshName))
 		return Form{}
 	}
-	data, err := r.open(name)
+	data, err := r.open(name, false)
 	if err != nil {
 		v.Fail(fmt.Sprintf("cannot read the mesh %.80q: %v", name, err))
 		return Form{}
 	}
-	m, err := wavefront.Parse(name, plainText(data), maxModelTriangles, maxDistance)
+	m, err := modelfile.Read(strings.ReplaceAll(name, `\`, "/"), data, func(name string) ([]byte, error) { return r.open(name, true) }, maxModelTriangles)
 	if err != nil {
 		v.Fail(err.Error())
 		return Form{}

@@ -9,7 +9,8 @@ import (
 )
 
 // Open gives the contents of a mesh file, by the name that the world uses for it.
-type Open func(name string) ([]byte, error)
+// An extra file is one that a mesh names, such as its materials.
+type Open func(name string, extra bool) ([]byte, error)
 
 // reader holds what is known so far of one file.
 type reader struct {

@@ -18,7 +18,7 @@ import (
 
 // parse reads a world whose second line is the first of text.
 func parse(text string) (*File, error) {
-	return Parse("w.toml", []byte("version = 1\n"+text), func(name string) ([]byte, error) {
+	return Parse("w.toml", []byte("version = 1\n"+text), func(name string, _ bool) ([]byte, error) {
 		switch name {
 		case "slab.obj":
 			return []byte("v 0 0 0\nv 2 0 0\nv 0 0 -4\nf 1 2 3\n"), nil
