@@ -12,7 +12,7 @@ import (
 
 // Machine is a clock, a network and a probe. The zero value is this computer.
 type Machine struct {
-	// The clock starts at ClockOffset, and gains ClockDrift seconds a second.
+	// The clock starts at ClockOffset, or at 0 if that is negative, and gains ClockDrift seconds a second.
 	ClockOffset time.Duration
 	ClockDrift  float64
 	// Dialer and Listener, unless nil, replace TCP between client and relay.

@@ -11,9 +11,9 @@ type Clock struct {
 	drift  float64
 }
 
-// New returns a clock that reads offset now, and gains drift seconds a second.
+// New returns a clock that reads offset now, or 0 if that is negative, and gains drift seconds a second.
 func New(offset time.Duration, drift float64) *Clock {
-	return &Clock{start: time.Now(), offset: offset.Microseconds(), drift: drift}
+	return &Clock{start: time.Now(), offset: max(0, offset.Microseconds()), drift: drift}
 }
 
 // Now returns the clock's reading.

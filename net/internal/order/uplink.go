@@ -3,9 +3,9 @@ package order
 import "slices"
 
 const (
-	// clampMargin is how much older than its uplink a stamp may be. At 2 ms,
+	// ClampMargin is how much older than its uplink a stamp may be. At 2 ms,
 	// scheduling alone moves some honest stamps, which can reverse a race.
-	clampMargin = 8_000
+	ClampMargin = 8_000
 	// maxJitter bounds what a client gains by answering some pings slowly.
 	maxJitter = 30_000
 
@@ -50,5 +50,5 @@ func (u *Uplink) Observe(roundTrip int64) {
 // Clamp moves a stamp to between its arrival, and arrival less the uplink and
 // a margin, so that nobody wins a race by backdating.
 func (u *Uplink) Clamp(stamp, arrival int64) int64 {
-	return min(arrival, max(stamp, arrival-u.allowed-clampMargin))
+	return min(arrival, max(stamp, arrival-u.allowed-ClampMargin))
 }

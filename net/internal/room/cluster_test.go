@@ -216,7 +216,7 @@ func (r *relay) clock() int64 { return r.offset + r.now + int64(float64(r.now)*r
 
 func (r *relay) start() {
 	r.life++
-	r.offset, r.drift, r.armed, r.frozenUntil, r.backlog = r.between(-1e12, 1e12), (r.random.Float64()-0.5)*200e-6, room.Never, 0, nil
+	r.offset, r.drift, r.armed, r.frozenUntil, r.backlog = r.between(0, 2e12), (r.random.Float64()-0.5)*200e-6, room.Never, 0, nil
 	r.mesh = mesh.New(mesh.Site{Name: r.name}, r.random.Uint64(), len(r.relays))
 	r.known = r.mesh.Map(r.clock())
 	var peers []string

@@ -6,14 +6,14 @@ import (
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 
-// autoContinent returns the default topology with an automatic delay, and a player 1 ms from each site.
-func autoContinent(t *testing.T) *cluster {
+// continent returns the default topology, with no players. A delay of 0 is automatic, and any other is pinned.
+func continent(t testing.TB, delay uint32) *cluster {
 	topology := emulate.DefaultTopology()
-	sites := topology.Sites()
+	sites, links := topology.Sites(), topology.Links()
 	c := newCluster(t, 1, oneBall(t), make([]int64, len(sites))...)
-	c.spec.DelayUs = 0
+	c.spec.DelayUs, c.spec.Pinned = delay, delay != 0
 	c.oneWay = func(from, to *relay) int64 {
-		for _, link := range topology.Links() {
+		for _, link := range links {
 			if link.A == from.name && link.B == to.name || link.A == to.name && link.B == from.name {
 				return link.OneWay.Microseconds()
 			}
@@ -23,7 +23,13 @@ func autoContinent(t *testing.T) *cluster {
 	for i, r := range c.relays {
 		r.name = sites[i]
 	}
-	for _, r := range c.start().relays {
+	return c.start()
+}
+
+// autoContinent has an automatic delay, and a player 1 ms from each site.
+func autoContinent(t *testing.T) *cluster {
+	c := continent(t, 0)
+	for _, r := range c.relays {
 		c.join(r)
 	}
 	c.run(10 * second)

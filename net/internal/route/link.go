@@ -19,6 +19,8 @@ const (
 	// A link is suspect after so many probes' worth of silence, and down after so many.
 	suspectAfter, downAfter = 4, 12
 
+	// reorderWithin is how long a packet that was overtaken is awaited, before it counts as lost.
+	reorderWithin = 1_000
 	// repairFor is how long a fragment is worth sending again. After that, the room's own repair has begun.
 	repairFor = 600_000
 	// maxUnjudged bounds the packets whose fate is awaited, and maxCopies the copies that wait for their time.
@@ -54,6 +56,8 @@ type link struct {
 	// waiting ascend by time. probeAt is when a packet goes even if none is due.
 	waiting []scheduled
 	probeAt int64
+	// reportAt is when one goes to tell of a gap, whatever goes before it.
+	reportAt int64
 
 	loss repair.Loss
 	// trips are the shortest round trips of this window and the last, or 0.
@@ -84,7 +88,7 @@ type sentPacket struct {
 }
 
 func newLink(site uint32, run, sequence uint64) *link {
-	return &link{site: site, run: run, sequence: sequence, probeAt: math.MinInt64, flowSince: math.MinInt64 / 2, busyUntil: math.MinInt64, windowAt: math.MinInt64 / 2}
+	return &link{site: site, run: run, sequence: sequence, probeAt: math.MinInt64, reportAt: math.MaxInt64, flowSince: math.MinInt64 / 2, busyUntil: math.MinInt64, windowAt: math.MinInt64 / 2}
 }
 
 // take reads a packet's header. Its report is of this relay's packets only if forThisRun.
@@ -98,9 +102,9 @@ func (l *link) take(now int64, address string, p *rpb.Packet, forThisRun bool) {
 	case sequence == 0:
 		l.probeAt = now
 	case l.received.Add(sequence) && sequence > highest:
-		// A gap is reported at once, so that the neighbour repairs it and begins to send copies.
+		// A gap is reported soon, so that the neighbour repairs it and begins to send copies.
 		if l.highestAt, l.peerBusy = now, p.GetBusy(); sequence > highest+1 {
-			l.probeAt = now
+			l.reportAt = min(l.reportAt, now+reorderWithin)
 		}
 	}
 	if forThisRun {
@@ -115,12 +119,15 @@ func (l *link) judge(now int64, p *rpb.Packet) {
 	if later >= uint64(len(l.unjudged)) {
 		return
 	}
-	judged, lost := l.unjudged[:len(l.unjudged)-int(later)], 0
-	l.unjudged = l.unjudged[len(judged):]
-	l.observe(now, now-judged[len(judged)-1].at-int64(p.GetHeldUs()))
-	for i, sent := range judged {
-		arrived := p.GetMissing()>>(len(judged)-1-i)&1 == 0
-		if !arrived {
+	reported := l.unjudged[:len(l.unjudged)-int(later)]
+	reportedAt := reported[len(reported)-1].at + int64(p.GetHeldUs())
+	l.observe(now, now-reportedAt)
+	judged, lost := 0, 0
+	for i, sent := range reported {
+		arrived := p.GetMissing()>>(len(reported)-1-i)&1 == 0
+		if !arrived && reportedAt-sent.at < reorderWithin {
+			break
+		} else if judged++; !arrived {
 			lost++
 		}
 		for _, o := range sent.held {
@@ -129,8 +136,9 @@ func (l *link) judge(now int64, p *rpb.Packet) {
 			}
 		}
 	}
-	l.loss.Add(now, len(judged)-lost, lost)
-	clear(judged)
+	l.loss.Add(now, judged-lost, lost)
+	clear(reported[:judged])
+	l.unjudged = l.unjudged[judged:]
 }
 
 func (l *link) observe(now, trip int64) {
@@ -178,7 +186,7 @@ func (l *link) watch(now int64) bool {
 }
 
 func (l *link) next() int64 {
-	next := l.probeAt
+	next := min(l.probeAt, l.reportAt)
 	if len(l.waiting) > 0 {
 		next = min(next, l.waiting[0].at)
 	}
@@ -225,7 +233,9 @@ func (l *link) pack(now int64) *rpb.Packet {
 		}
 		held, l.waiting[0], l.waiting = append(held, o), scheduled{}, l.waiting[1:]
 	}
-	if len(held) == 0 && now < l.probeAt {
+	if now >= l.reportAt {
+		l.reportAt = math.MaxInt64
+	} else if len(held) == 0 && now < l.probeAt {
 		return nil
 	}
 	l.sequence++

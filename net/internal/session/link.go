@@ -7,6 +7,8 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/datagram"
+	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/internal/repair"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -62,7 +64,8 @@ func (l *link) send(message *pb.ClientMessage) bool {
 		l.end.Bypass()
 	} else if encoded, err := proto.Marshal(message); err == nil && l.end.Order(encoded) {
 		if message.GetInputs() != nil || message.GetUpdate() != nil {
-			l.end.Hurry(l.spare)
+			// A copy that came later than the relay's clamp allows would have its stamp moved, even with time to spare.
+			l.end.Hurry(min(l.spare, order.ClampMargin-repair.CopyEvery))
 		}
 		l.end.Flush(l.now)
 		return true
