@@ -58,7 +58,7 @@ func (p *inviting) draw(in *ui.Rect) {
 	}
 	switch {
 	case p.kind == hosted:
-		c.Paragraph(in, "The room and its link are kept when you leave. Choose Host to open it again.", ui.Small)
+		c.Paragraph(in, "The room and its link are kept when you leave. Choose Host to open it again. The router is asked only when you press.", ui.Small)
 	case p.kind == joined && p.status.Host:
 		section(c, in, "Your own invite", "This one has the host's rights. Keep it to come back with them, and give it to nobody.")
 		// It is not shown, since screens get shared.

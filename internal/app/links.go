@@ -46,9 +46,13 @@ func (p *links) draw(in *ui.Rect) {
 	c, now := p.ui, p.continent.Current()
 	all := now.Links()
 	p.traffic.follow(p.visit)
-	if first := p.traffic.up; !p.picked && len(first) > 0 && len(first[0]) > 1 {
-		// The link that the player's own inputs take first is the one worth cutting.
-		p.chosen, p.picked = linkIndex(all, first[0][0], first[0][1]), true
+	if !p.picked {
+		// The longest link that the player's own inputs cross is the one worth cutting.
+		for _, i := range p.traffic.quickest(all) {
+			if !p.picked || all[i].OneWay > all[p.chosen].OneWay {
+				p.chosen, p.picked = i, true
+			}
+		}
 	}
 	section(c, in, "Watch traffic go round trouble", "Click a link to spoil it, or a city to see the paths that your inputs take to it.")
 	area := in.Row(270, 6)
@@ -153,6 +157,10 @@ func (p *links) drawPulse(in ui.Rect) {
 	}
 	c.Text(in.Row(24, 2), fmt.Sprintf("%d of %d on time", r.onTime, r.count), ui.Heading.In(colour))
 	c.Paragraph(&in, spread(r.last, 2*staleEvent)+" Each city shows when, in ms.", ui.Small)
+	if r.onTime < r.count {
+		in.CutTop(4)
+		c.Paragraph(&in, "A busy computer makes some late too.", ui.Small.In(palette.Warn))
+	}
 }
 
 func (r *pulse) judge(arrivals []bots.Arrival) {

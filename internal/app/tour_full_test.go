@@ -75,11 +75,7 @@ func TestFullTheMapShowsTrafficGoingRoundACutLinkWhileRumblesArrive(t *testing.T
 	page := &u.room.lab.links
 	u.until("the player's path", func() bool { return page.picked })
 	link := continent.Links()[page.chosen]
-	uses := func() bool {
-		return slices.ContainsFunc(page.traffic.up, func(path []string) bool {
-			return len(path) > 1 && linkIndex(continent.Links(), path[0], path[1]) == page.chosen
-		})
-	}
+	uses := func() bool { return slices.Contains(page.traffic.quickest(continent.Links()), page.chosen) }
 	if !uses() {
 		t.Fatalf("%v is chosen, and the paths are %v", link, page.traffic.up)
 	}
@@ -89,7 +85,7 @@ func TestFullTheMapShowsTrafficGoingRoundACutLinkWhileRumblesArrive(t *testing.T
 		t.Errorf("%v became %v", link, now)
 	}
 	u.click("cut")
-	u.until("a way round", func() bool { return len(page.traffic.up) > 0 && !uses() })
+	u.until("a way round", func() bool { return len(page.traffic.down) > 0 && !uses() })
 	u.click("pulse")
 	u.until("a rumble at every site", func() bool {
 		return len(page.pulse.last) == 8 && !slices.ContainsFunc(page.pulse.last, func(a bots.Arrival) bool { return a.Received == 0 })

@@ -36,6 +36,18 @@ func (t *traffic) follow(v *visit) {
 	}
 }
 
+// quickest returns the indices of the links on the first path up and the first down.
+func (t *traffic) quickest(all []emulate.Link) (used []int) {
+	for _, path := range slices.Concat(t.up[:min(1, len(t.up))], t.down[:min(1, len(t.down))]) {
+		for i, link := range all {
+			if a, b := slices.Index(path, link.A), slices.Index(path, link.B); a >= 0 && b >= 0 && (a-b == 1 || b-a == 1) {
+				used = append(used, i)
+			}
+		}
+	}
+	return used
+}
+
 // draw returns the link that was clicked, if one was.
 func (t *traffic) draw(v *visit, area ui.Rect, all []emulate.Link, chosen int, arrivals []bots.Arrival) (link int, clicked bool) {
 	c := v.ui
@@ -129,10 +141,6 @@ func (t *traffic) drawSite(v *visit, frame ui.Rect, site string, arrivals []bots
 	touch := c.Sense("site/"+site, area)
 	c.FocusRing(touch, area, 8)
 	return touch
-}
-
-func linkIndex(all []emulate.Link, a, b string) int {
-	return max(0, slices.IndexFunc(all, func(l emulate.Link) bool { return l.A == a && l.B == b || l.A == b && l.B == a }))
 }
 
 func nearestLink(frame ui.Rect, all []emulate.Link, to ui.Point) (nearest int) {

@@ -153,6 +153,26 @@ func TestFullWindowGoesFromTheLobbyToAThrownBallThatAnotherPlayerSees(t *testing
 	}
 }
 
+func TestFullAClickedInviteOpensTheRoomAndItsCodeScansAsTheLink(t *testing.T) {
+	d, r := newComputer(t), startRelay(t, relay.Config{TLS: true})
+	ben := newWitness(t, r.Invite())
+	// This is how the packages' entries start it.
+	d.start(d.command(d.program, "--", r.HostInvite()))
+	d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
+	d.until("the player", func() bool { ben.find(""); return len(ben.view.Players) == 2 && ben.view.Players[1].Posed }, func() {})
+	plan, _ := hosting(t, "")
+	var scanned []byte
+	d.until("the code", func() bool { return len(scanned) > 0 }, func() {
+		d.do("key Escape sleep 1")
+		d.click(plan, "Invite")
+		d.do("sleep 1")
+		scanned, _ = d.command("sh", "-c", "import -window root png:- | zbarimg --quiet --raw --nodbus -").Output()
+	})
+	if want := client.Links(r.Invite())[0]; strings.TrimSpace(string(scanned)) != want {
+		t.Errorf("the code reads %s, and the link is %s", scanned, want)
+	}
+}
+
 func TestFullScreenshotHoldsSkyAndGrass(t *testing.T) {
 	d, path := newComputer(t), filepath.Join(t.TempDir(), "park.png")
 	invite := startRelay(t, relay.Config{}).Invite()

@@ -26,3 +26,19 @@ func TestJoinNamesBadUsage(t *testing.T) {
 		}
 	}
 }
+
+func TestLinkPrintsALinkAndNoErrorRepeatsAKey(t *testing.T) {
+	const invite = "tandems://a.test:443/den/key=hunter2/path=%2Fplay"
+	var stdout strings.Builder
+	if status := run(t.Context(), []string{"link", invite}, &stdout, io.Discard); status != exitDone || stdout.String() != "https://a.test/play/#den/key=hunter2\n" {
+		t.Errorf("status %d and %q", status, &stdout)
+	}
+	for _, args := range [][]string{
+		{"link", "https://a.test:0/#den/key=hunter2"}, {"link", "tandem://a.test/den/key=hunter2"}, {"link", invite + "/pin=short"}, {"--", invite, "relay"},
+	} {
+		var stderr strings.Builder
+		if status := run(t.Context(), args, io.Discard, &stderr); status != exitUsage || strings.Contains(stderr.String(), "hunter2") {
+			t.Errorf("%q: status %d and %q", args, status, &stderr)
+		}
+	}
+}

@@ -167,6 +167,7 @@ func (f *relayFlags) run(ctx context.Context, out io.Writer) error {
 	if awaitHealth(ctx, r, f.Logger) {
 		printInvite()
 		fmt.Fprintln(out, "ready")
+		f.Logger.Info("for the link that a browser opens, run: tandem link INVITE")
 	}
 	<-ctx.Done()
 	return r.Close()

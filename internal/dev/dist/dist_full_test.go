@@ -6,15 +6,19 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/platform/version"
+	"github.com/tandem-vr/tandem/net/client"
 )
 
 // stranger runs programs as someone with an empty home folder, far from the checkout.
@@ -57,6 +61,46 @@ func (s stranger) start(name string, args ...string) *bufio.Scanner {
 	return bufio.NewScanner(out)
 }
 
+// servesLink fetches the page and the program that it runs, and returns the link without its line end.
+func servesLink(t *testing.T, link string) string {
+	folder, _, _ := strings.Cut(link, "#")
+	for name, want := range map[string]string{"": "<script", "wasm_exec.js": "globalThis.Go", "tandem.wasm": "\x00asm"} {
+		response, err := http.Get(folder + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, err := io.ReadAll(response.Body)
+		if _ = response.Body.Close(); err != nil || response.StatusCode != http.StatusOK || !strings.Contains(string(body), want) {
+			t.Errorf("%s%s: %s, %v, %.200q", folder, name, response.Status, err, body)
+		}
+	}
+	return strings.TrimSpace(link)
+}
+
+func TestFullGoRunBuildsTheBrowsersProgramFromItsOwnSource(t *testing.T) {
+	removeGenerated("../../..")
+	relay := exec.Command("go", "run", ".", "relay", "--site", "home", "--listen", "127.0.0.1:0", "--data", t.TempDir())
+	// The relay is a child of the go command, so both are ended as a group.
+	relay.Dir, relay.SysProcAttr = "../../..", &syscall.SysProcAttr{Setpgid: true}
+	out, err := relay.StdoutPipe()
+	if err == nil {
+		err = relay.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		_ = syscall.Kill(-relay.Process.Pid, syscall.SIGKILL)
+		_ = relay.Wait()
+	}()
+	line, _ := bufio.NewReader(out).ReadString('\n')
+	link, err := client.Link(strings.TrimPrefix(line, "home "))
+	if err != nil {
+		t.Fatal(err)
+	}
+	servesLink(t, link)
+}
+
 func TestFullTheLinuxPackageInstallsHostsAndPlays(t *testing.T) {
 	out := t.TempDir()
 	if err := release("../../..", out, []string{"linux/" + runtime.GOARCH}); err != nil {
@@ -73,6 +117,11 @@ func TestFullTheLinuxPackageInstallsHostsAndPlays(t *testing.T) {
 	s.run(folder + "/install.sh")
 	tandem := filepath.Join(s.home, ".local/bin/tandem")
 	s.run("grep", "-F", `"`+tandem+`"`, ".local/share/applications/tandem.desktop")
+	for _, scheme := range []string{"tandem", "tandems"} {
+		if got := s.run("xdg-mime", "query", "default", "x-scheme-handler/"+scheme); got != "tandem.desktop\n" {
+			t.Errorf("%s:// opens %q", scheme, got)
+		}
+	}
 	s.run("grep", "Apache License", folder+"/NOTICES.txt")
 	if got := s.run(tandem, "--version"); !strings.HasPrefix(got, "tandem "+version.Release) {
 		t.Errorf("the version is %q", got)
@@ -83,6 +132,8 @@ func TestFullTheLinuxPackageInstallsHostsAndPlays(t *testing.T) {
 		t.Fatal("the relay printed no invite")
 	}
 	invite := strings.TrimPrefix(relay.Text(), "home ")
+	// The stranger has no Go, so the browsers' program can come only from the package.
+	invite = servesLink(t, s.run(tandem, "link", invite))
 	s.start(tandem, "bots", invite, "--players", "2", "--duration", "2m")
 	// Until it has seen a bot take a ball, and then hashed the world without falling out of step.
 	player, held := s.start(tandem, "join", invite, "--headless"), false
@@ -95,7 +146,7 @@ func TestFullTheLinuxPackageInstallsHostsAndPlays(t *testing.T) {
 	}
 
 	s.run(folder+"/install.sh", "--remove")
-	if left := s.run("find", ".local", "-type", "f"); left != "" {
+	if left := s.run("find", ".local", "-type", "f", "!", "-name", "mimeinfo.cache"); left != "" {
 		t.Errorf("removing left %s", left)
 	}
 }
