@@ -10,9 +10,9 @@ GOLANGCI_VERSION := v2.12.2
 PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
 
 # The packages that run goroutines of their own.
-CONCURRENT = ./net/... ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/lab/bots ./internal/lab/load
-# The packages that a browser runs.
-BROWSER = ./internal/cli/browser ./net/internal/session ./net/client ./internal/player/pilot ./internal/player/panel ./internal/vr/headset ./render/drawlist
+CONCURRENT = ./net/... ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/cli/browser/worker ./internal/lab/bots ./internal/lab/load
+# What a browser runs.
+BROWSER = ./internal/cli/browser
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
 NODE_MODULES = assets/page/node_modules/.package-lock.json
 
@@ -50,19 +50,22 @@ check-generated: tools
 		diff -r -x '*.proto' "$$fresh/tandem" tandem
 
 check-js:
-	GOOS=js GOARCH=wasm go build $(BROWSER)
-	@! GOOS=js GOARCH=wasm go list -deps $(BROWSER) | grep -E 'nats-io|hajimehoshi/ebiten|tandem/net/relay$$|tandem/net/internal/(node|room)$$' || \
+	GOOS=js GOARCH=wasm go vet $(BROWSER) ./internal/platform/web ./net/client
+	@! GOOS=js GOARCH=wasm go list -deps $(BROWSER) | grep -E '^net/http$$|^crypto/tls$$|gorilla|pion|nats-io|hajimehoshi/ebiten|tandem/net/relay$$|tandem/net/internal/(node|room)$$' || \
 		{ echo "A browser's packages must not import those."; exit 1; }
 
 # Each of these needs the machine to itself. docs/figures.md explains them.
 BENCH = go test -tags full -run '^$$' -timeout 20m
-bench:
+bench: $(NODE_MODULES)
 	go run ./scene/internal/bench
 	$(BENCH) -bench Draw -benchtime 15x ./render
 	$(BENCH) -bench . ./net/internal/clock ./internal/format/recording
 	$(BENCH) -bench . -benchtime 1x ./internal/player/voice
 	$(BENCH) -bench LateJoiner -benchtime 5x ./internal/dev/e2e
 	$(BENCH) -bench AutoDelay -benchtime 1x ./internal/dev/e2e
+	$(BENCH) -bench Visit -benchtime 3x ./internal/cli/browser
+	$(BENCH) -bench Haptics -benchtime 300x ./internal/cli/browser
+	$(BENCH) -bench BrowserLastHop -benchtime 1x ./internal/dev/e2e
 	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms' -benchtime 1x ./internal/dev/e2e
 
 # Every package, or only some: make dist TARGETS="linux/amd64 windows/amd64"

@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
 	"path"
 	"strconv"
@@ -32,8 +33,10 @@ var static embed.FS
 // The names of the program's files, in the folder that [program] returns.
 const programFile, runtimeFile = compile.Program, compile.Runtime
 
+const policyHeader = "Content-Security-Policy"
+
 var headers = map[string]string{
-	"Content-Security-Policy": "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data:; " +
+	policyHeader: "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data:; " +
 		"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
 	// These two isolate the page, without which a browser blurs performance.now() to a millisecond.
 	"Cross-Origin-Opener-Policy":   "same-origin",
@@ -70,9 +73,13 @@ func compressed(folder fs.FS, name string) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
+	return compress(data)
+}
+
+func compress(data []byte) (file, error) {
 	var gzipped bytes.Buffer
 	w := gzip.NewWriter(&gzipped)
-	_, err = w.Write(data)
+	_, err := w.Write(data)
 	err = errors.Join(err, w.Close())
 	return newFile(gzipped.Bytes()), err
 }
@@ -85,6 +92,13 @@ var shared = sync.OnceValue(func() handler { return newHandler(program) })
 // Handler serves the page at /, and its files beside it. If this build of
 // Tandem has no program for browsers, the page tells its visitor so.
 func Handler() http.Handler { return shared() }
+
+// Paired is [Handler] for the app's bridge. Its page pairs a headset with the app, and joins no room itself.
+func Paired() http.Handler {
+	h := maps.Clone(shared())
+	h["/server.js"] = func() (file, error) { return compress([]byte("export const paired = true;\n")) }
+	return h
+}
 
 func newHandler(program func() (fs.FS, error)) handler {
 	program = sync.OnceValues(program)
@@ -121,6 +135,10 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Path
 	if name == "/" {
 		name = "/index.html"
+	}
+	if name == "/worker.js" {
+		// A player may move to any of the room's relays, and is moved to another when theirs fails.
+		w.Header().Set(policyHeader, strings.Replace(headers[policyHeader], "connect-src 'self'", "connect-src 'self' ws: wss:", 1))
 	}
 	read := h[name]
 	if read == nil {

@@ -1,6 +1,7 @@
 // Every shader of a headset: the page's, where GL_ES is defined, and OpenXR's.
 // Define one of VERTEX and FRAGMENT; one of SUN, MESH, BALL, GROUND, SKY, SHADOW,
-// QUAD, VIGNETTE and PRESENT; and surface0 to surface3 as textures of the look.
+// QUAD, VIGNETTE and PRESENT; MIRROR too for the page's meshes in water;
+// and surface0 to surface3 as textures of the look.
 //
 // An instance is texels of data:
 //   a mesh or ball   place and finish; rotation; scale and the first texel of its points, or 0; colour; accent
@@ -144,17 +145,16 @@ out vec4 result;
 vec4 noiseAt(vec2 p) { return texture(Noise, (p + 0.5)/512.0); }
 vec4 grainAt(vec2 p) { return texture(Grain, p/512.0, -1.0); }
 
-#ifdef GL_ES
-// A headset's own GPU has no time for a second pass, so its water mirrors only the sky.
-vec4 mirrorAt(vec2 at, vec2 slope) { return vec4(0.0); }
-float sunlit(vec3 at) { return texture(Heights, at); }
-#else
 uniform sampler2D Mirror, Picture;
-// The width and height of both eyes' picture, and 1 if the swapchain holds linear light.
+// The width and height of the whole picture, and 1 if the swapchain holds linear light.
 uniform vec3 Frame;
 
+// The GPU of a headset or a phone has no time for a second pass. Its mirror stays clear, so that water shows only the sky.
 vec4 mirrorAt(vec2 at, vec2 slope) { return texture(Mirror, at/Frame.xy + slope*vec2(0.03, 0.15)); }
 
+#ifdef GL_ES
+float sunlit(vec3 at) { return texture(Heights, at); }
+#else
 float sunlit(vec3 at) {
   vec3 apart = vec3(0.5, -0.5, 0.0)/float(textureSize(Heights, 0).x);
   return (texture(Heights, at + apart.xxz) + texture(Heights, at + apart.xyz) + texture(Heights, at + apart.yxz) + texture(Heights, at + apart.yyz))/4.0;
@@ -183,6 +183,10 @@ vec3 lit(vec3 n, vec3 own, float blur) {
 
 void main() {
 #if defined(MESH)
+#ifdef MIRROR
+  // WebGL has no clip distances.
+  if (Eye.y + Ray.y < -0.004) discard;
+#endif
   vec3 n = normalize(Normal), own = normalize(Own);
   result = vec4(lit(n, own, length(fwidth(own))*0.7), 1.0)*veil(Colour.a, Centre.w, n, normalize(Ray));
 #elif defined(BALL)

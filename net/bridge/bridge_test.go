@@ -244,24 +244,19 @@ func FuzzDecode(f *testing.F) {
 	})
 }
 
-func TestAHapticBeforeABridgeHasSpokenIsJSONForThePageAndBinaryForAProgram(t *testing.T) {
-	for _, want := range []int{websocket.TextMessage, websocket.BinaryMessage} {
-		f, header := start(t), http.Header{}
-		if want == websocket.TextMessage {
-			header.Set("Origin", "http"+strings.TrimSuffix(strings.TrimPrefix(f.url, "ws"), socketPath))
-		}
-		socket, response, err := websocket.DefaultDialer.Dial(f.url, header)
-		if err != nil {
-			t.Fatal(err)
-		}
-		response.Body.Close()
-		for f.Status().Bridges == 0 {
-			time.Sleep(time.Millisecond)
-		}
-		f.Haptic(rumble)
-		if kind, data, err := socket.ReadMessage(); err != nil || kind != want {
-			t.Errorf("got a frame of kind %d, want %d: %q, %v", kind, want, data, err)
-		}
-		socket.Close()
+func TestAHapticBeforeABridgeHasSpokenIsBinary(t *testing.T) {
+	f := start(t)
+	socket, response, err := websocket.DefaultDialer.Dial(f.url, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer socket.Close()
+	response.Body.Close()
+	for f.Status().Bridges == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	f.Haptic(rumble)
+	if kind, data, err := socket.ReadMessage(); err != nil || kind != websocket.BinaryMessage {
+		t.Errorf("got a frame of kind %d: %q, %v", kind, data, err)
 	}
 }

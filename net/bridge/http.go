@@ -61,8 +61,6 @@ func (s *Server) upgrade(w http.ResponseWriter, r *http.Request, door *door) {
 		return // The upgrader has answered.
 	}
 	c := newConn(s, socket)
-	// Only our own page names an origin. It reads JSON, however long it takes to say so.
-	c.json.Store(r.Header.Get("Origin") != "")
 	// A page cannot read the status of a failed handshake, so the code is judged after it.
 	if door != nil {
 		if refusal := door.knock(r.RemoteAddr, r.URL.Query().Get("code")); refusal != nil {

@@ -219,6 +219,12 @@ func RoomName(invitation string) string {
 	return in.Room
 }
 
+// Key returns an invite's key, or "" for what is no invite.
+func Key(invitation string) string {
+	in, _ := invite.Parse(invitation)
+	return in.Key
+}
+
 // WithKey returns an invite with this key, or "" for what is no invite.
 func WithKey(invitation, key string) string {
 	return editInvite(invitation, func(in *invite.Invite) { in.Key = key })

@@ -40,3 +40,13 @@ func (c Camera) Project(point mgl32.Vec3, size mgl32.Vec2) (pixel mgl32.Vec2, ah
 func (c Camera) Ray(pixel, size mgl32.Vec2) mgl32.Vec3 {
 	return c.Rotation.Normalize().Rotate(mgl32.Vec3{pixel[0] - size[0]/2, size[1]/2 - pixel[1], -c.Focal(size[1])}).Normalize()
 }
+
+// Viewpoint is what the camera sees in a picture of a size.
+func (c Camera) Viewpoint(size mgl32.Vec2) Viewpoint {
+	turn, focal := c.Rotation.Normalize(), c.Focal(size[1])
+	v := Viewpoint{Eye: c.Position, Ahead: turn.Rotate(mgl32.Vec3{0, 0, -1}), Focal: focal, Detail: focal}
+	for _, inward := range [...]mgl32.Vec3{{focal, 0, -size[0] / 2}, {-focal, 0, -size[0] / 2}, {0, focal, -size[1] / 2}, {0, -focal, -size[1] / 2}} {
+		v.Sides = append(v.Sides, Plane{Normal: turn.Rotate(inward.Normalize())})
+	}
+	return v
+}

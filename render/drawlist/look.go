@@ -1,7 +1,7 @@
 package drawlist
 
 import (
-	"encoding/json"
+	"fmt"
 	"image"
 	"image/color"
 	"regexp"
@@ -86,8 +86,7 @@ var kageToGLSL = []struct {
 	{regexp.MustCompile(`(?m)([^{}\s])$`), "$1;"},
 }
 
-// GLSL returns every shader of a headset, for GLSL 3.30 and ES 3.00. Its first lines say what to define before it.
-func GLSL() string {
+func glsl() string {
 	look := shaders.Look
 	for _, r := range kageToGLSL {
 		look = r.from.ReplaceAllString(look, r.to)
@@ -95,12 +94,17 @@ func GLSL() string {
 	return strings.Replace(shaders.Headset, "#include <look>", look, 1)
 }
 
-// Constants returns, as JSON, what the headset's page needs to draw by the same rules.
-// It must fill its own list, since only it has the head's newest pose.
-func Constants() []byte {
-	data, _ := json.Marshal(map[string]any{
-		"textureNames": textureNames, "longestChain": longestChain, "shadowSpread": shadowSpread, "shadowLean": shadowLean,
-		"shadowBlur": shadowBlur, "shadowStrength": shadowStrength, "shadowFade": shadowFade,
-	})
-	return data
+// GLSL returns every shader of a headset and of the page, for GLSL 3.30 and ES 3.00. Its first lines say what to define before it.
+func (l *Look) GLSL() string {
+	var source strings.Builder
+	for i, texture := range l.Surfaces {
+		fmt.Fprintf(&source, "#define surface%d %s\n", i, texture)
+	}
+	return source.String() + glsl()
+}
+
+// SunMap takes the world to the map of how high scenery stands towards the sun.
+// That is twice as deep as it is wide, for tall things that cast their shadows in from outside.
+func (l *Look) SunMap() mgl32.Mat4 {
+	return mgl32.Scale3D(1/l.SunRadius, 1/l.SunRadius, -0.5/l.SunRadius).Mul4(l.SunView)
 }

@@ -1,20 +1,18 @@
-/** @import {Controller, Controls, Haptic, Pose} from "./messages.js" */
+/** @import {Controller, Controls, Haptic} from "./messages.js" */
 /** @import {Place} from "./maths.js" */
-import {placeAt} from "./maths.js";
+import {placeAt, poseOf} from "./maths.js";
 
 /** The "xr-standard" layout. */
 const trigger = 0, squeeze = 1, primary = 4, secondary = 5, stickX = 2, stickY = 3;
 
-/** @param {Place} place @returns {Pose} */
-function poseOf([x, y, z, qx, qy, qz, qw]) {
-  return {position: {x, y, z}, rotation: {x: qx, y: qy, z: qz, w: qw}};
-}
+/** These are numbered as in bridge.proto. */
+const anchors = {left: {grip: 3, aim: 5}, right: {grip: 4, aim: 6}}, indexLayout = 1;
 
 /** A session's head and two controllers. */
 export class Controllers {
   /**
    * Where each anchor was at the last frame, in tracking space. One that is not tracked is absent.
-   * @type {Map<string, Place>}
+   * @type {Map<number, Place>}
    */
   anchors = new Map();
   /**
@@ -41,18 +39,16 @@ export class Controllers {
    * @returns {Controls}
    */
   read(frame, viewer, time) {
-    const head = placeAt(viewer.transform);
     this.anchors.clear();
-    this.anchors.set("ANCHOR_HEAD", head);
     if (this.session.visibilityState !== "visible") {
       this.#taps.clear();
       return {};
     }
     /** @type {Controls} */
-    const controls = {head: poseOf(head), timeUs: Math.round(time * 1000), recentred: this.#recentred};
+    const controls = {head: poseOf(placeAt(viewer.transform)), time_us: Math.round(time * 1000), recentred: this.#recentred};
     for (const source of this.session.inputSources) {
       if (source.handedness !== "none") controls[source.handedness] = this.#controller(frame, source);
-      if (source.profiles.includes("valve-index")) controls.layout = "LAYOUT_INDEX";
+      if (source.profiles.includes("valve-index")) controls.layout = indexLayout;
     }
     this.#taps.clear();
     this.#recentred = false;
@@ -64,19 +60,19 @@ export class Controllers {
     const {gamepad, handedness} = source;
     /** @param {number} button */
     const value = (button) => (this.#taps.has(handedness + button) ? 1 : gamepad?.buttons[button]?.value ?? 0);
-    /** @param {string} name @param {XRSpace | undefined} space */
+    /** @param {"grip" | "aim"} name @param {XRSpace | undefined} space */
     const track = (name, space) => {
       const pose = space && frame.getPose(space, this.space);
       if (pose && !pose.emulatedPosition) this.#measured.add(source);
       // An emulated position is a guess, from which the controller will snap back, unless it is all that it ever has.
       if (!pose || (pose.emulatedPosition && this.#measured.has(source))) return undefined;
       const place = placeAt(pose.transform);
-      this.anchors.set(`ANCHOR_${handedness.toUpperCase()}_${name}`, place);
+      this.anchors.set(anchors[handedness === "right" ? "right" : "left"][name], place);
       return poseOf(place);
     };
     return {
-      grip: track("GRIP", source.gripSpace),
-      aim: track("AIM", source.targetRaySpace),
+      grip: track("grip", source.gripSpace),
+      aim: track("aim", source.targetRaySpace),
       trigger: value(trigger),
       squeeze: value(squeeze),
       // WebXR's forward is -1, and the bridge's is 1.
@@ -87,8 +83,8 @@ export class Controllers {
   }
 
   /** @param {Haptic} haptic */
-  async pulse({hand, amplitude = 0, durationMs = 0}) {
-    const handedness = hand === "HAND_RIGHT" ? "right" : "left";
+  async pulse({right, amplitude, durationMs}) {
+    const handedness = right ? "right" : "left";
     const gamepad = [...this.session.inputSources].find((source) => source.handedness === handedness)?.gamepad;
     const actuator = gamepad?.hapticActuators?.[0];
     try {

@@ -1,7 +1,7 @@
 // Programs and textures.
 
 /** Each texture keeps the unit of its place here. */
-const samplers = /** @type {const} */ (["Data", "Corners", "Noise", "Grain", "Map", "Sheet", "Heights"]);
+const samplers = /** @type {const} */ (["Data", "Corners", "Noise", "Grain", "Map", "Sheet", "Heights", "Mirror"]);
 /** @typedef {typeof samplers[number]} Sampler */
 
 export class Program {
@@ -12,19 +12,24 @@ export class Program {
   constructor(gl, source) {
     this.gl = gl;
     this.program = gl.createProgram();
-    const logs = /** @type {const} */ ([[gl.VERTEX_SHADER, "VERTEX"], [gl.FRAGMENT_SHADER, "FRAGMENT"]]).map(([type, name]) => {
+    for (const [type, name] of /** @type {const} */ ([[gl.VERTEX_SHADER, "VERTEX"], [gl.FRAGMENT_SHADER, "FRAGMENT"]])) {
       const shader = gl.createShader(type);
-      if (!shader) return "the graphics context was lost";
+      if (!shader) throw new Error("the graphics context was lost");
       gl.shaderSource(shader, `#version 300 es\n#define ${name}\n${source}`);
       gl.compileShader(shader);
       gl.attachShader(this.program, shader);
-      return gl.getShaderInfoLog(shader);
-    });
-    gl.linkProgram(this.program);
-    if (!gl.getProgramParameter(this.program, gl.LINK_STATUS)) {
-      throw new Error(`a shader did not compile: ${logs.join(" ")} ${gl.getProgramInfoLog(this.program)}`);
     }
-    gl.useProgram(this.program);
+    gl.linkProgram(this.program);
+  }
+
+  /** Waits for the driver to finish compiling. */
+  #finish() {
+    const {gl, program} = this;
+    if (!gl.getProgramParameter(program, gl.LINK_STATUS) && !gl.isContextLost()) {
+      const logs = gl.getAttachedShaders(program)?.map((shader) => gl.getShaderInfoLog(shader));
+      throw new Error(`a shader did not compile: ${logs?.join(" ")} ${gl.getProgramInfoLog(program)}`);
+    }
+    gl.useProgram(program);
     samplers.forEach((name, unit) => gl.uniform1i(this.#location(name), unit));
   }
 
@@ -37,6 +42,7 @@ export class Program {
   /** Makes it current. A uniform of 16 or 9 numbers is a matrix, and any other is of vec3. @param {Record<string, Float32List>} uniforms */
   use(uniforms) {
     const {gl} = this;
+    if (this.#locations.size === 0) this.#finish();
     gl.useProgram(this.program);
     for (const [name, values] of Object.entries(uniforms)) {
       const location = this.#location(name);
@@ -55,6 +61,7 @@ export class Texture {
    */
   constructor(gl, sampler, format, width, height, repeats = false) {
     this.gl = gl;
+    this.height = height;
     this.unit = gl.TEXTURE0 + samplers.indexOf(sampler);
     this.texture = gl.createTexture();
     this.bind();

@@ -1,163 +1,329 @@
-// The page that pairs with the app, and joins the socket to the headset.
+// Joins the page's controls, devices and screens to its worker, which decides everything.
 
 /** @import {Controllers} from "./controllers.js" */
-/** @import {Haptic, ToBridge} from "./messages.js" */
-import {Link} from "./link.js";
+/** @import {FromWorker, Haptic, Status, ToWorker} from "./messages.js" */
+import {answer} from "./datagrams.js";
+import {Devices} from "./devices.js";
+import {element, patch} from "./dom.js";
+import {Flat} from "./flat.js";
 import {Renderer} from "./renderer.js";
-import {enter} from "./session.js";
-import {Sound} from "./sound.js";
-import {World} from "./world.js";
+import {paired} from "./server.js";
+import {Sound, whyDeaf} from "./sound.js";
+import {enter} from "./vr.js";
 
 /** In milliseconds: a haptic later than this is not played, and a headset whose app is gone this long leaves VR. */
 const staleHaptic = 1000, patience = 15000;
+/** A worker that takes more milliseconds than this over a picture is behind. */
+const behind = 50;
 
-/** @template {HTMLElement} T @param {string} id @param {new () => T} type */
-function element(id, type) {
-  const found = document.getElementById(id);
-  if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
-  return found;
+/** A headset leaves VR for these phases, since only the page can show them. */
+const pageOnly = ["door", "waiting", "pair", "stopped"];
+
+const canvas = element("world", HTMLCanvasElement), menu = element("menu", HTMLDialogElement), marks = element("marks", HTMLElement);
+const nameField = element("name", HTMLInputElement), codeField = element("code", HTMLInputElement), chatField = element("say", HTMLInputElement);
+const microphoneBox = element("microphone", HTMLInputElement), chatLog = element("log", HTMLElement);
+
+/** A browser may refuse all storage, and then only forgets more. @param {"localStorage" | "sessionStorage"} store @param {string} name @param {string} [value] */
+function kept(store, name, value) {
+  try {
+    if (value !== undefined) window[store].setItem(`tandem-${name}`, value);
+    return window[store].getItem(`tandem-${name}`) ?? "";
+  } catch {
+    return "";
+  }
 }
 
-const statusLine = element("status", HTMLElement), problemLine = element("problem", HTMLElement);
-const pairForm = element("pair", HTMLFormElement), codeField = element("code", HTMLInputElement), ready = element("ready", HTMLElement);
-const enterButton = element("enter", HTMLButtonElement), microphoneBox = element("microphone", HTMLInputElement);
+/** @type {Status} */
+let status = {phase: "loading"};
+/** What has gone wrong in the page itself. */
+let fault = "";
 
-/** @type {Renderer | undefined} */
-let renderer;
-/** @type {World | undefined} */
-let world;
-/** @type {Controllers | undefined} Set while in VR. */
-let controllers;
-/** @type {ReturnType<typeof setTimeout> | undefined} */
-let givingUp;
-let seen = 0;
-
-const sound = new Sound((pcm) => link.send({audio: {pcm}}));
-const link = new Link({
-  opened() {
-    seen = 0;
-    clearTimeout(givingUp);
-    givingUp = undefined;
-    show("Connected to Tandem.", ready);
-    subscribe();
-  },
-  message: receive,
-  lost() {
-    show("Tandem is not answering. Is it running, and on the same network? Trying again…");
-    sound.listen(false);
-    givingUp ??= setTimeout(() => controllers?.session.end(), patience);
-  },
-  refused(reason, sentence) {
-    sessionStorage.removeItem("code");
-    void controllers?.session.end();
-    if (reason === "replaced") show("Another headset or program has taken over. Reload this page to come back.");
-    else show(`${sentence[0].toUpperCase()}${sentence.slice(1)}.`, pairForm);
-  },
-});
-
-/** @param {string} sentence @param {HTMLElement} [part] */
-function show(sentence, part) {
-  statusLine.textContent = sentence;
-  for (const each of [pairForm, ready]) each.hidden = each !== part;
+/** @param {Status} next */
+function show(next) {
+  const changed = next.phase !== status.phase;
+  status = next;
+  document.body.dataset.phase = next.phase;
+  for (const [id, text] of [["status", next.sentence ?? ""], ["problem", next.problem || fault], ["fault", fault]]) {
+    if (element(id, HTMLElement).textContent !== text) element(id, HTMLElement).textContent = text;
+  }
+  return changed;
 }
 
-/** @param {string} what @param {unknown} error */
+/** @param {string} what @param {unknown} [error] */
 function complain(what, error) {
-  problemLine.textContent = `${what}: ${error instanceof Error ? error.message : error}`;
+  fault = error ? `${what}: ${error instanceof Error ? error.message : error}` : what;
+  show(status);
 }
 
-/** A headset that has been taken off gives the sound back to the computer. */
-function subscribe() {
-  const worn = controllers !== undefined && controllers.session.visibilityState !== "hidden";
-  link.send({subscribe: {views: worn, voice: worn}});
-  if (!worn) sound.listen(false);
-  if (controllers?.session.visibilityState !== "visible") link.control({}, seen);
-}
+const roomName = () => location.hash.split("/")[0] || "#main";
 
-/** @param {ToBridge} message */
-function receive({haptic, stage, sight, audio}) {
-  if (haptic) feel(haptic);
-  if (audio) void sound.play(audio.pcm);
-  if (stage) {
-    world = new World(stage);
-    renderer?.setWorld(world).catch((error) => complain("The world cannot be drawn", error));
+class Page {
+  #worker = new Worker("worker.js");
+  /** @type {Controllers | undefined} Set while in VR. */
+  #controllers;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #givingUp;
+  /** A picture is asked for only when the last has come, so that none queue up. */
+  #awaitsPicture = false;
+  #askedAt = 0;
+  #buttons = "";
+  #speaking = false;
+  #menuShown = false;
+  /** @type {HTMLCanvasElement | undefined} The last that was painted. */
+  #map;
+
+  /** @param {Renderer} renderer */
+  constructor(renderer) {
+    const audio = new MessageChannel();
+    this.renderer = renderer;
+    this.flat = new Flat(canvas, renderer);
+    this.sound = new Sound(audio.port1);
+    this.devices = new Devices(canvas, element("stick", HTMLElement), () => this.#playing && this.#send({screen: this.devices.read()}));
+    this.#worker.onmessage = (event) => this.#receive(event.data);
+    this.#worker.onerror = () => this.#show({phase: "stopped", sentence: "The page did not load whole. Reload it."});
+    this.#worker.postMessage(audio.port2, [audio.port2]);
   }
-  if (sight) {
-    seen = sight.number;
-    world?.read(sight, performance.now());
-    for (const patch of sight.patches ?? []) renderer?.paint(patch);
-    sound.listen(sight.overlay?.microphone === true && controllers !== undefined && controllers.session.visibilityState !== "hidden");
+
+  get #playing() {
+    return status.phase === "room" && !this.#controllers;
   }
-}
 
-/** @param {Haptic} haptic */
-function feel(haptic) {
-  const wait = haptic.dueUs ? link.until(haptic.dueUs) : 0;
-  if (wait > 0) setTimeout(() => controllers?.pulse(haptic), wait);
-  else if (wait > -staleHaptic) void controllers?.pulse(haptic);
-}
-
-async function wake() {
-  try {
-    await sound.start();
-    if (microphoneBox.checked) await sound.openMicrophone();
-  } catch (error) {
-    microphoneBox.checked = false;
-    complain("You can listen but not speak, because the microphone did not open", error);
+  get #worn() {
+    return this.#controllers !== undefined && this.#controllers.session.visibilityState !== "hidden";
   }
-}
 
-/** @param {XRSystem} xr @param {Renderer} by */
-async function enterVR(xr, by) {
-  problemLine.textContent = "";
-  enterButton.disabled = true;
-  // A browser cannot ask for the microphone once it is in VR.
-  await wake();
-  try {
-    controllers = await enter(xr, by, {
-      world: () => world,
-      controls: (input) => link.control(input, seen),
-      changed() {
-        subscribe();
-        if (controllers?.session.visibilityState === "visible") void wake();
-      },
-      ended() {
-        controllers = undefined;
-        enterButton.disabled = false;
-        sound.closeMicrophone();
-        subscribe();
-      },
-      failed: (error) => complain("The world cannot be drawn", error),
+  /** @param {ToWorker} message */
+  #send(message) {
+    if (this.#awaitsPicture) delete message.draw;
+    if (message.draw) [this.#awaitsPicture, this.#askedAt] = [true, performance.now()];
+    this.#worker.postMessage(JSON.stringify(message));
+  }
+
+  /** While the worker is behind, it is spared a headset's poses, but never a press. @param {ToWorker} message */
+  #sendFrame(message) {
+    const {left, right, recentred} = message.controls ?? {};
+    const buttons = JSON.stringify([recentred, [left, right].map((hand) => hand && {...hand, grip: !hand.grip, aim: !hand.aim})]);
+    if (this.#awaitsPicture && performance.now() - this.#askedAt > behind && buttons === this.#buttons) return;
+    this.#buttons = buttons;
+    this.#send(message);
+  }
+
+  async start() {
+    const layout = await Reflect.get(navigator, "keyboard")?.getLayoutMap().catch(() => {});
+    const open = {link: location.href, paired, kept: kept("localStorage", "choices"), letters: Object.fromEntries(layout ?? [])};
+    this.#send({open});
+    this.#watchControls();
+    if (paired) this.#send({pair: kept("sessionStorage", "code")});
+    // After a reload the player goes straight back to their seat.
+    else if (kept("sessionStorage", "inside") === roomName()) this.#join();
+    else if (status.phase === "loading") this.#show({phase: "door", sentence: "Loading…"});
+    requestAnimationFrame((time) => this.#animate(time));
+
+    const vr = await navigator.xr?.isSessionSupported("immersive-vr").catch(() => false);
+    document.body.classList.toggle("vr", vr === true);
+    if (paired && !vr) complain("This browser has no headset. Open this address in the headset's own browser.");
+  }
+
+  #join() {
+    kept("localStorage", "name", nameField.value);
+    this.#send({enter: nameField.value});
+    this.#show({phase: "joining", sentence: "Entering…"});
+  }
+
+  #watchControls() {
+    /** @param {string} id @param {() => void} submitted */
+    const form = (id, submitted) => element(id, HTMLFormElement).addEventListener("submit", (event) => {
+      event.preventDefault();
+      submitted();
     });
-    subscribe();
-  } catch (error) {
-    enterButton.disabled = false;
-    // Answering the microphone's question can outlast the press that allowed VR.
-    if (error instanceof DOMException && error.name === "SecurityError") problemLine.textContent = "Press Enter VR once more.";
-    else complain("VR did not start", error);
+    form("join", () => this.#join());
+    form("pair", () => this.#send({pair: kept("sessionStorage", "code", codeField.value.replace(/\s/g, "")) || codeField.value}));
+    form("chat", () => this.#send({say: chatField.value}));
+    chatField.addEventListener("keydown", (event) => event.key === "Escape" && this.devices.capture());
+    chatField.onfocus = () => chatLog.scrollTo(0, chatLog.scrollHeight);
+
+    for (const type of ["click", "change"]) {
+      addEventListener(type, ({target}) => {
+        const control = target instanceof Element ? target.closest("button, input, select") : null;
+        if (!(control instanceof HTMLElement) || control instanceof HTMLButtonElement !== (type === "click")) return;
+        if (control.dataset.act) this.#send({act: {id: control.dataset.act, value: Reflect.get(control, "value")}});
+        if (control.dataset.focus) chatField.focus();
+        if (control.classList.contains("enter-vr")) void this.#enterVR();
+      });
+    }
+    // Only the worker closes the menu, by emptying it.
+    menu.onclose = () => menu.hasChildNodes() && this.#send({act: {id: "resume", value: ""}});
+
+    // Only a gesture can start sound. A phone that was locked needs it started again, and the microphone opened again.
+    const wake = () => this.sound.start().catch((error) => complain("There is no sound", error));
+    for (const gesture of ["pointerup", "keydown"]) addEventListener(gesture, wake);
+    document.addEventListener("visibilitychange", () => document.hidden || this.#listen());
+  }
+
+  /** @param {number} time */
+  #animate(time) {
+    requestAnimationFrame((next) => this.#animate(next));
+    if (!this.#playing) return;
+    if (!this.#awaitsPicture) this.#send({screen: this.devices.read(), draw: {height: canvas.height}});
+    const {frame} = this.renderer;
+    if (!frame?.marks) return;
+    this.devices.pointing = frame.above === true;
+    if (frame.above) this.devices.free();
+    try {
+      this.flat.draw(time);
+    } catch (error) {
+      this.#cannotDraw(error);
+    }
+    patch(marks, JSON.parse(frame.marks));
+  }
+
+  /** @param {unknown} error */
+  #cannotDraw(error) {
+    this.#worker.terminate();
+    this.#show({phase: "stopped", sentence: "This browser cannot draw the world. Try another, or open the room in the app.", problem: String(error)});
+  }
+
+  /** @param {FromWorker} message */
+  #receive({status: next, html, textures, picture, haptic, microphone, focus, keep, link, title, upgraded, offer}) {
+    if (haptic) this.#feel(haptic);
+    if (offer) void answer(offer);
+    if (picture) {
+      this.#awaitsPicture = false;
+      try {
+        this.renderer.take(picture);
+      } catch (error) {
+        this.#cannotDraw(error);
+      }
+    }
+    if (textures) {
+      this.renderer.setImage("Noise", textures.noise, true);
+      this.renderer.setImage("Grain", textures.grain, true);
+    }
+    if (next) this.#show(next);
+    for (const [id, tree] of Object.entries(html ?? {})) this.#fill(id, tree);
+    if (microphone !== undefined) {
+      this.#speaking = microphone;
+      void this.#listen();
+    }
+    if (focus === "chat") chatField.focus();
+    if (focus === "said") {
+      chatField.value = "";
+      this.devices.capture();
+    }
+    if (keep) kept("localStorage", "choices", keep);
+    if (link) history.replaceState(null, "", new URL(link).hash);
+    if (title) document.title = `${title} · Tandem`;
+    if (upgraded) element("upgraded", HTMLElement).hidden = false;
+  }
+
+  /** @param {string} id @param {string} tree */
+  #fill(id, tree) {
+    const parent = element(id, HTMLElement);
+    patch(parent, JSON.parse(tree));
+    if (id === "map") this.#paintMap(parent.querySelector("canvas"));
+    if (parent === chatLog) chatLog.scrollTo(0, chatLog.scrollHeight);
+    if (parent !== menu) return;
+    if (menu.hasChildNodes() && !this.#menuShown) menu.showModal();
+    if (!menu.hasChildNodes() && this.#menuShown) {
+      menu.close();
+      if (this.#playing) this.devices.capture();
+    }
+    this.#menuShown = menu.hasChildNodes();
+  }
+
+  /** The worker makes a new canvas for each stage. @param {HTMLCanvasElement | null} map */
+  #paintMap(map) {
+    if (map && map !== this.#map && this.renderer.frame && this.flat.map(map)) this.#map = map;
+  }
+
+  /** @param {Status} next */
+  #show(next) {
+    const {phase} = next;
+    if (!show(next)) return;
+    clearTimeout(this.#givingUp);
+    if (phase === "room" || phase === "door") kept("sessionStorage", "inside", phase === "room" ? roomName() : "");
+    if (phase === "room") canvas.focus();
+    else this.devices.free();
+    if (phase === "pair") kept("sessionStorage", "code", "");
+    if (phase === "lost") this.#givingUp = setTimeout(() => this.#controllers?.session.end(), patience);
+    else if (pageOnly.includes(phase)) void this.#controllers?.session.end();
+    if (phase === "stopped") menu.close();
+  }
+
+  /** @param {Haptic} haptic */
+  #feel(haptic) {
+    const wait = haptic.waitMs - Math.max(performance.timeOrigin + performance.now() - haptic.sentAt, 0);
+    const pulse = () => void (this.#controllers ?? this.devices).pulse(haptic);
+    if (wait >= 0.5) setTimeout(pulse, Math.round(wait));
+    else if (wait > -staleHaptic) pulse();
+  }
+
+  /** A browser cannot ask for the microphone once it is in VR, so there it stays open. The worker uses it only while the player speaks. */
+  async #listen(inVR = this.#controllers !== undefined) {
+    try {
+      await this.sound.listen(this.#speaking || (inVR && microphoneBox.checked));
+    } catch (error) {
+      microphoneBox.checked = false;
+      if (paired) complain(whyDeaf(error));
+      else this.#send({deaf: whyDeaf(error)});
+    }
+  }
+
+  async #enterVR() {
+    const {xr} = navigator;
+    if (!xr || this.#controllers || (status.phase === "door" && !nameField.reportValidity())) return;
+    complain("");
+    if (status.phase === "door") this.#join();
+    const changed = () => {
+      this.#send({worn: this.#worn, controls: {}});
+      void this.#listen();
+    };
+    await this.#listen(true);
+    try {
+      this.#controllers = await enter(xr, this.renderer, {
+        frame: (message) => this.#sendFrame(message),
+        changed,
+        ended: () => {
+          this.#controllers = this.renderer.frame = undefined;
+          changed();
+        },
+        failed: (error) => complain("The world cannot be drawn", error),
+      });
+      if (pageOnly.includes(status.phase)) void this.#controllers.session.end();
+    } catch (error) {
+      // Answering the microphone's question can outlast the press that allowed VR.
+      if (error instanceof DOMException && error.name === "SecurityError") complain("Press Enter VR once more.");
+      else complain("VR did not start", error);
+    }
+    changed();
   }
 }
 
-async function prepare() {
-  const {xr} = navigator;
-  if (!(await xr?.isSessionSupported("immersive-vr")) || !xr) {
-    problemLine.textContent = "This browser has no headset. Open this address in the headset's own browser.";
-    return;
+function start() {
+  nameField.value = kept("localStorage", "name");
+  for (const button of document.querySelectorAll(".reload")) button.addEventListener("click", () => location.reload());
+  addEventListener("hashchange", () => location.reload());
+  if (!paired) {
+    // This is the link as an invite. It is made here, since it is the way on when the worker cannot start.
+    const {protocol, hostname, port, pathname, hash} = location, secure = protocol === "https:", path = pathname.replace(/\/(index\.html)?$/, "");
+    const invite = `tandem${secure ? "s" : ""}://${hostname}:${port || (secure ? 443 : 80)}/${hash.slice(1)}${path && `/path=${encodeURIComponent(path)}`}`;
+    element("app", HTMLAnchorElement).href = invite;
   }
-  const created = await Renderer.create();
-  created.gl.canvas.addEventListener("webglcontextlost", () => location.reload());
-  renderer = created;
-  enterButton.onclick = () => enterVR(xr, created);
-  enterButton.disabled = false;
+  const gl = canvas.getContext("webgl2", {xrCompatible: true, alpha: false});
+  const lacks = (!window.WebAssembly && "WebAssembly") || (!window.Worker && "workers") || (!gl && "WebGL 2");
+  if (lacks || !gl) {
+    show({phase: "stopped", sentence: `This browser has no ${lacks}, which Tandem needs. Try a recent Chrome, Edge, Firefox or Safari, or open the room in the app.`});
+  } else if (!isSecureContext) {
+    show({phase: "stopped", sentence: "This page needs a secure connection. Open the link with https:// at its start."});
+  } else {
+    // A phone takes the graphics from a page that is out of sight.
+    const reloadWhenSeen = () => document.hidden || location.reload();
+    canvas.addEventListener("webglcontextlost", () => {
+      document.addEventListener("visibilitychange", reloadWhenSeen);
+      reloadWhenSeen();
+    });
+    void new Page(new Renderer(gl)).start();
+  }
 }
 
-pairForm.onsubmit = (event) => {
-  event.preventDefault();
-  const code = codeField.value.replace(/\s/g, "");
-  sessionStorage.setItem("code", code);
-  show("Pairing…");
-  link.open(code);
-};
-enterButton.disabled = true;
-link.open(sessionStorage.getItem("code") ?? "");
-prepare().catch((error) => complain("The page cannot start", error));
+start();

@@ -1,66 +1,29 @@
-// The bridge's messages in protobuf JSON, as far as the page uses them, and how
-// to read their parts. A field with a neutral value is left out. bridge.proto
-// and view.proto say what each means.
+// What the page and its worker say to each other. These are only types: internal/cli/browser/worker says what each means.
 
 /**
- * @typedef {{x?: number, y?: number, z?: number, w?: number}} Vector
- * @typedef {{position?: Vector, rotation?: Vector}} Pose
- * @typedef {{width: number, height: number, pixels: string}} Image
- * @typedef {{vertices?: string, indices?: string, radius?: number, far?: number}} Mesh
- * @typedef {{id?: number, pose?: Pose, scale?: Vector, colour?: number, accent?: number, mesh?: number, finish?: number,
- *   shadow?: boolean, floor?: number, points?: string, pointUnit?: number, spans?: number}} Instance
- * @typedef {{texture?: number, colour?: number, accent?: number}} Surface
- * @typedef {{zenith?: number, horizon?: number, sunlight?: number, sun?: Vector, haze?: number, clouds?: number}} Sky
- * @typedef {{base: Surface, layers: Surface[], map?: Image, extent?: number}} Ground
- * @typedef {{meshes: Mesh[], scenery?: Instance[], sky: Sky, ground: Ground, min?: Vector, max?: Vector}} Stage
- * @typedef {{whole?: boolean, spanUs?: number, instances?: Instance[], moves?: string, goneInstances?: number[]}} View
- * @typedef {{anchor?: string, pose?: Pose, scale?: Vector, mesh?: number, colour?: number}} Prop
- * @typedef {{anchor?: string, pose?: Pose, width?: number, height?: number, left?: number, top?: number,
- *   right?: number, bottom?: number, onTop?: boolean, id?: number}} Quad
- * @typedef {{origin?: Pose, cut?: boolean, vignette?: number, props?: Prop[], quads?: Quad[], microphone?: boolean}} Overlay
- * @typedef {{left?: number, top?: number, image: Image}} Patch
- * @typedef {{number: number, view: View, overlay?: Overlay, patches?: Patch[]}} Sight
- * @typedef {{hand?: string, amplitude?: number, durationMs?: number, dueUs?: string}} Haptic
- * @typedef {{haptic?: Haptic, stage?: Stage, sight?: Sight, pong?: {bridgeUs: string, appUs: string}, audio?: {pcm?: string}}} ToBridge
- *
+ * @typedef {{x: number, y: number, z?: number, w?: number}} Vector
+ * @typedef {{position: Vector, rotation: Vector}} Pose
  * @typedef {{grip?: Pose, aim?: Pose, trigger: number, squeeze: number, stick: Vector, primary: boolean, secondary: boolean}} Controller
- * @typedef {{head?: Pose, left?: Controller, right?: Controller, timeUs?: number, recentred?: boolean, layout?: string}} Controls
- * @typedef {{input?: Controls, subscribe?: {views: boolean, voice: boolean}, ping?: {bridgeUs: number, synchronised: boolean},
- *   audio?: {pcm: string}, seen?: number}} FromBridge
+ * @typedef {{head?: Pose, left?: Controller, right?: Controller, time_us?: number, recentred?: boolean, layout?: number}} Controls As in bridge.proto.
+ * @typedef {{down: string[], pressed: string[], moved: number[], wheel: number, sticks: number[][],
+ *   size: number[], pointer: number[], captured: boolean, touch: boolean}} Screen
+ * @typedef {{open?: {link: string, paired: boolean, kept: string, letters: Record<string, string>}, enter?: string, pair?: string,
+ *   screen?: Screen, worn?: boolean, controls?: Controls, draw?: {height?: number, head?: Pose, tangent?: number},
+ *   act?: {id: string, value: string}, say?: string, deaf?: string}} ToWorker
+ *
+ * @typedef {{width: number, height: number, pixels: ArrayBuffer, left?: number, top?: number}} Image
+ * @typedef {[first: number, count: number]} Pass
+ * @typedef {{texels: ArrayBuffer, entries: ArrayBuffer, solid: Pass, glass: Pass, balls: Pass, shadows: Pass, quads: Pass}} List
+ * @typedef {{source: string, uniforms: Record<string, ArrayBuffer>, air: ArrayBuffer, extent: number, sunRadius: number,
+ *   map: Image, corners: ArrayBuffer, scenery: List, overhead: ArrayBuffer}} Stage
+ * @typedef {{list: List, origin: ArrayBuffer, held: ArrayBuffer, seconds: number, vignette: number,
+ *   mirror?: List, overhead?: boolean, tangent?: number, above?: boolean, marks?: string}} Frame
+ * @typedef {(Frame | {list: undefined}) & {stage?: Stage, patches?: Image[], problem?: string}} Picture
+ * @typedef {{right: boolean, amplitude: number, durationMs: number, waitMs: number, sentAt: number}} Haptic
+ * @typedef {{phase: string, sentence?: string, problem?: string}} Status
+ * @typedef {{status?: Status, html?: Record<string, string>, textures?: {noise: Image, grain: Image}, picture?: Picture, haptic?: Haptic,
+ *   microphone?: boolean, focus?: string, keep?: string, link?: string, title?: string, upgraded?: boolean,
+ *   offer?: {sdp: string, port: MessagePort}}} FromWorker
  */
 
-/** @param {string} [base64] */
-export function bytesOf(base64 = "") {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
-}
-
-/** @param {ArrayBuffer} buffer a small one */
-export function base64Of(buffer) {
-  return btoa(String.fromCharCode(...new Uint8Array(buffer)));
-}
-
-/** @param {Image} image */
-export async function pixelsOf(image) {
-  const stream = new Response(bytesOf(image.pixels)).body?.pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
-}
-
-/** @param {Vector} [v] */
-export function vectorOf(v = {}) {
-  return [v.x ?? 0, v.y ?? 0, v.z ?? 0];
-}
-
-/** @param {Pose} [pose] @returns {import("./maths.js").Place} */
-export function placeOf(pose = {}) {
-  const rotation = [...vectorOf(pose.rotation), pose.rotation?.w ?? 0];
-  if (Math.hypot(...rotation) === 0) rotation[3] = 1;
-  return [...vectorOf(pose.position), ...rotation];
-}
-
-/** Returns red, green, blue and alpha, from 0 to 1. */
-export function colourOf(packed = 0) {
-  return [24, 16, 8, 0].map((shift) => ((packed >>> shift) & 255) / 255);
-}
+export {};

@@ -1,112 +1,110 @@
-// Draws a world for each eye, in at most eight draw calls whatever is in it.
+// Draws the worker's lists, in at most eight draw calls an eye whatever is in them. It chooses nothing.
 
-/** @import {List} from "./batch.js" */
-/** @import {Eye} from "./eye.js" */
-/** @import {Patch} from "./messages.js" */
+/** @import {Frame, Image, List, Pass, Picture, Stage} from "./messages.js" */
 /** @import {Place} from "./maths.js" */
-/** @import {World} from "./world.js" */
-import {Batch, dataRows, sheetSize} from "./batch.js";
-import {load} from "./constants.js";
 import {Program, Texture} from "./gl.js";
-import {lightingOf, sunMapSize, surfacesOf} from "./lighting.js";
-import {dataWidth, runCorners} from "./meshes.js";
-import {pixelsOf} from "./messages.js";
-import {Picker} from "./picker.js";
+import {axesOf, within} from "./maths.js";
 
-/** For all eyes together, which is what a Quest 2 draws at 72 Hz. */
-const mostTriangles = 150000;
-/** The ground, the sky and the vignette each cover the screen with two. */
-const screenTriangles = 6;
-const noiseSize = 512;
-/** Clouds and ripples move by the time, which wraps after this many seconds to stay exact in a float. */
-const timeWraps = 7200;
+/** In texels. The worker and the shaders know the first two too. */
+const dataWidth = 2048, sheetSize = 2048, sunMapSize = 2048;
+const stripCorners = 36, heldNumbers = 9;
+const mirrored = "MESH\n#define MIRROR", mirrorSize = 512;
+const passes = ["SUN", "MESH", "BALL", "GROUND", "SKY", "SHADOW", "QUAD", "VIGNETTE"];
+
+/** @typedef {{place: Place, projection: Float32List, viewport: {x: number, y: number, width: number, height: number}}} Eye Its place is from the picture's origin. */
 
 export class Renderer {
-  #batch = new Batch();
-  #picker = new Picker();
-  /** @type {Map<string, Program>} By their definitions. */
+  /** @type {Map<string, Texture>} */
+  #textures = new Map();
+  /** @type {Map<string, Program>} */
   #programs = new Map();
-  /** @type {Map<List, WebGLBuffer>} */
-  #buffers = new Map();
-  /** @type {Texture[]} */
-  #stageTextures = [];
-  /** @type {{world: World, surfaces: string, lighting: ReturnType<typeof lightingOf>} | undefined} */
-  #scene;
-  /** Patches are unpacked together but written in turn, so that a later one is never painted over. */
-  #patching = Promise.resolve();
-  #patched = false;
+  /** @type {Stage | undefined} */
+  #stage;
+  /** @type {WebGLFramebuffer | undefined} */
+  #mirrorTarget;
+  /** @type {Frame | undefined} */
+  frame;
 
-  static async create() {
-    const bytes = async (/** @type {string} */ name) => new Uint8Array(await (await load(name)).arrayBuffer());
-    const [source, noise, grain] = await Promise.all(["headset.glsl", "noise.rgba", "grain.rgba"].map(bytes));
-    const gl = document.createElement("canvas").getContext("webgl2", {xrCompatible: true, alpha: false});
-    if (!gl) throw new Error("this browser has no WebGL2");
-    return new Renderer(gl, new TextDecoder().decode(source), noise, grain);
-  }
-
-  /** @param {WebGL2RenderingContext} gl @param {string} source @param {Uint8Array} noise @param {Uint8Array} grain */
-  constructor(gl, source, noise, grain) {
+  /** @param {WebGL2RenderingContext} gl */
+  constructor(gl) {
     this.gl = gl;
-    this.source = source;
-    this.data = new Texture(gl, "Data", gl.RGBA32F, dataWidth, dataRows);
-    this.sheet = new Texture(gl, "Sheet", gl.RGBA8, sheetSize, sheetSize);
-    this.heights = new Texture(gl, "Heights", gl.DEPTH_COMPONENT24, sunMapSize, sunMapSize);
-    this.noise = new Texture(gl, "Noise", gl.RGBA8, noiseSize, noiseSize, true).write(noise, noiseSize, noiseSize).shrink();
-    this.grain = new Texture(gl, "Grain", gl.RGBA8, noiseSize, noiseSize, true).write(grain, noiseSize, noiseSize).shrink();
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     gl.vertexAttribI4ui(0, 0, 0, 0, 0);
     gl.vertexAttribDivisor(0, 1);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     gl.depthFunc(gl.LEQUAL);
+    this.#replace("Sheet", gl.RGBA8, 1, 1);
+    this.clearMirror = new Texture(gl, "Mirror", gl.RGBA8, 1, 1);
   }
 
-  /** @param {World} world */
-  async setWorld(world) {
-    const {gl} = this, {corners, rows} = world.meshes, {map} = world.stage.ground;
-    const lighting = lightingOf(world.stage);
-    this.#scene = {world, lighting, surfaces: surfacesOf(world.stage)};
-    for (const texture of this.#stageTextures) texture.delete();
-    const ground = new Texture(gl, "Map", gl.RGBA8, map?.width ?? 1, map?.height ?? 1);
-    this.#stageTextures = [ground, new Texture(gl, "Corners", gl.RGBA32UI, dataWidth, rows).write(corners, dataWidth, rows)];
-    this.#mapSun(world, lighting.uniforms.SunMap);
-    const pixels = map ? await pixelsOf(map) : new Uint8Array([0, 0, 0, 255]);
-    if (this.#scene.world === world) ground.write(pixels, map?.width ?? 1, map?.height ?? 1).shrink();
+  /** @param {import("./gl.js").Sampler} sampler @param {GLenum} format @param {number} width @param {number} height */
+  #replace(sampler, format, width, height, repeats = false) {
+    const texture = new Texture(this.gl, sampler, format, width, height, repeats);
+    this.#textures.get(sampler)?.delete();
+    this.#textures.set(sampler, texture);
+    return texture;
   }
 
-  /** @param {Patch} patch */
-  paint({image, left, top}) {
-    const painted = Promise.all([pixelsOf(image), this.#patching]).then(([pixels]) => {
-      this.sheet.write(pixels, image.width, image.height, left, top);
-      this.#patched = true;
-    });
-    // One that cannot be read must not stop those after it.
-    this.#patching = painted.catch(reportError);
+  /** Like replace, but keeps a texture that is tall enough. @param {import("./gl.js").Sampler} sampler @param {GLenum} format @param {number} width @param {number} height */
+  #atLeast(sampler, format, width, height) {
+    const texture = this.#textures.get(sampler);
+    return texture && texture.height >= height ? texture : this.#replace(sampler, format, width, height);
   }
 
-  /** Scenery never moves, so its shadows are drawn once. @param {World} world @param {number[]} SunMap */
-  #mapSun(world, SunMap) {
-    const {gl} = this, batch = this.#batch, target = gl.createFramebuffer();
-    batch.clear();
-    for (const item of world.scenery) batch.addItem(item, item.glide.to, item.shape);
-    this.#upload();
+  /** @param {import("./gl.js").Sampler} sampler @param {Image} image */
+  setImage(sampler, {width, height, pixels}, repeats = false) {
+    this.#replace(sampler, this.gl.RGBA8, width, height, repeats).write(new Uint8Array(pixels), width, height).shrink();
+  }
+
+  /** Takes the newest picture. Every one must be given, since some have what the later ones need. @param {Picture} picture */
+  take(picture) {
+    if (picture.problem) throw new Error(picture.problem);
+    if (picture.patches?.length) {
+      const sheet = this.#atLeast("Sheet", this.gl.RGBA8, sheetSize, sheetSize);
+      for (const {pixels, width, height, left, top} of picture.patches) sheet.write(new Uint8Array(pixels), width, height, left, top);
+      sheet.shrink();
+    }
+    if (picture.stage) this.#load(picture.stage);
+    this.frame = picture.list ? picture : undefined;
+  }
+
+  /** @param {Stage} stage */
+  #load(stage) {
+    const {gl} = this, corners = new Uint32Array(stage.corners), rows = corners.length / 4 / dataWidth;
+    if (stage.source !== this.#stage?.source) {
+      for (const program of this.#programs.values()) gl.deleteProgram(program.program);
+      this.#programs.clear();
+      // All are begun before any is waited for, so that a driver can compile them side by side.
+      for (const pass of passes) this.#program(pass, stage);
+    }
+    this.#stage = stage;
+    this.setImage("Map", stage.map);
+    this.#replace("Corners", gl.RGBA32UI, dataWidth, rows).write(corners, dataWidth, rows);
+
+    const target = gl.createFramebuffer(), heights = this.#atLeast("Heights", gl.DEPTH_COMPONENT24, sunMapSize, sunMapSize);
+    this.#upload(stage.scenery);
     gl.bindFramebuffer(gl.FRAMEBUFFER, target);
-    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, this.heights.texture, 0);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, heights.texture, 0);
     gl.viewport(0, 0, sunMapSize, sunMapSize);
     this.#blend(false);
     gl.disable(gl.CULL_FACE);
     gl.clear(gl.DEPTH_BUFFER_BIT);
-    this.#draw("SUN", {SunMap}, batch.solid, runCorners);
+    this.#draw("SUN", {SunMap: new Float32Array(stage.uniforms.SunMap)}, stage.scenery.solid, stripCorners);
     gl.deleteFramebuffer(target);
   }
 
-  #upload() {
-    const {gl} = this, batch = this.#batch;
-    this.data.write(batch.data, dataWidth, Math.ceil(batch.texels / dataWidth));
-    for (const list of [batch.solid, batch.balls, batch.shadows, batch.glass, batch.quads]) {
-      const buffer = this.#buffers.get(list) ?? gl.createBuffer();
-      this.#buffers.set(list, buffer);
-      gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
-      gl.bufferData(gl.ARRAY_BUFFER, list.entries.subarray(0, 2 * list.count), gl.STREAM_DRAW);
-    }
+  /** @param {string} pass @param {Stage} stage */
+  #program(pass, stage) {
+    const program = this.#programs.get(pass) ?? new Program(this.gl, `#define ${pass}\n${stage.source}`);
+    this.#programs.set(pass, program);
+    return program;
+  }
+
+  /** @param {List} list */
+  #upload({texels, entries}) {
+    const {gl} = this, data = new Float32Array(texels), rows = data.length / 4 / dataWidth;
+    this.#atLeast("Data", gl.RGBA32F, dataWidth, rows).write(data, dataWidth, rows);
+    gl.bufferData(gl.ARRAY_BUFFER, entries, gl.STREAM_DRAW);
   }
 
   /** @param {boolean} on */
@@ -118,70 +116,105 @@ export class Renderer {
   }
 
   /**
-   * Draws each entry of a list, or with no list covers the screen.
-   * @param {string} pass @param {Record<string, Float32List>} uniforms @param {List} [list]
+   * Draws each of some entries, or with none covers the screen.
+   * @param {string} pass @param {Record<string, Float32List>} uniforms @param {Pass} [entries]
    */
-  #draw(pass, uniforms, list, corners = 4) {
-    const {gl} = this, definitions = `#define ${pass}\n${this.#scene?.surfaces}`;
-    // A pass with nothing in it yet is still compiled, so that no later frame waits for that.
-    const program = this.#programs.get(definitions) ?? new Program(gl, definitions + this.source);
-    this.#programs.set(definitions, program);
-    if (list?.count === 0) return;
-    program.use(uniforms);
-    gl[list ? "enableVertexAttribArray" : "disableVertexAttribArray"](0);
-    if (list) {
-      gl.bindBuffer(gl.ARRAY_BUFFER, this.#buffers.get(list) ?? null);
-      gl.vertexAttribIPointer(0, 2, gl.UNSIGNED_INT, 0, 0);
-    }
-    gl.drawArraysInstanced(corners === 4 ? gl.TRIANGLE_STRIP : gl.TRIANGLES, 0, corners, list?.count ?? 1);
+  #draw(pass, uniforms, entries, corners = 4) {
+    const {gl} = this, [first, count] = entries ?? [0, 1];
+    if (count === 0 || !this.#stage) return;
+    this.#program(pass, this.#stage).use(uniforms);
+    gl[entries ? "enableVertexAttribArray" : "disableVertexAttribArray"](0);
+    if (entries) gl.vertexAttribIPointer(0, 2, gl.UNSIGNED_INT, 0, 8 * first);
+    gl.drawArraysInstanced(corners === 4 ? gl.TRIANGLE_STRIP : gl.TRIANGLES, 0, corners, count);
   }
 
-  /** @param {WebGLFramebuffer | null} target @param {Eye[]} eyes @param {Map<string, Place>} anchors @param {number} now */
-  draw(target, eyes, anchors, now) {
-    const {gl} = this, batch = this.#batch, scene = this.#scene;
-    if (scene && eyes.length > 0) {
-      const {world, lighting} = scene, {props, quads} = world.anchor(anchors, now);
-      batch.clear();
-      for (const {quad, place} of quads) batch.addQuad(quad, place);
-      this.#picker.consider(props, eyes, now, true);
-      this.#picker.consider(world.scenery, eyes, now);
-      this.#picker.consider(world.items.values(), eyes, now);
-      this.#picker.fill(batch, mostTriangles / eyes.length - screenTriangles - 2 * quads.length, lighting.uniforms.Sun);
-      this.#upload();
-    }
-    if (this.#patched) this.sheet.shrink();
-    this.#patched = false;
+  /** @param {WebGLFramebuffer | null} target @param {Eye[]} eyes @param {Map<number, Place>} [anchors] the controllers' newest places */
+  draw(target, eyes, anchors, frame = this.frame) {
+    const {gl} = this, stage = this.#stage;
     gl.bindFramebuffer(gl.FRAMEBUFFER, target);
     this.#blend(false);
     gl.clearColor(0.04, 0.07, 0.11, 1);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    if (!scene) return;
-    const {uniforms, air, sizes} = scene.lighting, vignette = scene.world.overlay.vignette ?? 0;
-    for (const {position, axes, projection, viewport} of eyes) {
-      gl.viewport(viewport.x, viewport.y, viewport.width, viewport.height);
-      this.#drawEye({...uniforms, Eye: position, Axes: axes, Projection: projection, Air: [...air, (now / 1000) % timeWraps], Sizes: [...sizes, vignette]}, vignette);
+    if (!frame || !stage || !this.#textures.has("Grain")) return;
+
+    const origin = [...new Float32Array(frame.origin)], held = new Float32Array(frame.held), texels = new Float32Array(frame.list.texels);
+    // The list is a frame old, but what is fixed to a controller must not lag.
+    for (let i = 0; i < held.length; i += heldNumbers) {
+      const [texel, anchor, ...from] = held.subarray(i, i + heldNumbers), space = anchors?.get(anchor);
+      if (!space) continue;
+      const place = within(origin, within(space, from));
+      texels.set(place.slice(0, 3), 4 * texel);
+      texels.set(place.slice(3), 4 * texel + 4);
     }
+
+    const [haze, clouds] = new Float32Array(stage.air);
+    const uniforms = {
+      ...Object.fromEntries(Object.entries(stage.uniforms).map(([name, value]) => [name, new Float32Array(value)])),
+      Air: [frame.overhead ? 0 : haze, clouds, frame.seconds], Sizes: [stage.extent, (2 * stage.sunRadius) / sunMapSize, frame.vignette],
+    };
+    const views = eyes.map(({place, projection, viewport: {width, height}}) => {
+      const eye = within(origin, place);
+      return {...uniforms, Eye: eye.slice(0, 3), Axes: axesOf(eye).flat(), Projection: projection, Frame: [width, height, 0]};
+    });
+    if (frame.mirror) this.#reflect(frame.mirror, views[0]);
+    else this.clearMirror.bind();
+    gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+    this.#upload(frame.list);
+    eyes.forEach(({viewport: {x, y, width, height}}, i) => {
+      gl.viewport(x, y, width, height);
+      this.#drawEye(views[i], frame);
+    });
   }
 
-  /** The ground and sky cost most for each pixel, so they come after what hides them. @param {Record<string, Float32List>} uniforms @param {number} vignette */
-  #drawEye(uniforms, vignette) {
-    const {gl} = this, batch = this.#batch;
+  /** Draws what water shows one eye. @param {List} list @param {Record<string, Float32List> & {Eye: number[], Axes: number[]}} uniforms */
+  #reflect(list, uniforms) {
+    const {gl} = this, flip = (/** @type {number[]} */ vectors) => vectors.map((part, i) => (i % 3 === 1 ? -part : part));
+    const mirror = this.#atLeast("Mirror", gl.RGBA8, mirrorSize, mirrorSize), made = this.#mirrorTarget !== undefined;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, (this.#mirrorTarget ??= gl.createFramebuffer()));
+    if (!made) {
+      const depths = gl.createRenderbuffer();
+      gl.bindRenderbuffer(gl.RENDERBUFFER, depths);
+      gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_COMPONENT24, mirrorSize, mirrorSize);
+      gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, depths);
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, mirror.texture, 0);
+    }
+    gl.viewport(0, 0, mirrorSize, mirrorSize);
+    gl.clearColor(0, 0, 0, 0);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    gl.enable(gl.CULL_FACE);
+    gl.frontFace(gl.CW);
+    this.#upload(list);
+    this.#draw(mirrored, {...uniforms, Eye: flip(uniforms.Eye), Axes: flip(uniforms.Axes)}, list.solid, stripCorners);
+    gl.frontFace(gl.CCW);
+    mirror.shrink();
+  }
+
+  /** The stage's scenery from far above, once all that it needs has come. @returns {Frame | undefined} */
+  get overhead() {
+    const stage = this.#stage;
+    if (!stage || !this.#textures.has("Grain")) return undefined;
+    return {list: stage.scenery, origin: stage.overhead, held: new ArrayBuffer(0), seconds: 0, vignette: 0, overhead: true};
+  }
+
+  /** The ground and sky cost most for each pixel, so they come after what hides them. @param {Record<string, Float32List>} uniforms @param {Frame} frame */
+  #drawEye(uniforms, {list, vignette}) {
+    const {gl} = this;
     this.#blend(false);
     gl.enable(gl.CULL_FACE);
-    this.#draw("MESH", uniforms, batch.solid, runCorners);
+    this.#draw("MESH", uniforms, list.solid, stripCorners);
     gl.enable(gl.SAMPLE_ALPHA_TO_COVERAGE);
     // Alpha must stay 1, or a headset's compositor would show through the balls' edges.
     gl.colorMask(true, true, true, false);
-    this.#draw("BALL", uniforms, batch.balls);
+    this.#draw("BALL", uniforms, list.balls);
     gl.colorMask(true, true, true, true);
     gl.disable(gl.SAMPLE_ALPHA_TO_COVERAGE);
     this.#draw("GROUND", uniforms);
     this.#draw("SKY", uniforms);
     this.#blend(true);
-    this.#draw("SHADOW", uniforms, batch.shadows);
-    this.#draw("MESH", uniforms, batch.glass, runCorners);
+    this.#draw("SHADOW", uniforms, list.shadows);
+    this.#draw("MESH", uniforms, list.glass, stripCorners);
     gl.disable(gl.CULL_FACE);
-    this.#draw("QUAD", uniforms, batch.quads);
+    this.#draw("QUAD", uniforms, list.quads);
     gl.disable(gl.DEPTH_TEST);
     if (vignette > 0) this.#draw("VIGNETTE", uniforms);
   }

@@ -1,27 +1,43 @@
 // Lets a Go test work Chromium. Each line in is a command, and each line out its answer.
 //
-//   node test/remote.js PATH-OF-CHROMIUM
+//   node test/remote.js PATH-OF-CHROMIUM desk|phone|quest SPARING
+//
+// If SPARING is true, the browser leaves cores for the rest of a test: it does not optimise the program, and gives the page fewer frames.
 
 import {createInterface} from "node:readline";
 import {fileURLToPath} from "node:url";
 import {chromium} from "playwright-core";
 
+const [executablePath, device, sparing] = process.argv.slice(2);
 const browser = await chromium.launch({
-  executablePath: process.argv[2],
+  executablePath,
   args: [
-    "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream",
+    "--use-angle=swiftshader", "--disable-gpu-compositing", "--enable-unsafe-swiftshader", "--use-fake-device-for-media-stream",
     "--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync",
+    // WebRTC may use loopback, and must announce nothing by mDNS.
+    "--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns", ...(sparing === "true" ? ["--js-flags=--liftoff-only"] : []),
   ],
 });
-const page = await browser.newPage({ignoreHTTPSErrors: true, viewport: {width: 1280, height: 640}});
-for (const path of ["../node_modules/iwer/build/iwer.min.js", "emulator.js"]) {
+const screen = {
+  desk: {viewport: process.env.TANDEM_SCREENSHOTS ? {width: 1280, height: 720} : {width: 900, height: 500}},
+  phone: {viewport: {width: 390, height: 780}, deviceScaleFactor: process.env.TANDEM_SCREENSHOTS ? 2 : 1, isMobile: true, hasTouch: true},
+  quest: {viewport: {width: 1280, height: 720}},
+}[device];
+const context = await browser.newContext({ignoreHTTPSErrors: true, permissions: ["microphone"], ...screen});
+const page = await context.newPage(), cdp = await context.newCDPSession(page);
+page.setDefaultTimeout(90_000);
+await page.addInitScript(`window.sparing = ${sparing}`);
+for (const path of ["watch.js", ...(device === "quest" ? ["../node_modules/iwer/build/iwer.min.js", "quest.js"] : [])]) {
   await page.addInitScript({path: fileURLToPath(new URL(path, import.meta.url))});
 }
 
 /** @type {string[]} */
 const faults = [];
 page.on("pageerror", (error) => faults.push(String(error.stack)));
-page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+page.on("console", (message) => {
+  // A refusal or a lost connection is logged by the browser itself, and the page explains it.
+  if (message.type() === "error" && !/^(Failed to load resource|WebSocket connection to)/.test(message.text())) faults.push(message.text());
+});
 page.on("request", (request) => {
   const own = request.isNavigationRequest() || new URL(request.url()).origin === new URL(page.url()).origin;
   if (!own) faults.push(`the page asked for ${request.url()}`);
@@ -29,10 +45,15 @@ page.on("request", (request) => {
 
 /** @type {Record<string, (first: string, second: string) => Promise<unknown>>} */
 const commands = {
-  open: async (url) => void (await page.goto(url)),
+  async open(url) {
+    // A link that differs only after its # would not load a new page.
+    await page.goto("about:blank");
+    await page.goto(url);
+  },
   click: (selector) => page.click(selector),
   fill: (selector, text) => page.fill(selector, text),
   run: (script) => page.evaluate(script),
+  drive: (script) => new Function("page", "context", "cdp", `return (async () => {${script}})()`)(page, context, cdp),
   screenshot: async () => (await page.screenshot()).toString("base64"),
 };
 

@@ -1,5 +1,140 @@
-// Command browser is the part of Tandem that runs in a browser, as WebAssembly in
-// a worker of the page in assets/page.
+// Command browser is the part of Tandem that runs in a browser, as WebAssembly in a worker
+// of the page in assets/page. It only joins the package worker to that page's worker.js.
 package main
 
-func main() {}
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"syscall/js"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/tandem-vr/tandem/internal/cli/browser/worker"
+	"github.com/tandem-vr/tandem/internal/platform/web"
+	"github.com/tandem-vr/tandem/net/machine"
+)
+
+const (
+	// maxEvents wait while the worker is busy. Beyond that, an event is left with worker.js.
+	maxEvents = 256
+	// longestTurn is how long slow work may keep the one thread from the network and the timers.
+	longestTurn = 2 * time.Millisecond
+	// maxBacklog is how many bytes of datagrams may wait to go.
+	maxBacklog = 16 << 10
+)
+
+// host is the object that worker.js offers.
+var host = js.Global().Get("tandem")
+
+func main() {
+	if job := host.Get("job"); job.Truthy() {
+		if result, err := worker.Compute(web.Bytes(job)); err != nil {
+			post(worker.Fields{"error": err.Error()})
+		} else {
+			post(worker.Fields{"result": result})
+		}
+		return
+	}
+	events := make(chan *worker.Event, maxEvents)
+	var turnBegan time.Time
+	go host.Call("start", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
+		e := new(worker.Event)
+		if data := arguments[0]; data.Type() != js.TypeString {
+			e.PCM = web.Bytes(data)
+		} else if json.Unmarshal([]byte(data.String()), e) != nil {
+			// A device can give a number that is none. The page is still owed its picture.
+			*e = worker.Event{Draw: e.Draw}
+		}
+		select {
+		case events <- e:
+			return true
+		default:
+			return false
+		}
+	}))
+	worker.Run(worker.Browser{
+		Post: post,
+		Play: func(pcm []byte) {
+			if slices.ContainsFunc(pcm, func(b byte) bool { return b != 0 }) {
+				host.Call("play", web.Buffer(pcm))
+			}
+		},
+		Dial: func(ctx context.Context, url string) (worker.Socket, error) { return web.Dial(ctx, url) },
+		Compute: func(ctx context.Context, job []byte) ([]byte, error) {
+			result, err := web.Await(ctx, host.Call("compute", web.Buffer(job)))
+			if err != nil {
+				return nil, err
+			}
+			return web.Bytes(result), nil
+		},
+		Pause: func() {
+			// The browser gets its turn only once every goroutine waits.
+			if time.Since(turnBegan) > longestTurn {
+				time.Sleep(time.Millisecond)
+				turnBegan = time.Now()
+			}
+		},
+		Machine: machine.Machine{Answerer: answer},
+	}, events)
+}
+
+func post(message worker.Fields) {
+	var buffers []any
+	host.Call("post", convert(message, &buffers), buffers)
+}
+
+// convert copies slices into ArrayBuffers, which it lists so that they can be handed over with no second copy.
+func convert(value any, buffers *[]any) any {
+	var buffer js.Value
+	switch value := value.(type) {
+	case worker.Fields:
+		for name, field := range value {
+			value[name] = convert(field, buffers)
+		}
+		return value
+	case []any:
+		for i, element := range value {
+			value[i] = convert(element, buffers)
+		}
+		return value
+	case []byte:
+		buffer = web.Buffer(value)
+	case []uint32:
+		buffer = web.Buffer(value)
+	case []float32:
+		buffer = web.Buffer(value)
+	case []mgl32.Vec4:
+		buffer = web.Buffer(value)
+	default:
+		return value
+	}
+	*buffers = append(*buffers, buffer)
+	return buffer
+}
+
+// answer has the page make the peer connection, which a worker cannot.
+func answer(ctx context.Context, offer, _ string) (string, machine.Datagrams, error) {
+	reply, err := web.Await(ctx, host.Call("answer", offer))
+	if err != nil {
+		return "", nil, err
+	}
+	return reply.Get("answer").String(), datagrams{web.NewSocket(reply.Get("channel"))}, nil
+}
+
+type datagrams struct{ *web.Socket }
+
+func (d datagrams) Read(p []byte) (int, error) {
+	message, err := d.Receive()
+	if len(message) > len(p) {
+		return 0, io.ErrShortBuffer
+	}
+	return copy(p, message), err
+}
+
+func (d datagrams) Write(p []byte) (int, error) {
+	d.Send(p, maxBacklog)
+	return len(p), nil
+}

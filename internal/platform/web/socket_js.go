@@ -11,14 +11,6 @@ import (
 // A browser reads a socket whether or not we do, so a reader that falls this many messages behind loses the connection.
 const maxUnread = 4096
 
-// Closed is how a socket ended. Code and Text are those of a WebSocket's close frame.
-type Closed struct {
-	Code int
-	Text string
-}
-
-func (c *Closed) Error() string { return fmt.Sprintf("the socket closed (%d) %s", c.Code, c.Text) }
-
 // Socket is a WebSocket of binary messages, or a data channel.
 type Socket struct {
 	value    js.Value

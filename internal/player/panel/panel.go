@@ -172,6 +172,13 @@ func (r Room) Connection() Line {
 	return line
 }
 
+// Totals compares the delay with the player's need, and counts what has gone wrong.
+func (r Room) Totals() Line {
+	s := r.Status
+	return Line{Colour: palette.Muted, Text: fmt.Sprintf("The delay is %s, and your path needs %s. There have been %s and %s.", Ms(s.Delay), Ms(s.NeededDelay),
+		Count(int(s.Divergences), "divergence"), Count(int(s.Reconnections), "reconnection"))}
+}
+
 // The modes of a microphone, numbered as package voice has them.
 const (
 	muted = iota

@@ -55,6 +55,14 @@ var fonts = sync.OnceValue(func() map[bool]*opentype.Font {
 type canvas struct {
 	picture *image.RGBA
 	faces   map[style]font.Face
+	// pause, unless nil, is called before each piece of work.
+	pause func()
+}
+
+func (c *canvas) yield() {
+	if c.pause != nil {
+		c.pause()
+	}
 }
 
 // begin starts a clear picture.
@@ -75,7 +83,10 @@ func (c *canvas) face(s style) font.Face {
 func (c *canvas) box(r image.Rectangle, radius int, colour color.NRGBA) {
 	radius = min(radius, r.Dx()/2, r.Dy()/2)
 	paint, core := image.NewUniform(colour), r.Inset(radius)
-	draw.Draw(c.picture, image.Rect(r.Min.X, core.Min.Y, r.Max.X, core.Max.Y), paint, image.Point{}, draw.Over)
+	for top := core.Min.Y; top < core.Max.Y; top += stripHeight {
+		c.yield()
+		draw.Draw(c.picture, image.Rect(r.Min.X, top, r.Max.X, min(top+stripHeight, core.Max.Y)), paint, image.Point{}, draw.Over)
+	}
 	for _, rows := range [2][2]int{{r.Min.Y, core.Min.Y}, {core.Max.Y, r.Max.Y}} {
 		mask := image.NewAlpha(image.Rect(r.Min.X, rows[0], r.Max.X, rows[1]))
 		for i := range mask.Pix {
@@ -112,6 +123,7 @@ func (c *canvas) shorten(text string, s style, width int) string {
 
 // text draws one line, halfway down a rectangle.
 func (c *canvas) text(r image.Rectangle, text string, s style) {
+	c.yield()
 	text = c.shorten(text, s, r.Dx())
 	x := r.Min.X + (r.Dx()-c.width(text, s))*int(s.align)/2
 	drawer := font.Drawer{Dst: c.picture, Src: image.NewUniform(s.colour), Face: c.face(s), Dot: fixed.P(x, (r.Min.Y+r.Max.Y)/2+s.size*36/100)}

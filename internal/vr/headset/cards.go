@@ -20,7 +20,7 @@ const noticeLines = 3
 type cards struct{ wrist, notice image.Rectangle }
 
 // notice queues an event that may be worth a sentence. In a flood, some go unmentioned.
-func (h *Headset) notice(e view.Event) {
+func (h *Presenter) notice(e view.Event) {
 	if e.Kind == view.Felt || e.Kind == view.Sounded || e.Kind == view.Possession {
 		return
 	}

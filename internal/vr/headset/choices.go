@@ -2,18 +2,13 @@ package headset
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-const (
-	choicesFile    = "headset.json"
-	choicesVersion = 1
-)
+const choicesVersion = 1
 
 // choices are how a player likes to use a headset. They are kept between runs.
 type choices struct {
@@ -23,30 +18,17 @@ type choices struct {
 	Vignette   bool `json:"vignette"`
 }
 
-// loadChoices gives the defaults for whatever cannot be read.
-func loadChoices(dir string) choices {
+// decodeChoices gives the defaults for whatever cannot be read.
+func decodeChoices(data []byte) choices {
 	c := choices{Vignette: true}
-	if dir != "" {
-		if data, err := os.ReadFile(filepath.Join(dir, choicesFile)); err == nil {
-			_ = json.Unmarshal(data, &c)
-		}
-	}
+	_ = json.Unmarshal(data, &c)
 	return c
 }
 
-func (c choices) save(dir string) error {
-	if dir == "" {
-		return nil
-	}
+func (c choices) encode() []byte {
 	c.Version = choicesVersion
-	data, err := json.MarshalIndent(c, "", "  ")
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, choicesFile), data, 0o600)
+	data, _ := json.MarshalIndent(c, "", "  ") // It has only numbers and booleans.
+	return data
 }
 
 func (c choices) options() pilot.Options {

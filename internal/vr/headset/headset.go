@@ -1,27 +1,22 @@
-// Package headset joins the bridge socket to a player. It passes controls to the
-// pilot and haptics back, and makes all that a headset shows beyond the world
-// itself (panel, name tags, pointers), so that every bridge gets the same.
-//
-// Nothing here needs a window.
+//go:build !js
+
 package headset
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/player/panel"
-	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/assets/page"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/bridge"
-	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // The addresses that a headset expects.
@@ -30,29 +25,19 @@ const (
 	NetworkAddress = ":7661"
 )
 
-// Room is the part of a client that a headset needs.
-type Room interface {
-	pilot.Room
-	Stage() *view.Stage
-	Listen(client.Listener) (stop func())
-	Status() client.Status
-	Now() int64
-}
+const (
+	choicesFile = "headset.json"
+	// idlePeriod is how often to look for a bridge that wants sights.
+	idlePeriod = 100 * time.Millisecond
+)
 
-// moderator is a Room whose host can mute, kick and let in others.
-type moderator interface {
-	Moderate(view.PlayerID, pb.Moderation) error
-}
-
-// Config is all optional. Its functions are called on the headset's own
-// goroutines, and must neither block nor call the headset.
+// Config is all optional. Sites, Choose and Voice are as in [Options].
 type Config struct {
 	// Dir keeps the certificate and the player's choices between runs.
-	Dir string
-	// Sites lists the locations on offer, and Choose asks to be moved to one.
+	Dir    string
 	Sites  func() []string
 	Choose func(site string)
-	// Voice, which its owner enters into each room, is lent to a bridge that asks for it.
+	// Voice is lent to a bridge that asks for it.
 	Voice  *voice.Voice
 	Logger *slog.Logger
 }
@@ -66,58 +51,52 @@ type Status struct {
 	Connected, Driving bool
 }
 
-// Headset lives as long as the app, through any change of room. Its methods may be called from any goroutine.
+// Headset is a presenter for whatever connects to the bridge socket. It lives as long as the app.
 type Headset struct {
-	config Config
+	*Presenter
 	server *bridge.Server
-	stop   context.CancelFunc
-	work   sync.WaitGroup
-	// repaint wakes the painter early, and notices holds the events that it has yet to show.
-	repaint chan struct{}
-	notices chan view.Event
-	// beacons go from the room's listener straight to the streamer, so that a slow painter cannot make one late.
-	beacons atomic.Pointer[panel.Effects]
-
-	mu      sync.Mutex
-	visit   *visit
-	choices choices
-	panel   menu
-	buttons buttons
-	layout  pb.Layout
-	cards   cards
-	// hideGhosts is true while an experiment hides the ghost hands.
-	hideGhosts bool
+	dir    string
 }
 
-// visit is one stay in a room.
-type visit struct {
-	room          Room
-	pilot         *pilot.Pilot
-	stopListening func()
-}
+// bridges is a server as a display.
+type bridges struct{ *bridge.Server }
+
+func (b bridges) Watching() bool { return b.Status().Views }
 
 // New returns a headset that is not yet listening.
 func New(config Config) *Headset {
-	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	h := &Headset{
-		config: config, choices: loadChoices(config.Dir),
-		repaint: make(chan struct{}, 1), notices: make(chan view.Event, 16),
+	h, logger := &Headset{dir: config.Dir}, cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	options := Options{Sites: config.Sites, Choose: config.Choose, Voice: config.Voice}
+	if h.dir != "" {
+		options.Keep = func(choices []byte) {
+			if err := errors.Join(os.MkdirAll(h.dir, 0o700), os.WriteFile(filepath.Join(h.dir, choicesFile), choices, 0o600)); err != nil {
+				logger.Warn("the headset's choices were not kept", "error", err)
+			}
+		}
 	}
-	h.beacons.Store(new(panel.Effects))
-	h.server = bridge.New(bridge.Config{Input: h.input, Audio: h.hear, Page: newPage(), Logger: config.Logger})
-	paint := &painter{Headset: h, saved: h.choices}
-	var ctx context.Context
-	ctx, h.stop = context.WithCancel(context.Background())
-	h.work.Go(func() { (&viewStreamer{Headset: h}).run(ctx) })
-	h.work.Go(func() { paint.run(ctx) })
+	serving := bridge.Config{Input: func(in *pb.Controls) { h.Input(in) }, Page: page.Paired(), Logger: logger}
+	if config.Voice != nil {
+		serving.Audio = config.Voice.Feed
+	}
+	h.server = bridge.New(serving)
+	h.Presenter = NewPresenter(options, bridges{h.server}, keptChoices(h.dir))
+	h.work.Go(func() { (&viewStreamer{Headset: h}).run(h.ctx) })
 	return h
+}
+
+// keptChoices is nil if there are none.
+func keptChoices(dir string) (data []byte) {
+	if dir != "" {
+		data, _ = os.ReadFile(filepath.Join(dir, choicesFile))
+	}
+	return data
 }
 
 // Listen opens the bridge socket on a loopback address, and returns its URL.
 func (h *Headset) Listen(address string) (url string, err error) { return h.server.Listen(address) }
 
 // Pair serves the page to the network, to whoever has the pairing's code.
-func (h *Headset) Pair(address string) (Pairing, error) { return h.server.Pair(address, h.config.Dir) }
+func (h *Headset) Pair(address string) (Pairing, error) { return h.server.Pair(address, h.dir) }
 
 // Open is Listen on a loopback address, and Pair on any other.
 func (h *Headset) Open(address string) (url string, pairing Pairing, err error) {
@@ -129,44 +108,6 @@ func (h *Headset) Open(address string) (url string, pairing Pairing, err error) 
 	return url, pairing, err
 }
 
-// Enter gives the headset a player, in place of any before.
-func (h *Headset) Enter(room Room, p *pilot.Pilot) {
-	h.Leave()
-	v := &visit{room: room, pilot: p}
-	v.stopListening = room.Listen(client.Listener{
-		Event: func(e view.Event) {
-			if haptic := hapticFor(room.Me(), e); haptic != nil {
-				h.server.Haptic(haptic)
-			}
-			h.notice(e)
-			if e.Kind == view.Rumbled {
-				h.beacons.Store(new(h.beacons.Load().With(panel.Effect{Began: time.Now(), Player: e.Player})))
-			}
-		},
-		Early: func(e view.Event, due int64) {
-			if haptic := hapticFor(room.Me(), e); haptic != nil {
-				h.server.EarlyHaptic(haptic, time.Duration(due-room.Now())*time.Microsecond)
-			}
-		},
-	})
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.visit = v
-	p.SetOptions(h.choices.options())
-}
-
-// Leave lets go of the player. Bridges stay connected.
-func (h *Headset) Leave() {
-	h.mu.Lock()
-	v := h.visit
-	h.rest()
-	h.visit = nil
-	h.mu.Unlock()
-	if v != nil {
-		v.stopListening()
-	}
-}
-
 // Status says whether a headset is there now.
 func (h *Headset) Status() Status {
 	h.mu.Lock()
@@ -176,8 +117,64 @@ func (h *Headset) Status() Status {
 
 // Close leaves, and ends every bridge's connection.
 func (h *Headset) Close() error {
-	h.Leave()
-	h.stop()
-	h.work.Wait()
+	h.Presenter.Close()
 	return h.server.Close()
+}
+
+// viewStreamer sends sights to the bridges, and routes sound and the microphone through one that asks for them.
+type viewStreamer struct {
+	*Headset
+	// restoreAudio, unless nil, goes back to the computer's speakers and microphone.
+	restoreAudio func()
+	// Taking the headset off must not open the computer's microphone, so each has its own mode.
+	deskMode, wornMode voice.Mode
+}
+
+func (s *viewStreamer) run(ctx context.Context) {
+	period := idlePeriod
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	defer s.divert(false)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		wanted := s.server.Status()
+		s.divert(wanted.Voice)
+		next := idlePeriod
+		if wanted.Views {
+			next = sightPeriod
+		}
+		if next != period {
+			period = next
+			ticker.Reset(period)
+		}
+		if !wanted.Views {
+			s.currentVisit()
+		} else if moment, present := s.Sight(time.Now()); present {
+			moment.Overlay.Microphone = s.restoreAudio != nil && s.config.Voice.State().Mode != voice.Muted
+			s.server.Show(bridge.Sight(moment))
+		}
+	}
+}
+
+func (s *viewStreamer) divert(on bool) {
+	v := s.config.Voice
+	if v == nil || on == (s.restoreAudio != nil) {
+		return
+	}
+	if mode := v.State().Mode; on {
+		s.restoreAudio = v.Divert(s.server.Play)
+		if mode == s.deskMode {
+			v.SetMode(max(mode, s.wornMode))
+		}
+		s.deskMode = mode
+	} else {
+		s.wornMode, s.deskMode = mode, min(mode, s.deskMode)
+		v.SetMode(s.deskMode)
+		s.restoreAudio()
+		s.restoreAudio = nil
+	}
 }

@@ -81,7 +81,7 @@ func TestThePanelIsWorkedByPointingAndOutlivesAChangeOfRoom(t *testing.T) {
 	s.press(w, "Seated")
 	s.press(w, "Left")
 	await.Until(t, "the seated head is raised", func() bool { return w.pilot.Rig().Head.Position.Y() > 1.6 })
-	await.Until(t, "the choices are kept", func() bool { return loadChoices(dir) == choices{choicesVersion, true, true, true} })
+	await.Until(t, "the choices are kept", func() bool { return decodeChoices(keptChoices(dir)) == choices{choicesVersion, true, true, true} })
 	s.set(func(c *pb.Controls) { c.Right.Primary = true })
 	s.await("the left-handed player's panel closes", func(m *pb.ToBridge) bool {
 		return m.Sight != nil && !w.panelOpen() && !slices.ContainsFunc(m.Sight.Overlay.Quads, func(q *pb.Quad) bool { return q.Right == uint32(panelArea.Max.X) })
@@ -214,7 +214,7 @@ func TestChoicesOfTheFirstVersionOpenAndDamagedOnesGiveTheDefaults(t *testing.T)
 		if err := os.WriteFile(filepath.Join(dir, choicesFile), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := loadChoices(dir); got != want {
+		if got := decodeChoices(keptChoices(dir)); got != want {
 			t.Errorf("%s gave %+v", text, got)
 		}
 	}

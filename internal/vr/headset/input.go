@@ -20,8 +20,8 @@ type buttons struct {
 	captured [2]bool
 }
 
-// input takes what is meant for the panel and the microphone, and gives the pilot the rest.
-func (h *Headset) input(in *pb.Controls) {
+// Input takes what is meant for the panel and the microphone, and gives the pilot the rest.
+func (h *Presenter) Input(in *pb.Controls) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.visit == nil || in.Head == nil && in.Left == nil && in.Right == nil {
@@ -35,7 +35,7 @@ func (h *Headset) input(in *pb.Controls) {
 	}
 	off, main := &c.Hands[h.choices.offHand()], &c.Hands[1-h.choices.offHand()]
 	// A bridge that draws nothing could not show the panel.
-	if off.Primary && !h.buttons.menu && h.server.Status().Views {
+	if off.Primary && !h.buttons.menu && h.display.Watching() {
 		h.panel.open = !h.panel.open
 		h.panel.place()
 		h.repaintSoon()
@@ -54,7 +54,7 @@ func (h *Headset) input(in *pb.Controls) {
 	h.visit.pilot.Set(c)
 }
 
-func (h *Headset) rest() {
+func (h *Presenter) rest() {
 	h.talk(false)
 	h.buttons, h.panel.rays = buttons{}, [2]ray{}
 	if h.visit != nil {
@@ -62,7 +62,7 @@ func (h *Headset) rest() {
 	}
 }
 
-func (h *Headset) talk(held bool) {
+func (h *Presenter) talk(held bool) {
 	v := h.config.Voice
 	if v != nil && held != h.buttons.talk {
 		if v.Push(held); held && v.State().Mode == voice.Muted {
@@ -72,7 +72,7 @@ func (h *Headset) talk(held bool) {
 	h.buttons.talk = held
 }
 
-func (h *Headset) point(side view.Side, hand *pilot.Hand) {
+func (h *Presenter) point(side view.Side, hand *pilot.Hand) {
 	r := &h.panel.rays[side]
 	if *r = (ray{}); hand.Tracked {
 		*r = h.panel.cast(hand.Aim)
@@ -94,19 +94,13 @@ func (h *Headset) point(side view.Side, hand *pilot.Hand) {
 }
 
 // click is a haptic for this player alone, so it does not wait for the room's delay.
-func (h *Headset) click(side view.Side) {
+func (h *Presenter) click(side view.Side) {
 	haptic := hapticFor(0, view.Event{Kind: view.Felt, Side: side, Amplitude: 0.3, Duration: 15 * time.Millisecond})
-	h.server.Haptic(haptic)
-	h.server.EarlyHaptic(haptic, 0)
+	h.display.Haptic(haptic)
+	h.display.EarlyHaptic(haptic, 0)
 }
 
-func (h *Headset) hear(pcm []byte) {
-	if h.config.Voice != nil {
-		h.config.Voice.Feed(pcm)
-	}
-}
-
-func (h *Headset) repaintSoon() {
+func (h *Presenter) repaintSoon() {
 	select {
 	case h.repaint <- struct{}{}:
 	default:

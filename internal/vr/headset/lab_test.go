@@ -19,7 +19,7 @@ import (
 )
 
 func TestAnExperimentHidesItsConditionsFromAllButTheHostAndNeverARecording(t *testing.T) {
-	p := &painter{Headset: &Headset{}}
+	p := &painter{Presenter: &Presenter{}}
 	p.pages.Room = panel.Room{View: &p.now.view, Status: &p.now.status}
 	p.now.view.Players = []view.Player{{ID: 1, Name: "ana", Recording: true}, {ID: 2, Name: "bo"}}
 	p.now.status = client.Status{Model: "relay-held", NeededDelay: time.Second, Conditions: &pb.Conditions{LossPermille: 50, HideMetrics: true, HideNotices: true}}
@@ -46,7 +46,7 @@ func TestAHostMutesKicksLetsInAndLocksFromThePanelAndAGuestCannot(t *testing.T) 
 	t.Parallel()
 	invite := host(t, "tag")
 	w, bo := wear(t, join(t, invite, "ana"), ""), join(t, client.GuestInvite(invite), "bo")
-	guest := &painter{Headset: unworn(t, "").headset}
+	guest := &painter{Presenter: unworn(t, "").headset.Presenter}
 	guest.look(bo)
 	for _, tab := range guest.tabs() {
 		if tab.name == "Host" || slices.ContainsFunc(tab.rows, func(row panel.Row) bool { p, _ := row.(panel.Person); return p.Buttons != nil }) {

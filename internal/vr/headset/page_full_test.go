@@ -31,47 +31,47 @@ func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 		t.Fatal(err)
 	}
 	b := startBrowser(t)
-	b.ask(nil, "open", pairing.URLs[0])
-	b.ask(nil, "fill", "#code", strings.Map(func(digit rune) rune { return '0' + (digit+1)%10 }, pairing.Code))
-	b.ask(nil, "click", "#pair button")
-	b.until(`document.querySelector("#status").textContent.includes("not the pairing code")`)
-	b.picture("pairing", "screenshot")
-	b.ask(nil, "fill", "#code", pairing.Code)
-	b.ask(nil, "click", "#pair button")
-	b.until(`!document.querySelector("#ready").hidden`)
-	b.picture("paired", "screenshot")
-	b.enterVR()
-	b.until(`device.activeSession.frameRate === 72`)
+	b.Open(pairing.URLs[0])
+	b.Fill("#code", strings.Map(func(digit rune) rune { return '0' + (digit+1)%10 }, pairing.Code))
+	b.Click("#pair button")
+	b.Until(`document.querySelector("#status").textContent.includes("not the pairing code")`)
+	b.Screenshot("pairing")
+	b.Fill("#code", pairing.Code)
+	b.Click("#pair button")
+	b.Until(`document.body.dataset.phase === "paired"`)
+	b.Screenshot("paired")
+	b.EnterVR()
+	b.Until(`device.activeSession.frameRate === 72`)
 
 	walkForward(b, w, desktop)
 	throwABall(b, w, desktop)
 
-	b.do("watched.pulses = []")
+	b.Do("watched.pulses = []")
 	if err := desktop.Send(rumble); err != nil {
 		t.Fatal(err)
 	}
-	b.until(`watched.pulses.some((p) => p.hand === "left" && p.amplitude === 1 && p.milliseconds === 120)`)
-	b.until(`watched.pulses.filter((p) => p.milliseconds === 120).length === 1`)
+	b.Until(`watched.pulses.some((p) => p.hand === "left" && p.amplitude === 1 && p.milliseconds === 120)`)
+	b.Until(`watched.pulses.filter((p) => p.milliseconds === 120).length === 1`)
 
 	liftAndWake(b, w, desktop)
 	talk(b, w, desktop)
-	b.wantWithinLimits("park")
+	b.WantWithinLimits("park")
 }
 
 func walkForward(b *browser, w *wearer, desktop *player) {
 	start, ahead := w.sees(w).Position, w.pilot.State().Space.Rotation.Rotate(forward)
-	b.do(`left.updateAxes("thumbstick", 0, -0.4)`)
+	b.Do(`left.updateAxes("thumbstick", 0, -0.4)`)
 	await.Until(b.t, "the desktop sees the headset walk forward", func() bool { return desktop.sees(w).Position.Sub(start).Dot(ahead) > 0.3 })
-	b.do(`left.updateAxes("thumbstick", 0, 0)`)
+	b.Do(`left.updateAxes("thumbstick", 0, 0)`)
 }
 
 // grab points at a thing until the player holds it. A stall of the machine drops it, as it should, so it tries again.
 func grab(b *browser, w *wearer, id view.ThingID) {
 	await.Until(b.t, "the thing is held", func() bool {
 		if w.pilot.State().Hands[view.Right].Held == 0 {
-			b.do(`right.updateButtonValue("trigger", 0)`)
-			b.place("right", pointing(hand, w.tracked(w.look().Thing(id).Position)))
-			b.do(`right.updateButtonValue("trigger", 1); await afterFrames(10)`)
+			b.Do(`right.updateButtonValue("trigger", 0)`)
+			b.Place("right", pointing(hand, w.tracked(w.look().Thing(id).Position)))
+			b.Do(`right.updateButtonValue("trigger", 1); await afterFrames(10)`)
 		}
 		return w.sees(w).Holds[view.Right] == id
 	})
@@ -79,20 +79,20 @@ func grab(b *browser, w *wearer, id view.ThingID) {
 
 func throwABall(b *browser, w *wearer, desktop *player) {
 	ball := w.nearest()
-	b.place("left", pointing(mgl32.Vec3{-0.2, 1.3, -0.4}, mgl32.Vec3{0, 1.4, -2}))
-	b.place("right", pointing(hand, w.tracked(ball.Position)))
-	b.place("device", pointing(eyes, mgl32.Vec3{0, 1.2, -3}))
+	b.Place("left", pointing(mgl32.Vec3{-0.2, 1.3, -0.4}, mgl32.Vec3{0, 1.4, -2}))
+	b.Place("right", pointing(hand, w.tracked(ball.Position)))
+	b.Place("device", pointing(eyes, mgl32.Vec3{0, 1.2, -3}))
 	wantParkInStereo(b.t, b.eyes(w, "park"))
 
 	await.Until(b.t, "the desktop sees the ball fly", func() bool {
 		grab(b, w, ball.ID)
-		b.place("right", pointing(hand, hand.Add(forward)))
+		b.Place("right", pointing(hand, hand.Add(forward)))
 		await.Until(b.t, "the ball is lifted or dropped", func() bool {
 			seen := desktop.look().Thing(ball.ID)
 			return w.pilot.State().Hands[view.Right].Held == 0 || len(seen.Holders) == 1 && seen.Position.Y() > 1 && seen.Velocity.Len() < 0.5
 		})
 		ahead := w.pilot.State().Space.Rotation.Rotate(forward)
-		b.ask(nil, "run", "void toss([0, 2, -4])")
+		b.Run(nil, "void toss([0, 2, -4])")
 		for range 400 {
 			if seen := desktop.look().Thing(ball.ID); len(seen.Holders) == 0 && seen.Velocity.Dot(ahead) > 2 {
 				return true
@@ -129,20 +129,20 @@ func wantParkInStereo(t *testing.T, picture image.Image) {
 
 func liftAndWake(b *browser, w *wearer, desktop *player) {
 	for _, state := range []string{"visible-blurred", "hidden"} {
-		b.do(`left.updateAxes("thumbstick", 0.3, 0)`)
+		b.Do(`left.updateAxes("thumbstick", 0.3, 0)`)
 		await.Until(b.t, "the player walks", func() bool { return w.pilot.State().Pace > 0 })
-		b.ask(nil, "run", fmt.Sprintf("device.updateVisibilityState(%q)", state))
-		b.until(fmt.Sprintf("device.visibilityState === %q", state))
+		b.Run(nil, fmt.Sprintf("device.updateVisibilityState(%q)", state))
+		b.Until(fmt.Sprintf("device.visibilityState === %q", state))
 		await.Until(b.t, "the controls are neutral", func() bool { s := w.pilot.State(); return s.Pace == 0 && !s.Headset })
 		if seen := desktop.sees(w); seen.ID == 0 || seen.Away {
 			b.t.Errorf("a headset that was %s lost its seat", state)
 		}
-		b.do(`device.updateVisibilityState("visible")`)
+		b.Do(`device.updateVisibilityState("visible")`)
 		await.Until(b.t, "the player walks again", func() bool { return w.pilot.State().Pace > 0 })
 	}
-	b.do(`left.updateAxes("thumbstick", 0, 0); right.connected = false`)
+	b.Do(`left.updateAxes("thumbstick", 0, 0); right.connected = false`)
 	await.Until(b.t, "the lost controller is not tracked", func() bool { return !w.pilot.Rig().Hands[view.Right].Tracked })
-	b.do(`right.connected = true`)
+	b.Do(`right.connected = true`)
 }
 
 // talk unmutes on the panel, speaks with Chromium's fake microphone, and hears the room.
@@ -154,17 +154,17 @@ func talk(b *browser, w *wearer, desktop *player) {
 		default:
 		}
 	}})
-	b.tap("left", "x-button")
+	b.Tap("left", "x-button")
 	b.press(w, "Voice")
 	b.press(w, "Push to talk")
 	await.Until(b.t, "the mode is push-to-talk", func() bool { return w.voice.State().Mode == voice.PushToTalk })
 	if len(packets) > 0 {
 		b.t.Error("the desktop heard a player who had not pushed to talk")
 	}
-	b.do(`right.updateButtonValue("b-button", 1)`)
+	b.Do(`right.updateButtonValue("b-button", 1)`)
 	await.Until(b.t, "the desktop hears the headset", func() bool { return len(packets) > 0 })
-	b.do(`right.updateButtonValue("b-button", 0)`)
-	b.until(`watched.loudest > 0.01`)
+	b.Do(`right.updateButtonValue("b-button", 0)`)
+	b.Until(`watched.loudest > 0.01`)
 
 	if os.Getenv("TANDEM_SCREENSHOTS") != "" {
 		for _, tab := range []string{"World", "Players", "Location", "Voice", "Metrics", "Comfort", "Help"} {
@@ -177,40 +177,41 @@ func talk(b *browser, w *wearer, desktop *player) {
 func TestFullThePageDrawsEveryWorldWithinItsLimitsAndFitsAPart(t *testing.T) {
 	var w *wearer
 	var b *browser
-	for _, world := range scene.Builtin() {
+	for i, world := range scene.Builtin() {
 		invite := host(t, world)
 		p := join(t, invite, "quest")
 		if w == nil {
 			w, b = wear(t, p, ""), startBrowser(t)
-			b.ask(nil, "open", "http"+strings.TrimSuffix(strings.TrimPrefix(w.url, "ws"), "bridge"))
-			b.enterVR()
+			b.Open("http" + strings.TrimSuffix(strings.TrimPrefix(w.url, "ws"), "bridge"))
+			b.EnterVR()
 		} else {
 			w.enter(t, p)
 		}
 		other := join(t, invite, "ana")
+		b.Until(fmt.Sprint("watched.stages > ", i))
 		b.catchUp(w)
-		b.do("watched.calls = watched.triangles = 0")
+		b.Do("watched.calls = watched.triangles = 0")
 		if world == "arena" {
 			fillArena(b, w)
 			// The region is worked with the trigger.
-			b.place("right", pointing(hand, mgl32.Vec3{0, 0, -5}))
-			b.do(`right.updateButtonValue("trigger", 1)`)
+			b.Place("right", pointing(hand, mgl32.Vec3{0, 0, -5}))
+			b.Do(`right.updateButtonValue("trigger", 1)`)
 			await.Until(t, "the region attracts", func() bool { return other.sees(w).Region.Strength == 1 })
-			b.do(`right.updateButtonValue("trigger", 0)`)
+			b.Do(`right.updateButtonValue("trigger", 0)`)
 		}
 		for turn := range 5 {
-			b.place("device", view.Pose{Position: eyes, Rotation: mgl32.QuatRotate(float32(turn)*math.Pi/2, up).Mul(mgl32.QuatRotate(-0.15, across))})
+			b.Place("device", view.Pose{Position: eyes, Rotation: mgl32.QuatRotate(float32(turn)*math.Pi/2, up).Mul(mgl32.QuatRotate(-0.15, across))})
 		}
 		wantDetail(t, b.eyes(w, "world-"+world))
 		if world == "hangar" {
 			fitAPart(b, w, other)
 		}
-		b.wantWithinLimits(world)
+		b.WantWithinLimits(world)
 		if world == "park" {
 			w.headset.Enter(crowded{p}, w.pilot)
-			b.until("watched.triangles > 130000")
+			b.Until("watched.triangles > 130000")
 			b.eyes(w, "crowd")
-			b.wantWithinLimits("a crowd")
+			b.WantWithinLimits("a crowd")
 		}
 		other.Close()
 		p.Close()
@@ -251,7 +252,7 @@ func fillArena(b *browser, w *wearer) {
 	if err := w.Send(&pb.Input{Action: &pb.Input_Setting{Setting: &pb.Setting{Name: "balls", Thousandths: 5000 * 1000}}}); err != nil {
 		b.t.Fatal(err)
 	}
-	b.until("watched.instances.size >= 5000")
+	b.Until("watched.balls >= 1000")
 }
 
 // fitAPart walks to the first part, grabs it by pointing, and carries it to its socket.
@@ -261,11 +262,11 @@ func fitAPart(b *browser, w *wearer, other *player) {
 		await.Until(b.t, "the player has walked there", func() bool {
 			way := w.tracked(point)
 			if way[1] = 0; way.Len() < metres {
-				b.do(`left.updateAxes("thumbstick", 0, 0)`)
+				b.Do(`left.updateAxes("thumbstick", 0, 0)`)
 				return true
 			}
-			b.place("device", pointing(eyes, eyes.Add(way)))
-			b.do(`left.updateAxes("thumbstick", 0, -0.8)`)
+			b.Place("device", pointing(eyes, eyes.Add(way)))
+			b.Do(`left.updateAxes("thumbstick", 0, -0.8)`)
 			return false
 		})
 	}
@@ -277,15 +278,15 @@ func fitAPart(b *browser, w *wearer, other *player) {
 		}
 		// The hand stands back from the socket by as much as it holds the part away.
 		held, socket := w.pilot.State().Hands[view.Right], w.tracked(goal.Position)
-		b.place("right", pointing(socket.Add(hand.Sub(socket).Normalize().Mul(max(held.Point.Sub(held.Aim.Position).Len(), 0.01))), socket))
+		b.Place("right", pointing(socket.Add(hand.Sub(socket).Normalize().Mul(max(held.Point.Sub(held.Aim.Position).Len(), 0.01))), socket))
 		return slices.ContainsFunc(other.look().Board.Rows, func(r view.Row) bool { return r.Mark == view.Finished })
 	})
-	b.do(`right.updateButtonValue("trigger", 0)`)
-	b.until(`watched.pulses.some((p) => p.hand === "right")`)
-	b.place("device", pointing(eyes, w.tracked(goal.Position)))
+	b.Do(`right.updateButtonValue("trigger", 0)`)
+	b.Until(`watched.pulses.some((p) => p.hand === "right")`)
+	b.Place("device", pointing(eyes, w.tracked(goal.Position)))
 	b.eyes(w, "hangar-fitted")
-	b.tap("left", "x-button")
+	b.Tap("left", "x-button")
 	w.button(b.t, "World")
 	b.eyes(w, "hangar-panel")
-	b.tap("left", "x-button")
+	b.Tap("left", "x-button")
 }

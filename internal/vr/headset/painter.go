@@ -23,7 +23,7 @@ const (
 
 // painter paints the panel and the cards, on a goroutine of its own so that sights never wait for it.
 type painter struct {
-	*Headset
+	*Presenter
 	canvas
 	now     moment
 	pages   panel.Pages
@@ -74,11 +74,9 @@ func (p *painter) keepChoices() {
 	p.mu.Lock()
 	chosen := p.choices
 	p.mu.Unlock()
-	if chosen != p.saved {
+	if chosen != p.saved && p.config.Keep != nil {
 		p.saved = chosen
-		if err := chosen.save(p.config.Dir); err != nil {
-			p.config.Logger.Warn("the headset's choices were not kept", "error", err)
-		}
+		p.config.Keep(chosen.encode())
 	}
 }
 
@@ -88,7 +86,7 @@ func (p *painter) paint(now time.Time) {
 	visit, open := p.visit, p.panel.open
 	p.now.choices, p.now.layout, p.now.tab, p.now.page = p.choices, p.layout, p.panel.tab, p.panel.page
 	p.mu.Unlock()
-	if visit == nil || !p.server.Status().Views {
+	if visit == nil || !p.display.Watching() {
 		p.news, p.metrics, p.announced, p.greeted = panel.Notices{}, panel.Metrics{}, nil, false
 		for len(p.notices) > 0 {
 			<-p.notices
@@ -158,7 +156,7 @@ func (p *painter) send() {
 		strip := cutTop(&rest, stripHeight).Intersect(bounds)
 		from, to := p.picture.PixOffset(strip.Min.X, strip.Min.Y), p.picture.PixOffset(strip.Min.X, strip.Max.Y)
 		if old == nil || !bytes.Equal(old.Pix[from:to], p.picture.Pix[from:to]) {
-			p.server.Paint(&image.RGBA{Pix: p.picture.Pix[from:to], Stride: p.picture.Stride, Rect: strip})
+			p.display.Paint(&image.RGBA{Pix: p.picture.Pix[from:to], Stride: p.picture.Stride, Rect: strip})
 		}
 	}
 	p.sent[bounds] = p.picture

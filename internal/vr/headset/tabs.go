@@ -22,7 +22,7 @@ type control [2]string
 
 // tabs are those that have something for this player. The rows' functions run with the headset's lock held, so it must be held here too.
 func (p *painter) tabs() []tab {
-	pages, s := p.pages, &p.now.status
+	pages := p.pages
 	tabs := []tab{{"World", p.worldRows()}}
 	add := func(name string, parts ...[]panel.Row) { tabs = append(tabs, tab{name, slices.Concat(parts...)}) }
 	if settings := pages.Settings(); settings != nil {
@@ -38,9 +38,7 @@ func (p *painter) tabs() []tab {
 	}
 	if !pages.Hidden().GetHideMetrics() {
 		// The window has the delay on its status bar, which a headset lacks.
-		totals := fmt.Sprintf("The delay is %s, and your path needs %s. There have been %s and %s.", panel.Ms(s.Delay), panel.Ms(s.NeededDelay),
-			panel.Count(int(s.Divergences), "divergence"), panel.Count(int(s.Reconnections), "reconnection"))
-		add("Metrics", p.metrics.Connection(pages.Room), []panel.Row{panel.Line{Text: totals, Colour: palette.Muted}}, p.metrics.Delays(pages.Room))
+		add("Metrics", p.metrics.Connection(pages.Room), []panel.Row{pages.Totals()}, p.metrics.Delays(pages.Room))
 	}
 	add("Comfort", p.comfortRows())
 	help := []panel.Row{panel.Heading{Title: "Controls"}}

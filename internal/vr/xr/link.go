@@ -11,8 +11,8 @@ import (
 	"github.com/gorilla/websocket"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/internal/vr/sight"
 	"github.com/tandem-vr/tandem/internal/vr/xr/openxr"
-	"github.com/tandem-vr/tandem/internal/vr/xr/stereo"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
@@ -43,7 +43,7 @@ type link struct {
 	latestAt time.Time
 
 	mu    sync.Mutex
-	sight sight
+	sight sight.Reader
 }
 
 func dial(ctx context.Context, url string, views bool, rumble func(view.Side, float32, time.Duration)) (*link, error) {
@@ -119,11 +119,11 @@ func (l *link) apply(m *pb.ToBridge, rumble func(view.Side, float32, time.Durati
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if stage != nil {
-		l.sight.enter(stage)
+		l.sight.Enter(stage)
 	}
 	if s := m.GetSight(); s != nil {
 		l.seen.Store(s.GetNumber())
-		return l.sight.read(s, time.Since(l.began))
+		return l.sight.Read(s, time.Since(l.began))
 	}
 	return nil
 }
@@ -158,10 +158,10 @@ func (l *link) write(m *pb.FromBridge) error {
 	}
 }
 
-func (l *link) compose(scene *stereo.Scene, eyes [2]openxr.Eye, controls *pb.Controls) {
+func (l *link) compose(scene *sight.Scene, eyes [2]openxr.Eye, controls *pb.Controls) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.sight.compose(scene, eyes, controls, time.Since(l.began))
+	l.sight.Compose(scene, eyes[0].Blend(eyes[1].Pose, 0.5), controls, time.Since(l.began))
 }
 
 // close returns once no more haptics can be played.

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/tandem-vr/tandem/internal/vr/sight"
 	"github.com/tandem-vr/tandem/internal/vr/xr/gl"
 	"github.com/tandem-vr/tandem/internal/vr/xr/openxr"
 	"github.com/tandem-vr/tandem/internal/vr/xr/stereo"
@@ -137,7 +138,7 @@ type headset struct {
 	graphics *gl.Context
 	display  *openxr.Display
 	renderer *stereo.Renderer
-	scene    stereo.Scene
+	scene    sight.Scene
 }
 
 // close lets the GPU finish first. Closing the session frees the images, and a driver that is still drawing into one crashes.
@@ -208,6 +209,6 @@ func (h *headset) frame() error {
 			return err
 		}
 		h.link.compose(&h.scene, eyes, controls)
-		return h.renderer.Draw(&h.scene, texture)
+		return h.renderer.Draw(&h.scene, eyes, texture)
 	})
 }

@@ -1,7 +1,7 @@
 /** In frames at 48 kHz: a packet of the microphone, what must be waiting before playing starts, and the most that may wait. */
 const packet = 960, cushion = 1920, mostWaiting = 5760;
 
-/** Plays the stereo that it is posted, and posts its input in mono. Both are 16-bit. */
+/** Is posted a port to the worker. It plays the stereo that comes from there, and sends its input there in mono. Both are 16-bit. */
 class Duplex extends AudioWorkletProcessor {
   /** @type {Int16Array[]} */
   #queue = [];
@@ -9,10 +9,15 @@ class Duplex extends AudioWorkletProcessor {
   #playing = false;
   #captured = new Int16Array(packet);
   #filled = 0;
+  /** @type {MessagePort | undefined} */
+  #worker;
 
   constructor() {
     super();
-    this.port.onmessage = (event) => this.#add(new Int16Array(event.data));
+    this.port.onmessage = (/** @type {MessageEvent<MessagePort>} */ {data: worker}) => {
+      this.#worker = worker;
+      worker.onmessage = (event) => this.#add(new Int16Array(event.data));
+    };
   }
 
   #waiting() {
@@ -46,7 +51,7 @@ class Duplex extends AudioWorkletProcessor {
     for (const sample of microphone ?? []) {
       this.#captured[this.#filled++] = Math.max(-1, Math.min(sample, 1)) * 32767;
       if (this.#filled === packet) {
-        this.port.postMessage(this.#captured.buffer);
+        this.#worker?.postMessage({pcm: this.#captured.buffer, at: Date.now()});
         this.#filled = 0;
       }
     }

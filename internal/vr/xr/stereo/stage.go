@@ -1,13 +1,7 @@
 package stereo
 
 import (
-	"fmt"
-	"image/color"
-	"math"
-	"slices"
 	"unsafe"
-
-	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/vr/xr/gl"
 	"github.com/tandem-vr/tandem/render/drawlist"
@@ -22,16 +16,11 @@ type span struct {
 
 // load replaces everything that depends on the stage.
 func (r *Renderer) load(stage *view.Stage) (err error) {
-	if r.list.List, err = drawlist.New(stage); err != nil {
+	if r.list, err = drawlist.NewBatch(stage); err != nil {
 		return err
 	}
 	r.look = drawlist.LookOf(stage)
-	// The sun's map is twice as deep as it is wide, for tall things that cast their shadows in from outside.
-	sunMap := mgl32.Scale3D(1/r.look.SunRadius, 1/r.look.SunRadius, -0.5/r.look.SunRadius).Mul4(r.look.SunView)
-	source := drawlist.GLSL()
-	for i, texture := range r.look.Surfaces {
-		source = fmt.Sprintf("#define surface%d %s\n%s", i, texture, source)
-	}
+	sunMap, source := r.look.SunMap(), r.look.GLSL()
 	for i, pass := range passes {
 		start := "#version 330 core\n#define " + pass + "\n"
 		r.DeleteProgram(r.programs[i])
@@ -48,15 +37,15 @@ func (r *Renderer) load(stage *view.Stage) (err error) {
 		r.UniformMatrix4fv(r.uniform("SunMap"), 1, false, &sunMap[0])
 	}
 	r.picture(mapUnit, r.look.Map, gl.Linear, gl.ClampToEdge)
-	r.loadMeshes(append(slices.Clip(stage.Meshes), roundSphere()))
+	r.loadMeshes(r.list.Meshes)
 	r.stage = stage
 
-	r.list.fill(stage, stage.Min.Add(stage.Max).Mul(0.5), nil, nil)
+	r.list.Fill(drawlist.Viewpoint{Eye: stage.Min.Add(stage.Max).Mul(0.5), Detail: detail}, nil, nil)
 	r.sendList()
 	r.begin(r.sunTarget)
 	r.Viewport(0, 0, sunCells, sunCells)
 	r.Disable(gl.CullFace)
-	r.meshes(sunProgram, r.list.solid)
+	r.meshes(sunProgram, r.list.Solid)
 	return nil
 }
 
@@ -78,21 +67,4 @@ func (r *Renderer) loadMeshes(meshes []view.Mesh) {
 	for attribute := range uint32(3) {
 		r.EnableVertexAttribArray(attribute)
 	}
-}
-
-// roundSphere shows no corners even in the hand.
-func roundSphere() (m view.Mesh) {
-	const rings, gores = 20, 40
-	for ring := range rings + 1 {
-		for gore := range gores + 1 {
-			across, y := math.Sincos(math.Pi * float64(ring) / rings)
-			x, z := math.Sincos(2 * math.Pi * float64(gore) / gores)
-			p := mgl32.Vec3{float32(x * across), float32(y), float32(z * across)}
-			if i := uint16(len(m.Vertices)); ring < rings && gore < gores {
-				m.Indices = append(m.Indices, i, i+gores+1, i+gores+2, i, i+gores+2, i+1)
-			}
-			m.Vertices = append(m.Vertices, view.Vertex{Position: p, Normal: p, Colour: color.NRGBA{255, 255, 255, 255}})
-		}
-	}
-	return m
 }

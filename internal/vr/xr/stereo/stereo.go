@@ -9,31 +9,16 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/vr/sight"
 	"github.com/tandem-vr/tandem/internal/vr/xr/gl"
 	"github.com/tandem-vr/tandem/internal/vr/xr/openxr"
 	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// Scene is one frame's content, all of it placed in the world.
-type Scene struct {
-	// Without a stage the picture is dark.
-	Stage     *view.Stage
-	Eyes      [2]openxr.Eye
-	Instances []view.Instance
-	Quads     []Quad
-	// Patch, unless nil, has changed on the sheet. Its rows have no gaps.
-	Patch             *image.RGBA
-	Vignette, Seconds float32
-}
-
-// Quad is a part of the sheet, centred on its pose and facing +z.
-type Quad struct {
-	view.Pose
-	Size  mgl32.Vec2
-	Part  image.Rectangle
-	OnTop bool
-}
+// detail is about twice a headset's focal length in pixels, since a PC that drives one has vertices to spare.
+const detail = 1900
 
 type program int
 
@@ -54,7 +39,7 @@ var passes = [...]string{"SUN", "MESH", "GROUND", "SKY", "SHADOW", "QUAD", "VIGN
 const near = 0.05
 
 // wholeEye is the one square of a pass that covers the picture.
-var wholeEye = []run{{count: 1}}
+var wholeEye = []drawlist.Run{{Count: 1}}
 
 // Renderer lives and ends with its context.
 type Renderer struct {
@@ -71,7 +56,7 @@ type Renderer struct {
 	spans    []span
 	programs [len(passes)]uint32
 	current  uint32
-	list     list
+	list     *drawlist.Batch
 
 	// The uniforms that change.
 	projection             mgl32.Mat4
@@ -91,16 +76,14 @@ func New(f *gl.Functions, eye image.Point, linear bool) *Renderer {
 	return r
 }
 
-// Draw fills a texture with a scene.
-func (r *Renderer) Draw(s *Scene, texture uint32) error {
+// Draw fills a texture with a scene, as seen by eyes in tracking space.
+func (r *Renderer) Draw(s *sight.Scene, eyes [2]openxr.Eye, texture uint32) error {
 	// An error that is waiting is the runtime's.
 	r.GetError()
 	r.bind()
 	r.BindFramebuffer(gl.Framebuffer, r.swapchainTarget)
 	r.FramebufferTexture2D(gl.Framebuffer, gl.ColorAttachment0, gl.Texture2D, texture, 0)
-	if s.Patch != nil {
-		r.patch(s.Patch)
-	}
+	r.patch(s.Patches)
 	if s.Stage != nil && s.Stage != r.stage {
 		if err := r.load(s.Stage); err != nil {
 			return err
@@ -109,7 +92,7 @@ func (r *Renderer) Draw(s *Scene, texture uint32) error {
 	if s.Stage == nil {
 		r.begin(r.swapchainTarget)
 	} else {
-		r.drawScene(s)
+		r.drawScene(s, eyes)
 	}
 	r.FramebufferTexture2D(gl.Framebuffer, gl.ColorAttachment0, gl.Texture2D, 0, 0)
 	r.Flush()
@@ -119,12 +102,15 @@ func (r *Renderer) Draw(s *Scene, texture uint32) error {
 	return nil
 }
 
-func (r *Renderer) drawScene(s *Scene) {
+func (r *Renderer) drawScene(s *sight.Scene, eyes [2]openxr.Eye) {
+	for i := range eyes {
+		eyes[i].Pose = pilot.Within(s.Origin, eyes[i].Pose)
+	}
 	r.air, r.sizes = r.look.Air.Add(mgl32.Vec3{2: s.Seconds}), mgl32.Vec3{r.look.Extent, 2 * r.look.SunRadius / sunCells, s.Vignette}
-	r.list.fill(s.Stage, s.Eyes[0].Position, s.Instances, s.Quads)
+	r.list.Fill(drawlist.Viewpoint{Eye: eyes[0].Position, Detail: detail}, s.Instances, s.Quads)
 	r.sendList()
 	eachEye := func(size image.Point, up float32, draw func()) {
-		for i, eye := range s.Eyes {
+		for i, eye := range eyes {
 			r.Viewport(int32(i*size.X/2), 0, int32(size.X/2), int32(size.Y))
 			r.lookThrough(eye, up)
 			draw()
@@ -133,21 +119,21 @@ func (r *Renderer) drawScene(s *Scene) {
 	if r.look.Wet {
 		r.begin(r.mirrorTarget)
 		r.FrontFace(gl.CW)
-		eachEye(r.size.Div(2), -1, func() { r.meshes(meshProgram, r.list.solid) })
+		eachEye(r.size.Div(2), -1, func() { r.meshes(meshProgram, r.list.Solid) })
 	}
 
 	r.begin(r.mainTarget)
 	eachEye(r.size, 1, func() {
-		r.meshes(meshProgram, r.list.solid)
+		r.meshes(meshProgram, r.list.Solid)
 		r.squares(groundProgram, wholeEye)
 		r.squares(skyProgram, wholeEye)
 	})
 	r.DepthMask(false)
 	r.Enable(gl.Blend)
 	eachEye(r.size, 1, func() {
-		r.squares(shadowProgram, r.list.shadows)
-		r.meshes(meshProgram, r.list.glass)
-		r.squares(quadProgram, r.list.quads)
+		r.squares(shadowProgram, r.list.Shadows)
+		r.meshes(meshProgram, r.list.Glass)
+		r.squares(quadProgram, r.list.Quads)
 	})
 	if r.Disable(gl.DepthTest); s.Vignette > 0 {
 		eachEye(r.size, 1, func() { r.squares(vignetteProgram, wholeEye) })
@@ -180,7 +166,7 @@ func (r *Renderer) begin(target uint32) {
 }
 
 func (r *Renderer) sendList() {
-	texels := r.list.texels
+	texels := r.list.Texels
 	r.BufferData(gl.TextureBuffer, 16*len(texels), unsafe.Pointer(unsafe.SliceData(texels)), gl.StreamDraw)
 }
 
@@ -197,23 +183,23 @@ func (r *Renderer) use(p program) {
 	r.Uniform3fv(r.uniform("Frame"), 1, &r.frame[0])
 }
 
-func (r *Renderer) meshes(p program, runs []run) {
+func (r *Renderer) meshes(p program, runs []drawlist.Run) {
 	r.use(p)
 	r.Enable(gl.ClipDistance0)
 	first, base := r.uniform("First"), r.uniform("BaseVertex")
 	for _, run := range runs {
-		s := r.spans[run.mesh]
-		r.Uniform1i(first, run.first)
+		s := r.spans[run.Mesh]
+		r.Uniform1i(first, run.First)
 		r.Uniform1i(base, s.baseVertex)
-		r.DrawElementsInstancedBaseVertex(gl.Triangles, s.indices, gl.UnsignedShort, s.offset, run.count, s.baseVertex)
+		r.DrawElementsInstancedBaseVertex(gl.Triangles, s.indices, gl.UnsignedShort, s.offset, run.Count, s.baseVertex)
 	}
 }
 
-func (r *Renderer) squares(p program, runs []run) {
+func (r *Renderer) squares(p program, runs []drawlist.Run) {
 	r.use(p)
 	r.Disable(gl.ClipDistance0)
 	for _, run := range runs {
-		r.Uniform1i(r.uniform("First"), run.first)
-		r.DrawArraysInstanced(gl.TriangleStrip, 0, 4, run.count)
+		r.Uniform1i(r.uniform("First"), run.First)
+		r.DrawArraysInstanced(gl.TriangleStrip, 0, 4, run.Count)
 	}
 }

@@ -7,9 +7,6 @@ import (
 	"github.com/tandem-vr/tandem/render/drawlist"
 )
 
-// SheetSize is the width and height of the texture from which quads are cut.
-const SheetSize = 2048
-
 const (
 	sunCells = 4096
 	samples  = 4
@@ -39,7 +36,7 @@ func (r *Renderer) makeTextures() {
 	r.ActiveTexture(gl.Texture0 + sheetUnit)
 	// Smaller levels would blend neighbouring quads.
 	r.TexParameteri(gl.Texture2D, gl.TextureMaxLevel, 2)
-	r.picture(sheetUnit, image.NewNRGBA(image.Rect(0, 0, SheetSize, SheetSize)), gl.LinearMipmapLinear, gl.ClampToEdge)
+	r.picture(sheetUnit, image.NewNRGBA(image.Rect(0, 0, drawlist.SheetSize, drawlist.SheetSize)), gl.LinearMipmapLinear, gl.ClampToEdge)
 
 	r.sunTarget = r.target(heightsUnit, image.Pt(sunCells, sunCells), gl.DepthComponent24, gl.DepthComponent, gl.DepthAttachment)
 	r.TexParameteri(gl.Texture2D, gl.TextureCompareMode, gl.CompareRefToTexture)
@@ -107,8 +104,13 @@ func (r *Renderer) attach(attachment, format uint32, size image.Point, samples i
 }
 
 // patch copies a picture to its own place on the sheet.
-func (r *Renderer) patch(p *image.RGBA) {
+func (r *Renderer) patch(patches []*image.RGBA) {
+	if len(patches) == 0 {
+		return
+	}
 	r.ActiveTexture(gl.Texture0 + sheetUnit)
-	r.TexSubImage2D(gl.Texture2D, 0, int32(p.Rect.Min.X), int32(p.Rect.Min.Y), int32(p.Rect.Dx()), int32(p.Rect.Dy()), gl.RGBA, gl.UnsignedByte, &p.Pix[0])
+	for _, p := range patches {
+		r.TexSubImage2D(gl.Texture2D, 0, int32(p.Rect.Min.X), int32(p.Rect.Min.Y), int32(p.Rect.Dx()), int32(p.Rect.Dy()), gl.RGBA, gl.UnsignedByte, &p.Pix[0])
+	}
 	r.GenerateMipmap(gl.Texture2D)
 }

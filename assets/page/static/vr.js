@@ -1,9 +1,7 @@
-/** @import {Controls} from "./messages.js" */
+/** @import {ToWorker} from "./messages.js" */
 /** @import {Renderer} from "./renderer.js" */
-/** @import {World} from "./world.js" */
 import {Controllers} from "./controllers.js";
-import {Eye} from "./eye.js";
-import {placeAt, within} from "./maths.js";
+import {placeAt, poseOf} from "./maths.js";
 
 const frameRate = 72;
 
@@ -11,7 +9,7 @@ const frameRate = 72;
  * Enters VR, and draws from the headset's own newest pose until the session ends.
  * @param {XRSystem} xr
  * @param {Renderer} renderer
- * @param {{world(): World | undefined, controls(c: Controls): void, changed(): void, ended(): void, failed(error: unknown): void}} listener
+ * @param {{frame(message: ToWorker): void, changed(): void, ended(): void, failed(error: unknown): void}} listener
  */
 export async function enter(xr, renderer, listener) {
   const session = await xr.requestSession("immersive-vr", {requiredFeatures: ["local-floor"]});
@@ -29,14 +27,19 @@ export async function enter(xr, renderer, listener) {
     /** @param {number} time @param {XRFrame} frame */
     const draw = (time, frame) => {
       const viewer = frame.getViewerPose(controllers.space);
-      listener.controls(viewer ? controllers.read(frame, viewer, time) : {});
-      if (!viewer || session.visibilityState === "hidden") return;
-      const now = performance.now(), origin = listener.world()?.origin.at(now);
+      if (!viewer || session.visibilityState === "hidden") {
+        listener.frame({controls: {}});
+        return;
+      }
       const eyes = viewer.views.flatMap((view) => {
         const viewport = layer.getViewport(view);
-        return origin && viewport?.width ? [new Eye(within(origin, placeAt(view.transform)), view.projectionMatrix, viewport)] : [];
+        return viewport?.width ? [{place: placeAt(view.transform), projection: view.projectionMatrix, viewport}] : [];
       });
-      renderer.draw(layer.framebuffer, eyes, controllers.anchors, now);
+      const tangent = Math.max(1, ...eyes.flatMap(({projection: p}) => [(1 + Math.abs(p[8])) / p[0], (1 + Math.abs(p[9])) / p[5]]));
+      listener.frame({controls: controllers.read(frame, viewer, time), draw: {head: poseOf(placeAt(viewer.transform)), tangent}});
+      // A flat screen's picture has the camera for its origin, and would put the eyes in the air.
+      if (renderer.frame?.tangent) renderer.frame = undefined;
+      renderer.draw(layer.framebuffer, eyes, controllers.anchors);
     };
     /** @type {XRFrameRequestCallback} */
     const loop = (time, frame) => {

@@ -1,39 +1,36 @@
-package xr
+package sight
 
 import (
 	"image"
 	"math"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/vr/xr/openxr"
-	"github.com/tandem-vr/tandem/internal/vr/xr/stereo"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
 )
 
 func place(x, z float32) *pb.Pose { return &pb.Pose{Position: &pb.Vector{X: x, Z: z}} }
 
-func entered() *sight {
-	s := new(sight)
-	s.enter(&view.Stage{Meshes: make([]view.Mesh, 1)})
+func entered() *Reader {
+	s := new(Reader)
+	s.Enter(&view.Stage{Meshes: make([]view.Mesh, 1)})
 	return s
 }
 
-func read(t *testing.T, s *sight, now time.Duration, overlay *pb.Overlay) {
+func read(t *testing.T, s *Reader, now time.Duration, overlay *pb.Overlay) {
 	t.Helper()
-	if err := s.read(&pb.Sight{View: &pb.View{Whole: true, SpanUs: 20000}, Overlay: overlay}, now); err != nil {
+	if err := s.Read(&pb.Sight{View: &pb.View{Whole: true, SpanUs: 20000}, Overlay: overlay}, now); err != nil {
 		t.Fatal(err)
 	}
 }
 
-func compose(s *sight, now time.Duration, controls *pb.Controls) (scene stereo.Scene) {
-	eye := openxr.Eye{Pose: wire.DecodePose(nil)}
-	s.compose(&scene, [2]openxr.Eye{eye, eye}, controls, now)
+func compose(s *Reader, now time.Duration, controls *pb.Controls) (scene Scene) {
+	s.Compose(&scene, wire.DecodePose(nil), controls, now)
 	return scene
 }
 
@@ -42,7 +39,7 @@ func TestTheOriginGlidesUnlessItIsCut(t *testing.T) {
 		s := entered()
 		read(t, s, 0, &pb.Overlay{Origin: place(2, 0)})
 		read(t, s, time.Second, &pb.Overlay{Origin: place(4, 0), Cut: cut})
-		if got := compose(s, time.Second+10*time.Millisecond, nil).Eyes[0].Position[0]; got != want {
+		if got := compose(s, time.Second+10*time.Millisecond, nil).Origin.Position[0]; got != want {
 			t.Errorf("cut %v: half way, the eye is at %v, want %v", cut, got, want)
 		}
 	}
@@ -62,27 +59,15 @@ func TestPropsFollowTheNewestPoseOfATrackedController(t *testing.T) {
 func TestPatchesWaitForTheNextFrame(t *testing.T) {
 	s := entered()
 	patch := func(left uint32, red byte) error {
-		return s.read(&pb.Sight{Patches: []*pb.Patch{{Left: left, Top: 5, Image: wire.EncodeImage([]byte{red, 0, 0, 255}, 4, 1, 1)}}}, 0)
+		return s.Read(&pb.Sight{Patches: []*pb.Patch{{Left: left, Top: 5, Image: wire.EncodeImage([]byte{red, 0, 0, 255}, 4, 1, 1)}}}, 0)
 	}
-	if patch(3, 10) != nil || patch(9, 20) != nil || patch(stereo.SheetSize, 30) == nil {
+	if patch(3, 10) != nil || patch(9, 20) != nil || patch(drawlist.SheetSize, 30) == nil {
 		t.Error("only the patch that is off the sheet should be refused")
 	}
-	if p := compose(s, 0, nil).Patch; p.Rect != image.Rect(3, 5, 10, 6) || p.RGBAAt(3, 5).R != 10 || p.RGBAAt(9, 5).R != 20 {
+	if p := compose(s, 0, nil).Patches; len(p) != 2 || p[0].Rect != image.Rect(3, 5, 4, 6) || p[0].RGBAAt(3, 5).R != 10 || p[1].RGBAAt(9, 5).R != 20 {
 		t.Errorf("got %v", p)
 	}
-	if p := compose(s, 0, nil).Patch; p != nil {
+	if p := compose(s, 0, nil).Patches; p != nil {
 		t.Errorf("got %v again", p)
-	}
-}
-
-func TestAChildsStatusIsItsOwnLastWholeLine(t *testing.T) {
-	var s sentences
-	for _, part := range []string{"tandem: first\n", strings.Repeat("x", 5000), "\ntandem: sec", "ond\r\nthe runtime's log\ntandem: unfin"} {
-		if n, err := s.Write([]byte(part)); n != len(part) || err != nil {
-			t.Fatal(n, err)
-		}
-	}
-	if s.last != "second" {
-		t.Errorf("got %q", s.last)
 	}
 }

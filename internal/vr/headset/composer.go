@@ -1,15 +1,13 @@
 package headset
 
 import (
-	"context"
 	"image"
 	"math"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/player/voice"
-	"github.com/tandem-vr/tandem/net/bridge"
+	"github.com/tandem-vr/tandem/internal/vr/sight"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -18,8 +16,6 @@ import (
 
 const (
 	sightPeriod = time.Second / 60
-	// idlePeriod is how often to look for a bridge that wants sights.
-	idlePeriod = 100 * time.Millisecond
 	// Tracking space that moves faster than cutSpeed metres or cutSpin radians a second has
 	// teleported or snap-turned. The headset then jumps, since a glide would make a player sick.
 	cutSpeed, cutSpin = 25, 9
@@ -27,15 +23,11 @@ const (
 	strongestVignette, vignetteSpeed, vignetteTime = 0.8, 2, 0.15
 )
 
-// viewStreamer sends the view and its overlay to the bridges, and routes sound and the microphone through one that asks for them.
-type viewStreamer struct {
-	*Headset
+// composer makes the view and its overlay.
+type composer struct {
+	*Presenter
 	labels labels
 	view   view.View
-	// restoreAudio, unless nil, goes back to the computer's speakers and microphone.
-	restoreAudio func()
-	// Taking the headset off must not open the computer's microphone, so each has its own mode.
-	deskMode, wornMode voice.Mode
 
 	// These are as of the last sight that was sent.
 	at       time.Time
@@ -45,63 +37,7 @@ type viewStreamer struct {
 	gaze view.Pose
 }
 
-func (s *viewStreamer) run(ctx context.Context) {
-	period := idlePeriod
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	defer s.divert(false)
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		wanted := s.server.Status()
-		s.divert(wanted.Voice)
-		next := idlePeriod
-		if wanted.Views {
-			next = sightPeriod
-		}
-		if next != period {
-			period = next
-			ticker.Reset(period)
-		}
-		if visit := s.currentVisit(); visit != nil && wanted.Views {
-			s.server.Show(s.sight(visit, time.Now()))
-		}
-	}
-}
-
-// currentVisit also lets go of the buttons of a headset that has stopped sending input.
-func (s *viewStreamer) currentVisit() *visit {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.visit != nil && s.buttons != (buttons{}) && !s.visit.pilot.State().Headset {
-		s.rest()
-	}
-	return s.visit
-}
-
-func (s *viewStreamer) divert(on bool) {
-	v := s.config.Voice
-	if v == nil || on == (s.restoreAudio != nil) {
-		return
-	}
-	if mode := v.State().Mode; on {
-		s.restoreAudio = v.Divert(s.server.Play)
-		if mode == s.deskMode {
-			v.SetMode(max(mode, s.wornMode))
-		}
-		s.deskMode = mode
-	} else {
-		s.wornMode, s.deskMode = mode, min(mode, s.deskMode)
-		v.SetMode(s.deskMode)
-		s.restoreAudio()
-		s.restoreAudio = nil
-	}
-}
-
-func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
+func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 	v := &s.view
 	visit.room.View(v)
 	me := view.Player{ID: visit.room.Me()}
@@ -115,13 +51,12 @@ func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
 	panel, cards, choices, hideGhosts := s.panel, s.cards, s.choices, s.hideGhosts
 	s.mu.Unlock()
 
-	elapsed := float32(min(max(now.Sub(s.at), sightPeriod), 2*sightPeriod).Seconds())
+	elapsed := float32(min(max(now.Sub(s.at), time.Millisecond), 2*sightPeriod).Seconds())
 	s.at = now
 	overlay := s.move(view.Pose{Position: me.Position.Add(state.Space.Position), Rotation: state.Space.Rotation}, elapsed)
 	if choices.Vignette {
 		overlay.Vignette = s.vignette
 	}
-	overlay.Microphone = s.restoreAudio != nil && s.config.Voice.State().Mode != voice.Muted
 	eye := me.Position.Add(state.Rig.Head.Position)
 	if state.Headset {
 		overlay.Props = pointers(v, &me, &state, panel.rays, eye)
@@ -130,7 +65,7 @@ func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
 		}
 	}
 	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, s.beacons.Load().Shapes(now, v))...)
-	overlay.Quads = s.labels.quads(v.Labels, eye, s.server.Paint)
+	overlay.Quads = s.labels.quads(v.Labels, eye, s.display.Paint)
 	if !cards.wrist.Empty() && !panel.open && state.Hands[choices.offHand()].Held == 0 {
 		overlay.Quads = append(overlay.Quads, quad(aims[choices.offHand()], wristPose, cards.wrist, wristScale))
 	}
@@ -144,11 +79,11 @@ func (s *viewStreamer) sight(visit *visit, now time.Time) bridge.Sight {
 		notice.Id = math.MaxUint32
 		overlay.Quads = append(overlay.Quads, notice)
 	}
-	return bridge.Sight{Stage: visit.room.Stage(), View: v, Eye: eye, Overlay: overlay}
+	return sight.Moment{Stage: visit.room.Stage(), View: v, Eye: eye, Overlay: overlay}
 }
 
 // move starts an overlay with where tracking space now lies, and fits the vignette to its speed.
-func (s *viewStreamer) move(origin view.Pose, elapsed float32) *pb.Overlay {
+func (s *composer) move(origin view.Pose, elapsed float32) *pb.Overlay {
 	speed := origin.Position.Sub(s.origin.Position).Len() / elapsed
 	spin := 2 * min(origin.Rotation.Sub(s.origin.Rotation).Len(), origin.Rotation.Add(s.origin.Rotation).Len()) / elapsed
 	cut := speed > cutSpeed || spin > cutSpin

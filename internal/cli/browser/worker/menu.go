@@ -1,0 +1,116 @@
+package worker
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tandem-vr/tandem/internal/cli/browser/dom"
+	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/voice"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// The tabs that a key opens.
+const playersTab, voiceTab, controlsTab = "Players", "Voice", "Controls"
+
+// paintMenu fills the dialogue, which the page shows while it has anything in it.
+func (v *visit) paintMenu() {
+	if v.tab == "" {
+		v.fill("menu")
+		return
+	}
+	p := &v.painter
+	side := []dom.Node{p.Button(".primary", "resume", func() { v.tab = "" }, dom.Text("span", "Resume"))}
+	var rows []panel.Row
+	for _, tab := range [...]struct {
+		name    string
+		rows    func() []panel.Row
+		offered bool
+	}{
+		{"World", v.worldRows, true},
+		{playersTab, v.playerRows, true},
+		{voiceTab, v.voiceRows, true},
+		{"Metrics", v.metricRows, v.hasPlots()},
+		{controlsTab, v.controlRows, true},
+		{"Options", v.optionRows, true},
+	} {
+		if !tab.offered {
+			continue
+		}
+		button := p.Button(".tab", "tab/"+tab.name, func() { v.tab = tab.name }, dom.Text("span", tab.name))
+		if tab.name == v.tab {
+			button, rows = button.With("aria-current", "page"), tab.rows()
+		}
+		side = append(side, button)
+	}
+	leave := p.Button(".danger", "leave", v.leave, dom.Text("span", "Leave the room"))
+	v.fill("menu",
+		dom.Text("h1", v.player.Stage.Title), dom.E("nav", side...).With("aria-label", "Menu"),
+		dom.E("section", p.Rows(rows...)...).With("aria-label", v.tab).With("tabindex", "0").Key(v.tab),
+		dom.E("footer", dom.Text("a.button", "Open in the app").With("href", v.invite), leave).Key("footer"))
+}
+
+func (v *visit) worldRows() []panel.Row {
+	rows := slices.Concat(v.pages.Board(), v.pages.Commands(), v.metrics.Gauges(v.pages.Room), v.pages.Settings())
+	if rows == nil {
+		return []panel.Row{panel.Line{Text: "This world has no instructions or settings.", Colour: palette.Muted}}
+	}
+	return rows
+}
+
+func (v *visit) playerRows() []panel.Row {
+	return slices.Concat(v.pages.Host(), v.pages.People(), v.pages.Location(v.siteNames(), func(site string) {
+		v.tab = ""
+		v.move(site)
+	}))
+}
+
+func (v *visit) voiceRows() []panel.Row {
+	return slices.Concat(v.pages.Speaking(v.microphone(), func(mode int) { v.setMode(voice.Mode(mode)) }), v.pages.Volumes(v.voice))
+}
+
+func (v *visit) metricRows() []panel.Row {
+	rows := append(v.metrics.Connection(v.pages.Room), v.pages.Totals())
+	if v.hash.tick > 0 {
+		rows = append(rows, panel.Line{Text: fmt.Sprintf("At tick %d your world had the hash %016x.", v.hash.tick, v.hash.hash), Colour: palette.Muted})
+	}
+	rows = append(rows, panel.Heading{Title: "Each player's delay", Note: "received, then handled, in ms"})
+	return append(rows, v.metrics.Delays(v.pages.Room)...)
+}
+
+func (v *visit) controlRows() (rows []panel.Row) {
+	if v.screen.Touch {
+		rows = append(rows, panel.Heading{Title: "Touch", Words: "The stick on the left walks; push it past its ring to run. Drag anywhere else to look about. " +
+			"The buttons on the right act on what is under the dot in the middle. Hold Throw to throw harder."})
+	}
+	groups := v.player.Controls()
+	for _, group := range slices.Concat(groups[:]...) {
+		lines := []dom.Node{dom.E("tr", dom.Text("th", group.Title), dom.Text("th", "KEYS"), dom.Text("th", "GAMEPAD"))}
+		for _, control := range group.Controls {
+			var keys []dom.Node
+			for _, key := range control.Keys {
+				keys = append(keys, dom.Text("kbd", key))
+			}
+			lines = append(lines, dom.E("tr", dom.Text("td", control.Does), dom.E("td", keys...), dom.E("td", dom.Text("kbd", control.Gamepad))))
+		}
+		rows = append(rows, dom.E("table", dom.E("tbody", lines...)))
+	}
+	return rows
+}
+
+func (v *visit) optionRows() []panel.Row {
+	number := func(label string, value *float64, least, most, step float64) panel.Row {
+		setting := view.Setting{Name: label, Label: label, Value: *value, Min: least, Max: most, Step: step}
+		return panel.Number{Setting: setting, Text: fmt.Sprintf("%.0f%%", 100**value), Set: func(to float64) { *value = to }}
+	}
+	return []panel.Row{
+		panel.Choice{Label: "View", Options: v.player.Eyes(), Chosen: int(v.player.Eye), Set: v.setEye},
+		panel.Heading{Title: "Looking about"},
+		number("Speed", &v.kept.Sensitivity, settings.MinSensitivity, settings.MaxSensitivity, 0.1),
+		panel.Toggle{Label: "Swap up and down", On: v.kept.InvertLook, Set: func(on bool) { v.kept.InvertLook = on }},
+		panel.Heading{Title: "Sound"},
+		number("Effects", &v.kept.Volume, 0, 1, 0.05),
+	}
+}
