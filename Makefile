@@ -65,8 +65,8 @@ bench: $(NODE_MODULES)
 	$(BENCH) -bench AutoDelay -benchtime 1x ./internal/dev/e2e
 	$(BENCH) -bench Visit -benchtime 3x ./internal/cli/browser
 	$(BENCH) -bench Haptics -benchtime 300x ./internal/cli/browser
-	$(BENCH) -bench BrowserLastHop -benchtime 1x ./internal/dev/e2e
-	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms' -benchtime 1x ./internal/dev/e2e
+	$(BENCH) -bench 'LastHop|SlowLink' -benchtime 1x ./internal/dev/e2e
+	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms|LossyRoom' -benchtime 1x ./internal/dev/e2e
 
 # Every package, or only some: make dist TARGETS="linux/amd64 windows/amd64"
 dist:

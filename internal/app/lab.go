@@ -75,7 +75,7 @@ func (l *lab) drawLab(in *ui.Rect) {
 	l.drawModelChoices(in, models[model], d)
 
 	in.CutTop(10)
-	section(c, in, "Everyone's connection", "A WebSocket sends a lost message again, so loss is a stall and not a gap.")
+	section(c, in, "Everyone's connection", "Loss drops packets. Datagrams repeat what matters, and a WebSocket stalls.")
 	l.drawAmount(in, amount{"Added each way", "ms", &d.LatencyUs, 1000, 0, ui.Range{Max: 300, Step: 5}})
 	l.drawAmount(in, amount{"Jitter", "ms", &d.JitterUs, 1000, 0, ui.Range{Max: 200, Step: 5}})
 	l.drawAmount(in, amount{"Loss", "%", &d.LossPermille, 10, 0, ui.Range{Max: 10, Step: 0.5}})

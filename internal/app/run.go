@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/platform/clipboard"
 	"github.com/tandem-vr/tandem/internal/platform/desktop"
 	"github.com/tandem-vr/tandem/internal/player/sound"
+	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/peer"
 	"github.com/tandem-vr/tandem/render"
 )
@@ -29,8 +30,8 @@ type Options struct {
 	Invite string
 	// Name replaces the remembered name for this run.
 	Name string
-	// LastHop is added each way between the player and the relay.
-	LastHop time.Duration
+	// LastHop is added between the player and the relay.
+	LastHop emulate.LastHop
 	// Bridge, unless empty, is the address of the bridge socket.
 	Bridge string
 	// Peer, unless nil, is played in place of joining a room.

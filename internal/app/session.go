@@ -133,8 +133,8 @@ func (s *session) inherit(old *session) {
 	s.services, old.services = append(old.services, s.services...), nil
 }
 
-func (s *session) join(ctx context.Context, invite string, player client.Options, lastHop time.Duration) (err error) {
-	if s.client, err = client.Join(emulate.WithLastHop(ctx, emulate.LastHop{Delay: lastHop}), invite, player); err != nil {
+func (s *session) join(ctx context.Context, invite string, player client.Options, lastHop emulate.LastHop) (err error) {
+	if s.client, err = client.Join(emulate.WithLastHop(ctx, lastHop), invite, player); err != nil {
 		return err
 	}
 	s.own = append(s.own, quietly(s.client.Close))
@@ -154,7 +154,7 @@ func (s *session) try(ctx context.Context, world, site string, player client.Opt
 	}
 	s.services = append(s.services, s.crowd.Close)
 	s.kind, player.Machine = tried, s.continent.Nearby(s.crowd.Watch())
-	return s.join(ctx, s.continent.Relay(site).HostInvite(), player, tryLastHop)
+	return s.join(ctx, s.continent.Relay(site).HostInvite(), player, emulate.LastHop{Delay: tryLastHop})
 }
 
 // host runs one relay.
@@ -167,5 +167,5 @@ func (s *session) host(ctx context.Context, config relay.Config, player client.O
 		return err
 	}
 	s.kind, s.made = hosted, true
-	return s.join(ctx, s.relay.LocalInvite(), player, 0)
+	return s.join(ctx, s.relay.LocalInvite(), player, emulate.LastHop{})
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
+
+	"github.com/tandem-vr/tandem/net/emulate"
 )
 
 // sites lets a headset, on its own goroutines, see the room's sites and ask for one.
@@ -54,8 +56,8 @@ func (a *app) move(site string) {
 	from := *r.session
 	a.enter("Moving to "+city(site)+"…", func(ctx context.Context, s *session) error {
 		if from.kind == tried {
-			player.Machine = from.crowd.Watch()
-			return s.join(ctx, from.continent.Relay(site).HostInvite(), player, tryLastHop)
+			player.Machine = from.continent.Nearby(from.crowd.Watch())
+			return s.join(ctx, from.continent.Relay(site).HostInvite(), player, emulate.LastHop{Delay: tryLastHop})
 		}
 		return s.join(ctx, through(ctx, from.ticket, site), player, a.options.LastHop)
 	})

@@ -47,7 +47,7 @@ func (s *split) start() {
 	}
 	if s.kind == tried {
 		seat.Invite = s.continent.Invite(s.site)
-		seat.LastHop.Delay = tryLastHop
+		seat.LastHop.Delay, seat.Machine = tryLastHop, s.continent.Nearby(seat.Machine)
 	}
 	s.joining = start(s.app.ctx, func(ctx context.Context) (*bots.Crowd, error) {
 		// The crowd outlives this task, unless the task is given up.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/format/netfile"
 	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/internal/lab/measure"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/scene"
@@ -49,23 +51,78 @@ func (d *delayValue) Set(text string) error {
 	return nil
 }
 
-// rangeValue is "1ms..5ms", or one duration.
-type rangeValue measure.Range
+// parseLastHop reads one text for both directions, or one for up and one for down with a slash between.
+func parseLastHop[T any](text string, parse func(string) (T, error)) (up, down T, err error) {
+	upText, downText, unequal := strings.Cut(text, "/")
+	if !unequal {
+		downText = upText
+	}
+	up, upErr := parse(upText)
+	down, downErr := parse(downText)
+	return up, down, cmp.Or(upErr, downErr)
+}
 
-func (r *rangeValue) Type() string   { return "duration[..duration]" }
-func (r *rangeValue) String() string { return fmt.Sprintf("%v..%v", r.Least, r.Most) }
+func parseDelay(text string, most time.Duration) (time.Duration, error) {
+	delay, err := time.ParseDuration(strings.TrimSpace(text))
+	if err != nil || delay < 0 || delay > most {
+		return 0, fmt.Errorf("give a delay from 0s to %v, such as 4ms, or 18ms/2ms for up and down", most)
+	}
+	return delay, nil
+}
 
-func (r *rangeValue) Set(text string) error {
+// hopValue is "4ms" or "18ms/2ms".
+type hopValue emulate.LastHop
+
+func (h *hopValue) Type() string   { return "up[/down]" }
+func (h *hopValue) String() string { return upAndDown(h.Up, h.Down) }
+
+func (h *hopValue) Set(text string) (err error) {
+	h.Up, h.Down, err = parseLastHop(text, func(text string) (time.Duration, error) { return parseDelay(text, longestLastHop) })
+	return err
+}
+
+// hopsValue is like hopValue, but each delay may be a range such as "1ms..5ms".
+type hopsValue measure.Hops
+
+func (h *hopsValue) Type() string   { return "up[/down]" }
+func (h *hopsValue) String() string { return upAndDown(h.Up, h.Down) }
+
+func (h *hopsValue) Set(text string) (err error) {
+	h.Up, h.Down, err = parseLastHop(text, parseRange)
+	return err
+}
+
+func parseRange(text string) (measure.Range, error) {
 	low, high, isRange := strings.Cut(text, "..")
 	if !isRange {
 		high = low
 	}
-	least, lowErr := time.ParseDuration(strings.TrimSpace(low))
-	most, highErr := time.ParseDuration(strings.TrimSpace(high))
-	if errors.Join(lowErr, highErr) != nil || least < 0 || most < least || most > mostLastHop {
-		return fmt.Errorf("give a delay such as 4ms, or a rising range such as 1ms..5ms, from 0s to %v", mostLastHop)
+	least, lowErr := parseDelay(low, mostLastHop)
+	most, highErr := parseDelay(high, mostLastHop)
+	if lowErr == nil && highErr == nil && most < least {
+		lowErr = errors.New("give a rising range, such as 1ms..5ms")
 	}
-	*r = rangeValue{least, most}
+	return measure.Range{Least: least, Most: most}, cmp.Or(lowErr, highErr)
+}
+
+func upAndDown[T comparable](up, down T) string {
+	if up == down {
+		return fmt.Sprint(up)
+	}
+	return fmt.Sprintf("%v/%v", up, down)
+}
+
+// transportValue is a client.Transport.
+type transportValue client.Transport
+
+func (t *transportValue) Type() string   { return "datagram|websocket" }
+func (t *transportValue) String() string { return string(*t) }
+
+func (t *transportValue) Set(text string) error {
+	if named := client.Transport(text); named != client.Datagram && named != client.WebSocket {
+		return errors.New("give datagram or websocket")
+	}
+	*t = transportValue(text)
 	return nil
 }
 

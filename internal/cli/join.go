@@ -58,7 +58,7 @@ through a WebSocket. On any address but loopback it must give a pairing code.`,
 	flags.StringVar(&o.Name, "name", "", "the player's `name`")
 	flags.BoolVar(&noWindow, "headless", false, "open no window, and print events as JSON")
 	flags.StringVar(&o.Bridge, "bridge", "", "serve the bridge socket on this `address`, such as 127.0.0.1:7660")
-	flags.DurationVar(&o.LastHop, "last-hop", 0, "add this much delay each way between the player and the relay")
+	flags.Var((*hopValue)(&o.LastHop), "last-hop", "add this delay between the player and the relay, each way or as 18ms/2ms for up and down")
 	flags.StringVar(&o.Record, "record", "", "record the room in this new `file`, for 'tandem replay'")
 	flags.StringVar(&o.Screenshot, "screenshot", "", "save the window as this PNG `file`, and exit")
 	flags.DurationVar(&o.After, "after", 3*time.Second, "how long after joining to take the screenshot")
@@ -72,8 +72,6 @@ func checkJoin(o app.Options, afterGiven bool) error {
 		return errors.New("the invite is empty; paste the word that the host's Tandem shows")
 	case peer.IsInvite(o.Invite):
 		return errors.New("that invite is a peer's; join it with 'tandem peer --listen :0 --join INVITE'")
-	case o.LastHop < 0 || o.LastHop > longestLastHop:
-		return fmt.Errorf("--last-hop is %v, and must be from 0s to %v", o.LastHop, longestLastHop)
 	case o.After < 0:
 		return fmt.Errorf("--after is %v, and cannot be negative", o.After)
 	case afterGiven && o.Screenshot == "":

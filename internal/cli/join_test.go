@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"path/filepath"
 	"strings"
@@ -40,5 +41,16 @@ func TestLinkPrintsALinkAndNoErrorRepeatsAKey(t *testing.T) {
 		if status := run(t.Context(), args, io.Discard, &stderr); status != exitUsage || strings.Contains(stderr.String(), "hunter2") {
 			t.Errorf("%q: status %d and %q", args, status, &stderr)
 		}
+	}
+}
+
+func TestALastHopIsUpAndThenDown(t *testing.T) {
+	var hop hopValue
+	var hops hopsValue
+	if err := errors.Join(hop.Set("18ms/2ms"), hops.Set("1ms..5ms/2ms")); err != nil || hop.Up != 18e6 || hop.Down != 2e6 || hops.Up.Most != 5e6 || hops.Down.Least != 2e6 {
+		t.Errorf("%v and %v: %v", &hop, &hops, err)
+	}
+	if err := hop.Set("4ms"); err != nil || hop.Up != 4e6 || hop.Down != 4e6 {
+		t.Errorf("%v: %v", &hop, err)
 	}
 }

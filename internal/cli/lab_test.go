@@ -47,6 +47,8 @@ func TestTheLabsCommandsRefuseBadUsageBeforeTheyRun(t *testing.T) {
 		"give HOST:PORT":          {"continent", "--listen", "127.0.0.1:65535"},
 		"from 20ms to 250ms":      {"continent", "--delay", "5s"},
 		`no model "psychic"`:      {"measure", "--out", out, "--model", "synchronous,psychic"},
+		"18ms/2ms for up":         {"measure", "--out", out, "--last-hop", "1ms/2ms/3ms"},
+		"datagram or websocket":   {"measure", "--out", out, "--transport", "udp"},
 		"a rising range":          {"measure", "--out", out, "--last-hop", "5ms..1ms"},
 		"--players is 0":          {"measure", "--out", out, "--players", "0"},
 		"the loss is 50 %":        {"measure", "--out", out, "--loss", "50"},

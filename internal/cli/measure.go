@@ -44,7 +44,7 @@ func newMeasureCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if f.trace != "" && !cmd.Flags().Changed("last-hop") {
-				f.config.LastHop = measure.Range{}
+				f.config.LastHop = measure.Hops{}
 			}
 			if slices.Contains(f.config.Models, "all") && !cmd.Flags().Changed("sweep") {
 				f.config.Sweep = measure.DefaultSweep
@@ -69,12 +69,13 @@ func newMeasureCommand() *cobra.Command {
 	flags.Var((*delayValue)(&c.Delay), "delay", "the room's delay")
 	flags.StringVar(&f.topology, "topology", "", topologyUsage)
 	flags.StringVar(&c.World, "world", c.World, worldUsage)
-	flags.Var((*rangeValue)(&c.LastHop), "last-hop", "the delay each way between player and relay; a range is spread over the players")
+	flags.Var((*hopsValue)(&c.LastHop), "last-hop", "the delay between player and relay, each way or as 18ms/2ms for up and down; a range is spread over the players")
+	flags.Var((*transportValue)(&c.Transport), "transport", "what carries the players' messages to and from their relays")
 	flags.StringVar(&f.trace, "trace", "", "a `file` of delays over time, as each last hop; --last-hop, if given, is added")
 	flags.StringVar(&f.motion, "motion", "", "a `file` of head and hand poses for the bots")
 	flags.DurationSliceVar(&c.Sweep, "sweep", nil, "also run five tasks with each of these `latencies` added to every last hop (with --model all: 0s,15ms,40ms,80ms)")
 	flags.DurationVar(&c.Jitter, "jitter", 0, "add up to this much to each message")
-	flags.Float64Var(&f.lossPercent, "loss", 0, "the `percentage` of messages that are lost, and so stall their connection")
+	flags.Float64Var(&f.lossPercent, "loss", 0, "the `percentage` of packets that each last hop drops, each way")
 	flags.Uint64Var(&c.Seed, "seed", c.Seed, "decides the bots' choices, the clocks and the starts in a trace")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd

@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/tandem-vr/tandem/internal/format/recording"
 	"github.com/tandem-vr/tandem/internal/format/settings"
@@ -28,8 +27,8 @@ import (
 // Options say who joins, and how.
 type Options struct {
 	Invite, Name string
-	// LastHop is added each way between the player and the relay.
-	LastHop time.Duration
+	// LastHop is added between the player and the relay.
+	LastHop emulate.LastHop
 	// Bridge, unless empty, is the bridge socket's address. Off loopback, bridges must pair.
 	Bridge string
 	// Record, unless empty, is a new file in which the room is recorded.
@@ -82,10 +81,7 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 
 // play takes one seat. The bridge may be nil, and opened is the line that names it.
 func play(ctx context.Context, o Options, out io.Writer, bridge *headset.Headset, speech *voice.Voice, opened line) (err error) {
-	joining := ctx
-	if o.LastHop > 0 {
-		joining = emulate.WithLastHop(ctx, emulate.LastHop{Delay: o.LastHop})
-	}
+	joining := emulate.WithLastHop(ctx, o.LastHop)
 	key, err := settings.Key(o.Dir)
 	if err != nil {
 		o.Logger.Warn(err.Error())

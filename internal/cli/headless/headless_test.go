@@ -17,6 +17,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/recording"
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -68,7 +69,7 @@ func start(t *testing.T, o Options) (next func(event string) (line, string), sto
 
 func TestAHeadlessPlayerPrintsTheDocumentedLinesAndRecords(t *testing.T) {
 	invite, path := host(t), filepath.Join(t.TempDir(), "room.tandem")
-	next, stop := start(t, Options{Invite: invite, Name: "ana", Bridge: "127.0.0.1:0", Record: path, LastHop: time.Millisecond})
+	next, stop := start(t, Options{Invite: invite, Name: "ana", Bridge: "127.0.0.1:0", Record: path, LastHop: emulate.LastHop{Delay: time.Millisecond}})
 	if _, text := next("joined"); text != `{"event":"joined","player":"ana","site":"NYC"}` {
 		t.Errorf("got %s", text)
 	}

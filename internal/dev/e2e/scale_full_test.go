@@ -16,12 +16,14 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 var (
-	sizes   = flag.String("players", "256,320,384,448,512,640,768", "the sizes of room that BenchmarkOneRoom tries")
-	loadFor = flag.Duration("load", 10*time.Second, "how long each load is measured")
+	sizes     = flag.String("players", "256,320,384,448,512,640,768", "the sizes of room that BenchmarkOneRoom tries")
+	settleFor = flag.Duration("settle", 15*time.Second, "how long each load runs before it is measured")
+	loadFor   = flag.Duration("load", 10*time.Second, "how long each load is measured")
 )
 
 // startPinned runs a relay on the first processor. Run the benchmark itself under "taskset -c 1".
@@ -36,6 +38,7 @@ func startPinned(b *testing.B, args ...string) *process {
 }
 
 // measureLoad reports whether the relay held: 99% of poses and frames on time at 65 ms, with the bots keeping their rate.
+// Frames that never come count as late.
 func measureLoad(b *testing.B, p *process, invites []string) bool {
 	crowd, err := load.Start(b.Context(), invites)
 	if err != nil {
@@ -43,14 +46,15 @@ func measureLoad(b *testing.B, p *process, invites []string) bool {
 		return false
 	}
 	defer crowd.Close()
-	time.Sleep(2 * time.Second)
+	// A crowded relay takes this long to choose each player's transport.
+	time.Sleep(*settleFor)
 	const cpu = "process_cpu_seconds_total"
 	before := p.metrics()
 	crowd.Take()
 	time.Sleep(*loadFor)
 	s, after := crowd.Take(), p.metrics()
 	perPlayer := func(count uint64) float64 { return float64(count) / float64(len(invites)) / s.Elapsed.Seconds() }
-	poses, frames := 1-float64(s.LatePoses)/float64(s.Poses), 1-float64(s.LateFrames)/float64(s.Frames)
+	poses, frames := 1-float64(s.LatePoses)/float64(s.Poses), min(1, perPlayer(s.Frames-s.LateFrames)*scene.Tick.Seconds())
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(100*poses, "%poses-on-time")
 	b.ReportMetric(100*frames, "%frames-on-time")
@@ -59,6 +63,7 @@ func measureLoad(b *testing.B, p *process, invites []string) bool {
 	b.ReportMetric(perPlayer(s.Poses), "poses/s-each")
 	b.ReportMetric(float64(s.MostBytes)*8/1e6/s.Elapsed.Seconds(), "Mbit/s-down")
 	b.ReportMetric(100*(after[cpu]-before[cpu])/s.Elapsed.Seconds(), "%relay-core")
+	b.ReportMetric(after["tandem_players_on_datagrams"], "on-datagrams")
 	if err := crowd.Err(); err != nil {
 		b.Log(err)
 	}
@@ -91,6 +96,21 @@ func BenchmarkOneRoom(b *testing.B) {
 		if !held {
 			break
 		}
+	}
+}
+
+// BenchmarkLossyRoom is one room of 100, with the kernel dropping 2% of all packets. Give -benchtime 1x.
+func BenchmarkLossyRoom(b *testing.B) {
+	here := isolate(b)
+	if here == nil {
+		return
+	}
+	p := startPinned(b)
+	invites := pinnedRoom(b, p, "bench", 100)
+	here.run("ip", "link", "set", "lo", "mtu", "1500")
+	here.filter("table inet lossy { chain input { type filter hook input priority 0; numgen random mod 100 < 2 drop; }; }")
+	if !measureLoad(b, p, invites) {
+		b.Log("this room was not held")
 	}
 }
 

@@ -125,7 +125,7 @@ func (r *run) sweep(ctx context.Context, config Config) error {
 				}
 				hop := config.lastHop(i, course.Players, random)
 				hop.Delay += added
-				return bots.Seat{Invite: continent.Relay(site).HostInvite(), Machine: emulate.Skewed(random), LastHop: hop}
+				return bots.Seat{Invite: continent.Relay(site).HostInvite(), Machine: config.machine(random), LastHop: hop}
 			},
 		})
 		if err != nil {

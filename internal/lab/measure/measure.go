@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/format/motion"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/relay"
@@ -25,7 +26,9 @@ type Config struct {
 	Players int
 	// Duration is that of each model.
 	Duration time.Duration
-	LastHop  Range
+	LastHop  Hops
+	// Transport is what the players ask for. Empty is datagrams.
+	Transport client.Transport
 	// Trace is added to each last hop. Each player starts at another moment of it.
 	Trace  emulate.Trace
 	Motion *motion.Recording
@@ -49,8 +52,9 @@ type Config struct {
 
 // Default is eight players, one a site, with last hops of 1 to 5 ms.
 func Default() Config {
+	usual := Range{time.Millisecond, 5 * time.Millisecond}
 	return Config{
-		Players: 8, Duration: 20 * time.Second, LastHop: Range{time.Millisecond, 5 * time.Millisecond}, Seed: 1,
+		Players: 8, Duration: 20 * time.Second, LastHop: Hops{usual, usual}, Transport: client.Datagram, Seed: 1,
 		Models: []string{relay.Synchronous, relay.RelayHeld}, Topology: emulate.DefaultTopology(), World: "park",
 	}
 }
@@ -65,11 +69,30 @@ func (c Config) progress(step string, elapsed, total time.Duration) {
 func (c Config) Steps() int { return len(c.Models) * (1 + len(c.Sweep)) }
 
 func (c Config) lastHop(player, players int, random *rand.Rand) emulate.LastHop {
-	return emulate.LastHop{Delay: c.LastHop.of(player, players), Trace: c.Trace, From: time.Duration(random.Float64() * float64(c.Trace.Length()))}
+	return emulate.LastHop{
+		Up: c.LastHop.Up.of(player, players), Down: c.LastHop.Down.of(player, players),
+		Trace: c.Trace, From: time.Duration(random.Float64() * float64(c.Trace.Length())),
+	}
 }
+
+func (c Config) machine(random *rand.Rand) machine.Machine {
+	m := emulate.Skewed(random)
+	m.NoDatagrams = c.Transport == client.WebSocket
+	return m
+}
+
+// Hops are the delays of the players' last hops, to their relays and back.
+type Hops struct{ Up, Down Range }
 
 // Range is a span of delays.
 type Range struct{ Least, Most time.Duration }
+
+func (r Range) String() string {
+	if r.Least == r.Most {
+		return r.Most.String()
+	}
+	return fmt.Sprintf("%v..%v", r.Least, r.Most)
+}
 
 // of spreads the range evenly over some players.
 func (r Range) of(index, count int) time.Duration {

@@ -56,7 +56,7 @@ func TestARunIsSavedEvenIfInterruptedAndItsSummaryFollowsFromItsEvents(t *testin
 		t.Fatal(summary, err)
 	}
 	got := summary.Models[0]
-	if got.Model != "synchronous" || got.Delay != 65 || got.Divergences != 0 || got.Up == 0 || got.Down == 0 || len(got.RelayPairs) != 6 {
+	if got.Model != "synchronous" || got.Delay != 65 || got.Divergences != 0 || got.Up == 0 || got.Down == 0 || len(got.RelayPairs) != 6 || got.Transport == "websocket" {
 		t.Errorf("the summary is %+v", got)
 	}
 	events := readFile(t, folder, EventsFile)
@@ -86,7 +86,7 @@ func TestARunIsSavedEvenIfInterruptedAndItsSummaryFollowsFromItsEvents(t *testin
 	if strings.Contains(events, ","+hostile) || !strings.Contains(events, "'"+hostile) || strings.Contains(report, "<script") || !strings.Contains(report, "&lt;script&gt;Zürich") {
 		t.Error("a site's name did not stay text")
 	}
-	if plots := strings.Count(report, "<svg"); plots != 4 {
+	if plots := strings.Count(report, "<svg"); plots != 6 {
 		t.Errorf("the report has %d plots", plots)
 	}
 }
@@ -116,6 +116,18 @@ func TestNotesAreMatchedAcrossWrappedSequencesAndResends(t *testing.T) {
 	}
 	if second := r.events[1]; second.ingested != 5002*time.Millisecond || second.deliveries[0].relayed != 5003*time.Millisecond {
 		t.Errorf("the second event is %+v", second)
+	}
+}
+
+func TestAnInputThatNeverArrivesCountsAsLate(t *testing.T) {
+	ana, ben, cy := new(player), new(player), new(player)
+	r := &run{players: []*player{ana, ben, cy}, events: []*event{
+		{kind: "grab", sender: ana, deliveries: []delivery{{receiver: ana}, {receiver: ben}}},
+		{kind: "grab", sender: ana, deliveries: []delivery{{receiver: ben}, {receiver: cy, late: true}}},
+		{kind: poseKind, sender: ana},
+	}}
+	if late := r.orderLate(); late != 0.5 {
+		t.Errorf("%g of them were late", late)
 	}
 }
 

@@ -32,15 +32,17 @@ var explanations = map[string]string{
 }
 
 type page struct {
-	Config     Config
-	Machine    string
-	Stride     uint64
-	Models     []modelView
-	SkewPlot   template.HTML
-	TimePlot   template.HTML
-	PairPlot   template.HTML
-	Published  []publishedRow
-	Comparison *comparison
+	Config        Config
+	Machine       string
+	Stride        uint64
+	Models        []modelView
+	SkewPlot      template.HTML
+	TimePlot      template.HTML
+	PairPlot      template.HTML
+	LossPlot      template.HTML
+	TransportPlot template.HTML
+	Published     []publishedRow
+	Comparison    *comparison
 	// Matrix has a row for each occupied site, and a cell for each row.
 	Matrix []matrixRow
 }
@@ -97,6 +99,8 @@ func (r *Result) writeReport(w io.Writer) error {
 		p.Models[i].SitePlot = sitePlot(m.Sites, m.Delay, longest*1.05, m.colour)
 	}
 	p.SkewPlot, p.TimePlot, p.Comparison = skewPlot(p.Models), timePlot(p.Models), compare(p.Models)
+	p.LossPlot = linkPlot(p.Models, "% of datagrams lost", 1, func(s linkSample) float64 { return s.loss })
+	p.TransportPlot = linkPlot(p.Models, "% of players on datagrams", 100, func(s linkSample) float64 { return s.datagrams })
 	if first := p.Models[0]; len(first.RelayPairs) > 0 {
 		p.Matrix, p.Published = matrix(first), besidePublished(r.config.Topology, first.RelayPairs)
 		p.PairPlot = pairPlot(first.RelayPairs, p.Published, first.colour)
@@ -110,7 +114,13 @@ func (r *Result) writeReport(w io.Writer) error {
 		"whole":        func(x float64) string { return fmt.Sprintf("%.0f", x) },
 		"ppmAsPercent": func(n uint32) float64 { return float64(n) / 1e4 },
 		"explain":      func(model string) string { return explanations[model] },
-		"ms":           ms,
+		"span": func(r Range) string {
+			if r.Least == r.Most {
+				return fmt.Sprint(ms(r.Most))
+			}
+			return fmt.Sprint(ms(r.Least), " to ", ms(r.Most))
+		},
+		"ms": ms,
 	}).Parse(reportTemplate)
 	if err != nil {
 		return err

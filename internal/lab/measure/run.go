@@ -42,6 +42,7 @@ type run struct {
 	meter        emulate.Meter
 	hashes       hashes
 	disagreement disagreement
+	links        []linkSample
 
 	from, to           time.Duration
 	upBytes, downBytes int64
@@ -121,7 +122,7 @@ func (r *run) seats(config Config, invites []string) []bots.Seat {
 		p, random := new(player), rand.New(rand.NewPCG(config.Seed, uint64(1+i)))
 		hop := config.lastHop(i, len(invites), random)
 		r.players = append(r.players, p)
-		seats[i] = bots.Seat{Invite: invite, Machine: emulate.Metered(emulate.Skewed(random), &r.meter), LastHop: hop}
+		seats[i] = bots.Seat{Invite: invite, Machine: emulate.Metered(config.machine(random), &r.meter), LastHop: hop}
 		seats[i].Machine.Probe = r.recorder.probe(&p.tape)
 	}
 	return seats
@@ -168,6 +169,7 @@ func (r *run) watch(ctx context.Context, config Config, crowd *bots.Crowd) error
 				a := random.IntN(len(all))
 				r.disagreement.sample(all[a].Client, all[(a+1+random.IntN(len(all)-1))%len(all)].Client)
 			}
+			r.links = append(r.links, sampleLinks(machineTime()-r.from, all))
 			config.progress(r.model, machineTime()-r.from, config.Duration)
 		case <-crowd.Done():
 			return crowd.Err()

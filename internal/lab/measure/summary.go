@@ -24,6 +24,10 @@ type Summary struct {
 	Latency      Spread  `json:"latency_ms"`
 	Skew         Spread  `json:"skew_ms"`
 	LateFraction float64 `json:"late_fraction"`
+	// OrderLate is of the inputs' deliveries to other players, and counts those that never came.
+	OrderLate    float64 `json:"order_late_fraction"`
+	Transport    string  `json:"transport"`
+	Loss         float64 `json:"loss_fraction"`
 	Divergences  int     `json:"divergences"`
 	Up           float64 `json:"up_kbit_per_player"`
 	Down         float64 `json:"down_kbit_per_player"`
@@ -146,7 +150,9 @@ func (r *Result) Summaries() []Summary {
 			Events: len(run.events), Deliveries: len(t.applied), Undelivered: run.undelivered(),
 			HashesCompared: run.hashes.compared, RelayPairs: r.pairs(run), Light: run.lightSummary(),
 		})
-		if s := &summaries[len(summaries)-1]; len(run.tasks) > 0 {
+		s := &summaries[len(summaries)-1]
+		s.Transport, s.Loss = run.transport()
+		if s.OrderLate = run.orderLate(); len(run.tasks) > 0 {
 			s.Tasks = append(slices.Clone(run.tasks), run.crowdTask(*s))
 		}
 	}
@@ -164,6 +170,22 @@ func (r *run) undelivered() int {
 		}
 	}
 	return missing
+}
+
+func (r *run) orderLate() float64 {
+	due, onTime := 0, 0
+	for _, e := range r.events {
+		if e.kind == poseKind {
+			continue
+		}
+		due += len(r.players) - 1
+		for _, d := range e.deliveries {
+			if d.receiver != e.sender && !d.late {
+				onTime++
+			}
+		}
+	}
+	return rounded(float64(due-onTime) / float64(max(due, 1)))
 }
 
 func (r *Result) pairs(run *run) []Pair {
@@ -196,10 +218,10 @@ func (r *Result) writeSummary(w io.Writer) error {
 // Print writes the main figures as a table for a terminal.
 func (r *Result) Print(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(out, "model\tdelay\tlatency p50\tp99\tskew p50\tp99\tlate\tdivergences")
+	fmt.Fprintln(out, "model\tdelay\tlatency p50\tp99\tskew p50\tp99\tlate\tdivergences\ttransport\tloss")
 	for _, s := range r.Summaries() {
-		fmt.Fprintf(out, "%s\t%.4g ms\t%.1f ms\t%.1f ms\t%.2f ms\t%.2f ms\t%.2f%%\t%d\n",
-			s.Model, s.Delay, s.Latency.P50, s.Latency.P99, s.Skew.P50, s.Skew.P99, 100*s.LateFraction, s.Divergences)
+		fmt.Fprintf(out, "%s\t%.4g ms\t%.1f ms\t%.1f ms\t%.2f ms\t%.2f ms\t%.2f%%\t%d\t%s\t%.1f%%\n",
+			s.Model, s.Delay, s.Latency.P50, s.Latency.P99, s.Skew.P50, s.Skew.P99, 100*s.LateFraction, s.Divergences, s.Transport, 100*s.Loss)
 	}
 	if light := r.runs[0].lightSummary(); light != nil {
 		fmt.Fprintf(out, "%d of the bots were light ones, sending at %.1f Hz: %.2f%% of their poses and %.2f%% of their frames came late, at up to %.0f kbit/s each.\n",

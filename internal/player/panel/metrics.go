@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -32,6 +33,7 @@ func (s Series) Last() float64 { return s[len(s)-1] }
 type Metrics struct {
 	next                                     time.Time
 	ping, roundTrip, processing, clock, late Series
+	loss, datagrams                          Series
 	lateCount                                uint64
 	players                                  map[view.PlayerID]Delays
 	gauges                                   map[string]Series
@@ -48,6 +50,10 @@ func (m *Metrics) Sample(now time.Time, r Room) {
 	m.roundTrip = m.roundTrip.With(Millis(s.InputRoundTrip))
 	m.processing = m.processing.With(Millis(s.Processing))
 	m.clock = m.clock.With(Millis(s.ClockError))
+	m.loss, m.datagrams = m.loss.With(100*s.Loss), m.datagrams.With(0)
+	if s.Transport == client.Datagram {
+		m.datagrams[len(m.datagrams)-1] = 1
+	}
 	m.late, m.lateCount = m.late.With(float64(s.Late-min(m.lateCount, s.Late))), s.Late
 
 	// The maps are made anew, so that whoever has left is forgotten.
@@ -76,9 +82,15 @@ func (m *Metrics) Connection(r Room) []Row {
 	if s.InputRoundTrip > 0 {
 		roundTrip = Ms(s.InputRoundTrip)
 	}
+	transport, loss := "WebSocket", "not known"
+	if s.Transport == client.Datagram {
+		transport, loss = "datagrams", fmt.Sprintf("%.1f%%", 100*s.Loss)
+	}
 	return []Row{
 		Heading{Title: "Your connection", Note: "arbiter " + s.Arbiter},
 		figure("Ping", Ms(s.Ping), m.ping, 10, palette.Accent),
+		figure("Transport", transport, m.datagrams, 1, palette.Accent),
+		figure("Packet loss", loss, m.loss, 5, palette.Warn),
 		figure("Input round trip", roundTrip, m.roundTrip, Millis(s.Delay), palette.Accent),
 		figure("Processing time", fmt.Sprintf("%.2f ms", Millis(s.Processing)), m.processing, 1, palette.Blue),
 		figure("Clock error bound", "± "+Ms(s.ClockError), m.clock, 5, palette.Blue),

@@ -95,8 +95,12 @@ func TestMetricsKeepABoundedHistoryAndForgetWhoHasLeft(t *testing.T) {
 	if ping := m.Connection(r)[1].(Figure).History; len(ping) != SeriesLength || ping[0] != SeriesLength || len(m.Delays(r)) != 1 {
 		t.Errorf("the pings are %v, and the delays %v", ping, m.Delays(r))
 	}
-	r.Status.Players = nil
+	r.Status.Players, r.Status.Transport, r.Status.Loss = nil, client.Datagram, 0.02
 	if m.Sample(time.Unix(99, 0), r); len(m.Delays(r)) != 0 {
 		t.Errorf("the delays are still %v", m.Delays(r))
+	}
+	transport, loss := m.Connection(r)[2].(Figure), m.Connection(r)[3].(Figure)
+	if transport.Text != "datagrams" || transport.History[0] != 0 || transport.History.Last() != 1 || loss.Text != "2.0%" || loss.History.Last() != 2 {
+		t.Errorf("the transport is %+v, and the loss %+v", transport, loss)
 	}
 }

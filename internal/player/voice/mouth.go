@@ -20,6 +20,8 @@ const (
 	// complexity is Opus's, from 0 to 10. Higher sounds little better and takes time from the network.
 	complexity     = 5
 	maxPacketBytes = 400
+	// expectedLoss, a percentage, has each packet hold a coarser copy of the one before. A sender cannot know its listeners' paths.
+	expectedLoss = 10
 	// hangover is how many quiet packets are sent after speech, so that pauses between words are kept.
 	hangover = 25
 	// Speech is what is three times as loud as the room's noise, within these levels.
@@ -104,7 +106,8 @@ func (m *mouth) encode() ([]byte, error) {
 	if m.encoder == nil {
 		encoder, err := gopus.NewEncoder(gopus.EncoderConfig{SampleRate: sound.Rate, Channels: 1, Application: gopus.ApplicationVoIP})
 		if err == nil {
-			err = cmp.Or(encoder.SetBitrate(bitrate), encoder.SetComplexity(complexity))
+			err = cmp.Or(encoder.SetBitrate(bitrate), encoder.SetComplexity(complexity), encoder.SetPacketLoss(expectedLoss))
+			encoder.SetFEC(true)
 		}
 		if err != nil {
 			return nil, err

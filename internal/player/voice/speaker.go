@@ -96,11 +96,13 @@ func (s *speaker) decodeNext(now time.Time) time.Duration {
 			s.playing = false
 			return -overdue
 		case s.playing && packet.Sequence != s.next && overdue < -packetLength/2:
-			s.next++
+			if s.next++; packet.Sequence == s.next && s.decode(packet.Opus, true) {
+				return 0
+			}
 			return s.conceal()
 		}
 		s.queue, s.next, s.playing, s.concealed = s.queue[1:], packet.Sequence+1, true, 0
-		if !s.decode(packet.Opus) {
+		if !s.decode(packet.Opus, false) {
 			return s.conceal()
 		}
 		// When playing is behind, quiet packets are skipped to catch up. When it is far behind, speech is too.
@@ -114,14 +116,15 @@ func (s *speaker) decodeNext(now time.Time) time.Duration {
 
 // conceal makes up a missing packet, or after too many ends the stretch of speech.
 func (s *speaker) conceal() time.Duration {
-	if s.concealed++; s.playing && s.concealed <= maxConcealed && s.decode(nil) {
+	if s.concealed++; s.playing && s.concealed <= maxConcealed && s.decode(nil, false) {
 		return 0
 	}
 	s.playing = false
 	return packetLength / 2
 }
 
-func (s *speaker) decode(opus []byte) bool {
+// decode makes up a packet that is nil. With previous, it takes the copy that a packet holds of the one before.
+func (s *speaker) decode(opus []byte, previous bool) bool {
 	if s.decoder == nil {
 		decoder, err := gopus.NewDecoder(gopus.DefaultDecoderConfig(sound.Rate, 1))
 		if err != nil {
@@ -130,10 +133,10 @@ func (s *speaker) decode(opus []byte) bool {
 		s.decoder = decoder
 	}
 	into := s.buffer[:]
-	if opus == nil {
+	if opus == nil || previous {
 		into = into[:packetSamples]
 	}
-	n, err := s.decoder.Decode(opus, into)
+	n, err := s.decoder.DecodeWithFEC(opus, into, previous)
 	if err != nil {
 		return false
 	}

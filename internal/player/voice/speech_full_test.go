@@ -7,6 +7,8 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -114,6 +117,39 @@ func TestFullSpeechHasNoGapsOnAMobileLastHop(t *testing.T) {
 		})
 	}
 	t.Logf("at most %v from capture to mix, over %v of trace", worst, trace.Length())
+}
+
+func TestFullSpeechHasNoGapsWhenBothLastHopsLoseTwoPercent(t *testing.T) {
+	speech := slices.Repeat(spoken(t), 5)
+	synctest.Test(t, func(t *testing.T) {
+		computer := emulate.InMemory()
+		r, err := relay.Start(t.Context(), relay.Config{Site: "home", Listen: "127.0.0.1:7650", Machine: computer})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer time.Sleep(time.Minute) // Timers that were left running must end inside the bubble.
+		defer r.Close()
+		var players [2]*client.Client
+		for i := range players {
+			hop := emulate.LastHop{Delay: 15 * time.Millisecond, Loss: 0.02, Seed: uint64(i)}
+			if players[i], err = client.Join(emulate.WithLastHop(t.Context(), hop), r.Invite(), client.Options{Name: "ana", Machine: computer}); err != nil {
+				t.Fatal(err)
+			}
+			defer players[i].Close()
+		}
+		var sent, came atomic.Int64
+		players[0].Listen(client.Listener{Voice: func(client.VoicePacket) { sent.Add(1) }})
+		players[1].Listen(client.Listener{Voice: func(client.VoicePacket) { came.Add(1) }})
+		time.Sleep(2 * time.Second)
+		_, right := call(players[0], players[1], speech, nil)
+		lag, likeness, gaps := compare(speech, right)
+		lost := int(sent.Load() - came.Load())
+		t.Logf("%d of %d packets were lost: lag %v, likeness %.2f, %d gaps", lost, sent.Load(), lag, likeness, gaps)
+		// Only the first of two packets that are lost together has to be made up.
+		if lost < 20 || gaps > lost/10 || likeness < 0.95 || lag > 150*time.Millisecond {
+			t.Fail()
+		}
+	})
 }
 
 func BenchmarkSpeechAcrossTheContinent(b *testing.B) {

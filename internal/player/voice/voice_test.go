@@ -66,10 +66,10 @@ func TestAStallIsHeardAsAGapAndItsDelayIsWonBack(t *testing.T) {
 			}
 			return 5 * time.Millisecond
 		}}
-		speech := babble(8 * time.Second)
+		speech := babble(9 * time.Second)
 		_, right := call(room, room, speech, nil)
 		_, _, gaps := compare(speech, right)
-		lag, likeness, _ := compare(speech[7*sound.Rate:], right[7*sound.Rate:])
+		lag, likeness, _ := compare(speech[8*sound.Rate:], right[8*sound.Rate:])
 		if gaps < 10 || lag > 150*time.Millisecond+drift || likeness < 0.85 {
 			t.Errorf("%d gaps, then lag %v and likeness %.2f", gaps, lag, likeness)
 		}
@@ -149,7 +149,7 @@ func FuzzAnyPacketIsSafeToPlay(f *testing.F) {
 	f.Fuzz(func(t *testing.T, packet []byte, sequence uint32, due int64) {
 		s, now, out := speaker{volume: 1}, time.Unix(1e9, 0), make([]float32, sound.Rate/4)
 		for i := range uint32(2 * maxQueued) {
-			s.add(client.VoicePacket{Sequence: i * sequence, Due: now.Add(time.Duration(due)), Opus: packet}, now)
+			s.add(client.VoicePacket{Sequence: i * sequence, Due: now.Add(time.Duration(due) + time.Duration(i*sequence%4)*packetLength), Opus: packet}, now)
 		}
 		s.Read(out, now)
 		if len(s.queue) > maxQueued || math.IsNaN(rootMeanSquare(out)) {

@@ -46,7 +46,11 @@ func Listen(ctx context.Context, address string) (*Port, error) {
 	}
 	udp, _ := conn.(*net.UDPConn)
 	_ = udp.SetReadBuffer(socketBuffer)
-	return &Port{mux: sharedSocket{ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: patientSocket{udp}, Logger: quiet.NewLogger("")})}}, nil
+	return newPort(patientSocket{udp}), nil
+}
+
+func newPort(conn net.PacketConn) *Port {
+	return &Port{mux: sharedSocket{ice.NewUDPMuxDefault(ice.UDPMuxParams{UDPConn: conn, Logger: quiet.NewLogger("")})}}
 }
 
 // Close waits for the port's channels, whose contexts must have ended.

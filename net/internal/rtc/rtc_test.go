@@ -3,19 +3,24 @@ package rtc
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"net"
 	"os"
 	"regexp"
 	"strconv"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/pion/stun/v4"
+	"github.com/pion/webrtc/v4"
 	"go.uber.org/goleak"
 
 	"github.com/tandem-vr/tandem/net/internal/datagram"
+	"github.com/tandem-vr/tandem/net/internal/netem"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 )
 
@@ -156,6 +161,44 @@ func TestAStrangerIsNotAnsweredAndAGuestWithNoMoreThanItSent(t *testing.T) {
 	if n := replies(time.Minute) + replies(300*time.Millisecond); n == 0 || n > len(right) {
 		t.Errorf("%d bytes with the password were answered with %d", len(right), n)
 	}
+}
+
+// SCTP must not hold a message back for one that was lost, nor for its own idea of congestion.
+func TestWhatIsNotLostTakesOnlyThePathsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const delay, count = 15 * time.Millisecond, 3000
+		hop := netem.NewHop(1, func() netem.Profile { return netem.Profile{Delay: delay, Loss: 0.02} })
+		network := netem.Network{Path: func(_, to string) *netem.Path { return map[string]*netem.Path{"192.0.2.1:1": hop.Up, "192.0.2.2:2": hop.Down}[to] }}
+		far, near := newPort(must(network.Listen("192.0.2.1:1"))), newPort(must(network.Listen("192.0.2.2:2")))
+		t.Cleanup(func() { _, _ = far.Close(), near.Close() })
+		offer, accept, _ := far.Offer(t.Context())
+		client := must(near.newChannel(func(*webrtc.SettingEngine) {}))
+		defer client.Close()
+		relay := must(accept(must(client.answer(wire.WithCandidate(offer, "192.0.2.1:1")))))
+		time.Sleep(5 * time.Second)
+		var onTime, late atomic.Int64
+		for _, conn := range []io.Reader{client, relay} {
+			go func() {
+				buffer := make([]byte, datagram.MaxBytes)
+				for _, err := conn.Read(buffer); err == nil; _, err = conn.Read(buffer) {
+					if time.Now().UnixNano()-int64(binary.BigEndian.Uint64(buffer)) <= int64(delay) {
+						onTime.Add(1)
+					} else {
+						late.Add(1)
+					}
+				}
+			}()
+		}
+		for range count {
+			message := append(binary.BigEndian.AppendUint64(nil, uint64(time.Now().UnixNano())), make([]byte, 500)...)
+			must(client.Write(message))
+			must(relay.Write(message))
+			time.Sleep(3 * time.Millisecond)
+		}
+		if time.Sleep(time.Second); onTime.Load() < 2*count*97/100 || late.Load() > 0 {
+			t.Errorf("%d of %d came on time, and %d late", onTime.Load(), 2*count, late.Load())
+		}
+	})
 }
 
 // Whatever a client answers, the relay neither crashes nor keeps anything.

@@ -136,7 +136,7 @@ type Conditions struct {
 	// Pins the room's delay. 0 is the room's own.
 	DelayUs uint32 `protobuf:"varint,2,opt,name=delay_us,json=delayUs,proto3" json:"delay_us,omitempty"`
 	// Each client adds these to both directions of its connection. Jitter is
-	// uniform from 0 up. A lost message is sent again, so loss is a stall.
+	// uniform from 0 up. Loss drops packets, of either transport.
 	LatencyUs    uint32 `protobuf:"varint,3,opt,name=latency_us,json=latencyUs,proto3" json:"latency_us,omitempty"`
 	JitterUs     uint32 `protobuf:"varint,4,opt,name=jitter_us,json=jitterUs,proto3" json:"jitter_us,omitempty"`
 	LossPermille uint32 `protobuf:"varint,5,opt,name=loss_permille,json=lossPermille,proto3" json:"loss_permille,omitempty"`
