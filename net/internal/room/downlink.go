@@ -17,6 +17,8 @@ const (
 	writeOverhead, datagramOverhead = 80, 96
 	// posesTogether is how many poses stay in one datagram. Few leave little of a datagram empty.
 	posesTogether = 6
+	// oneDatagramATick, in bytes a second, is what a crowded relay sends at most, since each datagram costs it as much as a full one.
+	oneDatagramATick = 100_000
 	// watchEvery paces the WebSocket's pings while a budget needs them.
 	watchEvery = 100_000
 )
@@ -154,7 +156,10 @@ func (d *downlink) Update(encoded []byte) {
 func (d *downlink) Allowance() (rate float64, queued bool) {
 	ahead := float64(max(0, d.ahead)) * 1e6 / float64(max(d.now-d.aheadFrom, stream.MeasureEvery))
 	d.ahead, d.aheadFrom = 0, d.now
-	return d.budget.Rate() - ahead, d.budget.Queued()
+	if rate = d.budget.Rate(); d.up() && d.Counts.Guests.Load() > datagramCrowd {
+		rate = min(rate, oneDatagramATick)
+	}
+	return rate - ahead, d.budget.Queued()
 }
 
 func (d *downlink) pong(pong *pb.Pong, offset int64) {
@@ -173,7 +178,8 @@ func (d *downlink) flush() {
 		d.end.Flush(d.now)
 		d.streamed = d.streamed[:0]
 	}
-	if d.now-d.pingedAt >= watchEvery && !d.up() && d.budget.Watchful() {
+	// A crowded relay has no writes to spare for pings, unless a path has proved slow.
+	if d.now-d.pingedAt >= watchEvery && !d.up() && d.budget.Watchful() && (d.budget.Tight() || d.Counts.Guests.Load() <= crowd) {
 		d.pingedAt = d.now
 		d.link.Ping()
 	}

@@ -168,7 +168,9 @@ func TestWhatIsNotLostTakesOnlyThePathsTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const delay, count = 15 * time.Millisecond, 3000
 		hop := netem.NewHop(1, func() netem.Profile { return netem.Profile{Delay: delay, Loss: 0.02} })
-		network := netem.Network{Path: func(_, to string) *netem.Path { return map[string]*netem.Path{"192.0.2.1:1": hop.Up, "192.0.2.2:2": hop.Down}[to] }}
+		network := netem.Network{Path: func(_, to string) *netem.Path {
+			return map[string]*netem.Path{"192.0.2.1:1": hop.Up, "192.0.2.2:2": hop.Down}[to]
+		}}
 		far, near := newPort(must(network.Listen("192.0.2.1:1"))), newPort(must(network.Listen("192.0.2.2:2")))
 		t.Cleanup(func() { _, _ = far.Close(), near.Close() })
 		offer, accept, _ := far.Offer(t.Context())

@@ -26,8 +26,10 @@ const (
 	queueLimit = 15_000
 	// maxJitter bounds what one round trip adds to the measure of jitter.
 	maxJitter = 40_000
-	// For cautionFor after a cut, the rate grows by slowGrowth a second. Otherwise it doubles each second.
-	cautionFor, slowGrowth = 4_000_000, 0.1
+	// The rate doubles each second. From nearBelow to nearAbove times what the path delivered at the last cut, it grows by only slowGrowth.
+	nearBelow, nearAbove, slowGrowth = 0.7, 1.4, 0.1
+	// congestedFor is how long a path counts as congested after a cut.
+	congestedFor = 4_000_000
 	// Loss cuts the rate if it is lossLimit beyond twice the path's usual, over lossPackets or more.
 	lossLimit, lossPackets = 0.1, 100
 )
@@ -36,9 +38,9 @@ const (
 // up there or its loss jumps, and otherwise grows. Times are microseconds of any one clock. Make one with NewBudget.
 type Budget struct {
 	rate float64
-	// cutAt is when the rate was last cut, if wasCut.
-	cutAt  int64
-	wasCut bool
+	// cutAt is when the rate was last cut, and capacity what the path then delivered. That is 0 until the first cut.
+	cutAt    int64
+	capacity float64
 
 	// In the period from since, so many bytes were sent, and this was the shortest round trip. earlier is the period before's.
 	since, shortest, earlier int64
@@ -65,13 +67,13 @@ func NewBudget(now int64) *Budget {
 func (b *Budget) Rate() float64 { return b.rate }
 
 // Congested says whether the path has lately been sent more than it carries.
-func (b *Budget) Congested(now int64) bool { return b.wasCut && now-b.cutAt < cautionFor }
+func (b *Budget) Congested(now int64) bool { return b.capacity > 0 && now-b.cutAt < congestedFor }
 
 // Queued says whether the path has a queue now.
 func (b *Budget) Queued() bool { return b.queued }
 
 // Tight says whether the path has been found to be slow.
-func (b *Budget) Tight() bool { return b.wasCut && b.rate < tightRate }
+func (b *Budget) Tight() bool { return b.capacity > 0 && b.rate < tightRate }
 
 // Watchful says whether the path is, or may be, near its limit, so that round trips are needed often.
 func (b *Budget) Watchful() bool {
@@ -100,16 +102,16 @@ func (b *Budget) decide(now int64) {
 	queue, limit, wasQueued := b.shortest-min(b.bases[0], b.bases[1]), queueLimit+2*b.jitter, b.queued
 	b.sending, b.queued = float64(b.bytes)*1e6/elapsed, queue > limit
 	switch {
-	case b.queued && wasQueued && (!b.wasCut || now-b.last > b.cutAt):
+	case b.queued && wasQueued && (b.capacity == 0 || now-b.last > b.cutAt):
 		// A queue that grows by a tenth of the time that passes shows a path that delivers nine tenths of what is sent.
 		delivered := b.sending * min(max(1-float64(b.shortest-b.earlier)/elapsed, 0.3), 2)
 		// Below that, the queue is gone in about a second.
-		b.cut(now, delivered*max(0.9-float64(queue)/1e6, 0.5))
+		b.cut(now, delivered, max(0.9-float64(queue)/1e6, 0.5))
 	case queue > limit/2:
-	case b.Congested(now):
+	case b.rate > nearBelow*b.capacity && b.rate < nearAbove*b.capacity:
 		b.rate *= 1 + slowGrowth*min(elapsed/1e6, 1)
 	default:
-		b.rate *= math.Exp2(min(elapsed/1e6, 1))
+		b.rate *= math.Exp2(min(elapsed/1e6, 0.5))
 	}
 	b.rate = min(b.rate, MaxRate)
 	b.since, b.bytes, b.earlier, b.shortest = now, 0, b.shortest, Never
@@ -121,7 +123,7 @@ func (b *Budget) Delivered(now int64, packets, lost int) {
 		return
 	}
 	if loss := float64(b.lost) / float64(b.packets); loss > 2*b.usual.Share()+lossLimit {
-		b.cut(now, b.sending*(1-loss)*0.9)
+		b.cut(now, b.sending*(1-loss), 0.9)
 	}
 	// Losses beyond the limit may be this relay's own doing, so they do not become usual.
 	usual := min(b.lost, int(lossLimit*float64(b.packets)))
@@ -129,8 +131,8 @@ func (b *Budget) Delivered(now int64, packets, lost int) {
 	b.packets, b.lost = 0, 0
 }
 
-func (b *Budget) cut(now int64, rate float64) {
-	if rate < b.rate && b.sending > minRate {
-		b.rate, b.cutAt, b.wasCut = max(rate, minRate), now, true
+func (b *Budget) cut(now int64, delivered, share float64) {
+	if rate := max(delivered*share, minRate); delivered*share < b.rate && b.sending > minRate {
+		b.rate, b.cutAt, b.capacity = rate, now, max(delivered, minRate)
 	}
 }

@@ -73,7 +73,7 @@ func meet(d time.Duration, speakers int, crowd []*client.Client) {
 }
 
 func TestFullAt500KilobitsInARoomOf60TheWorldKeepsUpAndSpeechIsWhole(t *testing.T) {
-	const speakers, seconds = 3, 8
+	const speakers, seconds = 3, 10
 	inRoom(t, relay.Config{Pinned: true, World: "../../relay/testdata/ball.toml"}, func(r *room) {
 		var crowd []*client.Client
 		for range 57 {
