@@ -1,10 +1,6 @@
 package stream
 
-import (
-	"math"
-
-	"github.com/tandem-vr/tandem/net/internal/repair"
-)
+import "math"
 
 // Rates are in bytes a second, with the packets' headers.
 const (
@@ -46,15 +42,17 @@ type Budget struct {
 	since, shortest, earlier int64
 	bytes                    int
 	// sending is the last period's rate, and queued says whether it had a queue.
-	sending float64
-	queued  bool
+	sending          float64
+	queued, draining bool
 
 	// bases are the shortest round trips from baseAt on, and in the span before.
 	bases        [2]int64
 	baseAt       int64
 	last, jitter int64
 
-	usual         repair.Loss
+	// usual is the loss that a cut did not cure. testing is set from a cut for loss until that is known.
+	usual         float64
+	testing       bool
 	packets, lost int
 }
 
@@ -69,8 +67,8 @@ func (b *Budget) Rate() float64 { return b.rate }
 // Congested says whether the path has lately been sent more than it carries.
 func (b *Budget) Congested(now int64) bool { return b.capacity > 0 && now-b.cutAt < congestedFor }
 
-// Queued says whether the path has a queue now.
-func (b *Budget) Queued() bool { return b.queued }
+// Queued says whether the path has a queue now that is not draining.
+func (b *Budget) Queued() bool { return b.queued && !b.draining }
 
 // Tight says whether the path has been found to be slow.
 func (b *Budget) Tight() bool { return b.capacity > 0 && b.rate < tightRate }
@@ -99,10 +97,12 @@ func (b *Budget) RoundTrip(now, length int64) {
 
 func (b *Budget) decide(now int64) {
 	elapsed := float64(now - b.since)
-	queue, limit, wasQueued := b.shortest-min(b.bases[0], b.bases[1]), queueLimit+2*b.jitter, b.queued
+	base, limit := min(b.bases[0], b.bases[1]), queueLimit+2*b.jitter
+	queue, lasting := b.shortest-base, b.earlier-base > limit/3
 	b.sending, b.queued = float64(b.bytes)*1e6/elapsed, queue > limit
+	b.draining = float64(b.earlier-b.shortest) > elapsed/20
 	switch {
-	case b.queued && wasQueued && (b.capacity == 0 || now-b.last > b.cutAt):
+	case b.queued && lasting && (b.capacity == 0 || now-b.last > b.cutAt):
 		// A queue that grows by a tenth of the time that passes shows a path that delivers nine tenths of what is sent.
 		delivered := b.sending * min(max(1-float64(b.shortest-b.earlier)/elapsed, 0.3), 2)
 		// Below that, the queue is gone in about a second.
@@ -122,12 +122,15 @@ func (b *Budget) Delivered(now int64, packets, lost int) {
 	if b.packets, b.lost = b.packets+packets, b.lost+lost; b.packets < lossPackets {
 		return
 	}
-	if loss := float64(b.lost) / float64(b.packets); loss > 2*b.usual.Share()+lossLimit {
+	switch loss := float64(b.lost) / float64(b.packets); {
+	case b.testing:
+		b.usual, b.testing = loss, false
+	case loss > 2*b.usual+lossLimit:
+		b.testing = true
 		b.cut(now, b.sending*(1-loss), 0.9)
+	case loss < b.usual/2:
+		b.usual *= 0.9
 	}
-	// Losses beyond the limit may be this relay's own doing, so they do not become usual.
-	usual := min(b.lost, int(lossLimit*float64(b.packets)))
-	b.usual.Add(now, b.packets-usual, usual)
 	b.packets, b.lost = 0, 0
 }
 

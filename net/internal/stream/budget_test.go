@@ -58,9 +58,10 @@ func TestABudgetFollowsAQueueAndARiseInLossAndNothingElse(t *testing.T) {
 		"500 kbit/s":     {steady(netem.Profile{Rate: 500_000}), 0, 50_000, 0, 110 * ms},
 		"1 Mbit/s":       {steady(netem.Profile{Rate: 1_000_000}), 0, 100_000, 0, 110 * ms},
 		"a falling rate": {change(netem.Profile{Delay: 30 * ms}, netem.Profile{Delay: 30 * ms, Rate: 500_000}), 0, 50_000, 0, 130 * ms},
-		"a policer":      {steady(netem.Profile{}), 100_000, 80_000, 0.12, 30 * ms},
+		"a policer":      {steady(netem.Profile{}), 100_000, 80_000, 0.1, 30 * ms},
 		"a longer path":  {change(netem.Profile{Delay: 30 * ms}, netem.Profile{Delay: 300 * ms}), 0, 0.8 * MaxRate, 0, 300 * ms},
 		"5% loss":        {steady(netem.Profile{Loss: 0.05}), 0, 0.95 * MaxRate, 0.07, 30 * ms},
+		"10% loss":       {steady(netem.Profile{Loss: 0.1}), 0, 0.9 * MaxRate, 0.12, 30 * ms},
 		"jitter":         {steady(netem.Profile{Jitter: 80 * ms}), 0, 0.95 * MaxRate, 0, 110 * ms},
 	} {
 		rate, longest, loss := fill(test.profile, test.police)

@@ -34,7 +34,7 @@ type Sink interface {
 	// Stream copies poses and voice. Update's bytes never change.
 	Stream(encoded []byte)
 	Update(encoded []byte)
-	// Allowance is what frames have lately left of the client's budget, in bytes a second. queued means that its path has a queue now.
+	// Allowance is what frames have lately left of the client's budget, in bytes a second. queued means that its path has a queue that is not draining.
 	Allowance() (rate float64, queued bool)
 }
 

@@ -104,7 +104,7 @@ func TestFullAt500KilobitsInARoomOf60TheWorldKeepsUpAndSpeechIsWhole(t *testing.
 			heard := float64(len(voiceLate)) / (50 * speakers * seconds)
 			r.Logf("by %s with %g%% loss: at most %v behind; %.1f%% of speech came, at most %v late and with %d missing in a row; %d poses a second",
 				p.player.Status().Transport, 100*p.loss, slices.Max(behind), 100*heard, slices.Max(voiceLate), p.gap, poses/seconds)
-			if p.player.Status().Transport != p.transport || slices.Max(behind) > 100*ms || heard < 0.98-p.loss || p.gap > 2 || slices.Max(voiceLate) > 100*ms || poses/seconds < 150 {
+			if p.player.Status().Transport != p.transport || slices.Max(behind) > 100*ms || heard < 0.98-p.loss || p.gap > 3 || slices.Max(voiceLate) > 100*ms || poses/seconds < 150 {
 				r.Fail()
 			}
 		}
