@@ -92,6 +92,7 @@ func (g *Guest) takesPrefixes(counts *tally.Counts) bool {
 }
 
 func (f *fanout) sendPrefix(prefix *pb.Frame) {
+	f.log.markRelayed(prefix)
 	encoded := wire.Encode(&pb.ServerMessage{Prefixes: []*pb.Frame{prefix}})
 	for _, g := range f.guests {
 		if g.next == prefix.GetTick() && g.hello.GetTakesPrefixes() {

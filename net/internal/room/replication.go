@@ -107,7 +107,6 @@ func (r *replication) takeEntry(entry *rpb.Entry) {
 	r.reader.flushFrames()
 	if prefix := r.nextPrefix(); prefix != nil && last != r.last {
 		// It overtook the frame before it.
-		r.markRelayed(prefix)
 		r.reader.sendPrefix(prefix)
 	}
 }
