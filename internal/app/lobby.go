@@ -215,7 +215,10 @@ func (l *lobby) drawJoin(in *ui.Rect) {
 // paste fills the invite from the clipboard, if that holds one, so that a gamepad can join too.
 func (l *lobby) paste() string {
 	text, err := l.ui.Clipboard.Read()
-	if text = strings.TrimSpace(text); err != nil || !strings.HasPrefix(text, "tandem") && !(strings.HasPrefix(text, "http") && strings.Contains(text, "/key=")) {
+	text = strings.TrimSpace(text)
+	// Any other web address on the clipboard must not be dialled.
+	isLink := strings.HasPrefix(text, "http") && strings.Contains(text, "/key=")
+	if err != nil || !strings.HasPrefix(text, "tandem") && !isLink {
 		l.problem = "Paste an invite first. Whoever hosts the room finds it in their menu."
 		l.ui.Focus("invite")
 		return ""

@@ -21,7 +21,10 @@ func (l *lone) get(from, path, header string) string {
 	conn := must(l.pipes.dial(l.t.Context(), "", ""))
 	l.t.Cleanup(func() { _ = conn.Close() })
 	fmt.Fprintf(conn, "GET %s HTTP/1.1\r\n%s\r\n\r\n", path, strings.TrimSpace("Host: relay.test:7650\r\n"+wire.KeyHeader+": "+l.invite.Key+"\r\n"+header))
-	response := must(http.ReadResponse(bufio.NewReader(conn), nil))
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		return err.Error()
+	}
 	defer response.Body.Close()
 	return strings.TrimSpace(fmt.Sprint(response.StatusCode, " ", response.Header.Get("Location")))
 }

@@ -100,7 +100,8 @@ async function fetchProgram() {
 async function run() {
   const response = await fetchProgram();
   if (response.status === 501) {
-    const sentence = "This copy of Tandem was built without its part for browsers. You can open the room in the app instead.";
+    const sentence = "This copy of Tandem was built without its part for browsers. You can open the room in the app instead. " +
+      "To get that part, its host can use a package of Tandem, or run “go generate ./assets/page” before building it.";
     postMessage({status: {phase: "stopped", sentence, problem: "Its host can mend that by using a package of Tandem, or by running “go generate ./assets/page” before building it."}});
     return;
   }

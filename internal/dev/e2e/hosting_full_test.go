@@ -62,20 +62,20 @@ func read(path string) string {
 }
 
 // fetch waits for a URL to answer 200 on a new connection, and returns the last response with its body.
-func fetch(t *testing.T, config *tls.Config, url string) (response *http.Response, body string) {
+func fetch(t *testing.T, config *tls.Config, url string) (last http.Response, body string) {
 	t.Helper()
 	web := http.Client{Transport: &http.Transport{TLSClientConfig: config, DisableKeepAlives: true}}
 	await.Until(t, url, func() bool {
-		var err error
-		if response, err = web.Get(url); err != nil {
+		response, err := web.Get(url)
+		if err != nil {
 			return false
 		}
 		defer response.Body.Close()
 		text, _ := io.ReadAll(response.Body)
-		body = string(text)
+		last, body = *response, string(text)
 		return response.StatusCode == http.StatusOK
 	})
-	return response, body
+	return last, body
 }
 
 func TestFullADomainGetsACertificateAndRenewsIt(t *testing.T) {
@@ -90,7 +90,7 @@ func TestFullADomainGetsACertificateAndRenewsIt(t *testing.T) {
 		"httpPort": 80, "tlsPort": 443, "certificateValidityPeriod": 16}}`, s.certificate, s.key)))
 	own := &tls.Config{RootCAs: x509.NewCertPool()}
 	own.RootCAs.AppendCertsFromPEM([]byte(read(s.certificate)))
-	_, root := fetch(t, own, "https://acme.test:15000/roots/0") //nolint:bodyclose // fetch closes it
+	_, root := fetch(t, own, "https://acme.test:15000/roots/0")
 	s.write(t, "roots.pem", read(s.roots)+root)
 	const acme = "https://acme.test:14000/dir"
 
@@ -113,7 +113,7 @@ func TestFullADomainGetsACertificateAndRenewsIt(t *testing.T) {
 			t.Fatal("the link is", link)
 		}
 		serial := func() string {
-			response, _ := fetch(t, nil, link) //nolint:bodyclose // fetch closes it
+			response, _ := fetch(t, nil, link)
 			return response.TLS.PeerCertificates[0].SerialNumber.String()
 		}
 		first := serial()
@@ -162,7 +162,7 @@ func TestFullARelayWorksUnderAPathBehindAProxy(t *testing.T) {
 			relay := s.newRelay("home", "0.0.0.0:7650", "--public-url", "https://relay.test/tandem", "--trusted-proxy", "127.0.0.1", "--host-invite", "--log-level", "debug")
 			cluster{relay}.start()
 			proxyLog, link := start(t, s), strings.TrimSpace(here.run(binary, "link", relay.invite))
-			response, page := fetch(t, nil, "https://relay.test/tandem") //nolint:bodyclose // fetch closes it
+			response, page := fetch(t, nil, "https://relay.test/tandem")
 			if !strings.HasPrefix(link, response.Request.URL.String()+"#main/key=") || !strings.Contains(page, "<script") || response.Header.Get("Content-Security-Policy") == "" {
 				t.Errorf("for the link %s, %s gave %v", link, response.Request.URL, response.Header)
 			}

@@ -88,7 +88,7 @@ func TestFullAGuestReachesAHostThroughTheirRouter(t *testing.T) {
 			}
 			guest := outside.start("env", "TANDEM_HOME="+t.TempDir(), binary, "join", link, "--headless")
 			await.Until(t, "the guest to play, on datagrams", func() bool {
-				_, metrics := fetch(t, nil, "http://127.0.0.1:7650/metrics") //nolint:bodyclose // fetch closes it
+				_, metrics := fetch(t, nil, "http://127.0.0.1:7650/metrics")
 				return strings.Contains(metrics, "tandem_players_on_datagrams 1") && strings.Contains(read(guest), `"hash"`)
 			})
 			enter(t, r.LocalInvite())
