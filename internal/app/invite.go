@@ -15,7 +15,7 @@ import (
 const (
 	copiedTime = 2 * time.Second
 	// codeSide gives a link with a key and a pin 4 pixels a module, which a phone reads from an arm's length.
-	codeSide = 200
+	codeSide = 212
 )
 
 // inviting is the page on which a player gives out the room's link, and a host widens its reach.
@@ -58,12 +58,13 @@ func (p *inviting) draw(in *ui.Rect) {
 	}
 	switch {
 	case p.kind == hosted:
-		c.Paragraph(in, "The room and its link are kept when you leave. Choose Host to open it again. The router is asked only when you press.", ui.Small)
+		c.Paragraph(in, "The room and its link are kept when you leave. Choose Host to open it again.", ui.Small)
 	case p.kind == joined && p.status.Host:
 		section(c, in, "Your own invite", "This one has the host's rights. Keep it to come back with them, and give it to nobody.")
 		// It is not shown, since screens get shared.
-		p.drawCopyButton(in, p.ticket, "Copy your own", ui.Plain)
-		p.drawCloseRoom(in)
+		row := in.Row(36, 8)
+		p.drawCopyKey(row.CutLeft(170), p.ticket, "Copy your own", ui.Plain)
+		p.drawCloseRoom(in, row.CutRight(240))
 	}
 }
 
@@ -102,7 +103,7 @@ func (p *inviting) drawLink(in *ui.Rect, invite string) string {
 
 // drawReach says who can open a link.
 func (p *inviting) drawReach(in *ui.Rect, link string, reach relay.Reach) {
-	words, colour := "Anyone on the internet can open this link.", palette.Accent
+	words, colour := "This link has a public address, so anyone on the internet can open it, unless a firewall stops them.", palette.Accent
 	switch {
 	case p.kind == tried:
 		words, colour = "Try it stays on this computer, so this link works only here. To play with others, leave and choose Host.", palette.Blue
@@ -172,13 +173,12 @@ func (p *inviting) drawRouter(in *ui.Rect) {
 }
 
 // drawCloseRoom removes a room from its relays. That ends this player's seat too.
-func (p *inviting) drawCloseRoom(in *ui.Rect) {
+func (p *inviting) drawCloseRoom(in *ui.Rect, area ui.Rect) {
 	if p.closing.finished() && p.closing.err != nil {
 		callout(p.ui, in, panel.Sentence(p.closing.err), palette.Bad)
 	}
-	in.CutTop(8)
-	row, button := in.Row(38, 0), panel.Button{ID: "close", Label: "Close the room for good", Look: panel.Danger, Press: func() {
+	button := panel.Button{ID: "close", Label: "Close the room for good", Look: panel.Danger, Press: func() {
 		p.closing = start(p.app.ctx, func(ctx context.Context) (bool, error) { return true, client.CloseRoom(ctx, p.ticket) })
 	}}
-	drawButtons(p.ui, row.CutLeft(240), 0, p.pages.Confirming.Guard(button, "Sure? Everyone is put out"))
+	drawButtons(p.ui, area, 0, p.pages.Confirming.Guard(button, "Sure? Everyone is put out"))
 }

@@ -118,7 +118,7 @@ func TestFullTheLinuxPackageInstallsHostsAndPlays(t *testing.T) {
 	tandem := filepath.Join(s.home, ".local/bin/tandem")
 	s.run("grep", "-F", `"`+tandem+`"`, ".local/share/applications/tandem.desktop")
 	for _, scheme := range []string{"tandem", "tandems"} {
-		if got := s.run("xdg-mime", "query", "default", "x-scheme-handler/"+scheme); got != "tandem.desktop\n" {
+		if got := s.run("gio", "mime", "x-scheme-handler/"+scheme); !strings.Contains(got, ": tandem.desktop\n") {
 			t.Errorf("%s:// opens %q", scheme, got)
 		}
 	}

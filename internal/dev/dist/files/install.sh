@@ -29,10 +29,15 @@ esac
 install -D -m 755 "$here/tandem" "$program"
 install -D -m 644 "$here/tandem.png" "$icon"
 mkdir -p "$(dirname "$entry")" "$(dirname "$completion")"
+# Without a full desktop, xdg-open takes quotes for part of the path.
+case $program in
+*[!A-Za-z0-9/._-]*) quoted=\"$program\" ;;
+*) quoted=$program ;;
+esac
 # A desktop may not have ~/.local/bin on its PATH.
 {
 	grep -v '^Exec=' "$here/tandem.desktop"
-	printf 'Exec=env TANDEM_DESKTOP=1 "%s" -- %%u\n' "$program"
+	printf 'Exec=env TANDEM_DESKTOP=1 %s -- %%u\n' "$quoted"
 } >"$entry"
 refresh
 "$program" completion bash >"$completion"
