@@ -81,7 +81,7 @@ func TestALostSegmentIsRepairedInARoundTripIfOthersFollow(t *testing.T) {
 		follows bool
 		want    string
 		after   time.Duration
-	}{"followed": {true, "ab", 10*ms + 40*ms*5/4 + 20*ms}, "alone": {false, "a", 40*ms + minTimeout + 20*ms}} {
+	}{"followed": {true, "ab", 10*ms + 40*ms*5/4 + timerSlack + 20*ms}, "alone": {false, "a", 40*ms + minTimeout + 20*ms}} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				start := time.Now()

@@ -14,6 +14,8 @@ const (
 	segmentBytes = 1400
 	// minTimeout is the least for which Linux waits, beyond a round trip, before it sends a segment again unasked.
 	minTimeout = 200 * time.Millisecond
+	// timerSlack is what Linux adds to the wait for an overtaken segment: 2 ms, rounded up to its timer's next ticks.
+	timerSlack = 6 * time.Millisecond
 	// maxBackoff bounds the doublings of that timeout.
 	maxBackoff = 4
 )
@@ -100,7 +102,7 @@ func (s *stream) transmit(c *chunk, now time.Time) {
 		s.unrepaired--
 	}
 	c.lost, c.due = 0, now.Add(copies[0])
-	noticed := now.Add((copies[0] + back) * 5 / 4)
+	noticed := now.Add((copies[0]+back)*5/4 + timerSlack)
 	for i := 0; s.unrepaired > 0 && i < len(s.queue); i++ {
 		if other := &s.queue[i]; other.lost > 0 && noticed.Before(other.due) {
 			other.due = noticed
