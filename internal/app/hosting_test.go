@@ -173,7 +173,7 @@ func TestARoomMovesToARelayWithItsGuestsAndThings(t *testing.T) {
 	host.until("the pause", func() bool { return host.room.view.Paused })
 	left := host.room.view.Thing(ball).Position
 
-	server := startRelay(t, relay.Config{})
+	server := startRelay(t, relay.Config{MaxPlayers: 4})
 	host.click("Invite")
 	host.click("Move to a relay…")
 	for to, want := range map[string]string{"": "empty", invite: "own link", client.WithKey(server.Invite(), "wrong"): "key is not this room's"} {

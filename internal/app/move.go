@@ -74,6 +74,11 @@ func moveRoom(ctx context.Context, from *relay.Relay, to string, options client.
 		return err
 	}
 	made, err := client.CreateRoom(ctx, to, options)
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Reason == "out-of-range" {
+		// A relay that seats fewer than the room did gives it as many as it can.
+		options.Size = 0
+		made, err = client.CreateRoom(ctx, to, options)
+	}
 	if err != nil {
 		return err
 	}
