@@ -116,6 +116,16 @@ func (r *room) wantToWalk(start func(), stop func()) {
 	stop()
 }
 
+// wantRumble sends one until the guest feels a pulse p that is as described. One that a stall of the machine makes stale is rightly dropped.
+func (r *room) wantRumble(b *chromium.Browser, described string) {
+	b.Do("watched.pulses = []")
+	await.Until(r.t, "the guest feels the host's rumble", func() bool {
+		r.check(r.Send(rumble))
+		time.Sleep(400 * time.Millisecond)
+		return b.Is("watched.pulses.some((p) => " + described + ")")
+	})
+}
+
 // tour saves a picture of each page of the menu, which must be open.
 func tour(b *chromium.Browser, name string) {
 	for _, tab := range []string{"World", "Players", "Voice", "Metrics", "Controls", "Options"} {
@@ -196,9 +206,7 @@ func TestFullAGuestOnAPhoneThrowsTalksAndHasTheSameWorld(t *testing.T) {
 	tap("Microphone")
 	r.talk(b)
 	tap("Microphone")
-	b.Do("watched.pulses = []")
-	r.check(r.Send(rumble))
-	b.Until("watched.pulses.some((p) => p.milliseconds === 120)")
+	r.wantRumble(b, "p.milliseconds === 120")
 
 	tap("Menu")
 	r.wantSameHash(b)
@@ -230,9 +238,7 @@ func TestFullAGuestInAQuestThrowsTalksAndHasTheSameWorld(t *testing.T) {
 		return flew.Load()
 	})
 	r.talk(b)
-	b.Do("watched.pulses = []")
-	r.check(r.Send(rumble))
-	b.Until(`watched.pulses.some((p) => p.hand === "left" && p.amplitude === 1 && p.milliseconds === 120)`)
+	r.wantRumble(b, `p.hand === "left" && p.amplitude === 1 && p.milliseconds === 120`)
 	wantPark(t, b.Eyes("quest-park"))
 	if chromium.Screenshots != "" {
 		b.Tap("left", "x-button")
