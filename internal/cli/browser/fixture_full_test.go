@@ -164,10 +164,11 @@ func (r *room) talk(b *chromium.Browser) {
 	b.Until(fmt.Sprintf("Math.abs(watched.hertz - %d) < 7", hertz))
 }
 
-// wantSameHash reads the guest's next hash from the menu, which must be open.
+// wantSameHash reads the guest's transport and next hash from the menu, which must be open.
 func (r *room) wantSameHash(b *chromium.Browser) {
 	r.t.Helper()
 	b.Press("Metrics")
+	b.Until(`/Transport\s+datagrams/.test(document.body.innerText)`)
 	since, pattern := r.look().Tick, regexp.MustCompile(`At tick (\d+) your world had the hash (\w+)\.`)
 	await.Until(r.t, "both have a hash of one tick", func() bool {
 		var text string
