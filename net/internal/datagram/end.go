@@ -28,6 +28,8 @@ const (
 
 	// repeatEvery is a little over a tick, so that a relay's repeats go with its next frame.
 	repeatEvery = 12_000
+	// roundEvery is about how far apart the usual repeats are: a tick at a relay, and at most repeatEvery at a client.
+	roundEvery = 11_000
 	// With nothing to say, an end sends its receipt this often while datagrams work, and this often while they do not.
 	receiptEvery, probeEvery = 40_000, 100_000
 	// silence is how long without a new receipt it takes to give up on datagrams.
@@ -120,7 +122,7 @@ func (e *End) Hurry(spare int64) {
 	if !e.up || e.Thrifty {
 		return
 	}
-	rounds := int(1 + max(0, spare)/repeatEvery)
+	rounds := int(1 + max(0, spare)/roundEvery)
 	if each := (e.sends() + rounds - 1) / rounds; each > 1 {
 		// Whole milliseconds let a relay send the copies for all its clients in a few wakings.
 		e.copies, e.copyEvery = max(e.copies, each-1), repair.CopyEvery*min(max(spare/int64(each)/repair.CopyEvery, 1), 2)
