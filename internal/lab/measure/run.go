@@ -21,6 +21,8 @@ const (
 	rumbleEvery = time.Second
 	// warmUp lets clocks settle after joining. settleLimit bounds the wait for the arbiter to stop moving.
 	warmUp, settleLimit = time.Second, 10 * time.Second
+	// openLimit covers a handshake for datagrams that loses a few packets.
+	openLimit = 4 * time.Second
 	// drain is how long after the room's delay an event still counts as delivered.
 	drain = 400 * time.Millisecond
 	// samplePeriod is that of progress and of disagreement. It is no multiple of the tick.
@@ -87,7 +89,7 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 	defer light.Close()
 	// The garbage of starting up is not what is being measured.
 	runtime.GC()
-	if err := settle(crowd); err != nil {
+	if err := settle(crowd, config.Transport); err != nil {
 		return err
 	}
 	if !keep() {
@@ -128,8 +130,8 @@ func (r *run) seats(config Config, invites []string) []bots.Seat {
 	return seats
 }
 
-// settle waits until the room's arbiter and delay have stayed the same through a warm-up.
-func settle(crowd *bots.Crowd) error {
+// settle waits until the room's arbiter and delay have stayed the same through a warm-up. It gives datagrams a while to begin.
+func settle(crowd *bots.Crowd, transport client.Transport) error {
 	var last client.Status
 	for start, since := time.Now(), time.Now(); time.Since(since) < warmUp && time.Since(start) < settleLimit; {
 		select {
@@ -137,7 +139,8 @@ func settle(crowd *bots.Crowd) error {
 			return crowd.Err()
 		case <-time.After(samplePeriod):
 		}
-		if now := crowd.Bots()[0].Client.Status(); now.Arbiter != last.Arbiter || (now.Delay-last.Delay).Abs() > time.Millisecond {
+		opening := transport != client.WebSocket && time.Since(start) < openLimit && sampleLinks(0, crowd.Bots()).datagrams < 1
+		if now := crowd.Bots()[0].Client.Status(); opening || now.Arbiter != last.Arbiter || (now.Delay-last.Delay).Abs() > time.Millisecond {
 			last, since = now, time.Now()
 		}
 	}

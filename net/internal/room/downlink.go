@@ -82,9 +82,10 @@ func (d *downlink) order(encoded []byte) {
 	}
 }
 
-// timely is order for what can be late by only so much.
+// timely is order for what can be late by only so much. A relay with a crowd on datagrams
+// sends no extra copies: they would cost more time than it has, and so make everything late.
 func (d *downlink) timely(encoded []byte, spare int64) {
-	if d.order(encoded); d.end != nil {
+	if d.order(encoded); d.end != nil && d.Counts.OnDatagrams.Load() <= datagramCrowd {
 		d.end.Hurry(spare)
 	}
 }
