@@ -87,7 +87,7 @@ func (e *End) Up() bool { return e.up }
 func (e *End) Blocked() bool { return len(e.in.ahead) > 0 }
 
 // Loss is the share of recent datagrams that were lost, in the worse direction.
-func (e *End) Loss() float64 { return max(e.path.out.Share(), e.path.in.Share()) }
+func (e *End) Loss() float64 { return min(1, max(e.path.out.Share(), e.path.in.Share())) }
 
 // Order takes a message that must not be lost, for the next Flush. Its bytes must never change.
 // If Order returns false, the caller must send the message over the WebSocket, where it will be in order.

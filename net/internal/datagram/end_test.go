@@ -158,6 +158,16 @@ func TestCopiesAreSentOnlyAfterLossAndWithLittleToSpare(t *testing.T) {
 	}
 }
 
+func TestDatagramsThatOvertakeEachOtherAreNotLost(t *testing.T) {
+	p := newPair(t, 1)
+	p.profile.Jitter = 20 * time.Millisecond
+	p.run(5000*ms, func() {
+		if p.a.send(40, 0); p.a.Loss() > 0 || p.b.Loss() > 0 {
+			t.Fatalf("at %d ms the losses are %g and %g", p.now/ms, p.a.Loss(), p.b.Loss())
+		}
+	})
+}
+
 // Whatever the other end sends, what is kept is bounded, and the end is not always due.
 func FuzzReceive(f *testing.F) {
 	f.Add(wire.Encode(&pb.Packet{Sequence: 1, Highest: 1, Received: 9, First: 2, Pieces: [][]byte{{1}}}), wire.Encode(&pb.Packet{First: 1, Pieces: [][]byte{{}}}))

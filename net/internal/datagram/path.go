@@ -5,12 +5,16 @@ import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
-// remembered is how many of the latest datagrams a round trip can be timed by.
-const remembered = 512
+const (
+	// remembered is how many of the latest datagrams a round trip can be timed by.
+	remembered = 512
+	// overtakenFor is how long a datagram must be missing to count as lost, and not as overtaken.
+	overtakenFor = 100_000
+)
 
 // Receipt is the other end's news of the datagrams that were sent to it.
 type Receipt struct {
-	// Packets is how many more have met their fate, and Lost how many of those did not arrive.
+	// Packets is how many more it accounts for, and Lost how many more have turned out to be lost.
 	Packets, Lost int
 	// RoundTrip leaves out the time that the other end waited. It is -1 if it is not known.
 	RoundTrip int64
@@ -34,19 +38,23 @@ type path struct {
 // lossMeter turns a direction's running totals into its recent loss.
 type lossMeter struct {
 	repair.Loss
-	// missing never falls, so that packets which only overtake each other are not counted again and again.
-	highest, missing uint64
+	// missing is how many are taken for lost. fewest is the least that have been missing from since on.
+	highest, missing, fewest uint64
+	since                    int64
 }
 
 // advance takes the highest sequence that has come, and how many have. What was missed while datagrams were not up is no measure of the path.
 func (m *lossMeter) advance(now int64, highest, received uint64, up bool) (packets, lost int) {
-	missing, span := highest-min(received, highest), min(highest-m.highest, remembered)
-	if m.highest = highest; !up {
-		m.missing = missing
+	missing, packets := highest-min(received, highest), int(min(highest-m.highest, remembered))
+	if m.highest, m.fewest = highest, min(m.fewest, missing); !up {
+		// The first datagrams may have overtaken some, which are then not counted at all.
+		m.missing, m.fewest, m.since = missing, missing, now
 		return 1, 0
 	}
-	packets, lost = int(span), int(min(span, missing-min(missing, m.missing)))
-	m.missing = max(m.missing, missing)
+	if now-m.since >= overtakenFor {
+		lost = int(min(m.fewest-min(m.fewest, m.missing), remembered))
+		m.missing, m.fewest, m.since = max(m.missing, m.fewest), missing, now
+	}
 	m.Add(now, packets-lost, lost)
 	return packets, lost
 }

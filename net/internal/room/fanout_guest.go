@@ -171,6 +171,7 @@ func (f *fanout) watchGuests() {
 		}
 		f.chooseTransport(g)
 	}
+	f.startTrials()
 	f.serveAll()
 }
 

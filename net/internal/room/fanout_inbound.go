@@ -65,7 +65,7 @@ func (f *fanout) handle(now int64, g *Guest, message *pb.ClientMessage) {
 		if body.Report.GetFrames() > 0 && !f.log.restamps() {
 			// A client could inflate the age to raise the room's delay, so it is capped at what this relay has timed itself.
 			leg := min(int64(body.Report.GetFrameAgeUs()), g.oldestSent+g.uplink.Slowest) - order.SealAge(g.longestDelay, int64(f.log.last.GetLagUs()))
-			g.transport.stalled = g.transport.stalled || int64(body.Report.GetFrameAgeUs()) > g.oldestSent+g.uplink.Path+stallSign
+			g.transport.noteStall(int64(body.Report.GetFrameAgeUs()) - g.oldestSent - g.uplink.Path)
 			g.legs = appendBounded(g.legs, leg, reportWindow)
 		}
 		g.longestDelay, g.oldestSent = int64(f.log.last.GetDelayUs()), 0

@@ -11,9 +11,12 @@ const (
 	// A client costs a relay three times as much on datagrams as on its WebSocket. With more
 	// clients than datagramCrowd in all its rooms, a relay gives them only to paths that lose packets.
 	datagramCrowd = 48
-	// A WebSocket shows a loss only as a stall, which has other causes too. So a client whose frames have
-	// stalled by stallSign gets datagrams on trial, for trialFor, and a relay runs maxTrials at a time.
-	stallSign, trialFor, maxTrials = 8_000, 3_000_000, 6
+	// A WebSocket shows a loss only as a stall, which has other causes too. So the client that stalls most, if its mean is
+	// beyond stallSign, gets datagrams on trial for trialFor. A relay runs maxTrials at a time. One that finds
+	// no loss still counts for longestRetry, so that a relay whose own load makes everybody stall runs few.
+	stallSign, trialFor, maxTrials = 2_000, 3_000_000, 6
+	// longestStall bounds what one stall adds to the mean.
+	longestStall = 50_000
 	// A channel that has not worked for deadAfter is closed. The next offer waits, longer each time.
 	deadAfter                                = 8_000_000
 	firstRetry, longestRetry, longestRetrial = 1_000_000, 30_000_000, 300_000_000
@@ -26,32 +29,59 @@ var notCarried = wire.Refuse(wire.Malformed, "A packet holds ClientMessages, and
 // transport is how a client stands with datagrams.
 type transport struct {
 	offered, onTrial bool
-	// stalled means that its WebSocket has shown a sign of loss.
-	stalled bool
+	// stall is the mean of how much longer than its path its WebSocket has lately taken.
+	stall int64
 	// workedAt is when datagrams were last offered or in use, and idleAt when they were last not in use.
-	workedAt, idleAt int64
-	retryAt, retry   int64
-	sampledAt        int64
+	workedAt, idleAt            int64
+	retryAt, retry, withdrawnAt int64
+	sampledAt                   int64
+}
+
+func (t *transport) noteStall(excess int64) {
+	t.stall += (min(max(excess, 0), longestStall) - t.stall) / 8
+}
+
+func (f *fanout) crowded() bool { return f.Counts.Guests.Load() > datagramCrowd }
+
+func (f *fanout) mayOffer(g *Guest) bool {
+	return g.welcomed && !g.dropped && g.hello.GetDatagrams() && !g.transport.offered && f.now >= g.transport.retryAt
+}
+
+func (f *fanout) offer(g *Guest) {
+	g.transport.offered, g.transport.workedAt, g.transport.idleAt = true, f.now, f.now
+	f.setTrial(&g.transport, f.crowded())
+	g.down.offer()
+}
+
+// startTrials offers a crowded relay's datagrams to those who most probably lose packets.
+func (f *fanout) startTrials() {
+	for f.crowded() && f.Counts.Trials.Load() < maxTrials {
+		var worst *Guest
+		for _, g := range f.guests {
+			if f.mayOffer(g) && g.transport.stall > stallSign && (worst == nil || g.transport.stall > worst.transport.stall) {
+				worst = g
+			}
+		}
+		if worst == nil {
+			return
+		}
+		f.offer(worst)
+	}
 }
 
 // chooseTransport offers a client datagrams, or takes them away.
 func (f *fanout) chooseTransport(g *Guest) {
-	if !g.welcomed || g.dropped || !g.hello.GetDatagrams() {
-		return
-	}
-	t, crowded := &g.transport, f.Counts.Guests.Load() > datagramCrowd
+	t, crowded := &g.transport, f.crowded()
 	if g.down.up() {
 		t.workedAt = f.now
 	} else {
 		t.idleAt = f.now
 	}
 	switch {
+	case !crowded && f.mayOffer(g):
+		f.offer(g)
 	case !t.offered:
-		if f.now >= t.retryAt && (!crowded || t.stalled && f.Counts.Trials.Load() < maxTrials) {
-			t.offered, t.workedAt = true, f.now
-			f.setTrial(t, crowded)
-			g.down.offer()
-		}
+		f.setTrial(t, t.onTrial && f.now-t.withdrawnAt < longestRetry)
 	case f.now-t.workedAt > deadAfter:
 		f.withdraw(g, longestRetry)
 	case !g.down.up():
@@ -67,8 +97,7 @@ func (f *fanout) chooseTransport(g *Guest) {
 func (f *fanout) withdraw(g *Guest, longest int64) {
 	t := &g.transport
 	t.retry = min(max(2*t.retry, firstRetry), longest)
-	t.offered, t.stalled, t.retryAt = false, false, f.now+t.retry
-	f.setTrial(t, false)
+	t.offered, t.stall, t.withdrawnAt, t.retryAt = false, 0, f.now, f.now+t.retry
 	g.down.withdraw()
 }
 
@@ -111,8 +140,7 @@ func (f *fanout) takeRoundTrip(g *Guest, length int64) {
 	}
 	g.uplink.Observe(length)
 	g.down.budget.RoundTrip(f.now, length)
-	// Half a round trip is the least that a repair takes.
-	g.transport.stalled = g.transport.stalled || length > 3*g.uplink.Path+2*stallSign
+	g.transport.noteStall(length - 2*g.uplink.Path)
 }
 
 // advanceLinks sends the copies, repeats and receipts that are due.

@@ -63,6 +63,21 @@ func TestAPlayerWhoseUDPIsBlockedOrStopsPlaysOnAndComesBackToIt(t *testing.T) {
 	}
 }
 
+func TestWhenEverybodyStallsFewTrialsRunAndTheLossyPlayerGetsOne(t *testing.T) {
+	c := newCluster(t, 1, oneBall(t), 0).start()
+	c.counts.Guests.Add(100)
+	for range 12 {
+		p := c.join(c.relays[0])
+		p.hopJitter, p.playing = 8*ms, false
+	}
+	lossy := c.players[11]
+	lossy.trouble.Loss = 0.02
+	c.run(12 * second)
+	if tried := c.counts.Trials.Load(); !lossy.onDatagrams() || c.counts.OnDatagrams.Load() != 1 || tried != 6 {
+		t.Errorf("the lossy player is on datagrams: %v, of %d; %d trials are counted", lossy.onDatagrams(), c.counts.OnDatagrams.Load(), tried)
+	}
+}
+
 func TestACrowdedRelaySpendsDatagramsOnlyOnLossyPaths(t *testing.T) {
 	c := newCluster(t, 1, oneBall(t), 0).start()
 	early := c.join(c.relays[0])
@@ -77,7 +92,7 @@ func TestACrowdedRelaySpendsDatagramsOnlyOnLossyPaths(t *testing.T) {
 	}
 	lossy.trouble.Loss = 0
 	c.run(14 * second)
-	if c.agree(); lossy.onDatagrams() || jittery.onDatagrams() || c.counts.Trials.Load() != 0 {
+	if c.agree(); lossy.onDatagrams() || jittery.onDatagrams() || c.counts.Trials.Load() != 1 {
 		t.Errorf("on datagrams: mended %v, jittery %v; %d trials", lossy.onDatagrams(), jittery.onDatagrams(), c.counts.Trials.Load())
 	}
 }

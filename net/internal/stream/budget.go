@@ -5,7 +5,7 @@ import "math"
 // Rates are in bytes a second, with the packets' headers.
 const (
 	// MaxRate is 2 Mbit/s, less room for a load that rises between measurements.
-	MaxRate = 235_000
+	MaxRate = 233_000
 	// firstRate is 500 kbit/s. minRate still carries frames, a speaker and a few poses.
 	firstRate, minRate = 62_500, 28_000
 	// Below tightRate a path has no room for extra copies of frames.

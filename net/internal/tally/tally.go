@@ -41,7 +41,7 @@ type Counts struct {
 	OverlayBytes atomic.Uint64
 	// Datagrams were sent to clients, and DatagramsLost of them did not arrive. Fallbacks are the times that they stopped working for one.
 	Datagrams, DatagramsLost, Fallbacks atomic.Uint64
-	// Guests is how many clients are in its rooms now. OnDatagrams of them use datagrams, and Trials have been offered them on trial.
+	// Guests is how many clients are in its rooms now. OnDatagrams of them use datagrams, and Trials have lately been offered them on trial.
 	Guests, OnDatagrams, Trials atomic.Int64
 	drops                       [drops]atomic.Uint64
 }
