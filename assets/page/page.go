@@ -24,6 +24,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/tandem-vr/tandem/assets/page/internal/compile"
 )
 
@@ -59,13 +61,26 @@ var contentTypes = map[string]string{
 
 // file is kept compressed, as nearly every client wants it.
 type file struct {
-	gzipped []byte
-	etag    string
+	gzipped func() ([]byte, error)
+	// zstd is set for the program, which is gzipped only once a browser cannot take that.
+	zstd []byte
+	etag string
 }
 
-func newFile(gzipped []byte) file {
-	sum := sha256.Sum256(gzipped)
-	return file{gzipped, fmt.Sprintf(`W/"%x"`, sum[:12])}
+func etagOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return fmt.Sprintf(`W/"%x"`, sum[:12])
+}
+
+func newProgram(packed []byte) file {
+	return file{zstd: packed, etag: etagOf(packed), gzipped: sync.OnceValues(func() ([]byte, error) {
+		plain, err := zstd.NewReader(bytes.NewReader(packed))
+		if err != nil {
+			return nil, err
+		}
+		defer plain.Close()
+		return gzipOf(plain)
+	})}
 }
 
 func compressed(folder fs.FS, name string) (file, error) {
@@ -77,11 +92,16 @@ func compressed(folder fs.FS, name string) (file, error) {
 }
 
 func compress(data []byte) (file, error) {
+	gzipped, err := gzipOf(bytes.NewReader(data))
+	return file{etag: etagOf(data), gzipped: func() ([]byte, error) { return gzipped, nil }}, err
+}
+
+func gzipOf(plain io.Reader) ([]byte, error) {
 	var gzipped bytes.Buffer
 	w := gzip.NewWriter(&gzipped)
-	_, err := w.Write(data)
+	_, err := io.Copy(w, plain)
 	err = errors.Join(err, w.Close())
-	return newFile(gzipped.Bytes()), err
+	return gzipped.Bytes(), err
 }
 
 // handler reads each file once, when it is first asked for.
@@ -108,8 +128,8 @@ func newHandler(program func() (fs.FS, error)) handler {
 			if err != nil {
 				return file{}, err
 			}
-			gzipped, err := fs.ReadFile(folder, programFile)
-			return newFile(gzipped), err
+			packed, err := fs.ReadFile(folder, programFile)
+			return newProgram(packed), err
 		}),
 		"/" + runtimeFile: sync.OnceValues(func() (file, error) {
 			folder, err := program()
@@ -156,11 +176,19 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
-	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
-		w.Header().Set("Content-Encoding", "gzip")
-		w.Header().Set("Content-Length", strconv.Itoa(len(f.gzipped)))
-		_, _ = w.Write(f.gzipped)
-	} else if plain, err := gzip.NewReader(bytes.NewReader(f.gzipped)); err == nil {
+	accepted, encoding, body := r.Header.Get("Accept-Encoding"), "zstd", f.zstd
+	if body == nil || !strings.Contains(accepted, encoding) {
+		encoding = "gzip"
+		if body, err = f.gzipped(); err != nil {
+			http.Error(w, errNoProgram.Error(), http.StatusNotImplemented)
+			return
+		}
+	}
+	if strings.Contains(accepted, encoding) {
+		w.Header().Set("Content-Encoding", encoding)
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		_, _ = w.Write(body)
+	} else if plain, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
 		_, _ = io.Copy(w, plain)
 	}
 }

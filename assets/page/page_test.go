@@ -1,14 +1,14 @@
 package page
 
 import (
-	"bytes"
-	"compress/gzip"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 func get(h http.Handler, path string, header ...string) *httptest.ResponseRecorder {
@@ -21,12 +21,9 @@ func get(h http.Handler, path string, header ...string) *httptest.ResponseRecord
 }
 
 func withProgram(text string) handler {
-	var gzipped bytes.Buffer
-	w := gzip.NewWriter(&gzipped)
-	_, _ = w.Write([]byte(text))
-	_ = w.Close()
+	packer, _ := zstd.NewWriter(nil)
 	return newHandler(func() (fs.FS, error) {
-		return fstest.MapFS{programFile: {Data: gzipped.Bytes()}, runtimeFile: {Data: []byte("runtime")}}, nil
+		return fstest.MapFS{programFile: {Data: packer.EncodeAll([]byte(text), nil)}, runtimeFile: {Data: []byte("runtime")}}, nil
 	})
 }
 
@@ -44,6 +41,15 @@ func TestEveryFileIsTypedGuardedAndSentOnlyOnce(t *testing.T) {
 		if second := get(h, path, "If-None-Match", header.Get("ETag")); second.Code != http.StatusNotModified || second.Body.Len() > 0 {
 			t.Errorf("%s: a second visit got status %d and %d bytes", path, second.Code, second.Body.Len())
 		}
+	}
+}
+
+func TestTheProgramGoesAsZstandardToABrowserThatTakesIt(t *testing.T) {
+	got := get(withProgram("one"), "/tandem.wasm", "Accept-Encoding", "gzip, deflate, br, zstd")
+	unpacker, _ := zstd.NewReader(nil)
+	defer unpacker.Close()
+	if plain, err := unpacker.DecodeAll(got.Body.Bytes(), nil); got.Header().Get("Content-Encoding") != "zstd" || string(plain) != "one" {
+		t.Errorf("got %q, %v, with %v", plain, err, got.Header())
 	}
 }
 
