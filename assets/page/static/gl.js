@@ -72,7 +72,8 @@ export class Texture {
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, filter);
     for (const side of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, side, repeats ? gl.REPEAT : gl.CLAMP_TO_EDGE);
     if (depths) gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
-    const slanted = colours && gl.getExtension("EXT_texture_filter_anisotropic");
+    // Mesa's software renderer takes minutes over a frame with this.
+    const slanted = colours && !gl.getParameter(gl.RENDERER).includes("llvmpipe") && gl.getExtension("EXT_texture_filter_anisotropic");
     if (slanted) gl.texParameterf(gl.TEXTURE_2D, slanted.TEXTURE_MAX_ANISOTROPY_EXT, 4);
   }
 
