@@ -92,6 +92,8 @@ export class Devices {
       // The browser keeps the Esc that frees the mouse to itself.
       if (!this.captured && !this.#freeing && document.hasFocus()) this.#press("Escape");
       this.#freeing = false;
+      // The browser may grant the mouse only after a menu has taken the focus.
+      if (document.activeElement !== canvas) this.free();
     });
   }
 
