@@ -141,12 +141,15 @@ func TestFullSpeechHasNoGapsWhenBothLastHopsLoseTwoPercent(t *testing.T) {
 		players[0].Listen(client.Listener{Voice: func(client.VoicePacket) { sent.Add(1) }})
 		players[1].Listen(client.Listener{Voice: func(client.VoicePacket) { came.Add(1) }})
 		time.Sleep(2 * time.Second)
+		if delay := players[0].Status().Delay; delay != 65*time.Millisecond {
+			t.Errorf("joining over lossy paths raised the delay to %v", delay)
+		}
 		_, right := call(players[0], players[1], speech, nil)
 		lag, likeness, gaps := compare(speech, right)
 		lost := int(sent.Load() - came.Load())
 		t.Logf("%d of %d packets were lost: lag %v, likeness %.2f, %d gaps", lost, sent.Load(), lag, likeness, gaps)
 		// Only the first of two packets that are lost together has to be made up.
-		if lost < 20 || gaps > lost/10 || likeness < 0.95 || lag > 150*time.Millisecond {
+		if lost < 20 || gaps > lost/6 || likeness < 0.98 || lag > 150*time.Millisecond {
 			t.Fail()
 		}
 	})

@@ -177,7 +177,7 @@ func (f *fanout) watchGuests() {
 
 // need returns the delay that fits this client, whose relay is path from the arbiter.
 func (g *Guest) need(path int64) int64 {
-	leg := g.uplink.Leg + path
+	leg := g.leg() + path
 	// A first report includes the catching up after a join.
 	if len(g.legs) > reportWindow/2 {
 		legs := slices.Sorted(slices.Values(g.legs))

@@ -3,6 +3,7 @@ package room
 import (
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/order"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
@@ -21,7 +22,10 @@ const (
 	deadAfter                                = 8_000_000
 	firstRetry, longestRetry, longestRetrial = 1_000_000, 30_000_000, 300_000_000
 	// sampleEvery paces the round trips of datagrams that measure an uplink, as the WebSocket's pings are paced.
-	sampleEvery = 500_000
+	// The first firstSamples are taken as they come.
+	sampleEvery, firstSamples = 500_000, 8
+	// openWithin is how long after joining datagrams are expected to begin, if they can.
+	openWithin = 2_000_000
 )
 
 var notCarried = wire.Refuse(wire.Malformed, "A packet holds ClientMessages, and no packet or answer.")
@@ -34,7 +38,9 @@ type transport struct {
 	// workedAt is when datagrams were last offered or in use, and idleAt when they were last not in use.
 	workedAt, idleAt            int64
 	retryAt, retry, withdrawnAt int64
-	sampledAt                   int64
+	// measured means that the uplink's round trips are those of datagrams.
+	measured  bool
+	sampledAt int64
 }
 
 func (t *transport) noteStall(excess int64) {
@@ -126,7 +132,10 @@ func (f *fanout) takePacket(now int64, g *Guest, packet *pb.Packet) (units int) 
 			f.close(g, refusal)
 		}
 	})
-	if roundTrip >= 0 && f.now-g.transport.sampledAt >= sampleEvery {
+	if roundTrip >= 0 && !g.transport.measured {
+		g.transport.measured, g.uplink = true, order.Uplink{}
+	}
+	if roundTrip >= 0 && (g.uplink.Samples < firstSamples || f.now-g.transport.sampledAt >= sampleEvery) {
 		g.transport.sampledAt = f.now
 		g.uplink.Observe(roundTrip)
 	}
@@ -138,9 +147,19 @@ func (f *fanout) takeRoundTrip(g *Guest, length int64) {
 	if g.down.up() {
 		return
 	}
+	g.transport.measured = false
 	g.uplink.Observe(length)
 	g.down.budget.RoundTrip(f.now, length)
 	g.transport.noteStall(length - 2*g.uplink.Path)
+}
+
+// leg is what one way usually takes. One lost packet stalls all of a newcomer's first pings, and
+// would raise the whole room's delay, so only the shortest counts while datagrams are expected.
+func (g *Guest) leg() int64 {
+	if g.transport.offered && !g.transport.measured && g.down.now-g.since < openWithin {
+		return g.uplink.Path
+	}
+	return g.uplink.Leg
 }
 
 // advanceLinks sends the copies, repeats and receipts that are due.
