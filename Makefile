@@ -65,7 +65,10 @@ bench: $(NODE_MODULES)
 	$(BENCH) -bench AutoDelay -benchtime 1x ./internal/dev/e2e
 	$(BENCH) -bench Visit -benchtime 3x ./internal/cli/browser
 	$(BENCH) -bench Haptics -benchtime 300x ./internal/cli/browser
-	$(BENCH) -bench 'LastHop|SlowLink' -benchtime 1x ./internal/dev/e2e
+	$(BENCH) -bench LossAcross -benchtime 1x ./net/internal/room
+	$(BENCH) -bench Read -benchtime 1x ./scene/modelfile
+	$(BENCH) -bench LoadOfTryIt -benchtime 1x ./internal/app
+	$(BENCH) -bench 'LastHop|SlowLink|Overlay|ModelOfTCP' -benchtime 1x ./internal/dev/e2e
 	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms|LossyRoom' -benchtime 1x ./internal/dev/e2e
 
 # Every package, or only some: make dist TARGETS="linux/amd64 windows/amd64"

@@ -161,9 +161,9 @@ func BenchmarkOverlay(b *testing.B) {
 	// The arbiter settles where it is best.
 	time.Sleep(5 * time.Second)
 	for _, trouble := range []struct {
-		name   string
-		shares []float64
-		span   time.Duration
+		name    string
+		shares  []float64
+		seconds int
 	}{
 		{"clean", []float64{0, 0, 0}, 30}, {"lossy", []float64{0.05, 0.05, 0.05}, 30}, {"healed", []float64{0, 0, 0}, 12},
 		{"cut1", []float64{1, 0, 0}, 10}, {"cut2", []float64{0, 1, 0}, 10}, {"cut3", []float64{0, 0, 1}, 10},
@@ -171,8 +171,8 @@ func BenchmarkOverlay(b *testing.B) {
 		tr.lose(0, 0, 0)
 		time.Sleep(2 * time.Second)
 		sent := tr.overlayBytes()
-		late, all := p.countLate(trouble.span*time.Second, func() { tr.lose(trouble.shares...) })
-		b.Logf("%s: %d of %d late (%.3f%%); %.0f kbit/s between relays", trouble.name, late, all, 100*float64(late)/float64(all), (tr.overlayBytes()-sent)*8/1000/float64(trouble.span+1))
+		late, all := p.countLate(time.Duration(trouble.seconds)*time.Second, func() { tr.lose(trouble.shares...) })
+		b.Logf("%s: %d of %d late (%.3f%%); %.0f kbit/s between relays", trouble.name, late, all, 100*float64(late)/float64(all), (tr.overlayBytes()-sent)*8/1000/float64(trouble.seconds+1))
 	}
 }
 

@@ -63,6 +63,7 @@ func (t *tunnels) carry(ctx context.Context, site string, conn net.Conn) {
 	u := t.start(site, rand.Text()[:tunnelNameBytes])
 	t.mu.Unlock()
 	u.join(ctx, conn)
+	u.ended.Store(true)
 }
 
 // leadTo says whether there is a tunnel to a site.
@@ -89,6 +90,7 @@ func (t *tunnels) receive(ctx context.Context, m route.Message) {
 			if conn, err := new(net.Dialer).DialContext(ctx, "tcp", t.target); err == nil {
 				u.join(ctx, conn)
 			}
+			u.ended.Store(true)
 		})
 	}
 	_, _ = u.Buffer.Write(packet, nil) // What does not fit is lost, and SCTP sends it again.
@@ -98,7 +100,6 @@ func (t *tunnels) receive(ctx context.Context, m route.Message) {
 func (u *tunnel) join(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	defer u.Close()
-	defer u.ended.Store(true)
 	defer context.AfterFunc(ctx, func() { _, _ = conn.Close(), u.Close() })()
 	opening, cancel := context.WithTimeout(ctx, 2*handshakeWithin)
 	defer cancel()

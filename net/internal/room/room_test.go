@@ -37,16 +37,31 @@ func TestTheArbiterMovesToThePlayersUnnoticed(t *testing.T) {
 	c.agree()
 }
 
-func TestPlayResumesSoonAfterTheArbiterCrashes(t *testing.T) {
-	c := playing(t)
-	c.relays[1].crash()
-	c.run(3 * second)
-	for _, p := range c.players {
-		if p.longestGap > 2*second || p.home != c.relays[1] && p.snapshots > 0 {
-			t.Errorf("%s had a gap of %d ms and %d reloads", p.name, p.longestGap/ms, p.snapshots)
-		}
+func TestPlayResumesSoonAfterACrash(t *testing.T) {
+	for name, test := range map[string]struct {
+		victim int
+		// The store elects a leader for storeDown. own and others are the longest that the victim's player, and any other, may go without frames.
+		storeDown, own, others int64
+	}{
+		"of the arbiter":                     {1, 0, 1500 * ms, 1500 * ms},
+		"of the arbiter, that led the store": {1, 9 * second, 11 * second, 11 * second},
+		"of another relay":                   {0, 0, 700 * ms, 15 * ms},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := playing(t)
+			victim := c.relays[test.victim]
+			c.storeDownUntil = c.now + test.storeDown
+			victim.crash()
+			c.run(test.storeDown + 3*second)
+			for _, p := range c.players {
+				t.Logf("%s went %d ms without frames", p.name, p.longestGap/ms)
+				if p.home == victim && p.longestGap > test.own || p.home != victim && (p.longestGap > test.others || p.snapshots > 0) {
+					t.Errorf("%s had a gap of %d ms and %d reloads", p.name, p.longestGap/ms, p.snapshots)
+				}
+			}
+			c.agree()
+		})
 	}
-	c.agree()
 }
 
 func TestAnotherRelaysCrashCostsOnlyItsOwnPlayers(t *testing.T) {
@@ -65,7 +80,10 @@ func TestAnotherRelaysCrashCostsOnlyItsOwnPlayers(t *testing.T) {
 func TestAMinorityStopsSaysWhyAndRejoins(t *testing.T) {
 	c := playing(t)
 	c.relays[1].side = 1
-	c.run(4 * second)
+	if c.run(1500 * ms); c.players[1].status.GetStalled() == "" {
+		t.Error("after 1.5 s, the player who is cut off has not been told")
+	}
+	c.run(2500 * ms)
 	if p := c.players[1]; !strings.Contains(p.status.GetStalled(), "reaches 1 of 3") || c.now-p.framedAt < 2*second {
 		t.Errorf("the player who is cut off has the status %v, and had a frame %d ms ago", p.status, (c.now-p.framedAt)/ms)
 	}
