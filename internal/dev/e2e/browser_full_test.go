@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -52,9 +53,14 @@ func BenchmarkBrowserLastHop(b *testing.B) {
 			}
 		}
 		time.Sleep(time.Second)
-		var onTime int64
-		browser.Run(&onTime, "watched.early.filter((ms) => ms >= 0).length")
-		b.Logf("%g%% loss: %.3f%% of %d rumbles late or missing; %v player on datagrams",
-			100*loss, 100*float64(sent.Load()-onTime)/float64(sent.Load()), sent.Load(), relay.metrics()["tandem_players_on_datagrams"])
+		var spare []float64
+		if browser.Run(&spare, "watched.early"); len(spare) == 0 {
+			b.Fatal("no rumble reached the guest")
+		}
+		slices.Sort(spare)
+		late, _ := slices.BinarySearch(spare, 0)
+		missing := int(sent.Load()) - len(spare)
+		b.Logf("%g%% loss: %.3f%% of %d rumbles late or missing (%d missing); a median of %.1f ms to spare; %v player on datagrams", 100*loss,
+			100*float64(late+missing)/float64(sent.Load()), sent.Load(), missing, spare[len(spare)/2], relay.metrics()["tandem_players_on_datagrams"])
 	}
 }
