@@ -31,8 +31,8 @@ const (
 )
 
 var (
-	up, forward = mgl32.Vec3{0, 1, 0}, mgl32.Vec3{0, 0, -1}
-	shoulder    = mgl32.Vec3{0.6, 0.35, 0}
+	forward  = mgl32.Vec3{0, 0, -1}
+	shoulder = mgl32.Vec3{0.6, 0.35, 0}
 )
 
 // Eyes names those that the world offers, in order.
