@@ -31,7 +31,7 @@ const triangles, strip, fan = 4, 5, 6
 // understood are the extensions that are read, or that change nothing that Tandem draws.
 var understood = []string{
 	"KHR_texture_transform", "KHR_mesh_quantization", "KHR_materials_unlit", "KHR_materials_pbrSpecularGlossiness",
-	"KHR_materials_transmission", "EXT_texture_webp", "KHR_materials_ior", "KHR_materials_specular", "KHR_xmp_json_ld",
+	"KHR_materials_transmission", "KHR_materials_ior", "KHR_materials_specular", "KHR_xmp_json_ld",
 }
 
 // compressions are the extensions without which there is no geometry.

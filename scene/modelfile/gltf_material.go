@@ -47,12 +47,7 @@ type textureInfo struct {
 	}
 }
 
-type texture struct {
-	Sampler, Source *int
-	Extensions      struct {
-		WebP struct{ Source *int } `json:"EXT_texture_webp"`
-	}
-}
+type texture struct{ Sampler, Source *int }
 
 type gltfImage struct {
 	Name, URI  string
@@ -111,13 +106,12 @@ func (g *gltfReader) texture(index int) (picture int, wrap [2]Wrap) {
 	if sampler := at(g.Samplers, t.Sampler); sampler != nil {
 		wrap = [2]Wrap{wraps[sampler.WrapS], wraps[sampler.WrapT]}
 	}
-	source := cmp.Or(t.Source, t.Extensions.WebP.Source)
-	image := at(g.Images, source)
+	image := at(g.Images, t.Source)
 	if image == nil {
-		g.warn("A texture was left out, since it has no PNG, JPEG or WebP picture.")
+		g.warn("A texture was left out, since it has no PNG or JPEG picture.")
 		return None, wrap
 	}
-	key := fmt.Sprint("image ", *source)
+	key := fmt.Sprint("image ", *t.Source)
 	name := cmp.Or(image.Name, key)
 	if image.URI != "" && !strings.HasPrefix(image.URI, "data:") {
 		name = image.URI

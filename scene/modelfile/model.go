@@ -81,7 +81,7 @@ const (
 	Mirror
 )
 
-// Picture is a PNG, JPEG, WebP or BMP file whose header has been read. It has at most MaxPixels.
+// Picture is a PNG or JPEG file whose header has been read. It has at most MaxPixels.
 type Picture struct {
 	Name          string
 	Data          []byte

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"unicode"
 
-	_ "golang.org/x/image/bmp"  // for Picture
-	_ "golang.org/x/image/webp" // for Picture
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -164,7 +162,7 @@ func (r *reader) addPicture(key, name string, load func() ([]byte, error)) int {
 	var header image.Config
 	if err == nil {
 		if header, _, err = image.DecodeConfig(bytes.NewReader(data)); err != nil {
-			err = errors.New("it is not a PNG, JPEG, WebP or BMP file")
+			err = errors.New("it is not a PNG or JPEG file")
 		} else if header.Width < 1 || header.Height < 1 || header.Width > MaxPixels/header.Height {
 			err = fmt.Errorf("it is %d by %d pixels, and the limit is 8192 by 8192", header.Width, header.Height)
 		}
