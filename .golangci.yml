@@ -25,7 +25,7 @@ linters:
         scene:
           list-mode: lax
           files: ["${base-path}/scene/**"]
-          allow: [github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/internal/format/tomltree, github.com/tandem-vr/tandem/internal/lab/ownership]
+          allow: [net/url, github.com/tandem-vr/tandem/proto, github.com/tandem-vr/tandem/assets, github.com/tandem-vr/tandem/scene, github.com/tandem-vr/tandem/internal/format/tomltree, github.com/tandem-vr/tandem/internal/lab/ownership]
           deny:
             - {pkg: github.com/tandem-vr/tandem, desc: "scene imports only proto, assets, tomltree and ownership"}
             - {pkg: github.com/hajimehoshi/ebiten, desc: scene has no window}

@@ -62,7 +62,7 @@ type look struct {
 }
 
 func (g *gltfReader) look(index *int) look {
-	m := at(g.document.Materials, index)
+	m := at(g.Materials, index)
 	if m == nil {
 		return look{material: None, uv: identity}
 	} else if l, known := g.looks[*index]; known {

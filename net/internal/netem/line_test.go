@@ -131,8 +131,8 @@ func TestDatagramsOvertakeAndAreLost(t *testing.T) {
 func TestAPathLosesItsShareAloneOrInBursts(t *testing.T) {
 	for burst, wantRun := range map[time.Duration]float64{0: 1, 10 * ms: 10} {
 		path, lost, runs, last := fixed(Profile{Loss: 0.02, Burst: burst}).Up, 0.0, 0.0, false
-		for now := range time.Duration(500_000) {
-			gone := len(path.Pass(now*ms, 100)) == 0
+		for now := time.Duration(0); now < 500_000*ms; now += ms {
+			gone := len(path.Pass(now, 100)) == 0
 			if gone && !last {
 				runs++
 			}
