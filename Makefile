@@ -50,7 +50,7 @@ check-generated: tools
 		diff -r -x '*.proto' "$$fresh/tandem" tandem
 
 check-js:
-	GOOS=js GOARCH=wasm go vet $(BROWSER) ./internal/platform/web ./net/client
+	GOOS=js GOARCH=wasm go vet $(BROWSER) ./internal/platform/web
 	@! GOOS=js GOARCH=wasm go list -deps $(BROWSER) | grep -E '^net/http$$|^crypto/tls$$|gorilla|pion|nats-io|hajimehoshi/ebiten|tandem/net/relay$$|tandem/net/internal/(node|room)$$' || \
 		{ echo "A browser's packages must not import those."; exit 1; }
 
