@@ -70,21 +70,24 @@ func fractal(random *rand.Rand, cells, octaves int, falloff float64) field {
 		for i := range slopes {
 			slopes[i][0], slopes[i][1] = math.Sincos(random.Float64() * 2 * math.Pi)
 		}
-		corner := func(column, row int, x, y float64) float64 {
-			s := slopes[(row&(cells-1))*cells+column&(cells-1)]
-			return s[0]*x + s[1]*y
-		}
 		// Shifting each octave keeps their lattices from lining up.
-		shiftX, shiftY, step := random.IntN(size), random.IntN(size), float64(cells)/size
+		shiftX, shiftY, span := random.IntN(size), random.IntN(size), size/cells
 		for y := range size {
-			for x := range size {
-				u, v := (float64(x)+0.5)*step, (float64(y)+0.5)*step
-				column, row := int(u), int(v)
-				u, v = u-float64(column), v-float64(row)
-				s, t := u*u*(3-2*u), v*v*(3-2*v)
-				top := corner(column, row, u, v)*(1-s) + corner(column+1, row, u-1, v)*s
-				bottom := corner(column, row+1, u, v-1)*(1-s) + corner(column+1, row+1, u-1, v-1)*s
-				*f.at(x+shiftX, y+shiftY) += strength * (top*(1-t) + bottom*t)
+			row, v := y/span, (float64(y%span)+0.5)/float64(span)
+			t := v * v * (3 - 2*v)
+			// Along one row of pixels, a column of the lattice adds a straight line.
+			line := func(column int) (slope, level float64) {
+				above, below := slopes[row*cells+column%cells], slopes[(row+1)%cells*cells+column%cells]
+				return above[0]*(1-t) + below[0]*t, above[1]*v*(1-t) + below[1]*(v-1)*t
+			}
+			for column := range cells {
+				leftSlope, left := line(column)
+				rightSlope, right := line(column + 1)
+				for x := range span {
+					u := (float64(x) + 0.5) / float64(span)
+					s := u * u * (3 - 2*u)
+					*f.at(column*span+x+shiftX, y+shiftY) += strength * ((leftSlope*u+left)*(1-s) + (rightSlope*(u-1)+right)*s)
+				}
 			}
 		}
 		cells, strength = cells*2, strength*falloff
@@ -96,7 +99,7 @@ func texture(texel func(x, y int) [4]float64) *image.NRGBA {
 	img := image.NewNRGBA(image.Rect(0, 0, size, size))
 	for i := range size * size {
 		for channel, value := range texel(i%size, i/size) {
-			img.Pix[4*i+channel] = uint8(min(max(value, 0), 1)*255 + 0.5)
+			img.Pix[4*i+channel] = uint8(min(max(int(value*255+0.5), 0), 255))
 		}
 	}
 	return img

@@ -28,12 +28,15 @@ type blocker struct {
 	inverse mgl32.Mat3
 	centre  mgl32.Vec3
 	half    mgl32.Vec3
+	// thickness is the middle one of its three sides.
+	thickness float32
 }
 
 func blockerOf(part *worldfile.Part) blocker {
 	at := frameOf(part.Place)
 	centre, half := part.Bounds()
-	return blocker{part.Piece, part.Place, at.axes.Transpose(), at.apply(centre.View()), half.Scale(part.Scale).View()}
+	h := half.Scale(part.Scale).View()
+	return blocker{part.Piece, part.Place, at.axes.Transpose(), at.apply(centre.View()), h, 2 * (h[0] + h[1] + h[2] - max(h[0], h[1], h[2]) - min(h[0], h[1], h[2]))}
 }
 
 func (b *builder) crowd(parts []worldfile.Part) *crowd {
@@ -84,7 +87,8 @@ func (b *blocker) distance(point mgl32.Vec3) float32 {
 		}
 		x, z = mgl32.Vec2{p[0], p[2]}.Len()-radius, 0
 	}
-	return mgl32.Vec3{max(x, 0), max(y, 0), max(z, 0)}.Len()
+	// This is max(x, 0) for each, which in WebAssembly would be a call.
+	return mgl32.Vec3{x + mgl32.Abs(x), y + mgl32.Abs(y), z + mgl32.Abs(z)}.Len() / 2
 }
 
 // openness is the share of its brightness that a vertex keeps. It probes two points out along the
@@ -100,8 +104,9 @@ func openness(near []*blocker, position, inward, normal mgl32.Vec3, reach float3
 		probe, room := position.Add(normal.Mul(out)), out
 		for _, b := range near {
 			// A thin thing hides little of the sky, however close it is.
-			thickness := b.half[0] + b.half[1] + b.half[2] - max(b.half[0], b.half[1], b.half[2]) - min(b.half[0], b.half[1], b.half[2])
-			room = min(room, max(b.distance(probe), out-2*thickness, 0))
+			if distance := b.distance(probe); distance < room {
+				room = min(room, max(distance, out-b.thickness, 0))
+			}
 		}
 		shade += (1 - room/out) / 2
 	}
