@@ -6,6 +6,7 @@ const leap = 8
 
 // Set makes v a copy of from. It has lists of its own, but shares what their
 // items point to, so whoever fills a view replaces those and never edits them.
+// Archives and Erased, which seldom change, are shared whole.
 func (v *View) Set(from *View) {
 	kept := *v
 	*v = *from
@@ -13,6 +14,9 @@ func (v *View) Set(from *View) {
 	v.Players = refill(kept.Players, from.Players)
 	v.Things = refill(kept.Things, from.Things)
 	v.Labels = refill(kept.Labels, from.Labels)
+	v.Items = refill(kept.Items, from.Items)
+	v.Strokes = refill(kept.Strokes, from.Strokes)
+	v.Chat = refill(kept.Chat, from.Chat)
 	v.Board.Rows = refill(kept.Board.Rows, from.Board.Rows)
 	v.Board.Goals = refill(kept.Board.Goals, from.Board.Goals)
 	v.Settings = refill(kept.Settings, from.Settings)

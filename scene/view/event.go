@@ -32,6 +32,8 @@ const (
 	Completed
 	// Tagged: Player's shot hit Other.
 	Tagged
+	// Added: Player added the item Thing, whose title is Text.
+	Added
 )
 
 // The names of sounds. A listener ignores any that it does not know.

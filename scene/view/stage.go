@@ -44,6 +44,59 @@ type Mesh struct {
 	Radius float32
 	// Far, unless 0, is a coarser mesh for when this one looks small.
 	Far MeshID
+	// Material, unless nil, gives it a picture or makes it see-through. With a picture there
+	// is a UV for each vertex, from 0 at the picture's top left corner to 1 at its bottom right.
+	Material *Material
+	UVs      []mgl32.Vec2
+}
+
+// Material is what a mesh has beyond its vertices' colours. Nobody may modify one.
+type Material struct {
+	// Picture, unless nil, multiplies the colour.
+	Picture *Picture
+	// Wrap is for each axis of a UV.
+	Wrap [2]Wrap
+	// A mesh whose Opacity is below 255, or whose picture's alpha is to Blend, is see-through.
+	// Otherwise only what has less alpha than Cutoff is left out.
+	Opacity uint8
+	Blend   bool
+	Cutoff  float32
+	// TwoSided is drawn from behind too.
+	TwoSided bool
+	// Finish takes the place of the instance's, in a Model.
+	Finish Finish
+}
+
+// Wrap is what a picture does beyond its edges.
+type Wrap uint8
+
+// The ways to wrap.
+const (
+	Repeat Wrap = iota
+	Clamp
+	Mirror
+)
+
+// MaxPictureSide is in pixels.
+const MaxPictureSide = 2048
+
+// Picture is sRGB. Nobody may modify one, so a renderer knows it by its address, and makes its reductions once.
+type Picture struct {
+	Width, Height int
+	// It has either a PNG or JPEG File, which a browser decodes much faster than we could there, or its Pixels.
+	File   []byte
+	Pixels *image.NRGBA
+}
+
+// Model is meshes that are no part of a stage, as a tree of levels of detail. Nobody may modify one.
+type Model struct {
+	// Meshes stand for all of Finer, and stray from the finest by about Error. With none, Finer are always drawn.
+	Meshes []*Mesh
+	Error  float32
+	Finer  []*Model
+	// Centre and Radius bound it and all of Finer.
+	Centre mgl32.Vec3
+	Radius float32
 }
 
 // Vertex is a corner of a mesh.
@@ -87,6 +140,8 @@ type Instance struct {
 	Floor  float32
 	// Points, unless empty, replace the positions of the mesh's vertices.
 	Points []mgl32.Vec3
+	// Model, unless nil, is drawn in place of Mesh. It is never sent: whoever draws makes it from a view's items.
+	Model *Model
 }
 
 // Sky is the light of a world.

@@ -22,6 +22,13 @@ type View struct {
 	Things  []Thing
 	Labels  []Label
 	Board   Board
+	// Items, Strokes and Chat ascend by ID. Older strokes and chat are in Archives. Erased
+	// ascends too, and covers strokes of both kinds.
+	Items    []Item
+	Strokes  []Stroke
+	Chat     []Line
+	Archives []Archive
+	Erased   []Span
 	// Regions is true in a world where players have regions of influence.
 	Regions bool
 	// Shooting is true in a world where a trigger with nothing to grab shoots.

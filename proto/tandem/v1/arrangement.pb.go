@@ -35,6 +35,7 @@ type Arrangement struct {
 	Settings      map[string]int64 `protobuf:"bytes,6,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	Paused        bool             `protobuf:"varint,7,opt,name=paused,proto3" json:"paused,omitempty"`
 	ArenaPaused   bool             `protobuf:"varint,8,opt,name=arena_paused,json=arenaPaused,proto3" json:"arena_paused,omitempty"`
+	Additions     *Additions       `protobuf:"bytes,9,opt,name=additions,proto3" json:"additions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -125,6 +126,514 @@ func (x *Arrangement) GetArenaPaused() bool {
 	return false
 }
 
+func (x *Arrangement) GetAdditions() *Additions {
+	if x != nil {
+		return x.Additions
+	}
+	return nil
+}
+
+// Additions are all that people added. They belong to no one world.
+type Additions struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Items []*KeptItem            `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
+	// The ink and the chat that are not yet in archives.
+	Strokes  []*Stroke   `protobuf:"bytes,2,rep,name=strokes,proto3" json:"strokes,omitempty"`
+	Lines    []*Line     `protobuf:"bytes,3,rep,name=lines,proto3" json:"lines,omitempty"`
+	Archives []*Archived `protobuf:"bytes,4,rep,name=archives,proto3" json:"archives,omitempty"`
+	Erased   []*Span     `protobuf:"bytes,5,rep,name=erased,proto3" json:"erased,omitempty"`
+	// The last ids that were given.
+	LastItem      uint32  `protobuf:"varint,6,opt,name=last_item,json=lastItem,proto3" json:"last_item,omitempty"`
+	LastStroke    uint32  `protobuf:"varint,7,opt,name=last_stroke,json=lastStroke,proto3" json:"last_stroke,omitempty"`
+	LastLine      uint32  `protobuf:"varint,8,opt,name=last_line,json=lastLine,proto3" json:"last_line,omitempty"`
+	Turntables    []*Spin `protobuf:"bytes,9,rep,name=turntables,proto3" json:"turntables,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Additions) Reset() {
+	*x = Additions{}
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Additions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Additions) ProtoMessage() {}
+
+func (x *Additions) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Additions.ProtoReflect.Descriptor instead.
+func (*Additions) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Additions) GetItems() []*KeptItem {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *Additions) GetStrokes() []*Stroke {
+	if x != nil {
+		return x.Strokes
+	}
+	return nil
+}
+
+func (x *Additions) GetLines() []*Line {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+func (x *Additions) GetArchives() []*Archived {
+	if x != nil {
+		return x.Archives
+	}
+	return nil
+}
+
+func (x *Additions) GetErased() []*Span {
+	if x != nil {
+		return x.Erased
+	}
+	return nil
+}
+
+func (x *Additions) GetLastItem() uint32 {
+	if x != nil {
+		return x.LastItem
+	}
+	return 0
+}
+
+func (x *Additions) GetLastStroke() uint32 {
+	if x != nil {
+		return x.LastStroke
+	}
+	return 0
+}
+
+func (x *Additions) GetLastLine() uint32 {
+	if x != nil {
+		return x.LastLine
+	}
+	return 0
+}
+
+func (x *Additions) GetTurntables() []*Spin {
+	if x != nil {
+		return x.Turntables
+	}
+	return nil
+}
+
+// KeptItem is an item that somebody added.
+type KeptItem struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// What it is. This has its present size, unit, up axis and text.
+	What *Add   `protobuf:"bytes,2,opt,name=what,proto3" json:"what,omitempty"`
+	By   string `protobuf:"bytes,3,opt,name=by,proto3" json:"by,omitempty"`
+	// Where its frame is in the world.
+	Pose *ExactPose `protobuf:"bytes,4,opt,name=pose,proto3" json:"pose,omitempty"`
+	// The thing that it is stuck to or stands on, and its place in that one's frame.
+	On   uint32     `protobuf:"varint,5,opt,name=on,proto3" json:"on,omitempty"`
+	Seat *ExactPose `protobuf:"bytes,6,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The name of that thing, if it is one of the world's bodies, whose ids an edit of the world can change.
+	OnBody string `protobuf:"bytes,7,opt,name=on_body,json=onBody,proto3" json:"on_body,omitempty"`
+	Pinned bool   `protobuf:"varint,8,opt,name=pinned,proto3" json:"pinned,omitempty"`
+	Locked bool   `protobuf:"varint,9,opt,name=locked,proto3" json:"locked,omitempty"`
+	Page   uint32 `protobuf:"varint,10,opt,name=page,proto3" json:"page,omitempty"`
+	// A model that is apart is not shown. Each of its parts is an item with the same frame,
+	// which names it as its whole, has its number from 1, and has a box about centre.
+	Apart         bool   `protobuf:"varint,11,opt,name=apart,proto3" json:"apart,omitempty"`
+	Whole         uint32 `protobuf:"varint,12,opt,name=whole,proto3" json:"whole,omitempty"`
+	Part          uint32 `protobuf:"varint,13,opt,name=part,proto3" json:"part,omitempty"`
+	Centre        *Point `protobuf:"bytes,14,opt,name=centre,proto3" json:"centre,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KeptItem) Reset() {
+	*x = KeptItem{}
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KeptItem) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KeptItem) ProtoMessage() {}
+
+func (x *KeptItem) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KeptItem.ProtoReflect.Descriptor instead.
+func (*KeptItem) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *KeptItem) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *KeptItem) GetWhat() *Add {
+	if x != nil {
+		return x.What
+	}
+	return nil
+}
+
+func (x *KeptItem) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *KeptItem) GetPose() *ExactPose {
+	if x != nil {
+		return x.Pose
+	}
+	return nil
+}
+
+func (x *KeptItem) GetOn() uint32 {
+	if x != nil {
+		return x.On
+	}
+	return 0
+}
+
+func (x *KeptItem) GetSeat() *ExactPose {
+	if x != nil {
+		return x.Seat
+	}
+	return nil
+}
+
+func (x *KeptItem) GetOnBody() string {
+	if x != nil {
+		return x.OnBody
+	}
+	return ""
+}
+
+func (x *KeptItem) GetPinned() bool {
+	if x != nil {
+		return x.Pinned
+	}
+	return false
+}
+
+func (x *KeptItem) GetLocked() bool {
+	if x != nil {
+		return x.Locked
+	}
+	return false
+}
+
+func (x *KeptItem) GetPage() uint32 {
+	if x != nil {
+		return x.Page
+	}
+	return 0
+}
+
+func (x *KeptItem) GetApart() bool {
+	if x != nil {
+		return x.Apart
+	}
+	return false
+}
+
+func (x *KeptItem) GetWhole() uint32 {
+	if x != nil {
+		return x.Whole
+	}
+	return 0
+}
+
+func (x *KeptItem) GetPart() uint32 {
+	if x != nil {
+		return x.Part
+	}
+	return 0
+}
+
+func (x *KeptItem) GetCentre() *Point {
+	if x != nil {
+		return x.Centre
+	}
+	return nil
+}
+
+// Spin is how far a turntable has turned.
+type Spin struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Ticks         uint32                 `protobuf:"varint,2,opt,name=ticks,proto3" json:"ticks,omitempty"`
+	Stopped       bool                   `protobuf:"varint,3,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Spin) Reset() {
+	*x = Spin{}
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Spin) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Spin) ProtoMessage() {}
+
+func (x *Spin) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Spin.ProtoReflect.Descriptor instead.
+func (*Spin) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Spin) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Spin) GetTicks() uint32 {
+	if x != nil {
+		return x.Ticks
+	}
+	return 0
+}
+
+func (x *Spin) GetStopped() bool {
+	if x != nil {
+		return x.Stopped
+	}
+	return false
+}
+
+type Stroke struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Draw          *Draw                  `protobuf:"bytes,2,opt,name=draw,proto3" json:"draw,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Stroke) Reset() {
+	*x = Stroke{}
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stroke) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stroke) ProtoMessage() {}
+
+func (x *Stroke) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stroke.ProtoReflect.Descriptor instead.
+func (*Stroke) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Stroke) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Stroke) GetDraw() *Draw {
+	if x != nil {
+		return x.Draw
+	}
+	return nil
+}
+
+// Line is a line of chat.
+type Line struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Colour        uint32                 `protobuf:"varint,3,opt,name=colour,proto3" json:"colour,omitempty"`
+	Chat          *Chat                  `protobuf:"bytes,4,opt,name=chat,proto3" json:"chat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Line) Reset() {
+	*x = Line{}
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Line) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Line) ProtoMessage() {}
+
+func (x *Line) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Line.ProtoReflect.Descriptor instead.
+func (*Line) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Line) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Line) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Line) GetColour() uint32 {
+	if x != nil {
+		return x.Colour
+	}
+	return 0
+}
+
+func (x *Line) GetChat() *Chat {
+	if x != nil {
+		return x.Chat
+	}
+	return nil
+}
+
+// Archive is a stored file of finished strokes or of old chat.
+type Archive struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Strokes       []*Stroke              `protobuf:"bytes,1,rep,name=strokes,proto3" json:"strokes,omitempty"`
+	Lines         []*Line                `protobuf:"bytes,2,rep,name=lines,proto3" json:"lines,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Archive) Reset() {
+	*x = Archive{}
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Archive) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Archive) ProtoMessage() {}
+
+func (x *Archive) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Archive.ProtoReflect.Descriptor instead.
+func (*Archive) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Archive) GetStrokes() []*Stroke {
+	if x != nil {
+		return x.Strokes
+	}
+	return nil
+}
+
+func (x *Archive) GetLines() []*Line {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
 // Placement is where one thing is.
 type Placement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -142,7 +651,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[1]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -154,7 +663,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[1]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -167,7 +676,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{1}
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Placement) GetName() string {
@@ -221,7 +730,7 @@ type ExactPose struct {
 
 func (x *ExactPose) Reset() {
 	*x = ExactPose{}
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[2]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -233,7 +742,7 @@ func (x *ExactPose) String() string {
 func (*ExactPose) ProtoMessage() {}
 
 func (x *ExactPose) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[2]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -246,7 +755,7 @@ func (x *ExactPose) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExactPose.ProtoReflect.Descriptor instead.
 func (*ExactPose) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{2}
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ExactPose) GetX() float64 {
@@ -310,7 +819,7 @@ type Fitting struct {
 
 func (x *Fitting) Reset() {
 	*x = Fitting{}
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[3]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -322,7 +831,7 @@ func (x *Fitting) String() string {
 func (*Fitting) ProtoMessage() {}
 
 func (x *Fitting) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[3]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -335,7 +844,7 @@ func (x *Fitting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fitting.ProtoReflect.Descriptor instead.
 func (*Fitting) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{3}
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Fitting) GetSocket() string {
@@ -376,7 +885,7 @@ type TaskProgress struct {
 
 func (x *TaskProgress) Reset() {
 	*x = TaskProgress{}
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[4]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -388,7 +897,7 @@ func (x *TaskProgress) String() string {
 func (*TaskProgress) ProtoMessage() {}
 
 func (x *TaskProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[4]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -401,7 +910,7 @@ func (x *TaskProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskProgress.ProtoReflect.Descriptor instead.
 func (*TaskProgress) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{4}
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TaskProgress) GetSteps() []string {
@@ -451,7 +960,7 @@ type Deed struct {
 
 func (x *Deed) Reset() {
 	*x = Deed{}
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[5]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -463,7 +972,7 @@ func (x *Deed) String() string {
 func (*Deed) ProtoMessage() {}
 
 func (x *Deed) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_arrangement_proto_msgTypes[5]
+	mi := &file_tandem_v1_arrangement_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -476,7 +985,7 @@ func (x *Deed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deed.ProtoReflect.Descriptor instead.
 func (*Deed) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{5}
+	return file_tandem_v1_arrangement_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Deed) GetText() string {
@@ -504,7 +1013,7 @@ var File_tandem_v1_arrangement_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_arrangement_proto_rawDesc = "" +
 	"\n" +
-	"\x1btandem/v1/arrangement.proto\x12\ttandem.v1\"\xb6\x03\n" +
+	"\x1btandem/v1/arrangement.proto\x12\ttandem.v1\x1a\x15tandem/v1/input.proto\"\xea\x03\n" +
 	"\vArrangement\x12,\n" +
 	"\x06bodies\x18\x01 \x03(\v2\x14.tandem.v1.PlacementR\x06bodies\x120\n" +
 	"\bcontrols\x18\x02 \x03(\v2\x14.tandem.v1.PlacementR\bcontrols\x120\n" +
@@ -513,10 +1022,55 @@ const file_tandem_v1_arrangement_proto_rawDesc = "" +
 	"\x04task\x18\x05 \x01(\v2\x17.tandem.v1.TaskProgressR\x04task\x12@\n" +
 	"\bsettings\x18\x06 \x03(\v2$.tandem.v1.Arrangement.SettingsEntryR\bsettings\x12\x16\n" +
 	"\x06paused\x18\a \x01(\bR\x06paused\x12!\n" +
-	"\farena_paused\x18\b \x01(\bR\varenaPaused\x1a;\n" +
+	"\farena_paused\x18\b \x01(\bR\varenaPaused\x122\n" +
+	"\tadditions\x18\t \x01(\v2\x14.tandem.v1.AdditionsR\tadditions\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xa7\x01\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xf0\x02\n" +
+	"\tAdditions\x12)\n" +
+	"\x05items\x18\x01 \x03(\v2\x13.tandem.v1.KeptItemR\x05items\x12+\n" +
+	"\astrokes\x18\x02 \x03(\v2\x11.tandem.v1.StrokeR\astrokes\x12%\n" +
+	"\x05lines\x18\x03 \x03(\v2\x0f.tandem.v1.LineR\x05lines\x12/\n" +
+	"\barchives\x18\x04 \x03(\v2\x13.tandem.v1.ArchivedR\barchives\x12'\n" +
+	"\x06erased\x18\x05 \x03(\v2\x0f.tandem.v1.SpanR\x06erased\x12\x1b\n" +
+	"\tlast_item\x18\x06 \x01(\rR\blastItem\x12\x1f\n" +
+	"\vlast_stroke\x18\a \x01(\rR\n" +
+	"lastStroke\x12\x1b\n" +
+	"\tlast_line\x18\b \x01(\rR\blastLine\x12/\n" +
+	"\n" +
+	"turntables\x18\t \x03(\v2\x0f.tandem.v1.SpinR\n" +
+	"turntables\"\xf9\x02\n" +
+	"\bKeptItem\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12\"\n" +
+	"\x04what\x18\x02 \x01(\v2\x0e.tandem.v1.AddR\x04what\x12\x0e\n" +
+	"\x02by\x18\x03 \x01(\tR\x02by\x12(\n" +
+	"\x04pose\x18\x04 \x01(\v2\x14.tandem.v1.ExactPoseR\x04pose\x12\x0e\n" +
+	"\x02on\x18\x05 \x01(\rR\x02on\x12(\n" +
+	"\x04seat\x18\x06 \x01(\v2\x14.tandem.v1.ExactPoseR\x04seat\x12\x17\n" +
+	"\aon_body\x18\a \x01(\tR\x06onBody\x12\x16\n" +
+	"\x06pinned\x18\b \x01(\bR\x06pinned\x12\x16\n" +
+	"\x06locked\x18\t \x01(\bR\x06locked\x12\x12\n" +
+	"\x04page\x18\n" +
+	" \x01(\rR\x04page\x12\x14\n" +
+	"\x05apart\x18\v \x01(\bR\x05apart\x12\x14\n" +
+	"\x05whole\x18\f \x01(\rR\x05whole\x12\x12\n" +
+	"\x04part\x18\r \x01(\rR\x04part\x12(\n" +
+	"\x06centre\x18\x0e \x01(\v2\x10.tandem.v1.PointR\x06centre\"F\n" +
+	"\x04Spin\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12\x14\n" +
+	"\x05ticks\x18\x02 \x01(\rR\x05ticks\x12\x18\n" +
+	"\astopped\x18\x03 \x01(\bR\astopped\"=\n" +
+	"\x06Stroke\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12#\n" +
+	"\x04draw\x18\x02 \x01(\v2\x0f.tandem.v1.DrawR\x04draw\"g\n" +
+	"\x04Line\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
+	"\x06colour\x18\x03 \x01(\rR\x06colour\x12#\n" +
+	"\x04chat\x18\x04 \x01(\v2\x0f.tandem.v1.ChatR\x04chat\"]\n" +
+	"\aArchive\x12+\n" +
+	"\astrokes\x18\x01 \x03(\v2\x11.tandem.v1.StrokeR\astrokes\x12%\n" +
+	"\x05lines\x18\x02 \x03(\v2\x0f.tandem.v1.LineR\x05lines\"\xa7\x01\n" +
 	"\tPlacement\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12(\n" +
 	"\x04home\x18\x02 \x01(\v2\x14.tandem.v1.ExactPoseR\x04home\x12(\n" +
@@ -562,31 +1116,58 @@ func file_tandem_v1_arrangement_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_arrangement_proto_rawDescData
 }
 
-var file_tandem_v1_arrangement_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_tandem_v1_arrangement_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tandem_v1_arrangement_proto_goTypes = []any{
 	(*Arrangement)(nil),  // 0: tandem.v1.Arrangement
-	(*Placement)(nil),    // 1: tandem.v1.Placement
-	(*ExactPose)(nil),    // 2: tandem.v1.ExactPose
-	(*Fitting)(nil),      // 3: tandem.v1.Fitting
-	(*TaskProgress)(nil), // 4: tandem.v1.TaskProgress
-	(*Deed)(nil),         // 5: tandem.v1.Deed
-	nil,                  // 6: tandem.v1.Arrangement.SettingsEntry
+	(*Additions)(nil),    // 1: tandem.v1.Additions
+	(*KeptItem)(nil),     // 2: tandem.v1.KeptItem
+	(*Spin)(nil),         // 3: tandem.v1.Spin
+	(*Stroke)(nil),       // 4: tandem.v1.Stroke
+	(*Line)(nil),         // 5: tandem.v1.Line
+	(*Archive)(nil),      // 6: tandem.v1.Archive
+	(*Placement)(nil),    // 7: tandem.v1.Placement
+	(*ExactPose)(nil),    // 8: tandem.v1.ExactPose
+	(*Fitting)(nil),      // 9: tandem.v1.Fitting
+	(*TaskProgress)(nil), // 10: tandem.v1.TaskProgress
+	(*Deed)(nil),         // 11: tandem.v1.Deed
+	nil,                  // 12: tandem.v1.Arrangement.SettingsEntry
+	(*Archived)(nil),     // 13: tandem.v1.Archived
+	(*Span)(nil),         // 14: tandem.v1.Span
+	(*Add)(nil),          // 15: tandem.v1.Add
+	(*Point)(nil),        // 16: tandem.v1.Point
+	(*Draw)(nil),         // 17: tandem.v1.Draw
+	(*Chat)(nil),         // 18: tandem.v1.Chat
 }
 var file_tandem_v1_arrangement_proto_depIdxs = []int32{
-	1, // 0: tandem.v1.Arrangement.bodies:type_name -> tandem.v1.Placement
-	1, // 1: tandem.v1.Arrangement.controls:type_name -> tandem.v1.Placement
-	1, // 2: tandem.v1.Arrangement.vehicles:type_name -> tandem.v1.Placement
-	3, // 3: tandem.v1.Arrangement.fittings:type_name -> tandem.v1.Fitting
-	4, // 4: tandem.v1.Arrangement.task:type_name -> tandem.v1.TaskProgress
-	6, // 5: tandem.v1.Arrangement.settings:type_name -> tandem.v1.Arrangement.SettingsEntry
-	2, // 6: tandem.v1.Placement.home:type_name -> tandem.v1.ExactPose
-	2, // 7: tandem.v1.Placement.pose:type_name -> tandem.v1.ExactPose
-	5, // 8: tandem.v1.TaskProgress.deeds:type_name -> tandem.v1.Deed
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	7,  // 0: tandem.v1.Arrangement.bodies:type_name -> tandem.v1.Placement
+	7,  // 1: tandem.v1.Arrangement.controls:type_name -> tandem.v1.Placement
+	7,  // 2: tandem.v1.Arrangement.vehicles:type_name -> tandem.v1.Placement
+	9,  // 3: tandem.v1.Arrangement.fittings:type_name -> tandem.v1.Fitting
+	10, // 4: tandem.v1.Arrangement.task:type_name -> tandem.v1.TaskProgress
+	12, // 5: tandem.v1.Arrangement.settings:type_name -> tandem.v1.Arrangement.SettingsEntry
+	1,  // 6: tandem.v1.Arrangement.additions:type_name -> tandem.v1.Additions
+	2,  // 7: tandem.v1.Additions.items:type_name -> tandem.v1.KeptItem
+	4,  // 8: tandem.v1.Additions.strokes:type_name -> tandem.v1.Stroke
+	5,  // 9: tandem.v1.Additions.lines:type_name -> tandem.v1.Line
+	13, // 10: tandem.v1.Additions.archives:type_name -> tandem.v1.Archived
+	14, // 11: tandem.v1.Additions.erased:type_name -> tandem.v1.Span
+	3,  // 12: tandem.v1.Additions.turntables:type_name -> tandem.v1.Spin
+	15, // 13: tandem.v1.KeptItem.what:type_name -> tandem.v1.Add
+	8,  // 14: tandem.v1.KeptItem.pose:type_name -> tandem.v1.ExactPose
+	8,  // 15: tandem.v1.KeptItem.seat:type_name -> tandem.v1.ExactPose
+	16, // 16: tandem.v1.KeptItem.centre:type_name -> tandem.v1.Point
+	17, // 17: tandem.v1.Stroke.draw:type_name -> tandem.v1.Draw
+	18, // 18: tandem.v1.Line.chat:type_name -> tandem.v1.Chat
+	4,  // 19: tandem.v1.Archive.strokes:type_name -> tandem.v1.Stroke
+	5,  // 20: tandem.v1.Archive.lines:type_name -> tandem.v1.Line
+	8,  // 21: tandem.v1.Placement.home:type_name -> tandem.v1.ExactPose
+	8,  // 22: tandem.v1.Placement.pose:type_name -> tandem.v1.ExactPose
+	11, // 23: tandem.v1.TaskProgress.deeds:type_name -> tandem.v1.Deed
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_arrangement_proto_init() }
@@ -594,13 +1175,14 @@ func file_tandem_v1_arrangement_proto_init() {
 	if File_tandem_v1_arrangement_proto != nil {
 		return
 	}
+	file_tandem_v1_input_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_arrangement_proto_rawDesc), len(file_tandem_v1_arrangement_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -131,6 +131,77 @@ func (HostAction) EnumDescriptor() ([]byte, []int) {
 	return file_tandem_v1_input_proto_rawDescGZIP(), []int{1}
 }
 
+// An item is something that a player added, or a world's screen, board or turntable.
+// Each has its own frame, in which its longest side is 1 long. A flat one lies in
+// z = 0 and faces +z. A model's frame has its file's axes, about the middle of its box.
+type ItemKind int32
+
+const (
+	ItemKind_ITEM_KIND_UNSPECIFIED ItemKind = 0
+	ItemKind_ITEM_KIND_MODEL       ItemKind = 1
+	ItemKind_ITEM_KIND_PICTURE     ItemKind = 2
+	ItemKind_ITEM_KIND_DOCUMENT    ItemKind = 3
+	ItemKind_ITEM_KIND_NOTE        ItemKind = 4
+	ItemKind_ITEM_KIND_RULER       ItemKind = 5
+	// Only a world has these.
+	ItemKind_ITEM_KIND_SCREEN    ItemKind = 6
+	ItemKind_ITEM_KIND_BOARD     ItemKind = 7
+	ItemKind_ITEM_KIND_TURNTABLE ItemKind = 8
+)
+
+// Enum value maps for ItemKind.
+var (
+	ItemKind_name = map[int32]string{
+		0: "ITEM_KIND_UNSPECIFIED",
+		1: "ITEM_KIND_MODEL",
+		2: "ITEM_KIND_PICTURE",
+		3: "ITEM_KIND_DOCUMENT",
+		4: "ITEM_KIND_NOTE",
+		5: "ITEM_KIND_RULER",
+		6: "ITEM_KIND_SCREEN",
+		7: "ITEM_KIND_BOARD",
+		8: "ITEM_KIND_TURNTABLE",
+	}
+	ItemKind_value = map[string]int32{
+		"ITEM_KIND_UNSPECIFIED": 0,
+		"ITEM_KIND_MODEL":       1,
+		"ITEM_KIND_PICTURE":     2,
+		"ITEM_KIND_DOCUMENT":    3,
+		"ITEM_KIND_NOTE":        4,
+		"ITEM_KIND_RULER":       5,
+		"ITEM_KIND_SCREEN":      6,
+		"ITEM_KIND_BOARD":       7,
+		"ITEM_KIND_TURNTABLE":   8,
+	}
+)
+
+func (x ItemKind) Enum() *ItemKind {
+	p := new(ItemKind)
+	*p = x
+	return p
+}
+
+func (x ItemKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ItemKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_tandem_v1_input_proto_enumTypes[2].Descriptor()
+}
+
+func (ItemKind) Type() protoreflect.EnumType {
+	return &file_tandem_v1_input_proto_enumTypes[2]
+}
+
+func (x ItemKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ItemKind.Descriptor instead.
+func (ItemKind) EnumDescriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{2}
+}
+
 // Input is one action. With no action it only uses up its sequence number.
 type Input struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -139,6 +210,7 @@ type Input struct {
 	//	*Input_Join
 	//	*Input_Leave
 	//	*Input_Presence
+	//	*Input_Archived
 	//	*Input_Host
 	//	*Input_Walk
 	//	*Input_Grab
@@ -154,6 +226,11 @@ type Input struct {
 	//	*Input_Shoot
 	//	*Input_Recording
 	//	*Input_Consent
+	//	*Input_Add
+	//	*Input_Edit
+	//	*Input_Draw
+	//	*Input_Erase
+	//	*Input_Undo
 	Action        isInput_Action `protobuf_oneof:"action"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -218,6 +295,15 @@ func (x *Input) GetPresence() *Presence {
 	if x != nil {
 		if x, ok := x.Action.(*Input_Presence); ok {
 			return x.Presence
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetArchived() *Archived {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Archived); ok {
+			return x.Archived
 		}
 	}
 	return nil
@@ -358,6 +444,51 @@ func (x *Input) GetConsent() *Consent {
 	return nil
 }
 
+func (x *Input) GetAdd() *Add {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Add); ok {
+			return x.Add
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetEdit() *Edit {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Edit); ok {
+			return x.Edit
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetDraw() *Draw {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Draw); ok {
+			return x.Draw
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetErase() *Erase {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Erase); ok {
+			return x.Erase
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetUndo() *Undo {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Undo); ok {
+			return x.Undo
+		}
+	}
+	return nil
+}
+
 type isInput_Action interface {
 	isInput_Action()
 }
@@ -373,6 +504,10 @@ type Input_Leave struct {
 
 type Input_Presence struct {
 	Presence *Presence `protobuf:"bytes,3,opt,name=presence,proto3,oneof"`
+}
+
+type Input_Archived struct {
+	Archived *Archived `protobuf:"bytes,19,opt,name=archived,proto3,oneof"`
 }
 
 type Input_Host struct {
@@ -436,11 +571,33 @@ type Input_Consent struct {
 	Consent *Consent `protobuf:"bytes,18,opt,name=consent,proto3,oneof"`
 }
 
+type Input_Add struct {
+	Add *Add `protobuf:"bytes,20,opt,name=add,proto3,oneof"`
+}
+
+type Input_Edit struct {
+	Edit *Edit `protobuf:"bytes,21,opt,name=edit,proto3,oneof"`
+}
+
+type Input_Draw struct {
+	Draw *Draw `protobuf:"bytes,22,opt,name=draw,proto3,oneof"`
+}
+
+type Input_Erase struct {
+	Erase *Erase `protobuf:"bytes,23,opt,name=erase,proto3,oneof"`
+}
+
+type Input_Undo struct {
+	Undo *Undo `protobuf:"bytes,24,opt,name=undo,proto3,oneof"`
+}
+
 func (*Input_Join) isInput_Action() {}
 
 func (*Input_Leave) isInput_Action() {}
 
 func (*Input_Presence) isInput_Action() {}
+
+func (*Input_Archived) isInput_Action() {}
 
 func (*Input_Host) isInput_Action() {}
 
@@ -471,6 +628,16 @@ func (*Input_Shoot) isInput_Action() {}
 func (*Input_Recording) isInput_Action() {}
 
 func (*Input_Consent) isInput_Action() {}
+
+func (*Input_Add) isInput_Action() {}
+
+func (*Input_Edit) isInput_Action() {}
+
+func (*Input_Draw) isInput_Action() {}
+
+func (*Input_Erase) isInput_Action() {}
+
+func (*Input_Undo) isInput_Action() {}
 
 // OrderedInput is an input in its place in the room's one order.
 type OrderedInput struct {
@@ -1498,8 +1665,10 @@ func (x *Command) GetName() string {
 }
 
 type Chat struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// When it was typed, in seconds since 1970 by its sender's clock, or 0.
+	UnixSeconds   int64 `protobuf:"varint,2,opt,name=unix_seconds,json=unixSeconds,proto3" json:"unix_seconds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1539,6 +1708,13 @@ func (x *Chat) GetText() string {
 		return x.Text
 	}
 	return ""
+}
+
+func (x *Chat) GetUnixSeconds() int64 {
+	if x != nil {
+		return x.UnixSeconds
+	}
+	return 0
 }
 
 // Recording tells everyone whether this player is recording the room.
@@ -1631,15 +1807,981 @@ func (x *Consent) GetAgree() bool {
 	return false
 }
 
+// Point is in hundred-thousandths of a frame's unit. That of the world, and of its bodies, is the metre.
+type Point struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	X             int32                  `protobuf:"zigzag32,1,opt,name=x,proto3" json:"x,omitempty"`
+	Y             int32                  `protobuf:"zigzag32,2,opt,name=y,proto3" json:"y,omitempty"`
+	Z             int32                  `protobuf:"zigzag32,3,opt,name=z,proto3" json:"z,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Point) Reset() {
+	*x = Point{}
+	mi := &file_tandem_v1_input_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Point) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Point) ProtoMessage() {}
+
+func (x *Point) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Point.ProtoReflect.Descriptor instead.
+func (*Point) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Point) GetX() int32 {
+	if x != nil {
+		return x.X
+	}
+	return 0
+}
+
+func (x *Point) GetY() int32 {
+	if x != nil {
+		return x.Y
+	}
+	return 0
+}
+
+func (x *Point) GetZ() int32 {
+	if x != nil {
+		return x.Z
+	}
+	return 0
+}
+
+// Spot is a point in the frame of a thing or, if that is 0, of the world.
+type Spot struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Thing         uint32                 `protobuf:"varint,1,opt,name=thing,proto3" json:"thing,omitempty"`
+	Point         *Point                 `protobuf:"bytes,2,opt,name=point,proto3" json:"point,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Spot) Reset() {
+	*x = Spot{}
+	mi := &file_tandem_v1_input_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Spot) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Spot) ProtoMessage() {}
+
+func (x *Spot) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Spot.ProtoReflect.Descriptor instead.
+func (*Spot) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Spot) GetThing() uint32 {
+	if x != nil {
+		return x.Thing
+	}
+	return 0
+}
+
+func (x *Spot) GetPoint() *Point {
+	if x != nil {
+		return x.Point
+	}
+	return nil
+}
+
+// Add puts an item in the room, to stay. Rules never read its file.
+type Add struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  ItemKind               `protobuf:"varint,1,opt,name=kind,proto3,enum=tandem.v1.ItemKind" json:"kind,omitempty"`
+	Title string                 `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	// The SHA-256 of its File (file.proto), which the room must have stored. A note or a ruler has none.
+	File []byte `protobuf:"bytes,3,opt,name=file,proto3" json:"file,omitempty"`
+	// Half its box.
+	Half *Point `protobuf:"bytes,4,opt,name=half,proto3" json:"half,omitempty"`
+	// A model's longest side, in millionths of its file's unit, and the length of that unit.
+	Length uint64 `protobuf:"varint,5,opt,name=length,proto3" json:"length,omitempty"`
+	UnitUm uint32 `protobuf:"varint,6,opt,name=unit_um,json=unitUm,proto3" json:"unit_um,omitempty"`
+	// A model's z axis is up, in place of y.
+	ZUp   bool   `protobuf:"varint,7,opt,name=z_up,json=zUp,proto3" json:"z_up,omitempty"`
+	Pages uint32 `protobuf:"varint,8,opt,name=pages,proto3" json:"pages,omitempty"`
+	// How long its longest side is shown, or 0 for a sensible size.
+	SizeMm uint32 `protobuf:"varint,9,opt,name=size_mm,json=sizeMm,proto3" json:"size_mm,omitempty"`
+	// A note's text and paper, as 0xRRGGBB.
+	Text   string `protobuf:"bytes,10,opt,name=text,proto3" json:"text,omitempty"`
+	Colour uint32 `protobuf:"varint,11,opt,name=colour,proto3" json:"colour,omitempty"`
+	// With no spot, the way that the player looks: it appears there, and faces them.
+	// With one, its own rotation in the world.
+	Rotation *Turn `protobuf:"bytes,12,opt,name=rotation,proto3" json:"rotation,omitempty"`
+	// Where a note is stuck, or the two ends of a ruler.
+	At            *Spot `protobuf:"bytes,13,opt,name=at,proto3" json:"at,omitempty"`
+	To            *Spot `protobuf:"bytes,14,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Add) Reset() {
+	*x = Add{}
+	mi := &file_tandem_v1_input_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Add) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Add) ProtoMessage() {}
+
+func (x *Add) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Add.ProtoReflect.Descriptor instead.
+func (*Add) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Add) GetKind() ItemKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ItemKind_ITEM_KIND_UNSPECIFIED
+}
+
+func (x *Add) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Add) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *Add) GetHalf() *Point {
+	if x != nil {
+		return x.Half
+	}
+	return nil
+}
+
+func (x *Add) GetLength() uint64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Add) GetUnitUm() uint32 {
+	if x != nil {
+		return x.UnitUm
+	}
+	return 0
+}
+
+func (x *Add) GetZUp() bool {
+	if x != nil {
+		return x.ZUp
+	}
+	return false
+}
+
+func (x *Add) GetPages() uint32 {
+	if x != nil {
+		return x.Pages
+	}
+	return 0
+}
+
+func (x *Add) GetSizeMm() uint32 {
+	if x != nil {
+		return x.SizeMm
+	}
+	return 0
+}
+
+func (x *Add) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Add) GetColour() uint32 {
+	if x != nil {
+		return x.Colour
+	}
+	return 0
+}
+
+func (x *Add) GetRotation() *Turn {
+	if x != nil {
+		return x.Rotation
+	}
+	return nil
+}
+
+func (x *Add) GetAt() *Spot {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Add) GetTo() *Spot {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
+// Edit changes an item. One that is locked can only be unlocked, copied or paged through.
+type Edit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Thing uint32                 `protobuf:"varint,1,opt,name=thing,proto3" json:"thing,omitempty"`
+	// Types that are valid to be assigned to Change:
+	//
+	//	*Edit_Turn
+	//	*Edit_SizeMm
+	//	*Edit_Pinned
+	//	*Edit_Locked
+	//	*Edit_Copy
+	//	*Edit_Delete
+	//	*Edit_GiveTo
+	//	*Edit_Apart
+	//	*Edit_Together
+	//	*Edit_Page
+	//	*Edit_UnitUm
+	//	*Edit_ZUp
+	//	*Edit_Text
+	//	*Edit_PutOn
+	Change        isEdit_Change `protobuf_oneof:"change"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Edit) Reset() {
+	*x = Edit{}
+	mi := &file_tandem_v1_input_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Edit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Edit) ProtoMessage() {}
+
+func (x *Edit) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Edit.ProtoReflect.Descriptor instead.
+func (*Edit) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Edit) GetThing() uint32 {
+	if x != nil {
+		return x.Thing
+	}
+	return 0
+}
+
+func (x *Edit) GetChange() isEdit_Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+func (x *Edit) GetTurn() *Turn {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Turn); ok {
+			return x.Turn
+		}
+	}
+	return nil
+}
+
+func (x *Edit) GetSizeMm() uint32 {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_SizeMm); ok {
+			return x.SizeMm
+		}
+	}
+	return 0
+}
+
+func (x *Edit) GetPinned() bool {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Pinned); ok {
+			return x.Pinned
+		}
+	}
+	return false
+}
+
+func (x *Edit) GetLocked() bool {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Locked); ok {
+			return x.Locked
+		}
+	}
+	return false
+}
+
+func (x *Edit) GetCopy() bool {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Copy); ok {
+			return x.Copy
+		}
+	}
+	return false
+}
+
+func (x *Edit) GetDelete() bool {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Delete); ok {
+			return x.Delete
+		}
+	}
+	return false
+}
+
+func (x *Edit) GetGiveTo() uint32 {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_GiveTo); ok {
+			return x.GiveTo
+		}
+	}
+	return 0
+}
+
+func (x *Edit) GetApart() *Parts {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Apart); ok {
+			return x.Apart
+		}
+	}
+	return nil
+}
+
+func (x *Edit) GetTogether() bool {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Together); ok {
+			return x.Together
+		}
+	}
+	return false
+}
+
+func (x *Edit) GetPage() uint32 {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Page); ok {
+			return x.Page
+		}
+	}
+	return 0
+}
+
+func (x *Edit) GetUnitUm() uint32 {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_UnitUm); ok {
+			return x.UnitUm
+		}
+	}
+	return 0
+}
+
+func (x *Edit) GetZUp() bool {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_ZUp); ok {
+			return x.ZUp
+		}
+	}
+	return false
+}
+
+func (x *Edit) GetText() string {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_Text); ok {
+			return x.Text
+		}
+	}
+	return ""
+}
+
+func (x *Edit) GetPutOn() uint32 {
+	if x != nil {
+		if x, ok := x.Change.(*Edit_PutOn); ok {
+			return x.PutOn
+		}
+	}
+	return 0
+}
+
+type isEdit_Change interface {
+	isEdit_Change()
+}
+
+type Edit_Turn struct {
+	// A turn about its middle, in the world's axes.
+	Turn *Turn `protobuf:"bytes,2,opt,name=turn,proto3,oneof"`
+}
+
+type Edit_SizeMm struct {
+	SizeMm uint32 `protobuf:"varint,3,opt,name=size_mm,json=sizeMm,proto3,oneof"`
+}
+
+type Edit_Pinned struct {
+	// One that is not pinned falls when it is let go.
+	Pinned bool `protobuf:"varint,4,opt,name=pinned,proto3,oneof"`
+}
+
+type Edit_Locked struct {
+	Locked bool `protobuf:"varint,5,opt,name=locked,proto3,oneof"`
+}
+
+type Edit_Copy struct {
+	// A copy appears beside it.
+	Copy bool `protobuf:"varint,6,opt,name=copy,proto3,oneof"`
+}
+
+type Edit_Delete struct {
+	Delete bool `protobuf:"varint,7,opt,name=delete,proto3,oneof"`
+}
+
+type Edit_GiveTo struct {
+	// It goes to float before this player.
+	GiveTo uint32 `protobuf:"varint,8,opt,name=give_to,json=giveTo,proto3,oneof"`
+}
+
+type Edit_Apart struct {
+	// A model becomes one item for each of these.
+	Apart *Parts `protobuf:"bytes,9,opt,name=apart,proto3,oneof"`
+}
+
+type Edit_Together struct {
+	// The model, or the one of which this is a part, becomes whole again.
+	Together bool `protobuf:"varint,10,opt,name=together,proto3,oneof"`
+}
+
+type Edit_Page struct {
+	// From 0.
+	Page uint32 `protobuf:"varint,11,opt,name=page,proto3,oneof"`
+}
+
+type Edit_UnitUm struct {
+	UnitUm uint32 `protobuf:"varint,12,opt,name=unit_um,json=unitUm,proto3,oneof"`
+}
+
+type Edit_ZUp struct {
+	ZUp bool `protobuf:"varint,13,opt,name=z_up,json=zUp,proto3,oneof"`
+}
+
+type Edit_Text struct {
+	Text string `protobuf:"bytes,14,opt,name=text,proto3,oneof"`
+}
+
+type Edit_PutOn struct {
+	// The screen or turntable that it goes on.
+	PutOn uint32 `protobuf:"varint,15,opt,name=put_on,json=putOn,proto3,oneof"`
+}
+
+func (*Edit_Turn) isEdit_Change() {}
+
+func (*Edit_SizeMm) isEdit_Change() {}
+
+func (*Edit_Pinned) isEdit_Change() {}
+
+func (*Edit_Locked) isEdit_Change() {}
+
+func (*Edit_Copy) isEdit_Change() {}
+
+func (*Edit_Delete) isEdit_Change() {}
+
+func (*Edit_GiveTo) isEdit_Change() {}
+
+func (*Edit_Apart) isEdit_Change() {}
+
+func (*Edit_Together) isEdit_Change() {}
+
+func (*Edit_Page) isEdit_Change() {}
+
+func (*Edit_UnitUm) isEdit_Change() {}
+
+func (*Edit_ZUp) isEdit_Change() {}
+
+func (*Edit_Text) isEdit_Change() {}
+
+func (*Edit_PutOn) isEdit_Change() {}
+
+// Parts are a model's, in its file's order.
+type Parts struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Parts         []*ModelPart           `protobuf:"bytes,1,rep,name=parts,proto3" json:"parts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Parts) Reset() {
+	*x = Parts{}
+	mi := &file_tandem_v1_input_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Parts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Parts) ProtoMessage() {}
+
+func (x *Parts) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Parts.ProtoReflect.Descriptor instead.
+func (*Parts) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *Parts) GetParts() []*ModelPart {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+// ModelPart is a named part's box, in its model's frame.
+type ModelPart struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Centre        *Point                 `protobuf:"bytes,2,opt,name=centre,proto3" json:"centre,omitempty"`
+	Half          *Point                 `protobuf:"bytes,3,opt,name=half,proto3" json:"half,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ModelPart) Reset() {
+	*x = ModelPart{}
+	mi := &file_tandem_v1_input_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModelPart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModelPart) ProtoMessage() {}
+
+func (x *ModelPart) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModelPart.ProtoReflect.Descriptor instead.
+func (*ModelPart) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *ModelPart) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ModelPart) GetCentre() *Point {
+	if x != nil {
+		return x.Centre
+	}
+	return nil
+}
+
+func (x *ModelPart) GetHalf() *Point {
+	if x != nil {
+		return x.Half
+	}
+	return nil
+}
+
+// Draw is ink: on a board, on a picture, on a page of a document or, if on is 0, in the air.
+type Draw struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	On    uint32                 `protobuf:"varint,1,opt,name=on,proto3" json:"on,omitempty"`
+	Page  uint32                 `protobuf:"varint,2,opt,name=page,proto3" json:"page,omitempty"`
+	// 0xRRGGBB.
+	Colour uint32 `protobuf:"varint,3,opt,name=colour,proto3" json:"colour,omitempty"`
+	// In the units of a Point.
+	Width uint32 `protobuf:"varint,4,opt,name=width,proto3" json:"width,omitempty"`
+	// x, y and z of each Point. All but the first are differences from the one before.
+	Points []int32 `protobuf:"zigzag32,5,rep,packed,name=points,proto3" json:"points,omitempty"`
+	// It goes on from this player's last stroke, if that was drawn within a second.
+	More          bool `protobuf:"varint,6,opt,name=more,proto3" json:"more,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Draw) Reset() {
+	*x = Draw{}
+	mi := &file_tandem_v1_input_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Draw) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Draw) ProtoMessage() {}
+
+func (x *Draw) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Draw.ProtoReflect.Descriptor instead.
+func (*Draw) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Draw) GetOn() uint32 {
+	if x != nil {
+		return x.On
+	}
+	return 0
+}
+
+func (x *Draw) GetPage() uint32 {
+	if x != nil {
+		return x.Page
+	}
+	return 0
+}
+
+func (x *Draw) GetColour() uint32 {
+	if x != nil {
+		return x.Colour
+	}
+	return 0
+}
+
+func (x *Draw) GetWidth() uint32 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
+func (x *Draw) GetPoints() []int32 {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *Draw) GetMore() bool {
+	if x != nil {
+		return x.More
+	}
+	return false
+}
+
+// Erase removes strokes.
+type Erase struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Strokes []*Span                `protobuf:"bytes,1,rep,name=strokes,proto3" json:"strokes,omitempty"`
+	// It is undone together with this player's last Erase.
+	More          bool `protobuf:"varint,2,opt,name=more,proto3" json:"more,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Erase) Reset() {
+	*x = Erase{}
+	mi := &file_tandem_v1_input_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Erase) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Erase) ProtoMessage() {}
+
+func (x *Erase) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Erase.ProtoReflect.Descriptor instead.
+func (*Erase) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Erase) GetStrokes() []*Span {
+	if x != nil {
+		return x.Strokes
+	}
+	return nil
+}
+
+func (x *Erase) GetMore() bool {
+	if x != nil {
+		return x.More
+	}
+	return false
+}
+
+// Span is the ids from first to last.
+type Span struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	First         uint32                 `protobuf:"varint,1,opt,name=first,proto3" json:"first,omitempty"`
+	Last          uint32                 `protobuf:"varint,2,opt,name=last,proto3" json:"last,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Span) Reset() {
+	*x = Span{}
+	mi := &file_tandem_v1_input_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Span) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Span) ProtoMessage() {}
+
+func (x *Span) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Span.ProtoReflect.Descriptor instead.
+func (*Span) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *Span) GetFirst() uint32 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Span) GetLast() uint32 {
+	if x != nil {
+		return x.Last
+	}
+	return 0
+}
+
+// Undo takes back the last thing that this player did to items or ink.
+type Undo struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Undo) Reset() {
+	*x = Undo{}
+	mi := &file_tandem_v1_input_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Undo) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Undo) ProtoMessage() {}
+
+func (x *Undo) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Undo.ProtoReflect.Descriptor instead.
+func (*Undo) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{31}
+}
+
+// Archived says that the room has stored these strokes, or these lines of chat,
+// as an Archive (arrangement.proto). They then leave the state.
+type Archived struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its SHA-256.
+	File          []byte `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Strokes       *Span  `protobuf:"bytes,2,opt,name=strokes,proto3" json:"strokes,omitempty"`
+	Lines         *Span  `protobuf:"bytes,3,opt,name=lines,proto3" json:"lines,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Archived) Reset() {
+	*x = Archived{}
+	mi := &file_tandem_v1_input_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Archived) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Archived) ProtoMessage() {}
+
+func (x *Archived) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Archived.ProtoReflect.Descriptor instead.
+func (*Archived) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *Archived) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *Archived) GetStrokes() *Span {
+	if x != nil {
+		return x.Strokes
+	}
+	return nil
+}
+
+func (x *Archived) GetLines() *Span {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
 var File_tandem_v1_input_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xbb\x06\n" +
+	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xb1\b\n" +
 	"\x05Input\x12%\n" +
 	"\x04join\x18\x01 \x01(\v2\x0f.tandem.v1.JoinH\x00R\x04join\x12(\n" +
 	"\x05leave\x18\x02 \x01(\v2\x10.tandem.v1.LeaveH\x00R\x05leave\x121\n" +
-	"\bpresence\x18\x03 \x01(\v2\x13.tandem.v1.PresenceH\x00R\bpresence\x12%\n" +
+	"\bpresence\x18\x03 \x01(\v2\x13.tandem.v1.PresenceH\x00R\bpresence\x121\n" +
+	"\barchived\x18\x13 \x01(\v2\x13.tandem.v1.ArchivedH\x00R\barchived\x12%\n" +
 	"\x04host\x18\x04 \x01(\v2\x0f.tandem.v1.HostH\x00R\x04host\x12%\n" +
 	"\x04walk\x18\x05 \x01(\v2\x0f.tandem.v1.WalkH\x00R\x04walk\x12%\n" +
 	"\x04grab\x18\x06 \x01(\v2\x0f.tandem.v1.GrabH\x00R\x04grab\x12%\n" +
@@ -1655,7 +2797,12 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x06travel\x18\x0f \x01(\v2\x11.tandem.v1.TravelH\x00R\x06travel\x12(\n" +
 	"\x05shoot\x18\x10 \x01(\v2\x10.tandem.v1.ShootH\x00R\x05shoot\x124\n" +
 	"\trecording\x18\x11 \x01(\v2\x14.tandem.v1.RecordingH\x00R\trecording\x12.\n" +
-	"\aconsent\x18\x12 \x01(\v2\x12.tandem.v1.ConsentH\x00R\aconsentB\b\n" +
+	"\aconsent\x18\x12 \x01(\v2\x12.tandem.v1.ConsentH\x00R\aconsent\x12\"\n" +
+	"\x03add\x18\x14 \x01(\v2\x0e.tandem.v1.AddH\x00R\x03add\x12%\n" +
+	"\x04edit\x18\x15 \x01(\v2\x0f.tandem.v1.EditH\x00R\x04edit\x12%\n" +
+	"\x04draw\x18\x16 \x01(\v2\x0f.tandem.v1.DrawH\x00R\x04draw\x12(\n" +
+	"\x05erase\x18\x17 \x01(\v2\x10.tandem.v1.EraseH\x00R\x05erase\x12%\n" +
+	"\x04undo\x18\x18 \x01(\v2\x0f.tandem.v1.UndoH\x00R\x04undoB\b\n" +
 	"\x06action\"\xb2\x01\n" +
 	"\fOrderedInput\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
@@ -1717,13 +2864,79 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vthousandths\x18\x02 \x01(\x12R\vthousandths\"\x1d\n" +
 	"\aCommand\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\x1a\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"=\n" +
 	"\x04Chat\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"\x1b\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12!\n" +
+	"\funix_seconds\x18\x02 \x01(\x03R\vunixSeconds\"\x1b\n" +
 	"\tRecording\x12\x0e\n" +
 	"\x02on\x18\x01 \x01(\bR\x02on\"\x1f\n" +
 	"\aConsent\x12\x14\n" +
-	"\x05agree\x18\x01 \x01(\bR\x05agree*;\n" +
+	"\x05agree\x18\x01 \x01(\bR\x05agree\"1\n" +
+	"\x05Point\x12\f\n" +
+	"\x01x\x18\x01 \x01(\x11R\x01x\x12\f\n" +
+	"\x01y\x18\x02 \x01(\x11R\x01y\x12\f\n" +
+	"\x01z\x18\x03 \x01(\x11R\x01z\"D\n" +
+	"\x04Spot\x12\x14\n" +
+	"\x05thing\x18\x01 \x01(\rR\x05thing\x12&\n" +
+	"\x05point\x18\x02 \x01(\v2\x10.tandem.v1.PointR\x05point\"\x8c\x03\n" +
+	"\x03Add\x12'\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x13.tandem.v1.ItemKindR\x04kind\x12\x14\n" +
+	"\x05title\x18\x02 \x01(\tR\x05title\x12\x12\n" +
+	"\x04file\x18\x03 \x01(\fR\x04file\x12$\n" +
+	"\x04half\x18\x04 \x01(\v2\x10.tandem.v1.PointR\x04half\x12\x16\n" +
+	"\x06length\x18\x05 \x01(\x04R\x06length\x12\x17\n" +
+	"\aunit_um\x18\x06 \x01(\rR\x06unitUm\x12\x11\n" +
+	"\x04z_up\x18\a \x01(\bR\x03zUp\x12\x14\n" +
+	"\x05pages\x18\b \x01(\rR\x05pages\x12\x17\n" +
+	"\asize_mm\x18\t \x01(\rR\x06sizeMm\x12\x12\n" +
+	"\x04text\x18\n" +
+	" \x01(\tR\x04text\x12\x16\n" +
+	"\x06colour\x18\v \x01(\rR\x06colour\x12+\n" +
+	"\brotation\x18\f \x01(\v2\x0f.tandem.v1.TurnR\brotation\x12\x1f\n" +
+	"\x02at\x18\r \x01(\v2\x0f.tandem.v1.SpotR\x02at\x12\x1f\n" +
+	"\x02to\x18\x0e \x01(\v2\x0f.tandem.v1.SpotR\x02to\"\xa4\x03\n" +
+	"\x04Edit\x12\x14\n" +
+	"\x05thing\x18\x01 \x01(\rR\x05thing\x12%\n" +
+	"\x04turn\x18\x02 \x01(\v2\x0f.tandem.v1.TurnH\x00R\x04turn\x12\x19\n" +
+	"\asize_mm\x18\x03 \x01(\rH\x00R\x06sizeMm\x12\x18\n" +
+	"\x06pinned\x18\x04 \x01(\bH\x00R\x06pinned\x12\x18\n" +
+	"\x06locked\x18\x05 \x01(\bH\x00R\x06locked\x12\x14\n" +
+	"\x04copy\x18\x06 \x01(\bH\x00R\x04copy\x12\x18\n" +
+	"\x06delete\x18\a \x01(\bH\x00R\x06delete\x12\x19\n" +
+	"\agive_to\x18\b \x01(\rH\x00R\x06giveTo\x12(\n" +
+	"\x05apart\x18\t \x01(\v2\x10.tandem.v1.PartsH\x00R\x05apart\x12\x1c\n" +
+	"\btogether\x18\n" +
+	" \x01(\bH\x00R\btogether\x12\x14\n" +
+	"\x04page\x18\v \x01(\rH\x00R\x04page\x12\x19\n" +
+	"\aunit_um\x18\f \x01(\rH\x00R\x06unitUm\x12\x13\n" +
+	"\x04z_up\x18\r \x01(\bH\x00R\x03zUp\x12\x14\n" +
+	"\x04text\x18\x0e \x01(\tH\x00R\x04text\x12\x17\n" +
+	"\x06put_on\x18\x0f \x01(\rH\x00R\x05putOnB\b\n" +
+	"\x06change\"3\n" +
+	"\x05Parts\x12*\n" +
+	"\x05parts\x18\x01 \x03(\v2\x14.tandem.v1.ModelPartR\x05parts\"o\n" +
+	"\tModelPart\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12(\n" +
+	"\x06centre\x18\x02 \x01(\v2\x10.tandem.v1.PointR\x06centre\x12$\n" +
+	"\x04half\x18\x03 \x01(\v2\x10.tandem.v1.PointR\x04half\"\x84\x01\n" +
+	"\x04Draw\x12\x0e\n" +
+	"\x02on\x18\x01 \x01(\rR\x02on\x12\x12\n" +
+	"\x04page\x18\x02 \x01(\rR\x04page\x12\x16\n" +
+	"\x06colour\x18\x03 \x01(\rR\x06colour\x12\x14\n" +
+	"\x05width\x18\x04 \x01(\rR\x05width\x12\x16\n" +
+	"\x06points\x18\x05 \x03(\x11R\x06points\x12\x12\n" +
+	"\x04more\x18\x06 \x01(\bR\x04more\"F\n" +
+	"\x05Erase\x12)\n" +
+	"\astrokes\x18\x01 \x03(\v2\x0f.tandem.v1.SpanR\astrokes\x12\x12\n" +
+	"\x04more\x18\x02 \x01(\bR\x04more\"0\n" +
+	"\x04Span\x12\x14\n" +
+	"\x05first\x18\x01 \x01(\rR\x05first\x12\x12\n" +
+	"\x04last\x18\x02 \x01(\rR\x04last\"\x06\n" +
+	"\x04Undo\"p\n" +
+	"\bArchived\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\fR\x04file\x12)\n" +
+	"\astrokes\x18\x02 \x01(\v2\x0f.tandem.v1.SpanR\astrokes\x12%\n" +
+	"\x05lines\x18\x03 \x01(\v2\x0f.tandem.v1.SpanR\x05lines*;\n" +
 	"\x04Hand\x12\x14\n" +
 	"\x10HAND_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tHAND_LEFT\x10\x01\x12\x0e\n" +
@@ -1735,7 +2948,17 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x12HOST_ACTION_GATHER\x10\x01\x12\x15\n" +
 	"\x11HOST_ACTION_PAUSE\x10\x02\x12\x16\n" +
 	"\x12HOST_ACTION_RESUME\x10\x03\x12\x15\n" +
-	"\x11HOST_ACTION_RESET\x10\x04B6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
+	"\x11HOST_ACTION_RESET\x10\x04*\xd6\x01\n" +
+	"\bItemKind\x12\x19\n" +
+	"\x15ITEM_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fITEM_KIND_MODEL\x10\x01\x12\x15\n" +
+	"\x11ITEM_KIND_PICTURE\x10\x02\x12\x16\n" +
+	"\x12ITEM_KIND_DOCUMENT\x10\x03\x12\x12\n" +
+	"\x0eITEM_KIND_NOTE\x10\x04\x12\x13\n" +
+	"\x0fITEM_KIND_RULER\x10\x05\x12\x14\n" +
+	"\x10ITEM_KIND_SCREEN\x10\x06\x12\x13\n" +
+	"\x0fITEM_KIND_BOARD\x10\a\x12\x17\n" +
+	"\x13ITEM_KIND_TURNTABLE\x10\bB6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
 
 var (
 	file_tandem_v1_input_proto_rawDescOnce sync.Once
@@ -1749,74 +2972,106 @@ func file_tandem_v1_input_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_input_proto_rawDescData
 }
 
-var file_tandem_v1_input_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_tandem_v1_input_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_tandem_v1_input_proto_goTypes = []any{
 	(Hand)(0),            // 0: tandem.v1.Hand
 	(HostAction)(0),      // 1: tandem.v1.HostAction
-	(*Input)(nil),        // 2: tandem.v1.Input
-	(*OrderedInput)(nil), // 3: tandem.v1.OrderedInput
-	(*Millis)(nil),       // 4: tandem.v1.Millis
-	(*Turn)(nil),         // 5: tandem.v1.Turn
-	(*Join)(nil),         // 6: tandem.v1.Join
-	(*Leave)(nil),        // 7: tandem.v1.Leave
-	(*Presence)(nil),     // 8: tandem.v1.Presence
-	(*Host)(nil),         // 9: tandem.v1.Host
-	(*Walk)(nil),         // 10: tandem.v1.Walk
-	(*Grab)(nil),         // 11: tandem.v1.Grab
-	(*Hold)(nil),         // 12: tandem.v1.Hold
-	(*Release)(nil),      // 13: tandem.v1.Release
-	(*Rumble)(nil),       // 14: tandem.v1.Rumble
-	(*Teleport)(nil),     // 15: tandem.v1.Teleport
-	(*Travel)(nil),       // 16: tandem.v1.Travel
-	(*Shoot)(nil),        // 17: tandem.v1.Shoot
-	(*Influence)(nil),    // 18: tandem.v1.Influence
-	(*Setting)(nil),      // 19: tandem.v1.Setting
-	(*Command)(nil),      // 20: tandem.v1.Command
-	(*Chat)(nil),         // 21: tandem.v1.Chat
-	(*Recording)(nil),    // 22: tandem.v1.Recording
-	(*Consent)(nil),      // 23: tandem.v1.Consent
+	(ItemKind)(0),        // 2: tandem.v1.ItemKind
+	(*Input)(nil),        // 3: tandem.v1.Input
+	(*OrderedInput)(nil), // 4: tandem.v1.OrderedInput
+	(*Millis)(nil),       // 5: tandem.v1.Millis
+	(*Turn)(nil),         // 6: tandem.v1.Turn
+	(*Join)(nil),         // 7: tandem.v1.Join
+	(*Leave)(nil),        // 8: tandem.v1.Leave
+	(*Presence)(nil),     // 9: tandem.v1.Presence
+	(*Host)(nil),         // 10: tandem.v1.Host
+	(*Walk)(nil),         // 11: tandem.v1.Walk
+	(*Grab)(nil),         // 12: tandem.v1.Grab
+	(*Hold)(nil),         // 13: tandem.v1.Hold
+	(*Release)(nil),      // 14: tandem.v1.Release
+	(*Rumble)(nil),       // 15: tandem.v1.Rumble
+	(*Teleport)(nil),     // 16: tandem.v1.Teleport
+	(*Travel)(nil),       // 17: tandem.v1.Travel
+	(*Shoot)(nil),        // 18: tandem.v1.Shoot
+	(*Influence)(nil),    // 19: tandem.v1.Influence
+	(*Setting)(nil),      // 20: tandem.v1.Setting
+	(*Command)(nil),      // 21: tandem.v1.Command
+	(*Chat)(nil),         // 22: tandem.v1.Chat
+	(*Recording)(nil),    // 23: tandem.v1.Recording
+	(*Consent)(nil),      // 24: tandem.v1.Consent
+	(*Point)(nil),        // 25: tandem.v1.Point
+	(*Spot)(nil),         // 26: tandem.v1.Spot
+	(*Add)(nil),          // 27: tandem.v1.Add
+	(*Edit)(nil),         // 28: tandem.v1.Edit
+	(*Parts)(nil),        // 29: tandem.v1.Parts
+	(*ModelPart)(nil),    // 30: tandem.v1.ModelPart
+	(*Draw)(nil),         // 31: tandem.v1.Draw
+	(*Erase)(nil),        // 32: tandem.v1.Erase
+	(*Span)(nil),         // 33: tandem.v1.Span
+	(*Undo)(nil),         // 34: tandem.v1.Undo
+	(*Archived)(nil),     // 35: tandem.v1.Archived
 }
 var file_tandem_v1_input_proto_depIdxs = []int32{
-	6,  // 0: tandem.v1.Input.join:type_name -> tandem.v1.Join
-	7,  // 1: tandem.v1.Input.leave:type_name -> tandem.v1.Leave
-	8,  // 2: tandem.v1.Input.presence:type_name -> tandem.v1.Presence
-	9,  // 3: tandem.v1.Input.host:type_name -> tandem.v1.Host
-	10, // 4: tandem.v1.Input.walk:type_name -> tandem.v1.Walk
-	11, // 5: tandem.v1.Input.grab:type_name -> tandem.v1.Grab
-	12, // 6: tandem.v1.Input.hold:type_name -> tandem.v1.Hold
-	13, // 7: tandem.v1.Input.release:type_name -> tandem.v1.Release
-	14, // 8: tandem.v1.Input.rumble:type_name -> tandem.v1.Rumble
-	15, // 9: tandem.v1.Input.teleport:type_name -> tandem.v1.Teleport
-	18, // 10: tandem.v1.Input.influence:type_name -> tandem.v1.Influence
-	19, // 11: tandem.v1.Input.setting:type_name -> tandem.v1.Setting
-	20, // 12: tandem.v1.Input.command:type_name -> tandem.v1.Command
-	21, // 13: tandem.v1.Input.chat:type_name -> tandem.v1.Chat
-	16, // 14: tandem.v1.Input.travel:type_name -> tandem.v1.Travel
-	17, // 15: tandem.v1.Input.shoot:type_name -> tandem.v1.Shoot
-	22, // 16: tandem.v1.Input.recording:type_name -> tandem.v1.Recording
-	23, // 17: tandem.v1.Input.consent:type_name -> tandem.v1.Consent
-	2,  // 18: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
-	1,  // 19: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
-	0,  // 20: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
-	4,  // 21: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
-	5,  // 22: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
-	0,  // 23: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
-	4,  // 24: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
-	5,  // 25: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
-	0,  // 26: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
-	4,  // 27: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
-	4,  // 28: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
-	4,  // 29: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
-	0,  // 30: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
-	4,  // 31: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
-	4,  // 32: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
-	4,  // 33: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	7,  // 0: tandem.v1.Input.join:type_name -> tandem.v1.Join
+	8,  // 1: tandem.v1.Input.leave:type_name -> tandem.v1.Leave
+	9,  // 2: tandem.v1.Input.presence:type_name -> tandem.v1.Presence
+	35, // 3: tandem.v1.Input.archived:type_name -> tandem.v1.Archived
+	10, // 4: tandem.v1.Input.host:type_name -> tandem.v1.Host
+	11, // 5: tandem.v1.Input.walk:type_name -> tandem.v1.Walk
+	12, // 6: tandem.v1.Input.grab:type_name -> tandem.v1.Grab
+	13, // 7: tandem.v1.Input.hold:type_name -> tandem.v1.Hold
+	14, // 8: tandem.v1.Input.release:type_name -> tandem.v1.Release
+	15, // 9: tandem.v1.Input.rumble:type_name -> tandem.v1.Rumble
+	16, // 10: tandem.v1.Input.teleport:type_name -> tandem.v1.Teleport
+	19, // 11: tandem.v1.Input.influence:type_name -> tandem.v1.Influence
+	20, // 12: tandem.v1.Input.setting:type_name -> tandem.v1.Setting
+	21, // 13: tandem.v1.Input.command:type_name -> tandem.v1.Command
+	22, // 14: tandem.v1.Input.chat:type_name -> tandem.v1.Chat
+	17, // 15: tandem.v1.Input.travel:type_name -> tandem.v1.Travel
+	18, // 16: tandem.v1.Input.shoot:type_name -> tandem.v1.Shoot
+	23, // 17: tandem.v1.Input.recording:type_name -> tandem.v1.Recording
+	24, // 18: tandem.v1.Input.consent:type_name -> tandem.v1.Consent
+	27, // 19: tandem.v1.Input.add:type_name -> tandem.v1.Add
+	28, // 20: tandem.v1.Input.edit:type_name -> tandem.v1.Edit
+	31, // 21: tandem.v1.Input.draw:type_name -> tandem.v1.Draw
+	32, // 22: tandem.v1.Input.erase:type_name -> tandem.v1.Erase
+	34, // 23: tandem.v1.Input.undo:type_name -> tandem.v1.Undo
+	3,  // 24: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
+	1,  // 25: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
+	0,  // 26: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
+	5,  // 27: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
+	6,  // 28: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
+	0,  // 29: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
+	5,  // 30: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
+	6,  // 31: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
+	0,  // 32: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
+	5,  // 33: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
+	5,  // 34: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
+	5,  // 35: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
+	0,  // 36: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
+	5,  // 37: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
+	5,  // 38: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
+	5,  // 39: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
+	25, // 40: tandem.v1.Spot.point:type_name -> tandem.v1.Point
+	2,  // 41: tandem.v1.Add.kind:type_name -> tandem.v1.ItemKind
+	25, // 42: tandem.v1.Add.half:type_name -> tandem.v1.Point
+	6,  // 43: tandem.v1.Add.rotation:type_name -> tandem.v1.Turn
+	26, // 44: tandem.v1.Add.at:type_name -> tandem.v1.Spot
+	26, // 45: tandem.v1.Add.to:type_name -> tandem.v1.Spot
+	6,  // 46: tandem.v1.Edit.turn:type_name -> tandem.v1.Turn
+	29, // 47: tandem.v1.Edit.apart:type_name -> tandem.v1.Parts
+	30, // 48: tandem.v1.Parts.parts:type_name -> tandem.v1.ModelPart
+	25, // 49: tandem.v1.ModelPart.centre:type_name -> tandem.v1.Point
+	25, // 50: tandem.v1.ModelPart.half:type_name -> tandem.v1.Point
+	33, // 51: tandem.v1.Erase.strokes:type_name -> tandem.v1.Span
+	33, // 52: tandem.v1.Archived.strokes:type_name -> tandem.v1.Span
+	33, // 53: tandem.v1.Archived.lines:type_name -> tandem.v1.Span
+	54, // [54:54] is the sub-list for method output_type
+	54, // [54:54] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_input_proto_init() }
@@ -1828,6 +3083,7 @@ func file_tandem_v1_input_proto_init() {
 		(*Input_Join)(nil),
 		(*Input_Leave)(nil),
 		(*Input_Presence)(nil),
+		(*Input_Archived)(nil),
 		(*Input_Host)(nil),
 		(*Input_Walk)(nil),
 		(*Input_Grab)(nil),
@@ -1843,14 +3099,35 @@ func file_tandem_v1_input_proto_init() {
 		(*Input_Shoot)(nil),
 		(*Input_Recording)(nil),
 		(*Input_Consent)(nil),
+		(*Input_Add)(nil),
+		(*Input_Edit)(nil),
+		(*Input_Draw)(nil),
+		(*Input_Erase)(nil),
+		(*Input_Undo)(nil),
+	}
+	file_tandem_v1_input_proto_msgTypes[25].OneofWrappers = []any{
+		(*Edit_Turn)(nil),
+		(*Edit_SizeMm)(nil),
+		(*Edit_Pinned)(nil),
+		(*Edit_Locked)(nil),
+		(*Edit_Copy)(nil),
+		(*Edit_Delete)(nil),
+		(*Edit_GiveTo)(nil),
+		(*Edit_Apart)(nil),
+		(*Edit_Together)(nil),
+		(*Edit_Page)(nil),
+		(*Edit_UnitUm)(nil),
+		(*Edit_ZUp)(nil),
+		(*Edit_Text)(nil),
+		(*Edit_PutOn)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_input_proto_rawDesc), len(file_tandem_v1_input_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   22,
+			NumEnums:      3,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -810,6 +810,9 @@ type View struct {
 	Instances []*Instance `protobuf:"bytes,6,rep,name=instances,proto3" json:"instances,omitempty"`
 	Players   []*Player   `protobuf:"bytes,7,rep,name=players,proto3" json:"players,omitempty"`
 	Things    []*Thing    `protobuf:"bytes,8,rep,name=things,proto3" json:"things,omitempty"`
+	Items     []*Item     `protobuf:"bytes,18,rep,name=items,proto3" json:"items,omitempty"`
+	Strokes   []*Stroke   `protobuf:"bytes,19,rep,name=strokes,proto3" json:"strokes,omitempty"`
+	Lines     []*Line     `protobuf:"bytes,20,rep,name=lines,proto3" json:"lines,omitempty"`
 	// Instances that only moved, 18 bytes each: id (uint32), x, y and z (int24
 	// millimetres), rotation (uint32) and spans (uint8). The rotation's top 2 bits
 	// say which of x, y, z and w is largest; that one is positive and left out. The
@@ -818,11 +821,15 @@ type View struct {
 	GoneInstances []uint32 `protobuf:"varint,10,rep,packed,name=gone_instances,json=goneInstances,proto3" json:"gone_instances,omitempty"`
 	GonePlayers   []uint32 `protobuf:"varint,11,rep,packed,name=gone_players,json=gonePlayers,proto3" json:"gone_players,omitempty"`
 	GoneThings    []uint32 `protobuf:"varint,12,rep,packed,name=gone_things,json=goneThings,proto3" json:"gone_things,omitempty"`
+	GoneItems     []uint32 `protobuf:"varint,21,rep,packed,name=gone_items,json=goneItems,proto3" json:"gone_items,omitempty"`
+	GoneStrokes   []uint32 `protobuf:"varint,22,rep,packed,name=gone_strokes,json=goneStrokes,proto3" json:"gone_strokes,omitempty"`
+	GoneLines     []uint32 `protobuf:"varint,23,rep,packed,name=gone_lines,json=goneLines,proto3" json:"gone_lines,omitempty"`
 	// Each is present only if it changed.
-	Labels        *Labels `protobuf:"bytes,13,opt,name=labels,proto3" json:"labels,omitempty"`
-	Board         *Board  `protobuf:"bytes,14,opt,name=board,proto3" json:"board,omitempty"`
-	Menu          *Menu   `protobuf:"bytes,15,opt,name=menu,proto3" json:"menu,omitempty"`
-	Gauges        *Gauges `protobuf:"bytes,16,opt,name=gauges,proto3" json:"gauges,omitempty"`
+	Labels        *Labels   `protobuf:"bytes,13,opt,name=labels,proto3" json:"labels,omitempty"`
+	Board         *Board    `protobuf:"bytes,14,opt,name=board,proto3" json:"board,omitempty"`
+	Menu          *Menu     `protobuf:"bytes,15,opt,name=menu,proto3" json:"menu,omitempty"`
+	Gauges        *Gauges   `protobuf:"bytes,16,opt,name=gauges,proto3" json:"gauges,omitempty"`
+	Archives      *Archives `protobuf:"bytes,24,opt,name=archives,proto3" json:"archives,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -920,6 +927,27 @@ func (x *View) GetThings() []*Thing {
 	return nil
 }
 
+func (x *View) GetItems() []*Item {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *View) GetStrokes() []*Stroke {
+	if x != nil {
+		return x.Strokes
+	}
+	return nil
+}
+
+func (x *View) GetLines() []*Line {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
 func (x *View) GetMoves() []byte {
 	if x != nil {
 		return x.Moves
@@ -948,6 +976,27 @@ func (x *View) GetGoneThings() []uint32 {
 	return nil
 }
 
+func (x *View) GetGoneItems() []uint32 {
+	if x != nil {
+		return x.GoneItems
+	}
+	return nil
+}
+
+func (x *View) GetGoneStrokes() []uint32 {
+	if x != nil {
+		return x.GoneStrokes
+	}
+	return nil
+}
+
+func (x *View) GetGoneLines() []uint32 {
+	if x != nil {
+		return x.GoneLines
+	}
+	return nil
+}
+
 func (x *View) GetLabels() *Labels {
 	if x != nil {
 		return x.Labels
@@ -972,6 +1021,13 @@ func (x *View) GetMenu() *Menu {
 func (x *View) GetGauges() *Gauges {
 	if x != nil {
 		return x.Gauges
+	}
+	return nil
+}
+
+func (x *View) GetArchives() *Archives {
+	if x != nil {
+		return x.Archives
 	}
 	return nil
 }
@@ -1431,6 +1487,255 @@ func (x *Thing) GetTitle() string {
 	return ""
 }
 
+// Item says what to draw in place of the instance whose id is 4 times its own.
+type Item struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Kind          ItemKind               `protobuf:"varint,2,opt,name=kind,proto3,enum=tandem.v1.ItemKind" json:"kind,omitempty"`
+	Title         string                 `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	By            string                 `protobuf:"bytes,4,opt,name=by,proto3" json:"by,omitempty"`
+	File          []byte                 `protobuf:"bytes,5,opt,name=file,proto3" json:"file,omitempty"`
+	Centre        *Vector                `protobuf:"bytes,6,opt,name=centre,proto3" json:"centre,omitempty"`
+	Half          *Vector                `protobuf:"bytes,7,opt,name=half,proto3" json:"half,omitempty"`
+	Size          float32                `protobuf:"fixed32,8,opt,name=size,proto3" json:"size,omitempty"`
+	Length        float64                `protobuf:"fixed64,9,opt,name=length,proto3" json:"length,omitempty"`
+	Unit          float64                `protobuf:"fixed64,10,opt,name=unit,proto3" json:"unit,omitempty"`
+	ZUp           bool                   `protobuf:"varint,11,opt,name=z_up,json=zUp,proto3" json:"z_up,omitempty"`
+	Page          uint32                 `protobuf:"varint,12,opt,name=page,proto3" json:"page,omitempty"`
+	Pages         uint32                 `protobuf:"varint,13,opt,name=pages,proto3" json:"pages,omitempty"`
+	Text          string                 `protobuf:"bytes,14,opt,name=text,proto3" json:"text,omitempty"`
+	Colour        uint32                 `protobuf:"fixed32,15,opt,name=colour,proto3" json:"colour,omitempty"`
+	On            uint32                 `protobuf:"varint,16,opt,name=on,proto3" json:"on,omitempty"`
+	Whole         uint32                 `protobuf:"varint,17,opt,name=whole,proto3" json:"whole,omitempty"`
+	Part          uint32                 `protobuf:"varint,18,opt,name=part,proto3" json:"part,omitempty"`
+	Pinned        bool                   `protobuf:"varint,19,opt,name=pinned,proto3" json:"pinned,omitempty"`
+	Locked        bool                   `protobuf:"varint,20,opt,name=locked,proto3" json:"locked,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Item) Reset() {
+	*x = Item{}
+	mi := &file_tandem_v1_view_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Item) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Item) ProtoMessage() {}
+
+func (x *Item) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_view_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Item.ProtoReflect.Descriptor instead.
+func (*Item) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Item) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Item) GetKind() ItemKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ItemKind_ITEM_KIND_UNSPECIFIED
+}
+
+func (x *Item) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Item) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *Item) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *Item) GetCentre() *Vector {
+	if x != nil {
+		return x.Centre
+	}
+	return nil
+}
+
+func (x *Item) GetHalf() *Vector {
+	if x != nil {
+		return x.Half
+	}
+	return nil
+}
+
+func (x *Item) GetSize() float32 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *Item) GetLength() float64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Item) GetUnit() float64 {
+	if x != nil {
+		return x.Unit
+	}
+	return 0
+}
+
+func (x *Item) GetZUp() bool {
+	if x != nil {
+		return x.ZUp
+	}
+	return false
+}
+
+func (x *Item) GetPage() uint32 {
+	if x != nil {
+		return x.Page
+	}
+	return 0
+}
+
+func (x *Item) GetPages() uint32 {
+	if x != nil {
+		return x.Pages
+	}
+	return 0
+}
+
+func (x *Item) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Item) GetColour() uint32 {
+	if x != nil {
+		return x.Colour
+	}
+	return 0
+}
+
+func (x *Item) GetOn() uint32 {
+	if x != nil {
+		return x.On
+	}
+	return 0
+}
+
+func (x *Item) GetWhole() uint32 {
+	if x != nil {
+		return x.Whole
+	}
+	return 0
+}
+
+func (x *Item) GetPart() uint32 {
+	if x != nil {
+		return x.Part
+	}
+	return 0
+}
+
+func (x *Item) GetPinned() bool {
+	if x != nil {
+		return x.Pinned
+	}
+	return false
+}
+
+func (x *Item) GetLocked() bool {
+	if x != nil {
+		return x.Locked
+	}
+	return false
+}
+
+type Archives struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Archives      []*Archived            `protobuf:"bytes,1,rep,name=archives,proto3" json:"archives,omitempty"`
+	Erased        []*Span                `protobuf:"bytes,2,rep,name=erased,proto3" json:"erased,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Archives) Reset() {
+	*x = Archives{}
+	mi := &file_tandem_v1_view_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Archives) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Archives) ProtoMessage() {}
+
+func (x *Archives) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_view_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Archives.ProtoReflect.Descriptor instead.
+func (*Archives) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Archives) GetArchives() []*Archived {
+	if x != nil {
+		return x.Archives
+	}
+	return nil
+}
+
+func (x *Archives) GetErased() []*Span {
+	if x != nil {
+		return x.Erased
+	}
+	return nil
+}
+
 type Labels struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Labels        []*Label               `protobuf:"bytes,1,rep,name=labels,proto3" json:"labels,omitempty"`
@@ -1440,7 +1745,7 @@ type Labels struct {
 
 func (x *Labels) Reset() {
 	*x = Labels{}
-	mi := &file_tandem_v1_view_proto_msgTypes[16]
+	mi := &file_tandem_v1_view_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1452,7 +1757,7 @@ func (x *Labels) String() string {
 func (*Labels) ProtoMessage() {}
 
 func (x *Labels) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[16]
+	mi := &file_tandem_v1_view_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1465,7 +1770,7 @@ func (x *Labels) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Labels.ProtoReflect.Descriptor instead.
 func (*Labels) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{16}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Labels) GetLabels() []*Label {
@@ -1487,7 +1792,7 @@ type Label struct {
 
 func (x *Label) Reset() {
 	*x = Label{}
-	mi := &file_tandem_v1_view_proto_msgTypes[17]
+	mi := &file_tandem_v1_view_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1499,7 +1804,7 @@ func (x *Label) String() string {
 func (*Label) ProtoMessage() {}
 
 func (x *Label) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[17]
+	mi := &file_tandem_v1_view_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1512,7 +1817,7 @@ func (x *Label) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Label.ProtoReflect.Descriptor instead.
 func (*Label) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{17}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Label) GetText() string {
@@ -1558,7 +1863,7 @@ type Board struct {
 
 func (x *Board) Reset() {
 	*x = Board{}
-	mi := &file_tandem_v1_view_proto_msgTypes[18]
+	mi := &file_tandem_v1_view_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1570,7 +1875,7 @@ func (x *Board) String() string {
 func (*Board) ProtoMessage() {}
 
 func (x *Board) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[18]
+	mi := &file_tandem_v1_view_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1583,7 +1888,7 @@ func (x *Board) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Board.ProtoReflect.Descriptor instead.
 func (*Board) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{18}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Board) GetTitle() string {
@@ -1651,7 +1956,7 @@ type Goal struct {
 
 func (x *Goal) Reset() {
 	*x = Goal{}
-	mi := &file_tandem_v1_view_proto_msgTypes[19]
+	mi := &file_tandem_v1_view_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1663,7 +1968,7 @@ func (x *Goal) String() string {
 func (*Goal) ProtoMessage() {}
 
 func (x *Goal) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[19]
+	mi := &file_tandem_v1_view_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1676,7 +1981,7 @@ func (x *Goal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Goal.ProtoReflect.Descriptor instead.
 func (*Goal) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{19}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Goal) GetKind() uint32 {
@@ -1741,7 +2046,7 @@ type Row struct {
 
 func (x *Row) Reset() {
 	*x = Row{}
-	mi := &file_tandem_v1_view_proto_msgTypes[20]
+	mi := &file_tandem_v1_view_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1753,7 +2058,7 @@ func (x *Row) String() string {
 func (*Row) ProtoMessage() {}
 
 func (x *Row) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[20]
+	mi := &file_tandem_v1_view_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1766,7 +2071,7 @@ func (x *Row) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Row.ProtoReflect.Descriptor instead.
 func (*Row) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{20}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Row) GetText() string {
@@ -1808,7 +2113,7 @@ type Menu struct {
 
 func (x *Menu) Reset() {
 	*x = Menu{}
-	mi := &file_tandem_v1_view_proto_msgTypes[21]
+	mi := &file_tandem_v1_view_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1820,7 +2125,7 @@ func (x *Menu) String() string {
 func (*Menu) ProtoMessage() {}
 
 func (x *Menu) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[21]
+	mi := &file_tandem_v1_view_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1833,7 +2138,7 @@ func (x *Menu) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Menu.ProtoReflect.Descriptor instead.
 func (*Menu) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{21}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Menu) GetSettings() []*MenuSetting {
@@ -1866,7 +2171,7 @@ type MenuSetting struct {
 
 func (x *MenuSetting) Reset() {
 	*x = MenuSetting{}
-	mi := &file_tandem_v1_view_proto_msgTypes[22]
+	mi := &file_tandem_v1_view_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1878,7 +2183,7 @@ func (x *MenuSetting) String() string {
 func (*MenuSetting) ProtoMessage() {}
 
 func (x *MenuSetting) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[22]
+	mi := &file_tandem_v1_view_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1891,7 +2196,7 @@ func (x *MenuSetting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MenuSetting.ProtoReflect.Descriptor instead.
 func (*MenuSetting) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{22}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *MenuSetting) GetName() string {
@@ -1960,7 +2265,7 @@ type MenuCommand struct {
 
 func (x *MenuCommand) Reset() {
 	*x = MenuCommand{}
-	mi := &file_tandem_v1_view_proto_msgTypes[23]
+	mi := &file_tandem_v1_view_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1972,7 +2277,7 @@ func (x *MenuCommand) String() string {
 func (*MenuCommand) ProtoMessage() {}
 
 func (x *MenuCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[23]
+	mi := &file_tandem_v1_view_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1985,7 +2290,7 @@ func (x *MenuCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MenuCommand.ProtoReflect.Descriptor instead.
 func (*MenuCommand) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{23}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *MenuCommand) GetName() string {
@@ -2011,7 +2316,7 @@ type Gauges struct {
 
 func (x *Gauges) Reset() {
 	*x = Gauges{}
-	mi := &file_tandem_v1_view_proto_msgTypes[24]
+	mi := &file_tandem_v1_view_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2023,7 +2328,7 @@ func (x *Gauges) String() string {
 func (*Gauges) ProtoMessage() {}
 
 func (x *Gauges) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[24]
+	mi := &file_tandem_v1_view_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2036,7 +2341,7 @@ func (x *Gauges) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gauges.ProtoReflect.Descriptor instead.
 func (*Gauges) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{24}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Gauges) GetGauges() []*Gauge {
@@ -2057,7 +2362,7 @@ type Gauge struct {
 
 func (x *Gauge) Reset() {
 	*x = Gauge{}
-	mi := &file_tandem_v1_view_proto_msgTypes[25]
+	mi := &file_tandem_v1_view_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2069,7 +2374,7 @@ func (x *Gauge) String() string {
 func (*Gauge) ProtoMessage() {}
 
 func (x *Gauge) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[25]
+	mi := &file_tandem_v1_view_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2082,7 +2387,7 @@ func (x *Gauge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gauge.ProtoReflect.Descriptor instead.
 func (*Gauge) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{25}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Gauge) GetLabel() string {
@@ -2110,7 +2415,7 @@ var File_tandem_v1_view_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_view_proto_rawDesc = "" +
 	"\n" +
-	"\x14tandem/v1/view.proto\x12\ttandem.v1\"2\n" +
+	"\x14tandem/v1/view.proto\x12\ttandem.v1\x1a\x1btandem/v1/arrangement.proto\x1a\x15tandem/v1/input.proto\"2\n" +
 	"\x06Vector\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
 	"\x01y\x18\x02 \x01(\x02R\x01y\x12\f\n" +
@@ -2172,7 +2477,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	" \x01(\fR\x06points\x12\x1d\n" +
 	"\n" +
 	"point_unit\x18\v \x01(\x02R\tpointUnit\x12\x14\n" +
-	"\x05spans\x18\f \x01(\rR\x05spans\"\xc5\x04\n" +
+	"\x05spans\x18\f \x01(\rR\x05spans\"\xd2\x06\n" +
 	"\x04View\x12\x14\n" +
 	"\x05whole\x18\x01 \x01(\bR\x05whole\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x04R\x04tick\x12\x16\n" +
@@ -2182,17 +2487,26 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\aspan_us\x18\x05 \x01(\rR\x06spanUs\x121\n" +
 	"\tinstances\x18\x06 \x03(\v2\x13.tandem.v1.InstanceR\tinstances\x12+\n" +
 	"\aplayers\x18\a \x03(\v2\x11.tandem.v1.PlayerR\aplayers\x12(\n" +
-	"\x06things\x18\b \x03(\v2\x10.tandem.v1.ThingR\x06things\x12\x14\n" +
+	"\x06things\x18\b \x03(\v2\x10.tandem.v1.ThingR\x06things\x12%\n" +
+	"\x05items\x18\x12 \x03(\v2\x0f.tandem.v1.ItemR\x05items\x12+\n" +
+	"\astrokes\x18\x13 \x03(\v2\x11.tandem.v1.StrokeR\astrokes\x12%\n" +
+	"\x05lines\x18\x14 \x03(\v2\x0f.tandem.v1.LineR\x05lines\x12\x14\n" +
 	"\x05moves\x18\t \x01(\fR\x05moves\x12%\n" +
 	"\x0egone_instances\x18\n" +
 	" \x03(\rR\rgoneInstances\x12!\n" +
 	"\fgone_players\x18\v \x03(\rR\vgonePlayers\x12\x1f\n" +
 	"\vgone_things\x18\f \x03(\rR\n" +
-	"goneThings\x12)\n" +
+	"goneThings\x12\x1d\n" +
+	"\n" +
+	"gone_items\x18\x15 \x03(\rR\tgoneItems\x12!\n" +
+	"\fgone_strokes\x18\x16 \x03(\rR\vgoneStrokes\x12\x1d\n" +
+	"\n" +
+	"gone_lines\x18\x17 \x03(\rR\tgoneLines\x12)\n" +
 	"\x06labels\x18\r \x01(\v2\x11.tandem.v1.LabelsR\x06labels\x12&\n" +
 	"\x05board\x18\x0e \x01(\v2\x10.tandem.v1.BoardR\x05board\x12#\n" +
 	"\x04menu\x18\x0f \x01(\v2\x0f.tandem.v1.MenuR\x04menu\x12)\n" +
-	"\x06gauges\x18\x10 \x01(\v2\x11.tandem.v1.GaugesR\x06gauges\"\xc4\x03\n" +
+	"\x06gauges\x18\x10 \x01(\v2\x11.tandem.v1.GaugesR\x06gauges\x12/\n" +
+	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\xc4\x03\n" +
 	"\x06Player\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2234,7 +2548,32 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x06radius\x18\x06 \x01(\x02R\x06radius\x12\x14\n" +
 	"\x05reach\x18\a \x01(\x02R\x05reach\x12\x18\n" +
 	"\aholders\x18\b \x03(\rR\aholders\x12\x14\n" +
-	"\x05title\x18\t \x01(\tR\x05title\"2\n" +
+	"\x05title\x18\t \x01(\tR\x05title\"\xde\x03\n" +
+	"\x04Item\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12'\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x13.tandem.v1.ItemKindR\x04kind\x12\x14\n" +
+	"\x05title\x18\x03 \x01(\tR\x05title\x12\x0e\n" +
+	"\x02by\x18\x04 \x01(\tR\x02by\x12\x12\n" +
+	"\x04file\x18\x05 \x01(\fR\x04file\x12)\n" +
+	"\x06centre\x18\x06 \x01(\v2\x11.tandem.v1.VectorR\x06centre\x12%\n" +
+	"\x04half\x18\a \x01(\v2\x11.tandem.v1.VectorR\x04half\x12\x12\n" +
+	"\x04size\x18\b \x01(\x02R\x04size\x12\x16\n" +
+	"\x06length\x18\t \x01(\x01R\x06length\x12\x12\n" +
+	"\x04unit\x18\n" +
+	" \x01(\x01R\x04unit\x12\x11\n" +
+	"\x04z_up\x18\v \x01(\bR\x03zUp\x12\x12\n" +
+	"\x04page\x18\f \x01(\rR\x04page\x12\x14\n" +
+	"\x05pages\x18\r \x01(\rR\x05pages\x12\x12\n" +
+	"\x04text\x18\x0e \x01(\tR\x04text\x12\x16\n" +
+	"\x06colour\x18\x0f \x01(\aR\x06colour\x12\x0e\n" +
+	"\x02on\x18\x10 \x01(\rR\x02on\x12\x14\n" +
+	"\x05whole\x18\x11 \x01(\rR\x05whole\x12\x12\n" +
+	"\x04part\x18\x12 \x01(\rR\x04part\x12\x16\n" +
+	"\x06pinned\x18\x13 \x01(\bR\x06pinned\x12\x16\n" +
+	"\x06locked\x18\x14 \x01(\bR\x06locked\"d\n" +
+	"\bArchives\x12/\n" +
+	"\barchives\x18\x01 \x03(\v2\x13.tandem.v1.ArchivedR\barchives\x12'\n" +
+	"\x06erased\x18\x02 \x03(\v2\x0f.tandem.v1.SpanR\x06erased\"2\n" +
 	"\x06Labels\x12(\n" +
 	"\x06labels\x18\x01 \x03(\v2\x10.tandem.v1.LabelR\x06labels\"z\n" +
 	"\x05Label\x12\x12\n" +
@@ -2297,7 +2636,7 @@ func file_tandem_v1_view_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_view_proto_rawDescData
 }
 
-var file_tandem_v1_view_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_tandem_v1_view_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_tandem_v1_view_proto_goTypes = []any{
 	(*Vector)(nil),      // 0: tandem.v1.Vector
 	(*Quaternion)(nil),  // 1: tandem.v1.Quaternion
@@ -2315,16 +2654,23 @@ var file_tandem_v1_view_proto_goTypes = []any{
 	(*Rig)(nil),         // 13: tandem.v1.Rig
 	(*RigHand)(nil),     // 14: tandem.v1.RigHand
 	(*Thing)(nil),       // 15: tandem.v1.Thing
-	(*Labels)(nil),      // 16: tandem.v1.Labels
-	(*Label)(nil),       // 17: tandem.v1.Label
-	(*Board)(nil),       // 18: tandem.v1.Board
-	(*Goal)(nil),        // 19: tandem.v1.Goal
-	(*Row)(nil),         // 20: tandem.v1.Row
-	(*Menu)(nil),        // 21: tandem.v1.Menu
-	(*MenuSetting)(nil), // 22: tandem.v1.MenuSetting
-	(*MenuCommand)(nil), // 23: tandem.v1.MenuCommand
-	(*Gauges)(nil),      // 24: tandem.v1.Gauges
-	(*Gauge)(nil),       // 25: tandem.v1.Gauge
+	(*Item)(nil),        // 16: tandem.v1.Item
+	(*Archives)(nil),    // 17: tandem.v1.Archives
+	(*Labels)(nil),      // 18: tandem.v1.Labels
+	(*Label)(nil),       // 19: tandem.v1.Label
+	(*Board)(nil),       // 20: tandem.v1.Board
+	(*Goal)(nil),        // 21: tandem.v1.Goal
+	(*Row)(nil),         // 22: tandem.v1.Row
+	(*Menu)(nil),        // 23: tandem.v1.Menu
+	(*MenuSetting)(nil), // 24: tandem.v1.MenuSetting
+	(*MenuCommand)(nil), // 25: tandem.v1.MenuCommand
+	(*Gauges)(nil),      // 26: tandem.v1.Gauges
+	(*Gauge)(nil),       // 27: tandem.v1.Gauge
+	(*Stroke)(nil),      // 28: tandem.v1.Stroke
+	(*Line)(nil),        // 29: tandem.v1.Line
+	(ItemKind)(0),       // 30: tandem.v1.ItemKind
+	(*Archived)(nil),    // 31: tandem.v1.Archived
+	(*Span)(nil),        // 32: tandem.v1.Span
 }
 var file_tandem_v1_view_proto_depIdxs = []int32{
 	0,  // 0: tandem.v1.Pose.position:type_name -> tandem.v1.Vector
@@ -2344,34 +2690,43 @@ var file_tandem_v1_view_proto_depIdxs = []int32{
 	9,  // 14: tandem.v1.View.instances:type_name -> tandem.v1.Instance
 	11, // 15: tandem.v1.View.players:type_name -> tandem.v1.Player
 	15, // 16: tandem.v1.View.things:type_name -> tandem.v1.Thing
-	16, // 17: tandem.v1.View.labels:type_name -> tandem.v1.Labels
-	18, // 18: tandem.v1.View.board:type_name -> tandem.v1.Board
-	21, // 19: tandem.v1.View.menu:type_name -> tandem.v1.Menu
-	24, // 20: tandem.v1.View.gauges:type_name -> tandem.v1.Gauges
-	0,  // 21: tandem.v1.Player.position:type_name -> tandem.v1.Vector
-	12, // 22: tandem.v1.Player.region:type_name -> tandem.v1.Region
-	13, // 23: tandem.v1.Player.rig:type_name -> tandem.v1.Rig
-	0,  // 24: tandem.v1.Region.centre:type_name -> tandem.v1.Vector
-	2,  // 25: tandem.v1.Rig.head:type_name -> tandem.v1.Pose
-	14, // 26: tandem.v1.Rig.left:type_name -> tandem.v1.RigHand
-	14, // 27: tandem.v1.Rig.right:type_name -> tandem.v1.RigHand
-	2,  // 28: tandem.v1.RigHand.pose:type_name -> tandem.v1.Pose
-	0,  // 29: tandem.v1.Thing.position:type_name -> tandem.v1.Vector
-	0,  // 30: tandem.v1.Thing.velocity:type_name -> tandem.v1.Vector
-	17, // 31: tandem.v1.Labels.labels:type_name -> tandem.v1.Label
-	0,  // 32: tandem.v1.Label.position:type_name -> tandem.v1.Vector
-	20, // 33: tandem.v1.Board.rows:type_name -> tandem.v1.Row
-	19, // 34: tandem.v1.Board.goals:type_name -> tandem.v1.Goal
-	0,  // 35: tandem.v1.Goal.position:type_name -> tandem.v1.Vector
-	0,  // 36: tandem.v1.Goal.axis:type_name -> tandem.v1.Vector
-	22, // 37: tandem.v1.Menu.settings:type_name -> tandem.v1.MenuSetting
-	23, // 38: tandem.v1.Menu.commands:type_name -> tandem.v1.MenuCommand
-	25, // 39: tandem.v1.Gauges.gauges:type_name -> tandem.v1.Gauge
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	16, // 17: tandem.v1.View.items:type_name -> tandem.v1.Item
+	28, // 18: tandem.v1.View.strokes:type_name -> tandem.v1.Stroke
+	29, // 19: tandem.v1.View.lines:type_name -> tandem.v1.Line
+	18, // 20: tandem.v1.View.labels:type_name -> tandem.v1.Labels
+	20, // 21: tandem.v1.View.board:type_name -> tandem.v1.Board
+	23, // 22: tandem.v1.View.menu:type_name -> tandem.v1.Menu
+	26, // 23: tandem.v1.View.gauges:type_name -> tandem.v1.Gauges
+	17, // 24: tandem.v1.View.archives:type_name -> tandem.v1.Archives
+	0,  // 25: tandem.v1.Player.position:type_name -> tandem.v1.Vector
+	12, // 26: tandem.v1.Player.region:type_name -> tandem.v1.Region
+	13, // 27: tandem.v1.Player.rig:type_name -> tandem.v1.Rig
+	0,  // 28: tandem.v1.Region.centre:type_name -> tandem.v1.Vector
+	2,  // 29: tandem.v1.Rig.head:type_name -> tandem.v1.Pose
+	14, // 30: tandem.v1.Rig.left:type_name -> tandem.v1.RigHand
+	14, // 31: tandem.v1.Rig.right:type_name -> tandem.v1.RigHand
+	2,  // 32: tandem.v1.RigHand.pose:type_name -> tandem.v1.Pose
+	0,  // 33: tandem.v1.Thing.position:type_name -> tandem.v1.Vector
+	0,  // 34: tandem.v1.Thing.velocity:type_name -> tandem.v1.Vector
+	30, // 35: tandem.v1.Item.kind:type_name -> tandem.v1.ItemKind
+	0,  // 36: tandem.v1.Item.centre:type_name -> tandem.v1.Vector
+	0,  // 37: tandem.v1.Item.half:type_name -> tandem.v1.Vector
+	31, // 38: tandem.v1.Archives.archives:type_name -> tandem.v1.Archived
+	32, // 39: tandem.v1.Archives.erased:type_name -> tandem.v1.Span
+	19, // 40: tandem.v1.Labels.labels:type_name -> tandem.v1.Label
+	0,  // 41: tandem.v1.Label.position:type_name -> tandem.v1.Vector
+	22, // 42: tandem.v1.Board.rows:type_name -> tandem.v1.Row
+	21, // 43: tandem.v1.Board.goals:type_name -> tandem.v1.Goal
+	0,  // 44: tandem.v1.Goal.position:type_name -> tandem.v1.Vector
+	0,  // 45: tandem.v1.Goal.axis:type_name -> tandem.v1.Vector
+	24, // 46: tandem.v1.Menu.settings:type_name -> tandem.v1.MenuSetting
+	25, // 47: tandem.v1.Menu.commands:type_name -> tandem.v1.MenuCommand
+	27, // 48: tandem.v1.Gauges.gauges:type_name -> tandem.v1.Gauge
+	49, // [49:49] is the sub-list for method output_type
+	49, // [49:49] is the sub-list for method input_type
+	49, // [49:49] is the sub-list for extension type_name
+	49, // [49:49] is the sub-list for extension extendee
+	0,  // [0:49] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_view_proto_init() }
@@ -2379,13 +2734,15 @@ func file_tandem_v1_view_proto_init() {
 	if File_tandem_v1_view_proto != nil {
 		return
 	}
+	file_tandem_v1_arrangement_proto_init()
+	file_tandem_v1_input_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_view_proto_rawDesc), len(file_tandem_v1_view_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

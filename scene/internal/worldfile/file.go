@@ -44,6 +44,7 @@ type File struct {
 	Vehicles []Vehicle
 	Props    []Prop
 	Steps    []Step
+	Fixtures []Fixture
 	// Laps, Tag and Arena are nil in a world without them.
 	Laps  *Laps
 	Tag   *Tag
@@ -86,6 +87,18 @@ type Body struct {
 type Filled struct {
 	Centre, Half vec.Vec
 	Sharp        bool
+}
+
+// Fixture is a screen, a board or a turntable. Its pose is the middle of its face, which looks along +z, or of a turntable's top.
+type Fixture struct {
+	Kind view.ItemKind
+	// Name is unique among fixtures.
+	Name, Title string
+	Pose
+	// A turntable's Width is its diameter, and it has no Height.
+	Width, Height float64
+	// Look is a frame round the face, or the plate that turns.
+	Look Look
 }
 
 // Sign is text that floats in the world.
