@@ -18,7 +18,8 @@ type Visitor struct {
 	Observer bool
 }
 
-// Moderate kicks, mutes or unmutes a player, kicks a visitor, or admits one who waits.
+// Moderate kicks, mutes or unmutes a player, kicks a visitor, or admits one who waits. It also allows
+// a player to add and delete while [Client.SetAddingRestricted] is on, or takes that back.
 // A kick also turns the waiting room on, so that nobody can come back under another name.
 //
 // Like the methods below, it needs the host's rights, and its effect shows in [Client.Status] a moment later.
@@ -40,6 +41,14 @@ func (c *Client) SetWaitingRoom(on bool) error {
 		return c.Moderate(0, pb.Moderation_MODERATION_WAITING_ROOM_ON)
 	}
 	return c.Moderate(0, pb.Moderation_MODERATION_WAITING_ROOM_OFF)
+}
+
+// SetAddingRestricted says whether only hosts, and the players whom they allow, may add and delete.
+func (c *Client) SetAddingRestricted(on bool) error {
+	if on {
+		return c.Moderate(0, pb.Moderation_MODERATION_RESTRICT_ADDING)
+	}
+	return c.Moderate(0, pb.Moderation_MODERATION_OPEN_ADDING)
 }
 
 // NewInvite ends every earlier guest's invite, except for those who are inside. [Client.Invite] then gives the new one.

@@ -30,6 +30,11 @@ type Status struct {
 	// Observers hear the room without a seat. Waiting, which only a host is told, ask
 	// to be let in. Neither slice may be changed.
 	Observers, Waiting []Visitor
+	// MayAdd says whether this player may add and delete things now. If not, CannotAdd is a sentence that says why.
+	MayAdd    bool
+	CannotAdd string
+	// AddingRestricted means that only hosts, and the players whom they allow, may add and delete.
+	AddingRestricted bool
 	// Banned counts, for a host, those who were kicked and may not come back.
 	Banned int
 	// Following is true if the arbiter simulates for this client.
@@ -74,8 +79,10 @@ type PlayerStatus struct {
 	ID view.PlayerID
 	// Receive is from their stamp to arrival here, and Handle to being handed to the app.
 	Receive, Handle time.Duration
-	// Muted is the host's doing, and covers voice and chat.
+	// Muted is the host's doing, and covers voice, chat and notes.
 	Muted bool
+	// MayAdd is false if the host has restricted adding and deleting, and has not allowed this player.
+	MayAdd bool
 }
 
 // Status returns the client's status now.
@@ -92,7 +99,10 @@ func (c *Client) Status() (status Status) {
 			Delay: span(s.Delay), SetDelay: span(int64(room.GetSetDelayUs())), Pinned: room.GetPinned(), NeededDelay: span(int64(room.GetNeededDelayUs())),
 			Ping: span(s.Ping), InputRoundTrip: span(s.InputRoundTrip), Processing: span(s.Processing), ClockError: span(s.ClockError),
 			Late: s.Late, Dropped: s.Dropped, Divergences: s.Divergences, Reconnections: s.Reconnections,
-			Transport: WebSocket, Loss: s.Loss,
+			Transport: WebSocket, Loss: s.Loss, MayAdd: true, AddingRestricted: room.GetAddingRestricted(),
+		}
+		if err := of.MayAdd(); err != nil {
+			status.MayAdd, status.CannotAdd = false, err.Error()
 		}
 		if s.Datagrams {
 			status.Transport = Datagram
@@ -101,7 +111,7 @@ func (c *Client) Status() (status Status) {
 			status.Problem = c.connector.problem
 		}
 		of.Players(func(id view.PlayerID, receive, handle int64) {
-			status.Players = append(status.Players, PlayerStatus{id, span(receive), span(handle), slices.Contains(room.GetMuted(), uint32(id))})
+			status.Players = append(status.Players, PlayerStatus{id, span(receive), span(handle), slices.Contains(room.GetMuted(), uint32(id)), of.Allowed(id)})
 		})
 	})
 	return status

@@ -46,6 +46,8 @@ var (
 	ErrObserver = errors.New("an observer can only watch")
 	ErrNotHost  = errors.New("only the room's host can do that")
 	ErrMuted    = errors.New("the host has muted you")
+	ErrNotAdder = errors.New("only the host, and those whom the host allows, can add and delete in this room")
+	ErrOwned    = errors.New("things cannot be added or changed in this room's model; the host can switch to synchronous, and what was added is kept")
 	ErrOffline  = errors.New("the connection is down; try again when it is back")
 )
 
@@ -277,6 +279,24 @@ func (s *Session) order(input *pb.Input) error {
 		s.outbound.flush()
 	}
 	return err
+}
+
+// MayAdd returns why this player cannot add and delete now, or nil.
+func (s *Session) MayAdd() error {
+	switch {
+	case s.link.observer:
+		return ErrObserver
+	case s.model().Owned:
+		return ErrOwned
+	case !s.Allowed(s.Me()):
+		return ErrNotAdder
+	}
+	return nil
+}
+
+// Allowed says whether the host lets a player add and delete.
+func (s *Session) Allowed(player view.PlayerID) bool {
+	return !s.status.GetAddingRestricted() || slices.Contains(s.status.GetAdders(), uint32(player))
 }
 
 // SendPose streams the player's head and hands.

@@ -141,11 +141,14 @@ const (
 	Moderation_MODERATION_UNSPECIFIED Moderation = 0
 	// Removes and bans a player or a visitor, and opens the waiting room.
 	Moderation_MODERATION_KICK Moderation = 1
-	// Silences a player's voice and chat.
+	// Silences a player's voice, chat and notes.
 	Moderation_MODERATION_MUTE   Moderation = 2
 	Moderation_MODERATION_UNMUTE Moderation = 3
 	// Lets in a visitor who waits.
 	Moderation_MODERATION_ADMIT Moderation = 4
+	// Lets a player add and delete while that is restricted, or takes that back.
+	Moderation_MODERATION_ALLOW_ADDING    Moderation = 11
+	Moderation_MODERATION_DISALLOW_ADDING Moderation = 12
 	// The rest act on the whole room.
 	Moderation_MODERATION_LOCK             Moderation = 5
 	Moderation_MODERATION_UNLOCK           Moderation = 6
@@ -155,6 +158,9 @@ const (
 	Moderation_MODERATION_NEW_INVITE Moderation = 9
 	// Forgets every ban.
 	Moderation_MODERATION_UNBAN_ALL Moderation = 10
+	// Only hosts and allowed players may add and delete, or everyone may.
+	Moderation_MODERATION_RESTRICT_ADDING Moderation = 13
+	Moderation_MODERATION_OPEN_ADDING     Moderation = 14
 )
 
 // Enum value maps for Moderation.
@@ -165,12 +171,16 @@ var (
 		2:  "MODERATION_MUTE",
 		3:  "MODERATION_UNMUTE",
 		4:  "MODERATION_ADMIT",
+		11: "MODERATION_ALLOW_ADDING",
+		12: "MODERATION_DISALLOW_ADDING",
 		5:  "MODERATION_LOCK",
 		6:  "MODERATION_UNLOCK",
 		7:  "MODERATION_WAITING_ROOM_ON",
 		8:  "MODERATION_WAITING_ROOM_OFF",
 		9:  "MODERATION_NEW_INVITE",
 		10: "MODERATION_UNBAN_ALL",
+		13: "MODERATION_RESTRICT_ADDING",
+		14: "MODERATION_OPEN_ADDING",
 	}
 	Moderation_value = map[string]int32{
 		"MODERATION_UNSPECIFIED":      0,
@@ -178,12 +188,16 @@ var (
 		"MODERATION_MUTE":             2,
 		"MODERATION_UNMUTE":           3,
 		"MODERATION_ADMIT":            4,
+		"MODERATION_ALLOW_ADDING":     11,
+		"MODERATION_DISALLOW_ADDING":  12,
 		"MODERATION_LOCK":             5,
 		"MODERATION_UNLOCK":           6,
 		"MODERATION_WAITING_ROOM_ON":  7,
 		"MODERATION_WAITING_ROOM_OFF": 8,
 		"MODERATION_NEW_INVITE":       9,
 		"MODERATION_UNBAN_ALL":        10,
+		"MODERATION_RESTRICT_ADDING":  13,
+		"MODERATION_OPEN_ADDING":      14,
 	}
 )
 
@@ -1384,7 +1398,10 @@ type Pong struct {
 	ReceivedUs int64 `protobuf:"varint,2,opt,name=received_us,json=receivedUs,proto3" json:"received_us,omitempty"`
 	SentUs     int64 `protobuf:"varint,3,opt,name=sent_us,json=sentUs,proto3" json:"sent_us,omitempty"`
 	// The bound on the relay's own error in room time.
-	ErrorUs       uint32 `protobuf:"varint,4,opt,name=error_us,json=errorUs,proto3" json:"error_us,omitempty"`
+	ErrorUs uint32 `protobuf:"varint,4,opt,name=error_us,json=errorUs,proto3" json:"error_us,omitempty"`
+	// The last frame that the room is known to have saved, or 0.
+	SavedEpoch    uint64 `protobuf:"varint,5,opt,name=saved_epoch,json=savedEpoch,proto3" json:"saved_epoch,omitempty"`
+	SavedTick     uint64 `protobuf:"varint,6,opt,name=saved_tick,json=savedTick,proto3" json:"saved_tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1443,6 +1460,20 @@ func (x *Pong) GetSentUs() int64 {
 func (x *Pong) GetErrorUs() uint32 {
 	if x != nil {
 		return x.ErrorUs
+	}
+	return 0
+}
+
+func (x *Pong) GetSavedEpoch() uint64 {
+	if x != nil {
+		return x.SavedEpoch
+	}
+	return 0
+}
+
+func (x *Pong) GetSavedTick() uint64 {
+	if x != nil {
+		return x.SavedTick
 	}
 	return 0
 }
@@ -1541,9 +1572,12 @@ type RoomStatus struct {
 	// The key of the room's invite, if the host has issued a new one.
 	Key string `protobuf:"bytes,15,opt,name=key,proto3" json:"key,omitempty"`
 	// If the host has moved the room to another relay: the invite with which to join it there.
-	MovedTo       string `protobuf:"bytes,16,opt,name=moved_to,json=movedTo,proto3" json:"moved_to,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	MovedTo string `protobuf:"bytes,16,opt,name=moved_to,json=movedTo,proto3" json:"moved_to,omitempty"`
+	// Only hosts, and the players whom they have allowed, may add and delete. Those players are then listed.
+	AddingRestricted bool     `protobuf:"varint,17,opt,name=adding_restricted,json=addingRestricted,proto3" json:"adding_restricted,omitempty"`
+	Adders           []uint32 `protobuf:"varint,18,rep,packed,name=adders,proto3" json:"adders,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *RoomStatus) Reset() {
@@ -1686,6 +1720,20 @@ func (x *RoomStatus) GetMovedTo() string {
 		return x.MovedTo
 	}
 	return ""
+}
+
+func (x *RoomStatus) GetAddingRestricted() bool {
+	if x != nil {
+		return x.AddingRestricted
+	}
+	return false
+}
+
+func (x *RoomStatus) GetAdders() []uint32 {
+	if x != nil {
+		return x.Adders
+	}
+	return nil
 }
 
 // Visitor is a client without a seat: an observer, or one who waits to be let in.
@@ -2121,19 +2169,23 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x1a\n" +
 	"\bdiverged\x18\x02 \x01(\bR\bdiverged\"#\n" +
 	"\x04Ping\x12\x1b\n" +
-	"\tclient_us\x18\x01 \x01(\x03R\bclientUs\"x\n" +
+	"\tclient_us\x18\x01 \x01(\x03R\bclientUs\"\xb8\x01\n" +
 	"\x04Pong\x12\x1b\n" +
 	"\tclient_us\x18\x01 \x01(\x03R\bclientUs\x12\x1f\n" +
 	"\vreceived_us\x18\x02 \x01(\x03R\n" +
 	"receivedUs\x12\x17\n" +
 	"\asent_us\x18\x03 \x01(\x03R\x06sentUs\x12\x19\n" +
-	"\berror_us\x18\x04 \x01(\rR\aerrorUs\"c\n" +
+	"\berror_us\x18\x04 \x01(\rR\aerrorUs\x12\x1f\n" +
+	"\vsaved_epoch\x18\x05 \x01(\x04R\n" +
+	"savedEpoch\x12\x1d\n" +
+	"\n" +
+	"saved_tick\x18\x06 \x01(\x04R\tsavedTick\"c\n" +
 	"\x06Report\x12 \n" +
 	"\fframe_age_us\x18\x01 \x01(\rR\n" +
 	"frameAgeUs\x12\x16\n" +
 	"\x06frames\x18\x02 \x01(\rR\x06frames\x12\x1f\n" +
 	"\vlate_frames\x18\x03 \x01(\rR\n" +
-	"lateFrames\"\x80\x04\n" +
+	"lateFrames\"\xc5\x04\n" +
 	"\n" +
 	"RoomStatus\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -2155,7 +2207,9 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\fwaiting_room\x18\r \x01(\bR\vwaitingRoom\x12\x16\n" +
 	"\x06banned\x18\x0e \x01(\rR\x06banned\x12\x10\n" +
 	"\x03key\x18\x0f \x01(\tR\x03key\x12\x19\n" +
-	"\bmoved_to\x18\x10 \x01(\tR\amovedTo\"I\n" +
+	"\bmoved_to\x18\x10 \x01(\tR\amovedTo\x12+\n" +
+	"\x11adding_restricted\x18\x11 \x01(\bR\x10addingRestricted\x12\x16\n" +
+	"\x06adders\x18\x12 \x03(\rR\x06adders\"I\n" +
 	"\aVisitor\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
@@ -2186,21 +2240,25 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\bPartKind\x12\x19\n" +
 	"\x15PART_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fPART_KIND_WORLD\x10\x01\x12\x16\n" +
-	"\x12PART_KIND_SNAPSHOT\x10\x02*\xa1\x02\n" +
+	"\x12PART_KIND_SNAPSHOT\x10\x02*\x9a\x03\n" +
 	"\n" +
 	"Moderation\x12\x1a\n" +
 	"\x16MODERATION_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fMODERATION_KICK\x10\x01\x12\x13\n" +
 	"\x0fMODERATION_MUTE\x10\x02\x12\x15\n" +
 	"\x11MODERATION_UNMUTE\x10\x03\x12\x14\n" +
-	"\x10MODERATION_ADMIT\x10\x04\x12\x13\n" +
+	"\x10MODERATION_ADMIT\x10\x04\x12\x1b\n" +
+	"\x17MODERATION_ALLOW_ADDING\x10\v\x12\x1e\n" +
+	"\x1aMODERATION_DISALLOW_ADDING\x10\f\x12\x13\n" +
 	"\x0fMODERATION_LOCK\x10\x05\x12\x15\n" +
 	"\x11MODERATION_UNLOCK\x10\x06\x12\x1e\n" +
 	"\x1aMODERATION_WAITING_ROOM_ON\x10\a\x12\x1f\n" +
 	"\x1bMODERATION_WAITING_ROOM_OFF\x10\b\x12\x19\n" +
 	"\x15MODERATION_NEW_INVITE\x10\t\x12\x18\n" +
 	"\x14MODERATION_UNBAN_ALL\x10\n" +
-	"B6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
+	"\x12\x1e\n" +
+	"\x1aMODERATION_RESTRICT_ADDING\x10\r\x12\x1a\n" +
+	"\x16MODERATION_OPEN_ADDING\x10\x0eB6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
 
 var (
 	file_tandem_v1_wire_proto_rawDescOnce sync.Once

@@ -803,7 +803,10 @@ type Seat struct {
 	// A hash of the installation's identity, if the client gave one.
 	Identity []byte `protobuf:"bytes,11,opt,name=identity,proto3" json:"identity,omitempty"`
 	// The player has been away so briefly that they still have what they hold.
-	Holding       bool `protobuf:"varint,12,opt,name=holding,proto3" json:"holding,omitempty"`
+	Holding bool `protobuf:"varint,12,opt,name=holding,proto3" json:"holding,omitempty"`
+	// The player has the host's rights, or a host has allowed them to add and delete.
+	Host          bool `protobuf:"varint,13,opt,name=host,proto3" json:"host,omitempty"`
+	Adder         bool `protobuf:"varint,14,opt,name=adder,proto3" json:"adder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -922,6 +925,20 @@ func (x *Seat) GetHolding() bool {
 	return false
 }
 
+func (x *Seat) GetHost() bool {
+	if x != nil {
+		return x.Host
+	}
+	return false
+}
+
+func (x *Seat) GetAdder() bool {
+	if x != nil {
+		return x.Adder
+	}
+	return false
+}
+
 type Roster struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Seats []*Seat                `protobuf:"bytes,1,rep,name=seats,proto3" json:"seats,omitempty"`
@@ -941,9 +958,12 @@ type Roster struct {
 	// The identities of those who are muted, or the hashed names of those who had none.
 	Muted [][]byte `protobuf:"bytes,11,rep,name=muted,proto3" json:"muted,omitempty"`
 	// The ids of the latest commands.
-	Commands      []uint64 `protobuf:"fixed64,12,rep,packed,name=commands,proto3" json:"commands,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Commands []uint64 `protobuf:"fixed64,12,rep,packed,name=commands,proto3" json:"commands,omitempty"`
+	// As in RoomStatus, with the tokens or identities of those who are allowed.
+	AddingRestricted bool     `protobuf:"varint,13,opt,name=adding_restricted,json=addingRestricted,proto3" json:"adding_restricted,omitempty"`
+	Adders           [][]byte `protobuf:"bytes,14,rep,name=adders,proto3" json:"adders,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Roster) Reset() {
@@ -1056,6 +1076,20 @@ func (x *Roster) GetMuted() [][]byte {
 func (x *Roster) GetCommands() []uint64 {
 	if x != nil {
 		return x.Commands
+	}
+	return nil
+}
+
+func (x *Roster) GetAddingRestricted() bool {
+	if x != nil {
+		return x.AddingRestricted
+	}
+	return false
+}
+
+func (x *Roster) GetAdders() [][]byte {
+	if x != nil {
+		return x.Adders
 	}
 	return nil
 }
@@ -1429,7 +1463,10 @@ type Answer struct {
 	Tick    uint64 `protobuf:"varint,5,opt,name=tick,proto3" json:"tick,omitempty"`
 	Resting bool   `protobuf:"varint,6,opt,name=resting,proto3" json:"resting,omitempty"`
 	// As in Roster, for a relay that has none.
-	Invite        uint32 `protobuf:"varint,7,opt,name=invite,proto3" json:"invite,omitempty"`
+	Invite uint32 `protobuf:"varint,7,opt,name=invite,proto3" json:"invite,omitempty"`
+	// As in Pong.
+	SavedEpoch    uint64 `protobuf:"varint,8,opt,name=saved_epoch,json=savedEpoch,proto3" json:"saved_epoch,omitempty"`
+	SavedTick     uint64 `protobuf:"varint,9,opt,name=saved_tick,json=savedTick,proto3" json:"saved_tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1509,6 +1546,20 @@ func (x *Answer) GetResting() bool {
 func (x *Answer) GetInvite() uint32 {
 	if x != nil {
 		return x.Invite
+	}
+	return 0
+}
+
+func (x *Answer) GetSavedEpoch() uint64 {
+	if x != nil {
+		return x.SavedEpoch
+	}
+	return 0
+}
+
+func (x *Answer) GetSavedTick() uint64 {
+	if x != nil {
+		return x.SavedTick
 	}
 	return 0
 }
@@ -2697,7 +2748,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\awaiting\x18\a \x01(\bR\awaiting\x12\x1e\n" +
 	"\n" +
 	"connection\x18\b \x01(\rR\n" +
-	"connection\"\xb4\x02\n" +
+	"connection\"\xde\x02\n" +
 	"\x04Seat\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1e\n" +
@@ -2713,7 +2764,9 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\bsequence\x18\n" +
 	" \x01(\x04R\bsequence\x12\x1a\n" +
 	"\bidentity\x18\v \x01(\fR\bidentity\x12\x18\n" +
-	"\aholding\x18\f \x01(\bR\aholding\"\x9b\x03\n" +
+	"\aholding\x18\f \x01(\bR\aholding\x12\x12\n" +
+	"\x04host\x18\r \x01(\bR\x04host\x12\x14\n" +
+	"\x05adder\x18\x0e \x01(\bR\x05adder\"\xe0\x03\n" +
 	"\x06Roster\x12+\n" +
 	"\x05seats\x18\x01 \x03(\v2\x15.tandem.relay.v1.SeatR\x05seats\x12\x16\n" +
 	"\x06banned\x18\x02 \x03(\fR\x06banned\x12\x1f\n" +
@@ -2730,7 +2783,9 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x06passes\x18\n" +
 	" \x03(\fR\x06passes\x12\x14\n" +
 	"\x05muted\x18\v \x03(\fR\x05muted\x12\x1a\n" +
-	"\bcommands\x18\f \x03(\x06R\bcommands\"j\n" +
+	"\bcommands\x18\f \x03(\x06R\bcommands\x12+\n" +
+	"\x11adding_restricted\x18\r \x01(\bR\x10addingRestricted\x12\x16\n" +
+	"\x06adders\x18\x0e \x03(\fR\x06adders\"j\n" +
 	"\x06Submit\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12/\n" +
 	"\x06inputs\x18\x02 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\x12\x19\n" +
@@ -2765,7 +2820,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x04host\x18\n" +
 	" \x01(\bR\x04host\x12\x16\n" +
 	"\x06invite\x18\v \x01(\rR\x06invite\x12%\n" +
-	"\x0etakes_prefixes\x18\f \x01(\bR\rtakesPrefixes\"\xac\x01\n" +
+	"\x0etakes_prefixes\x18\f \x01(\bR\rtakesPrefixes\"\xec\x01\n" +
 	"\x06Answer\x12\x17\n" +
 	"\aecho_us\x18\x01 \x01(\x03R\x06echoUs\x12\x15\n" +
 	"\x06now_us\x18\x02 \x01(\x03R\x05nowUs\x12\x12\n" +
@@ -2773,7 +2828,11 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\astalled\x18\x04 \x01(\tR\astalled\x12\x12\n" +
 	"\x04tick\x18\x05 \x01(\x04R\x04tick\x12\x18\n" +
 	"\aresting\x18\x06 \x01(\bR\aresting\x12\x16\n" +
-	"\x06invite\x18\a \x01(\rR\x06invite\"&\n" +
+	"\x06invite\x18\a \x01(\rR\x06invite\x12\x1f\n" +
+	"\vsaved_epoch\x18\b \x01(\x04R\n" +
+	"savedEpoch\x12\x1d\n" +
+	"\n" +
+	"saved_tick\x18\t \x01(\x04R\tsavedTick\"&\n" +
 	"\aMissing\x12\x1b\n" +
 	"\tfrom_tick\x18\x01 \x01(\x04R\bfromTick\"+\n" +
 	"\x06Resync\x12!\n" +
