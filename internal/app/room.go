@@ -58,7 +58,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 			// The wrapper hides the client's Moderate, so that the headset does not offer it either.
 			room = struct{ headset.Room }{room}
 		}
-		a.headset.Enter(room, p.Pilot)
+		a.headset.Enter(room, p.Pilot, v.gallery)
 	}
 	a.voice.Enter(s.feed, p.ears)
 	if r.can.speak {
@@ -91,6 +91,7 @@ func (r *room) close() {
 	r.app.headset.Leave()
 	r.app.voice.SetMode(voice.Muted)
 	r.app.voice.Leave()
+	r.gallery.Close()
 	r.renderer.Close()
 	r.hud.minimap.Deallocate()
 }
@@ -129,6 +130,7 @@ func (r *room) frame(in *desk.Intent) {
 		scene.AddAvatars(&r.view, options)
 	}
 	r.play.AddEffects()
+	r.gallery.Show(&r.view, r.play.Camera.Position)
 	r.split.addAvatars(options)
 
 	r.ui.Inert(r.play.page != noPage || r.play.captures(), r.hud.draw)

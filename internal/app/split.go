@@ -112,6 +112,7 @@ func (s *split) addAvatars(options scene.AvatarOptions) {
 		options = scene.AvatarOptions{Me: twin, FirstPerson: true}
 	}
 	scene.AddAvatars(&s.twinView, options)
+	s.gallery.Show(&s.twinView, s.twinCamera.Position)
 	s.comparison.addGhosts([2]*view.View{&s.view, &s.twinView}, [2]view.PlayerID{s.me.ID, twin}, [2]drawlist.Camera{s.play.Camera, s.twinCamera})
 }
 

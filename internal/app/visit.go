@@ -4,20 +4,23 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // visit is what every part of the room's screen shares: the session, and the world as of this frame.
 type visit struct {
 	*session
-	can   abilities
-	app   *app
-	ui    *ui.Context
-	stage *view.Stage
+	can     abilities
+	app     *app
+	ui      *ui.Context
+	stage   *view.Stage
+	gallery *gallery.Gallery
 	// nearby finds the other sites of a room on real relays.
 	nearby *task[*cluster]
 
@@ -40,6 +43,8 @@ type visit struct {
 
 func newVisit(a *app, s *session, now time.Time) *visit {
 	v := &visit{session: s, can: s.abilities(), app: a, ui: &a.ui, stage: s.feed.Stage(), now: now}
+	files, _ := s.feed.(asset.Source)
+	v.gallery = gallery.New(files)
 	v.pages = panel.Pages{Room: panel.Room{View: &v.view, Status: &v.status, SiteName: city}, Confirming: new(panel.Confirmation)}
 	if v.can.act {
 		v.pages.Send = func(input *pb.Input) { v.send(input) }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/recording"
 	"github.com/tandem-vr/tandem/internal/format/settings"
+	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
@@ -110,7 +111,9 @@ func play(ctx context.Context, o Options, out io.Writer, bridge *headset.Headset
 		defer p.Close()
 		speech.Enter(c, func() view.Pose { return p.Rig().Head })
 		defer speech.Leave()
-		bridge.Enter(c, p)
+		shown := gallery.New(c)
+		defer shown.Close()
+		bridge.Enter(c, p, shown)
 		defer bridge.Leave()
 		r.add(func() line { return opened })
 	}

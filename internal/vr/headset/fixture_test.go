@@ -11,6 +11,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
+	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
@@ -87,6 +88,7 @@ type wearer struct {
 	*player
 	headset *Headset
 	pilot   *pilot.Pilot
+	gallery *gallery.Gallery
 	voice   *voice.Voice
 	url     string
 	chosen  chan string
@@ -118,9 +120,10 @@ func unworn(t *testing.T, dir string) *wearer {
 func (w *wearer) enter(t *testing.T, p *player) {
 	flier := pilot.New(p)
 	t.Cleanup(flier.Close)
-	w.player, w.pilot = p, flier
+	w.player, w.pilot, w.gallery = p, flier, gallery.New(p)
+	t.Cleanup(w.gallery.Close)
 	w.voice.Enter(p, func() view.Pose { return flier.Rig().Head })
-	w.headset.Enter(p, flier)
+	w.headset.Enter(p, flier, w.gallery)
 }
 
 // tracked returns where a point of the world lies in tracking space.

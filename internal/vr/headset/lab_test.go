@@ -93,7 +93,7 @@ func TestABridgePlaysOverAPeer(t *testing.T) {
 	defer room.Close()
 	w, flier := unworn(t, ""), pilot.New(room)
 	defer flier.Close()
-	w.headset.Enter(room, flier)
+	w.headset.Enter(room, flier, w.gallery)
 	s := connect(t, w, &pb.Subscribe{Views: true, Details: true})
 	s.set(func(c *pb.Controls) {
 		c.Right = &pb.Controller{Aim: wire.EncodePose(pointing(hand, mgl32.Vec3{0, 0, -3})), Trigger: 1, Primary: true}

@@ -208,7 +208,7 @@ func TestFullThePageDrawsEveryWorldWithinItsLimitsAndFitsAPart(t *testing.T) {
 		}
 		b.WantWithinLimits(world)
 		if world == "park" {
-			w.headset.Enter(crowded{p}, w.pilot)
+			w.headset.Enter(crowded{p}, w.pilot, w.gallery)
 			b.Until("watched.triangles > 130000")
 			b.eyes(w, "crowd")
 			b.WantWithinLimits("a crowd")

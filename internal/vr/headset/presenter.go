@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/voice"
@@ -91,6 +92,7 @@ type Presenter struct {
 type visit struct {
 	room          Room
 	pilot         *pilot.Pilot
+	gallery       *gallery.Gallery
 	stopListening func()
 }
 
@@ -109,9 +111,9 @@ func NewPresenter(config Options, display Display, kept []byte) *Presenter {
 }
 
 // Enter gives the headset a player, in place of any before.
-func (h *Presenter) Enter(room Room, p *pilot.Pilot) {
+func (h *Presenter) Enter(room Room, p *pilot.Pilot, g *gallery.Gallery) {
 	h.Leave()
-	v := &visit{room: room, pilot: p}
+	v := &visit{room: room, pilot: p, gallery: g}
 	v.stopListening = room.Listen(client.Listener{
 		Event: func(e view.Event) {
 			if haptic := hapticFor(room.Me(), e); haptic != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/dev/xvfb"
+	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/internal/vr/xr"
@@ -48,7 +49,7 @@ func newRoom(t *testing.T, world string) *room {
 	r := &room{t: t, player: join("ana"), watcher: join("ben")}
 	p, h := pilot.New(r.player), headset.New(headset.Config{})
 	t.Cleanup(func() { h.Close(); p.Close() })
-	h.Enter(r.player, p)
+	h.Enter(r.player, p, gallery.New(r.player))
 	url, err := h.Listen("127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)

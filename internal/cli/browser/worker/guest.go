@@ -135,6 +135,7 @@ func (g *guest) control(c *pb.Controls) { g.presenter.Input(c) }
 
 func (g *guest) look(now time.Time) {
 	if moment, present := g.presenter.Sight(now); present {
+		g.visit.gallery.Show(moment.View, moment.Eye)
 		g.sheet.Lock()
 		defer g.sheet.Unlock()
 		g.reader.Show(moment)

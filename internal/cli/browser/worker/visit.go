@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/usmap"
 	"github.com/tandem-vr/tandem/internal/cli/browser/dom"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
@@ -38,6 +39,7 @@ const (
 type visit struct {
 	*guest
 	client        seat
+	gallery       *gallery.Gallery
 	stopListening func()
 	// news are events, and the hashes among them, from the client's goroutines.
 	news chan any
@@ -77,6 +79,7 @@ func city(site string) string { return cmp.Or(usmap.Cities[site].Name, site) }
 
 func newVisit(g *guest, c seat) *visit {
 	v := &visit{guest: g, client: c, news: make(chan any, maxNews), invite: c.Invite()}
+	v.gallery = gallery.New(c)
 	v.pages = panel.Pages{
 		Room: panel.Room{View: &v.view, Status: &v.status, SiteName: city}, Confirming: new(panel.Confirmation),
 		Send:     func(input *pb.Input) { v.send(input) },
@@ -100,7 +103,7 @@ func newVisit(g *guest, c seat) *visit {
 	if p.Start(); p.Eye == desk.FirstPerson && g.kept.ThirdPerson {
 		p.Eye = desk.ThirdPerson
 	}
-	g.presenter.Enter(c, p.Pilot)
+	g.presenter.Enter(c, p.Pilot, v.gallery)
 	g.voice.Enter(c, func() view.Pose { return p.Pilot.Rig().Head })
 	g.Post(Fields{"title": p.Stage.Title})
 	return v
@@ -109,6 +112,7 @@ func newVisit(g *guest, c seat) *visit {
 func (v *visit) close() {
 	v.stopListening()
 	v.presenter.Leave()
+	v.gallery.Close()
 	v.voice.Push(false)
 	v.voice.Leave()
 	v.fill("menu")
@@ -235,6 +239,7 @@ func (v *visit) draw(now time.Time, height float32) {
 	p, size := &v.player, v.screen.Size
 	scene.AddAvatars(&v.view, p.Avatars(!v.pages.Hidden().GetHideGhosts()))
 	p.AddEffects()
+	v.gallery.Show(&v.view, p.Camera.Position)
 	// Clouds and ripples start again each day, before their clock loses precision.
 	v.scene = sight.Scene{Stage: p.Stage, Origin: p.Camera.Pose, Instances: v.view.Instances, Seconds: float32((now.Sub(v.began) % (24 * time.Hour)).Seconds())}
 	triangles := deskTriangles
