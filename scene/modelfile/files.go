@@ -26,31 +26,6 @@ var (
 	errNoFile  = errors.New("there is no such file")
 )
 
-// unreadable has the formats that people bring and Tandem does not read: by extension, by first bytes, and what to do.
-var unreadable = []struct{ kind, extensions, mark, advice string }{
-	{"a STEP file", ".step .stp", "ISO-10303-21", exportMesh},
-	{"an IGES file", ".iges .igs", "", exportMesh},
-	{"an FBX file", ".fbx", "Kaydara FBX Binary", "export it as GLB"},
-	{"a Blender file", ".blend", "BLENDER", "export it as GLB"},
-	{"a Draco file", ".drc", "DRACO", "export it as GLB without Draco compression"},
-	{"a CAD program's own file", ".sldprt .sldasm .ipt .iam .f3d .catpart .catproduct .prt .x_t .3dm .skp .dwg .dxf .fcstd", "", exportMesh},
-	{"a model in another format", ".3mf .dae .ply .3ds .usd .usdz .usda .usdc", "", exportMesh},
-	{"a PowerPoint file", ".pptx .ppt .ppsx", "", "export it as PDF"},
-	{"an office document", ".odp .key .docx .doc .odt .xlsx", "", "export it as PDF"},
-}
-
-const exportMesh = "export it as GLB, OBJ or STL"
-
-// Unreadable returns an error that names the format and what to export instead, if this is one that Tandem does not read.
-func Unreadable(name string, data []byte) error {
-	for _, format := range unreadable {
-		if slices.Contains(strings.Fields(format.extensions), strings.ToLower(path.Ext(name))) || format.mark != "" && bytes.HasPrefix(data, []byte(format.mark)) {
-			return fmt.Errorf("%s is %s, which Tandem cannot read; %s", name, format.kind, format.advice)
-		}
-	}
-	return nil
-}
-
 // Load reads a model from a path, and the files that it names from its folder.
 func Load(name string) (*Model, error) {
 	// The model's own path is its user's choice, so it may be a link to anywhere.
@@ -85,11 +60,13 @@ func Folder(folder fs.FS, limit int64) Open {
 			return nil, errNoFile
 		case err != nil:
 			return nil, cause(err)
+		case info.IsDir():
+			return nil, errors.New("it is a folder, not a file; choose the files in it, or zip it")
 		case !info.Mode().IsRegular():
 			// Opening a pipe would wait for ever.
-			return nil, errors.New("it is a folder or a device, not a file")
+			return nil, errors.New("it is a device, not a file")
 		case info.Size() > left || info.Size() < 0:
-			return nil, fmt.Errorf("it is larger than the limit of %d KiB", limit>>10)
+			return nil, fmt.Errorf("it is larger than the limit of %s", bytesIn(limit))
 		}
 		left -= info.Size()
 		file, err := folder.Open(name)
@@ -102,6 +79,13 @@ func Folder(folder fs.FS, limit int64) Open {
 		_, err = data.ReadFrom(io.LimitReader(file, info.Size()+1))
 		return data.Bytes(), cause(err)
 	}
+}
+
+func bytesIn(size int64) string {
+	if size >= 16<<20 {
+		return fmt.Sprint(size>>20, " MiB")
+	}
+	return fmt.Sprint(size>>10, " KiB")
 }
 
 func ignoringCase(folder fs.FS, name string) string {
@@ -165,6 +149,8 @@ func readZip(name string, data []byte, maxTriangles int) (*Model, error) {
 			return nil, fmt.Errorf("%s has a password; zip it again without one", name)
 		case strings.HasPrefix(path.Base(within), "._"):
 			// macOS adds these beside the real files.
+		case officeFiles[within] != "":
+			return nil, formatOf(officeFiles[within], nil).refuse(name)
 		case rank(within) >= 0:
 			models = append(models, within)
 		default:

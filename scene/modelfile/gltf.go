@@ -85,6 +85,11 @@ type gltfReader struct {
 	work    int
 }
 
+func isGLTF(data []byte) bool {
+	start := bytes.TrimSpace(text(data[:min(len(data), 256)]))
+	return !isExactBinarySTL(data) && (bytes.HasPrefix(data, []byte(glbMark)) || bytes.HasPrefix(start, []byte("{")) && bytes.Contains(data, []byte(`"asset"`)))
+}
+
 func (r *reader) readGLTF(data []byte) (err error) {
 	g := &gltfReader{reader: r, buffers: map[int][]byte{}, looks: map[int]look{}, visited: map[int]bool{}}
 	if bytes.HasPrefix(data, []byte(glbMark)) {

@@ -22,6 +22,8 @@ type gltfMaterial struct {
 		BaseColorTexture *textureInfo
 		RoughnessFactor  *float64
 	}
+	NormalTexture, OcclusionTexture, EmissiveTexture *struct{}
+
 	AlphaMode   string
 	AlphaCutoff *float32
 	DoubleSided bool
@@ -82,6 +84,9 @@ func (g *gltfReader) look(index *int) look {
 		made.Cutoff = *cmp.Or(m.AlphaCutoff, new(float32(0.5)))
 	case !made.Blend:
 		made.Colour.A = 255
+	}
+	if cmp.Or(m.NormalTexture, m.OcclusionTexture, m.EmissiveTexture) != nil {
+		g.warn(otherMaps)
 	}
 	l := look{uv: identity}
 	if info := cmp.Or(extensions.Specular.DiffuseTexture, pbr.BaseColorTexture); info != nil {

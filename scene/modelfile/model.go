@@ -28,6 +28,8 @@ const (
 	maxName = 120
 )
 
+const otherMaps = "Textures for bumps, shade and glow were left out."
+
 // Model is at least one triangle, in its file's own units and axes, with every node's transform applied.
 type Model struct {
 	// Format is "glTF", "OBJ" or "STL".

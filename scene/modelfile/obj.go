@@ -230,6 +230,8 @@ func (o *objReader) property(m *Material, library, keyword string, values []stri
 		}
 	case "ns":
 		m.Glossy = number > 100
+	case "bump", "map_bump", "norm", "map_ke":
+		o.warn(otherMaps)
 	case "map_kd":
 		name := pictureName(values)
 		m.Picture = o.addPicture(name, name, func() ([]byte, error) {

@@ -57,9 +57,9 @@ func Read(name string, data []byte, open Open, maxTriangles int) (*Model, error)
 		return nil, Unreadable(name, data)
 	case bytes.HasPrefix(data, []byte(zipMark)):
 		return readZip(name, data, maxTriangles)
-	case bytes.HasPrefix(data, []byte(glbMark)) || extension == ".gltf" || extension == ".glb":
+	case isGLTF(data) || !isSTL(data) && (extension == ".gltf" || extension == ".glb"):
 		r.Format, err = "glTF", r.readGLTF(data)
-	case extension == ".stl" || extension != ".obj" && isSTL(data):
+	case isSTL(data) || extension == ".stl":
 		r.Format, err = "STL", r.readSTL(data)
 	default:
 		r.Format, err = "OBJ", r.readOBJ(data)
@@ -73,6 +73,11 @@ func Read(name string, data []byte, open Open, maxTriangles int) (*Model, error)
 		return nil, fmt.Errorf("%s has no faces; a model is a GLB, glTF, OBJ or STL file with at least one triangle", name)
 	}
 	return r.Model, nil
+}
+
+// Is says whether a file begins as a model or a zip does. An OBJ file has no such beginning.
+func Is(data []byte) bool {
+	return isGLTF(data) || isSTL(data) || bytes.HasPrefix(data, []byte(zipMark))
 }
 
 type lineError struct {
