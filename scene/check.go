@@ -1,115 +1,37 @@
 package scene
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"unicode"
-	"unicode/utf8"
-
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/internal/rules"
 )
 
-// Limits on inputs. They are far beyond what play needs: the rules themselves
-// hold a walk, a reach or a throw to what the world allows.
+// Limits of one input.
 const (
-	maxOffsetMM   = 200_000
-	maxSpeedMMS   = 200_000
-	maxPointMM    = 10_000_000
-	maxThousandth = 1_000_000_000_000
-	maxWord       = 64
+	// MaxChat, MaxNote and MaxTitle are in characters. A part's name is a title.
+	MaxChat, MaxNote, MaxTitle = rules.MaxChat, rules.MaxNote, rules.MaxTitle
+	// MaxParts is for a model that is pulled apart, MaxDrawPoints for a Draw, and MaxSpans for an Erase.
+	MaxParts, MaxDrawPoints, MaxSpans = rules.MaxParts, rules.MaxDrawPoints, rules.MaxSpans
+	// An item's longest side is shown as MinItemSize to MaxItemSize metres.
+	MinItemSize, MaxItemSize = rules.MinSizeMM / 1000.0, rules.MaxSizeMM / 1000.0
 )
 
-// MaxChat is the most characters in one chat message.
-const MaxChat = 280
+// UndoWindow is how long an act can be undone, by the room's ticks.
+const UndoWindow = rules.UndoTicks * Tick
 
 // CheckInput reports why an input is malformed or out of range. One that passes
 // is safe to give to [State.Step]. It does not ask who may send the input.
-func CheckInput(input *pb.Input) error {
-	switch action := input.GetAction().(type) {
-	case *pb.Input_Join:
-		return cmp.Or(
-			checkText("a player's name", action.Join.GetName(), rules.MaxName),
-			checkText("a site's name", action.Join.GetSite(), rules.MaxName),
-			checkRange("a player's colour", int64(action.Join.GetColour()), 0, 0xFFFFFF))
-	case *pb.Input_Host:
-		return checkRange("a host's action", int64(action.Host.GetAction()),
-			int64(pb.HostAction_HOST_ACTION_GATHER), int64(pb.HostAction_HOST_ACTION_RESET))
-	case *pb.Input_Walk:
-		return checkMillis("a walk's velocity", &pb.Millis{X: action.Walk.GetXMmS(), Z: action.Walk.GetZMmS()}, maxSpeedMMS)
-	case *pb.Input_Grab:
-		return checkGrip(action.Grab.GetHand(), action.Grab.GetPosition(), action.Grab.GetRotation())
-	case *pb.Input_Hold:
-		return checkGrip(action.Hold.GetHand(), action.Hold.GetPosition(), action.Hold.GetRotation())
-	case *pb.Input_Release:
-		return cmp.Or(checkHand(action.Release.GetHand()), checkMillis("a throw's velocity", action.Release.GetVelocity(), maxSpeedMMS))
-	case *pb.Input_Teleport:
-		return checkMillis("a teleport's target", action.Teleport.GetTo(), maxPointMM)
-	case *pb.Input_Travel:
-		return checkMillis("a journey's target", action.Travel.GetTo(), maxPointMM)
-	case *pb.Input_Shoot:
-		return cmp.Or(
-			checkHand(action.Shoot.GetHand()),
-			checkMillis("a shot's origin", action.Shoot.GetOrigin(), maxOffsetMM),
-			checkMillis("a shot's direction", action.Shoot.GetDirection(), maxPointMM))
-	case *pb.Input_Influence:
-		return cmp.Or(
-			checkMillis("a region's centre", action.Influence.GetCentre(), maxPointMM),
-			checkRange("a region's radius", int64(action.Influence.GetRadiusMm()), 0, maxPointMM),
-			checkRange("a region's strength", int64(action.Influence.GetStrength()), -1000, 1000))
-	case *pb.Input_Setting:
-		return cmp.Or(
-			checkText("a setting's name", action.Setting.GetName(), maxWord),
-			checkRange("a setting's value", action.Setting.GetThousandths(), -maxThousandth, maxThousandth))
-	case *pb.Input_Command:
-		return checkText("a command's name", action.Command.GetName(), maxWord)
-	case *pb.Input_Chat:
-		return checkText("a chat message", action.Chat.GetText(), MaxChat)
-	}
-	return nil
+func CheckInput(input *pb.Input) error { return rules.CheckInput(input) }
+
+// RelaysOnly says whether an input is one that no player may send.
+func RelaysOnly(input *pb.Input) bool {
+	return input.GetJoin() != nil || input.GetLeave() != nil || input.GetPresence() != nil || input.GetArchived() != nil
 }
 
-func checkGrip(hand pb.Hand, position *pb.Millis, rotation *pb.Turn) error {
-	err := cmp.Or(checkHand(hand), checkMillis("a hand's position", position, maxOffsetMM))
-	for _, part := range [...]int32{rotation.GetX(), rotation.GetY(), rotation.GetZ(), rotation.GetW()} {
-		err = cmp.Or(err, checkRange("a hand's rotation", int64(part), -rules.TurnScale, rules.TurnScale))
+// AddsOrDeletes says whether an input is one of those that a host can keep for some players.
+func AddsOrDeletes(input *pb.Input) bool {
+	switch input.GetEdit().GetChange().(type) {
+	case *pb.Edit_Copy, *pb.Edit_Delete, *pb.Edit_Text:
+		return true
 	}
-	return err
-}
-
-func checkHand(hand pb.Hand) error {
-	if hand != pb.Hand_HAND_LEFT && hand != pb.Hand_HAND_RIGHT {
-		return errors.New("a hand must be the left or the right")
-	}
-	return nil
-}
-
-func checkMillis(what string, v *pb.Millis, most int64) error {
-	return cmp.Or(
-		checkRange(what, int64(v.GetX()), -most, most),
-		checkRange(what, int64(v.GetY()), -most, most),
-		checkRange(what, int64(v.GetZ()), -most, most))
-}
-
-func checkRange(what string, value, least, most int64) error {
-	if value < least || value > most {
-		return fmt.Errorf("%s has the value %d, outside %d to %d", what, value, least, most)
-	}
-	return nil
-}
-
-func checkText(what, text string, most int) error {
-	if !utf8.ValidString(text) {
-		return fmt.Errorf("%s is not UTF-8", what)
-	}
-	if length := utf8.RuneCountInString(text); length > most {
-		return fmt.Errorf("%s has %d characters, and the most is %d", what, length, most)
-	}
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			return fmt.Errorf("%s has the control character %U", what, r)
-		}
-	}
-	return nil
+	return input.GetAdd() != nil || input.GetDraw() != nil || input.GetErase() != nil
 }

@@ -17,7 +17,7 @@ const Tick = time.Second / rules.TicksPerSecond
 
 // RulesVersion rises whenever the same inputs would give another state. Only
 // programs of one version can step a room together, or share snapshots.
-const RulesVersion = 2
+const RulesVersion = 3
 
 // State is a world at one tick. It is not safe for concurrent use.
 type State struct {

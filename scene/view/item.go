@@ -77,6 +77,9 @@ type Item struct {
 	Pinned, Locked bool
 }
 
+// PointScale is how many of an input's Point make one unit of a frame.
+const PointScale = 100_000
+
 // InstanceIDs is how many each item has. The first, which is its box, is this times its own ID.
 const InstanceIDs = 4
 

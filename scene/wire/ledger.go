@@ -39,6 +39,15 @@ func (l *ledger[T]) list(id uint32, now *T) {
 
 func (l *ledger[T]) end() { l.goneBefore(1 << 32) }
 
+// listAll notes all of a view's list.
+func (l *ledger[T]) listAll(all []T, id func(*T) uint32) {
+	l.begin()
+	for i := range all {
+		l.list(id(&all[i]), &all[i])
+	}
+	l.end()
+}
+
 // goneBefore keeps an item that has gone only until the reader has been told.
 func (l *ledger[T]) goneBefore(id uint64) {
 	for ; l.next < len(l.spare) && uint64(l.spare[l.next].id) < id; l.next++ {

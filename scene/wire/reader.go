@@ -24,11 +24,14 @@ const (
 type Reader struct {
 	stage *view.Stage
 	begun bool
-	// rest holds all but the three lists.
+	// rest holds all but the lists.
 	rest      view.View
 	instances shelf[view.Instance]
 	players   shelf[view.Player]
 	things    shelf[view.Thing]
+	items     shelf[view.Item]
+	strokes   shelf[view.Stroke]
+	lines     shelf[view.Line]
 }
 
 // NewReader returns a reader of views of a stage.
@@ -76,7 +79,20 @@ func (r *Reader) Read(in *pb.View, at time.Duration) error {
 	for _, thing := range in.GetThings() {
 		r.things.put(slot[view.Thing]{id: thing.GetId(), to: c.thing(thing)})
 	}
-	longest := max(r.instances.tidy(in.GetGoneInstances()), r.players.tidy(in.GetGonePlayers()), r.things.tidy(in.GetGoneThings()))
+	for _, item := range in.GetItems() {
+		r.items.put(slot[view.Item]{id: item.GetId(), to: c.item(item)})
+	}
+	for _, stroke := range in.GetStrokes() {
+		r.strokes.put(slot[view.Stroke]{id: stroke.GetId(), to: DecodeStroke(stroke)})
+	}
+	for _, line := range in.GetLines() {
+		r.lines.put(slot[view.Line]{id: line.GetId(), to: DecodeLine(line)})
+	}
+	if a := in.GetArchives(); a != nil {
+		r.rest.Archives, r.rest.Erased = convertAll(a.GetArchives(), DecodeArchived), convertAll(a.GetErased(), DecodeSpan)
+	}
+	longest := max(r.items.tidy(in.GetGoneItems()), r.strokes.tidy(in.GetGoneStrokes()), r.lines.tidy(in.GetGoneLines()),
+		r.instances.tidy(in.GetGoneInstances()), r.players.tidy(in.GetGonePlayers()), r.things.tidy(in.GetGoneThings()))
 	c.require(longest <= mostItems, "the number of items")
 	if c.err != nil {
 		*r = Reader{stage: r.stage}
@@ -94,9 +110,7 @@ func (r *Reader) View(v *view.View, at time.Duration) {
 	for i := range r.players.slots {
 		v.Players = append(v.Players, playerAt(&r.players.slots[i], at))
 	}
-	for i := range r.things.slots {
-		v.Things = append(v.Things, r.things.slots[i].to)
-	}
+	v.Things, v.Items, v.Strokes, v.Chat = r.things.appendTo(v.Things), r.items.appendTo(v.Items), r.strokes.appendTo(v.Strokes), r.lines.appendTo(v.Chat)
 }
 
 func instanceAt(s *slot[view.Instance], at time.Duration) view.Instance {
@@ -148,6 +162,13 @@ func (s *shelf[T]) find(id uint32) *slot[T] {
 		return &s.slots[i]
 	}
 	return nil
+}
+
+func (s *shelf[T]) appendTo(list []T) []T {
+	for i := range s.slots {
+		list = append(list, s.slots[i].to)
+	}
+	return list
 }
 
 func (s *shelf[T]) put(item slot[T]) {

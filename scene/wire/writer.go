@@ -17,7 +17,7 @@ const (
 	// nearby is the distance within which all is equally urgent, in metres.
 	nearby = 2
 	// itemFraming and listFraming are the most bytes that protobuf puts round an item, and round all packed lists.
-	itemFraming, listFraming = 4, 16
+	itemFraming, listFraming = 5, 32
 	// goneSize is the longest id.
 	goneSize = 5
 	// longestSpan keeps a pause between views from becoming a slow glide.
@@ -29,6 +29,9 @@ const (
 	instanceList = iota
 	playerList
 	thingList
+	itemList
+	strokeList
+	lineList
 )
 
 // Writer turns views into changes for one [Reader], which must be given all of
@@ -37,14 +40,19 @@ type Writer struct {
 	instances ledger[view.Instance]
 	players   ledger[view.Player]
 	things    ledger[view.Thing]
+	items     ledger[view.Item]
+	strokes   ledger[view.Stroke]
+	lines     ledger[view.Line]
 	text      *pb.View
+	archives  []view.Archive
+	erased    []view.Span
 	at        time.Duration
 	// Instances with no id are numbered in order, and nameless is the first number left over. If it has changed since the
 	// last view, a number may now mean another instance, so renumbered stops them from gliding.
 	nameless   uint32
 	renumbered bool
 	// stale holds what is out of date, most urgent first once sorted: 32 bits of
-	// distance over waiting, 2 of list and 30 of index.
+	// distance over waiting, 3 of list and 29 of index.
 	stale []uint64
 }
 
@@ -91,7 +99,10 @@ func (w *Writer) writeText(v *view.View, out *pb.View) {
 	if !proto.Equal(text.Gauges, w.text.GetGauges()) {
 		out.Gauges = text.Gauges
 	}
-	w.text = text
+	if !slices.Equal(v.Archives, w.archives) || !slices.Equal(v.Erased, w.erased) {
+		out.Archives = EncodeArchives(v.Archives, v.Erased)
+	}
+	w.text, w.archives, w.erased = text, v.Archives, v.Erased
 }
 
 func (w *Writer) list(v *view.View) {
@@ -110,16 +121,11 @@ func (w *Writer) list(v *view.View) {
 	}
 	w.instances.end()
 	w.renumbered, w.nameless = w.nameless != nameless, nameless
-	w.players.begin()
-	for i := range v.Players {
-		w.players.list(uint32(v.Players[i].ID), &v.Players[i])
-	}
-	w.players.end()
-	w.things.begin()
-	for i := range v.Things {
-		w.things.list(uint32(v.Things[i].ID), &v.Things[i])
-	}
-	w.things.end()
+	w.players.listAll(v.Players, func(p *view.Player) uint32 { return uint32(p.ID) })
+	w.things.listAll(v.Things, func(t *view.Thing) uint32 { return uint32(t.ID) })
+	w.items.listAll(v.Items, func(it *view.Item) uint32 { return uint32(it.ID) })
+	w.strokes.listAll(v.Strokes, func(s *view.Stroke) uint32 { return s.ID })
+	w.lines.listAll(v.Chat, func(l *view.Line) uint32 { return l.ID })
 }
 
 func (w *Writer) findStale(eye mgl32.Vec3) {
@@ -132,8 +138,11 @@ func (w *Writer) findStale(eye mgl32.Vec3) {
 		return in.Position.Sub(eye).Len()
 	})
 	// Players come before all else: a reader cannot play until it knows its own.
-	w.stale = appendStale(w.stale, playerList, &w.players, samePlayer, func(p *view.Player) float32 { return p.Position.Sub(eye).Len()/4 - nearby })
+	w.stale = appendStale(w.stale, playerList, &w.players, equal, func(p *view.Player) float32 { return p.Position.Sub(eye).Len()/4 - nearby })
 	w.stale = appendStale(w.stale, thingList, &w.things, sameThing, func(t *view.Thing) float32 { return t.Position.Sub(eye).Len() })
+	w.stale = appendStale(w.stale, itemList, &w.items, equal, func(*view.Item) float32 { return 0 })
+	w.stale = appendStale(w.stale, strokeList, &w.strokes, sameStroke, func(*view.Stroke) float32 { return nearby })
+	w.stale = appendStale(w.stale, lineList, &w.lines, equal, func(*view.Line) float32 { return 4 * nearby })
 }
 
 func appendStale[T any](stale []uint64, list uint64, l *ledger[T], same func(a, b *T) bool, distance func(*T) float32) []uint64 {
@@ -148,21 +157,27 @@ func appendStale[T any](stale []uint64, list uint64, l *ledger[T], same func(a, 
 		if e.now != nil {
 			leisure = (distance(e.now) + nearby) / float32(e.waits)
 		}
-		stale = append(stale, uint64(math.Float32bits(leisure))<<32|list<<30|uint64(i))
+		stale = append(stale, uint64(math.Float32bits(leisure))<<32|list<<29|uint64(i))
 	}
 	return stale
 }
 
 // writeItem adds a stale item to out and returns its size, or returns 0 if it needs more than room.
 func (w *Writer) writeItem(key uint64, out *pb.View, room int) int {
-	index := key & (1<<30 - 1)
-	switch key >> 30 & 3 {
+	index := key & (1<<29 - 1)
+	switch key >> 29 & 7 {
 	case instanceList:
 		return w.writeInstance(&w.instances.entries[index], out, room)
 	case playerList:
 		return writePlayer(&w.players.entries[index], out, room)
+	case thingList:
+		return writeWhole(&w.things.entries[index], encodeThing, &out.Things, &out.GoneThings, room)
+	case itemList:
+		return writeWhole(&w.items.entries[index], encodeItem, &out.Items, &out.GoneItems, room)
+	case strokeList:
+		return writeWhole(&w.strokes.entries[index], EncodeStroke, &out.Strokes, &out.GoneStrokes, room)
 	default:
-		return writeThing(&w.things.entries[index], out, room)
+		return writeWhole(&w.lines.entries[index], EncodeLine, &out.Lines, &out.GoneLines, room)
 	}
 }
 
@@ -205,14 +220,15 @@ func writePlayer(e *entry[view.Player], out *pb.View, room int) int {
 	return size
 }
 
-func writeThing(e *entry[view.Thing], out *pb.View, room int) int {
+// writeWhole is for what does not glide.
+func writeWhole[T any, M proto.Message](e *entry[T], encode func(*T) M, sent *[]M, gone *[]uint32, room int) int {
 	if e.now == nil {
-		return e.writeGone(&out.GoneThings, room)
+		return e.writeGone(gone, room)
 	}
-	message := encodeThing(e.now)
+	message := encode(e.now)
 	size := e.settle(message, room)
 	if size > 0 {
-		out.Things, e.sent.Holders = append(out.Things, message), slices.Clone(e.now.Holders)
+		*sent = append(*sent, message)
 	}
 	return size
 }
@@ -253,7 +269,10 @@ func sameLook(a, b *view.Instance) bool {
 		a.Shadow == b.Shadow && mgl32.Abs(a.Floor-b.Floor) < 0.002 && slices.Equal(a.Points, b.Points)
 }
 
-func samePlayer(a, b *view.Player) bool { return *a == *b }
+func equal[T comparable](a, b *T) bool { return *a == *b }
+
+// sameStroke counts on a stroke changing only by growing.
+func sameStroke(a, b *view.Stroke) bool { return len(a.Points) == len(b.Points) }
 
 func sameThing(a, b *view.Thing) bool {
 	return a.Position == b.Position && a.Velocity == b.Velocity && a.Name == b.Name && a.Title == b.Title && a.Hint == b.Hint &&

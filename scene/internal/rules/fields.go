@@ -3,6 +3,8 @@ package rules
 import (
 	"math"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tandem-vr/tandem/scene/internal/snap"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -77,6 +79,26 @@ func (f fields) text(v *string, most int) {
 	} else {
 		*v = f.r.Text(most)
 	}
+}
+
+// message relies on protobuf giving the same bytes for the same message, which it does if that has no map.
+func (f fields) message(m proto.Message) {
+	if f.r == nil {
+		data, _ := proto.Marshal(m) // Its text has been checked.
+		f.w.Text(string(data))
+	} else {
+		f.check(proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal([]byte(f.r.Text(math.MaxInt32)), m) == nil, "a message cannot be read")
+	}
+}
+
+func (f fields) spans(spans *[]view.Span) {
+	var last uint32
+	list(f, spans, math.MaxInt32, func(s *view.Span) {
+		upTo(f, &s.First, math.MaxInt32)
+		upTo(f, &s.Last, math.MaxInt32)
+		f.check(s.First > last && s.Last >= s.First, "spans are out of order")
+		last = s.Last
+	})
 }
 
 // list grows only as items are really read, so a false length costs no memory.

@@ -38,6 +38,12 @@ type Game struct {
 	controls *controls
 	steps    *steps
 	tag      *tag
+	mover    *items
+	ink      *ink
+	chat     *chat
+	journal  *journal
+	editor   *editor
+	archives *archives
 }
 
 // New returns a world at tick 0, with nobody in it.
@@ -49,7 +55,7 @@ func New(s *Layout) *Game {
 
 func newGame(s *Layout) *Game {
 	s = s.copy()
-	r := &room{Layout: s, load: newLoad(s.scenery)}
+	r := &room{Layout: s, load: newLoad(s.scenery), items: newFixtures(s.file.Fixtures)}
 	g := &Game{room: r}
 	g.holds = &holds{room: r}
 	g.regions = &regions{room: r}
@@ -62,6 +68,11 @@ func newGame(s *Layout) *Game {
 	g.controls = &controls{room: r, holds: g.holds, task: g.task}
 	g.steps = &steps{room: r, holds: g.holds, bodies: g.bodies, task: g.task, sockets: g.sockets, controls: g.controls}
 	g.tag = &tag{room: r}
+	g.mover = &items{room: r, holds: g.holds, bodies: g.bodies}
+	g.ink, g.chat = &ink{room: r}, &chat{room: r}
+	g.journal = &journal{room: r, mover: g.mover, ink: g.ink}
+	g.editor = &editor{room: r, holds: g.holds, mover: g.mover, journal: g.journal, lastID: firstAdded}
+	g.archives = &archives{ink: g.ink, chat: g.chat, journal: g.journal}
 	return g
 }
 
@@ -113,6 +124,7 @@ func (g *Game) Step(inputs []*pb.OrderedInput) []view.Event {
 	if !g.paused {
 		g.advance()
 	}
+	g.mover.step(g.paused)
 	for _, p := range g.players {
 		p.trail.record(g.tick, p.position)
 	}
@@ -157,6 +169,8 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 		g.join(id, input.GetJoin())
 	case input.GetHost() != nil:
 		g.host(p, input.GetHost().GetAction())
+	case input.GetArchived() != nil:
+		g.archives.stored(input.GetArchived())
 	case p == nil:
 	case input.GetLeave() != nil:
 		g.leave(p)
@@ -167,7 +181,7 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 	case input.GetConsent() != nil:
 		p.consents = input.GetConsent().GetAgree()
 	case input.GetChat() != nil:
-		g.emit(view.Event{Kind: view.Said, Player: id, Text: input.GetChat().GetText()})
+		g.chat.say(p, input.GetChat())
 	case input.GetRumble() != nil:
 		g.emit(view.Event{Kind: view.Rumbled, Player: id, Position: p.position.View(), Side: view.Left, Amplitude: 1, Duration: rumbleLength})
 	case !p.away || input.GetRelease() != nil:
@@ -176,7 +190,7 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 }
 
 // act applies what a player who is here does. In a pause their legs and hands
-// are still heard, since those inputs are only sent when they change.
+// are still heard, since those inputs are only sent when they change, and they can still add and write.
 func (g *Game) act(p *player, input *pb.Input) {
 	switch {
 	case input.GetWalk() != nil:
@@ -189,6 +203,19 @@ func (g *Game) act(p *player, input *pb.Input) {
 		g.regions.influence(p, input.GetInfluence())
 	case input.GetSetting() != nil:
 		g.regions.set(p, input.GetSetting())
+	case input.GetAdd() != nil:
+		g.editor.add(p, input.GetAdd())
+	case input.GetEdit() != nil:
+		g.editor.edit(p, input.GetEdit())
+	case input.GetDraw() != nil:
+		if g.ink.full && !input.GetDraw().GetMore() {
+			g.archives.prune()
+		}
+		g.journal.draw(p, input.GetDraw())
+	case input.GetErase() != nil:
+		g.journal.erase(p, input.GetErase())
+	case input.GetUndo() != nil:
+		g.journal.undo(p)
 	case g.paused:
 	case input.GetGrab() != nil:
 		g.grab(p, input.GetGrab())

@@ -53,6 +53,11 @@ func (p *player) sideOn(t *thing) view.Side {
 
 func (g *Game) grab(p *player, grab *pb.Grab) {
 	t, side, point := g.holds.thing(view.ThingID(grab.GetThing())), sideOf(grab.GetHand()), metres(grab.GetPosition())
+	it := g.items.byID(view.ThingID(grab.GetThing()))
+	if it != nil && it.kind() == view.TurntableItem && within(it.position.Sub(p.position), it.reach+reachSlack) {
+		it.stopped = !it.stopped
+		g.feel(p.id, side, detentPulse)
+	}
 	if t == nil || p.hands[side].thing == t.id {
 		return
 	}
@@ -83,6 +88,9 @@ func (g *Game) grab(p *player, grab *pb.Grab) {
 		g.takeUp(b, p, miss)
 	} else if c := g.controls.byID(t.id); c != nil {
 		_, c.lastGrip = g.holds.grip(p.id, t)
+	} else if it != nil {
+		g.journal.begin(p, nil, it)
+		g.mover.takeUp(it, p, miss)
 	}
 }
 
@@ -97,6 +105,10 @@ func (t *thing) missedBy(feet, point vec.Vec, seen uint64) (vec.Vec, bool) {
 func (g *Game) available(p *player, t *thing) bool {
 	if b := g.bodies.byID(t.id); b != nil {
 		return !b.seated
+	}
+	if it := g.items.byID(t.id); it != nil && it.kept.GetLocked() {
+		g.tell(p.id, t.title+" is locked.")
+		return false
 	}
 	if c := g.controls.byID(t.id); c != nil && g.controls.locked(c) {
 		g.tell(p.id, t.title+" is locked. "+g.task.whatNext())
@@ -113,8 +125,10 @@ func (p *player) loosen(t *thing) {
 
 func (g *Game) release(p *player, release *pb.Release) {
 	side := sideOf(release.GetHand())
-	b := g.bodies.byID(p.hands[side].thing)
-	g.holds.letGo(p, side)
+	b, it := g.bodies.byID(p.hands[side].thing), g.items.byID(p.hands[side].thing)
+	if g.holds.letGo(p, side); it != nil {
+		g.editor.letGo(p, it)
+	}
 	if b != nil && b.spec.Holders == 1 {
 		g.bodies.throw(b, metres(release.GetVelocity()), p.velocity)
 	}

@@ -108,6 +108,8 @@ func (hs *holds) add(t *thing) {
 func (hs *holds) thing(id view.ThingID) *thing {
 	if t := numbered(hs.all, 1, id); t != nil {
 		return *t
+	} else if it := hs.items.byID(id); it != nil && it.solid() && it.fixture == nil {
+		return &it.thing
 	}
 	return nil
 }

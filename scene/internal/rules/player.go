@@ -91,6 +91,7 @@ func (g *Game) join(id view.PlayerID, join *pb.Join) {
 func (g *Game) leave(p *player) {
 	g.holds.dropAll(p)
 	g.holds.unseat(p)
+	g.journal.forget(p)
 	g.physics.Remove(p.walker())
 	i, _ := g.find(p.id)
 	g.players = slices.Delete(g.players, i, i+1)

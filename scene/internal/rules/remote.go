@@ -61,7 +61,7 @@ func (g *Game) setHand(p *player, side view.Side, id view.ThingID, point vec.Vec
 	if h.thing != id {
 		g.holds.letGo(p, side)
 		t := g.holds.thing(id)
-		if b := g.bodies.byID(id); t == nil || g.rides.byID(id) != nil || b != nil && b.seated || t.heldBy(p.id) || !g.yieldTo(p, t) {
+		if b := g.bodies.byID(id); t == nil || id >= firstFixture || g.rides.byID(id) != nil || b != nil && b.seated || t.heldBy(p.id) || !g.yieldTo(p, t) {
 			return
 		}
 		// The stamp is unknown, so a grab that loses to this one is told of no lead.
@@ -88,7 +88,7 @@ func (g *Game) yieldTo(p *player, t *thing) bool {
 
 func (g *Game) Motion(id view.ThingID) (ownership.Motion, bool) {
 	t := g.holds.thing(id)
-	if t == nil {
+	if t == nil || id >= firstFixture {
 		return ownership.Motion{}, false
 	}
 	m := ownership.Motion{Pose: view.Pose{Position: t.position.View(), Rotation: mgl32.QuatIdent()}}
@@ -108,7 +108,7 @@ func (g *Game) Motion(id view.ThingID) (ownership.Motion, bool) {
 
 func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m ownership.Motion) {
 	t := g.holds.thing(id)
-	if t == nil {
+	if t == nil || id >= firstFixture {
 		return
 	}
 	t.owner = owner

@@ -15,6 +15,8 @@ type room struct {
 	tick uint64
 	// players ascend by id. Each part of the rules has its own fields in a player.
 	players []*player
+	// items are the world's fixtures, and then what people added. A reset leaves them.
+	items   itemList
 	physics *physics.World
 	load    load
 

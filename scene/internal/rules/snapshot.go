@@ -19,6 +19,7 @@ func (g *Game) Write(w *snap.Writer) {
 		g.regions.arena.Write(w)
 	}
 	g.load.list(fields{w: w})
+	listAdditions(fields{w: w}, g)
 	g.list(fields{w: w})
 }
 
@@ -31,6 +32,7 @@ func Read(r *snap.Reader, s *Layout) *Game {
 		g.regions.arena = arena.Read(r, s.file.Arena.Config, g.physics)
 	}
 	g.load.list(fields{r: r})
+	listAdditions(fields{r: r}, g)
 	if g.list(fields{r: r}); r.Err() == nil {
 		g.relink(r)
 	}
@@ -106,7 +108,8 @@ func (g *Game) listPlayer(f fields, p *player) {
 	f.trail(&p.trail)
 	for side := range p.hands {
 		h := &p.hands[side]
-		if upTo(f, &h.thing, len(g.bodies.all)+len(g.controls.all)); h.thing != 0 {
+		if upTo(f, &h.thing, int(lastAdded)); h.thing != 0 {
+			f.check(g.holds.thing(h.thing) != nil && g.rides.byID(h.thing) == nil, "a hand holds nothing that can be held")
 			f.count(&h.since)
 			f.signed(&h.stamp)
 			f.vec(&h.point, &h.goal, &h.anchor)

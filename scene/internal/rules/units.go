@@ -16,6 +16,10 @@ func metres(v *pb.Millis) vec.Vec {
 	return vec.New(float64(v.GetX()), float64(v.GetY()), float64(v.GetZ())).Scale(0.001)
 }
 
+func point(p *pb.Point) vec.Vec {
+	return vec.New(float64(p.GetX()), float64(p.GetY()), float64(p.GetZ())).Scale(1.0 / view.PointScale)
+}
+
 func rotation(t *pb.Turn) vec.Quat {
 	return vec.Quat{X: float64(t.GetX()), Y: float64(t.GetY()), Z: float64(t.GetZ()), W: float64(t.GetW())}.Unit()
 }

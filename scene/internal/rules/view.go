@@ -41,6 +41,7 @@ func (g *Game) View(v *view.View) {
 	for _, sign := range g.file.Signs {
 		out.label(sign.Text, sign.Position, sign.Colour)
 	}
+	g.mover.paintFixtures(out)
 	g.steps.hint(out)
 	g.laps.hint(out)
 	g.walkers.hint(out)
@@ -52,11 +53,14 @@ func (g *Game) View(v *view.View) {
 	if g.regions.arena != nil {
 		g.regions.arena.View(v)
 	}
+	g.mover.paint(out)
+	for i := range g.ink.strokes {
+		v.Strokes = append(v.Strokes, g.ink.strokes[i].shown)
+	}
+	v.Chat, v.Archives, v.Erased = append(v.Chat, g.chat.lines...), g.archives.all, g.ink.erased
 }
 
-func (p *player) tint() color.NRGBA {
-	return color.NRGBA{R: uint8(p.colour >> 16), G: uint8(p.colour >> 8), B: uint8(p.colour), A: 255}
-}
+func (p *player) tint() color.NRGBA { return rgb(p.colour) }
 
 func (p *painter) offer(t *thing, hint string, velocity vec.Vec) {
 	p.Things = append(p.Things, view.Thing{
