@@ -70,8 +70,16 @@ func New(own *scene.State, me view.PlayerID, c *pb.Conditions) *Replica {
 		}
 		r.things = append(r.things, thing{id: id})
 	}
+	r.look()
 	r.syncOthers()
 	return r
+}
+
+// look offers only the world's own things. What people added has no owner, so it is seen and cannot be grabbed.
+func (r *Replica) look() {
+	if r.state.View(&r.seen); !r.ordered {
+		r.seen.Things = slices.DeleteFunc(r.seen.Things, func(t view.Thing) bool { return int(t.ID) > len(r.things) })
+	}
 }
 
 // Outlasts reports whether the replica should go on after a gap in the frames, which ended in this state.
@@ -220,7 +228,7 @@ func (r *Replica) step() {
 		r.note(r.state.Step(r.queued))
 		r.queued = nil
 	}
-	r.state.View(&r.seen)
+	r.look()
 	r.syncOthers()
 	r.reportLosses()
 	if me := r.seen.Player(r.me); me != nil && !r.ordered {

@@ -91,8 +91,7 @@ func checkInputs(inputs []*pb.OrderedInput) *wire.Refusal {
 		return outOfRange("A message holds at most %d inputs.", replica.MaxBatch)
 	}
 	for _, in := range inputs {
-		switch in.GetInput().GetAction().(type) {
-		case *pb.Input_Join, *pb.Input_Leave, *pb.Input_Presence:
+		if scene.RelaysOnly(in.GetInput()) {
 			return wire.Refuse(wire.Forbidden, "Only a relay says who joins, leaves or is away.")
 		}
 		if in.GetSequence() == 0 {

@@ -91,7 +91,7 @@ func (g *table) pickUp(id view.PlayerID, item view.ThingID) {
 	g.do(id, "grab {hand: 2 thing: %d seen_tick: %d position {x: %d y: %d z: %d}}", item, g.tick, at.X, at.Y, at.Z)
 }
 
-func (g *table) bring(id view.PlayerID, item view.ThingID, to vec.Vec) {
+func (g *table) moveItem(id view.PlayerID, item view.ThingID, to vec.Vec) {
 	g.pickUp(id, item)
 	g.reach(id, to)
 	g.run(30)
@@ -124,14 +124,14 @@ func TestAddedThingsFloatAheadAtASensibleSizeAndNotInsideEachOther(t *testing.T)
 func TestAnItemStaysWhereItIsPutUntilItIsUnpinned(t *testing.T) {
 	g := meet(t)
 	id := g.do(ana, engine)
-	g.bring(ana, id, vec.New(3, 2, 0))
+	g.moveItem(ana, id, vec.New(3, 2, 0))
 	g.edit(ana, id, "turn {z: 700 w: 4035}")
 	g.run(100)
 	g.wantNear("the pinned engine", g.where(id), vec.New(3, 2, 0), 0.01)
 	g.edit(ana, id, "pinned: false")
 	g.run(150)
 	g.wantNear("the engine on the table", g.where(id), vec.New(3, 1, 0), 0.01)
-	g.bring(ana, id, vec.New(4, 1, -9))
+	g.moveItem(ana, id, vec.New(4, 1, -9))
 	if at := g.where(id); at.Z < -5.02 {
 		t.Errorf("it was pushed through the wall, to %v", at)
 	}
@@ -142,7 +142,7 @@ func TestALockedItemCannotBeMovedOrDeleted(t *testing.T) {
 	id := g.do(ana, slides)
 	was := g.where(id)
 	g.edit(ana, id, "locked: true")
-	g.bring(ben, id, vec.New(2, 2, 2))
+	g.moveItem(ben, id, vec.New(2, 2, 2))
 	g.edit(ben, id, "delete: true")
 	g.edit(ben, id, "page: 9")
 	g.wantText(view.Told, ben, "Slides is locked")
@@ -154,7 +154,7 @@ func TestALockedItemCannotBeMovedOrDeleted(t *testing.T) {
 func TestAScreenShowsOneThingAtFullSize(t *testing.T) {
 	g := meet(t)
 	first, second, screen := g.do(ana, slides), g.do(ana, slides), g.fixture("screen").id
-	g.bring(ana, first, vec.New(0.5, 1.8, -7))
+	g.moveItem(ana, first, vec.New(0.5, 1.8, -7))
 	if it := g.look().Item(first); it.On != screen || it.Size != 3.2 {
 		t.Fatalf("slides that were pushed to the screen are %+v", it)
 	}
@@ -173,7 +173,7 @@ func TestATurntableTurnsItsModelAndThatOnesNote(t *testing.T) {
 	g := meet(t)
 	model, turntable := g.do(ana, engine), g.fixture("turntable").id
 	note := g.do(ana, `add {kind: 4 text: "Leaks\nhere" at {thing: %d point {x: 50000}}}`, model)
-	g.bring(ana, model, vec.New(-2.8, 0.9, -2))
+	g.moveItem(ana, model, vec.New(-2.8, 0.9, -2))
 	g.wantNear("the model", g.where(model), vec.New(-3, 0.7, -2), 0.001)
 	g.run(turnTicks / 4)
 	g.wantNear("the note", g.where(note), vec.New(-3, 0.7, -2.4), 0.01)
@@ -216,7 +216,7 @@ func TestUndoGoesBackThroughOnesOwnActsButNotOverAnothers(t *testing.T) {
 	g := meet(t)
 	id := g.do(ana, engine)
 	was := g.where(id)
-	g.bring(ana, id, vec.New(1, 2, 1))
+	g.moveItem(ana, id, vec.New(1, 2, 1))
 	for size := range 5 {
 		g.edit(ana, id, fmt.Sprint("size_mm: ", 900+size))
 	}
