@@ -29,6 +29,16 @@ func fill(v reflect.Value) {
 		v.Set(reflect.ValueOf(&image.NRGBA{Pix: []byte{1, 2, 3, 0, 5, 6, 7, 8}, Stride: 4, Rect: image.Rect(0, 0, 1, 2)}))
 		return
 	}
+	switch v.Interface().(type) {
+	case *view.Model:
+		return
+	case view.Stroke:
+		v.Set(reflect.ValueOf(view.Stroke{ID: 1, On: 2, Page: 3, Colour: opaque(0x010203), Width: 0.004, Points: []mgl32.Vec3{{0.25, -1, 3}, {0.5, 0, 3}}}))
+		return
+	case view.Line:
+		v.Set(reflect.ValueOf(view.Line{ID: 1, Name: "é", Text: "a", Colour: opaque(0x010203), UnixSeconds: 4}))
+		return
+	}
 	switch v.Kind() {
 	case reflect.Struct:
 		for _, field := range v.Fields() {
@@ -99,8 +109,11 @@ func TestEveryFieldHasAWireForm(t *testing.T) {
 
 func TestAChangeToAnyFieldIsSent(t *testing.T) {
 	_, v := filled()
-	for _, item := range []any{&v.Instances[0], &v.Players[0], &v.Things[0]} {
+	for _, item := range []any{&v.Instances[0], &v.Players[0], &v.Things[0], &v.Items[0], &v.Chat[0]} {
 		for field, value := range reflect.ValueOf(item).Elem().Fields() {
+			if field.Name == "Model" {
+				continue
+			}
 			var w Writer
 			w.Write(v, mgl32.Vec3{}, 0, 1<<16)
 			unchanged := w.Write(v, mgl32.Vec3{}, span, 1<<16)

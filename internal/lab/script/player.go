@@ -76,6 +76,8 @@ func (p *player) act() {
 	case chance < 40 && r.view.Regions:
 		region := &pb.Influence{Centre: scene.Millis(me.Position), RadiusMm: uint32(r.between(2000, 6000)), Strength: 500 * r.between(-2, 2)}
 		p.send(&pb.Input{Action: &pb.Input_Influence{Influence: region}})
+	case chance >= 40 && chance < 60:
+		p.review()
 	case chance >= 950:
 		p.shoot(me)
 	}
@@ -139,6 +141,29 @@ func (p *player) carry(me *view.Player) {
 		Rotation: &pb.Turn{Y: across, Z: up, W: 4096},
 	}
 	p.send(&pb.Input{Action: &pb.Input_Hold{Hold: hold}})
+}
+
+// review adds a model or a note, or changes an item.
+func (p *player) review() {
+	r := p.run
+	turn, half := &pb.Turn{X: r.between(-900, 900), Y: r.between(-4000, 4000), W: 2000}, &pb.Point{X: 50_000, Y: r.between(0, 50_000), Z: 20_000}
+	if len(r.view.Items) < 12 {
+		add := &pb.Add{Kind: pb.ItemKind_ITEM_KIND_MODEL, File: make([]byte, len(view.Digest{})), Half: half, Rotation: turn, ZUp: r.between(0, 1) == 0}
+		if n := int32(len(r.view.Things)); n > 0 && r.between(0, 2) == 0 {
+			add = &pb.Add{Kind: pb.ItemKind_ITEM_KIND_NOTE, At: &pb.Spot{Thing: uint32(r.view.Things[r.between(0, n-1)].ID), Point: half}, Rotation: turn}
+		}
+		p.send(&pb.Input{Action: &pb.Input_Add{Add: add}})
+		return
+	}
+	some := func() uint32 { return uint32(r.view.Items[r.between(0, int32(len(r.view.Items)-1))].ID) }
+	edits := []*pb.Edit{
+		{Change: &pb.Edit_Turn{Turn: turn}}, {Change: &pb.Edit_SizeMm{SizeMm: uint32(r.between(100, 3000))}}, {Change: &pb.Edit_Pinned{}},
+		{Change: &pb.Edit_Delete{Delete: true}}, {Change: &pb.Edit_GiveTo{GiveTo: 1}}, {Change: &pb.Edit_PutOn{PutOn: some()}}, {Change: &pb.Edit_Together{Together: true}},
+		{Change: &pb.Edit_Apart{Apart: &pb.Parts{Parts: []*pb.ModelPart{{Centre: half, Half: half}, {Half: half}}}}},
+	}
+	edit := edits[r.between(0, int32(len(edits)-1))]
+	edit.Thing = some()
+	p.send(&pb.Input{Action: &pb.Input_Edit{Edit: edit}})
 }
 
 func (p *player) shoot(me *view.Player) {

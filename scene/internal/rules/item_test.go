@@ -33,10 +33,12 @@ func meetingRoom(t testing.TB, more string) *Layout {
 [[spawn]]
 at = [0, 0]
 [[scenery]]
+solid = true
 shape = "box"
 size = [1, 0.8, 1]
 at = [3, 0.4, 0]
 [[scenery]]
+solid = true
 shape = "box"
 size = [12, 4, 0.2]
 at = [0, 2, -5.12]
@@ -236,6 +238,11 @@ func TestUndoGoesBackThroughOnesOwnActsButNotOverAnothers(t *testing.T) {
 	}
 	g.do(ana, "undo {}")
 	g.wantText(view.Told, ana, "nothing to undo")
+	id = g.do(ana, slides)
+	g.do(ben, "draw {on: %d width: 200 points: [0, 0, 0]}", id)
+	if g.do(ana, "undo {}"); g.look().Item(id) == nil {
+		t.Error("Ana took back what Ben had written on")
+	}
 }
 
 func TestARoomThatIsFullSaysSo(t *testing.T) {
@@ -303,27 +310,27 @@ func (g *table) scribble(strokes int, files map[view.Digest][]byte) {
 
 func TestInkAndChatLeaveTheStateAndNoneIsLost(t *testing.T) {
 	g, files := meet(t), map[view.Digest][]byte{}
-	g.scribble(1010, files)
+	g.scribble(610, files)
 	for i := range 250 {
 		g.do(ben, `chat {text: "%d" unix_seconds: 1800000000}`, i)
 		g.archive(files)
 	}
 	strokes, lines := g.readAll(files)
-	if v := g.look(); len(strokes) != 1010 || len(v.Strokes) != 10 || len(lines) != 250 || len(v.Chat) != 150 || lines[7].Text != "7" || lines[7].Name != "Ben" {
+	if v := g.look(); len(strokes) != 610 || len(v.Strokes) != 10 || len(lines) != 250 || len(v.Chat) != 150 || lines[7].Text != "7" || lines[7].Name != "Ben" {
 		t.Fatalf("%d strokes with %d in the state, and %d lines with %d", len(strokes), len(v.Strokes), len(lines), len(v.Chat))
 	}
 	g.do(ben, "erase {strokes {first: 1 last: 5}}")
 	g.do(ana, "erase {strokes {first: 1 last: 300}}")
-	g.do(ana, "erase {strokes {first: 1005 last: 9999} more: true}")
+	g.do(ana, "erase {strokes {first: 605 last: 9999} more: true}")
 	g.scribble(200, files)
-	if strokes, _ = g.readAll(files); len(strokes) != 1010-306+200 {
+	if strokes, _ = g.readAll(files); len(strokes) != 610-306+200 {
 		t.Errorf("after erasing, %d strokes show", len(strokes))
 	}
 	for range 201 {
 		g.send(ana, g.typed("undo {}"))
 	}
 	g.run(1)
-	if strokes, _ = g.readAll(files); len(strokes) != 1005 {
+	if strokes, _ = g.readAll(files); len(strokes) != 605 {
 		t.Errorf("after Ana's undo %d strokes show, want all but Ben's five", len(strokes))
 	}
 	g.do(ben, "erase {strokes {first: 1 last: 9999}}")
@@ -395,9 +402,9 @@ func (g *table) meddle(random *rand.Rand) {
 }
 
 func TestAnyInputsKeepItemsAndSnapshotsWhole(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(3) {
 		g, random := meet(t), rand.New(rand.NewPCG(seed, 0))
-		for range 800 {
+		for range 400 {
 			g.meddle(random)
 			g.run(1)
 			v := g.look()

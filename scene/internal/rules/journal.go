@@ -53,7 +53,8 @@ func (j *journal) lastOf(p *player) int {
 func (j *journal) reopen(p *player, wanted func(*act) bool) *act {
 	a := &act{player: p.id}
 	if i := j.lastOf(p); i >= 0 && !j.acts[i].stale && wanted(j.acts[i]) {
-		a, j.acts = j.acts[i], slices.Delete(j.acts, i, i+1)
+		a = j.acts[i]
+		j.acts = slices.Delete(j.acts, i, i+1)
 	}
 	saved := 0
 	for i, old := range slices.Backward(j.acts) {
@@ -103,6 +104,10 @@ func (j *journal) draw(p *player, draw *pb.Draw) {
 	if id, ok := j.ink.draw(p, draw); ok {
 		a := j.reopen(p, func(a *act) bool { return draw.GetMore() && len(a.drawn) > 0 && len(a.drawn) < MaxSpans })
 		a.drawn = union(a.drawn, []view.Span{{First: id, Last: id}})
+		for _, other := range j.acts {
+			// To undo the adding of a slide would take this ink with it.
+			other.stale = other.stale || other.player != p.id && slices.ContainsFunc(other.before, func(kept *pb.KeptItem) bool { return kept.GetId() == draw.GetOn() && kept.GetWhat() == nil })
+		}
 	}
 }
 
