@@ -64,7 +64,7 @@ func checkStage(t *testing.T, stage *view.Stage, moving []view.Instance) {
 }
 
 func TestEveryBuiltinWorldIsWithinAHeadsetsBudget(t *testing.T) {
-	if got := Builtin(); !slices.Equal(got, []string{"park", "arena", "hangar", "rig", "tag"}) {
+	if got := Builtin(); !slices.Equal(got, []string{"park", "arena", "hangar", "rig", "studio", "tag"}) {
 		t.Fatalf("the built-in worlds are %v", got)
 	}
 	for _, name := range Builtin() {

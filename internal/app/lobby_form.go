@@ -17,8 +17,8 @@ import (
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
-// hostSite is the name of the site that Host runs.
-const hostSite = "Home"
+// hostSite is the name of the site that Host runs, and hostedFolder is where it keeps its room.
+const hostSite, hostedFolder = "Home", "hosted"
 
 // The choices for a new room, the usual one first. A delay of 0 is auto.
 var (
@@ -35,20 +35,22 @@ type roomForm struct {
 	port, address, name, key ui.Editor
 	// These are for a room on a relay. Host's are among the settings.
 	delayMs, size int
-	open          bool
-	problem       string
+	// world is Host's, until it starts.
+	world   string
+	open    bool
+	problem string
 }
 
 func (l *lobby) openHostForm() {
 	f := &l.form
-	f.port.Limit, f.address.Limit, f.problem = 5, 255, ""
+	f.port.Limit, f.address.Limit, f.problem, f.world = 5, 255, "", l.worldToHost()
 	f.port.Reset(strconv.Itoa(l.app.settings.Port))
 	f.address.Reset(l.app.settings.Address)
 	l.openDialogue("Host a room", 560, 460, "Start hosting", l.drawHostForm)
 }
 
 // drawRoomChoices draws what any new room needs.
-func (l *lobby) drawRoomChoices(in *ui.Rect, delayMs, size *int) {
+func (l *lobby) drawRoomChoices(in *ui.Rect, world *string, delayMs, size *int) {
 	c := l.ui
 	var worlds []string
 	for _, card := range l.worlds.cards {
@@ -58,8 +60,8 @@ func (l *lobby) drawRoomChoices(in *ui.Rect, delayMs, size *int) {
 			worlds = append(worlds, card.summary)
 		}
 	}
-	if chosen := l.chosenWorld(); c.Stepper("world", labelled(c, in, "World"), worlds, &chosen) {
-		l.app.settings.World = l.worlds.cards[chosen].name
+	if chosen := l.cardOf(*world); c.Stepper("world", labelled(c, in, "World"), worlds, &chosen) {
+		*world = l.worlds.cards[chosen].name
 	}
 	ui.Pick(c, "delay", labelled(c, in, "Delay"), roomDelaysMs, func(milliseconds int) string {
 		if milliseconds == 0 {
@@ -72,7 +74,7 @@ func (l *lobby) drawRoomChoices(in *ui.Rect, delayMs, size *int) {
 
 func (l *lobby) drawHostForm(in ui.Rect) (done bool) {
 	c, f, s := l.ui, &l.form, &l.app.settings
-	l.drawRoomChoices(&in, &s.DelayMs, &s.Size)
+	l.drawRoomChoices(&in, &f.world, &s.DelayMs, &s.Size)
 	entered := c.Field("port", labelled(c, &in, "Port"), &f.port, "0 for any free one")
 	entered = c.Field("address", labelled(c, &in, "Public address"), &f.address, "Only if you forward the port") || entered
 	c.Toggle(in.Row(34, 8), "Let in only this computer", &s.Local)
@@ -83,7 +85,8 @@ func (l *lobby) drawHostForm(in ui.Rect) (done bool) {
 			f.problem = "The port must be a number from 0 to 65535."
 			return false
 		}
-		s.Port, s.Address, done = int(port), strings.TrimSpace(f.address.Text()), true
+		s.Port, s.Address, s.HostWorld, done = int(port), strings.TrimSpace(f.address.Text()), f.world, true
+		l.worlds.picked = false
 		l.host()
 	}
 	return done
@@ -91,10 +94,11 @@ func (l *lobby) drawHostForm(in ui.Rect) (done bool) {
 
 // host runs the user's own room. Its folder keeps the keys, so the invite lasts as long as the address and port do.
 func (l *lobby) host() {
+	l.app.settings.HostWorld = l.worldToHost()
 	a, s, player := l.app, l.app.settings, l.app.player()
-	config := relay.Config{Site: hostSite, PlayerHosted: true, World: l.world(), Delay: roomDelay(s.DelayMs), MaxPlayers: s.Size}
+	config := relay.Config{Site: hostSite, PlayerHosted: true, World: l.nameOrFile(s.HostWorld), Delay: roomDelay(s.DelayMs), MaxPlayers: s.Size}
 	if a.dir != "" {
-		config.Data = filepath.Join(a.dir, "hosted")
+		config.Data = filepath.Join(a.dir, hostedFolder)
 	}
 	if a.buildPage != nil && a.buildingPage == nil {
 		a.buildingPage = start(a.ctx, func(context.Context) (bool, error) { return true, a.buildPage() })

@@ -157,7 +157,7 @@ func (l *lobby) drawNewRoomForm() {
 	c, f := l.ui, &l.form
 	in, closed := c.Dialogue("A new room on this relay", 560, 480)
 	entered := c.Field("room name", labelled(c, &in, "Name"), &f.name, "Such as team-room")
-	l.drawRoomChoices(&in, &f.delayMs, &f.size)
+	l.drawRoomChoices(&in, &l.app.settings.World, &f.delayMs, &f.size)
 	entered = c.Field("room key", labelled(c, &in, "Key"), &f.key, "Leave empty for a random one") || entered
 	c.Toggle(in.Row(34, 8), "Let in anyone who can list the rooms", &f.open)
 	callout(c, &in, l.problem, palette.Bad)

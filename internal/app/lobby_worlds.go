@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -14,10 +15,17 @@ import (
 // ownWorld is the setting's value for the user's own world file.
 const ownWorld = "file"
 
+// firstHosted is what Host offers to someone who has never hosted.
+const firstHosted = "studio"
+
 type worldCard struct{ name, title, summary string }
 
 // worlds are those on offer: the built-in ones, and then the user's own.
-type worlds struct{ cards []worldCard }
+type worlds struct {
+	cards []worldCard
+	// picked is true once the user has chosen a card in this lobby.
+	picked bool
+}
 
 func (w *worlds) load(file string) {
 	w.cards = nil
@@ -37,7 +45,7 @@ func (l *lobby) browseWorlds() {
 			if _, err := scene.Load(path); err != nil {
 				return err
 			}
-			s.World, s.WorldFile = ownWorld, path
+			s.World, s.WorldFile, l.worlds.picked = ownWorld, path, true
 			l.worlds.load(path)
 			return nil
 		},
@@ -47,24 +55,37 @@ func (l *lobby) browseWorlds() {
 	}
 }
 
-func (l *lobby) chosenWorld() int {
-	s := &l.app.settings
-	if s.World == ownWorld && s.WorldFile == "" {
+// cardOf finds the card of a setting's value, or else the first.
+func (l *lobby) cardOf(world string) int {
+	if world == ownWorld && l.app.settings.WorldFile == "" {
 		return 0
 	}
-	return max(0, slices.IndexFunc(l.worlds.cards, func(w worldCard) bool { return w.name == s.World }))
+	return max(0, slices.IndexFunc(l.worlds.cards, func(w worldCard) bool { return w.name == world }))
 }
 
 // world is the chosen world's name or file.
-func (l *lobby) world() string {
-	if name := l.worlds.cards[l.chosenWorld()].name; name != ownWorld {
+func (l *lobby) world() string { return l.nameOrFile(l.app.settings.World) }
+
+// worldToHost is the setting's value that Host offers: the card just picked, or else the world that the user's room has.
+func (l *lobby) worldToHost() string {
+	s := &l.app.settings
+	_, err := os.Stat(filepath.Join(l.app.dir, hostedFolder))
+	// A room from before HostWorld was kept has the chosen card's world.
+	if older := s.HostWorld == "" && l.app.dir != "" && err == nil; l.worlds.picked || older {
+		return s.World
+	}
+	return cmp.Or(s.HostWorld, firstHosted)
+}
+
+func (l *lobby) nameOrFile(world string) string {
+	if name := l.worlds.cards[l.cardOf(world)].name; name != ownWorld {
 		return name
 	}
 	return l.app.settings.WorldFile
 }
 
 func (l *lobby) drawWorlds(area ui.Rect) {
-	c, cards, chosen := l.ui, l.worlds.cards, l.chosenWorld()
+	c, cards, chosen := l.ui, l.worlds.cards, l.cardOf(l.app.settings.World)
 	row, told := area.Row(96, 8), chosen
 	for i, card := range cards {
 		cell := row.Column(i, len(cards), 8)
@@ -85,7 +106,7 @@ func (l *lobby) drawWorlds(area ui.Rect) {
 		case touch.Clicked && card.name == ownWorld:
 			l.browseWorlds()
 		case touch.Clicked:
-			l.app.settings.World = card.name
+			l.app.settings.World, l.worlds.picked = card.name, true
 		}
 	}
 	c.Text(area, cards[told].summary, ui.Small.Sized(13).Centred())
@@ -126,6 +147,13 @@ func drawEmblem(c *ui.Context, world string, centre ui.Point, unit float32) {
 		box(0, 0.33, 1.8, 0.22, palette.Warn)
 		box(0, 0.88, 2.1, 0.14, palette.Blue)
 		disc(0.68, 0.02, 0.14, palette.Bad)
+	case "studio":
+		box(0, -0.35, 1.9, 1.1, steel)
+		box(0, -0.35, 1.7, 0.9, palette.Blue)
+		box(0, 0.5, 2.1, 0.16, palette.RGB(0xD9A86C))
+		for i := range 3 {
+			disc(0.66*float32(i-1), 0.72, 0.22, [...]ui.Colour{green, palette.Warn, palette.Bad}[i])
+		}
 	case "tag":
 		c.Ring(centre, 0.66*unit, 2.5, palette.Bad)
 		for i := range 4 {

@@ -147,6 +147,8 @@ type Instance struct {
 // Sky is the light of a world.
 type Sky struct {
 	Zenith, Horizon, Sunlight color.NRGBA
+	// Fill is light that comes from all round, as in a bright room.
+	Fill color.NRGBA
 	// Sun is the unit vector towards the sun.
 	Sun mgl32.Vec3
 	// Haze is the distance over which 63% of a colour fades into the horizon's.

@@ -50,8 +50,9 @@ type Player struct {
 	Heading float32
 	Away    bool
 	Holds   [2]ThingID
-	// Rides is the vehicle that the player is on.
+	// Rides is the vehicle or seat that the player is on. In a seat they are Seated.
 	Rides  ThingID
+	Seated bool
 	Region Region
 	// Recording is true while they record the room, and Consents if others may record their voice.
 	Recording, Consents bool
@@ -59,6 +60,9 @@ type Player struct {
 	Rig             Rig
 	Posed, Speaking bool
 }
+
+// SeatedEyeHeight is above the floor, in metres.
+const SeatedEyeHeight = 1.25
 
 // Region is a player's circle of influence.
 type Region struct {

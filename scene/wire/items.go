@@ -57,7 +57,7 @@ func encodePlayer(p *view.Player) *pb.Player {
 	out := &pb.Player{
 		Id: uint32(p.ID), Name: p.Name, Site: p.Site, Colour: encodeColour(p.Colour),
 		Position: encodeVector(p.Position), Heading: p.Heading, Away: p.Away, Speaking: p.Speaking, Recording: p.Recording, Consents: p.Consents,
-		LeftHolds: uint32(p.Holds[view.Left]), RightHolds: uint32(p.Holds[view.Right]), Rides: uint32(p.Rides),
+		LeftHolds: uint32(p.Holds[view.Left]), RightHolds: uint32(p.Holds[view.Right]), Rides: uint32(p.Rides), Seated: p.Seated,
 	}
 	if p.Region != (view.Region{}) {
 		out.Region = &pb.Region{Centre: encodeVector(p.Region.Centre), Radius: p.Region.Radius, Strength: p.Region.Strength}
@@ -73,7 +73,7 @@ func (c *checker) player(in *pb.Player) view.Player {
 	p := view.Player{
 		ID: view.PlayerID(in.GetId()), Name: in.GetName(), Site: in.GetSite(), Colour: decodeColour(in.GetColour()),
 		Position: c.vector(in.GetPosition()), Heading: c.number(in.GetHeading()), Away: in.GetAway(), Speaking: in.GetSpeaking(),
-		Recording: in.GetRecording(), Consents: in.GetConsents(),
+		Recording: in.GetRecording(), Consents: in.GetConsents(), Seated: in.GetSeated(),
 		Holds: [2]view.ThingID{view.ThingID(in.GetLeftHolds()), view.ThingID(in.GetRightHolds())}, Rides: view.ThingID(in.GetRides()),
 		Region: view.Region{Centre: c.vector(region.GetCentre()), Radius: c.number(region.GetRadius()), Strength: c.number(region.GetStrength())},
 	}

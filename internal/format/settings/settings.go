@@ -32,6 +32,8 @@ type Settings struct {
 	// World is a built-in world, or else WorldFile.
 	World     string `json:"world"`
 	WorldFile string `json:"world_file"`
+	// HostWorld is likewise the one that Host last ran.
+	HostWorld string `json:"host_world"`
 	// Port is the one that Host listens on. With 0 it is any free one, and LastPort if that is free.
 	Port     int `json:"port"`
 	LastPort int `json:"last_port"`

@@ -19,6 +19,7 @@ func (p *Player) Either(keyboard, gamepad string) string {
 // Hints are the controls that matter most to what the player is doing. The plots may be hidden from them.
 func (p *Player) Hints(plots bool) []Hint {
 	walk, eye := p.Either(WalkKeys(), "Left stick"), p.Hint(Camera, "View")
+	walking := "Walk"
 	switch {
 	case p.Pilot == nil:
 		return []Hint{{walk, "Fly"}, p.Hint(Run, "Faster"), p.Hint(Plots, "Plots")}
@@ -31,12 +32,14 @@ func (p *Player) Hints(plots bool) []Hint {
 			p.Hint(RightHand, "Attract"), {p.Either("Right-click", "LT"), "Repel"}, {p.Either("Wheel", "LB RB"), "Resize"},
 			{p.Either("Mouse", "Right stick"), "Move region"}, eye,
 		}
+	case p.Me.Seated:
+		walking = "Stand up"
 	case p.Me.Rides != 0:
 		return []Hint{{walk, "Ride"}, p.Hint(RightHand, "Get off"), eye}
 	case p.View.Shooting:
 		return []Hint{p.Hint(RightHand, "Shoot"), {walk, "Walk"}, p.Hint(Run, "Run"), eye}
 	}
-	list := []Hint{{walk, "Walk"}, p.Hint(WalkThere, "Walk there"), p.Hint(Rumble, "Rumble"), eye}
+	list := []Hint{{walk, walking}, p.Hint(WalkThere, "Walk there"), p.Hint(Rumble, "Rumble"), eye}
 	if plots {
 		list = append(list, p.Hint(Plots, "Plots"))
 	}
@@ -59,7 +62,7 @@ func (p *Player) TouchButtons() []TouchButton {
 		return []TouchButton{{RightHand, "Throw"}, {PutDown, "Let go"}, {Nearer, "Nearer"}, {Farther, "Farther"}}
 	case p.View.Regions:
 		return []TouchButton{{RightHand, "Attract"}, {LeftHand, "Repel"}, {Nearer, "Smaller"}, {Farther, "Larger"}}
-	case p.Me.Rides != 0:
+	case p.Me.Rides != 0 && !p.Me.Seated:
 		return []TouchButton{{RightHand, "Get off"}, rumble, {Wave, "Wave"}}
 	case p.View.Shooting:
 		return []TouchButton{{RightHand, "Shoot"}, rumble, {Wave, "Wave"}}

@@ -41,6 +41,8 @@ type driver struct {
 	// Tracking space is turned by turn and then shifted, before the body's heading.
 	turn  float32
 	shift mgl32.Vec3
+	// sunk is how far a seat lowers it.
+	sunk float32
 
 	legs   legs
 	region region
@@ -66,8 +68,11 @@ func (d *driver) look(now time.Duration) {
 
 // follow takes the player from a new view. If they have just got on a vehicle, it centres a headset on the seat.
 func (d *driver) follow(me *view.Player) {
-	if me.Rides != 0 && d.me.Rides == 0 {
-		d.recentre()
+	if me.Rides != d.me.Rides {
+		if me.Rides != 0 {
+			d.recentre()
+		}
+		d.sit(me.Seated)
 	}
 	// The world stops a player who was away, though their stick has not moved.
 	if back := d.me.Away && !me.Away || d.me.ID != me.ID; back && d.legs.velocity.Len() > 0 {
@@ -101,6 +106,7 @@ func (d *driver) set(now time.Duration, c Controls) {
 	d.controls = c
 	if !c.Desk && posed && (c.Recentred || !d.placed) {
 		d.place(c.Recentred)
+		d.sit(d.me.Seated)
 	}
 	d.act(now, before)
 }

@@ -108,7 +108,7 @@ func (d *driver) target(side view.Side) (thing *view.Thing, distance float32) {
 	for i := range d.view.Things {
 		t := &d.view.Things[i]
 		place := t.Position.Sub(d.me.Position)
-		if place.Len() > t.Reach {
+		if place.Len() > t.Reach || d.me.Seated && t.ID == d.me.Rides {
 			continue
 		}
 		if gap := place.Sub(grip.Position).Len() - t.Radius; gap < leastGap {

@@ -48,7 +48,7 @@ func deadZone(stick mgl32.Vec2) mgl32.Vec2 {
 func (d *driver) walk(now time.Duration) {
 	stick := deadZone(d.controls.Hands[view.Left].Stick)
 	facing := yawed(Yaw(d.space().Rotation.Mul(d.controls.Head.Rotation)))
-	if d.me.Rides != 0 {
+	if d.me.Rides != 0 && !d.me.Seated {
 		// A rider may look around without steering.
 		facing = yawed(d.me.Heading)
 	}

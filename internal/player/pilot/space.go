@@ -32,7 +32,7 @@ func yawed(angle float32) mgl32.Quat { return mgl32.QuatRotate(angle, up) }
 
 // space returns where tracking space lies, relative to the body.
 func (d *driver) space() view.Pose {
-	heading := view.Pose{Rotation: yawed(d.me.Heading)}
+	heading := view.Pose{Position: up.Mul(-d.sunk), Rotation: yawed(d.me.Heading)}
 	if d.controls.Desk {
 		return heading
 	}
@@ -64,6 +64,15 @@ func (d *driver) recentre() {
 	if d.headset() {
 		d.turn = -Yaw(d.controls.Head.Rotation)
 		d.place(true)
+	}
+}
+
+// sit lowers the eyes to a seat's height, or raises them again. Whoever really sits is not lowered twice.
+func (d *driver) sit(seated bool) {
+	if d.sunk = 0; seated && d.headset() {
+		d.sunk = max(d.controls.Head.Position.Y()+d.shift.Y()-view.SeatedEyeHeight, 0)
+	} else if seated {
+		d.sunk = EyeHeight - view.SeatedEyeHeight
 	}
 }
 

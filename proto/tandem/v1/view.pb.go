@@ -275,14 +275,17 @@ func (x *Image) GetPixels() []byte {
 
 // Stage is the part of a world that never changes.
 type Stage struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Title         string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
-	Meshes        []*Mesh                `protobuf:"bytes,2,rep,name=meshes,proto3" json:"meshes,omitempty"`
-	Scenery       []*Instance            `protobuf:"bytes,3,rep,name=scenery,proto3" json:"scenery,omitempty"`
-	Sky           *Sky                   `protobuf:"bytes,4,opt,name=sky,proto3" json:"sky,omitempty"`
-	Ground        *Ground                `protobuf:"bytes,5,opt,name=ground,proto3" json:"ground,omitempty"`
-	Min           *Vector                `protobuf:"bytes,6,opt,name=min,proto3" json:"min,omitempty"`
-	Max           *Vector                `protobuf:"bytes,7,opt,name=max,proto3" json:"max,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Title     string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	Meshes    []*Mesh                `protobuf:"bytes,2,rep,name=meshes,proto3" json:"meshes,omitempty"`
+	Scenery   []*Instance            `protobuf:"bytes,3,rep,name=scenery,proto3" json:"scenery,omitempty"`
+	Sky       *Sky                   `protobuf:"bytes,4,opt,name=sky,proto3" json:"sky,omitempty"`
+	Ground    *Ground                `protobuf:"bytes,5,opt,name=ground,proto3" json:"ground,omitempty"`
+	Min       *Vector                `protobuf:"bytes,6,opt,name=min,proto3" json:"min,omitempty"`
+	Max       *Vector                `protobuf:"bytes,7,opt,name=max,proto3" json:"max,omitempty"`
+	Materials []*Material            `protobuf:"bytes,8,rep,name=materials,proto3" json:"materials,omitempty"`
+	// Each is a PNG or JPEG file of at most 2048 pixels a side. They have at most 2^25 pixels in all.
+	Pictures      [][]byte `protobuf:"bytes,9,rep,name=pictures,proto3" json:"pictures,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -366,6 +369,20 @@ func (x *Stage) GetMax() *Vector {
 	return nil
 }
 
+func (x *Stage) GetMaterials() []*Material {
+	if x != nil {
+		return x.Materials
+	}
+	return nil
+}
+
+func (x *Stage) GetPictures() [][]byte {
+	if x != nil {
+		return x.Pictures
+	}
+	return nil
+}
+
 type Mesh struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -375,7 +392,11 @@ type Mesh struct {
 	Indices []byte  `protobuf:"bytes,3,opt,name=indices,proto3" json:"indices,omitempty"`
 	Radius  float32 `protobuf:"fixed32,4,opt,name=radius,proto3" json:"radius,omitempty"`
 	// Unless 0, a coarser mesh for when this one looks small.
-	Far           uint32 `protobuf:"varint,5,opt,name=far,proto3" json:"far,omitempty"`
+	Far uint32 `protobuf:"varint,5,opt,name=far,proto3" json:"far,omitempty"`
+	// Unless 0, one of the stage's materials, from 1.
+	Material uint32 `protobuf:"varint,6,opt,name=material,proto3" json:"material,omitempty"`
+	// Two float32 for each vertex, if its material has a picture.
+	Uvs           []byte `protobuf:"bytes,7,opt,name=uvs,proto3" json:"uvs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -445,6 +466,115 @@ func (x *Mesh) GetFar() uint32 {
 	return 0
 }
 
+func (x *Mesh) GetMaterial() uint32 {
+	if x != nil {
+		return x.Material
+	}
+	return 0
+}
+
+func (x *Mesh) GetUvs() []byte {
+	if x != nil {
+		return x.Uvs
+	}
+	return nil
+}
+
+type Material struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unless 0, one of the stage's pictures, from 1.
+	Picture uint32 `protobuf:"varint,1,opt,name=picture,proto3" json:"picture,omitempty"`
+	// 0 repeat, 1 clamp, 2 mirror.
+	WrapU uint32 `protobuf:"varint,2,opt,name=wrap_u,json=wrapU,proto3" json:"wrap_u,omitempty"`
+	WrapV uint32 `protobuf:"varint,3,opt,name=wrap_v,json=wrapV,proto3" json:"wrap_v,omitempty"`
+	// From 0 to 255.
+	Opacity       uint32  `protobuf:"varint,4,opt,name=opacity,proto3" json:"opacity,omitempty"`
+	Blend         bool    `protobuf:"varint,5,opt,name=blend,proto3" json:"blend,omitempty"`
+	Cutoff        float32 `protobuf:"fixed32,6,opt,name=cutoff,proto3" json:"cutoff,omitempty"`
+	TwoSided      bool    `protobuf:"varint,7,opt,name=two_sided,json=twoSided,proto3" json:"two_sided,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Material) Reset() {
+	*x = Material{}
+	mi := &file_tandem_v1_view_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Material) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Material) ProtoMessage() {}
+
+func (x *Material) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_view_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Material.ProtoReflect.Descriptor instead.
+func (*Material) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Material) GetPicture() uint32 {
+	if x != nil {
+		return x.Picture
+	}
+	return 0
+}
+
+func (x *Material) GetWrapU() uint32 {
+	if x != nil {
+		return x.WrapU
+	}
+	return 0
+}
+
+func (x *Material) GetWrapV() uint32 {
+	if x != nil {
+		return x.WrapV
+	}
+	return 0
+}
+
+func (x *Material) GetOpacity() uint32 {
+	if x != nil {
+		return x.Opacity
+	}
+	return 0
+}
+
+func (x *Material) GetBlend() bool {
+	if x != nil {
+		return x.Blend
+	}
+	return false
+}
+
+func (x *Material) GetCutoff() float32 {
+	if x != nil {
+		return x.Cutoff
+	}
+	return 0
+}
+
+func (x *Material) GetTwoSided() bool {
+	if x != nil {
+		return x.TwoSided
+	}
+	return false
+}
+
 type Sky struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Zenith        uint32                 `protobuf:"fixed32,1,opt,name=zenith,proto3" json:"zenith,omitempty"`
@@ -453,13 +583,14 @@ type Sky struct {
 	Sun           *Vector                `protobuf:"bytes,4,opt,name=sun,proto3" json:"sun,omitempty"`
 	Haze          float32                `protobuf:"fixed32,5,opt,name=haze,proto3" json:"haze,omitempty"`
 	Clouds        float32                `protobuf:"fixed32,6,opt,name=clouds,proto3" json:"clouds,omitempty"`
+	Fill          uint32                 `protobuf:"fixed32,7,opt,name=fill,proto3" json:"fill,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Sky) Reset() {
 	*x = Sky{}
-	mi := &file_tandem_v1_view_proto_msgTypes[6]
+	mi := &file_tandem_v1_view_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -471,7 +602,7 @@ func (x *Sky) String() string {
 func (*Sky) ProtoMessage() {}
 
 func (x *Sky) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[6]
+	mi := &file_tandem_v1_view_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -484,7 +615,7 @@ func (x *Sky) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sky.ProtoReflect.Descriptor instead.
 func (*Sky) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{6}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Sky) GetZenith() uint32 {
@@ -529,6 +660,13 @@ func (x *Sky) GetClouds() float32 {
 	return 0
 }
 
+func (x *Sky) GetFill() uint32 {
+	if x != nil {
+		return x.Fill
+	}
+	return 0
+}
+
 type Ground struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Base          *Surface               `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
@@ -541,7 +679,7 @@ type Ground struct {
 
 func (x *Ground) Reset() {
 	*x = Ground{}
-	mi := &file_tandem_v1_view_proto_msgTypes[7]
+	mi := &file_tandem_v1_view_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -553,7 +691,7 @@ func (x *Ground) String() string {
 func (*Ground) ProtoMessage() {}
 
 func (x *Ground) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[7]
+	mi := &file_tandem_v1_view_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -566,7 +704,7 @@ func (x *Ground) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ground.ProtoReflect.Descriptor instead.
 func (*Ground) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{7}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Ground) GetBase() *Surface {
@@ -609,7 +747,7 @@ type Surface struct {
 
 func (x *Surface) Reset() {
 	*x = Surface{}
-	mi := &file_tandem_v1_view_proto_msgTypes[8]
+	mi := &file_tandem_v1_view_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +759,7 @@ func (x *Surface) String() string {
 func (*Surface) ProtoMessage() {}
 
 func (x *Surface) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[8]
+	mi := &file_tandem_v1_view_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +772,7 @@ func (x *Surface) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Surface.ProtoReflect.Descriptor instead.
 func (*Surface) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{8}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Surface) GetTexture() uint32 {
@@ -683,7 +821,7 @@ type Instance struct {
 
 func (x *Instance) Reset() {
 	*x = Instance{}
-	mi := &file_tandem_v1_view_proto_msgTypes[9]
+	mi := &file_tandem_v1_view_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -695,7 +833,7 @@ func (x *Instance) String() string {
 func (*Instance) ProtoMessage() {}
 
 func (x *Instance) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[9]
+	mi := &file_tandem_v1_view_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -708,7 +846,7 @@ func (x *Instance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Instance.ProtoReflect.Descriptor instead.
 func (*Instance) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{9}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Instance) GetId() uint32 {
@@ -836,7 +974,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tandem_v1_view_proto_msgTypes[10]
+	mi := &file_tandem_v1_view_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -848,7 +986,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[10]
+	mi := &file_tandem_v1_view_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -861,7 +999,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{10}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *View) GetWhole() bool {
@@ -1049,16 +1187,18 @@ type Player struct {
 	Rig      *Rig `protobuf:"bytes,12,opt,name=rig,proto3" json:"rig,omitempty"`
 	Speaking bool `protobuf:"varint,13,opt,name=speaking,proto3" json:"speaking,omitempty"`
 	// As an instance's.
-	Spans         uint32 `protobuf:"varint,14,opt,name=spans,proto3" json:"spans,omitempty"`
-	Recording     bool   `protobuf:"varint,15,opt,name=recording,proto3" json:"recording,omitempty"`
-	Consents      bool   `protobuf:"varint,16,opt,name=consents,proto3" json:"consents,omitempty"`
+	Spans     uint32 `protobuf:"varint,14,opt,name=spans,proto3" json:"spans,omitempty"`
+	Recording bool   `protobuf:"varint,15,opt,name=recording,proto3" json:"recording,omitempty"`
+	Consents  bool   `protobuf:"varint,16,opt,name=consents,proto3" json:"consents,omitempty"`
+	// What they ride is a seat.
+	Seated        bool `protobuf:"varint,17,opt,name=seated,proto3" json:"seated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Player) Reset() {
 	*x = Player{}
-	mi := &file_tandem_v1_view_proto_msgTypes[11]
+	mi := &file_tandem_v1_view_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1070,7 +1210,7 @@ func (x *Player) String() string {
 func (*Player) ProtoMessage() {}
 
 func (x *Player) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[11]
+	mi := &file_tandem_v1_view_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1083,7 +1223,7 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Player.ProtoReflect.Descriptor instead.
 func (*Player) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{11}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Player) GetId() uint32 {
@@ -1198,6 +1338,13 @@ func (x *Player) GetConsents() bool {
 	return false
 }
 
+func (x *Player) GetSeated() bool {
+	if x != nil {
+		return x.Seated
+	}
+	return false
+}
+
 type Region struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Centre        *Vector                `protobuf:"bytes,1,opt,name=centre,proto3" json:"centre,omitempty"`
@@ -1209,7 +1356,7 @@ type Region struct {
 
 func (x *Region) Reset() {
 	*x = Region{}
-	mi := &file_tandem_v1_view_proto_msgTypes[12]
+	mi := &file_tandem_v1_view_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1368,7 @@ func (x *Region) String() string {
 func (*Region) ProtoMessage() {}
 
 func (x *Region) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[12]
+	mi := &file_tandem_v1_view_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1381,7 @@ func (x *Region) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Region.ProtoReflect.Descriptor instead.
 func (*Region) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{12}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Region) GetCentre() *Vector {
@@ -1269,7 +1416,7 @@ type Rig struct {
 
 func (x *Rig) Reset() {
 	*x = Rig{}
-	mi := &file_tandem_v1_view_proto_msgTypes[13]
+	mi := &file_tandem_v1_view_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1428,7 @@ func (x *Rig) String() string {
 func (*Rig) ProtoMessage() {}
 
 func (x *Rig) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[13]
+	mi := &file_tandem_v1_view_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1441,7 @@ func (x *Rig) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rig.ProtoReflect.Descriptor instead.
 func (*Rig) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{13}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Rig) GetHead() *Pose {
@@ -1330,7 +1477,7 @@ type RigHand struct {
 
 func (x *RigHand) Reset() {
 	*x = RigHand{}
-	mi := &file_tandem_v1_view_proto_msgTypes[14]
+	mi := &file_tandem_v1_view_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1342,7 +1489,7 @@ func (x *RigHand) String() string {
 func (*RigHand) ProtoMessage() {}
 
 func (x *RigHand) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[14]
+	mi := &file_tandem_v1_view_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1355,7 +1502,7 @@ func (x *RigHand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RigHand.ProtoReflect.Descriptor instead.
 func (*RigHand) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{14}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *RigHand) GetPose() *Pose {
@@ -1396,7 +1543,7 @@ type Thing struct {
 
 func (x *Thing) Reset() {
 	*x = Thing{}
-	mi := &file_tandem_v1_view_proto_msgTypes[15]
+	mi := &file_tandem_v1_view_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1408,7 +1555,7 @@ func (x *Thing) String() string {
 func (*Thing) ProtoMessage() {}
 
 func (x *Thing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[15]
+	mi := &file_tandem_v1_view_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1421,7 +1568,7 @@ func (x *Thing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Thing.ProtoReflect.Descriptor instead.
 func (*Thing) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{15}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Thing) GetId() uint32 {
@@ -1516,7 +1663,7 @@ type Item struct {
 
 func (x *Item) Reset() {
 	*x = Item{}
-	mi := &file_tandem_v1_view_proto_msgTypes[16]
+	mi := &file_tandem_v1_view_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1528,7 +1675,7 @@ func (x *Item) String() string {
 func (*Item) ProtoMessage() {}
 
 func (x *Item) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[16]
+	mi := &file_tandem_v1_view_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1541,7 +1688,7 @@ func (x *Item) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Item.ProtoReflect.Descriptor instead.
 func (*Item) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{16}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Item) GetId() uint32 {
@@ -1694,7 +1841,7 @@ type Archives struct {
 
 func (x *Archives) Reset() {
 	*x = Archives{}
-	mi := &file_tandem_v1_view_proto_msgTypes[17]
+	mi := &file_tandem_v1_view_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1706,7 +1853,7 @@ func (x *Archives) String() string {
 func (*Archives) ProtoMessage() {}
 
 func (x *Archives) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[17]
+	mi := &file_tandem_v1_view_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1719,7 +1866,7 @@ func (x *Archives) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Archives.ProtoReflect.Descriptor instead.
 func (*Archives) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{17}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Archives) GetArchives() []*Archived {
@@ -1745,7 +1892,7 @@ type Labels struct {
 
 func (x *Labels) Reset() {
 	*x = Labels{}
-	mi := &file_tandem_v1_view_proto_msgTypes[18]
+	mi := &file_tandem_v1_view_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1757,7 +1904,7 @@ func (x *Labels) String() string {
 func (*Labels) ProtoMessage() {}
 
 func (x *Labels) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[18]
+	mi := &file_tandem_v1_view_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1770,7 +1917,7 @@ func (x *Labels) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Labels.ProtoReflect.Descriptor instead.
 func (*Labels) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{18}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Labels) GetLabels() []*Label {
@@ -1792,7 +1939,7 @@ type Label struct {
 
 func (x *Label) Reset() {
 	*x = Label{}
-	mi := &file_tandem_v1_view_proto_msgTypes[19]
+	mi := &file_tandem_v1_view_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1804,7 +1951,7 @@ func (x *Label) String() string {
 func (*Label) ProtoMessage() {}
 
 func (x *Label) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[19]
+	mi := &file_tandem_v1_view_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1817,7 +1964,7 @@ func (x *Label) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Label.ProtoReflect.Descriptor instead.
 func (*Label) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{19}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Label) GetText() string {
@@ -1863,7 +2010,7 @@ type Board struct {
 
 func (x *Board) Reset() {
 	*x = Board{}
-	mi := &file_tandem_v1_view_proto_msgTypes[20]
+	mi := &file_tandem_v1_view_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1875,7 +2022,7 @@ func (x *Board) String() string {
 func (*Board) ProtoMessage() {}
 
 func (x *Board) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[20]
+	mi := &file_tandem_v1_view_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1888,7 +2035,7 @@ func (x *Board) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Board.ProtoReflect.Descriptor instead.
 func (*Board) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{20}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Board) GetTitle() string {
@@ -1956,7 +2103,7 @@ type Goal struct {
 
 func (x *Goal) Reset() {
 	*x = Goal{}
-	mi := &file_tandem_v1_view_proto_msgTypes[21]
+	mi := &file_tandem_v1_view_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1968,7 +2115,7 @@ func (x *Goal) String() string {
 func (*Goal) ProtoMessage() {}
 
 func (x *Goal) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[21]
+	mi := &file_tandem_v1_view_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1981,7 +2128,7 @@ func (x *Goal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Goal.ProtoReflect.Descriptor instead.
 func (*Goal) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{21}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Goal) GetKind() uint32 {
@@ -2046,7 +2193,7 @@ type Row struct {
 
 func (x *Row) Reset() {
 	*x = Row{}
-	mi := &file_tandem_v1_view_proto_msgTypes[22]
+	mi := &file_tandem_v1_view_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2058,7 +2205,7 @@ func (x *Row) String() string {
 func (*Row) ProtoMessage() {}
 
 func (x *Row) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[22]
+	mi := &file_tandem_v1_view_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2071,7 +2218,7 @@ func (x *Row) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Row.ProtoReflect.Descriptor instead.
 func (*Row) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{22}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Row) GetText() string {
@@ -2113,7 +2260,7 @@ type Menu struct {
 
 func (x *Menu) Reset() {
 	*x = Menu{}
-	mi := &file_tandem_v1_view_proto_msgTypes[23]
+	mi := &file_tandem_v1_view_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2125,7 +2272,7 @@ func (x *Menu) String() string {
 func (*Menu) ProtoMessage() {}
 
 func (x *Menu) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[23]
+	mi := &file_tandem_v1_view_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2138,7 +2285,7 @@ func (x *Menu) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Menu.ProtoReflect.Descriptor instead.
 func (*Menu) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{23}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Menu) GetSettings() []*MenuSetting {
@@ -2171,7 +2318,7 @@ type MenuSetting struct {
 
 func (x *MenuSetting) Reset() {
 	*x = MenuSetting{}
-	mi := &file_tandem_v1_view_proto_msgTypes[24]
+	mi := &file_tandem_v1_view_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2183,7 +2330,7 @@ func (x *MenuSetting) String() string {
 func (*MenuSetting) ProtoMessage() {}
 
 func (x *MenuSetting) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[24]
+	mi := &file_tandem_v1_view_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2196,7 +2343,7 @@ func (x *MenuSetting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MenuSetting.ProtoReflect.Descriptor instead.
 func (*MenuSetting) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{24}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *MenuSetting) GetName() string {
@@ -2265,7 +2412,7 @@ type MenuCommand struct {
 
 func (x *MenuCommand) Reset() {
 	*x = MenuCommand{}
-	mi := &file_tandem_v1_view_proto_msgTypes[25]
+	mi := &file_tandem_v1_view_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2277,7 +2424,7 @@ func (x *MenuCommand) String() string {
 func (*MenuCommand) ProtoMessage() {}
 
 func (x *MenuCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[25]
+	mi := &file_tandem_v1_view_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2290,7 +2437,7 @@ func (x *MenuCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MenuCommand.ProtoReflect.Descriptor instead.
 func (*MenuCommand) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{25}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *MenuCommand) GetName() string {
@@ -2316,7 +2463,7 @@ type Gauges struct {
 
 func (x *Gauges) Reset() {
 	*x = Gauges{}
-	mi := &file_tandem_v1_view_proto_msgTypes[26]
+	mi := &file_tandem_v1_view_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2328,7 +2475,7 @@ func (x *Gauges) String() string {
 func (*Gauges) ProtoMessage() {}
 
 func (x *Gauges) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[26]
+	mi := &file_tandem_v1_view_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2341,7 +2488,7 @@ func (x *Gauges) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gauges.ProtoReflect.Descriptor instead.
 func (*Gauges) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{26}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Gauges) GetGauges() []*Gauge {
@@ -2362,7 +2509,7 @@ type Gauge struct {
 
 func (x *Gauge) Reset() {
 	*x = Gauge{}
-	mi := &file_tandem_v1_view_proto_msgTypes[27]
+	mi := &file_tandem_v1_view_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2374,7 +2521,7 @@ func (x *Gauge) String() string {
 func (*Gauge) ProtoMessage() {}
 
 func (x *Gauge) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_view_proto_msgTypes[27]
+	mi := &file_tandem_v1_view_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2387,7 +2534,7 @@ func (x *Gauge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gauge.ProtoReflect.Descriptor instead.
 func (*Gauge) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_view_proto_rawDescGZIP(), []int{27}
+	return file_tandem_v1_view_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Gauge) GetLabel() string {
@@ -2432,7 +2579,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x05Image\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\rR\x05width\x12\x16\n" +
 	"\x06height\x18\x02 \x01(\rR\x06height\x12\x16\n" +
-	"\x06pixels\x18\x03 \x01(\fR\x06pixels\"\x8c\x02\n" +
+	"\x06pixels\x18\x03 \x01(\fR\x06pixels\"\xdb\x02\n" +
 	"\x05Stage\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12'\n" +
 	"\x06meshes\x18\x02 \x03(\v2\x0f.tandem.v1.MeshR\x06meshes\x12-\n" +
@@ -2440,20 +2587,33 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x03sky\x18\x04 \x01(\v2\x0e.tandem.v1.SkyR\x03sky\x12)\n" +
 	"\x06ground\x18\x05 \x01(\v2\x11.tandem.v1.GroundR\x06ground\x12#\n" +
 	"\x03min\x18\x06 \x01(\v2\x11.tandem.v1.VectorR\x03min\x12#\n" +
-	"\x03max\x18\a \x01(\v2\x11.tandem.v1.VectorR\x03max\"z\n" +
+	"\x03max\x18\a \x01(\v2\x11.tandem.v1.VectorR\x03max\x121\n" +
+	"\tmaterials\x18\b \x03(\v2\x13.tandem.v1.MaterialR\tmaterials\x12\x1a\n" +
+	"\bpictures\x18\t \x03(\fR\bpictures\"\xa8\x01\n" +
 	"\x04Mesh\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bvertices\x18\x02 \x01(\fR\bvertices\x12\x18\n" +
 	"\aindices\x18\x03 \x01(\fR\aindices\x12\x16\n" +
 	"\x06radius\x18\x04 \x01(\x02R\x06radius\x12\x10\n" +
-	"\x03far\x18\x05 \x01(\rR\x03far\"\xa4\x01\n" +
+	"\x03far\x18\x05 \x01(\rR\x03far\x12\x1a\n" +
+	"\bmaterial\x18\x06 \x01(\rR\bmaterial\x12\x10\n" +
+	"\x03uvs\x18\a \x01(\fR\x03uvs\"\xb7\x01\n" +
+	"\bMaterial\x12\x18\n" +
+	"\apicture\x18\x01 \x01(\rR\apicture\x12\x15\n" +
+	"\x06wrap_u\x18\x02 \x01(\rR\x05wrapU\x12\x15\n" +
+	"\x06wrap_v\x18\x03 \x01(\rR\x05wrapV\x12\x18\n" +
+	"\aopacity\x18\x04 \x01(\rR\aopacity\x12\x14\n" +
+	"\x05blend\x18\x05 \x01(\bR\x05blend\x12\x16\n" +
+	"\x06cutoff\x18\x06 \x01(\x02R\x06cutoff\x12\x1b\n" +
+	"\ttwo_sided\x18\a \x01(\bR\btwoSided\"\xb8\x01\n" +
 	"\x03Sky\x12\x16\n" +
 	"\x06zenith\x18\x01 \x01(\aR\x06zenith\x12\x18\n" +
 	"\ahorizon\x18\x02 \x01(\aR\ahorizon\x12\x1a\n" +
 	"\bsunlight\x18\x03 \x01(\aR\bsunlight\x12#\n" +
 	"\x03sun\x18\x04 \x01(\v2\x11.tandem.v1.VectorR\x03sun\x12\x12\n" +
 	"\x04haze\x18\x05 \x01(\x02R\x04haze\x12\x16\n" +
-	"\x06clouds\x18\x06 \x01(\x02R\x06clouds\"\x98\x01\n" +
+	"\x06clouds\x18\x06 \x01(\x02R\x06clouds\x12\x12\n" +
+	"\x04fill\x18\a \x01(\aR\x04fill\"\x98\x01\n" +
 	"\x06Ground\x12&\n" +
 	"\x04base\x18\x01 \x01(\v2\x12.tandem.v1.SurfaceR\x04base\x12*\n" +
 	"\x06layers\x18\x02 \x03(\v2\x12.tandem.v1.SurfaceR\x06layers\x12\"\n" +
@@ -2506,7 +2666,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x05board\x18\x0e \x01(\v2\x10.tandem.v1.BoardR\x05board\x12#\n" +
 	"\x04menu\x18\x0f \x01(\v2\x0f.tandem.v1.MenuR\x04menu\x12)\n" +
 	"\x06gauges\x18\x10 \x01(\v2\x11.tandem.v1.GaugesR\x06gauges\x12/\n" +
-	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\xc4\x03\n" +
+	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\xdc\x03\n" +
 	"\x06Player\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2526,7 +2686,8 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\bspeaking\x18\r \x01(\bR\bspeaking\x12\x14\n" +
 	"\x05spans\x18\x0e \x01(\rR\x05spans\x12\x1c\n" +
 	"\trecording\x18\x0f \x01(\bR\trecording\x12\x1a\n" +
-	"\bconsents\x18\x10 \x01(\bR\bconsents\"g\n" +
+	"\bconsents\x18\x10 \x01(\bR\bconsents\x12\x16\n" +
+	"\x06seated\x18\x11 \x01(\bR\x06seated\"g\n" +
 	"\x06Region\x12)\n" +
 	"\x06centre\x18\x01 \x01(\v2\x11.tandem.v1.VectorR\x06centre\x12\x16\n" +
 	"\x06radius\x18\x02 \x01(\x02R\x06radius\x12\x1a\n" +
@@ -2636,7 +2797,7 @@ func file_tandem_v1_view_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_view_proto_rawDescData
 }
 
-var file_tandem_v1_view_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_tandem_v1_view_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_tandem_v1_view_proto_goTypes = []any{
 	(*Vector)(nil),      // 0: tandem.v1.Vector
 	(*Quaternion)(nil),  // 1: tandem.v1.Quaternion
@@ -2644,89 +2805,91 @@ var file_tandem_v1_view_proto_goTypes = []any{
 	(*Image)(nil),       // 3: tandem.v1.Image
 	(*Stage)(nil),       // 4: tandem.v1.Stage
 	(*Mesh)(nil),        // 5: tandem.v1.Mesh
-	(*Sky)(nil),         // 6: tandem.v1.Sky
-	(*Ground)(nil),      // 7: tandem.v1.Ground
-	(*Surface)(nil),     // 8: tandem.v1.Surface
-	(*Instance)(nil),    // 9: tandem.v1.Instance
-	(*View)(nil),        // 10: tandem.v1.View
-	(*Player)(nil),      // 11: tandem.v1.Player
-	(*Region)(nil),      // 12: tandem.v1.Region
-	(*Rig)(nil),         // 13: tandem.v1.Rig
-	(*RigHand)(nil),     // 14: tandem.v1.RigHand
-	(*Thing)(nil),       // 15: tandem.v1.Thing
-	(*Item)(nil),        // 16: tandem.v1.Item
-	(*Archives)(nil),    // 17: tandem.v1.Archives
-	(*Labels)(nil),      // 18: tandem.v1.Labels
-	(*Label)(nil),       // 19: tandem.v1.Label
-	(*Board)(nil),       // 20: tandem.v1.Board
-	(*Goal)(nil),        // 21: tandem.v1.Goal
-	(*Row)(nil),         // 22: tandem.v1.Row
-	(*Menu)(nil),        // 23: tandem.v1.Menu
-	(*MenuSetting)(nil), // 24: tandem.v1.MenuSetting
-	(*MenuCommand)(nil), // 25: tandem.v1.MenuCommand
-	(*Gauges)(nil),      // 26: tandem.v1.Gauges
-	(*Gauge)(nil),       // 27: tandem.v1.Gauge
-	(*Stroke)(nil),      // 28: tandem.v1.Stroke
-	(*Line)(nil),        // 29: tandem.v1.Line
-	(ItemKind)(0),       // 30: tandem.v1.ItemKind
-	(*Archived)(nil),    // 31: tandem.v1.Archived
-	(*Span)(nil),        // 32: tandem.v1.Span
+	(*Material)(nil),    // 6: tandem.v1.Material
+	(*Sky)(nil),         // 7: tandem.v1.Sky
+	(*Ground)(nil),      // 8: tandem.v1.Ground
+	(*Surface)(nil),     // 9: tandem.v1.Surface
+	(*Instance)(nil),    // 10: tandem.v1.Instance
+	(*View)(nil),        // 11: tandem.v1.View
+	(*Player)(nil),      // 12: tandem.v1.Player
+	(*Region)(nil),      // 13: tandem.v1.Region
+	(*Rig)(nil),         // 14: tandem.v1.Rig
+	(*RigHand)(nil),     // 15: tandem.v1.RigHand
+	(*Thing)(nil),       // 16: tandem.v1.Thing
+	(*Item)(nil),        // 17: tandem.v1.Item
+	(*Archives)(nil),    // 18: tandem.v1.Archives
+	(*Labels)(nil),      // 19: tandem.v1.Labels
+	(*Label)(nil),       // 20: tandem.v1.Label
+	(*Board)(nil),       // 21: tandem.v1.Board
+	(*Goal)(nil),        // 22: tandem.v1.Goal
+	(*Row)(nil),         // 23: tandem.v1.Row
+	(*Menu)(nil),        // 24: tandem.v1.Menu
+	(*MenuSetting)(nil), // 25: tandem.v1.MenuSetting
+	(*MenuCommand)(nil), // 26: tandem.v1.MenuCommand
+	(*Gauges)(nil),      // 27: tandem.v1.Gauges
+	(*Gauge)(nil),       // 28: tandem.v1.Gauge
+	(*Stroke)(nil),      // 29: tandem.v1.Stroke
+	(*Line)(nil),        // 30: tandem.v1.Line
+	(ItemKind)(0),       // 31: tandem.v1.ItemKind
+	(*Archived)(nil),    // 32: tandem.v1.Archived
+	(*Span)(nil),        // 33: tandem.v1.Span
 }
 var file_tandem_v1_view_proto_depIdxs = []int32{
 	0,  // 0: tandem.v1.Pose.position:type_name -> tandem.v1.Vector
 	1,  // 1: tandem.v1.Pose.rotation:type_name -> tandem.v1.Quaternion
 	5,  // 2: tandem.v1.Stage.meshes:type_name -> tandem.v1.Mesh
-	9,  // 3: tandem.v1.Stage.scenery:type_name -> tandem.v1.Instance
-	6,  // 4: tandem.v1.Stage.sky:type_name -> tandem.v1.Sky
-	7,  // 5: tandem.v1.Stage.ground:type_name -> tandem.v1.Ground
+	10, // 3: tandem.v1.Stage.scenery:type_name -> tandem.v1.Instance
+	7,  // 4: tandem.v1.Stage.sky:type_name -> tandem.v1.Sky
+	8,  // 5: tandem.v1.Stage.ground:type_name -> tandem.v1.Ground
 	0,  // 6: tandem.v1.Stage.min:type_name -> tandem.v1.Vector
 	0,  // 7: tandem.v1.Stage.max:type_name -> tandem.v1.Vector
-	0,  // 8: tandem.v1.Sky.sun:type_name -> tandem.v1.Vector
-	8,  // 9: tandem.v1.Ground.base:type_name -> tandem.v1.Surface
-	8,  // 10: tandem.v1.Ground.layers:type_name -> tandem.v1.Surface
-	3,  // 11: tandem.v1.Ground.map:type_name -> tandem.v1.Image
-	2,  // 12: tandem.v1.Instance.pose:type_name -> tandem.v1.Pose
-	0,  // 13: tandem.v1.Instance.scale:type_name -> tandem.v1.Vector
-	9,  // 14: tandem.v1.View.instances:type_name -> tandem.v1.Instance
-	11, // 15: tandem.v1.View.players:type_name -> tandem.v1.Player
-	15, // 16: tandem.v1.View.things:type_name -> tandem.v1.Thing
-	16, // 17: tandem.v1.View.items:type_name -> tandem.v1.Item
-	28, // 18: tandem.v1.View.strokes:type_name -> tandem.v1.Stroke
-	29, // 19: tandem.v1.View.lines:type_name -> tandem.v1.Line
-	18, // 20: tandem.v1.View.labels:type_name -> tandem.v1.Labels
-	20, // 21: tandem.v1.View.board:type_name -> tandem.v1.Board
-	23, // 22: tandem.v1.View.menu:type_name -> tandem.v1.Menu
-	26, // 23: tandem.v1.View.gauges:type_name -> tandem.v1.Gauges
-	17, // 24: tandem.v1.View.archives:type_name -> tandem.v1.Archives
-	0,  // 25: tandem.v1.Player.position:type_name -> tandem.v1.Vector
-	12, // 26: tandem.v1.Player.region:type_name -> tandem.v1.Region
-	13, // 27: tandem.v1.Player.rig:type_name -> tandem.v1.Rig
-	0,  // 28: tandem.v1.Region.centre:type_name -> tandem.v1.Vector
-	2,  // 29: tandem.v1.Rig.head:type_name -> tandem.v1.Pose
-	14, // 30: tandem.v1.Rig.left:type_name -> tandem.v1.RigHand
-	14, // 31: tandem.v1.Rig.right:type_name -> tandem.v1.RigHand
-	2,  // 32: tandem.v1.RigHand.pose:type_name -> tandem.v1.Pose
-	0,  // 33: tandem.v1.Thing.position:type_name -> tandem.v1.Vector
-	0,  // 34: tandem.v1.Thing.velocity:type_name -> tandem.v1.Vector
-	30, // 35: tandem.v1.Item.kind:type_name -> tandem.v1.ItemKind
-	0,  // 36: tandem.v1.Item.centre:type_name -> tandem.v1.Vector
-	0,  // 37: tandem.v1.Item.half:type_name -> tandem.v1.Vector
-	31, // 38: tandem.v1.Archives.archives:type_name -> tandem.v1.Archived
-	32, // 39: tandem.v1.Archives.erased:type_name -> tandem.v1.Span
-	19, // 40: tandem.v1.Labels.labels:type_name -> tandem.v1.Label
-	0,  // 41: tandem.v1.Label.position:type_name -> tandem.v1.Vector
-	22, // 42: tandem.v1.Board.rows:type_name -> tandem.v1.Row
-	21, // 43: tandem.v1.Board.goals:type_name -> tandem.v1.Goal
-	0,  // 44: tandem.v1.Goal.position:type_name -> tandem.v1.Vector
-	0,  // 45: tandem.v1.Goal.axis:type_name -> tandem.v1.Vector
-	24, // 46: tandem.v1.Menu.settings:type_name -> tandem.v1.MenuSetting
-	25, // 47: tandem.v1.Menu.commands:type_name -> tandem.v1.MenuCommand
-	27, // 48: tandem.v1.Gauges.gauges:type_name -> tandem.v1.Gauge
-	49, // [49:49] is the sub-list for method output_type
-	49, // [49:49] is the sub-list for method input_type
-	49, // [49:49] is the sub-list for extension type_name
-	49, // [49:49] is the sub-list for extension extendee
-	0,  // [0:49] is the sub-list for field type_name
+	6,  // 8: tandem.v1.Stage.materials:type_name -> tandem.v1.Material
+	0,  // 9: tandem.v1.Sky.sun:type_name -> tandem.v1.Vector
+	9,  // 10: tandem.v1.Ground.base:type_name -> tandem.v1.Surface
+	9,  // 11: tandem.v1.Ground.layers:type_name -> tandem.v1.Surface
+	3,  // 12: tandem.v1.Ground.map:type_name -> tandem.v1.Image
+	2,  // 13: tandem.v1.Instance.pose:type_name -> tandem.v1.Pose
+	0,  // 14: tandem.v1.Instance.scale:type_name -> tandem.v1.Vector
+	10, // 15: tandem.v1.View.instances:type_name -> tandem.v1.Instance
+	12, // 16: tandem.v1.View.players:type_name -> tandem.v1.Player
+	16, // 17: tandem.v1.View.things:type_name -> tandem.v1.Thing
+	17, // 18: tandem.v1.View.items:type_name -> tandem.v1.Item
+	29, // 19: tandem.v1.View.strokes:type_name -> tandem.v1.Stroke
+	30, // 20: tandem.v1.View.lines:type_name -> tandem.v1.Line
+	19, // 21: tandem.v1.View.labels:type_name -> tandem.v1.Labels
+	21, // 22: tandem.v1.View.board:type_name -> tandem.v1.Board
+	24, // 23: tandem.v1.View.menu:type_name -> tandem.v1.Menu
+	27, // 24: tandem.v1.View.gauges:type_name -> tandem.v1.Gauges
+	18, // 25: tandem.v1.View.archives:type_name -> tandem.v1.Archives
+	0,  // 26: tandem.v1.Player.position:type_name -> tandem.v1.Vector
+	13, // 27: tandem.v1.Player.region:type_name -> tandem.v1.Region
+	14, // 28: tandem.v1.Player.rig:type_name -> tandem.v1.Rig
+	0,  // 29: tandem.v1.Region.centre:type_name -> tandem.v1.Vector
+	2,  // 30: tandem.v1.Rig.head:type_name -> tandem.v1.Pose
+	15, // 31: tandem.v1.Rig.left:type_name -> tandem.v1.RigHand
+	15, // 32: tandem.v1.Rig.right:type_name -> tandem.v1.RigHand
+	2,  // 33: tandem.v1.RigHand.pose:type_name -> tandem.v1.Pose
+	0,  // 34: tandem.v1.Thing.position:type_name -> tandem.v1.Vector
+	0,  // 35: tandem.v1.Thing.velocity:type_name -> tandem.v1.Vector
+	31, // 36: tandem.v1.Item.kind:type_name -> tandem.v1.ItemKind
+	0,  // 37: tandem.v1.Item.centre:type_name -> tandem.v1.Vector
+	0,  // 38: tandem.v1.Item.half:type_name -> tandem.v1.Vector
+	32, // 39: tandem.v1.Archives.archives:type_name -> tandem.v1.Archived
+	33, // 40: tandem.v1.Archives.erased:type_name -> tandem.v1.Span
+	20, // 41: tandem.v1.Labels.labels:type_name -> tandem.v1.Label
+	0,  // 42: tandem.v1.Label.position:type_name -> tandem.v1.Vector
+	23, // 43: tandem.v1.Board.rows:type_name -> tandem.v1.Row
+	22, // 44: tandem.v1.Board.goals:type_name -> tandem.v1.Goal
+	0,  // 45: tandem.v1.Goal.position:type_name -> tandem.v1.Vector
+	0,  // 46: tandem.v1.Goal.axis:type_name -> tandem.v1.Vector
+	25, // 47: tandem.v1.Menu.settings:type_name -> tandem.v1.MenuSetting
+	26, // 48: tandem.v1.Menu.commands:type_name -> tandem.v1.MenuCommand
+	28, // 49: tandem.v1.Gauges.gauges:type_name -> tandem.v1.Gauge
+	50, // [50:50] is the sub-list for method output_type
+	50, // [50:50] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_view_proto_init() }
@@ -2742,7 +2905,7 @@ func file_tandem_v1_view_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_view_proto_rawDesc), len(file_tandem_v1_view_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

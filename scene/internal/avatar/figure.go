@@ -23,6 +23,8 @@ const (
 	stride = 2.2
 	// A rider's hips are at saddle, and their feet circle crank.
 	saddle, crank = 0.92, 0.34
+	// A sitter's hips are at cushion, and their feet legroom ahead of them.
+	cushion, legroom = 0.5, 0.42
 )
 
 // ghostAlpha is how solid the hands are that show an input before it is due.
@@ -58,6 +60,9 @@ func newFigure(v *view.View, p *view.Player) figure {
 	}
 	if !p.Posed {
 		f.head = view.Pose{Position: mgl32.Vec3{0, eyeHeight, 0}, Rotation: mgl32.QuatRotate(p.Heading, up)}
+		if p.Seated {
+			f.head.Position[1] = view.SeatedEyeHeight
+		}
 	}
 	// The ears' line gives the way that a head faces even when it looks straight down.
 	ears := f.head.Rotation.Rotate(mgl32.Vec3{1, 0, 0})
@@ -75,6 +80,9 @@ func newFigure(v *view.View, p *view.Player) figure {
 	f.hips = f.neck.Sub(up.Mul(torso))
 	if p.Rides != 0 {
 		seat := p.Position.Add(up.Mul(saddle)).Sub(f.forward.Mul(0.25))
+		if p.Seated {
+			seat = p.Position.Add(up.Mul(cushion)).Sub(f.forward.Mul(0.08))
+		}
 		f.hips = f.neck.Add(direction(seat.Sub(f.neck)).Mul(torso))
 	}
 	return f
@@ -99,7 +107,7 @@ func Draw(v *view.View, p *view.Player) {
 
 // bicycle finds the lean of what the player rides, if that stands just where they do.
 func (f *figure) bicycle() (lean mgl32.Quat, ok bool) {
-	for i := 0; f.player.Rides != 0 && i < len(f.view.Instances); i++ {
+	for i := 0; f.player.Rides != 0 && !f.player.Seated && i < len(f.view.Instances); i++ {
 		if under := &f.view.Instances[i]; under.Mesh >= worldfile.FirstMesh && under.Position.Sub(f.player.Position).LenSqr() < 1e-3 {
 			return mgl32.QuatBetweenVectors(up, direction(under.Rotation.Rotate(up))), true
 		}
@@ -193,8 +201,11 @@ func (f *figure) drawArm(side view.Side, outwards mgl32.Vec3) {
 	f.drawLimb(top, wrist, outwards.Mul(0.6).Sub(up).Sub(f.forward.Mul(0.5)), armBone, 0.052, f.colour)
 }
 
-// restingHand hangs at the side, or holds the bar in front of a rider.
+// restingHand hangs at the side, lies on a sitter's knee, or holds the bar in front of a rider.
 func (f *figure) restingHand(shoulder, outwards mgl32.Vec3) view.Hand {
+	if f.player.Seated {
+		return view.Hand{Pose: view.Pose{Position: outwards.Mul(0.15).Add(f.forward.Mul(0.24)).Add(up.Mul(cushion + 0.12)), Rotation: f.facing}}
+	}
 	if f.player.Rides != 0 {
 		at := outwards.Mul(0.25).Add(f.forward.Mul(0.38)).Add(up.Mul(1.08))
 		return view.Hand{Pose: view.Pose{Position: at, Rotation: f.facing}, Shape: view.Fist}
@@ -214,7 +225,9 @@ func (f *figure) drawLeg(sign float32, outwards mgl32.Vec3) {
 	}
 	top := f.hips.Add(outwards.Mul(0.085))
 	foot := mgl32.Vec3{top[0], p.Position[1] + ankle, top[2]}.Add(outwards.Mul(0.02)).Add(f.forward.Mul(0.16 * swing))
-	if p.Rides != 0 {
+	if p.Seated {
+		foot = p.Position.Add(outwards.Mul(0.12)).Add(f.forward.Mul(legroom)).Add(up.Mul(ankle))
+	} else if p.Rides != 0 {
 		if !f.pedalling {
 			swing, lift = 0, 0
 		}

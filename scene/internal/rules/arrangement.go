@@ -91,7 +91,7 @@ func arrangeRide(g *Game, r *ride, kept *pb.Placement) {
 	switch line := g.tours[r.spec.Path]; {
 	case ok && r.isBicycle() && g.road.Allows(pose.Position):
 		r.frame = vehicle.Bicycle{Position: pose.Position, Heading: vec.Heading(pose.Rotation.Rotate(vec.Forward(0)))}
-	case ok && !r.isBicycle() && kept.GetProgress() > 0 && kept.GetProgress() < line.Length():
+	case ok && r.spec.Kind == worldfile.Tour && kept.GetProgress() > 0 && kept.GetProgress() < line.Length():
 		r.travelled = kept.GetProgress()
 		r.frame.Position, r.frame.Heading = line.At(r.travelled)
 	}

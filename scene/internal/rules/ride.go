@@ -22,7 +22,7 @@ const (
 	leastBump = 0.7
 )
 
-// rides moves the file's vehicles, and takes players on and off them.
+// rides moves the file's vehicles, and takes players on and off them and its seats.
 type rides struct {
 	*room
 	holds   *holds
@@ -84,9 +84,12 @@ func (rs *rides) board(p *player, r *ride, seen uint64) {
 	p.rides, p.boarded, p.heading = r.id, rs.tick, r.frame.Heading
 	r.addHolder(p.id)
 	rs.holds.announce(&r.thing)
-	if r.isBicycle() {
+	switch r.spec.Kind {
+	case worldfile.Bicycle:
 		rs.tell(p.id, "Forward pedals, left and right steer, back brakes. Grab again to get off.")
-	} else {
+	case worldfile.Seat:
+		rs.tell(p.id, "Walk to stand up.")
+	case worldfile.Tour:
 		rs.tell(p.id, "Enjoy the ride. Grab again to get off.")
 	}
 }
@@ -95,6 +98,10 @@ func (rs *rides) board(p *player, r *ride, seen uint64) {
 func (rs *rides) alight(p *player) {
 	r := rs.byID(p.rides)
 	if r == nil {
+		return
+	}
+	if r.isSeat() {
+		rs.rise(p, r)
 		return
 	}
 	left := vec.Forward(r.frame.Heading + math.Pi/2).Scale(r.spec.Radius + 0.5)
@@ -112,6 +119,8 @@ func (rs *rides) step() {
 	for i := range rs.all {
 		r := &rs.all[i]
 		switch {
+		case r.isSeat():
+			rs.sit(r)
 		case r.owner != 0:
 		case r.isBicycle():
 			rs.load.walking.spend(func() { rs.cycle(r) })
@@ -206,7 +215,12 @@ func (rs *rides) paint(out *painter, r *ride) {
 	out.reserve(len(r.spec.Look))
 	castShadow(out.look(r.spec.Look, r.frame.Position, r.frame.Rotation()), r.frame.Position.Y)
 	hint := "Ride"
-	if len(r.holders) > 0 {
+	switch taken := len(r.holders) > 0; {
+	case r.isSeat() && taken:
+		hint = "Taken"
+	case r.isSeat():
+		hint = "Sit"
+	case taken:
 		hint = "Get on or off"
 	}
 	out.offer(&r.thing, hint, r.frame.Velocity())

@@ -8,6 +8,8 @@ const (
 	MaxFileBytes = 512 << 10
 	MaxBytes     = 4 << 20
 	MaxMeshFiles = 64
+	// MaxFixtures counts screens, boards and turntables together.
+	MaxFixtures = 64
 
 	// maxDistance bounds every coordinate and size, in metres.
 	maxDistance = 2000

@@ -19,10 +19,14 @@ type appearance struct {
 	accent color.NRGBA
 }
 
+func hasForm(v *tomltree.Value) bool {
+	return v.Get("shape").Given() || v.Get("mesh").Given() || v.Get("model").Given()
+}
+
 // appearance reads a thing's model, mesh or shape. With none it is a ball.
 func (r *reader) appearance(v *tomltree.Value, name string) appearance {
 	a := appearance{model: None, copies: 1}
-	if !v.Get("shape").Given() && !v.Get("mesh").Given() && !v.Get("model").Given() {
+	if !hasForm(v) {
 		a.radius = v.Need("radius").Number(0.2, 0.01, 10)
 		a.finish = view.Finish(v.Get("finish").Choice(int(view.Glossy), finishNames...))
 		a.accent = r.colour(v.Get("accent"), rgb(0xffffff))

@@ -175,7 +175,8 @@ func (r *reader) addModel(v *tomltree.Value, name string, pieces []Piece) int {
 	return len(r.file.Models) - 1
 }
 
-func (r *reader) scenery(v *tomltree.Value) {
+// scenery reads an entry, and returns where its copies stand.
+func (r *reader) scenery(v *tomltree.Value) []Place {
 	piece := r.piece(v)
 	triangles := r.triangles(&piece)
 	r.spend(v, &r.spent.placed, triangles*len(piece.Places), maxPlacedTriangles, "triangles on show")
@@ -184,7 +185,7 @@ func (r *reader) scenery(v *tomltree.Value) {
 			r.spend(v, &r.spent.stored, triangles, maxStoredTriangles, "triangles in its meshes")
 		}
 		if v.Failed() {
-			return
+			return nil
 		}
 		for _, part := range r.file.Parts(&piece, at) {
 			if part.check(v); part.Solid {
@@ -194,6 +195,7 @@ func (r *reader) scenery(v *tomltree.Value) {
 		}
 	}
 	r.file.Scenery = append(r.file.Scenery, piece)
+	return piece.Places
 }
 
 // Shared says whether a piece of scenery is drawn there with its model's own meshes.

@@ -22,9 +22,9 @@ type reader struct {
 	models      map[string]int
 	reading     []string // the models being read, outermost first
 
-	paths, bodies, sockets, controls, zones, vehicles, steps names
+	paths, bodies, sockets, controls, zones, vehicles, fixtures, steps names
 
-	spent struct{ places, segments, work, stored, placed, meshes, solids, bodies, spawns, vehicles int }
+	spent struct{ places, segments, work, stored, placed, meshes, solids, bodies, spawns, vehicles, seats, fixtures int }
 }
 
 // Parse reads a world. Its errors begin with the name and a line number.
@@ -40,11 +40,12 @@ func Parse(name string, data []byte, open Open) (*File, error) {
 		file: &File{}, open: open, palette: map[string]color.NRGBA{}, meshes: map[string]Form{},
 		definitions: map[string]*tomltree.Value{}, models: map[string]int{},
 		paths: newNames("path"), bodies: newNames("body"), sockets: newNames("socket"), controls: newNames("valve or lever"),
-		zones: newNames("zone"), vehicles: newNames("vehicle"), steps: newNames("step"),
+		zones: newNames("zone"), vehicles: newNames("vehicle or seat"), fixtures: newNames("screen, board or turntable"), steps: newNames("step"),
 	}
 	r.header(document.Root)
 	r.setting(document.Root)
 	r.things(document.Root)
+	r.furniture(document.Root)
 	r.task(document.Root)
 	if err := document.Finish(); err != nil {
 		return nil, err
@@ -108,7 +109,7 @@ func (r *reader) setting(root *tomltree.Value) {
 	for _, v := range definitions {
 		r.model(v, v.Key())
 	}
-	each(root.Get("scenery"), maxCopies, r.scenery)
+	each(root.Get("scenery"), maxCopies, func(v *tomltree.Value) { r.scenery(v) })
 	each(root.Get("sign"), maxEntries, func(v *tomltree.Value) {
 		r.file.Signs = append(r.file.Signs, Sign{
 			words(v.Need("text"), "", 2*maxName), point(v.Need("at")), r.colour(v.Get("colour"), rgb(0xffffff)),

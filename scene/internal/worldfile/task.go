@@ -51,10 +51,11 @@ type Zone struct {
 // VehicleKind says what moves a vehicle.
 type VehicleKind uint8
 
-// A bicycle is steered by its rider. A tour follows a path.
+// A bicycle is steered by its rider. A tour follows a path. A seat stays where it is, and has no look.
 const (
 	Bicycle VehicleKind = iota
 	Tour
+	Seat
 )
 
 // Vehicle is something to ride. Its origin is on the floor and it faces -z.

@@ -79,6 +79,15 @@ func size(v *tomltree.Value) vec.Vec {
 	return vec.New(1, 1, 1)
 }
 
+// pair reads [width, height].
+func pair(v *tomltree.Value, low, high float64) (width, height float64) {
+	numbers(v, 2, 2, maxDistance, "[width, height]")
+	if items := v.List(maxCopies); len(items) == 2 {
+		return items[0].Number(low, low, high), items[1].Number(low, low, high)
+	}
+	return low, low
+}
+
 // span reads [least, most], or one number that is both.
 func span(v *tomltree.Value, fallback, low, high float64) (least, most float64) {
 	items := v.List(2)
@@ -192,9 +201,13 @@ func (n names) findAll(v *tomltree.Value) []int {
 // titled reads the name of a thing and what people call it, which is its name unless given.
 func titled(v *tomltree.Value) (name, title string) {
 	name = words(v.Need("name"), "", maxName)
+	return name, titleOf(v, name)
+}
+
+func titleOf(v *tomltree.Value, name string) string {
 	spoken := strings.NewReplacer("-", " ", "_", " ").Replace(name)
 	if first, n := utf8.DecodeRuneInString(spoken); n > 0 {
 		spoken = string(unicode.ToUpper(first)) + spoken[n:]
 	}
-	return name, words(v.Get("title"), spoken, maxName)
+	return words(v.Get("title"), spoken, maxName)
 }
