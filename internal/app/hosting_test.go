@@ -234,3 +234,22 @@ func TestAWindowFitsItsScreen(t *testing.T) {
 		}
 	}
 }
+
+func TestHostBeginsInTheStudioAndThenKeepsItsWorld(t *testing.T) {
+	for older, want := range map[bool]string{false: "The studio", true: "Tag"} {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "settings.json"), `{"world": "tag"}`)
+		if older {
+			if err := os.Mkdir(filepath.Join(dir, hostedFolder), 0o700); err != nil {
+				t.Fatal(err)
+			}
+		}
+		host, _ := hosting(t, dir)
+		host.close()
+		again := newUser(t, dir, Options{})
+		again.click("Host")
+		if title := newWitness(t, again.copyInvite()).Stage().Title; title != want || again.lobby.world() != "tag" {
+			t.Errorf("with an older room %v, Host runs %q and Try it %q", older, title, again.lobby.world())
+		}
+	}
+}

@@ -43,7 +43,7 @@ func LookOf(stage *view.Stage) Look {
 		sun = sky.Sun.Normalize()
 	}
 	l := Look{
-		Uniforms: map[string][]float32{"Sun": sun[:], "Zenith": rgb(sky.Zenith), "Horizon": rgb(sky.Horizon), "Sunlight": rgb(sky.Sunlight)},
+		Uniforms: map[string][]float32{"Sun": sun[:], "Zenith": rgb(sky.Zenith), "Horizon": rgb(sky.Horizon), "Sunlight": rgb(sky.Sunlight), "Fill": rgb(sky.Fill)},
 		Air:      mgl32.Vec3{0, sky.Clouds, 0}, Map: ground.Map, Extent: max(ground.Extent, 0.01),
 	}
 	if sky.Haze > 0 {

@@ -22,7 +22,7 @@ func EncodeStage(s *view.Stage) *pb.Stage {
 		Title: s.Title, Min: encodeVector(s.Min), Max: encodeVector(s.Max),
 		Sky: &pb.Sky{
 			Zenith: encodeColour(s.Sky.Zenith), Horizon: encodeColour(s.Sky.Horizon), Sunlight: encodeColour(s.Sky.Sunlight),
-			Sun: encodeVector(s.Sky.Sun), Haze: s.Sky.Haze, Clouds: s.Sky.Clouds,
+			Fill: encodeColour(s.Sky.Fill), Sun: encodeVector(s.Sky.Sun), Haze: s.Sky.Haze, Clouds: s.Sky.Clouds,
 		},
 		Ground: &pb.Ground{Base: encodeSurface(s.Ground.Base), Extent: s.Ground.Extent},
 	}
@@ -35,6 +35,7 @@ func EncodeStage(s *view.Stage) *pb.Stage {
 	for i := range s.Meshes {
 		out.Meshes = append(out.Meshes, encodeMesh(&s.Meshes[i]))
 	}
+	encodeMaterials(s.Meshes, out)
 	for i := range s.Scenery {
 		out.Scenery = append(out.Scenery, encodeInstance(&s.Scenery[i]))
 	}
@@ -49,7 +50,7 @@ func DecodeStage(in *pb.Stage) (*view.Stage, error) {
 		Title: in.GetTitle(), Min: c.vector(in.GetMin()), Max: c.vector(in.GetMax()),
 		Sky: view.Sky{
 			Zenith: decodeColour(sky.GetZenith()), Horizon: decodeColour(sky.GetHorizon()), Sunlight: decodeColour(sky.GetSunlight()),
-			Sun: c.vector(sky.GetSun()), Haze: c.number(sky.GetHaze()), Clouds: c.number(sky.GetClouds()),
+			Fill: decodeColour(sky.GetFill()), Sun: c.vector(sky.GetSun()), Haze: c.number(sky.GetHaze()), Clouds: c.number(sky.GetClouds()),
 		},
 		Ground: view.Ground{Base: c.surface(ground.GetBase()), Extent: c.number(ground.GetExtent())},
 	}
@@ -65,9 +66,10 @@ func DecodeStage(in *pb.Stage) (*view.Stage, error) {
 		s.Ground.Map = &image.NRGBA{Pix: pixels, Stride: 4 * int(m.Width), Rect: image.Rect(0, 0, int(m.Width), int(m.Height))}
 	}
 	c.require(len(in.GetMeshes()) > int(view.MeshDisc) && len(in.GetMeshes()) <= math.MaxUint16, "the number of meshes")
+	materials := c.materials(in)
 	for _, mesh := range in.GetMeshes() {
 		c.require(uint64(mesh.GetFar()) < uint64(len(in.GetMeshes())), "a far mesh")
-		s.Meshes = append(s.Meshes, c.mesh(mesh))
+		s.Meshes = append(s.Meshes, c.mesh(mesh, pick(&c, materials, mesh.GetMaterial(), "a mesh's material")))
 	}
 	for _, instance := range in.GetScenery() {
 		s.Scenery = append(s.Scenery, c.instance(instance, s))
@@ -95,26 +97,37 @@ func encodeMesh(m *view.Mesh) *pb.Mesh {
 		}
 		out.Vertices = append(out.Vertices, v.Colour.R, v.Colour.G, v.Colour.B, v.Colour.A)
 	}
+	for _, uv := range m.UVs {
+		out.Uvs = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(out.Uvs, math.Float32bits(uv[0])), math.Float32bits(uv[1]))
+	}
 	for _, index := range m.Indices {
 		out.Indices = binary.LittleEndian.AppendUint16(out.Indices, index)
 	}
 	return out
 }
 
-func (c *checker) mesh(in *pb.Mesh) view.Mesh {
-	m := view.Mesh{Name: in.GetName(), Radius: c.number(in.GetRadius()), Far: view.MeshID(in.GetFar())}
+func (c *checker) mesh(in *pb.Mesh, material *view.Material) view.Mesh {
+	m := view.Mesh{Name: in.GetName(), Radius: c.number(in.GetRadius()), Far: view.MeshID(in.GetFar()), Material: material}
 	c.require(len(in.GetVertices())%vertexSize == 0 && len(in.GetIndices())%6 == 0, "the length of a mesh")
 	for b := in.GetVertices(); len(b) >= vertexSize; b = b[vertexSize:] {
 		var x [6]float32
 		for i := range x {
-			x[i] = c.number(math.Float32frombits(binary.LittleEndian.Uint32(b[4*i:])))
+			x[i] = c.float(b[4*i:])
 		}
 		m.Vertices = append(m.Vertices, view.Vertex{Position: mgl32.Vec3(x[:3]), Normal: mgl32.Vec3(x[3:]), Colour: color.NRGBA{b[24], b[25], b[26], b[27]}})
 	}
+	for b := in.GetUvs(); len(b) >= 8; b = b[8:] {
+		m.UVs = append(m.UVs, mgl32.Vec2{c.float(b), c.float(b[4:])})
+	}
+	c.require(len(in.GetUvs()) == 8*len(m.Vertices) || len(in.GetUvs()) == 0 && (material == nil || material.Picture == nil), "the number of a mesh's UVs")
 	for b := in.GetIndices(); len(b) >= 2; b = b[2:] {
 		index := binary.LittleEndian.Uint16(b)
 		c.require(int(index) < len(m.Vertices), "a triangle's corner")
 		m.Indices = append(m.Indices, index)
 	}
 	return m
+}
+
+func (c *checker) float(b []byte) float32 {
+	return c.number(math.Float32frombits(binary.LittleEndian.Uint32(b)))
 }

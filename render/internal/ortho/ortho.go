@@ -45,6 +45,10 @@ func Raster(stage *view.Stage, matrix mgl32.Mat4, size int, paint Paint) Heights
 			if paint != nil {
 				v := mesh.Vertices[t[0]]
 				colour, normal := Tint(v.Colour, in.Colour), turn.Rotate(v.Normal)
+				// A map looks through a ceiling, as an eye above it does.
+				if normal[1] < -0.99 {
+					continue
+				}
 				raised = func(cell int) { paint(cell, colour, normal) }
 			}
 			h.triangle(points[t[0]], points[t[1]], points[t[2]], raised)

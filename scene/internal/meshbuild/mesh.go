@@ -13,9 +13,9 @@ import (
 // farShare is the most of a mesh's triangles that its coarse one may have and be worth a draw call.
 const farShare = 0.7
 
-// mesh joins parts into one mesh about an origin. Where they crowd each other, they are darkened.
+// mesh joins parts of one material into one mesh about an origin. Where they crowd each other, they are darkened.
 func (b *builder) mesh(name string, parts []worldfile.Part, crowd *crowd, origin mgl32.Vec3, coarse bool) view.Mesh {
-	m, hidden := view.Mesh{Name: name}, worldfile.FarOnly
+	m, hidden := view.Mesh{Name: name, Material: b.material(parts[0].Surface)}, worldfile.FarOnly
 	if coarse {
 		hidden = worldfile.NearOnly
 	}
@@ -25,12 +25,18 @@ func (b *builder) mesh(name string, parts []worldfile.Part, crowd *crowd, origin
 			continue
 		}
 		s, at, first := b.skins.of(part.Piece, coarse), frameOf(part.Place), uint16(len(m.Vertices))
-		neighbours := crowd.round(part, len(s.corners))
+		var neighbours []*blocker
+		if !s.baked {
+			neighbours = crowd.round(part, len(s.corners))
+		}
 		for _, c := range s.corners {
 			position, normal := at.apply(c.position), at.axes.Mul3x1(c.normal)
 			light := openness(neighbours, position, at.apply(c.inward), normal, crowd.reach)
 			vertex := view.Vertex{Position: position.Sub(origin), Normal: normal, Colour: paint(part, c, light)}
 			m.Vertices, m.Radius = append(m.Vertices, vertex), max(m.Radius, vertex.Position.Len())
+			if m.Material != nil && m.Material.Picture != nil {
+				m.UVs = append(m.UVs, c.uv)
+			}
 		}
 		for t := 0; t < len(s.indices); t += 3 {
 			second, third := s.indices[t+1], s.indices[t+2]

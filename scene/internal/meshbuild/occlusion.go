@@ -47,7 +47,7 @@ func (b *builder) crowd(parts []worldfile.Part) *crowd {
 		c.reach = max(c.reach, min(0.2*(box.centre.Len()+box.half.Len()), 0.6))
 		// These shapes are mostly empty space, or of unknown form.
 		open := part.Shape == worldfile.Ring || part.Shape == worldfile.Tube || part.Shape == worldfile.Ramp ||
-			part.Shape == worldfile.Prism || part.Shape == worldfile.Imported
+			part.Shape == worldfile.Prism || part.Shape == worldfile.Panel || part.Shape == worldfile.Imported
 		if !open && part.Detail <= worldfile.NearOnly && part.Material().Alpha == 255 {
 			c.blockers = append(c.blockers, box)
 		}

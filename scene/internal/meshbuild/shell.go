@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
+	"github.com/tandem-vr/tandem/scene/modelfile"
 )
 
 // shell is a surface of convex faces, anticlockwise from outside, that share their corners.
@@ -122,15 +123,31 @@ func shellOf(f worldfile.Form, coarse bool) *shell {
 	case worldfile.Prism:
 		s.prism(views(f.Points), half[1], taper)
 	case worldfile.Imported:
-		s.points = views(f.Mesh.Positions)
-		for _, t := range f.Mesh.Triangles {
-			s.faces = append(s.faces, []int{int(t.Corners[0].Position), int(t.Corners[1].Position), int(t.Corners[2].Position)})
-		}
+		s.imported(f.Mesh, f.Faces)
+	case worldfile.Panel:
+		x, y := half[0], half[1]
+		s.add(mgl32.Vec3{-x, -y, 0}, mgl32.Vec3{x, -y, 0}, mgl32.Vec3{x, y, 0}, mgl32.Vec3{-x, y, 0})
+		s.face(0, 1, 2, 3)
 	}
 	if f.Rough > 0 {
 		s.roughen(float32(f.Rough), vec.Random(f.Seed))
 	}
 	return s
+}
+
+// imported takes some of a model's triangles, in order, and only the points that they use.
+func (s *shell) imported(m *modelfile.Model, faces []int32) {
+	points := map[int32]int{}
+	for _, f := range faces {
+		face := make([]int, 3)
+		for i, c := range m.Triangles[f].Corners {
+			if _, known := points[c.Position]; !known {
+				points[c.Position] = s.add(m.Positions[c.Position].View())
+			}
+			face[i] = points[c.Position]
+		}
+		s.faces = append(s.faces, face)
+	}
 }
 
 func views(points []vec.Vec) []mgl32.Vec3 {

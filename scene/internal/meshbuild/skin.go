@@ -16,12 +16,16 @@ const (
 	flatCrease   = 0.9995
 	// maxFan bounds the faces round one point that are compared with each other.
 	maxFan = 128
+	// mostRepeats bounds a UV.
+	mostRepeats = 1e6
 )
 
 // skin is a piece's triangles with their normals, about its own origin.
 type skin struct {
 	corners []corner
 	indices []uint16
+	// baked says that its tones have the light of its place in them.
+	baked bool
 }
 
 type corner struct {
@@ -31,6 +35,7 @@ type corner struct {
 	// tone multiplies the part's colour. Height is 0 at the piece's foot and 1 at its top.
 	tone   mgl32.Vec3
 	height float32
+	uv     mgl32.Vec2
 }
 
 // skins remembers each piece's skin, fine and coarse.
@@ -60,6 +65,7 @@ func skinOf(piece *worldfile.Piece, s *shell) *skin {
 	type key struct {
 		point    int
 		normal   mgl32.Vec3
+		uv       mgl32.Vec2
 		material int32
 	}
 	out, known := &skin{}, map[key]uint16{}
@@ -68,7 +74,7 @@ func skinOf(piece *worldfile.Piece, s *shell) *skin {
 			continue
 		}
 		shade := 1 + float32(piece.Mottle*random.Between(-0.5, 0.5))
-		indices := make([]uint16, len(face))
+		indices, project := make([]uint16, len(face)), projection(piece, normals[f])
 		for i, point := range face {
 			var sum mgl32.Vec3
 			for _, other := range fans[point] {
@@ -80,22 +86,26 @@ func skinOf(piece *worldfile.Piece, s *shell) *skin {
 				sum = normals[f]
 			}
 			c := corner{position: s.points[point], normal: unit(sum), inward: middles[f], tone: mgl32.Vec3{shade, shade, shade}}
-			c.height = mgl32.Clamp((c.position[1]-foot)/tall, 0, 1)
+			c.height, c.uv = mgl32.Clamp((c.position[1]-foot)/tall, 0, 1), project(c.position)
 			material := int32(modelfile.None)
 			if m := piece.Mesh; m != nil {
-				c.tone = m.Colours[point].View().Mul(shade)
-				if material = m.Triangles[f].Material; material != modelfile.None {
+				t := &m.Triangles[piece.Faces[f]]
+				c.tone, c.uv = m.Colours[t.Corners[i].Position].View().Mul(shade), mgl32.Vec2{}
+				if given := t.Corners[i].UV; given >= 0 && piece.Surface.File != nil {
+					c.uv = mgl32.Vec2{mgl32.Clamp(m.UVs[given][0], -mostRepeats, mostRepeats), mgl32.Clamp(m.UVs[given][1], -mostRepeats, mostRepeats)}
+				}
+				if material = t.Material; material != modelfile.None {
 					own := m.Materials[material].Colour
 					c.tone = mgl32.Vec3{c.tone[0] * float32(own.R), c.tone[1] * float32(own.G), c.tone[2] * float32(own.B)}.Mul(1.0 / 255)
 				}
-				if given := m.Triangles[f].Corners[i].Normal; given >= 0 && m.Normals[given].LenSqr() > 0 {
+				if given := t.Corners[i].Normal; given >= 0 && m.Normals[given].LenSqr() > 0 {
 					c.normal = unit(m.Normals[given].View())
 				}
 			}
-			index, ok := known[key{point, c.normal, material}]
+			index, ok := known[key{point, c.normal, c.uv, material}]
 			if !ok {
 				index, out.corners = uint16(len(out.corners)), append(out.corners, c)
-				known[key{point, c.normal, material}] = index
+				known[key{point, c.normal, c.uv, material}] = index
 			}
 			if indices[i] = index; i >= 2 {
 				out.indices = append(out.indices, indices[0], indices[i-1], index)

@@ -19,14 +19,16 @@ import (
 const batchTriangles = 4000
 
 type builder struct {
-	stage *view.Stage
-	skins skins
-	work  int // spent on occlusion
+	stage     *view.Stage
+	skins     skins
+	materials map[worldfile.Surface]*view.Material
+	work      int // spent on occlusion
 }
 
 // Build makes a world's stage.
 func Build(f *worldfile.File) *view.Stage {
 	b := &builder{stage: &view.Stage{Title: f.Title, Sky: f.Sky, Min: f.Min.View(), Max: f.Max.View()}, skins: skins{}}
+	b.materials = map[worldfile.Surface]*view.Material{}
 	count := int(worldfile.FirstMesh)
 	for _, m := range f.Models {
 		count += len(m.Coats)
@@ -42,7 +44,7 @@ func Build(f *worldfile.File) *view.Stage {
 	for _, m := range f.Models {
 		crowd := b.crowd(m.Parts)
 		for _, coat := range m.Coats {
-			b.set(coat.Mesh, m.Name, madeOf(m.Parts, coat.Material), crowd, mgl32.Vec3{})
+			b.set(coat.Mesh, m.Name, coat.Parts, crowd, mgl32.Vec3{})
 		}
 	}
 	b.scenery(f)
@@ -50,35 +52,36 @@ func Build(f *worldfile.File) *view.Stage {
 	return b.stage
 }
 
-func madeOf(parts []worldfile.Part, material worldfile.Material) []worldfile.Part {
-	return slices.DeleteFunc(slices.Clone(parts), func(p worldfile.Part) bool {
-		return p.Material() != material || p.Detail == worldfile.Never
-	})
-}
-
 // scenery shows each model with its own meshes, and joins all else into a few.
 func (b *builder) scenery(f *worldfile.File) {
-	var loose []worldfile.Part
+	var loose, baked []worldfile.Part
 	var materials []worldfile.Material // in order of appearance, so that every build is alike
 	groups := map[worldfile.Material][]worldfile.Part{}
 	for i := range f.Scenery {
 		piece := &f.Scenery[i]
 		for _, at := range piece.Places {
-			if piece.Shared(at) {
+			if f.Shared(piece, at) {
 				b.stage.Scenery = append(b.stage.Scenery, f.Models[piece.Model].Instances(at)...)
 				continue
 			}
 			for _, part := range f.Parts(piece, at) {
-				if part.Detail > worldfile.NearOnly {
-					continue // joined scenery has no coarse mesh
+				switch {
+				case part.Detail > worldfile.NearOnly: // joined scenery has no coarse mesh
+				case f.Baked(at):
+					baked = append(baked, part)
+				default:
+					loose = append(loose, part)
 				}
-				material := part.Material()
-				if groups[material] == nil {
-					materials = append(materials, material)
-				}
-				loose, groups[material] = append(loose, part), append(groups[material], part)
 			}
 		}
+	}
+	b.bake(f.Lamps, baked)
+	for _, part := range slices.Concat(baked, loose) {
+		material := part.Material()
+		if groups[material] == nil {
+			materials = append(materials, material)
+		}
+		groups[material] = append(groups[material], part)
 	}
 	crowd := b.crowd(loose)
 	for _, material := range materials {
@@ -92,7 +95,7 @@ func (b *builder) batch(parts []worldfile.Part, crowd *crowd) {
 	low, triangles := middle(&parts[0]), 0
 	high := low
 	for i := range parts {
-		triangles += parts[i].Triangles()
+		triangles += max(parts[i].Triangles(), len(b.skins.of(parts[i].Piece, false).indices)/3)
 		for axis, x := range middle(&parts[i]) {
 			low[axis], high[axis] = min(low[axis], x), max(high[axis], x)
 		}

@@ -1,9 +1,11 @@
 package meshbuild
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -148,5 +150,51 @@ scenery = [{ shape = "box", size = [2, 0.1, 2], at = [9, 4, 9] }, { shape = "box
 				t.Errorf("at %g, %g the map is %v, want %v", c.x, c.z, got, c.want)
 			}
 		}
+	}
+}
+
+func TestATextureLiesUprightAtItsSizeOnEachSide(t *testing.T) {
+	_, stage := build(t, `model.m.parts = [{ shape = "box", size = [4, 2, 6], texture = "brick", tile = [2, 0.5] }, { shape = "box", size = [1, 1, 1] }]`)
+	m, plain := stage.Meshes[worldfile.FirstMesh], stage.Meshes[worldfile.FirstMesh+1]
+	if m.Material.Picture.File == nil || m.Material.Opacity != 255 || len(m.UVs) != 24 || plain.Material != nil || plain.UVs != nil {
+		t.Fatalf("the materials are %+v and %+v", m.Material, plain.Material)
+	}
+	for i, v := range m.Vertices {
+		if want := (mgl32.Vec2{0.5 + v.Position.Dot(up.Cross(v.Normal))/2, 0.5 - v.Position[1]/0.5}); v.Normal[1] == 0 && m.UVs[i] != want {
+			t.Errorf("the vertex %+v is at %v, want %v", v, m.UVs[i], want)
+		}
+	}
+}
+
+func TestIndoorsAFloorIsShadedUnderATableAndLitUnderALamp(t *testing.T) {
+	_, stage := build(t, `
+indoors = {}
+lamp = { at = [-3, 1, 0], colour = "#ff0000", reach = 2 }
+model.table.parts = { shape = "box", size = [1.2, 0.05, 1.2], at = [0, 0.6, 0], colour = "#404040", finish = "glossy" }
+scenery = [{ shape = "panel", size = [10, 10], turn = [-90, 0, 0], colour = "#c0c0c0" }, { model = "table", at = [2, 0] }]`)
+	floor := &stage.Meshes[stage.Scenery[0].Mesh]
+	at := func(x, z float32) color.NRGBA {
+		gap := func(v view.Vertex) float32 { return v.Position.Sub(mgl32.Vec3{x, 0, z}).Len() }
+		return slices.MinFunc(floor.Vertices, func(a, b view.Vertex) int { return cmp.Compare(gap(a), gap(b)) }).Colour
+	}
+	if open, under, lit := at(0, 4), at(2, 0), at(-3, 0); open.R != 174 || under.R > open.R-20 || lit.R < open.R+10 || lit.G != open.G {
+		t.Errorf("the floor is %v in the open, %v under the table and %v under the lamp", open, under, lit)
+	}
+	// Dividing it must neither lose nor overlap any of it, and an even grid as fine would have 10,000 triangles.
+	if area, n := volume(t, floor)*3/5, len(floor.Indices)/3; math.Abs(area-100) > 0.01 || n > 1000 {
+		t.Errorf("the floor has %.2f m² in %d triangles", area, n)
+	}
+}
+
+func TestBakingIsBoundedHoweverCrowdedARoomIs(t *testing.T) {
+	_, stage := build(t, `
+indoors = {}
+scenery = { shape = "box", size = [30, 0.3, 30], turn = [20, 0, 0], scatter = { count = 2000, radius = 4 } }`)
+	triangles := 0
+	for _, in := range stage.Scenery {
+		triangles += len(stage.Meshes[in.Mesh].Indices) / 3
+	}
+	if triangles < 2000*12 || triangles > 2000*12+bakedTriangles {
+		t.Errorf("there are %d triangles", triangles)
 	}
 }

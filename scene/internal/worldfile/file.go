@@ -28,11 +28,14 @@ type File struct {
 	// Min and Max bound where players can go. A body outside them is lost.
 	Min, Max vec.Vec
 	Sky      view.Sky
-	Ground   Ground
-	Models   []Model
-	Scenery  []Piece
-	Solids   []physics.Solid
-	Signs    []Sign
+	// Indoors bakes the Lamps, and the shade that things give each other, into the scenery within the bounds.
+	Indoors bool
+	Lamps   []Lamp
+	Ground  Ground
+	Models  []Model
+	Scenery []Piece
+	Solids  []physics.Solid
+	Signs   []Sign
 	// Spawns is never empty.
 	Spawns []Spawn
 	Bodies []Body

@@ -19,12 +19,19 @@ const (
 	minScale  = 1e-4
 	maxModels = 256
 	// maxMeshes counts a model once for each material in it.
-	maxMeshes = 1000
-	maxCoats  = 8
+	maxMeshes = 4000
+	maxCoats  = 64
+	// maxSurfaces bounds the ways in which one mesh file's triangles are drawn.
+	maxSurfaces = 32
+	// maxPixels bounds the files of all textures together.
+	maxPixels = 4 * 2048 * 2048
+	maxLamps  = 64
 	// maxNesting is how deep models may contain models.
 	maxNesting = 8
-	// maxModelTriangles keeps a mesh within 16-bit indices even if no vertex is shared.
-	maxModelTriangles = 20_000
+	// MaxMeshTriangles keeps a view.Mesh within 16-bit indices even if no vertex is shared. It bounds a shape.
+	MaxMeshTriangles = 20_000
+	// maxModelTriangles leaves a headset, which draws 75,000 for each eye, enough for a few avatars.
+	maxModelTriangles = 60_000
 	// maxStoredTriangles counts each model once; maxPlacedTriangles each copy of it.
 	maxStoredTriangles = 300_000
 	maxPlacedTriangles = 1_000_000

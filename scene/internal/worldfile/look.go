@@ -36,7 +36,7 @@ func (r *reader) appearance(v *tomltree.Value, name string) appearance {
 		a.model = form.Model
 	} else {
 		finish := view.Finish(v.Get("finish").Choice(0, finishNames[:view.Glowing+1]...))
-		a.model = r.addModel(v, name, []Piece{{Form: form, Finish: finish, Places: []Place{Origin()}}})
+		a.model = r.addModel(v, name, []Piece{Piece{Form: form, Finish: finish, Places: []Place{Origin()}}.split()})
 	}
 	return a
 }
@@ -49,7 +49,7 @@ func (r *reader) look(v *tomltree.Value, a appearance, at Place) Look {
 		return r.file.Models[a.model].Instances(at)
 	}
 	at.Scale = vec.Mul(at.Scale, a.radius)
-	look := (&Model{Coats: []Coat{{Material{a.finish, 255}, view.MeshSphere}}}).Instances(at)
+	look := (&Model{Coats: []Coat{{Material: Material{Finish: a.finish, Alpha: 255}, Mesh: view.MeshSphere}}}).Instances(at)
 	look[0].Accent = a.accent
 	return look
 }

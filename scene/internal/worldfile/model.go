@@ -1,6 +1,7 @@
 package worldfile
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -38,23 +39,25 @@ type Part struct {
 	Shadow bool
 }
 
-// Material is what a mesh's parts must share, because its instance carries it.
+// Material is what a mesh's parts must share, because it or its instance carries it.
 type Material struct {
 	Finish view.Finish
 	Alpha  uint8
+	Surface
 }
 
-// Coat is the mesh of all of a model's parts of one material.
+// Coat is the mesh of a model's parts of one material, or of as many of them as fit one.
 type Coat struct {
 	Material
-	Mesh view.MeshID
+	Mesh  view.MeshID
+	Parts []Part
+
+	triangles int
 }
 
 func (p *Part) Material() Material {
-	if p.Colour.A == 0 {
-		return Material{p.Finish, 255}
-	}
-	return Material{p.Finish, p.Colour.A}
+	alpha := int(cmp.Or(p.Colour.A, 255)) * int(255-p.Clear) / 255
+	return Material{p.Finish, uint8(max(alpha, 1)), p.Surface}
 }
 
 // check keeps scales and steps, which multiply, from leaving the range of a float32.
@@ -68,11 +71,16 @@ func (p *Part) check(v *tomltree.Value) {
 }
 
 // Parts lists the shapes and meshes of a piece at one of its places.
-func (f *File) Parts(piece *Piece, at Place) []Part {
-	if piece.Shape != Nested {
+func (f *File) Parts(piece *Piece, at Place) (parts []Part) {
+	if piece.Shape == Imported {
+		for i := range piece.pieces {
+			parts = append(parts, Part{&piece.pieces[i], at, piece.Detail, piece.Shadow})
+		}
+		return parts
+	} else if piece.Shape != Nested {
 		return []Part{{piece, at, piece.Detail, piece.Shadow}}
 	}
-	parts := slices.Clone(f.Models[piece.Model].Parts)
+	parts = slices.Clone(f.Models[piece.Model].Parts)
 	for i := range parts {
 		part := &parts[i]
 		part.Place, part.Shadow = at.Contain(part.Place), part.Shadow && piece.Shadow
@@ -102,7 +110,7 @@ func (r *reader) triangles(piece *Piece) int {
 	if piece.Shape == Nested {
 		return r.file.Models[piece.Model].triangles
 	}
-	return max(piece.Triangles(), leastTriangles)
+	return max(piece.Triangles(), leastTriangles*max(len(piece.pieces), 1))
 }
 
 // model finds a model by name, reading it first if need be, so that a file may define them in any order.
@@ -155,15 +163,19 @@ func (r *reader) addModel(v *tomltree.Value, name string, pieces []Piece) int {
 		}
 	}
 	for _, part := range m.Parts {
-		part.check(v)
-		known := slices.ContainsFunc(m.Coats, func(c Coat) bool { return c.Material == part.Material() })
-		if !known && part.Detail != Never {
-			m.Coats = append(m.Coats, Coat{part.Material(), FirstMesh + view.MeshID(r.spent.meshes)})
+		if part.check(v); part.Detail == Never || len(m.Coats) > maxCoats {
+			continue
+		}
+		material, triangles := part.Material(), part.Triangles()
+		i := slices.IndexFunc(m.Coats, func(c Coat) bool { return c.Material == material && c.triangles+triangles <= MaxMeshTriangles })
+		if i < 0 {
+			i, m.Coats = len(m.Coats), append(m.Coats, Coat{Material: material, Mesh: FirstMesh + view.MeshID(r.spent.meshes)})
 			r.spend(v, &r.spent.meshes, 1, maxMeshes, "meshes")
 		}
+		m.Coats[i].Parts, m.Coats[i].triangles = append(m.Coats[i].Parts, part), m.Coats[i].triangles+triangles
 	}
 	if len(m.Coats) > maxCoats {
-		v.Fail(fmt.Sprintf("the model %q has more than %d combinations of finish and opacity", name, maxCoats))
+		v.Fail(fmt.Sprintf("the model %q has more than %d combinations of finish, texture and opacity", name, maxCoats))
 	}
 	var corners []vec.Vec
 	for i := range m.Parts {
@@ -181,7 +193,7 @@ func (r *reader) scenery(v *tomltree.Value) []Place {
 	triangles := r.triangles(&piece)
 	r.spend(v, &r.spent.placed, triangles*len(piece.Places), maxPlacedTriangles, "triangles on show")
 	for _, at := range piece.Places {
-		if !piece.Shared(at) {
+		if !r.file.Shared(&piece, at) {
 			r.spend(v, &r.spent.stored, triangles, maxStoredTriangles, "triangles in its meshes")
 		}
 		if v.Failed() {
@@ -197,9 +209,6 @@ func (r *reader) scenery(v *tomltree.Value) []Place {
 	r.file.Scenery = append(r.file.Scenery, piece)
 	return piece.Places
 }
-
-// Shared says whether a piece of scenery is drawn there with its model's own meshes.
-func (p *Piece) Shared(at Place) bool { return p.Shape == Nested && !at.Mirrored && p.Detail == Always }
 
 // corners appends those of the box round a part.
 func (p *Part) corners(to []vec.Vec) []vec.Vec {
@@ -217,7 +226,8 @@ func (m *Model) reachesCorners() bool {
 		if part := &m.Parts[i]; part.Shape == Box && part.Taper == 1 {
 			points = part.corners(points)
 		} else if part.Shape == Imported {
-			for _, t := range part.Mesh.Triangles {
+			for _, face := range part.Faces {
+				t := &part.Mesh.Triangles[face]
 				points = append(points, part.Apply(part.Mesh.Positions[t.Corners[0].Position]),
 					part.Apply(part.Mesh.Positions[t.Corners[1].Position]), part.Apply(part.Mesh.Positions[t.Corners[2].Position]))
 			}

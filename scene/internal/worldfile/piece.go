@@ -1,6 +1,7 @@
 package worldfile
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"strings"
@@ -26,11 +27,12 @@ const (
 	Lathe
 	Tube
 	Prism
+	Panel
 	Imported
 	Nested
 )
 
-var shapeNames = []string{"box", "cylinder", "ramp", "sphere", "cone", "ring", "lathe", "tube", "prism"}
+var shapeNames = []string{"box", "cylinder", "ramp", "sphere", "cone", "ring", "lathe", "tube", "prism", "panel"}
 
 // Detail says at which distances a piece of a model is drawn.
 type Detail uint8
@@ -55,6 +57,8 @@ type Piece struct {
 	Mottle float64
 	// Solid pieces collide; Shadow ones darken the ground.
 	Solid, Shadow bool
+	// pieces stand for a mesh, one for each of its groups.
+	pieces []Piece
 }
 
 // Form is a piece's geometry, about its own origin.
@@ -74,6 +78,11 @@ type Form struct {
 	Smooth bool
 	Mesh   *modelfile.Model
 	Model  int
+	// Group has a shape's surface, and says which of a Mesh's triangles a part has. The whole has groups instead.
+	Group
+	groups []Group
+	// Tile is the width and height that a shape's texture covers, or zero if it is stretched over each side.
+	Tile [2]float64
 	// centre and half bound Mesh.
 	centre, half vec.Vec
 }
@@ -89,7 +98,7 @@ func (r *reader) piece(v *tomltree.Value) Piece {
 	}
 	p.Detail = Detail(v.Get("show").Choice(0, "always", "near", "far", "never"))
 	p.Places = r.places(v)
-	return p
+	return p.split()
 }
 
 var finishNames = []string{"matt", "glossy", "glowing", "striped", "banded", "spotted"}
@@ -109,9 +118,10 @@ func (r *reader) form(v *tomltree.Value) Form {
 		return f
 	default:
 		f := r.primitive(v, Shape(v.Need("shape").Choice(0, shapeNames...)))
-		if n := f.Triangles(); n > maxModelTriangles {
-			v.Fail(fmt.Sprintf("this shape has %d triangles, and the limit is %d", n, maxModelTriangles))
+		if n := f.Triangles(); n > MaxMeshTriangles {
+			v.Fail(fmt.Sprintf("this shape has %d triangles, and the limit is %d", n, MaxMeshTriangles))
 		}
+		r.texture(v, &f)
 		return f
 	}
 	return Form{}
@@ -124,6 +134,10 @@ func (r *reader) primitive(v *tomltree.Value, shape Shape) Form {
 		f.Size = size(v.Need("size"))
 		f.Taper = v.Get("taper").Number(1, 0, 10)
 		f.Bevel = v.Get("bevel").Number(0, 0, min(f.Size.X, f.Size.Y, f.Size.Z)/2)
+		f.Smooth = v.Get("smooth").Bool(false)
+		return f
+	case Panel:
+		f.Size.X, f.Size.Y = pair(v.Need("size"), minLength, maxDistance)
 		return f
 	case Ramp:
 		f.Size = size(v.Need("size"))
@@ -199,8 +213,10 @@ func (f *Form) Triangles() int {
 		return 2 * f.Sides * len(f.Points)
 	case Prism:
 		return 4 * len(f.Points)
+	case Panel:
+		return 2
 	case Imported:
-		return len(f.Mesh.Triangles)
+		return cmp.Or(len(f.Faces), len(f.Mesh.Triangles))
 	}
 	return 0
 }
@@ -266,7 +282,7 @@ func (r *reader) mesh(v *tomltree.Value) Form {
 		v.Fail(err.Error())
 		return Form{}
 	}
-	f := Form{Shape: Imported, Mesh: m}
+	f := Form{Shape: Imported, Mesh: m, groups: r.groups(m)}
 	f.centre, f.half = enclose(m.Positions)
 	r.meshes[name] = f
 	return f

@@ -6,9 +6,10 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// Open gives the contents of a mesh file, by the name that the world uses for it.
+// Open gives the contents of a mesh's or a texture's file, by the name that the world uses for it.
 // An extra file is one that a mesh names, such as its materials.
 type Open func(name string, extra bool) ([]byte, error)
 
@@ -18,13 +19,14 @@ type reader struct {
 	open        Open
 	palette     map[string]color.NRGBA
 	meshes      map[string]Form
+	pictures    map[string]*view.Picture
 	definitions map[string]*tomltree.Value
 	models      map[string]int
 	reading     []string // the models being read, outermost first
 
 	paths, bodies, sockets, controls, zones, vehicles, fixtures, steps names
 
-	spent struct{ places, segments, work, stored, placed, meshes, solids, bodies, spawns, vehicles, seats, fixtures int }
+	spent struct{ places, segments, work, stored, placed, meshes, solids, bodies, spawns, vehicles, seats, fixtures, pixels, lamps int }
 }
 
 // Parse reads a world. Its errors begin with the name and a line number.
@@ -37,7 +39,7 @@ func Parse(name string, data []byte, open Open) (*File, error) {
 		return nil, err
 	}
 	r := &reader{
-		file: &File{}, open: open, palette: map[string]color.NRGBA{}, meshes: map[string]Form{},
+		file: &File{}, open: open, palette: map[string]color.NRGBA{}, meshes: map[string]Form{}, pictures: map[string]*view.Picture{},
 		definitions: map[string]*tomltree.Value{}, models: map[string]int{},
 		paths: newNames("path"), bodies: newNames("body"), sockets: newNames("socket"), controls: newNames("valve or lever"),
 		zones: newNames("zone"), vehicles: newNames("vehicle or seat"), fixtures: newNames("screen, board or turntable"), steps: newNames("step"),
@@ -100,6 +102,7 @@ func (r *reader) setting(root *tomltree.Value) {
 		r.palette[entry.Key()] = r.colour(entry, color.NRGBA{})
 	}
 	r.file.Sky = r.sky(root.Get("sky"))
+	r.indoors(root)
 	each(root.Get("path"), maxEntries, r.path)
 	r.file.Ground = r.ground(root.Get("ground"))
 	definitions := root.Get("model").Fields(maxModels)

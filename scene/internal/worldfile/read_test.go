@@ -1,7 +1,10 @@
 package worldfile
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	"image/png"
 	"io/fs"
 	"math"
 	"reflect"
@@ -22,6 +25,10 @@ func parse(text string) (*File, error) {
 		switch name {
 		case "slab.obj":
 			return []byte("v 0 0 0\nv 2 0 0\nv 0 0 -4\nf 1 2 3\n"), nil
+		case "long.png":
+			var file bytes.Buffer
+			err := png.Encode(&file, image.NewGray(image.Rect(0, 0, 2049, 1)))
+			return file.Bytes(), err
 		case "torn.obj":
 			return []byte("v 0 0 0\nf 1 2 3\n"), nil
 		}
@@ -88,6 +95,17 @@ func TestAMistakeIsReportedWithItsLineAndCause(t *testing.T) {
 		{twoBalls + "[[socket]]\nbody = 'a'\nat = [0, 0]\ntool = 'a'", 8, "cannot be a tool and also have a socket"},
 		{twoBalls + "[[socket]]\nbody = 'a'\nat = [0, 0]\n[[socket]]\nbody = 'b'\nat = [0, 0]\nafter = 'a'\n" +
 			"[[step]]\ntext = 'x'\nfit = 'b'\n[[step]]\ntext = 'y'\nfit = 'a'", 15, `could never be finished: "b" comes after "a"`},
+		{"[[screen]]\nsize = [4, 2]", 2, `this "screen" needs "at"`},
+		{"[[board]]\nat = [0, 1, 0]\nsize = [4, 2, 1]", 4, "must be written [width, height]"},
+		{"[[board]]\nat = [0, 1, 0]\nname = 'a'\n[[turntable]]\nat = [0, 1, 0]\nname = 'a'", 5, `already a screen, board or turntable named "a"`},
+		{"[[turntable]]\nat = [0, 1, 0]\nradius = 0", 4, "must be from 0.1 to 20"},
+		{"[[seat]]\nat = [99, 0]", 2, `outside the world's "bounds"`},
+		{"[[lamp]]\nat = [0, 2, 0]", 2, "only in a world that has an [indoors] table"},
+		{cube + "texture = 'oak'", 5, "must be one of wood, planks"},
+		{cube + "texture = 'gone.png'", 5, `cannot read the texture "gone.png"`},
+		{cube + "texture = 'slab.obj'", 5, "not a PNG or JPEG"},
+		{cube + "texture = 'long.png'", 5, "is 2049 by 1 pixels, and the limit is 2048"},
+		{cube + "tile = 2", 5, `has no key "tile"`},
 		{"[[step]]\ntext = 'x'", 2, `needs "fit", "turn", "reach" or "wait"`},
 		{"[[step]]\ntext = 'x'\nwait = 5\nwithin = 1", 5, "two or more valves"},
 		{"[[step]]\ntext = 'x'\nwait = 5\nlimit = 4", 5, "longer than"},
@@ -124,8 +142,11 @@ func TestAWorldPastALimitIsRefused(t *testing.T) {
 		"4000 solids":                   strings.Repeat(cube+many+"solid = true\n", 3),
 		"1000 bodies":                   "[[body]]\nname = 'a'\nradius = 1\n" + many,
 		"256 spawn points":              "[[spawn]]\n" + many,
+		"64 screens, boards":            strings.Repeat("[[screen]]\nat = [0, 0]\n[[board]]\nat = [0, 0]\n", 33),
+		"256 seats":                     "[[seat]]\n" + many,
+		"64 lamps":                      "[indoors]\n[[lamp]]\n" + many,
 		"nested at most 8":              tower(9, "scale = 1"),
-		"and the limit is 20000":        tower(7, "ring = { count = 100 }"),
+		"and the limit is 60000":        tower(7, "ring = { count = 100 }"),
 		"this shape has":                "[[scenery]]\nshape = 'ring'\nradius = 1\nthickness = 1\nsides = 128\nsegments = 128",
 		"300000 triangles in its":       "[[scenery]]\nshape = 'sphere'\nradius = 1\nsides = 20\n" + many,
 		"1000000 triangles on show":     tower(1, "ring = { count = 100 }") + "[[body]]\nname = 'a'\nmodel = 'm1'\nring = { count = 900 }",
@@ -269,5 +290,23 @@ func TestTheTopmostSurfaceDecidesWhatIsDeep(t *testing.T) {
 		if got, _ := f.Ground.DeepAt(point); got != want {
 			t.Errorf("deep at %v is %v", point, got)
 		}
+	}
+}
+
+func TestFixturesAndSeatsNeedNoNamesOrSizes(t *testing.T) {
+	f := mustParse(t, `
+screen = [{ at = [0, 2, -4] }, { at = [4, 2, 0], turn = -90, size = [2, 1] }]
+board = { name = "plan", at = [1, 1, 1] }
+turntable = { at = [0, 0.5, 0], radius = 1 }
+seat = { shape = "box", size = [1, 1, 1], ring = { count = 2, radius = 2 } }`)
+	var got []string
+	for _, x := range f.Fixtures {
+		got = append(got, fmt.Sprint(x.Kind-view.ScreenItem, " ", x.Name, " ", x.Title, " ", x.Width, x.Height, len(x.Look)))
+	}
+	if want := []string{"0 screen Screen 3.2 1.8 1", "0 screen-1 Screen 2 1 1", "1 plan Plan 2.4 1.2 1", "2 turntable Turntable 2 0 1"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("the fixtures are %q", got)
+	}
+	if s := f.Vehicles[1]; s.Kind != Seat || s.Name != "seat-2" || !near(vec.Forward(s.Heading), vec.New(0, 0, 1)) || len(f.Scenery[0].Places) != 2 {
+		t.Errorf("the second seat is %+v", s)
 	}
 }
