@@ -52,7 +52,7 @@ func TestMeshesAndShapesKeepTheirTexturesAndTransparency(t *testing.T) {
 		}
 		got = append(got, fmt.Sprint(in.Colour.A, width, m.UVs))
 	}
-	if want := []string{"255 0 []", "255 4 [[0 0] [2 0] [0 1]]", "102 0 []", "255 6 [[0 1] [1 1] [1 0] [0 0]]"}; !slices.Equal(got, want) {
+	if want := []string{"255 4 [[0 0] [2 0] [0 1]]", "102 0 []", "255 0 []", "255 6 [[0 1] [1 1] [1 0] [0 0]]"}; !slices.Equal(got, want) {
 		t.Errorf("the opacities, pictures and UVs are %q", got)
 	}
 }
@@ -63,7 +63,7 @@ func TestAStagesTexturesTravelAndAreChecked(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(sent.Meshes, stage.Meshes) {
 		t.Fatalf("the meshes changed on the way: %v", err)
 	}
-	label, large := stage.Scenery[1].Mesh, []byte(pngOf(t, 2048, 2048))
+	label, large := stage.Scenery[0].Mesh, []byte(pngOf(t, 2048, 2048))
 	for want, damage := range map[string]func(*pb.Stage){
 		"a mesh's material":    func(s *pb.Stage) { s.Meshes[label].Material = 9 },
 		"a material's picture": func(s *pb.Stage) { s.Pictures = nil },

@@ -25,6 +25,10 @@ func fill(v reflect.Value) {
 	case mgl32.Quat:
 		v.Set(reflect.ValueOf(mgl32.Quat{W: 0.5, V: mgl32.Vec3{0.5, -0.5, 0.5}}))
 		return
+	case *view.Material:
+		picture := &view.Picture{Width: 2, Height: 1, File: fileOf(&view.Picture{Pixels: image.NewNRGBA(image.Rect(0, 0, 2, 1))})}
+		v.Set(reflect.ValueOf(&view.Material{Picture: picture, Wrap: [2]view.Wrap{view.Clamp, view.Mirror}, Opacity: 9, Blend: true, Cutoff: 0.5, TwoSided: true}))
+		return
 	case *image.NRGBA:
 		v.Set(reflect.ValueOf(&image.NRGBA{Pix: []byte{1, 2, 3, 0, 5, 6, 7, 8}, Stride: 4, Rect: image.Rect(0, 0, 1, 2)}))
 		return
@@ -49,7 +53,7 @@ func fill(v reflect.Value) {
 		switch v.Interface().(type) {
 		case []view.Mesh:
 			length = 5
-		case []view.Vertex, []uint16, []mgl32.Vec3:
+		case []view.Vertex, []uint16, []mgl32.Vec3, []mgl32.Vec2:
 			length = 3
 		}
 		v.Set(reflect.MakeSlice(v.Type(), length, length))

@@ -298,6 +298,20 @@ func TestARiderFacesTheWayOfTheVehicleAndLooksAroundFreely(t *testing.T) {
 	b.wantWalk(-walkSpeed, 0)
 }
 
+func TestASeatLowersTheEyesUnlessItsPlayerReallySits(t *testing.T) {
+	for height, want := range map[float32]float32{1.8: view.SeatedEyeHeight, 1.1: 1.1} {
+		b := newBench(t)
+		b.c.Head = at(mgl32.Vec3{0, height, 0}, 0)
+		b.play(1)
+		b.world.Players[0].Rides, b.world.Players[0].Seated = 9, true
+		b.play(9)
+		b.want("the seated head", scene.Millis(b.rig().Head.Position), mgl32.Vec3{0, want, 0})
+		b.world.Players[0].Rides, b.world.Players[0].Seated = 0, false
+		b.play(9)
+		b.want("the standing head", scene.Millis(b.rig().Head.Position), mgl32.Vec3{0, height, 0})
+	}
+}
+
 func TestAStickHeldThroughALostConnectionWalksAgain(t *testing.T) {
 	b := newBench(t)
 	b.c.Hands[view.Left].Stick = mgl32.Vec2{0, 1}

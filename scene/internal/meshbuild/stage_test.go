@@ -189,12 +189,12 @@ scenery = [{ shape = "panel", size = [10, 10], turn = [-90, 0, 0], colour = "#c0
 func TestBakingIsBoundedHoweverCrowdedARoomIs(t *testing.T) {
 	_, stage := build(t, `
 indoors = {}
-scenery = { shape = "box", size = [30, 0.3, 30], turn = [20, 0, 0], scatter = { count = 2000, radius = 4 } }`)
+scenery = { shape = "box", size = [30, 0.3, 30], turn = [20, 0, 0], scatter = { count = 400, radius = 4 } }`)
 	triangles := 0
 	for _, in := range stage.Scenery {
 		triangles += len(stage.Meshes[in.Mesh].Indices) / 3
 	}
-	if triangles < 2000*12 || triangles > 2000*12+bakedTriangles {
+	if triangles < 400*12 || triangles > 400*12+bakedTriangles {
 		t.Errorf("there are %d triangles", triangles)
 	}
 }

@@ -1,6 +1,8 @@
 package worldfile
 
 import (
+	"strconv"
+
 	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -92,8 +94,12 @@ func (r *reader) seat(v *tomltree.Value) {
 // optional names one copy of an entry that needs no name. With none it is called after its kind, as in "seat-2".
 func (n names) optional(v *tomltree.Value, copies int) (name, title string) {
 	name = words(v.Get("name"), v.Key(), maxName)
+	title = titleOf(v, name)
 	if _, taken := n.indices[name]; taken && !v.Get("name").Given() {
-		copies++
+		for number := 2; taken; number++ {
+			name, copies = v.Key()+"-"+strconv.Itoa(number), 1
+			_, taken = n.indices[name]
+		}
 	}
-	return n.numbered(v, name, copies), titleOf(v, name)
+	return n.numbered(v, name, copies), title
 }

@@ -303,7 +303,7 @@ seat = { shape = "box", size = [1, 1, 1], ring = { count = 2, radius = 2 } }`)
 	for _, x := range f.Fixtures {
 		got = append(got, fmt.Sprint(x.Kind-view.ScreenItem, " ", x.Name, " ", x.Title, " ", x.Width, x.Height, len(x.Look)))
 	}
-	if want := []string{"0 screen Screen 3.2 1.8 1", "0 screen-1 Screen 2 1 1", "1 plan Plan 2.4 1.2 1", "2 turntable Turntable 2 0 1"}; !reflect.DeepEqual(got, want) {
+	if want := []string{"0 screen Screen 3.2 1.8 1", "0 screen-2 Screen 2 1 1", "1 plan Plan 2.4 1.2 1", "2 turntable Turntable 2 0 1"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("the fixtures are %q", got)
 	}
 	if s := f.Vehicles[1]; s.Kind != Seat || s.Name != "seat-2" || !near(vec.Forward(s.Heading), vec.New(0, 0, 1)) || len(f.Scenery[0].Places) != 2 {
