@@ -12,8 +12,10 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/render"
+	"github.com/tandem-vr/tandem/render/drawlist/drawtest"
 	"github.com/tandem-vr/tandem/render/internal/crowd"
 	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -56,15 +58,25 @@ func BenchmarkDraw(b *testing.B) {
 		people      crowd.Crowd
 		camera      render.Camera
 		scale       float32
+		// assembly is how many metres ahead one of 120,000 triangles stands, a metre wide, or 0 for none.
+		assembly float32
 	}{
-		{"park-32-avatars-200-balls", "park", crowd.Crowd{Avatars: 32, Balls: 200}, overLawn, 1},
-		{"park-32-avatars-200-balls-best", "park", crowd.Crowd{Avatars: 32, Balls: 200}, overLawn, 0},
-		{"park-8-avatars-half-scale", "park", crowd.Crowd{Avatars: 8}, overLawn, 0.5},
-		{"arena-5000-balls-best", "arena", crowd.Crowd{Avatars: 8, Balls: 5000}, above, 0},
+		{"park-32-avatars-200-balls", "park", crowd.Crowd{Avatars: 32, Balls: 200}, overLawn, 1, 0},
+		{"park-32-avatars-200-balls-best", "park", crowd.Crowd{Avatars: 32, Balls: 200}, overLawn, 0, 0},
+		{"park-8-avatars-half-scale", "park", crowd.Crowd{Avatars: 8}, overLawn, 0.5, 0},
+		{"park", "park", crowd.Crowd{}, overLawn, 1, 0},
+		{"park-assembly-at-3-m", "park", crowd.Crowd{}, overLawn, 1, 3},
+		{"park-assembly-at-1.2-m", "park", crowd.Crowd{}, overLawn, 1, 1.2},
+		{"park-assembly-at-0.6-m", "park", crowd.Crowd{}, overLawn, 1, 0.6},
+		{"arena-5000-balls-best", "arena", crowd.Crowd{Avatars: 8, Balls: 5000}, above, 0, 0},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			r, v := crowded(b, c.world, c.people)
-			r.Scale = c.scale
+			if r.Scale = c.scale; c.assembly > 0 {
+				model := drawtest.Convert(b, asset.Input{Name: "assembly.obj", Data: drawtest.Assembly(60)})
+				pose := view.Pose{Position: c.camera.Position.Sub(mgl32.Vec3{0, 0.15, 1}.Mul(c.assembly)), Rotation: mgl32.QuatRotate(0.7, mgl32.Vec3{0.6, 0.8, 0})}
+				v.Instances = append(v.Instances, view.Instance{Pose: pose, Scale: mgl32.Vec3{1, 1, 1}.Mul(0.7 / model.Radius), Colour: white, Model: model})
+			}
 			dst := ebiten.NewImageWithOptions(image.Rect(0, 0, 1280, 720), &ebiten.NewImageOptions{Unmanaged: true})
 			defer dst.Deallocate()
 			frame := func() {
@@ -73,7 +85,9 @@ func BenchmarkDraw(b *testing.B) {
 					dst.At(0, 0)
 				})
 			}
-			frame()
+			for frame(); r.Stats().Waiting; {
+				frame()
+			}
 			var times []time.Duration
 			for b.Loop() {
 				frame()

@@ -1,7 +1,7 @@
 // Every shader of a headset: the page's, where GL_ES is defined, and OpenXR's.
 // Define one of VERTEX and FRAGMENT; one of SUN, MESH, BALL, GROUND, SKY, SHADOW,
-// QUAD, VIGNETTE and PRESENT; MIRROR too for the page's meshes in water;
-// and surface0 to surface3 as textures of the look.
+// QUAD, VIGNETTE and PRESENT; MIRROR too for the page's meshes in water; SKIN too
+// for meshes with a texture, and CUTOUT if that has a cutoff; and surface0 to surface3 as textures of the look.
 //
 // An instance is texels of data:
 //   a mesh or ball   place and finish; rotation; scale and the first texel of its points, or 0; colour; accent
@@ -28,13 +28,14 @@ flat shared_ vec4 Centre, Turn, Accent;
 shared_ vec4 Colour;
 // Ray runs from the eye to the point that is drawn.
 shared_ vec3 Ray, Normal, Own;
+// Corner is a mesh's UV.
 shared_ vec2 Corner;
 
 #ifdef VERTEX
 uniform vec3 Eye;
 
 #ifdef GL_ES
-// WebGL is slow at draw calls, so all meshes lie in one texture, in runs of 36 corners.
+// WebGL is slow at draw calls, so all of the stage's meshes lie in one texture, in runs of 36 corners, and all models' in another.
 uniform highp sampler2D Data;
 uniform highp usampler2D Corners;
 // The instance's first texel of data, and its run.
@@ -49,9 +50,10 @@ uint readVertex(out vec4 tint) {
   uint corner = 2u*(36u*entry.y + uint(gl_VertexID));
   uvec4 first = texelFetch(Corners, wrapped(corner), 0), second = texelFetch(Corners, wrapped(corner + 1u), 0);
   Own = uintBitsToFloat(first.xyz);
-  Normal = uintBitsToFloat(second.xyz);
+  Normal = vec3(unpackSnorm2x16(second.x), unpackSnorm2x16(second.y).x);
+  Corner = uintBitsToFloat(second.zw);
   tint = vec4(uvec4(first.w) >> uvec4(0, 8, 16, 24) & 255u)/255.0;
-  return second.w;
+  return second.y >> 16;
 }
 #else
 uniform samplerBuffer Data;
@@ -59,6 +61,7 @@ uniform int First, BaseVertex;
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec4 colour;
+layout(location = 3) in vec2 uv;
 
 vec4 texel(uint n) { return texelFetch(Data, int(n)); }
 vec4 data(uint n) { return texel(uint(5*(First + gl_InstanceID)) + n); }
@@ -66,6 +69,7 @@ vec4 data(uint n) { return texel(uint(5*(First + gl_InstanceID)) + n); }
 uint readVertex(out vec4 tint) {
   Own = position;
   Normal = normal;
+  Corner = uv;
   tint = colour;
   return uint(gl_VertexID - BaseVertex);
 }
@@ -138,7 +142,9 @@ void main() {
 #endif
 
 #ifdef FRAGMENT
-uniform sampler2D Noise, Grain, Map, Sheet;
+uniform sampler2D Noise, Grain, Map, Sheet, Skin;
+// The skin's cutoff, and 1 if it blends.
+uniform vec3 Coat;
 uniform highp sampler2DShadow Heights;
 out vec4 result;
 
@@ -176,9 +182,9 @@ float sunAt(vec3 p, vec3 n) {
   return max(max(sunlit(at), outside.x), max(outside.y, outside.z));
 }
 
-vec3 lit(vec3 n, vec3 own, float blur) {
+vec3 lit(vec3 skin, vec3 n, vec3 own, float blur) {
   float metres = length(Ray);
-  return shade(mix(Colour.rgb, Accent.rgb, pattern(Centre.w, own, blur + 0.0001)), Centre.w, n, Ray/metres, metres);
+  return shade(skin*mix(Colour.rgb, Accent.rgb, pattern(Centre.w, own, blur + 0.0001)), Centre.w, n, Ray/metres, metres);
 }
 
 void main() {
@@ -187,13 +193,22 @@ void main() {
   // WebGL has no clip distances.
   if (Eye.y + Ray.y < -0.004) discard;
 #endif
-  vec3 n = normalize(Normal), own = normalize(Own);
-  result = vec4(lit(n, own, length(fwidth(own))*0.7), 1.0)*veil(Colour.a, Centre.w, n, normalize(Ray));
+#ifdef SKIN
+  vec4 skin = coat(texture(Skin, Corner, -0.4), Coat.xy);
+#else
+  vec4 skin = vec4(1.0);
+#endif
+  // A model may have a vertex at its origin.
+  vec3 n = normalize(gl_FrontFacing ? Normal : -Normal), own = Own*inversesqrt(dot(Own, Own) + 1e-30);
+  result = vec4(lit(skin.rgb, n, own, length(fwidth(own))*0.7), 1.0)*veil(Colour.a, Centre.w, n, normalize(Ray))*skin.a;
+#ifdef CUTOUT
+  if (skin.a <= 0.0) discard;
+#endif
 #elif defined(BALL)
   float across = length(Corner), pixel = length(fwidth(Corner))*0.7;
   float height = sqrt(max(1.0 - across*across, 0.0));
   vec3 n = normalize(Own*Corner.x + cross(Normal, Own)*Corner.y + Normal*height);
-  result = vec4(lit(n, turned(vec4(-Turn.xyz, Turn.w), n), pixel/max(height, 0.2)), clamp((1.0 - across)/pixel + 0.5, 0.0, 1.0));
+  result = vec4(lit(vec3(1.0), n, turned(vec4(-Turn.xyz, Turn.w), n), pixel/max(height, 0.2)), clamp((1.0 - across)/pixel + 0.5, 0.0, 1.0));
   if (result.a < 0.25) discard;
 #elif defined(GROUND)
   vec3 dir = normalize(Ray);

@@ -38,15 +38,22 @@ type Quad struct {
 	OnTop bool
 }
 
-// Run is neighbouring instances of one mesh.
-type Run struct{ Mesh, First, Count int32 }
+// Run is neighbouring instances of one mesh, with one paint.
+type Run struct {
+	Mesh, First, Count int32
+	// Loaded, unless nil, is a model's mesh, which takes the place of the stage's.
+	Loaded Resource
+	Paint
+}
 
 // Batch is a list as the shaders of [Look.GLSL] read it, for OpenXR and the page. Its memory is reused.
 type Batch struct {
 	// Discs draws each small ball as one quad.
 	Discs bool
-	// Budget, unless 0, is the most triangles. Meshes first get coarser, and then what looks smallest is left out.
+	// Budget, unless 0, is the most triangles. Meshes first get coarser, and then what looks smallest is left out. Models get what remains.
 	Budget int
+	// Store is as in a [List].
+	Store *Store
 	// Meshes are the stage's, and then a rounder sphere.
 	Meshes []view.Mesh
 
@@ -73,42 +80,50 @@ func (b *Batch) disc() view.MeshID { return view.MeshID(len(b.Meshes)) }
 
 // Fill replaces the batch with some instances, the stage's scenery and some quads.
 func (b *Batch) Fill(from Viewpoint, instances []view.Instance, quads []Quad) {
-	from.Detail *= b.fineness
-	b.list.Fill(&from, instances)
+	b.list.Store, from.Detail = b.Store, from.Detail*b.fineness
+	b.list.gather(&from, instances)
 	b.chooseSpheres(b.list.Solid, from.Detail)
 	b.chooseSpheres(b.list.Glass, from.Detail)
+	left := math.MaxInt32
 	if b.Budget > 0 {
-		b.fit(b.Budget - 2*len(quads))
+		kept := b.list.cut.wanted(b.Budget)
+		left = kept + b.fit(b.Budget-2*len(quads)-kept)
 	}
+	b.list.finish(&from, left)
 	b.sortByMesh(b.list.Solid)
-	b.Items = append(b.Items, b.list.Glass...)
+	b.Items = append(append(b.Items, b.list.Parts...), b.list.Glass...)
 
 	b.Texels, b.Solid, b.Balls, b.Glass, b.Shadows, b.Quads = b.Texels[:0], b.Solid[:0], b.Balls[:0], b.Glass[:0], b.Shadows[:0], b.Quads[:0]
 	for i, item := range b.Items {
-		runs, finish := &b.Solid, item.Finish
-		if i >= len(b.list.Solid) {
+		runs, run, finish, colour := &b.Solid, Run{Mesh: int32(item.Shown)}, float32(item.Finish), rgba(item.Colour)
+		if i >= len(b.Items)-len(b.list.Glass) {
 			runs = &b.Glass
 		} else if item.Shown == b.disc() {
 			runs = &b.Balls
 		}
-		if finish > view.Glowing && (item.Mesh != view.MeshSphere || len(item.Points) > 0) {
-			finish = view.Glossy
+		if p := item.Part; p != nil {
+			run.Loaded, run.Paint, finish, colour[3] = p.Loaded, p.Paint, p.Finish, p.Opacity
+		} else if item.Finish > view.Glowing && (item.Mesh != view.MeshSphere || len(item.Points) > 0) {
+			finish = float32(view.Glossy)
 		}
-		b.add(runs, int32(item.Shown), item.Position.Vec4(float32(finish)), quaternion(item.Rotation), item.Scale.Vec4(0), rgba(item.Colour), rgba(item.Accent))
+		b.add(runs, &run, item.Position.Vec4(finish), quaternion(item.Rotation), item.Scale.Vec4(0), colour, rgba(item.Accent))
 	}
 	var unused mgl32.Vec4
 	for _, s := range b.list.Shadows {
-		b.add(&b.Shadows, 0, s.Centre.Vec4(s.Radius), mgl32.Vec4{s.Strength}, unused, unused, unused)
+		b.add(&b.Shadows, &Run{}, s.Centre.Vec4(s.Radius), mgl32.Vec4{s.Strength}, unused, unused, unused)
 	}
 	for _, q := range quads {
 		place, part := q.Position.Vec4(0), mgl32.Vec4{float32(q.Part.Min.X), float32(q.Part.Max.Y), float32(q.Part.Max.X), float32(q.Part.Min.Y)}
 		if q.OnTop {
 			place[3] = 1
 		}
-		b.add(&b.Quads, 0, place, quaternion(q.Rotation), q.Size.Mul(0.5).Vec4(0, 0), part.Mul(1.0/SheetSize), unused)
+		b.add(&b.Quads, &Run{}, place, quaternion(q.Rotation), q.Size.Mul(0.5).Vec4(0, 0), part.Mul(1.0/SheetSize), unused)
 	}
 	for i, item := range b.Items {
-		if mesh := &b.Meshes[item.Mesh]; len(item.Points) > 0 && len(item.Points) == len(mesh.Vertices) {
+		if len(item.Points) == 0 || item.Model != nil {
+			continue
+		}
+		if mesh := &b.Meshes[item.Mesh]; len(item.Points) == len(mesh.Vertices) {
 			b.Texels[InstanceTexels*i+2][3] = float32(len(b.Texels))
 			b.addPoints(mesh, item.Points)
 		}
@@ -119,7 +134,7 @@ func (b *Batch) Fill(from Viewpoint, instances []view.Instance, quads []Quad) {
 func (b *Batch) chooseSpheres(items []Item, detail float32) {
 	for i := range items {
 		item := &items[i]
-		if item.Mesh != view.MeshSphere || len(item.Points) > 0 {
+		if item.Mesh != view.MeshSphere || len(item.Points) > 0 || item.Part != nil {
 			continue
 		}
 		// Heads and scenery are not balls: other meshes cut into them, which needs true depth.
@@ -150,13 +165,14 @@ func (b *Batch) worthOf(item Item) worth {
 }
 
 // fit leaves out what is worth least until the list has no more than so many triangles, and sets the detail of the next.
-func (b *Batch) fit(triangles int) {
+// It returns how many are left.
+func (b *Batch) fit(triangles int) int {
 	l := b.list
 	l.Shadows = l.Shadows[:min(len(l.Shadows), max(triangles, 0)/8)]
 	triangles -= 2 * len(l.Shadows)
 	b.worths = b.worths[:0]
 	left := triangles
-	for _, items := range [...][]Item{l.Solid, l.Glass} {
+	for _, items := range [...][]Item{l.Solid, l.Parts, l.Glass} {
 		for _, item := range items {
 			w := b.worthOf(item)
 			b.worths, left = append(b.worths, w), left-w.triangles
@@ -166,7 +182,7 @@ func (b *Batch) fit(triangles int) {
 		if left > triangles/6 {
 			b.fineness = min(b.fineness*1.01, 1)
 		}
-		return
+		return left
 	}
 	b.fineness = max(b.fineness*0.8, leastFineness)
 	slices.SortFunc(b.worths, func(x, y worth) int { return cmp.Compare(x.area, y.area) })
@@ -177,7 +193,8 @@ func (b *Batch) fit(triangles int) {
 		}
 	}
 	dropped := func(item Item) bool { return b.worthOf(item).area <= least }
-	l.Solid, l.Glass = slices.DeleteFunc(l.Solid, dropped), slices.DeleteFunc(l.Glass, dropped)
+	l.Solid, l.Parts, l.Glass = slices.DeleteFunc(l.Solid, dropped), slices.DeleteFunc(l.Parts, dropped), slices.DeleteFunc(l.Glass, dropped)
+	return left
 }
 
 // sortByMesh makes items the batch's, by a counting sort.
@@ -196,9 +213,10 @@ func (b *Batch) sortByMesh(items []Item) {
 	}
 }
 
-func (b *Batch) add(runs *[]Run, mesh int32, texels ...mgl32.Vec4) {
-	if n := len(*runs); n == 0 || (*runs)[n-1].Mesh != mesh {
-		*runs = append(*runs, Run{Mesh: mesh, First: int32(len(b.Texels) / InstanceTexels)})
+func (b *Batch) add(runs *[]Run, like *Run, texels ...mgl32.Vec4) {
+	if n := len(*runs); n == 0 || (*runs)[n-1].Mesh != like.Mesh || (*runs)[n-1].Loaded != like.Loaded || (*runs)[n-1].Paint != like.Paint {
+		like.First = int32(len(b.Texels) / InstanceTexels)
+		*runs = append(*runs, *like)
 	}
 	(*runs)[len(*runs)-1].Count++
 	b.Texels = append(b.Texels, texels...)

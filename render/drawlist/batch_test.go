@@ -31,7 +31,7 @@ func TestASmallBallIsADiscButAHeadOrANearBallIsNot(t *testing.T) {
 	b := newTestBatch(t)
 	b.Discs = true
 	b.Fill(lookingAhead, []view.Instance{ahead(1, 0, 20), ahead(0, 0, 100), ahead(2, 0, 3), ahead(3, 0, -20)}, nil)
-	if len(b.Solid) != 2 || b.Solid[0] != (Run{0, 0, 1}) || b.Solid[1] != (Run{3, 1, 1}) || len(b.Balls) != 1 || b.Items[b.Balls[0].First].ID != 1 {
+	if len(b.Solid) != 2 || b.Solid[0] != (Run{Count: 1}) || b.Solid[1] != (Run{Mesh: 3, First: 1, Count: 1}) || len(b.Balls) != 1 || b.Items[b.Balls[0].First].ID != 1 {
 		t.Errorf("the solids are %v and the balls %v", b.Solid, b.Balls)
 	}
 }

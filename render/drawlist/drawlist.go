@@ -1,6 +1,7 @@
 // Package drawlist chooses what a picture shows: which instances, with which of
 // their meshes, in which order and with which shadow. It uses no graphics library,
-// so the window and the headsets share it. It also has the light and textures of a stage.
+// so the window and the headsets share it. It also has the light and textures of a stage,
+// and decides when the meshes and pictures of models are loaded and freed.
 package drawlist
 
 import (
@@ -41,6 +42,8 @@ type Viewpoint struct {
 	Focal float32
 	// Detail is the focal length for which meshes are chosen.
 	Detail float32
+	// ModelTriangles, unless 0, is the most that all models together may cost.
+	ModelTriangles int
 	// SolidOnly leaves out shadows and glass.
 	SolidOnly bool
 }
@@ -54,6 +57,8 @@ type Plane struct {
 // Item is an instance to draw.
 type Item struct {
 	*view.Instance
+	// Part is nil for a mesh of the stage that has no material.
+	Part *Part
 	// Shown is the instance's mesh, or a coarser one.
 	Shown view.MeshID
 	// SquaredSize is the square of its radius over its distance.
@@ -69,12 +74,18 @@ type Shadow struct {
 
 // List is what one picture shows. Its memory is reused.
 type List struct {
-	// Glass is all that is see-through, furthest first.
-	Solid, Glass []Item
-	Shadows      []Shadow
+	// Store may be shared by lists. Without one there are no pictures, and an instance shows its mesh and not its model.
+	Store *Store
+	// Parts are the solid items that have a Part, with equal paints together. Glass is all that is see-through, furthest first.
+	Solid, Parts, Glass []Item
+	Shadows             []Shadow
 
 	stage  *view.Stage
 	bounds []bounds
+	// pictured are the stage's materials that have pictures.
+	pictured []*view.Material
+	parts    []Part
+	cut      cut
 }
 
 // bounds holds a mesh about its origin, as half of a box and as a sphere.
@@ -94,8 +105,11 @@ func New(stage *view.Stage) (*List, error) {
 		if int(m.Far) >= len(stage.Meshes) {
 			return nil, fmt.Errorf("mesh %q has mesh %d as its far mesh, but the stage has only %d", m.Name, m.Far, len(stage.Meshes))
 		}
-		if len(m.Indices) > 0 && int(slices.Max(m.Indices)) >= len(m.Vertices) {
-			return nil, fmt.Errorf("mesh %q uses vertex %d, but has only %d", m.Name, slices.Max(m.Indices), len(m.Vertices))
+		if err := check(&m); err != nil {
+			return nil, err
+		}
+		if pictured(&m) && !slices.Contains(l.pictured, m.Material) {
+			l.pictured = append(l.pictured, m.Material)
 		}
 		for _, v := range m.Vertices {
 			l.bounds[i].hold(v.Position)
@@ -107,16 +121,40 @@ func New(stage *view.Stage) (*List, error) {
 
 // Fill replaces the list with some instances and the stage's scenery.
 func (l *List) Fill(from *Viewpoint, instances []view.Instance) {
-	l.Solid, l.Glass, l.Shadows = l.Solid[:0], l.Glass[:0], l.Shadows[:0]
+	l.gather(from, instances)
+	l.finish(from, math.MaxInt32)
+}
+
+// Preload asks for all of the stage's pictures, so that they are ready wherever the player turns.
+func (l *List) Preload() {
+	for i := 0; l.Store != nil && i < len(l.pictured); i++ {
+		l.Store.texture(l.pictured[i])
+	}
+}
+
+// gather lists all but the models, of which it finds the coarsest levels.
+func (l *List) gather(from *Viewpoint, instances []view.Instance) {
+	l.Solid, l.Parts, l.Glass, l.Shadows, l.parts, l.cut.nodes = l.Solid[:0], l.Parts[:0], l.Glass[:0], l.Shadows[:0], l.parts[:0], l.cut.nodes[:0]
+	l.Preload()
 	for _, all := range [...][]view.Instance{instances, l.stage.Scenery} {
 		for i := range all {
 			l.add(from, &all[i])
 		}
 	}
+}
+
+// finish adds the models, within so many triangles, and sorts the list.
+func (l *List) finish(from *Viewpoint, triangles int) {
+	l.refine(from, min(triangles, cmp.Or(from.ModelTriangles, triangles)))
+	slices.SortStableFunc(l.Parts, byPaint)
 	slices.SortStableFunc(l.Glass, func(a, b Item) int { return cmp.Compare(b.squaredDistance, a.squaredDistance) })
 }
 
 func (l *List) add(from *Viewpoint, in *view.Instance) {
+	if in.Model != nil && l.Store != nil && in.Colour.A > 0 {
+		l.addModel(from, in)
+		return
+	}
 	if int(in.Mesh) >= len(l.bounds) || in.Colour.A == 0 {
 		return
 	}
@@ -130,20 +168,23 @@ func (l *List) add(from *Viewpoint, in *view.Instance) {
 	sx, sy, sz := abs(in.Scale[0]), abs(in.Scale[1]), abs(in.Scale[2])
 	x, y, z := b.half[0]*sx, b.half[1]*sy, b.half[2]*sz
 	if in.Shadow && !from.SolidOnly && from.Eye[1] > in.Floor {
-		l.addShadow(from, in, max(x, z), y)
+		l.addShadow(from, in, &in.Position, max(x, z), y)
 	}
 	radius := min(float32(math.Sqrt(float64(x*x+y*y+z*z))), b.radius*max(sx, sy, sz))
 	squaredDistance, seen := from.sees(&in.Position, radius, smallest)
 	if !seen {
 		return
 	}
-	item := Item{in, in.Mesh, radius * radius / squaredDistance, squaredDistance}
+	item := Item{in, nil, in.Mesh, radius * radius / squaredDistance, squaredDistance}
 	if len(in.Points) == 0 {
 		item.Shown = l.coarsest(in.Mesh, item.SquaredSize*from.Detail*from.Detail)
 	}
-	if in.Colour.A == 255 {
+	switch mesh := &l.stage.Meshes[item.Shown]; {
+	case mesh.Material != nil:
+		l.addPart(from, item, mesh, nil)
+	case in.Colour.A == 255:
 		l.Solid = append(l.Solid, item)
-	} else if !from.SolidOnly {
+	case !from.SolidOnly:
 		l.Glass = append(l.Glass, item)
 	}
 }
@@ -171,10 +212,10 @@ func (l *List) coarsest(id view.MeshID, squaredPixels float32) view.MeshID {
 	return id
 }
 
-func (l *List) addShadow(from *Viewpoint, in *view.Instance, halfWidth, halfHeight float32) {
-	rise, lean, sun := max(in.Position[1]-in.Floor-halfHeight, 0), halfWidth*shadowLean, &l.stage.Sky.Sun
+func (l *List) addShadow(from *Viewpoint, in *view.Instance, centre *mgl32.Vec3, halfWidth, halfHeight float32) {
+	rise, lean, sun := max(centre[1]-in.Floor-halfHeight, 0), halfWidth*shadowLean, &l.stage.Sky.Sun
 	s := Shadow{
-		Centre: mgl32.Vec3{in.Position[0] - sun[0]*lean, in.Floor, in.Position[2] - sun[2]*lean},
+		Centre: mgl32.Vec3{centre[0] - sun[0]*lean, in.Floor, centre[2] - sun[2]*lean},
 		Radius: halfWidth*shadowSpread + rise*shadowBlur, Strength: shadowStrength / (1 + shadowFade*rise) * float32(in.Colour.A) / 255,
 	}
 	if _, seen := from.sees(&s.Centre, s.Radius, smallestShadow); seen {

@@ -89,6 +89,12 @@ type Picture struct {
 }
 
 // Model is meshes that are no part of a stage, as a tree of levels of detail. Nobody may modify one.
+//
+// Renderers know meshes and pictures by their addresses, so a new model should reuse those that have not changed. A frame takes about three new
+// pictures of 512 by 512 Pixels at once. Any other takes some frames, during which the picture that was last in the same place is shown.
+//
+// Layers that are 1 mm apart keep their order as far away as 15 m. List them from back to front: see-through meshes
+// whose material is Glowing are drawn in the order of the tree, and of their instances if those have one position.
 type Model struct {
 	// Meshes stand for all of Finer, and stray from the finest by about Error. With none, Finer are always drawn.
 	Meshes []*Mesh

@@ -1,7 +1,7 @@
 // Programs and textures.
 
 /** Each texture keeps the unit of its place here. */
-const samplers = /** @type {const} */ (["Data", "Corners", "Noise", "Grain", "Map", "Sheet", "Heights", "Mirror"]);
+const samplers = /** @type {const} */ (["Data", "Corners", "Noise", "Grain", "Map", "Sheet", "Heights", "Mirror", "Skin"]);
 /** @typedef {typeof samplers[number]} Sampler */
 
 export class Program {
@@ -55,6 +55,9 @@ export class Program {
 }
 
 export class Texture {
+  /** @type {number[]} */
+  #ways = [];
+
   /**
    * A texture of colours has mipmaps; one of depths is compared; any other is read texel by texel.
    * @param {WebGL2RenderingContext} gl @param {Sampler} sampler @param {GLenum} format @param {number} width @param {number} height
@@ -82,12 +85,23 @@ export class Texture {
     this.gl.bindTexture(this.gl.TEXTURE_2D, this.texture);
   }
 
-  /** @param {Uint8Array | Uint32Array | Float32Array} texels @param {number} width @param {number} height */
+  /** Binds it with a way to wrap for each axis, as the worker numbers them. @param {number[]} ways */
+  wrap(...ways) {
+    const {gl} = this;
+    this.bind();
+    [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T].forEach((axis, i) => {
+      if (ways[i] !== this.#ways[i]) gl.texParameteri(gl.TEXTURE_2D, axis, [gl.REPEAT, gl.CLAMP_TO_EDGE, gl.MIRRORED_REPEAT][ways[i]]);
+    });
+    this.#ways = ways;
+  }
+
+  /** @param {Uint8Array | Uint32Array | Float32Array | ImageBitmap} texels @param {number} width @param {number} height */
   write(texels, width, height, left = 0, top = 0) {
     const {gl} = this;
     const type = texels instanceof Float32Array ? gl.FLOAT : texels instanceof Uint32Array ? gl.UNSIGNED_INT : gl.UNSIGNED_BYTE;
     this.bind();
-    gl.texSubImage2D(gl.TEXTURE_2D, 0, left, top, width, height, type === gl.UNSIGNED_INT ? gl.RGBA_INTEGER : gl.RGBA, type, texels);
+    if (texels instanceof ImageBitmap) gl.texSubImage2D(gl.TEXTURE_2D, 0, left, top, gl.RGBA, type, texels);
+    else gl.texSubImage2D(gl.TEXTURE_2D, 0, left, top, width, height, type === gl.UNSIGNED_INT ? gl.RGBA_INTEGER : gl.RGBA, type, texels);
     return this;
   }
 

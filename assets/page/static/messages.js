@@ -13,12 +13,15 @@
  *
  * @typedef {{width: number, height: number, pixels: ArrayBuffer, left?: number, top?: number}} Image
  * @typedef {[first: number, count: number]} Pass
- * @typedef {{texels: ArrayBuffer, entries: ArrayBuffer, solid: Pass, glass: Pass, balls: Pass, shadows: Pass, quads: Pass}} List
+ * @typedef {ArrayBuffer} Calls Nine floats for each: its first entry and their count; 1 for models; 1 if two-sided; its skin's id, or 0; two ways to wrap; the cutoff; 1 to blend.
+ * @typedef {{id: number, image?: {width: number, height: number, premultiply?: boolean} & ({pixels: ArrayBuffer} | {bitmap: ImageBitmap})}} Skin Without an image, it is freed.
+ * @typedef {{texels: ArrayBuffer, entries: ArrayBuffer, solid: Calls, glass: Calls, balls: Pass, shadows: Pass, quads: Pass}} List
  * @typedef {{source: string, uniforms: Record<string, ArrayBuffer>, air: ArrayBuffer, extent: number, sunRadius: number,
  *   map: Image, corners: ArrayBuffer, scenery: List, overhead: ArrayBuffer}} Stage
  * @typedef {{list: List, origin: ArrayBuffer, held: ArrayBuffer, seconds: number, vignette: number,
  *   mirror?: List, overhead?: boolean, tangent?: number, above?: boolean, marks?: string}} Frame
- * @typedef {(Frame | {list: undefined}) & {stage?: Stage, patches?: Image[], problem?: string}} Picture
+ * @typedef {(Frame | {list: undefined}) & {stage?: Stage, scenery?: List, patches?: Image[],
+ *   skins?: Skin[], corners?: {first: number, texels: ArrayBuffer}[], problem?: string}} Picture
  * @typedef {{right: boolean, amplitude: number, durationMs: number, waitMs: number, sentAt: number}} Haptic
  * @typedef {{phase: string, sentence?: string, problem?: string}} Status
  * @typedef {{status?: Status, html?: Record<string, string>, textures?: {noise: Image, grain: Image}, picture?: Picture, haptic?: Haptic,

@@ -1,21 +1,25 @@
-// Draws the worker's lists, in at most eight draw calls an eye whatever is in them. It chooses nothing.
+// Draws the worker's lists, in eight draw calls an eye and about one more for each texture. It chooses nothing.
 
-/** @import {Frame, Image, List, Pass, Picture, Stage} from "./messages.js" */
+/** @import {Calls, Frame, Image, List, Pass, Picture, Skin, Stage} from "./messages.js" */
 /** @import {Place} from "./maths.js" */
 import {Program, Texture} from "./gl.js";
 import {axesOf, within} from "./maths.js";
 
-/** In texels. The worker and the shaders know the first two too. */
-const dataWidth = 2048, sheetSize = 2048, sunMapSize = 2048;
-const stripCorners = 36, heldNumbers = 9;
-const mirrored = "MESH\n#define MIRROR", mirrorSize = 512;
-const passes = ["SUN", "MESH", "BALL", "GROUND", "SKY", "SHADOW", "QUAD", "VIGNETTE"];
+/** In texels. The worker and the shaders know the first two too, and the worker the third. */
+const dataWidth = 2048, sheetSize = 2048, modelRows = 1024, sunMapSize = 2048;
+const stripCorners = 36, heldNumbers = 9, callNumbers = 9;
+const mirrored = "MESH\n#define MIRROR", skinned = "\n#define SKIN", cutout = "\n#define CUTOUT", mirrorSize = 512;
+const passes = ["SUN", "MESH", `MESH${skinned}`, "BALL", "GROUND", "SKY", "SHADOW", "QUAD", "VIGNETTE"];
 
 /** @typedef {{place: Place, projection: Float32List, viewport: {x: number, y: number, width: number, height: number}}} Eye Its place is from the picture's origin. */
 
 export class Renderer {
   /** @type {Map<string, Texture>} */
   #textures = new Map();
+  /** @type {Map<number, Texture>} The textures of meshes, by their ids. */
+  #skins = new Map();
+  /** @type {Texture | undefined} The corners of models. */
+  #models;
   /** @type {Map<string, Program>} */
   #programs = new Map();
   /** @type {Stage | undefined} */
@@ -64,8 +68,36 @@ export class Renderer {
       for (const {pixels, width, height, left, top} of picture.patches) sheet.write(new Uint8Array(pixels), width, height, left, top);
       sheet.shrink();
     }
+    for (const skin of picture.skins ?? []) this.#setSkin(skin);
+    for (const {first, texels} of picture.corners ?? []) this.#setCorners(first, new Uint32Array(texels));
     if (picture.stage) this.#load(picture.stage);
+    if (picture.scenery && this.#stage) this.#stage.scenery = picture.scenery;
     this.frame = picture.list ? picture : undefined;
+  }
+
+  /** @param {Skin} skin */
+  #setSkin({id, image}) {
+    const {gl} = this;
+    if (!image) {
+      this.#skins.get(id)?.delete();
+      this.#skins.delete(id);
+      return;
+    }
+    const {width, height} = image, texture = new Texture(gl, "Skin", gl.RGBA8, width, height);
+    gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, image.premultiply === true);
+    this.#skins.set(id, texture.write("bitmap" in image ? image.bitmap : new Uint8Array(image.pixels), width, height).shrink());
+    gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, false);
+    if ("bitmap" in image) image.bitmap.close();
+  }
+
+  /** Writes texels that may begin and end within a row. @param {number} first @param {Uint32Array} words */
+  #setCorners(first, words) {
+    this.#models ??= new Texture(this.gl, "Corners", this.gl.RGBA32UI, dataWidth, modelRows);
+    for (let at = first, end = first + words.length / 4; at < end; ) {
+      const left = at % dataWidth, width = Math.min(dataWidth - left, end - at), rows = width === dataWidth ? Math.floor((end - at) / dataWidth) : 1;
+      this.#models.write(words.subarray(4 * (at - first)), width, rows, left, Math.floor(at / dataWidth));
+      at += width * rows;
+    }
   }
 
   /** @param {Stage} stage */
@@ -87,9 +119,8 @@ export class Renderer {
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, heights.texture, 0);
     gl.viewport(0, 0, sunMapSize, sunMapSize);
     this.#blend(false);
-    gl.disable(gl.CULL_FACE);
     gl.clear(gl.DEPTH_BUFFER_BIT);
-    this.#draw("SUN", {SunMap: new Float32Array(stage.uniforms.SunMap)}, stage.scenery.solid, stripCorners);
+    this.#meshes("SUN", {SunMap: new Float32Array(stage.uniforms.SunMap)}, stage.scenery.solid);
     gl.deleteFramebuffer(target);
   }
 
@@ -126,6 +157,23 @@ export class Renderer {
     gl[entries ? "enableVertexAttribArray" : "disableVertexAttribArray"](0);
     if (entries) gl.vertexAttribIPointer(0, 2, gl.UNSIGNED_INT, 0, 8 * first);
     gl.drawArraysInstanced(corners === 4 ? gl.TRIANGLE_STRIP : gl.TRIANGLES, 0, corners, count);
+  }
+
+  /** @param {string} pass @param {Record<string, Float32List>} uniforms @param {Calls} calls */
+  #meshes(pass, uniforms, calls) {
+    const {gl} = this, numbers = new Float32Array(calls), sun = pass === "SUN";
+    let last = "";
+    for (let i = 0; i < numbers.length; i += callNumbers) {
+      const [first, count, model, twoSided, id, across, down, cutoff, blend] = numbers.subarray(i, i + callNumbers);
+      if (sun && cutoff > 0) continue;
+      const skin = sun ? undefined : this.#skins.get(id), variant = pass + (skin ? skinned : "") + (cutoff > 0 ? cutout : "");
+      skin?.wrap(across, down);
+      (model ? this.#models : this.#textures.get("Corners"))?.bind();
+      gl[sun || twoSided ? "disable" : "enable"](gl.CULL_FACE);
+      this.#draw(variant, {...(variant === last ? {} : uniforms), Coat: [cutoff, blend, 0]}, [first, count], stripCorners);
+      if (count > 0) last = variant;
+    }
+    gl.enable(gl.CULL_FACE);
   }
 
   /** @param {WebGLFramebuffer | null} target @param {Eye[]} eyes @param {Map<number, Place>} [anchors] the controllers' newest places */
@@ -181,10 +229,9 @@ export class Renderer {
     gl.viewport(0, 0, mirrorSize, mirrorSize);
     gl.clearColor(0, 0, 0, 0);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    gl.enable(gl.CULL_FACE);
     gl.frontFace(gl.CW);
     this.#upload(list);
-    this.#draw(mirrored, {...uniforms, Eye: flip(uniforms.Eye), Axes: flip(uniforms.Axes)}, list.solid, stripCorners);
+    this.#meshes(mirrored, {...uniforms, Eye: flip(uniforms.Eye), Axes: flip(uniforms.Axes)}, list.solid);
     gl.frontFace(gl.CCW);
     mirror.shrink();
   }
@@ -200,8 +247,7 @@ export class Renderer {
   #drawEye(uniforms, {list, vignette}) {
     const {gl} = this;
     this.#blend(false);
-    gl.enable(gl.CULL_FACE);
-    this.#draw("MESH", uniforms, list.solid, stripCorners);
+    this.#meshes("MESH", uniforms, list.solid);
     gl.enable(gl.SAMPLE_ALPHA_TO_COVERAGE);
     // Alpha must stay 1, or a headset's compositor would show through the balls' edges.
     gl.colorMask(true, true, true, false);
@@ -212,7 +258,7 @@ export class Renderer {
     this.#draw("SKY", uniforms);
     this.#blend(true);
     this.#draw("SHADOW", uniforms, list.shadows);
-    this.#draw("MESH", uniforms, list.glass, stripCorners);
+    this.#meshes("MESH", uniforms, list.glass);
     gl.disable(gl.CULL_FACE);
     this.#draw("QUAD", uniforms, list.quads);
     gl.disable(gl.DEPTH_TEST);

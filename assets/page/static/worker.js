@@ -41,7 +41,7 @@ Reflect.set(self, "tandem", {
     setTimeout(deliver);
   },
 
-  /** @param {{haptic?: {sentAt: number}, connected?: boolean}} message @param {ArrayBuffer[]} buffers */
+  /** @param {{haptic?: {sentAt: number}, connected?: boolean}} message @param {Transferable[]} buffers */
   post(message, buffers) {
     if (message.haptic) message.haptic.sentAt = performance.timeOrigin + performance.now();
     if (message.connected) void checkVersion();
@@ -50,6 +50,11 @@ Reflect.set(self, "tandem", {
 
   /** @param {ArrayBuffer} pcm */
   play: (pcm) => speakers?.postMessage(pcm, [pcm]),
+
+  /** A browser decodes on a thread of its own. @param {ArrayBuffer} file @param {number} resizeWidth @param {number} resizeHeight @param {boolean} premultiply */
+  decode: (file, resizeWidth, resizeHeight, premultiply) => createImageBitmap(new Blob([file]), {
+    resizeWidth, resizeHeight, resizeQuality: "medium", premultiplyAlpha: premultiply ? "premultiply" : "none", colorSpaceConversion: "none",
+  }),
 
   /** Runs a second copy of the program, for one job. @param {ArrayBuffer} job */
   compute: (job) => new Promise((resolve, reject) => {

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"image"
 	"io"
 	"slices"
 	"syscall/js"
@@ -70,6 +71,9 @@ func main() {
 			}
 			return web.Bytes(result), nil
 		},
+		Decode: func(file []byte, size image.Point, premultiply bool) (any, error) {
+			return web.Await(context.Background(), host.Call("decode", web.Buffer(file), size.X, size.Y, premultiply))
+		},
 		Pause: func() {
 			// The browser gets its turn only once every goroutine waits.
 			if time.Since(turnBegan) > longestTurn {
@@ -100,6 +104,8 @@ func convert(value any, buffers *[]any) any {
 			value[i] = convert(element, buffers)
 		}
 		return value
+	case js.Value:
+		buffer = value
 	case []byte:
 		buffer = web.Buffer(value)
 	case []uint32:

@@ -1,10 +1,11 @@
 // Package batch does on the CPU what a vertex shader would: it transforms and
-// clips a draw list into a fixed number of lists of triangles. The fields of
-// their vertices are described in assets/shaders/window.kage.
+// clips a draw list into a few lists of triangles, and one for each texture.
+// The fields of their vertices are described in assets/shaders/window.kage.
 package batch
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -18,14 +19,41 @@ type Triangles struct {
 	Indices  []uint32
 }
 
+// Layer is triangles that have one texture, or none.
+type Layer struct {
+	Triangles
+	drawlist.Paint
+	// Finish is here because the vertices of a texture have no room for it.
+	Finish float32
+}
+
+// Layers are drawn in turn. Their memory is reused.
+type Layers []Layer
+
+// of returns the last layer if an item belongs there, and else adds one.
+func (all *Layers) of(item *drawlist.Item) *Triangles {
+	var want Layer
+	if p := item.Part; p != nil && p.Texture != nil {
+		want.Paint, want.Finish = p.Paint, p.Finish
+	}
+	n := len(*all)
+	if n == 0 || (*all)[n-1].Paint != want.Paint || (*all)[n-1].Finish != want.Finish {
+		*all = slices.Grow(*all, 1)[:n+1]
+		old := &(*all)[n]
+		want.Vertices, want.Indices = old.Vertices[:0], old.Indices[:0]
+		*old = want
+	}
+	return &(*all)[len(*all)-1].Triangles
+}
+
 // Batch is one picture's triangles. Its memory is reused.
 type Batch struct {
 	Meshes, Balls, Shadows Triangles
-	// Glass is every see-through mesh and ball, furthest first.
-	Glass Triangles
+	// Textured are solid. Glass is every see-through mesh and ball, furthest first.
+	Textured, Glass Layers
 
 	list   *drawlist.List
-	shapes []shape
+	shapes []*shape
 
 	Picture
 	// guard is a little wider than the picture.
@@ -44,18 +72,28 @@ type Picture struct {
 	Window Box
 	// Detail is the focal length, in pixels, for which meshes are chosen.
 	Detail float32
+	// ModelTriangles is the budget of all models together, as [Shapes.Cost] counts.
+	ModelTriangles int
 	// Mirror leaves out shadows and glass.
 	Mirror bool
 }
 
 // New makes a batch for a stage, or says what is wrong with its meshes.
-func New(stage *view.Stage) (*Batch, error) {
+func New(stage *view.Stage, store *drawlist.Store) (*Batch, error) {
 	list, err := drawlist.New(stage)
 	if err != nil {
 		return nil, err
 	}
-	return &Batch{list: list, shapes: prepare(stage.Meshes)}, nil
+	b := &Batch{list: list}
+	list.Store = store
+	for i := range stage.Meshes {
+		b.shapes = append(b.shapes, newShape(&stage.Meshes[i]))
+	}
+	return b, nil
 }
+
+// Preload asks the store for the stage's pictures.
+func (b *Batch) Preload() { b.list.Preload() }
 
 // Fill replaces the batch with the stage's scenery and some instances.
 func (b *Batch) Fill(p Picture, instances []view.Instance) {
@@ -64,27 +102,50 @@ func (b *Batch) Fill(p Picture, instances []view.Instance) {
 		n := side.Normal
 		b.sides[i] = drawlist.Plane{Normal: p.Right.Mul(n[0]).Add(p.Down.Mul(n[1])).Add(p.Ahead.Mul(n[2])), Offset: side.Offset}
 	}
-	b.list.Fill(&drawlist.Viewpoint{Eye: p.Eye, Sides: b.sides[:], Ahead: p.Ahead, Focal: p.Focal, Detail: p.Detail, SolidOnly: p.Mirror}, instances)
-	for _, t := range [...]*Triangles{&b.Meshes, &b.Balls, &b.Shadows, &b.Glass} {
+	b.list.Fill(&drawlist.Viewpoint{Eye: p.Eye, Sides: b.sides[:], Ahead: p.Ahead, Focal: p.Focal, Detail: p.Detail, ModelTriangles: p.ModelTriangles, SolidOnly: p.Mirror}, instances)
+	for _, t := range [...]*Triangles{&b.Meshes, &b.Balls, &b.Shadows} {
 		t.Vertices, t.Indices = t.Vertices[:0], t.Indices[:0]
 	}
-	for _, item := range b.list.Solid {
-		b.draw(item, &b.Meshes, &b.Balls)
+	b.Textured, b.Glass = b.Textured[:0], b.Glass[:0]
+	for i := range b.list.Solid {
+		b.draw(&b.list.Solid[i], &b.Meshes, &b.Balls)
 	}
-	for _, item := range b.list.Glass {
-		b.draw(item, &b.Glass, &b.Glass)
+	for i := range b.list.Parts {
+		item, out := &b.list.Parts[i], &b.Meshes
+		if item.Part.Texture != nil {
+			out = b.Textured.of(item)
+		}
+		b.draw(item, out, nil)
+	}
+	for i := range b.list.Glass {
+		out := b.Glass.of(&b.list.Glass[i])
+		b.draw(&b.list.Glass[i], out, out)
 	}
 	for i := range b.list.Shadows {
 		b.shadow(&b.list.Shadows[i])
 	}
 }
 
-func (b *Batch) draw(item drawlist.Item, meshes, balls *Triangles) {
+// MeshTriangles counts all but the shadows and solid balls.
+func (b *Batch) MeshTriangles() int {
+	indices := len(b.Meshes.Indices)
+	for _, layers := range [...]Layers{b.Textured, b.Glass} {
+		for i := range layers {
+			indices += len(layers[i].Indices)
+		}
+	}
+	return indices / 3
+}
+
+func (b *Batch) draw(item *drawlist.Item, meshes, balls *Triangles) {
 	centre := b.ToView(item.Position)
-	if s := item.Scale; item.Mesh == view.MeshSphere && len(item.Points) == 0 && s[0] == s[1] && s[0] == s[2] {
+	switch s := item.Scale; {
+	case item.Part != nil && item.Part.Loaded != nil:
+		b.mesh(meshes, item, &centre, item.Part.Loaded.(*shape))
+	case item.Part == nil && item.Mesh == view.MeshSphere && len(item.Points) == 0 && s[0] == s[1] && s[0] == s[2]:
 		b.ball(balls, item.Instance, &centre)
-	} else {
-		b.mesh(meshes, item.Instance, &centre, &b.shapes[item.Shown])
+	default:
+		b.mesh(meshes, item, &centre, b.shapes[item.Shown])
 	}
 }
 

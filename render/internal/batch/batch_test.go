@@ -21,7 +21,7 @@ func crowdedPark(t testing.TB, people crowd.Crowd) (*Batch, []view.Instance) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	b, err := New(world.Stage())
+	b, err := New(world.Stage(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +43,11 @@ func TestEveryVertexIsBeyondTheNearPlaneAndCloseToThePicture(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		between := func(low, high float32) float32 { return rapid.Float32Range(low, high).Draw(t, "") }
 		b.Fill(picture(mgl32.Vec3{between(-20, 20), between(0.02, 4), between(-20, 20)}, between(-math.Pi, math.Pi), between(-1.57, 1.57)), instances)
-		for _, list := range []*Triangles{&b.Meshes, &b.Balls, &b.Glass, &b.Shadows} {
+		lists := []*Triangles{&b.Meshes, &b.Balls, &b.Shadows}
+		for i := range b.Glass {
+			lists = append(lists, &b.Glass[i].Triangles)
+		}
+		for _, list := range lists {
 			for _, i := range list.Indices {
 				v := &list.Vertices[i]
 				if !(abs(v.DstX-640) <= 1280 && abs(v.DstY-360) <= 720) || list == &b.Meshes && !(v.Custom3 > 0 && v.Custom3 < 1.01/Near) {

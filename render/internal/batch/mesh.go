@@ -6,7 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
-	"github.com/tandem-vr/tandem/scene/view"
+	"github.com/tandem-vr/tandem/render/drawlist"
 )
 
 // corner is what is known so far of one point of the mesh being drawn.
@@ -35,16 +35,20 @@ type placement struct {
 	toView, turn  mgl32.Mat3
 	centre, tint  mgl32.Vec3
 	alpha, finish float32
+	textured      bool
 }
 
-func (b *Batch) mesh(out *Triangles, in *view.Instance, centre *mgl32.Vec3, s *shape) {
-	if len(in.Points) == len(s.vertices) {
+func (b *Batch) mesh(out *Triangles, in *drawlist.Item, centre *mgl32.Vec3, s *shape) {
+	if len(in.Points) == len(s.vertices) && in.Model == nil {
 		b.deformed.deform(s, in.Points)
 		s = &b.deformed
 	}
 	p := placement{
 		turn: axes(&in.Rotation), centre: *centre, alpha: float32(in.Colour.A) / 255, finish: float32(in.Finish),
 		tint: mgl32.Vec3{float32(in.Colour.R) / 255, float32(in.Colour.G) / 255, float32(in.Colour.B) / 255},
+	}
+	if part := in.Part; part != nil {
+		p.alpha, p.finish, p.textured = part.Opacity, part.Finish, part.Texture != nil
 	}
 	// eye is the camera in the mesh's own space.
 	var eye mgl32.Vec3
@@ -61,17 +65,26 @@ func (b *Batch) mesh(out *Triangles, in *view.Instance, centre *mgl32.Vec3, s *s
 
 	b.corners = slices.Grow(b.corners[:0], len(s.points))[:len(s.points)]
 	b.places = slices.Grow(b.places[:0], len(s.vertices))[:len(s.vertices)]
+	clear(b.corners)
+	b.faces(out, &p, s, &eye, 1)
+	if in.Part != nil && in.Part.TwoSided {
+		p.turn = p.turn.Mul(-1)
+		b.faces(out, &p, s, &eye, -1)
+	}
+}
+
+// faces appends those that show the eye their front, if side is 1, or their back, if -1.
+func (b *Batch) faces(out *Triangles, p *placement, s *shape, eye *mgl32.Vec3, side float32) {
 	corners, places := b.corners, b.places
-	clear(corners)
 	clear(places)
 	for i := range s.faces {
 		f := &s.faces[i]
-		if !(f.normal[0]*eye[0]+f.normal[1]*eye[1]+f.normal[2]*eye[2] > f.offset) {
+		if !((f.normal[0]*eye[0]+f.normal[1]*eye[1]+f.normal[2]*eye[2]-f.offset)*side > 0) {
 			continue
 		}
 		for _, k := range &f.points {
 			if corners[k].flags == 0 {
-				b.project(&corners[k], &p, &s.points[k])
+				b.project(&corners[k], p, &s.points[k])
 			}
 		}
 		c0, c1, c2 := &corners[f.points[0]], &corners[f.points[1]], &corners[f.points[2]]
@@ -79,7 +92,7 @@ func (b *Batch) mesh(out *Triangles, in *view.Instance, centre *mgl32.Vec3, s *s
 			continue
 		}
 		if (c0.flags|c1.flags|c2.flags)&(offNear|wild) != 0 {
-			b.clipped(out, &p, s, f)
+			b.clipped(out, p, s, f)
 			continue
 		}
 		if betweenPixels(c0.x, c1.x, c2.x) || betweenPixels(c0.y, c1.y, c2.y) {
@@ -141,6 +154,9 @@ func (p *placement) emit(out *Triangles, x, y, near float32, v *vertex) {
 	out.Vertices = append(out.Vertices, ebiten.Vertex{})
 	o := &out.Vertices[len(out.Vertices)-1]
 	o.DstX, o.DstY, o.SrcX, o.ColorA = x, y, p.finish, p.alpha
+	if p.textured {
+		o.SrcX, o.SrcY = v.uv[0]*near, v.uv[1]*near
+	}
 	o.ColorR = (v.fixed[0] + v.tinted[0]*p.tint[0]) * near
 	o.ColorG = (v.fixed[1] + v.tinted[1]*p.tint[1]) * near
 	o.ColorB = (v.fixed[2] + v.tinted[2]*p.tint[2]) * near
@@ -163,6 +179,7 @@ func (b *Batch) clipped(out *Triangles, p *placement, s *shape, f *face) {
 		for i, k := range f.vertices {
 			from, weight := &s.vertices[k], point.weights[i]
 			v.normal, v.fixed, v.tinted = v.normal.Add(from.normal.Mul(weight)), v.fixed.Add(from.fixed.Mul(weight)), v.tinted.Add(from.tinted.Mul(weight))
+			v.uv = v.uv.Add(from.uv.Mul(weight))
 		}
 		x, y := b.pixel(&point.at)
 		p.emit(out, x, y, 1/point.at[2], &v)

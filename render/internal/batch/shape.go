@@ -3,6 +3,7 @@ package batch
 import (
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -18,6 +19,7 @@ type vertex struct {
 	normal mgl32.Vec3
 	// Its colour is fixed plus tinted times the instance's.
 	fixed, tinted mgl32.Vec3
+	uv            mgl32.Vec2
 }
 
 // face is a triangle. Its plane tells that it looks away before any corner is transformed.
@@ -27,24 +29,44 @@ type face struct {
 	vertices, points [3]uint16
 }
 
-func prepare(meshes []view.Mesh) []shape {
-	shapes := make([]shape, len(meshes))
-	for i, m := range meshes {
-		s := &shapes[i]
-		known := map[mgl32.Vec3]uint16{}
-		for _, v := range m.Vertices {
-			if _, ok := known[v.Position]; !ok {
-				known[v.Position], s.points = uint16(len(s.points)), append(s.points, v.Position)
-			}
-			colour := mgl32.Vec3{float32(v.Colour.R), float32(v.Colour.G), float32(v.Colour.B)}.Mul(1.0 / 255)
-			tinted := colour.Mul(float32(v.Colour.A) / 255)
-			s.vertices = append(s.vertices, vertex{v.Normal, colour.Sub(tinted), tinted})
+func newShape(m *view.Mesh) *shape {
+	s := &shape{vertices: make([]vertex, len(m.Vertices)), faces: make([]face, 0, len(m.Indices)/3)}
+	known, points := make(map[mgl32.Vec3]uint16, len(m.Vertices)), make([]uint16, len(m.Vertices))
+	for i, v := range m.Vertices {
+		var ok bool
+		if points[i], ok = known[v.Position]; !ok {
+			points[i], known[v.Position], s.points = uint16(len(s.points)), uint16(len(s.points)), append(s.points, v.Position)
 		}
-		for t := m.Indices; len(t) >= 3; t = t[3:] {
-			s.addFace([3]uint16(t), [3]uint16{known[m.Vertices[t[0]].Position], known[m.Vertices[t[1]].Position], known[m.Vertices[t[2]].Position]})
+		colour := mgl32.Vec3{float32(v.Colour.R), float32(v.Colour.G), float32(v.Colour.B)}.Mul(1.0 / 255)
+		tinted := colour.Mul(float32(v.Colour.A) / 255)
+		if s.vertices[i] = (vertex{normal: v.Normal, fixed: colour.Sub(tinted), tinted: tinted}); i < len(m.UVs) {
+			s.vertices[i].uv = m.UVs[i]
 		}
 	}
-	return shapes
+	for t := m.Indices; len(t) >= 3; t = t[3:] {
+		s.addFace([3]uint16(t), [3]uint16{points[t[0]], points[t[1]], points[t[2]]})
+	}
+	return s
+}
+
+// Free leaves it to the garbage collector.
+func (*shape) Free() {}
+
+// Shapes is the half of a [drawlist.Device] that has to do with meshes.
+type Shapes struct{}
+
+// Load makes a shape.
+func (Shapes) Load(m *view.Mesh) drawlist.Resource { return newShape(m) }
+
+// Cost counts in the triangles of a smooth, closed mesh. Most of the time goes on copying
+// the vertices that face the eye, of which one with hard edges has six times as many.
+func (Shapes) Cost(m *view.Mesh) int {
+	const perMesh = 8
+	cost := len(m.Indices)/3*5/8 + len(m.Vertices)*3/4
+	if m.Material != nil && m.Material.TwoSided {
+		cost *= 2
+	}
+	return perMesh + cost
 }
 
 func (s *shape) addFace(vertices, points [3]uint16) *face {

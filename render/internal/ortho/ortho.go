@@ -35,6 +35,9 @@ func Raster(stage *view.Stage, matrix mgl32.Mat4, size int, paint Paint) Heights
 			continue
 		}
 		mesh, turn := &stage.Meshes[in.Mesh], in.Rotation.Normalize()
+		if m := mesh.Material; m != nil && (m.Opacity < 255 || m.Picture != nil && (m.Blend || m.Cutoff > 0)) {
+			continue
+		}
 		place := matrix.Mul4(mgl32.Translate3D(in.Position.Elem())).Mul4(turn.Mat4()).Mul4(mgl32.Scale3D(in.Scale.Elem()))
 		points = points[:0]
 		for _, v := range mesh.Vertices {

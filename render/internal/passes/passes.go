@@ -2,7 +2,7 @@
 //
 // Ebitengine has no depth buffer, so each solid list is drawn three times: its
 // coarse depth, its exact depth where the coarse one matches, and its colour
-// where that matches. The number of draw calls does not depend on what is drawn.
+// where that matches. Only textures add to the number of draw calls.
 package passes
 
 import (
@@ -24,20 +24,25 @@ type pass int
 const (
 	meshCoarse pass = iota
 	ballCoarse
+	cutCoarse
 	meshExact
 	ballExact
+	cutExact
 	sky
 	land
 	water
 	mesh
 	ball
+	textured
 	shadow
 	glass
 	smooth
 	stretch
 )
 
-var names = [...]string{"meshCoarse", "ballCoarse", "meshExact", "ballExact", "sky", "land", "water", "mesh", "ball", "shadow", "glass", "smooth", "stretch"}
+var names = [...]string{
+	"meshCoarse", "ballCoarse", "cutCoarse", "meshExact", "ballExact", "cutExact", "sky", "land", "water", "mesh", "ball", "textured", "shadow", "glass", "smooth", "stretch",
+}
 
 // shaderFormat makes a whole shader of the look, the window's own source and the name of a pass.
 const shaderFormat = `//kage:unit pixels
@@ -49,6 +54,13 @@ func Fragment(at vec4, src vec2, colour vec4, custom vec4) vec4 { return %sPass(
 var keepNearest = ebiten.Blend{
 	BlendFactorSourceRGB: ebiten.BlendFactorOne, BlendFactorDestinationRGB: ebiten.BlendFactorOne, BlendOperationRGB: ebiten.BlendOperationMax,
 	BlendFactorSourceAlpha: ebiten.BlendFactorOne, BlendFactorDestinationAlpha: ebiten.BlendFactorOne, BlendOperationAlpha: ebiten.BlendOperationMax,
+}
+
+// over blends colours as usual, but only multiplies the alpha that is there, by which the last pass knows what not to smooth.
+func over(alpha ebiten.BlendFactor) ebiten.Blend {
+	blend := ebiten.BlendSourceOver
+	blend.BlendFactorSourceAlpha, blend.BlendFactorDestinationAlpha = ebiten.BlendFactorZero, alpha
+	return blend
 }
 
 // Passes holds a stage's shaders and textures.
@@ -65,6 +77,9 @@ type Passes struct {
 	eye, air mgl32.Vec3
 	rays     mgl32.Mat3
 	sizes    mgl32.Vec4
+	coat     mgl32.Vec3
+	wrap     mgl32.Vec2
+	texels   mgl32.Vec4
 }
 
 // New compiles the shaders for a stage and bakes its textures.
@@ -84,7 +99,9 @@ func New(stage *view.Stage) (*Passes, error) {
 	sun := newSunMap(stage, &look)
 	p.options.Images = [...]*ebiten.Image{nil, upload(noise()), upload(look.Map), upload(sun.heights)}
 	p.sizes[0], p.sizes[1] = look.Extent, sun.cell
-	p.options.Uniforms = map[string]any{"Eye": p.eye[:], "Air": p.air[:], "Rays": p.rays[:], "Sizes": p.sizes[:], "SunMap": sun.matrix[:]}
+	p.options.Uniforms = map[string]any{
+		"Eye": p.eye[:], "Air": p.air[:], "Rays": p.rays[:], "Sizes": p.sizes[:], "SunMap": sun.matrix[:], "Coat": p.coat[:], "Wrap": p.wrap[:], "Texels": p.texels[:],
+	}
 	for name, value := range look.Uniforms {
 		p.options.Uniforms[name] = value
 	}
@@ -118,7 +135,13 @@ func (p *Passes) Picture(b *batch.Batch, wet batch.Box, seconds float32) *ebiten
 	p.draw(water, t.colour, reflection, &p.backdrop, ebiten.BlendCopy)
 	p.solids(t, b)
 	p.draw(shadow, t.colour, t.depth, &b.Shadows, ebiten.BlendSourceOver)
-	p.draw(glass, t.colour, t.depth, &b.Glass, ebiten.BlendSourceOver)
+	for i := range b.Glass {
+		if l := &b.Glass[i]; l.Texture != nil {
+			p.layer(textured, t.colour, t.depth, l, over(ebiten.BlendFactorOne))
+		} else {
+			p.draw(glass, t.colour, t.depth, &l.Triangles, ebiten.BlendSourceOver)
+		}
+	}
 	p.backdrop.Cover(b.Whole())
 	p.draw(smooth, t.spare, t.colour, &p.backdrop, ebiten.BlendCopy)
 	return t.spare
@@ -131,14 +154,43 @@ func (p *Passes) measure(t *target, b *batch.Batch) {
 	p.clear(t.spare)
 	p.draw(meshCoarse, t.spare, nil, &b.Meshes, keepNearest)
 	p.draw(ballCoarse, t.spare, nil, &b.Balls, keepNearest)
+	p.depths(meshCoarse, cutCoarse, t.spare, nil, b.Textured)
 	p.clear(t.depth)
 	p.draw(meshExact, t.depth, t.spare, &b.Meshes, keepNearest)
 	p.draw(ballExact, t.depth, t.spare, &b.Balls, keepNearest)
+	p.depths(meshExact, cutExact, t.depth, t.spare, b.Textured)
+}
+
+// depths draws one half of the depth of some layers. Only those with a cutoff need their textures for it.
+func (p *Passes) depths(whole, cut pass, dst, src *ebiten.Image, layers batch.Layers) {
+	for i := range layers {
+		if l := &layers[i]; l.Cutoff > 0 {
+			p.layer(cut, dst, src, l, keepNearest)
+		} else {
+			p.draw(whole, dst, src, &l.Triangles, keepNearest)
+		}
+	}
 }
 
 func (p *Passes) solids(t *target, b *batch.Batch) {
 	p.draw(mesh, t.colour, t.depth, &b.Meshes, ebiten.BlendSourceOver)
 	p.draw(ball, t.colour, t.depth, &b.Balls, ebiten.BlendSourceOver)
+	for i := range b.Textured {
+		l, blend := &b.Textured[i], ebiten.BlendSourceOver
+		if l.Finish > float32(view.Glowing) && !b.Mirror {
+			blend = over(ebiten.BlendFactorOneMinusSourceAlpha)
+		}
+		p.layer(textured, t.colour, t.depth, l, blend)
+	}
+}
+
+// layer draws with a texture in the place of the noise, which no mesh needs.
+func (p *Passes) layer(which pass, dst, src *ebiten.Image, l *batch.Layer, blend ebiten.Blend) {
+	t, noise := l.Texture.(*texture), p.options.Images[1]
+	p.coat, p.wrap, p.texels = l.Coat().Vec3(l.Finish), mgl32.Vec2{float32(l.Wrap[0]), float32(l.Wrap[1])}, t.texels
+	p.options.Images[1] = t.image
+	p.draw(which, dst, src, &l.Triangles, blend)
+	p.options.Images[1] = noise
 }
 
 func (p *Passes) clear(img *ebiten.Image) {

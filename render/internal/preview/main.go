@@ -79,6 +79,9 @@ func run() error {
 	err = studio.Run(func(s *studio.Studio) {
 		for i, camera := range cameras {
 			picture := s.Shoot(size, func(dst *ebiten.Image) { r.Draw(dst, v, camera) })
+			for r.Stats().Waiting {
+				picture = s.Shoot(size, func(dst *ebiten.Image) { r.Draw(dst, v, camera) })
+			}
 			draw.Draw(sheet, picture.Rect.Add(image.Pt(i%2*size.X, i/2*size.Y)), picture, image.Point{}, draw.Src)
 			fmt.Printf("%+v\n", r.Stats())
 		}

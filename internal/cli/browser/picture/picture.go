@@ -1,7 +1,7 @@
 // Package picture lays out the draw list's batch for the page's renderer.js, which only uploads and draws it.
 //
-// WebGL is slow at draw calls, so every mesh lies in one texture, cut into strips of a few triangles.
-// A strip is one GL instance, and one call draws any number of different meshes.
+// WebGL is slow at draw calls, so the stage's meshes lie in one texture and models' in another, cut into strips of a few triangles.
+// A strip is one GL instance, and one call draws any number of different meshes that have the same paint.
 package picture
 
 import (
@@ -21,7 +21,7 @@ import (
 type Fields = map[string]any
 
 const (
-	stripCorners = 3 * drawlist.StripTriangles
+	stripTexels = 2 * 3 * drawlist.StripTriangles
 	// textureWidth is that of a texture of data, in texels. The shaders know it too.
 	textureWidth = 2048
 	// screenTriangles are those of the ground, the sky and the vignette, which each cover the screen with two.
@@ -44,14 +44,25 @@ func imageFields(picture *image.NRGBA) Fields {
 	return Fields{"width": size.X, "height": size.Y, "pixels": picture.Pix}
 }
 
-// Packer packs the pictures of one stage after another. The zero value is ready.
+// Packer packs the pictures of one stage after another.
 type Packer struct {
+	device *device
+	store  *drawlist.Store
+
 	stage *view.Stage
 	// mirror is nil in a stage with no water.
 	batch, mirror *drawlist.Batch
 	// firstStrips says where each mesh starts. The last is where they end.
 	firstStrips []uint32
 	lastEntries int
+	// plain says that the page has the scenery without some of its textures.
+	plain bool
+}
+
+// NewPacker makes one for a page that has been sent nothing.
+func NewPacker(decode Decoder) *Packer {
+	d := &device{decode: decode}
+	return &Packer{device: d, store: drawlist.NewStore(d, limits)}
 }
 
 // Pack lays out a scene within a budget of triangles. The first of a stage also has all that never changes there.
@@ -66,14 +77,18 @@ func (p *Packer) Pack(scene *sight.Scene, from drawlist.Viewpoint, triangles int
 	if scene.Stage == nil {
 		return picture, nil
 	}
+	p.store.Next()
+	defer p.device.flush(picture)
 	if scene.Stage != p.stage {
 		stage, err := p.load(scene.Stage)
 		if err != nil {
 			return picture, err
 		}
 		picture["stage"] = stage
+	} else if p.plain {
+		picture["scenery"] = p.scenery()
 	}
-	p.batch.Discs, p.batch.Budget = true, triangles-screenTriangles
+	p.batch.Discs, p.batch.Budget, from.ModelTriangles = true, triangles-screenTriangles, modelTriangles
 	p.batch.Fill(from, scene.Instances, scene.Quads)
 	picture["list"] = p.list(p.batch)
 	picture["held"], picture["origin"], picture["seconds"], picture["vignette"] = p.held(scene.Held), place(scene.Origin), scene.Seconds, scene.Vignette
@@ -92,6 +107,7 @@ func (p *Packer) Reflect(picture Fields, scene *sight.Scene, from drawlist.Viewp
 	from.Focal, from.Detail, from.SolidOnly, p.mirror.Budget = from.Focal/4, from.Detail/4, true, triangles
 	p.mirror.Fill(from, scene.Instances, nil)
 	picture["mirror"] = p.list(p.mirror)
+	p.device.flush(picture)
 }
 
 // Square is the middle, in x and z, and the side of what the page's map shows of a stage.
@@ -105,10 +121,11 @@ func (p *Packer) load(stage *view.Stage) (Fields, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.stage, p.batch = stage, batch
+	p.stage, p.batch, batch.Store = stage, batch, p.store
 	look := drawlist.LookOf(stage)
 	if p.mirror = nil; look.Wet {
 		p.mirror, _ = drawlist.NewBatch(stage) // The stage has just been checked.
+		p.mirror.Store = p.store
 	}
 	centre, metres := Square(stage)
 	// From this high, the page's map sees just that square.
@@ -119,34 +136,33 @@ func (p *Packer) load(stage *view.Stage) (Fields, error) {
 		uniforms[name] = value
 	}
 	corners := p.corners()
-	// Scenery never moves, so its shadows are drawn once, in full detail.
-	batch.Fill(drawlist.Viewpoint{Eye: stage.Min.Add(stage.Max).Mul(0.5), Detail: 1e4, SolidOnly: true}, nil, nil)
-	scenery := p.list(p.batch)
-	batch.Texels = nil
 	return Fields{
 		"source": look.GLSL(), "uniforms": uniforms, "air": look.Air[:], "extent": look.Extent, "sunRadius": look.SunRadius,
-		"map": imageFields(look.Map), "corners": corners, "scenery": scenery, "overhead": place(overhead),
+		"map": imageFields(look.Map), "corners": corners, "scenery": p.scenery(), "overhead": place(overhead),
 	}, nil
 }
 
-// corners gives each corner of each triangle two texels: position and colour, then normal and vertex number.
+// scenery lists all of it in full detail, for its shadows and for the map.
+func (p *Packer) scenery() Fields {
+	b := p.batch
+	b.Discs, b.Budget = false, 0
+	b.Fill(drawlist.Viewpoint{Eye: p.stage.Min.Add(p.stage.Max).Mul(0.5), Detail: 1e4, SolidOnly: true}, nil, nil)
+	list := p.list(b)
+	b.Texels, p.plain = nil, p.store.Waiting()
+	return list
+}
+
+// corners lays out the stage's meshes.
 func (p *Packer) corners() []uint32 {
-	const words = 8
 	p.firstStrips = []uint32{0}
 	for i := range p.batch.Meshes {
 		p.firstStrips = append(p.firstStrips, p.firstStrips[i]+uint32(drawlist.Strips(&p.batch.Meshes[i])))
 	}
-	corners := make([]uint32, 4*wholeRows(2*stripCorners*int(p.firstStrips[len(p.batch.Meshes)])))
-	for m, mesh := range p.batch.Meshes {
-		for i, index := range mesh.Indices[:len(mesh.Indices)/3*3] {
-			v, corner := &mesh.Vertices[index], corners[words*(int(p.firstStrips[m])*stripCorners+i):]
-			for axis := range 3 {
-				corner[axis], corner[4+axis] = math.Float32bits(v.Position[axis]), math.Float32bits(v.Normal[axis])
-			}
-			corner[3], corner[7] = uint32(v.Colour.R)|uint32(v.Colour.G)<<8|uint32(v.Colour.B)<<16|uint32(v.Colour.A)<<24, uint32(index)
-		}
+	words := make([]uint32, 4*wholeRows(stripTexels*int(p.firstStrips[len(p.batch.Meshes)])))
+	for i := range p.batch.Meshes {
+		writeCorners(words[4*stripTexels*p.firstStrips[i]:], &p.batch.Meshes[i])
 	}
-	return corners
+	return words
 }
 
 // wholeRows rounds some texels up to fill the rows of a texture, of which it has at least one.
@@ -155,26 +171,59 @@ func wholeRows(texels int) int { return max((texels+textureWidth-1)/textureWidth
 // list gives each pass its entries: an instance's first texel, and a strip of its mesh.
 func (p *Packer) list(b *drawlist.Batch) Fields {
 	entries := make([]uint32, 0, p.lastEntries)
-	pass := func(runs []drawlist.Run, meshes bool) []any {
-		start := len(entries)
-		for _, run := range runs {
-			from, to := uint32(0), uint32(1)
-			if meshes {
-				from, to = p.firstStrips[run.Mesh], p.firstStrips[run.Mesh+1]
-			}
-			for instance := run.First; instance < run.First+run.Count; instance++ {
-				for strip := from; strip < to; strip++ {
+	add := func(run *drawlist.Run, spans ...span) {
+		for instance := run.First; instance < run.First+run.Count; instance++ {
+			for _, s := range spans {
+				for strip := s.first; strip < s.end; strip++ {
 					entries = append(entries, uint32(instance*drawlist.InstanceTexels), strip)
 				}
 			}
 		}
+	}
+	squares := func(runs []drawlist.Run) []any {
+		start := len(entries)
+		for i := range runs {
+			add(&runs[i], span{0, 1})
+		}
 		return []any{start / 2, (len(entries) - start) / 2}
 	}
-	list := Fields{"solid": pass(b.Solid, true), "glass": pass(b.Glass, true), "balls": pass(b.Balls, false), "shadows": pass(b.Shadows, false), "quads": pass(b.Quads, false)}
+	meshes := func(runs []drawlist.Run) (calls []float32) {
+		count := 0
+		for i := range runs {
+			run, start := &runs[i], len(entries)
+			if i == 0 || run.Paint != runs[i-1].Paint || (run.Loaded == nil) != (runs[i-1].Loaded == nil) {
+				count, calls = len(calls)+1, appendCall(calls, start/2, run)
+			}
+			if run.Loaded != nil {
+				add(run, run.Loaded.(*mesh).spans...)
+			} else {
+				add(run, span{p.firstStrips[run.Mesh], p.firstStrips[run.Mesh+1]})
+			}
+			calls[count] += float32((len(entries) - start) / 2)
+		}
+		return calls
+	}
+	list := Fields{"solid": meshes(b.Solid), "glass": meshes(b.Glass), "balls": squares(b.Balls), "shadows": squares(b.Shadows), "quads": squares(b.Quads)}
 	b.Texels = append(b.Texels, make([]mgl32.Vec4, wholeRows(len(b.Texels))-len(b.Texels))...)
 	list["texels"], list["entries"] = b.Texels, entries
 	p.lastEntries = len(entries)
 	return list
+}
+
+// appendCall appends the numbers of one that has no entries yet, as messages.js describes them.
+func appendCall(calls []float32, first int, run *drawlist.Run) []float32 {
+	var model, twoSided, skin float32
+	if run.Loaded != nil {
+		model = 1
+	}
+	if run.TwoSided {
+		twoSided = 1
+	}
+	if run.Texture != nil {
+		skin = float32(run.Texture.(*texture).id)
+	}
+	coat := run.Coat()
+	return append(calls, float32(first), 0, model, twoSided, skin, float32(run.Wrap[0]), float32(run.Wrap[1]), coat[0], coat[1])
 }
 
 // held lists what the page moves to a controller's newest pose: for each its first texel, its anchor and its place from there.

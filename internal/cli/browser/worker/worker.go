@@ -41,7 +41,7 @@ const (
 // Fields are a message to the page.
 type Fields = picture.Fields
 
-// Browser is what the worker needs of one. No function may block but Dial, Compute and Pause.
+// Browser is what the worker needs of one. No function may block but Dial, Compute, Decode and Pause.
 type Browser struct {
 	// Post sends the page a message, and is done with it on return.
 	Post func(Fields)
@@ -50,6 +50,7 @@ type Browser struct {
 	Dial func(ctx context.Context, url string) (Socket, error)
 	// Compute has another thread run the function [Compute].
 	Compute func(ctx context.Context, job []byte) ([]byte, error)
+	Decode  picture.Decoder
 	// Pause lets the network and the timers have the thread, if long work has kept it from them.
 	Pause   func()
 	Machine machine.Machine
@@ -133,7 +134,7 @@ type core struct {
 	sheet  sync.Mutex
 	reader sight.Reader
 	scene  sight.Scene
-	packer picture.Packer
+	packer *picture.Packer
 
 	controls   *pb.Controls
 	controlsAt time.Time
@@ -143,7 +144,7 @@ type core struct {
 func Run(b Browser, events <-chan *Event) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	c := &core{Browser: b, ctx: ctx, began: time.Now(), later: make(chan func()), html: map[string]string{}}
+	c := &core{Browser: b, ctx: ctx, began: time.Now(), later: make(chan func()), html: map[string]string{}, packer: picture.NewPacker(b.Decode)}
 	first := <-events
 	if first == nil || first.Open == nil {
 		return

@@ -13,29 +13,31 @@ import (
 
 // OpenGL's constants, without their prefix.
 const (
-	Triangles, TriangleStrip                = 0x0004, 0x0005
-	One, OneMinusSrcAlpha                   = 0x0001, 0x0303
-	DepthBufferBit, ColorBufferBit          = 0x0100, 0x4000
-	Lequal, CW, CCW                         = 0x0203, 0x0900, 0x0901
-	CullFace, DepthTest, Blend              = 0x0B44, 0x0B71, 0x0BE2
-	ScissorTest, FramebufferSRGB            = 0x0C11, 0x8DB9
-	ClipDistance0                           = 0x3000
-	UnsignedByte, UnsignedShort, Float      = 0x1401, 0x1403, 0x1406
-	RGBA, RGBA8, RGBA32F                    = 0x1908, 0x8058, 0x8814
-	DepthComponent, DepthComponent24        = 0x1902, 0x81A6
-	Texture2D, TextureBuffer, Texture0      = 0x0DE1, 0x8C2A, 0x84C0
-	Nearest, Linear, LinearMipmapLinear     = 0x2600, 0x2601, 0x2703
-	TextureMagFilter, TextureMinFilter      = 0x2800, 0x2801
-	TextureWrapS, TextureWrapT              = 0x2802, 0x2803
-	Repeat, ClampToEdge, TextureMaxLevel    = 0x2901, 0x812F, 0x813D
-	TextureCompareMode, CompareRefToTexture = 0x884C, 0x884E
-	ArrayBuffer, ElementArrayBuffer         = 0x8892, 0x8893
-	StreamDraw, StaticDraw                  = 0x88E0, 0x88E4
-	FragmentShader, VertexShader            = 0x8B30, 0x8B31
-	CompileStatus, LinkStatus               = 0x8B81, 0x8B82
-	ReadFramebuffer, DrawFramebuffer        = 0x8CA8, 0x8CA9
-	Framebuffer, Renderbuffer               = 0x8D40, 0x8D41
-	ColorAttachment0, DepthAttachment       = 0x8CE0, 0x8D00
+	Triangles, TriangleStrip                      = 0x0004, 0x0005
+	One, OneMinusSrcAlpha                         = 0x0001, 0x0303
+	DepthBufferBit, ColorBufferBit                = 0x0100, 0x4000
+	Lequal, CW, CCW                               = 0x0203, 0x0900, 0x0901
+	CullFace, DepthTest, Blend                    = 0x0B44, 0x0B71, 0x0BE2
+	ScissorTest, FramebufferSRGB                  = 0x0C11, 0x8DB9
+	ClipDistance0                                 = 0x3000
+	UnsignedByte, UnsignedShort, Float            = 0x1401, 0x1403, 0x1406
+	RGBA, RGBA8, RGBA32F                          = 0x1908, 0x8058, 0x8814
+	DepthComponent, DepthComponent24              = 0x1902, 0x81A6
+	Texture2D, TextureBuffer, Texture0            = 0x0DE1, 0x8C2A, 0x84C0
+	Nearest, Linear, LinearMipmapLinear           = 0x2600, 0x2601, 0x2703
+	TextureMagFilter, TextureMinFilter            = 0x2800, 0x2801
+	TextureWrapS, TextureWrapT                    = 0x2802, 0x2803
+	Repeat, ClampToEdge, TextureMaxLevel          = 0x2901, 0x812F, 0x813D
+	TextureCompareMode, CompareRefToTexture       = 0x884C, 0x884E
+	ArrayBuffer, ElementArrayBuffer               = 0x8892, 0x8893
+	StreamDraw, StaticDraw                        = 0x88E0, 0x88E4
+	FragmentShader, VertexShader                  = 0x8B30, 0x8B31
+	CompileStatus, LinkStatus                     = 0x8B81, 0x8B82
+	ReadFramebuffer, DrawFramebuffer              = 0x8CA8, 0x8CA9
+	Framebuffer, Renderbuffer                     = 0x8D40, 0x8D41
+	Renderer, MirroredRepeat                      = 0x1F01, 0x8370
+	TextureMaxAnisotropy, MaxTextureMaxAnisotropy = 0x84FE, 0x84FF
+	ColorAttachment0, DepthAttachment             = 0x8CE0, 0x8D00
 )
 
 // Functions are OpenGL's, without their prefix.
@@ -43,12 +45,15 @@ type Functions struct {
 	Enable, Disable, Clear, DepthFunc, FrontFace, DrawBuffer, ReadBuffer func(uint32)
 
 	GetError      func() uint32
+	GetString     func(name uint32) string
+	GetIntegerv   func(name uint32, value *int32)
 	Flush, Finish func()
 	Viewport      func(x, y, width, height int32)
 	DepthMask     func(bool)
 	BlendFunc     func(source, destination uint32)
 
 	GenBuffers, GenTextures, GenVertexArrays, GenFramebuffers, GenRenderbuffers func(count int32, names *uint32)
+	DeleteBuffers, DeleteTextures, DeleteVertexArrays                           func(count int32, names *uint32)
 	BindBuffer, BindTexture, BindFramebuffer, BindRenderbuffer                  func(target, name uint32)
 	BindVertexArray, EnableVertexAttribArray, ActiveTexture, GenerateMipmap     func(uint32)
 

@@ -1,7 +1,9 @@
 package stereo
 
 import (
-	"unsafe"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/vr/xr/gl"
 	"github.com/tandem-vr/tandem/render/drawlist"
@@ -19,7 +21,7 @@ func (r *Renderer) load(stage *view.Stage) (err error) {
 	if r.list, err = drawlist.NewBatch(stage); err != nil {
 		return err
 	}
-	r.look = drawlist.LookOf(stage)
+	r.look, r.list.Store = drawlist.LookOf(stage), r.store
 	sunMap, source := r.look.SunMap(), r.look.GLSL()
 	for i, pass := range passes {
 		start := "#version 330 core\n#define " + pass + "\n"
@@ -44,27 +46,25 @@ func (r *Renderer) load(stage *view.Stage) (err error) {
 	r.sendList()
 	r.begin(r.sunTarget)
 	r.Viewport(0, 0, sunCells, sunCells)
-	r.Disable(gl.CullFace)
+	r.list.Solid = slices.DeleteFunc(r.list.Solid, func(run drawlist.Run) bool { return run.Cutoff > 0 })
+	for i := range r.list.Solid {
+		r.list.Solid[i].Paint = drawlist.Paint{TwoSided: true}
+	}
 	r.meshes(sunProgram, r.list.Solid)
 	return nil
 }
 
 func (r *Renderer) loadMeshes(meshes []view.Mesh) {
-	var vertices []view.Vertex
-	var indices []uint16
+	var all view.Mesh
 	r.spans = r.spans[:0]
 	for _, m := range meshes {
-		r.spans = append(r.spans, span{int32(len(m.Indices)), int32(len(vertices)), 2 * uintptr(len(indices))})
-		vertices, indices = append(vertices, m.Vertices...), append(indices, m.Indices...)
+		r.spans = append(r.spans, span{int32(len(m.Indices)), int32(len(all.Vertices)), 2 * uintptr(len(all.Indices))})
+		uvs := make([]mgl32.Vec2, len(m.Vertices))
+		copy(uvs, m.UVs)
+		all.Vertices, all.UVs, all.Indices = append(all.Vertices, m.Vertices...), append(all.UVs, uvs...), append(all.Indices, m.Indices...)
 	}
-	var v view.Vertex
-	const stride = unsafe.Sizeof(v)
-	r.BufferData(gl.ArrayBuffer, len(vertices)*int(stride), unsafe.Pointer(&vertices[0]), gl.StaticDraw)
-	r.BufferData(gl.ElementArrayBuffer, 2*len(indices), unsafe.Pointer(&indices[0]), gl.StaticDraw)
-	r.VertexAttribPointer(0, 3, gl.Float, false, int32(stride), unsafe.Offsetof(v.Position))
-	r.VertexAttribPointer(1, 3, gl.Float, false, int32(stride), unsafe.Offsetof(v.Normal))
-	r.VertexAttribPointer(2, 4, gl.UnsignedByte, true, int32(stride), unsafe.Offsetof(v.Colour))
-	for attribute := range uint32(3) {
-		r.EnableVertexAttribArray(attribute)
+	if r.stageMeshes != nil {
+		r.stageMeshes.Free()
 	}
+	r.stageMeshes = r.device.newMesh(&all)
 }

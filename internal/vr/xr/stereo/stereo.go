@@ -25,6 +25,8 @@ type program int
 const (
 	sunProgram program = iota
 	meshProgram
+	skinProgram
+	cutoutProgram
 	groundProgram
 	skyProgram
 	shadowProgram
@@ -33,7 +35,7 @@ const (
 	presentProgram
 )
 
-var passes = [...]string{"SUN", "MESH", "GROUND", "SKY", "SHADOW", "QUAD", "VIGNETTE", "PRESENT"}
+var passes = [...]string{"SUN", "MESH", "MESH\n#define SKIN", "MESH\n#define SKIN\n#define CUTOUT", "GROUND", "SKY", "SHADOW", "QUAD", "VIGNETTE", "PRESENT"}
 
 // near is the distance to the near plane, in metres. There is no far one.
 const near = 0.05
@@ -48,15 +50,19 @@ type Renderer struct {
 	size image.Point
 
 	textures                                                             [len(samplers)]uint32
-	vertexArray, vertexBuffer, instanceBuffer                            uint32
+	emptyArray, instanceBuffer                                           uint32
 	sunTarget, mirrorTarget, mainTarget, resolvedTarget, swapchainTarget uint32
 
-	stage    *view.Stage
-	look     drawlist.Look
-	spans    []span
-	programs [len(passes)]uint32
-	current  uint32
-	list     *drawlist.Batch
+	device device
+	store  *drawlist.Store
+
+	stage       *view.Stage
+	stageMeshes *mesh
+	look        drawlist.Look
+	spans       []span
+	programs    [len(passes)]uint32
+	current     uint32
+	list        *drawlist.Batch
 
 	// The uniforms that change.
 	projection             mgl32.Mat4
@@ -66,13 +72,13 @@ type Renderer struct {
 
 // New prepares to draw eyes of a size, into images that hold sRGB or else linear light.
 func New(f *gl.Functions, eye image.Point, linear bool) *Renderer {
-	r := &Renderer{Functions: f, size: image.Pt(2*eye.X, eye.Y)}
+	r := &Renderer{Functions: f, size: image.Pt(2*eye.X, eye.Y), device: newDevice(f)}
+	r.store = drawlist.NewStore(r.device, limits)
 	if r.frame = (mgl32.Vec3{float32(r.size.X), float32(r.size.Y)}); linear {
 		r.frame[2] = 1
 	}
-	r.vertexArray, r.vertexBuffer, r.instanceBuffer = gl.Name(r.GenVertexArrays), gl.Name(r.GenBuffers), gl.Name(r.GenBuffers)
+	r.emptyArray, r.instanceBuffer = gl.Name(r.GenVertexArrays), gl.Name(r.GenBuffers)
 	r.makeTextures()
-	r.BindBuffer(gl.ElementArrayBuffer, gl.Name(r.GenBuffers))
 	return r
 }
 
@@ -84,6 +90,7 @@ func (r *Renderer) Draw(s *sight.Scene, eyes [2]openxr.Eye, texture uint32) erro
 	r.BindFramebuffer(gl.Framebuffer, r.swapchainTarget)
 	r.FramebufferTexture2D(gl.Framebuffer, gl.ColorAttachment0, gl.Texture2D, texture, 0)
 	r.patch(s.Patches)
+	r.store.Next()
 	if s.Stage != nil && s.Stage != r.stage {
 		if err := r.load(s.Stage); err != nil {
 			return err
@@ -107,7 +114,12 @@ func (r *Renderer) drawScene(s *sight.Scene, eyes [2]openxr.Eye) {
 		eyes[i].Pose = pilot.Within(s.Origin, eyes[i].Pose)
 	}
 	r.air, r.sizes = r.look.Air.Add(mgl32.Vec3{2: s.Seconds}), mgl32.Vec3{r.look.Extent, 2 * r.look.SunRadius / sunCells, s.Vignette}
-	r.list.Fill(drawlist.Viewpoint{Eye: eyes[0].Position, Detail: detail}, s.Instances, s.Quads)
+	from := drawlist.Viewpoint{Eye: eyes[0].Position, Detail: detail, ModelTriangles: modelTriangles}
+	// Water mirrors what is out of sight too.
+	if !r.look.Wet {
+		from.Sides = sidesOf(eyes)
+	}
+	r.list.Fill(from, s.Instances, s.Quads)
 	r.sendList()
 	eachEye := func(size image.Point, up float32, draw func()) {
 		for i, eye := range eyes {
@@ -147,6 +159,21 @@ func (r *Renderer) drawScene(s *sight.Scene, eyes [2]openxr.Eye) {
 	r.squares(presentProgram, wholeEye)
 }
 
+// sidesOf bounds what two eyes see, as measured from the left one.
+func sidesOf(eyes [2]openxr.Eye) []drawlist.Plane {
+	// The margins are for eyes that are apart, in metres, and for displays that are turned outwards, as a multiple of a tangent.
+	const apart, turned = 0.1, 1.5
+	left, right := eyes[0], eyes[1]
+	side := func(e openxr.Eye, inward mgl32.Vec3) drawlist.Plane {
+		return drawlist.Plane{Normal: e.Rotation.Rotate(inward.Normalize()), Offset: -apart}
+	}
+	between := openxr.Eye{Pose: left.Blend(right.Pose, 0.5)}
+	return []drawlist.Plane{
+		side(left, mgl32.Vec3{1, 0, left.Left}), side(right, mgl32.Vec3{-1, 0, -right.Right}),
+		side(between, mgl32.Vec3{0, 1, turned * min(left.Down, right.Down)}), side(between, mgl32.Vec3{0, -1, -turned * max(left.Up, right.Up)}),
+	}
+}
+
 // lookThrough turns to an eye. With an up of -1 that sees what the ground reflects.
 func (r *Renderer) lookThrough(e openxr.Eye, up float32) {
 	flip, width, height := mgl32.Diag3(mgl32.Vec3{1, up, 1}), e.Right-e.Left, e.Up-e.Down
@@ -183,21 +210,56 @@ func (r *Renderer) use(p program) {
 	r.Uniform3fv(r.uniform("Frame"), 1, &r.frame[0])
 }
 
-func (r *Renderer) meshes(p program, runs []drawlist.Run) {
-	r.use(p)
+// meshes draws runs, of which those with no texture take the plain program.
+func (r *Renderer) meshes(plain program, runs []drawlist.Run) {
 	r.Enable(gl.ClipDistance0)
-	first, base := r.uniform("First"), r.uniform("BaseVertex")
-	for _, run := range runs {
-		s := r.spans[run.Mesh]
+	var first, base int32
+	var bound *mesh
+	for i, run := range runs {
+		if i == 0 || run.Paint != runs[i-1].Paint {
+			r.paint(plain, &run.Paint, i == 0)
+			first, base = r.uniform("First"), r.uniform("BaseVertex")
+		}
+		m, s := r.stageMeshes, r.spans[run.Mesh]
+		if run.Loaded != nil {
+			m = run.Loaded.(*mesh)
+			s = span{indices: m.indices}
+		} else {
+			r.Uniform1i(base, s.baseVertex)
+		}
+		if m != bound {
+			r.BindVertexArray(m.array)
+			bound = m
+		}
 		r.Uniform1i(first, run.First)
-		r.Uniform1i(base, s.baseVertex)
 		r.DrawElementsInstancedBaseVertex(gl.Triangles, s.indices, gl.UnsignedShort, s.offset, run.Count, s.baseVertex)
+	}
+	r.Enable(gl.CullFace)
+}
+
+// paint prepares to draw with one. If fresh is false, the program in use has the eye's uniforms already.
+func (r *Renderer) paint(p program, paint *drawlist.Paint, fresh bool) {
+	if paint.Texture != nil {
+		if p = skinProgram; paint.Cutoff > 0 {
+			p = cutoutProgram
+		}
+		paint.Texture.(*texture).bind(paint.Wrap)
+	}
+	if fresh || r.current != r.programs[p] {
+		r.use(p)
+	}
+	coat := paint.Coat().Vec3(0)
+	if r.Uniform3fv(r.uniform("Coat"), 1, &coat[0]); paint.TwoSided {
+		r.Disable(gl.CullFace)
+	} else {
+		r.Enable(gl.CullFace)
 	}
 }
 
 func (r *Renderer) squares(p program, runs []drawlist.Run) {
 	r.use(p)
 	r.Disable(gl.ClipDistance0)
+	r.BindVertexArray(r.emptyArray)
 	for _, run := range runs {
 		r.Uniform1i(r.uniform("First"), run.First)
 		r.DrawArraysInstanced(gl.TriangleStrip, 0, 4, run.Count)

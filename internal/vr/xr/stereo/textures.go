@@ -22,9 +22,11 @@ const (
 	sheetUnit
 	pictureUnit
 	heightsUnit
+	// The textures of meshes take turns in this one.
+	skinUnit
 )
 
-var samplers = [...]string{"Data", "Noise", "Grain", "Map", "Mirror", "Sheet", "Picture", "Heights"}
+var samplers = [...]string{"Data", "Noise", "Grain", "Map", "Mirror", "Sheet", "Picture", "Heights", "Skin"}
 
 func (r *Renderer) makeTextures() {
 	r.GenTextures(int32(len(r.textures)), &r.textures[0])
@@ -53,8 +55,6 @@ func (r *Renderer) makeTextures() {
 
 // bind puts back the bindings and switches that a runtime may have changed.
 func (r *Renderer) bind() {
-	r.BindVertexArray(r.vertexArray)
-	r.BindBuffer(gl.ArrayBuffer, r.vertexBuffer)
 	r.BindBuffer(gl.TextureBuffer, r.instanceBuffer)
 	for unit, texture := range r.textures {
 		r.ActiveTexture(gl.Texture0 + uint32(unit))
