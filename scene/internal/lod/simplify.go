@@ -51,21 +51,31 @@ type simplifier struct {
 	local []int32
 	fans  fans
 	order []uint64
+	// edges are those from the vertex that is being visited. Visits are numbered.
+	edges []edge
+	visit int32
 	// worst is the highest cost so far.
 	worst float64
+}
+
+type edge struct {
+	to   int32
+	cost float64
 }
 
 type vertex struct {
 	position vec.Vec
 	quadric
-	point int32
+	point, triangles int32
+	// edge is that which leads to it, in a visit to a neighbour.
+	visit, edge int32
 	// A seam has several paints. A vertex has grown if another was moved onto it in this pass, so that its fan is out of date.
 	locked, seam, grown bool
 }
 
 // take begins on some triangles, and returns how many of their points are locked.
 func (s *simplifier) take(triangles []triangle, locked func(point int32) bool) (locks int) {
-	s.triangles, s.vertices, s.worst = append(s.triangles[:0], triangles...), s.vertices[:0], 0
+	s.triangles, s.vertices, s.visit, s.worst = append(s.triangles[:0], triangles...), s.vertices[:0], 0, 0
 	for i := range s.triangles {
 		for k, c := range s.triangles[i] {
 			if s.local[c.point] == 0 {
@@ -76,6 +86,7 @@ func (s *simplifier) take(triangles []triangle, locked func(point int32) bool) (
 				s.local[c.point] = int32(len(s.vertices))
 			}
 			s.triangles[i][k].point = s.local[c.point] - 1
+			s.vertices[s.local[c.point]-1].triangles++
 		}
 	}
 	for i := range s.vertices {
@@ -163,23 +174,38 @@ func (s *simplifier) cost(a, b corner) float64 {
 // cheapest returns the neighbour that a vertex is best moved onto, of those that cost more than some amount.
 func (s *simplifier) cheapest(from int32, above float64) (to int32, least float64) {
 	to, least = gone, math.Inf(1)
-	last := int32(gone)
+	s.edges, s.visit = s.edges[:0], s.visit+1
 	for _, c := range s.fans.at(from) {
 		t := &s.triangles[c>>2]
 		if t[0].point == gone {
 			continue
 		}
-		for _, other := range [2]corner{t[after[c&3]], t[before[c&3]]} {
-			if other.point == last || other.point == to {
-				continue
+		ends := [2]corner{t[after[c&3]], t[before[c&3]]}
+		for k, end := range ends {
+			v := &s.vertices[end.point]
+			if v.visit != s.visit {
+				v.visit, v.edge, s.edges = s.visit, int32(len(s.edges)), append(s.edges, edge{end.point, s.cost(t[c&3], end)})
 			}
-			last = other.point
-			if cost := s.cost(t[c&3], other); cost < least && cost > above {
-				to, least = other.point, cost
+			// Closing the last sliver of a rod strays from no plane, but loses its whole length.
+			if third := ends[1-k].point; s.vertices[third].triangles <= 2 && s.isTip(third, end.point) {
+				s.edges[v.edge].cost = max(s.edges[v.edge].cost, s.vertices[third].position.Sub(v.position).LenSqr())
 			}
 		}
 	}
+	for _, e := range s.edges {
+		if e.cost < least && e.cost > above {
+			to, least = e.to, e.cost
+		}
+	}
 	return to, least
+}
+
+// isTip says whether all of a vertex's triangles have one neighbour in them.
+func (s *simplifier) isTip(v, neighbour int32) bool {
+	return !slices.ContainsFunc(s.fans.at(v), func(c int32) bool {
+		t := &s.triangles[c>>2]
+		return t[0].point != gone && t[after[c&3]].point != neighbour && t[before[c&3]].point != neighbour
+	})
 }
 
 // pass removes up to about so many triangles, and returns how many it did.
@@ -251,12 +277,13 @@ func (s *simplifier) move(from, to int32) (removed int) {
 	fan, looks := s.fans.at(from), make([][2]int32, 0, 4)
 	for _, c := range fan {
 		t := &s.triangles[c>>2]
-		for _, other := range *t {
-			if other.point == to && t[0].point != gone {
-				looks = append(looks[:min(len(looks), 3)], [2]int32{t[c&3].look, other.look})
-				t[0].point = gone
-				removed++
+		if at := slices.IndexFunc(t[:], func(c corner) bool { return c.point == to }); at >= 0 && t[0].point != gone {
+			looks = append(looks[:min(len(looks), 3)], [2]int32{t[c&3].look, t[at].look})
+			for _, c := range t {
+				s.vertices[c.point].triangles--
 			}
+			t[0].point = gone
+			removed++
 		}
 	}
 	for _, c := range fan {
@@ -269,6 +296,6 @@ func (s *simplifier) move(from, to int32) (removed int) {
 	}
 	v := &s.vertices[to]
 	v.add(&s.vertices[from].quadric)
-	v.grown, v.seam = true, v.seam || s.vertices[from].seam
+	v.grown, v.seam, v.triangles = true, v.seam || s.vertices[from].seam, v.triangles+s.vertices[from].triangles
 	return removed
 }

@@ -12,7 +12,7 @@ import (
 const (
 	leafSize = 4096
 	// The coarsest levels of all the parts come to about partsSize, and none is made smaller than smallestPart.
-	partsSize, smallestPart = 12_000, 32
+	partsSize, smallestPart = 16_000, 48
 	// rootSize is the most for the whole model, seen from far away.
 	rootSize = 600
 )
@@ -55,26 +55,44 @@ func Build(m *modelfile.Model, maxParts int, progress func(share float32) error)
 	s.paint(m)
 	b := builder{surface: s, progress: progress, simplifier: simplifier{looks: s.looks, points: s.points, local: make([]int32, len(s.points))}}
 	b.arrange()
-	var sizes float64
-	for _, part := range parts {
-		sizes += part.size()
-	}
-	w := newWriter(s)
-	var whole level
+	roots := make([]*node, len(parts))
 	for i, part := range s.parts {
-		// For the same error, a curved thing needs triangles in step with its width.
-		share := max(smallestPart, int(partsSize*parts[i].size()/sizes))
-		root := b.grow(part)
-		for _, coarser := range b.coarsen(root.level, part, share) {
-			root = &node{coarser, []*node{root}, true}
+		roots[i] = b.grow(part)
+		for _, coarser := range b.coarsen(roots[i].level, part, smallestPart) {
+			roots[i] = &node{coarser, []*node{roots[i]}, true}
 		}
+	}
+	total, w := balance(roots), newWriter(s)
+	var whole level
+	for _, root := range roots {
 		w.node(root)
-		// A part that has been pulled away has no neighbours to fit.
-		w.levels(b.coarsen(root.level, b.all(), share))
+		// A part that has been pulled away has no neighbours to fit, so those that were held back by their seams can go further.
+		w.levels(b.coarsen(root.level, b.all(), max(smallestPart, int(float64(len(root.triangles))*partsSize/float64(total+1)))))
 		whole = level{append(whole.triangles, root.triangles...), max(whole.stray, root.stray)}
 	}
 	w.levels(b.coarsen(whole, b.all(), rootSize))
 	return w.data, parts, b.err
+}
+
+// balance drops the coarsest level of whichever part strays most, for as long as they fit partsSize. It returns their size.
+func balance(roots []*node) (total int) {
+	for _, root := range roots {
+		total += len(root.triangles)
+	}
+	for {
+		worst := -1
+		for i, root := range roots {
+			if len(root.children) == 1 && total+len(root.children[0].triangles)-len(root.triangles) <= partsSize && (worst < 0 || root.stray > roots[worst].stray) {
+				worst = i
+			}
+		}
+		if worst < 0 {
+			return total
+		}
+		total -= len(roots[worst].triangles)
+		roots[worst] = roots[worst].children[0]
+		total += len(roots[worst].triangles)
+	}
 }
 
 func (b *builder) all() span { return span{0, len(b.triangles)} }
@@ -110,7 +128,7 @@ func (b *builder) grow(s span) *node {
 
 // coarsen returns ever simpler levels, until one is about as small as wanted.
 func (b *builder) coarsen(l level, within span, wanted int) (levels []level) {
-	for simpler := true; simpler && len(l.triangles) > wanted*3/2; {
+	for simpler := true; simpler && len(l.triangles) > wanted*3/2 && len(levels) < maxDepth/2; {
 		if l, simpler = b.simplify(l, within, max(wanted, len(l.triangles)/ratio)); simpler {
 			levels = append(levels, l)
 		}
