@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"strings"
@@ -38,6 +39,9 @@ func decode(data []byte, json bool) (*pb.FromBridge, *wire.Refusal) {
 	}
 	if len(m.GetAudio().GetPcm())%2 != 0 {
 		return nil, wire.Refuse(wire.Malformed, "audio.pcm has half a sample")
+	}
+	if n := len(m.GetFetch().GetDigest()); n != 0 && n != sha256.Size {
+		return nil, wire.Refuse(wire.Malformed, "fetch.digest must be a SHA-256, of 32 bytes")
 	}
 	in := m.GetInput()
 	if in.GetTimeUs() < 0 || in.GetTimeUs() > latest {

@@ -49,7 +49,8 @@ type conn struct {
 	// shown is the number of the last sight.
 	shown atomic.Uint32
 	// feed is guarded by the server's sheet.
-	feed feed
+	feed    feed
+	fetches fetches
 
 	// The cause with which ended is cancelled is a refusal, unless the bridge has already gone.
 	ended  context.Context
@@ -61,6 +62,7 @@ func newConn(s *Server, socket *websocket.Conn) *conn {
 		server: s, socket: socket, spoke: make(chan struct{}, 1),
 		urgent: make(chan *pb.ToBridge, urgentQueue), audio: make(chan *pb.ToBridge, audioQueue), sights: make(chan []*pb.ToBridge, 1),
 	}
+	c.fetches.pieces, c.fetches.unread = make(chan *pb.FilePiece), make(chan struct{}, mostUnread)
 	c.ended, c.cancel = context.WithCancelCause(context.Background())
 	c.heardAt.Store(s.clock.Now())
 	return c
@@ -145,6 +147,10 @@ func (c *conn) take(m *pb.FromBridge) {
 	if m.Audio != nil {
 		c.server.hear(m.Audio)
 	}
+	c.fetches.acknowledge(m.PiecesRead)
+	if m.Fetch != nil {
+		c.fetch(m.Fetch)
+	}
 	if m.Ping != nil {
 		c.synchronised.Store(m.Ping.Synchronised)
 		c.send(&pb.ToBridge{Pong: &pb.ClockPong{BridgeUs: m.Ping.BridgeUs, AppUs: now}})
@@ -181,6 +187,8 @@ func (c *conn) write() {
 			for _, m := range messages {
 				c.put(m)
 			}
+		case piece := <-c.fetches.pieces:
+			c.put(&pb.ToBridge{Piece: piece})
 		case <-c.ended.Done():
 			c.sayWhy()
 			return

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
 )
@@ -33,9 +34,11 @@ type Sight struct {
 	Eye mgl32.Vec3
 	// Overlay must not be changed afterwards.
 	Overlay *pb.Overlay
+	// Files, unless nil, has the files that the view names, for bridges to fetch.
+	Files asset.Source
 }
 
-// sheet is the texture and the encoded stage, which are the same for every bridge.
+// sheet is the texture, the encoded stage and the room's files, which are the same for every bridge.
 type sheet struct {
 	sync.Mutex
 	// patches are in the order painted. The last has the number painted.
@@ -43,6 +46,7 @@ type sheet struct {
 	painted uint64
 	stage   *view.Stage
 	encoded *pb.Stage
+	files   asset.Source
 }
 
 type patch struct {
@@ -81,6 +85,7 @@ func (s *Server) Paint(picture *image.RGBA) {
 func (s *Server) Show(sight Sight) {
 	s.sheet.Lock()
 	defer s.sheet.Unlock()
+	s.sheet.files = sight.Files
 	for _, c := range s.connected() {
 		wants, f := c.wants.Load(), &c.feed
 		f.cut = f.cut || sight.Overlay.GetCut()
@@ -110,7 +115,7 @@ func (c *conn) behind() bool {
 func (s *Server) next(f *feed, sight Sight, details bool) *pb.Sight {
 	v := sight.View
 	if !details {
-		v = &view.View{Tick: v.Tick, Paused: v.Paused, Instances: v.Instances}
+		v = &view.View{Tick: v.Tick, Paused: v.Paused, Instances: v.Instances, Items: v.Items, Strokes: v.Strokes, Archives: v.Archives, Erased: v.Erased}
 	}
 	out := &pb.Sight{Overlay: sight.Overlay, View: f.writer.Write(v, sight.Eye, clock.Duration(s.clock.Now()), viewBudget)}
 	if f.cut && out.Overlay != nil {

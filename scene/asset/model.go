@@ -28,6 +28,11 @@ func ReadModel(geometry []byte, textures []*view.Picture) (whole *view.Model, pa
 	return lod.Read(geometry, textures, maxParts)
 }
 
+// ReadModelPausing is [ReadModel] for a thread that has other work. It calls pause before each mesh, and fails if that returns false.
+func ReadModelPausing(geometry []byte, textures []*view.Picture, pause func() bool) (whole *view.Model, parts []*view.Model, err error) {
+	return lod.ReadPausing(geometry, textures, maxParts, pause)
+}
+
 // readModel keeps each file that the model names among the originals.
 func (c *converter) readModel() (*modelfile.Model, error) {
 	opened, left := map[string][]byte{}, MaxBytes-len(c.Data)

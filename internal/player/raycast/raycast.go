@@ -1,4 +1,4 @@
-// Package raycast finds where a ray meets a stage.
+// Package raycast finds where a ray meets a stage, a box or a model.
 package raycast
 
 import (

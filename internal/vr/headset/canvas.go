@@ -5,24 +5,9 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
-	"strings"
-	"sync"
-
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/gobold"
-	"golang.org/x/image/font/gofont/gomedium"
-	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
-)
-
-type alignment uint8
-
-const (
-	alignLeft alignment = iota
-	alignMiddle
-	alignRight
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 )
 
 // style is how text looks. On the panel, 22 pixels is the least that a Quest 2 shows clearly.
@@ -30,7 +15,7 @@ type style struct {
 	size   int
 	bold   bool
 	colour color.NRGBA
-	align  alignment
+	align  typeface.Alignment
 }
 
 var (
@@ -40,21 +25,14 @@ var (
 )
 
 func (s style) in(colour color.NRGBA) style { s.colour = colour; return s }
-func (s style) centred() style              { s.align = alignMiddle; return s }
-func (s style) righted() style              { s.align = alignRight; return s }
+func (s style) centred() style              { s.align = typeface.Middle; return s }
+func (s style) righted() style              { s.align = typeface.Right; return s }
 func (s style) leading() int                { return s.size * 4 / 3 }
-
-var fonts = sync.OnceValue(func() map[bool]*opentype.Font {
-	// Both are built in, and parse.
-	medium, _ := opentype.Parse(gomedium.TTF)
-	bold, _ := opentype.Parse(gobold.TTF)
-	return map[bool]*opentype.Font{false: medium, true: bold}
-})
 
 // canvas paints on the CPU. It is for one goroutine.
 type canvas struct {
 	picture *image.RGBA
-	faces   map[style]font.Face
+	faces   map[style]*typeface.Face
 	// pause, unless nil, is called before each piece of work.
 	pause func()
 }
@@ -68,13 +46,13 @@ func (c *canvas) yield() {
 // begin starts a clear picture.
 func (c *canvas) begin(bounds image.Rectangle) { c.picture = image.NewRGBA(bounds) }
 
-func (c *canvas) face(s style) font.Face {
+func (c *canvas) face(s style) *typeface.Face {
 	key := style{size: s.size, bold: s.bold}
 	if c.faces == nil {
-		c.faces = map[style]font.Face{}
+		c.faces = map[style]*typeface.Face{}
 	}
 	if c.faces[key] == nil {
-		c.faces[key], _ = opentype.NewFace(fonts()[s.bold], &opentype.FaceOptions{Size: float64(s.size), DPI: 72})
+		c.faces[key] = typeface.New(s.size, s.bold)
 	}
 	return c.faces[key]
 }
@@ -110,36 +88,16 @@ func (c *canvas) tick(centre image.Point, colour color.NRGBA) {
 	}
 }
 
-func (c *canvas) width(text string, s style) int { return font.MeasureString(c.face(s), text).Ceil() }
-
-// shorten cuts text to a width, and marks the cut.
-func (c *canvas) shorten(text string, s style, width int) string {
-	runes := []rune(text)
-	for keep := min(len(runes), 4*width/s.size); keep > 0 && c.width(text, s) > width; keep-- {
-		text = string(runes[:keep-1]) + "…"
-	}
-	return text
-}
+func (c *canvas) width(text string, s style) int { return c.face(s).Width(text) }
 
 // text draws one line, halfway down a rectangle.
 func (c *canvas) text(r image.Rectangle, text string, s style) {
 	c.yield()
-	text = c.shorten(text, s, r.Dx())
-	x := r.Min.X + (r.Dx()-c.width(text, s))*int(s.align)/2
-	drawer := font.Drawer{Dst: c.picture, Src: image.NewUniform(s.colour), Face: c.face(s), Dot: fixed.P(x, (r.Min.Y+r.Max.Y)/2+s.size*36/100)}
-	drawer.DrawString(text)
+	c.face(s).Draw(c.picture, r, text, s.colour, s.align)
 }
 
-// wrap breaks text into at most so many lines. The last takes all that is left.
-func (c *canvas) wrap(text string, s style, width, most int) (lines []string) {
-	for _, word := range strings.Fields(text) {
-		if n := len(lines) - 1; n >= 0 && (len(lines) == most || c.width(lines[n]+" "+word, s) <= width) {
-			lines[n] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
+func (c *canvas) wrap(text string, s style, width, most int) []string {
+	return c.face(s).Wrap(text, width, most)
 }
 
 // cutTop takes some height from the top of a rectangle, and returns it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -71,7 +72,7 @@ func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 		p.news.Add(now, sentence(<-p.notices, p.pages.Room), palette.Ink)
 	}
 
-	look, room := style{size: 32, colour: palette.Ink, align: alignMiddle}, noticeArea.Dx()-64
+	look, room := style{size: 32, colour: palette.Ink, align: typeface.Middle}, noticeArea.Dx()-64
 	var lines []string
 	if warnings := p.news.Warnings(now, p.pages.Room); len(warnings) > 0 {
 		look = look.in(warnings[0].Colour)

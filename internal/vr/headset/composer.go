@@ -79,7 +79,7 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 		notice.Id = math.MaxUint32
 		overlay.Quads = append(overlay.Quads, notice)
 	}
-	return sight.Moment{Stage: visit.room.Stage(), View: v, Eye: eye, Overlay: overlay}
+	return sight.Moment{Stage: visit.room.Stage(), View: v, Eye: eye, Overlay: overlay, Files: visit.gallery}
 }
 
 // move starts an overlay with where tracking space now lies, and fits the vignette to its speed.

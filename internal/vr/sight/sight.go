@@ -15,9 +15,11 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/render/drawlist"
+	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
 )
@@ -35,6 +37,8 @@ type Moment struct {
 	// Eye is where in the world the player's head is.
 	Eye     mgl32.Vec3
 	Overlay *pb.Overlay
+	// Files has the files that the view names.
+	Files asset.Source
 }
 
 // Scene is one frame's content, all of it placed in the world.
@@ -65,6 +69,9 @@ type Reader struct {
 	stage  *view.Stage
 	reader *wire.Reader
 	view   view.View
+	// gallery, unless nil, shows the items of sights. Those of a moment are shown already.
+	gallery *gallery.Gallery
+	files   *files
 
 	// The overlay came at a time, and glides for a span from where its origin and its quads were then.
 	overlay  *pb.Overlay
@@ -75,6 +82,28 @@ type Reader struct {
 	// The sheet gathers patches while no frames are drawn.
 	sheet *image.RGBA
 	dirty []image.Rectangle
+}
+
+// Connect has the items of sights drawn, from files that are asked for with send. That is called on other goroutines.
+func (s *Reader) Connect(send func(*pb.FromBridge)) {
+	s.Disconnect()
+	s.files = &files{send: send, under: map[uint32]*transfer{}}
+	s.gallery = gallery.New(s.files)
+}
+
+// Disconnect ends the work that Connect began.
+func (s *Reader) Disconnect() {
+	if s.gallery != nil {
+		s.gallery.Close()
+	}
+	s.gallery, s.files = nil, nil
+}
+
+// Take takes a piece of a file.
+func (s *Reader) Take(piece *pb.FilePiece) {
+	if s.files != nil {
+		s.files.take(piece)
+	}
 }
 
 // Enter begins a stage.
@@ -194,6 +223,9 @@ func (s *Reader) Compose(scene *Scene, head view.Pose, controls *pb.Controls, no
 
 	if s.reader != nil {
 		s.reader.View(&s.view, now)
+		if s.gallery != nil {
+			s.gallery.Show(&s.view, anchors[pb.Anchor_ANCHOR_HEAD].Position)
+		}
 	}
 	scene.Instances = append(scene.Instances, s.view.Instances...)
 	for i, p := range s.overlay.GetProps() {

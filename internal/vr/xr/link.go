@@ -54,6 +54,7 @@ func dial(ctx context.Context, url string, views bool, rumble func(view.Side, fl
 	}
 	socket.SetReadLimit(largestMessage)
 	l := &link{socket: socket, began: time.Now(), done: make(chan struct{})}
+	l.sight.Connect(l.ask)
 	go func() {
 		defer close(l.done)
 		for l.err == nil {
@@ -121,6 +122,9 @@ func (l *link) apply(m *pb.ToBridge, rumble func(view.Side, float32, time.Durati
 	if stage != nil {
 		l.sight.Enter(stage)
 	}
+	if m.GetPiece() != nil {
+		l.sight.Take(m.GetPiece())
+	}
 	if s := m.GetSight(); s != nil {
 		l.seen.Store(s.GetNumber())
 		return l.sight.Read(s, time.Since(l.began))
@@ -134,6 +138,13 @@ func (l *link) send(controls *pb.Controls) error {
 	defer l.sending.Unlock()
 	l.latest, l.latestAt = controls, time.Now()
 	return l.write(&pb.FromBridge{Input: controls, Seen: l.seen.Load()})
+}
+
+// ask sends a message about files.
+func (l *link) ask(m *pb.FromBridge) {
+	l.sending.Lock()
+	defer l.sending.Unlock()
+	_ = l.write(m) // The next frame meets the same failure.
 }
 
 func (l *link) write(m *pb.FromBridge) error {
@@ -168,4 +179,7 @@ func (l *link) compose(scene *sight.Scene, eyes [2]openxr.Eye, controls *pb.Cont
 func (l *link) close() {
 	l.socket.Close()
 	<-l.done
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sight.Disconnect()
 }

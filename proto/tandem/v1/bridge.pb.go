@@ -159,7 +159,11 @@ type FromBridge struct {
 	Audio *Audio `protobuf:"bytes,4,opt,name=audio,proto3" json:"audio,omitempty"`
 	// The number of the last sight that was read. A bridge that reports these is
 	// never more than 12 behind, however slow it or its network is.
-	Seen          uint32 `protobuf:"varint,5,opt,name=seen,proto3" json:"seen,omitempty"`
+	Seen  uint32     `protobuf:"varint,5,opt,name=seen,proto3" json:"seen,omitempty"`
+	Fetch *FileFetch `protobuf:"bytes,6,opt,name=fetch,proto3" json:"fetch,omitempty"`
+	// How many pieces have been read since this was last sent. The app sends only 4 ahead,
+	// so that a large file cannot delay a sight or a haptic.
+	PiecesRead    uint32 `protobuf:"varint,7,opt,name=pieces_read,json=piecesRead,proto3" json:"pieces_read,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -229,6 +233,20 @@ func (x *FromBridge) GetSeen() uint32 {
 	return 0
 }
 
+func (x *FromBridge) GetFetch() *FileFetch {
+	if x != nil {
+		return x.Fetch
+	}
+	return nil
+}
+
+func (x *FromBridge) GetPiecesRead() uint32 {
+	if x != nil {
+		return x.PiecesRead
+	}
+	return 0
+}
+
 // ToBridge has one of its parts.
 type ToBridge struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -238,7 +256,8 @@ type ToBridge struct {
 	Sight *Sight     `protobuf:"bytes,3,opt,name=sight,proto3" json:"sight,omitempty"`
 	Pong  *ClockPong `protobuf:"bytes,4,opt,name=pong,proto3" json:"pong,omitempty"`
 	// The other players' voices, mixed in stereo for the player's head.
-	Audio         *Audio `protobuf:"bytes,5,opt,name=audio,proto3" json:"audio,omitempty"`
+	Audio         *Audio     `protobuf:"bytes,5,opt,name=audio,proto3" json:"audio,omitempty"`
+	Piece         *FilePiece `protobuf:"bytes,6,opt,name=piece,proto3" json:"piece,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -304,6 +323,13 @@ func (x *ToBridge) GetPong() *ClockPong {
 func (x *ToBridge) GetAudio() *Audio {
 	if x != nil {
 		return x.Audio
+	}
+	return nil
+}
+
+func (x *ToBridge) GetPiece() *FilePiece {
+	if x != nil {
+		return x.Piece
 	}
 	return nil
 }
@@ -621,7 +647,7 @@ type Subscribe struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A stage, then up to 60 sights a second.
 	Views bool `protobuf:"varint,1,opt,name=views,proto3" json:"views,omitempty"`
-	// Views also list players, things, labels, board, menu and gauges, which drawing does not need.
+	// Views also list players, things, labels, board, chat, menu and gauges, which drawing does not need.
 	Details bool `protobuf:"varint,2,opt,name=details,proto3" json:"details,omitempty"`
 	// The other players' voices.
 	Voice         bool `protobuf:"varint,3,opt,name=voice,proto3" json:"voice,omitempty"`
@@ -832,8 +858,142 @@ func (x *Audio) GetPcm() []byte {
 	return nil
 }
 
+// FileFetch asks for one of the room's stored files (file.proto), which a view's items and archives name. At most 16 may be under way.
+type FileFetch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The bridge's own number for it.
+	Id uint32 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Its SHA-256. With none, the fetch that has this id is given up.
+	Digest        []byte `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FileFetch) Reset() {
+	*x = FileFetch{}
+	mi := &file_tandem_v1_bridge_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FileFetch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FileFetch) ProtoMessage() {}
+
+func (x *FileFetch) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_bridge_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FileFetch.ProtoReflect.Descriptor instead.
+func (*FileFetch) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *FileFetch) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *FileFetch) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
+}
+
+// FilePiece answers a fetch. The last has an error, or completes the file.
+type FilePiece struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The next 32 KiB at most, of a file of this size.
+	Data  []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	Size  uint64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	Error string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	// The app is itself still fetching the file, and has this many bytes. Such a piece has nothing else.
+	Arriving      *uint64 `protobuf:"varint,5,opt,name=arriving,proto3,oneof" json:"arriving,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FilePiece) Reset() {
+	*x = FilePiece{}
+	mi := &file_tandem_v1_bridge_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FilePiece) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FilePiece) ProtoMessage() {}
+
+func (x *FilePiece) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_bridge_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FilePiece.ProtoReflect.Descriptor instead.
+func (*FilePiece) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *FilePiece) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *FilePiece) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *FilePiece) GetSize() uint64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *FilePiece) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+func (x *FilePiece) GetArriving() uint64 {
+	if x != nil && x.Arriving != nil {
+		return *x.Arriving
+	}
+	return 0
+}
+
 // Sight is all that a bridge draws: the stage's sky, ground and scenery, the
-// view's instances (avatars among them), and then the overlay.
+// view's instances (avatars among them), its items and ink, and then the overlay.
 type Sight struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts from 1 on each connection.
@@ -849,7 +1009,7 @@ type Sight struct {
 
 func (x *Sight) Reset() {
 	*x = Sight{}
-	mi := &file_tandem_v1_bridge_proto_msgTypes[10]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -861,7 +1021,7 @@ func (x *Sight) String() string {
 func (*Sight) ProtoMessage() {}
 
 func (x *Sight) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_bridge_proto_msgTypes[10]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -874,7 +1034,7 @@ func (x *Sight) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sight.ProtoReflect.Descriptor instead.
 func (*Sight) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{10}
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Sight) GetNumber() uint32 {
@@ -927,7 +1087,7 @@ type Overlay struct {
 
 func (x *Overlay) Reset() {
 	*x = Overlay{}
-	mi := &file_tandem_v1_bridge_proto_msgTypes[11]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -939,7 +1099,7 @@ func (x *Overlay) String() string {
 func (*Overlay) ProtoMessage() {}
 
 func (x *Overlay) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_bridge_proto_msgTypes[11]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -952,7 +1112,7 @@ func (x *Overlay) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Overlay.ProtoReflect.Descriptor instead.
 func (*Overlay) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{11}
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Overlay) GetOrigin() *Pose {
@@ -1011,7 +1171,7 @@ type Prop struct {
 
 func (x *Prop) Reset() {
 	*x = Prop{}
-	mi := &file_tandem_v1_bridge_proto_msgTypes[12]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1023,7 +1183,7 @@ func (x *Prop) String() string {
 func (*Prop) ProtoMessage() {}
 
 func (x *Prop) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_bridge_proto_msgTypes[12]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1036,7 +1196,7 @@ func (x *Prop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prop.ProtoReflect.Descriptor instead.
 func (*Prop) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{12}
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Prop) GetAnchor() Anchor {
@@ -1097,7 +1257,7 @@ type Quad struct {
 
 func (x *Quad) Reset() {
 	*x = Quad{}
-	mi := &file_tandem_v1_bridge_proto_msgTypes[13]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1109,7 +1269,7 @@ func (x *Quad) String() string {
 func (*Quad) ProtoMessage() {}
 
 func (x *Quad) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_bridge_proto_msgTypes[13]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1122,7 +1282,7 @@ func (x *Quad) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quad.ProtoReflect.Descriptor instead.
 func (*Quad) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{13}
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Quad) GetAnchor() Anchor {
@@ -1206,7 +1366,7 @@ type Patch struct {
 
 func (x *Patch) Reset() {
 	*x = Patch{}
-	mi := &file_tandem_v1_bridge_proto_msgTypes[14]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1218,7 +1378,7 @@ func (x *Patch) String() string {
 func (*Patch) ProtoMessage() {}
 
 func (x *Patch) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_bridge_proto_msgTypes[14]
+	mi := &file_tandem_v1_bridge_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1231,7 +1391,7 @@ func (x *Patch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Patch.ProtoReflect.Descriptor instead.
 func (*Patch) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{14}
+	return file_tandem_v1_bridge_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Patch) GetLeft() uint32 {
@@ -1259,20 +1419,24 @@ var File_tandem_v1_bridge_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_bridge_proto_rawDesc = "" +
 	"\n" +
-	"\x16tandem/v1/bridge.proto\x12\ttandem.v1\x1a\x15tandem/v1/input.proto\x1a\x14tandem/v1/view.proto\"\xd1\x01\n" +
+	"\x16tandem/v1/bridge.proto\x12\ttandem.v1\x1a\x15tandem/v1/input.proto\x1a\x14tandem/v1/view.proto\"\x9e\x02\n" +
 	"\n" +
 	"FromBridge\x12)\n" +
 	"\x05input\x18\x01 \x01(\v2\x13.tandem.v1.ControlsR\x05input\x122\n" +
 	"\tsubscribe\x18\x02 \x01(\v2\x14.tandem.v1.SubscribeR\tsubscribe\x12(\n" +
 	"\x04ping\x18\x03 \x01(\v2\x14.tandem.v1.ClockPingR\x04ping\x12&\n" +
 	"\x05audio\x18\x04 \x01(\v2\x10.tandem.v1.AudioR\x05audio\x12\x12\n" +
-	"\x04seen\x18\x05 \x01(\rR\x04seen\"\xd7\x01\n" +
+	"\x04seen\x18\x05 \x01(\rR\x04seen\x12*\n" +
+	"\x05fetch\x18\x06 \x01(\v2\x14.tandem.v1.FileFetchR\x05fetch\x12\x1f\n" +
+	"\vpieces_read\x18\a \x01(\rR\n" +
+	"piecesRead\"\x83\x02\n" +
 	"\bToBridge\x12)\n" +
 	"\x06haptic\x18\x01 \x01(\v2\x11.tandem.v1.HapticR\x06haptic\x12&\n" +
 	"\x05stage\x18\x02 \x01(\v2\x10.tandem.v1.StageR\x05stage\x12&\n" +
 	"\x05sight\x18\x03 \x01(\v2\x10.tandem.v1.SightR\x05sight\x12(\n" +
 	"\x04pong\x18\x04 \x01(\v2\x14.tandem.v1.ClockPongR\x04pong\x12&\n" +
-	"\x05audio\x18\x05 \x01(\v2\x10.tandem.v1.AudioR\x05audio\"\xe9\x01\n" +
+	"\x05audio\x18\x05 \x01(\v2\x10.tandem.v1.AudioR\x05audio\x12*\n" +
+	"\x05piece\x18\x06 \x01(\v2\x14.tandem.v1.FilePieceR\x05piece\"\xe9\x01\n" +
 	"\bControls\x12#\n" +
 	"\x04head\x18\x01 \x01(\v2\x0f.tandem.v1.PoseR\x04head\x12)\n" +
 	"\x04left\x18\x02 \x01(\v2\x15.tandem.v1.ControllerR\x04left\x12+\n" +
@@ -1309,7 +1473,17 @@ const file_tandem_v1_bridge_proto_rawDesc = "" +
 	"\tbridge_us\x18\x01 \x01(\x03R\bbridgeUs\x12\x15\n" +
 	"\x06app_us\x18\x02 \x01(\x03R\x05appUs\"\x19\n" +
 	"\x05Audio\x12\x10\n" +
-	"\x03pcm\x18\x01 \x01(\fR\x03pcm\"\x9e\x01\n" +
+	"\x03pcm\x18\x01 \x01(\fR\x03pcm\"3\n" +
+	"\tFileFetch\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12\x16\n" +
+	"\x06digest\x18\x02 \x01(\fR\x06digest\"\x87\x01\n" +
+	"\tFilePiece\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data\x12\x12\n" +
+	"\x04size\x18\x03 \x01(\x04R\x04size\x12\x14\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error\x12\x1f\n" +
+	"\barriving\x18\x05 \x01(\x04H\x00R\barriving\x88\x01\x01B\v\n" +
+	"\t_arriving\"\x9e\x01\n" +
 	"\x05Sight\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12#\n" +
 	"\x04view\x18\x02 \x01(\v2\x0f.tandem.v1.ViewR\x04view\x12,\n" +
@@ -1372,7 +1546,7 @@ func file_tandem_v1_bridge_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tandem_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_tandem_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_tandem_v1_bridge_proto_goTypes = []any{
 	(Layout)(0),        // 0: tandem.v1.Layout
 	(Anchor)(0),        // 1: tandem.v1.Anchor
@@ -1386,53 +1560,57 @@ var file_tandem_v1_bridge_proto_goTypes = []any{
 	(*ClockPing)(nil),  // 9: tandem.v1.ClockPing
 	(*ClockPong)(nil),  // 10: tandem.v1.ClockPong
 	(*Audio)(nil),      // 11: tandem.v1.Audio
-	(*Sight)(nil),      // 12: tandem.v1.Sight
-	(*Overlay)(nil),    // 13: tandem.v1.Overlay
-	(*Prop)(nil),       // 14: tandem.v1.Prop
-	(*Quad)(nil),       // 15: tandem.v1.Quad
-	(*Patch)(nil),      // 16: tandem.v1.Patch
-	(*Stage)(nil),      // 17: tandem.v1.Stage
-	(*Pose)(nil),       // 18: tandem.v1.Pose
-	(Hand)(0),          // 19: tandem.v1.Hand
-	(*View)(nil),       // 20: tandem.v1.View
-	(*Vector)(nil),     // 21: tandem.v1.Vector
-	(*Image)(nil),      // 22: tandem.v1.Image
+	(*FileFetch)(nil),  // 12: tandem.v1.FileFetch
+	(*FilePiece)(nil),  // 13: tandem.v1.FilePiece
+	(*Sight)(nil),      // 14: tandem.v1.Sight
+	(*Overlay)(nil),    // 15: tandem.v1.Overlay
+	(*Prop)(nil),       // 16: tandem.v1.Prop
+	(*Quad)(nil),       // 17: tandem.v1.Quad
+	(*Patch)(nil),      // 18: tandem.v1.Patch
+	(*Stage)(nil),      // 19: tandem.v1.Stage
+	(*Pose)(nil),       // 20: tandem.v1.Pose
+	(Hand)(0),          // 21: tandem.v1.Hand
+	(*View)(nil),       // 22: tandem.v1.View
+	(*Vector)(nil),     // 23: tandem.v1.Vector
+	(*Image)(nil),      // 24: tandem.v1.Image
 }
 var file_tandem_v1_bridge_proto_depIdxs = []int32{
 	4,  // 0: tandem.v1.FromBridge.input:type_name -> tandem.v1.Controls
 	8,  // 1: tandem.v1.FromBridge.subscribe:type_name -> tandem.v1.Subscribe
 	9,  // 2: tandem.v1.FromBridge.ping:type_name -> tandem.v1.ClockPing
 	11, // 3: tandem.v1.FromBridge.audio:type_name -> tandem.v1.Audio
-	7,  // 4: tandem.v1.ToBridge.haptic:type_name -> tandem.v1.Haptic
-	17, // 5: tandem.v1.ToBridge.stage:type_name -> tandem.v1.Stage
-	12, // 6: tandem.v1.ToBridge.sight:type_name -> tandem.v1.Sight
-	10, // 7: tandem.v1.ToBridge.pong:type_name -> tandem.v1.ClockPong
-	11, // 8: tandem.v1.ToBridge.audio:type_name -> tandem.v1.Audio
-	18, // 9: tandem.v1.Controls.head:type_name -> tandem.v1.Pose
-	5,  // 10: tandem.v1.Controls.left:type_name -> tandem.v1.Controller
-	5,  // 11: tandem.v1.Controls.right:type_name -> tandem.v1.Controller
-	0,  // 12: tandem.v1.Controls.layout:type_name -> tandem.v1.Layout
-	18, // 13: tandem.v1.Controller.grip:type_name -> tandem.v1.Pose
-	18, // 14: tandem.v1.Controller.aim:type_name -> tandem.v1.Pose
-	6,  // 15: tandem.v1.Controller.stick:type_name -> tandem.v1.Stick
-	19, // 16: tandem.v1.Haptic.hand:type_name -> tandem.v1.Hand
-	20, // 17: tandem.v1.Sight.view:type_name -> tandem.v1.View
-	13, // 18: tandem.v1.Sight.overlay:type_name -> tandem.v1.Overlay
-	16, // 19: tandem.v1.Sight.patches:type_name -> tandem.v1.Patch
-	18, // 20: tandem.v1.Overlay.origin:type_name -> tandem.v1.Pose
-	14, // 21: tandem.v1.Overlay.props:type_name -> tandem.v1.Prop
-	15, // 22: tandem.v1.Overlay.quads:type_name -> tandem.v1.Quad
-	1,  // 23: tandem.v1.Prop.anchor:type_name -> tandem.v1.Anchor
-	18, // 24: tandem.v1.Prop.pose:type_name -> tandem.v1.Pose
-	21, // 25: tandem.v1.Prop.scale:type_name -> tandem.v1.Vector
-	1,  // 26: tandem.v1.Quad.anchor:type_name -> tandem.v1.Anchor
-	18, // 27: tandem.v1.Quad.pose:type_name -> tandem.v1.Pose
-	22, // 28: tandem.v1.Patch.image:type_name -> tandem.v1.Image
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	12, // 4: tandem.v1.FromBridge.fetch:type_name -> tandem.v1.FileFetch
+	7,  // 5: tandem.v1.ToBridge.haptic:type_name -> tandem.v1.Haptic
+	19, // 6: tandem.v1.ToBridge.stage:type_name -> tandem.v1.Stage
+	14, // 7: tandem.v1.ToBridge.sight:type_name -> tandem.v1.Sight
+	10, // 8: tandem.v1.ToBridge.pong:type_name -> tandem.v1.ClockPong
+	11, // 9: tandem.v1.ToBridge.audio:type_name -> tandem.v1.Audio
+	13, // 10: tandem.v1.ToBridge.piece:type_name -> tandem.v1.FilePiece
+	20, // 11: tandem.v1.Controls.head:type_name -> tandem.v1.Pose
+	5,  // 12: tandem.v1.Controls.left:type_name -> tandem.v1.Controller
+	5,  // 13: tandem.v1.Controls.right:type_name -> tandem.v1.Controller
+	0,  // 14: tandem.v1.Controls.layout:type_name -> tandem.v1.Layout
+	20, // 15: tandem.v1.Controller.grip:type_name -> tandem.v1.Pose
+	20, // 16: tandem.v1.Controller.aim:type_name -> tandem.v1.Pose
+	6,  // 17: tandem.v1.Controller.stick:type_name -> tandem.v1.Stick
+	21, // 18: tandem.v1.Haptic.hand:type_name -> tandem.v1.Hand
+	22, // 19: tandem.v1.Sight.view:type_name -> tandem.v1.View
+	15, // 20: tandem.v1.Sight.overlay:type_name -> tandem.v1.Overlay
+	18, // 21: tandem.v1.Sight.patches:type_name -> tandem.v1.Patch
+	20, // 22: tandem.v1.Overlay.origin:type_name -> tandem.v1.Pose
+	16, // 23: tandem.v1.Overlay.props:type_name -> tandem.v1.Prop
+	17, // 24: tandem.v1.Overlay.quads:type_name -> tandem.v1.Quad
+	1,  // 25: tandem.v1.Prop.anchor:type_name -> tandem.v1.Anchor
+	20, // 26: tandem.v1.Prop.pose:type_name -> tandem.v1.Pose
+	23, // 27: tandem.v1.Prop.scale:type_name -> tandem.v1.Vector
+	1,  // 28: tandem.v1.Quad.anchor:type_name -> tandem.v1.Anchor
+	20, // 29: tandem.v1.Quad.pose:type_name -> tandem.v1.Pose
+	24, // 30: tandem.v1.Patch.image:type_name -> tandem.v1.Image
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_bridge_proto_init() }
@@ -1442,13 +1620,14 @@ func file_tandem_v1_bridge_proto_init() {
 	}
 	file_tandem_v1_input_proto_init()
 	file_tandem_v1_view_proto_init()
+	file_tandem_v1_bridge_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_bridge_proto_rawDesc), len(file_tandem_v1_bridge_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

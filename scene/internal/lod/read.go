@@ -34,11 +34,17 @@ type reader struct {
 	failed           bool
 	materials        []material
 	nodes, triangles int
+	pause            func() bool
 }
 
 // Read trusts nothing in the data, and takes memory in step with its length. A texture that is nil or missing leaves its meshes plain.
 func Read(data []byte, textures []*view.Picture, maxParts int) (whole *view.Model, parts []*view.Model, err error) {
-	r := &reader{data: data, at: len(mark), failed: !bytes.HasPrefix(data, []byte(mark))}
+	return ReadPausing(data, textures, maxParts, func() bool { return true })
+}
+
+// ReadPausing is Read that calls pause before each mesh, and fails if that returns false.
+func ReadPausing(data []byte, textures []*view.Picture, maxParts int, pause func() bool) (whole *view.Model, parts []*view.Model, err error) {
+	r := &reader{pause: pause, data: data, at: len(mark), failed: !bytes.HasPrefix(data, []byte(mark))}
 	r.materials = make([]material, r.upTo(maxMaterials))
 	for i := range r.materials {
 		r.materials[i] = r.material(textures)
@@ -132,7 +138,7 @@ func (r *reader) mesh() *view.Mesh {
 	index, left := r.upTo(len(r.materials)-1), len(r.data)-r.at
 	triangles := r.upTo(min(maxVertices/3, left/3, maxTriangles-r.triangles))
 	vertices := r.upTo(min(3*triangles, left/leastVertex))
-	if r.failed = r.failed || triangles == 0; r.failed {
+	if r.failed = r.failed || triangles == 0 || !r.pause(); r.failed {
 		return new(view.Mesh)
 	}
 	r.triangles += triangles

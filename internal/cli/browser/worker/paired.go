@@ -83,6 +83,7 @@ func (p *paired) look(time.Time)         {}
 
 func (p *paired) close() {
 	p.hangUp()
+	p.reader.Disconnect()
 	p.socket, p.retryAt, p.samples, p.unanswered, p.seen, p.listening = nil, time.Time{}, nil, 0, 0, false
 }
 
@@ -105,7 +106,11 @@ func (p *paired) connect() {
 		socket, err := p.Dial(dialling, address)
 		if err == nil {
 			context.AfterFunc(ctx, func() { _ = socket.Close() })
-			then(func() { p.socket = socket; p.ping(time.Now()) })
+			then(func() {
+				p.socket = socket
+				p.reader.Connect(func(m *pb.FromBridge) { then(func() { p.send(m) }) })
+				p.ping(time.Now())
+			})
 		}
 		for err == nil {
 			var data []byte
@@ -198,6 +203,8 @@ func (p *paired) apply(m *pb.ToBridge, now time.Duration) error {
 		p.vibrate(m.Haptic, wait)
 	case m.Audio != nil:
 		p.Play(m.Audio.Pcm)
+	case m.Piece != nil:
+		p.reader.Take(m.Piece)
 	case m.Stage != nil:
 		stage, err := wire.DecodeStage(m.Stage)
 		if err != nil {
