@@ -58,6 +58,7 @@ type Client struct {
 	workers   sync.WaitGroup
 	driver    *driver
 	connector *connector
+	files *transfers
 }
 
 // Join enters the room that an invite leads to, and returns once there is a
@@ -77,6 +78,7 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	})}
 	c.connector = &connector{driver: c.driver, options: options, invite: parsed}
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	c.files = newTransfers(c.ctx, c.connector, secret)
 	c.workers.Go(func() { c.end(c.connector.run(c.ctx)) })
 	c.workers.Go(func() { c.end(c.connector.fetchStage(c.ctx)) })
 	c.workers.Go(func() { c.driver.keepTime(c.ctx) })
@@ -154,5 +156,6 @@ func (c *Client) Close() error {
 	c.driver.read(func(s *session.Session, _ int64) { s.Leave() })
 	c.end(ErrClosed)
 	c.workers.Wait()
+	c.files.web.CloseIdleConnections()
 	return nil
 }

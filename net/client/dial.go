@@ -95,7 +95,7 @@ func (l Lobby) newWeb(in invite.Invite) web {
 		}
 		return closesAtOnce{conn}, nil
 	}
-	return web{transport{&http.Transport{DialContext: dial, Proxy: proxyOf(l.Machine), TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout}}, in}
+	return web{transport{&http.Transport{DialContext: dial, Proxy: proxyOf(l.Machine), TLSClientConfig: in.TLSConfig(), TLSHandshakeTimeout: dialTimeout, MaxIdleConnsPerHost: 2 * piecesAtOnce}}, in}
 }
 
 // closesAtOnce is for net/http, which closes with a lock held. An emulated path's Close waits for what is in flight.
@@ -106,10 +106,34 @@ func (c closesAtOnce) Close() error {
 	return nil
 }
 
-func (t transport) request(ctx context.Context, method, target string, header map[string]string, body []byte) (int, []byte, error) {
+// pacesBodies says that a request's body can be sent a little at a time.
+const pacesBodies = true
+
+type pacedBody struct {
+	rest []byte
+	pace func(most int) (int, error)
+}
+
+func (b *pacedBody) Read(p []byte) (int, error) {
+	if len(b.rest) == 0 {
+		return 0, io.EOF
+	}
+	n, err := b.pace(min(len(p), len(b.rest)))
+	b.rest = b.rest[copy(p, b.rest[:n]):]
+	return n, err
+}
+
+// breathe lets the session run during long work, which threads do by themselves.
+func breathe() {}
+
+// request calls pace, unless that is nil, to wait for how much of the body may go next.
+func (t transport) request(ctx context.Context, method, target string, header map[string]string, body []byte, pace func(most int) (int, error)) (int, []byte, error) {
 	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
 	if err != nil {
 		return 0, nil, err
+	}
+	if pace != nil && len(body) > 0 {
+		request.Body, request.GetBody = io.NopCloser(&pacedBody{body, pace}), nil
 	}
 	for name, value := range header {
 		request.Header.Set(name, value)

@@ -113,7 +113,13 @@ type transport struct{}
 func (Lobby) newWeb(in invite.Invite) web { return web{invite: in} }
 func (transport) CloseIdleConnections()   {}
 
-func (transport) request(ctx context.Context, method, url string, header map[string]string, body []byte) (int, []byte, error) {
+// pacesBodies is false, since a browser sends each request's body at once.
+const pacesBodies = false
+
+// breathe gives the worker's one thread back to the browser, so that the session gets its messages.
+func breathe() { time.Sleep(time.Millisecond) }
+
+func (transport) request(ctx context.Context, method, url string, header map[string]string, body []byte, _ func(int) (int, error)) (int, []byte, error) {
 	if !strings.HasPrefix(url, js.Global().Get("origin").String()+"/") {
 		return 0, nil, errors.New("the page may ask only its own relay")
 	}

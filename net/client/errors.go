@@ -17,7 +17,10 @@ const (
 	ReasonProtocol    = "protocol"
 )
 
-// Error says why a player is not in a room.
+// ReasonNoFile is the relay's for a file that the room does not have.
+const ReasonNoFile = string(wire.NoFile)
+
+// Error says why a player is not in a room, or why a relay refused them something.
 type Error struct {
 	// Reason is one word, for programs.
 	Reason string

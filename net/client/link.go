@@ -28,6 +28,8 @@ type link struct {
 	address    string
 	queue      chan []byte
 	welcomedAt time.Time
+	// lasting ends when the connection does.
+	lasting context.Context
 	// reason is why this end has hung up, if it has.
 	reason atomic.Pointer[Error]
 	buffer bytes.Buffer
@@ -54,7 +56,9 @@ func (c *connector) dial(ctx context.Context, addresses []string) (*link, *Error
 // start writes what is queued, and says goodbye when ctx ends. Call stop once a read has failed.
 func (l *link) start(ctx context.Context) (stop func()) {
 	var helpers sync.WaitGroup
-	lost := make(chan struct{})
+	lasting, lose := context.WithCancel(context.WithoutCancel(ctx))
+	l.lasting = lasting
+	lost := lasting.Done()
 	helpers.Go(func() { l.write(ctx.Done(), lost) })
 	unwatch := context.AfterFunc(ctx, func() {
 		select {
@@ -65,7 +69,7 @@ func (l *link) start(ctx context.Context) (stop func()) {
 	})
 	return func() {
 		unwatch()
-		close(lost)
+		lose()
 		l.drop()
 		helpers.Wait()
 	}

@@ -1,12 +1,15 @@
 package client
 
 import (
+	"context"
 	"errors"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/session"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -17,7 +20,7 @@ var errRelaysOnly = errors.New("only a relay makes that input")
 // Send stamps an input and has it ordered exactly once. While the connection is
 // down, inputs wait for it. An input that a relay would refuse is an error.
 func (c *Client) Send(input *pb.Input) (err error) {
-	if scene.RelaysOnly(input) {
+	if wire.RelaysOnly(input) {
 		return errRelaysOnly
 	}
 	if err := scene.CheckInput(input); err != nil {
@@ -26,9 +29,37 @@ func (c *Client) Send(input *pb.Input) (err error) {
 	if c.ctx.Err() != nil {
 		return c.Err()
 	}
-	input = proto.CloneOf(input)
+	if input = proto.CloneOf(input); input.GetChat() != nil && input.GetChat().GetUnixSeconds() == 0 {
+		input.GetChat().UnixSeconds = time.Now().Unix()
+	}
 	c.driver.do(func(s *session.Session, now int64) { err = s.Send(now, input) })
 	return err
+}
+
+// Saved waits until all that this player has sent would survive a crash of every relay. That takes about a second after an Add, and otherwise up to four.
+func (c *Client) Saved(ctx context.Context) error {
+	var first, me view.PlayerID
+	var sent, saved uint64
+	c.driver.read(func(s *session.Session, _ int64) {
+		first = s.Me()
+		sent, _ = s.Sequences()
+	})
+	for {
+		c.driver.read(func(s *session.Session, _ int64) {
+			me = s.Me()
+			_, saved = s.Sequences()
+		})
+		switch {
+		case me != first:
+			return &Error{Reason: string(wire.SeatLost), Sentence: "the room lost this player's seat before it had saved what they did"}
+		case saved >= sent:
+			return nil
+		case c.ctx.Err() != nil:
+			return c.Err()
+		case !clock.Sleep(ctx, firstBackoff):
+			return ctx.Err()
+		}
+	}
 }
 
 // SendPose stamps the player's head and hands and streams them, at most 120

@@ -29,7 +29,11 @@ const (
 )
 
 // These HTTP statuses are named here, because a browser's build does without net/http.
-const statusOK, firstFailure, firstServerError = 200, 300, 500
+const (
+	statusOK, statusPartial, statusBeyondEnd = 200, 206, 416
+	statusNotFound, statusWrongMethod = 404, 405
+	firstFailure, firstServerError = 300, 500
+)
 
 // ask makes a request of the first of an invite's addresses that answers.
 func (l Lobby) ask(ctx context.Context, invitation, method string, body []byte, reply any) (invite.Invite, error) {
@@ -111,11 +115,8 @@ func (l Lobby) fetchStage(ctx context.Context, in invite.Invite, address string)
 	status, data, err := web.do(ctx, "GET", address, wire.StagePath, nil)
 	if err != nil {
 		return nil, unreachableError(address, err)
-	} else if refusal := new(wire.Refusal); status != statusOK && json.Unmarshal(data, refusal) == nil && refusal.Reason != "" {
-		return nil, &Error{Reason: string(refusal.Reason), Sentence: refusal.Sentence, passing: refusal.Reason.Retry()}
 	} else if status != statusOK {
-		// A proxy answers for a relay that is restarting.
-		return nil, &Error{Reason: ReasonUnreachable, Sentence: fmt.Sprintf("%s answered with status %d in place of the room's stage", address, status), passing: status >= firstServerError}
+		return nil, failed(address, status, data, "the room's stage")
 	}
 	encoded := new(pb.Stage)
 	err = proto.Unmarshal(data, encoded)
@@ -126,13 +127,26 @@ func (l Lobby) fetchStage(ctx context.Context, in invite.Invite, address string)
 	return stage, nil
 }
 
+// failed explains an answer that is not what was wanted.
+func failed(address string, status int, data []byte, wanted string) *Error {
+	if refusal := new(wire.Refusal); json.Unmarshal(data, refusal) == nil && refusal.Reason != "" {
+		return &Error{Reason: string(refusal.Reason), Sentence: refusal.Sentence, passing: refusal.Reason.Retry()}
+	}
+	// A proxy answers for a relay that is restarting.
+	return &Error{Reason: ReasonUnreachable, Sentence: fmt.Sprintf("%s answered with status %d in place of %s", address, status, wanted), passing: status >= firstServerError}
+}
+
+func (w web) keys() map[string]string {
+	return map[string]string{
+		wire.RoomHeader: url.QueryEscape(w.invite.Room), wire.KeyHeader: url.QueryEscape(w.invite.Key), wire.HostKeyHeader: url.QueryEscape(w.invite.HostKey),
+	}
+}
+
 // do follows no redirect, so the keys go to that address alone.
 func (w web) do(ctx context.Context, method, address, path string, body []byte) (int, []byte, error) {
 	header := map[string]string{wire.PlayHeader: "1"}
 	if path != wire.HealthPath {
-		header = map[string]string{
-			wire.RoomHeader: url.QueryEscape(w.invite.Room), wire.KeyHeader: url.QueryEscape(w.invite.Key), wire.HostKeyHeader: url.QueryEscape(w.invite.HostKey),
-		}
+		header = w.keys()
 	}
-	return w.request(ctx, method, w.invite.URL(address)+path, header, body)
+	return w.request(ctx, method, w.invite.URL(address)+path, header, body, nil)
 }

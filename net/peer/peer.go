@@ -232,6 +232,9 @@ func (p *Peer) Send(input *pb.Input) error {
 	if err := scene.CheckInput(input); err != nil {
 		return err
 	}
+	if wire.ChangesAdditions(input) {
+		return errNoAdditions
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.left {
@@ -265,6 +268,7 @@ func (p *Peer) Status() client.Status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := client.Status{Connected: !p.left, Site: swarm.Site, Model: "peer", Processing: p.processing, Behind: p.processing > scene.Tick}
+	s.CannotAdd = errNoAdditions.Error()
 	for _, l := range p.links {
 		s.Ping = max(s.Ping, time.Duration(l.ping.Load()))
 	}

@@ -43,6 +43,9 @@ const (
 // AutoDelay is a Config's Delay that is lowered as well as raised.
 const AutoDelay time.Duration = -1
 
+// The quotas of a Config that gives none.
+const DefaultRoomQuota, DefaultRelayQuota int64 = 2 << 30, 20 << 30
+
 const (
 	defaultSize = 256
 	maxSize     = 1024
@@ -81,6 +84,8 @@ type Config struct {
 	Pinned bool
 	// MaxPlayers is the size of "main", and the largest of any room made here. The default is 256.
 	MaxPlayers int
+	// RoomQuota is how many bytes of files each room may keep, and RelayQuota how many all may together.
+	RoomQuota, RelayQuota int64
 
 	// Cluster is the host:port for other relays, and Peers are theirs. Peers may include this one.
 	Cluster string
@@ -146,6 +151,8 @@ func (c *Config) check() error {
 		}
 	}
 	switch {
+	case c.RoomQuota < 0 || c.RelayQuota < 0:
+		return errors.New("a quota for files cannot be negative")
 	case len(c.Advertise) > maxOwnAddresses:
 		return fmt.Errorf("a relay advertises at most %d addresses", maxOwnAddresses)
 	case len(c.Secret) > 0 && len(c.Secret) < minSecret:

@@ -42,6 +42,9 @@ func (r *Relay) serve() {
 	mux.HandleFunc("POST "+wire.RoomsPath, r.withKey(r.createRoom))
 	mux.HandleFunc("DELETE "+wire.RoomsPath, r.withKey(r.deleteRoom))
 	mux.HandleFunc("GET "+wire.StagePath, r.withKey(r.sendStage))
+	mux.HandleFunc("POST "+wire.FilesPath, r.inRoom(true, r.offerFiles))
+	mux.HandleFunc("PUT "+wire.FilesPath+"/{digest}", r.inRoom(true, r.takePiece))
+	mux.HandleFunc("GET "+wire.FilesPath+"/{digest}", r.inRoom(false, r.sendFile))
 	mux.HandleFunc("GET "+wire.HealthPath, r.serveHealth)
 	mux.Handle("GET /metrics", r.metrics())
 	mux.HandleFunc(pageRoute, r.servePage)
@@ -54,13 +57,13 @@ func (r *Relay) serve() {
 }
 
 // paced refuses requests from an address that makes too many, with a key or without.
-func (r *Relay) paced(next http.Handler) http.HandlerFunc {
+func (r *Relay) paced(next *http.ServeMux) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
 		if from, proxied := r.config.sender(request); proxied {
 			connOf(request).CountAs(from)
 			request.RemoteAddr = from.String()
 		}
-		if !connOf(request).MayAsk(request.URL.Path == wire.RoomPath) {
+		if !forFiles(next, request) && !connOf(request).MayAsk(request.URL.Path == wire.RoomPath) {
 			w.Header().Set("Connection", "close")
 			refuse(w, tooOften)
 			return
@@ -112,7 +115,7 @@ func (r *Relay) serveRoom(w http.ResponseWriter, request *http.Request) {
 	r.config.Logger.Info("connection closed", "from", request.RemoteAddr, "reason", why.Reason, "why", why.Sentence)
 }
 
-func reply[T wire.Directory | wire.Room | wire.Refusal](w http.ResponseWriter, status int, body *T) {
+func reply[T wire.Directory | wire.Room | wire.Offer | wire.Rendering | wire.Refusal](w http.ResponseWriter, status int, body *T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
@@ -127,7 +130,7 @@ func refuse(w http.ResponseWriter, refusal *wire.Refusal) {
 		status = http.StatusServiceUnavailable
 	case reason == wire.WrongKey || reason == wire.Forbidden:
 		status = http.StatusForbidden
-	case reason == wire.NoRoom:
+	case reason == wire.NoRoom || reason == wire.NoFile:
 		status = http.StatusNotFound
 	case reason == wire.Taken || reason == wire.Full:
 		status = http.StatusConflict

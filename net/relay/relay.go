@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/certs"
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/edge"
+	"github.com/tandem-vr/tandem/net/internal/files"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/lan"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
@@ -101,6 +103,7 @@ func Start(ctx context.Context, config Config) (*Relay, error) {
 	n := node.Config{
 		Main: spec, MainWorld: world, FirstArbiter: config.FirstArbiter, Counts: &r.counts, Logger: config.Logger,
 		Clock: clock.New(config.Machine.ClockOffset, config.Machine.ClockDrift), Probe: config.Machine.Probe,
+		Files: files.Config{Data: config.Data, RoomQuota: cmp.Or(config.RoomQuota, DefaultRoomQuota), Quota: cmp.Or(config.RelayQuota, DefaultRelayQuota)},
 	}
 	if err := r.open(ctx, n); err != nil {
 		return nil, errors.Join(err, r.Close())

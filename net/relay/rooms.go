@@ -25,7 +25,7 @@ import (
 
 const (
 	// maxRequest holds the largest world and its arrangement, in base64.
-	maxRequest, maxArrangement = 8 << 20, 1 << 20
+	maxRequest, maxArrangement = 8 << 20, 4 << 20
 	// Of requests larger than smallRequest, only maxUploads are in memory at once.
 	smallRequest, maxUploads = 8 << 10, 3
 	// A key that a room's maker chooses has this many bytes.
@@ -38,15 +38,16 @@ type caller struct {
 	host      bool
 }
 
+func header(request *http.Request, name string) string {
+	value, _ := url.QueryUnescape(request.Header.Get(name))
+	return value
+}
+
 func (r *Relay) withKey(handle func(http.ResponseWriter, *http.Request, caller) *wire.Refusal) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
-		header := func(name string) string {
-			value, _ := url.QueryUnescape(request.Header.Get(name))
-			return value
-		}
-		who, refusal := caller{room: cmp.Or(header(wire.RoomHeader), wire.MainRoom), key: header(wire.KeyHeader)}, r.vet(request)
+		who, refusal := caller{room: cmp.Or(header(request, wire.RoomHeader), wire.MainRoom), key: header(request, wire.KeyHeader)}, r.vet(request)
 		if refusal == nil {
-			who.host, refusal = r.node.Check(request.Context(), who.room, who.key, header(wire.HostKeyHeader))
+			who.host, refusal = r.node.Check(request.Context(), who.room, who.key, header(request, wire.HostKeyHeader))
 		}
 		if refusal == nil {
 			refusal = handle(w, request, who)

@@ -24,6 +24,12 @@ func AsDigest(field []byte) (d Digest) {
 	return d
 }
 
+// ParseDigest reads what String writes.
+func ParseDigest(text string) (Digest, bool) {
+	field, err := hex.DecodeString(text)
+	return AsDigest(field), err == nil && len(field) == sha256.Size
+}
+
 func (d Digest) String() string { return hex.EncodeToString(d[:]) }
 
 // ItemKind has the values of input.proto's.

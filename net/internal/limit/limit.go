@@ -28,6 +28,9 @@ var (
 	Reloads = Rate{0.5, 3}
 )
 
+// FileRequests is the rate of a client's HTTP requests for files. A browser sends a file in 250 pieces a second.
+var FileRequests = Rate{600, 2000}
+
 // Bucket is a token bucket. Its zero value is full.
 type Bucket struct {
 	used float64
@@ -45,7 +48,7 @@ func (b *Bucket) Take(now int64, rate Rate, amount int) bool {
 }
 
 // Inputs paces one player's inputs by their kind. Its zero value is ready.
-type Inputs struct{ rumbles, chat, notices, settings, deeds Bucket }
+type Inputs struct{ rumbles, chat, notices, settings, ink, edits, adds, deeds Bucket }
 
 // Take counts an input, or returns false if there have been too many of its kind.
 func (p *Inputs) Take(now int64, input *pb.Input) bool {
@@ -63,6 +66,15 @@ func (p *Inputs) Take(now int64, input *pb.Input) bool {
 	case *pb.Input_Setting:
 		// A slider sends ten a second.
 		return p.settings.Take(now, Rate{15, 45}, 1)
+	case *pb.Input_Draw, *pb.Input_Erase:
+		// A pen sends 20 a second for as long as it writes, and a player has two hands.
+		return p.ink.Take(now, Rate{60, 300}, 1)
+	case *pb.Input_Edit, *pb.Input_Undo:
+		// A slider, a wheel or a key that repeats sends these.
+		return p.edits.Take(now, Rate{40, 120}, 1)
+	case *pb.Input_Add:
+		// The burst is for a folder of pictures.
+		return p.adds.Take(now, Rate{5, 100}, 1)
 	}
 	// The burst is for what waited while a connection was down.
 	return p.deeds.Take(now, Rate{40, 200}, 1)

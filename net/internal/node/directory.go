@@ -103,7 +103,7 @@ func (n *Node) follow(directory *rpb.Directory) {
 			r.room.Dismiss(wire.Refuse(wire.NoRoom, "The host has closed this room."))
 			r.mu.Unlock()
 			r.halt()
-			_ = n.local.Forget(n.ctx, id)
+			_, _ = n.local.Forget(n.ctx, id), n.files.Forget(id)
 		}
 	}
 }
@@ -250,9 +250,9 @@ func (n *Node) Delete(ctx context.Context, name string) *wire.Refusal {
 	}
 	err := n.editDirectory(ctx, func(d *rpb.Directory) error { return unlist(d, r.listing.GetId()) })
 	if err == nil {
-		ctx, cancel := context.WithTimeout(ctx, directoryWithin)
+		ctx, cancel := context.WithTimeout(ctx, loadWithin)
 		defer cancel()
-		if err := n.store.Forget(ctx, r.listing.GetId()); err != nil {
+		if err := n.forget(ctx, r.listing.GetId()); err != nil {
 			r.logger.Warn("cannot remove a closed room from the store", "error", err)
 		}
 	}

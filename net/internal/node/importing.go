@@ -115,6 +115,10 @@ func (n *Node) copyRoom(ctx context.Context, from, to string, after uint64) erro
 	if err == nil {
 		err = n.local.CopyWorlds(ctx, from, n.store, to)
 	}
+	if err == nil {
+		// Files may outlast ctx. The next try then finds them there.
+		err = n.files.Import(n.ctx, from, to)
+	}
 	// Checkpoints of one world overwrite each other, so the oldest goes first.
 	for _, c := range slices.Backward(checkpoints) {
 		if c.Last.Epoch += after; err == nil {

@@ -195,6 +195,9 @@ func (r *runner) trySave(checkpoint *rpb.Checkpoint) error {
 	}
 	if err = r.node.store.Save(ctx, store.Saved, r.listing.GetId(), checkpoint); err == nil {
 		r.node.config.Counts.Saves.Add(1)
+		r.mu.Lock()
+		r.room.Saved(checkpoint)
+		r.mu.Unlock()
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/internal/files"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/overlay"
 	"github.com/tandem-vr/tandem/net/internal/store"
@@ -50,6 +51,8 @@ type Config struct {
 	// Overlay is nil for a relay that is alone. Then the Folder is its store too.
 	Overlay *overlay.Overlay
 	Folder  *store.Folder
+	// Files lacks only its stores and its logger.
+	Files files.Config
 
 	Clock  *clock.Clock
 	Probe  func(machine.Mark)
@@ -63,6 +66,7 @@ type Node struct {
 	clock  *clock.Clock
 	// local is this relay's folder. For a relay that is alone, it is the store too.
 	store, local *store.Store
+	files *files.Keeper
 	// importing is set while the folder has rooms from a time alone that the cluster's store lacks.
 	importing atomic.Bool
 
@@ -104,9 +108,11 @@ func Start(config Config) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		n.store = store.New(backend)
+		n.store, config.Files.Cluster = store.New(backend), backend
 		n.importing.Store(n.local.HasRooms(n.ctx))
 	}
+	config.Files.Store, config.Files.Logger = n.store, config.Logger
+	n.files = files.New(config.Files)
 	main := n.startRoom(&rpb.Listing{Id: wire.MainRoom, Spec: config.Main}, config.MainWorld)
 	n.rooms.Store(&rooms{byID: map[string]*runner{wire.MainRoom: main}})
 	if config.Overlay != nil {
@@ -119,6 +125,7 @@ func Start(config Config) (*Node, error) {
 	}
 	n.running.Go(n.noteUse)
 	n.running.Go(n.sweep)
+	n.running.Go(n.sweepFiles)
 	return n, nil
 }
 
@@ -199,5 +206,6 @@ func (n *Node) Close() error {
 	err := closing.Wait()
 	n.stop()
 	n.running.Wait()
+	n.files.Close()
 	return err
 }

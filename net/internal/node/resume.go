@@ -19,18 +19,24 @@ func fits(c *rpb.Checkpoint, spec *rpb.Spec) bool {
 	return c.GetRulesVersion() == scene.RulesVersion && bytes.Equal(c.GetSpec().GetWorldDigest(), spec.GetWorldDigest())
 }
 
+// checkpoints returns the store's and this relay's own, the latest first.
+func (r *runner) checkpoints(ctx context.Context) ([]*rpb.Checkpoint, error) {
+	saved, err := r.node.store.Checkpoints(ctx, store.Saved, r.listing.GetId())
+	own, ownErr := r.ownCopies(ctx)
+	saved = append(saved, own...)
+	slices.SortStableFunc(saved, store.LatestFirst)
+	return saved, errors.Join(err, ownErr)
+}
+
 // resume returns the checkpoint from which a room goes on, which is empty if it was never saved, and its state.
 // If the latest does not fit, it makes one from the world and the room's arrangement.
 func (r *runner) resume(ctx context.Context, spec *rpb.Spec, world *scene.World) (*rpb.Checkpoint, *scene.State, error) {
-	saved, err := r.node.store.Checkpoints(ctx, store.Saved, r.listing.GetId())
-	own, ownErr := r.ownCopies(ctx)
-	if err = errors.Join(err, ownErr); err != nil {
+	saved, err := r.checkpoints(ctx)
+	if err != nil {
 		return nil, nil, err
-	}
-	if saved = append(saved, own...); len(saved) == 0 {
+	} else if len(saved) == 0 {
 		return new(rpb.Checkpoint), scene.NewState(world), nil
 	}
-	slices.SortStableFunc(saved, store.LatestFirst)
 	latest := saved[0]
 	if fits(latest, spec) {
 		state, err := scene.Restore(world, latest.GetState())

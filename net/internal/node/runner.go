@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/edge"
+	"github.com/tandem-vr/tandem/net/internal/files"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/room"
@@ -25,6 +26,7 @@ type runner struct {
 	node    *Node
 	listing *rpb.Listing
 	keys    invite.Keys
+	files *files.Room
 	// config starts the room again after it has been unloaded.
 	config  room.Config
 	logger  *slog.Logger
@@ -43,6 +45,8 @@ type runner struct {
 	running sync.WaitGroup
 	saves   chan *rpb.Checkpoint
 	saving  atomic.Int32
+	// archives has no buffer, so one that is made while another is being stored is dropped.
+	archives chan *room.Archive
 	// savedWorld is the digest of the world that was last stored. Only the saving goroutine uses it.
 	savedWorld []byte
 	// unsaved is why the last save failed, or nil.
@@ -71,6 +75,7 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 		saves: make(chan *rpb.Checkpoint, 1), jobNews: make(clock.Signal, 1), timer: clock.NewTimer(), armed: room.Never,
 	}
 	r.ctx, r.stop = context.WithCancel(n.ctx)
+	r.files, r.archives = n.files.Room(r.ctx, listing.GetId()), make(chan *room.Archive)
 	config := room.Config{
 		Site: n.config.Self.Name, ID: listing.GetId(), Spec: listing.GetSpec(), Eager: world != nil,
 		Outlet: r, Counts: n.config.Counts, Logger: r.logger, Probe: n.config.Probe,
@@ -92,6 +97,7 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 	r.running.Go(r.keepTime)
 	r.running.Go(r.simulate)
 	r.running.Go(r.save)
+	r.running.Go(r.archive)
 	return r
 }
 
@@ -202,6 +208,12 @@ func (r *runner) do(job room.Job, simulator *room.Simulator, gauge *gauge) bool 
 		r.mu.Lock()
 		r.room.Simulated(r.node.clock.Now(), result)
 		r.unlock()
+	}
+	if result.Archive != nil {
+		select {
+		case r.archives <- result.Archive:
+		default:
+		}
 	}
 	return true
 }

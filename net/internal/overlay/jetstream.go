@@ -13,6 +13,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/mesh"
@@ -48,11 +49,15 @@ type JetStream struct {
 	overlay *Overlay
 	js      jetstream.JetStream
 	buckets atomic.Pointer[buckets]
+	// parts are those of files that may be on their way.
+	parts *semaphore.Weighted
 }
 
 type buckets struct {
 	values  jetstream.KeyValue
 	objects jetstream.ObjectStore
+	// stream is that of the objects.
+	stream jetstream.Stream
 }
 
 // JetStream returns the store at once. It fails until the cluster has elected its leaders.
@@ -61,7 +66,7 @@ func (o *Overlay) JetStream(standing func() Standing) (*JetStream, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &JetStream{overlay: o, js: js}
+	j := &JetStream{overlay: o, js: js, parts: semaphore.NewWeighted(partsAtOnce)}
 	o.unfit.Store(&errNotOpen)
 	o.running.Go(func() { j.watch(o.ctx, standing) })
 	return j, nil
@@ -161,13 +166,13 @@ func (j *JetStream) open(ctx context.Context, copies int) error {
 	// was never saved, and the room would start afresh. Values are safe by their revisions.
 	if config := stream.CachedInfo().Config; config.AllowDirect {
 		config.AllowDirect = false
-		if _, err := j.js.UpdateStream(ctx, config); err != nil {
+		if stream, err = j.js.UpdateStream(ctx, config); err != nil {
 			return err
 		}
 	}
 	objects, err := j.js.ObjectStore(ctx, bucket)
 	if err == nil {
-		j.buckets.Store(&buckets{values, objects})
+		j.buckets.Store(&buckets{values, objects, stream})
 	}
 	return err
 }
@@ -234,27 +239,32 @@ func (j *JetStream) Write(ctx context.Context, name string, data []byte) error {
 	return err
 }
 
-// List implements store.Backend. It asks the stream's leader, since the object store's
-// own List reads from any replica, and one that lags would make a room seem new.
+// List implements store.Backend.
 func (j *JetStream) List(ctx context.Context, prefix string) (names []string, err error) {
-	const subjects = "$O." + bucket + ".M."
+	const objects = "$O." + bucket + ".M."
+	subjects, err := j.subjects(ctx, objects+">")
+	for subject := range subjects {
+		if name, _ := base64.URLEncoding.DecodeString(strings.TrimPrefix(subject, objects)); strings.HasPrefix(string(name), prefix) {
+			names = append(names, string(name))
+		}
+	}
+	return names, err
+}
+
+// subjects asks the stream's leader, since the object store's own List reads from any replica, and one that lags would make a room seem new.
+func (j *JetStream) subjects(ctx context.Context, filter string) (map[string]uint64, error) {
 	stream, err := j.js.Stream(ctx, objectStream)
 	if err != nil {
 		return nil, err
 	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(subjects+">"))
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
 	if err != nil {
 		return nil, err
 	}
 	if info.Cluster != nil && info.Cluster.Leader == "" {
 		return nil, errNotOpen
 	}
-	for subject := range info.State.Subjects {
-		if name, _ := base64.URLEncoding.DecodeString(strings.TrimPrefix(subject, subjects)); strings.HasPrefix(string(name), prefix) {
-			names = append(names, string(name))
-		}
-	}
-	return names, nil
+	return info.State.Subjects, nil
 }
 
 // Remove implements store.Backend.

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -17,6 +19,8 @@ const (
 	MaxBatch = 64
 	// inFlight is the most that are sent ahead of the last one seen.
 	inFlight = 4 * MaxBatch
+	// inFlightBytes bounds those too, so that a batch fits a message, and sending all again is no flood.
+	inFlightBytes = 24 << 10
 	// keep is how many inputs are kept after they were seen. It must cover the most that
 	// a room can lose, which is 5 s when every relay is killed. Stamps are no guide: room time can jump.
 	keep = 2048
@@ -58,6 +62,9 @@ func (o *Outbox) add(input *pb.Input, stamp int64) {
 // Waiting counts the inputs not yet seen in a frame.
 func (o *Outbox) Waiting() int { return int(o.last - o.seen) }
 
+// Last is the sequence of the latest input.
+func (o *Outbox) Last() uint64 { return o.last }
+
 // before is the sequence before the oldest that is kept.
 func (o *Outbox) before() uint64 { return o.last - uint64(len(o.inputs)) }
 
@@ -69,6 +76,11 @@ func (o *Outbox) Due(now int64) []*pb.OrderedInput {
 	end := min(o.last, o.sent+MaxBatch, o.seen+inFlight)
 	if o.limited {
 		end = min(end, o.limit)
+	}
+	for sequence, size := o.seen, 0; sequence < end && o.sent < end; sequence++ {
+		if size += proto.Size(o.inputs[sequence-o.before()]); size > inFlightBytes && sequence > o.seen {
+			end = sequence
+		}
 	}
 	if o.sent >= end {
 		return nil

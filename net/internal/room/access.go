@@ -44,14 +44,16 @@ type person interface {
 	GetName() string
 }
 
-// access is the part of a roster that says who may come in, and who is muted when they do.
+// access is the part of a roster that says who may come in, and who is muted or may add when they do.
 type access struct {
 	locked, waitingRoom bool
+	// While adding is restricted, only hosts and adders may add and delete.
+	addingRestricted bool
 	// invite is the number of the room's present invite.
 	invite uint32
 	// Each of banned is a token, followed by its identity if it had one.
 	banned        hashes
-	passes, muted hashes
+	passes, muted, adders hashes
 }
 
 // judge decides on a client that has no seat.
@@ -78,6 +80,7 @@ func (a *access) judge(c *rpb.Claim) verdict {
 func (a *access) ban(p person) {
 	a.banned.add(slices.Concat(p.GetToken(), p.GetIdentity()))
 	a.passes.remove(passOf(p))
+	a.adders.remove(passOf(p))
 }
 
 // entered lets someone who has come into a guarded room come back to it.

@@ -20,6 +20,8 @@ const (
 	restAfter = 1_000_000
 	// saveEvery, with the time that a save takes, bounds what a room loses when every relay is killed.
 	saveEvery = 3_000_000
+	// saveAddedWithin is how soon a save follows an Add. Its player has pinged by then, and so learns of that save.
+	saveAddedWithin = 400_000
 	// shareEvery bounds what a successor has to replay before it can seat joiners.
 	shareEvery = 3 * saveEvery
 	// maxUnsimulated is how many frames are sealed beyond the last checkpoint. They bound what a slow world
@@ -47,6 +49,8 @@ type arbiter struct {
 	// unsettled means that the roster may not match the members' attendance.
 	unsettled bool
 	followers []Follower
+	// archived, unless nil, is the input that goes in the next frame for an archive that has been stored.
+	archived *pb.Input
 
 	// resyncs want a checkpoint, with the world if true.
 	resyncs               map[string]bool
@@ -115,6 +119,7 @@ func (a *arbiter) takeAttendance(from string, attendance *rpb.Attendance) {
 
 func (a *arbiter) answer(to string, echo int64) {
 	answer := &rpb.Answer{EchoUs: echo, NowUs: a.log.time(), Stalled: a.log.stalled, Tick: a.log.last.GetTick(), Resting: a.log.resting, Invite: a.log.roster.access.invite}
+	answer.SavedTick = a.log.saved
 	if m := a.members.bySite[to]; m != nil {
 		answer.Full, m.full = m.full, nil
 	}
@@ -126,7 +131,7 @@ func (a *arbiter) takeSubmit(submit *rpb.Submit) {
 	for _, in := range submit.GetInputs() {
 		// A member whose clock is ahead must not hold its players' inputs back.
 		offered := &pb.OrderedInput{Player: seat.GetPlayer(), Sequence: in.GetSequence(), StampUs: min(in.GetStampUs(), a.log.time()), MadeUs: in.GetMadeUs(), Input: in.GetInput()}
-		if seat.GetMuted() && in.GetInput().GetChat() != nil {
+		if !a.log.roster.permits(seat, in.GetInput()) {
 			offered.Input = new(pb.Input)
 		}
 		if a.log.onArrival() {
@@ -161,6 +166,10 @@ func (a *arbiter) seal() {
 		if a.unsettled {
 			a.seat(entry)
 		}
+		if a.archived != nil {
+			a.sequencer.Insert(0, a.archived)
+			a.archived = nil
+		}
 		entry.Frame = a.sequencer.Seal(a.delay.Value())
 		entry.Rest = a.now-a.occupiedAt > restAfter && a.now > a.members.graceUntil && a.sequencer.Empty() && len(a.log.occupiedSites()) == 0
 		a.send(Everyone, &rpb.Envelope{Body: &rpb.Envelope_Entry{Entry: entry}})
@@ -170,7 +179,7 @@ func (a *arbiter) seal() {
 			a.delay = a.log.newDelay()
 		}
 		a.adjustDelay()
-		a.count(entry.GetFrame())
+		a.note(entry.GetFrame())
 		a.Outlet.Simulate(Job{Entry: entry, Followers: a.followers})
 	}
 	if a.log.last != last {
@@ -216,11 +225,15 @@ func (a *arbiter) seat(entry *rpb.Entry) {
 	}
 }
 
-func (a *arbiter) count(frame *pb.Frame) {
+// note counts a frame, and hurries the saving of what it adds.
+func (a *arbiter) note(frame *pb.Frame) {
 	a.Counts.Frames.Add(1)
 	for _, in := range frame.GetInputs() {
 		if in.GetLate() {
 			a.Counts.Late.Add(1)
+		}
+		if in.GetInput().GetAdd() != nil {
+			a.saveAt = min(a.saveAt, a.now+saveAddedWithin)
 		}
 	}
 }

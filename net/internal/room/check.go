@@ -91,8 +91,8 @@ func checkInputs(inputs []*pb.OrderedInput) *wire.Refusal {
 		return outOfRange("A message holds at most %d inputs.", replica.MaxBatch)
 	}
 	for _, in := range inputs {
-		if scene.RelaysOnly(in.GetInput()) {
-			return wire.Refuse(wire.Forbidden, "Only a relay says who joins, leaves or is away.")
+		if wire.RelaysOnly(in.GetInput()) {
+			return wire.Refuse(wire.Forbidden, "Only a relay says who joins, leaves or is away, and what is archived.")
 		}
 		if in.GetSequence() == 0 {
 			return outOfRange("Sequences count from %d.", 1)

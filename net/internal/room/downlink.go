@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tandem-vr/tandem/net/internal/datagram"
+	"github.com/tandem-vr/tandem/net/internal/pace"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -64,13 +65,15 @@ type downlink struct {
 
 	budget   *stream.Budget
 	pingedAt int64
+	// files paces those that go to this client over HTTP, by the same round trips.
+	files *pace.Pacer
 	// ahead is what has been sent since aheadFrom that comes before voice and poses: frames, their repeats and headers.
 	ahead     int
 	aheadFrom int64
 }
 
 func newDownlink(e *env, link Link, due *int64) *downlink {
-	return &downlink{env: e, link: link, due: due, budget: stream.NewBudget(e.now), pingedAt: e.now, aheadFrom: e.now}
+	return &downlink{env: e, link: link, due: due, budget: stream.NewBudget(e.now), files: pace.New(e.now), pingedAt: e.now, aheadFrom: e.now}
 }
 
 func (d *downlink) up() bool { return d.end != nil && d.end.Up() }
@@ -184,7 +187,8 @@ func (d *downlink) flush() {
 		d.streamed = d.streamed[:0]
 	}
 	// A crowded relay has no writes to spare for pings, unless a path has proved slow.
-	if d.now-d.pingedAt >= watchEvery && !d.up() && d.budget.Watchful() && (d.budget.Tight() || d.Counts.Guests.Load() <= crowd) {
+	watched := d.now-d.pingedAt >= watchEvery && d.budget.Watchful() && (d.budget.Tight() || d.Counts.Guests.Load() <= crowd)
+	if !d.up() && (watched || d.now-d.pingedAt >= pace.SampleEvery && d.files.Busy(d.now)) {
 		d.pingedAt = d.now
 		d.link.Ping()
 	}
@@ -230,9 +234,14 @@ func (d *downlink) receive(packet *pb.Packet, deliver func([]byte)) int64 {
 	}
 	d.Counts.DatagramsLost.Add(uint64(receipt.Lost))
 	if d.budget.Delivered(d.now, receipt.Packets, receipt.Lost); receipt.RoundTrip >= 0 {
-		d.budget.RoundTrip(d.now, receipt.RoundTrip)
+		d.roundTrip(receipt.RoundTrip)
 	}
 	return receipt.RoundTrip
+}
+
+func (d *downlink) roundTrip(length int64) {
+	d.budget.RoundTrip(d.now, length)
+	d.files.RoundTrip(d.now, length)
 }
 
 func (d *downlink) offer() {

@@ -170,6 +170,7 @@ func (f *fanout) otherRelays() (addresses []string) {
 // restart makes a client wait for a snapshot.
 func (f *fanout) restart(g *Guest) {
 	g.next, g.oldestSnapshot, f.unserved = 0, max(f.log.last.GetTick(), snapshotAge)-snapshotAge, true
+	g.saving.unsaved = nil
 	f.restartViews(g)
 }
 

@@ -100,6 +100,8 @@ type Guest struct {
 	poses, voices, updates, updateBytes limit.Bucket
 	// updateInputs paces the rumbles and shots that updates hold.
 	updateInputs limit.Inputs
+	fileRequests limit.Bucket
+	saving saving
 }
 
 func (f *fanout) makeWayFor(g *Guest) *wire.Refusal {

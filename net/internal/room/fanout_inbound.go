@@ -45,7 +45,7 @@ func (f *fanout) handle(now int64, g *Guest, message *pb.ClientMessage) {
 	case *pb.ClientMessage_Inputs:
 		f.takeInputs(g, arrival, body.Inputs.GetInputs())
 	case *pb.ClientMessage_Ping:
-		pong := &pb.Pong{ClientUs: body.Ping.GetClientUs(), ReceivedUs: arrival}
+		pong := &pb.Pong{ClientUs: body.Ping.GetClientUs(), ReceivedUs: arrival, SavedSequence: g.saving.advance(f.log, g.player)}
 		if !f.log.leading {
 			pong.ErrorUs = uint32(f.log.estimate.Bound(f.now))
 		}

@@ -149,7 +149,7 @@ func (f *fanout) takeRoundTrip(g *Guest, length int64) {
 	}
 	g.transport.measured = false
 	g.uplink.Observe(length)
-	g.down.budget.RoundTrip(f.now, length)
+	g.down.roundTrip(length)
 	g.transport.noteStall(length - 2*g.uplink.Path)
 }
 

@@ -54,6 +54,8 @@ type replication struct {
 	ahead map[uint64]*rpb.Entry
 	// sealed is the last tick that the arbiter is known to have.
 	sealed uint64
+	// saved is the last tick of this term that the store is known to have a checkpoint of.
+	saved uint64
 	// No Missing or Resync is sent before these times.
 	missing, resync pause
 }
@@ -250,7 +252,7 @@ func (r *replication) startLeading(roomTime int64) {
 // followNewTerm forgets the last arbiter, whose successor carries room time on.
 func (r *replication) followNewTerm() {
 	offset, known := r.time()-r.now, r.timeKnown()
-	r.leading, r.estimate = false, clock.Estimator{}
+	r.leading, r.estimate, r.saved = false, clock.Estimator{}, 0
 	r.ahead, r.sealed, r.missing, r.resync = nil, 0, pause{}, pause{}
 	// Round trips a little longer than the real ones start the estimate at the
 	// old room time, and let it slew to the new arbiter's clock.
@@ -264,7 +266,7 @@ func (r *replication) takeAnswer(answer *rpb.Answer) {
 	if r.answeredInvite = answer.GetInvite(); r.leading {
 		return
 	}
-	if answer.GetEchoUs() != 0 {
+	if r.saved = max(r.saved, answer.GetSavedTick()); answer.GetEchoUs() != 0 {
 		r.estimate.Add(answer.GetEchoUs(), answer.GetNowUs(), answer.GetNowUs(), r.now)
 	}
 	if answer.GetTick() >= r.sealed {

@@ -8,8 +8,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 )
 
 // roster says who is in the room after some frame, who may come in, and under what conditions
@@ -34,6 +36,7 @@ func newRoster(stored *rpb.Roster) *roster {
 		access: access{
 			locked: stored.GetLocked(), waitingRoom: stored.GetWaitingRoom(), invite: stored.GetInvite(),
 			banned: slices.Clone(stored.GetBanned()), passes: slices.Clone(stored.GetPasses()), muted: slices.Clone(stored.GetMuted()),
+			addingRestricted: stored.GetAddingRestricted(), adders: slices.Clone(stored.GetAdders()),
 		},
 	}
 	for _, seat := range stored.GetSeats() {
@@ -47,6 +50,7 @@ func (r *roster) stored() *rpb.Roster {
 	return proto.CloneOf(&rpb.Roster{
 		Seats: r.sorted(), Visitors: r.visitors, LastPlayer: r.lastPlayer, LastVisitor: r.lastVisitor, Commands: r.commands, Conditions: r.conditions,
 		Locked: a.locked, WaitingRoom: a.waitingRoom, Invite: a.invite, Banned: a.banned, Passes: a.passes, Muted: a.muted,
+		AddingRestricted: a.addingRestricted, Adders: a.adders,
 	})
 }
 
@@ -147,6 +151,14 @@ func (r *roster) obey(command *rpb.Command) {
 			seat.Muted = action == pb.Moderation_MODERATION_MUTE
 			a.setMuted(seat, seat.GetMuted())
 		}
+	case pb.Moderation_MODERATION_ALLOW_ADDING, pb.Moderation_MODERATION_DISALLOW_ADDING:
+		if seat := r.seats[command.GetPlayer()]; seat != nil {
+			if a.adders.remove(passOf(seat)); action == pb.Moderation_MODERATION_ALLOW_ADDING {
+				a.adders.add(passOf(seat))
+			}
+		}
+	case pb.Moderation_MODERATION_RESTRICT_ADDING, pb.Moderation_MODERATION_OPEN_ADDING:
+		a.addingRestricted = action == pb.Moderation_MODERATION_RESTRICT_ADDING
 	case pb.Moderation_MODERATION_ADMIT:
 		if p := r.person(command.GetPlayer()); p != nil {
 			a.passes.add(passOf(p))
@@ -185,15 +197,28 @@ func (r *roster) reissuePasses() {
 	}
 }
 
+func (r *roster) mayAdd(seat *rpb.Seat) bool {
+	return !r.access.addingRestricted || seat.GetHost() || r.access.adders.has(passOf(seat))
+}
+
+// permits says whether the host lets a seat's player make an input.
+func (r *roster) permits(seat *rpb.Seat, input *pb.Input) bool {
+	return !(seat.GetMuted() && wire.Speaks(input)) && (!scene.AddsOrDeletes(input) || r.mayAdd(seat))
+}
+
 // describe adds to a status what everyone is told, and what only a host is.
 func (r *roster) describe(status *pb.RoomStatus, host bool) {
-	status.Locked, status.WaitingRoom = r.access.locked, r.access.waitingRoom
+	status.Locked, status.WaitingRoom, status.AddingRestricted = r.access.locked, r.access.waitingRoom, r.access.addingRestricted
 	for player, seat := range r.seats {
 		if seat.GetMuted() {
 			status.Muted = append(status.Muted, player)
 		}
+		if r.access.addingRestricted && r.mayAdd(seat) {
+			status.Adders = append(status.Adders, player)
+		}
 	}
 	slices.Sort(status.Muted)
+	slices.Sort(status.Adders)
 	for _, v := range r.visitors {
 		listed := &pb.Visitor{Id: v.GetId(), Name: v.GetName(), Observer: v.GetObserver()}
 		if !v.GetWaiting() {

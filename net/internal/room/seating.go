@@ -128,7 +128,7 @@ func (s *seating) review(seat *rpb.Seat) {
 			s.vacate(seat)
 		} else {
 			if !claimed {
-				c = sitedClaim{&rpb.Claim{Connection: seat.GetConnection()}, seat.GetSite()}
+				c = sitedClaim{&rpb.Claim{Connection: seat.GetConnection(), Host: seat.GetHost()}, seat.GetSite()}
 			}
 			// One entry cannot both change a seat and vacate it.
 			if changed := s.update(seat, c, true); awayFor > seatSafeFor && changed {
@@ -162,7 +162,7 @@ func (s *seating) update(seat *rpb.Seat, c sitedClaim, away bool) bool {
 	}
 	changed := proto.CloneOf(seat)
 	changed.Site, changed.Connection, changed.Away, changed.Holding, changed.Sequence = c.site, c.GetConnection(), away, holding, 0
-	if away != seat.GetAway() {
+	if changed.Host = c.GetHost(); away != seat.GetAway() {
 		changed.AwaySinceUs = s.roomTime
 	}
 	if !samePresence {
@@ -183,7 +183,7 @@ func (s *seating) resume(seat *rpb.Seat, c sitedClaim) {
 func (s *seating) join(player uint32, c sitedClaim, muted bool) {
 	s.entry.Seats = append(s.entry.Seats, &rpb.Seat{
 		Player: player, Token: c.GetToken(), Identity: c.GetIdentity(), Connection: c.GetConnection(), Site: c.site,
-		Name: c.GetName(), Colour: c.GetColour(), Muted: muted,
+		Name: c.GetName(), Colour: c.GetColour(), Muted: muted, Host: c.GetHost(),
 	})
 	s.sequencer.Insert(player, &pb.Input{Action: &pb.Input_Join{Join: &pb.Join{Name: c.GetName(), Colour: c.GetColour(), Site: c.site}}})
 }

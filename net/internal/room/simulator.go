@@ -14,6 +14,8 @@ import (
 const (
 	checkEvery  = 100
 	placesEvery = 50
+	// An archive that is due has nearly always been stored, and has left the state, before the next is asked for.
+	archiveEvery = 50
 )
 
 // Job is one piece of work for a Simulator.
@@ -42,6 +44,8 @@ type Result struct {
 	Check      *pb.Check
 	Places     *rpb.Places
 	Checkpoint *rpb.Checkpoint
+	// Archive is for the relay to store, and then to give to Room.Archived.
+	Archive *Archive
 	// Views are by site.
 	Views map[string]*rpb.Views
 }
@@ -109,6 +113,11 @@ func (s *Simulator) step(job Job) Result {
 	result, tick := Result{Epoch: s.epoch, Views: s.follow(job.Followers, events)}, s.last.GetTick()
 	if tick%checkEvery == 0 {
 		result.Check = &pb.Check{Epoch: s.last.GetEpoch(), Tick: tick, Hash: s.state.Hash()}
+	}
+	if tick%archiveEvery == 0 {
+		if file, stored := s.state.Archive(); stored != nil {
+			result.Archive = &Archive{Epoch: s.epoch, File: file, Stored: stored}
+		}
 	}
 	if tick%placesEvery == 0 && len(s.roster.seats) > stream.MaxSpeakers {
 		result.Places = s.places()

@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/datagram"
 	"github.com/tandem-vr/tandem/net/internal/order"
+	"github.com/tandem-vr/tandem/net/internal/pace"
 	"github.com/tandem-vr/tandem/net/internal/repair"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -39,11 +40,21 @@ type link struct {
 	// outdated is set from a welcome until its first pong. The old estimate is used meanwhile.
 	outdated   bool
 	relayError int64
+	// saved is the player's last input that the room has saved.
+	saved uint64
+
+	// uploads paces the player's files. While transfers of any are under way, a probe goes at probeAt.
+	uploads   *pace.Pacer
+	transfers int
+	probeAt   int64
+	// timedAt is when the last ping left that the estimate took.
+	timedAt int64
 }
 
 func (l *link) connect(now int64) {
 	l.at(now)
 	l.open, l.welcomed, l.reloading, l.end = true, false, nil, datagram.NewEnd(l)
+	l.uploads = pace.New(now)
 }
 
 func (l *link) online() bool { return l.open && l.welcomed }
@@ -123,9 +134,24 @@ func (l *link) ping() {
 	}
 }
 
+// nextProbe is when a ping is due that lets either end see whether files are building a queue.
+func (l *link) nextProbe() int64 {
+	if l.transfers == 0 || !l.online() {
+		return Never
+	}
+	return l.probeAt
+}
+
 // pong asks again at once until the estimate has settled.
 func (l *link) pong(pong *pb.Pong, arrived int64) {
 	wasSettled := l.settled()
+	l.saved = max(l.saved, pong.GetSavedSequence())
+	l.uploads.RoundTrip(arrived, max(0, arrived-pong.GetClientUs()-(pong.GetSentUs()-pong.GetReceivedUs())))
+	if wasSettled && l.transfers > 0 && pong.GetClientUs()-l.timedAt < beatEvery {
+		// Probes would soon push every other round trip out of the estimate.
+		return
+	}
+	l.timedAt = pong.GetClientUs()
 	if l.outdated {
 		l.estimator, l.outdated = clock.Estimator{}, false
 	}

@@ -132,7 +132,7 @@ func (s *Session) take(arrived int64, m *pb.ServerMessage) *Error {
 
 func (s *Session) takeWelcome(w *pb.Welcome) {
 	if w.GetPlayer() != s.link.me {
-		s.outbound.outbox = replica.Outbox{}
+		s.outbound.outbox, s.link.saved = replica.Outbox{}, 0
 	}
 	s.outbound.outbox.Resume(w.GetSequence())
 	if s.welcomes++; s.welcomes > 1 {

@@ -20,6 +20,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/datagram"
+	"github.com/tandem-vr/tandem/net/internal/pace"
 	"github.com/tandem-vr/tandem/net/internal/pose"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
@@ -118,7 +119,7 @@ type Session struct {
 
 // New returns a session that has yet to connect.
 func New(c Config) *Session {
-	l, shown := &link{outlet: c.Outlet, observer: c.Hello.GetObserver()}, new(ticks)
+	l, shown := &link{outlet: c.Outlet, observer: c.Hello.GetObserver(), uploads: pace.New(0)}, new(ticks)
 	l.end = datagram.NewEnd(l)
 	p := &presenter{link: l, probed: c.Probed}
 	s := &Session{
@@ -170,7 +171,7 @@ func (s *Session) Leave() {
 func (s *Session) Next() int64 {
 	next := min(s.presenter.next(), s.outbound.next(), s.ordered.next(), s.owned.next())
 	if s.link.open {
-		next = min(next, s.connection.beatAt, s.link.end.Next())
+		next = min(next, s.connection.beatAt, s.link.end.Next(), s.link.nextProbe())
 	}
 	return next
 }
@@ -181,6 +182,10 @@ func (s *Session) Advance(now int64) {
 	s.presenter.release()
 	if s.link.open && now >= s.connection.beatAt {
 		s.beat()
+	}
+	if now >= s.link.nextProbe() {
+		s.link.probeAt = now + pace.SampleEvery
+		s.link.ping()
 	}
 	if now >= s.outbound.next() {
 		s.outbound.flush()
@@ -266,8 +271,12 @@ func (s *Session) Send(now int64, input *pb.Input) error {
 		return nil
 	case input.GetHost() != nil && !s.welcome.GetHost():
 		return ErrNotHost
-	case input.GetChat() != nil && s.muted():
+	case wire.Speaks(input) && s.muted():
 		return ErrMuted
+	case wire.ChangesAdditions(input) && s.model().Owned:
+		return ErrOwned
+	case scene.AddsOrDeletes(input) && !s.Allowed(s.Me()):
+		return ErrNotAdder
 	}
 	return s.order(input)
 }
@@ -298,6 +307,15 @@ func (s *Session) MayAdd() error {
 func (s *Session) Allowed(player view.PlayerID) bool {
 	return !s.status.GetAddingRestricted() || slices.Contains(s.status.GetAdders(), uint32(player))
 }
+
+// Transferring counts transfers of files that begin or end. It returns the pacer of those that this connection sends.
+func (s *Session) Transferring(change int) *pace.Pacer {
+	s.link.transfers += change
+	return s.link.uploads
+}
+
+// Sequences returns those of the player's latest input, and of their last that the room has saved.
+func (s *Session) Sequences() (sent, saved uint64) { return s.outbound.outbox.Last(), s.link.saved }
 
 // SendPose streams the player's head and hands.
 func (s *Session) SendPose(now int64, rig view.Rig) {

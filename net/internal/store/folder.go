@@ -194,11 +194,17 @@ func replace(path string, data []byte, durable bool) error {
 	if err := os.Rename(file.Name(), path); err != nil || !durable {
 		return err
 	}
-	// The new name is part of the folder. Windows and some file systems cannot sync one, and need not.
-	if folder, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
+	SyncFolders(filepath.Dir(path))
 	return nil
+}
+
+// SyncFolders makes the new names in folders outlast a power cut. Windows and some file systems cannot, and need not.
+func SyncFolders(paths ...string) {
+	for _, path := range paths {
+		if folder, err := os.Open(path); err == nil {
+			_, _ = folder.Sync(), folder.Close()
+		}
+	}
 }
 
 // readSealed returns nil for a file that is missing.

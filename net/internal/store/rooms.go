@@ -126,6 +126,9 @@ func (s *Store) Forget(ctx context.Context, room string) error {
 			return err
 		}
 	}
+	if err := s.backend.Remove(ctx, unnamedKey(room)); err != nil {
+		return err
+	}
 	return s.backend.Remove(ctx, termKey(room))
 }
 

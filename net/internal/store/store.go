@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"google.golang.org/protobuf/proto"
 
@@ -64,6 +65,20 @@ func (s *Store) Bid(ctx context.Context, room string, known, used uint64, arbite
 func (s *Store) Term(ctx context.Context, room string) (*rpb.Term, error) {
 	term := new(rpb.Term)
 	return term, s.change(ctx, termKey(room), term, func() (bool, error) { return false, nil })
+}
+
+func unnamedKey(room string) string { return "unnamed-" + room }
+
+// Unnamed lets edit change when each of a room's files was found to be named by nothing.
+func (s *Store) Unnamed(ctx context.Context, room string, edit func(since map[string]int64)) error {
+	unnamed := new(rpb.Unnamed)
+	return s.change(ctx, unnamedKey(room), unnamed, func() (bool, error) {
+		was := unnamed.GetSince()
+		unnamed.Since = map[string]int64{}
+		maps.Copy(unnamed.GetSince(), was)
+		edit(unnamed.GetSince())
+		return !maps.Equal(was, unnamed.GetSince()), nil
+	})
 }
 
 // change reads a value into message, and writes it back if edit says so, until no other writer comes between.

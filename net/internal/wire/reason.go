@@ -21,6 +21,7 @@ const (
 	Replaced   Reason = "replaced"
 	Left       Reason = "left"
 	Taken      Reason = "taken"
+	NoFile     Reason = "no-file"
 )
 
 // Reasons after which a client connects again, to another relay if it knows one.

@@ -1399,9 +1399,8 @@ type Pong struct {
 	SentUs     int64 `protobuf:"varint,3,opt,name=sent_us,json=sentUs,proto3" json:"sent_us,omitempty"`
 	// The bound on the relay's own error in room time.
 	ErrorUs uint32 `protobuf:"varint,4,opt,name=error_us,json=errorUs,proto3" json:"error_us,omitempty"`
-	// The last frame that the room is known to have saved, or 0.
-	SavedEpoch    uint64 `protobuf:"varint,5,opt,name=saved_epoch,json=savedEpoch,proto3" json:"saved_epoch,omitempty"`
-	SavedTick     uint64 `protobuf:"varint,6,opt,name=saved_tick,json=savedTick,proto3" json:"saved_tick,omitempty"`
+	// The last of this player's inputs that is known to be in a saved checkpoint.
+	SavedSequence uint64 `protobuf:"varint,5,opt,name=saved_sequence,json=savedSequence,proto3" json:"saved_sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1464,16 +1463,9 @@ func (x *Pong) GetErrorUs() uint32 {
 	return 0
 }
 
-func (x *Pong) GetSavedEpoch() uint64 {
+func (x *Pong) GetSavedSequence() uint64 {
 	if x != nil {
-		return x.SavedEpoch
-	}
-	return 0
-}
-
-func (x *Pong) GetSavedTick() uint64 {
-	if x != nil {
-		return x.SavedTick
+		return x.SavedSequence
 	}
 	return 0
 }
@@ -2169,17 +2161,14 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x1a\n" +
 	"\bdiverged\x18\x02 \x01(\bR\bdiverged\"#\n" +
 	"\x04Ping\x12\x1b\n" +
-	"\tclient_us\x18\x01 \x01(\x03R\bclientUs\"\xb8\x01\n" +
+	"\tclient_us\x18\x01 \x01(\x03R\bclientUs\"\x9f\x01\n" +
 	"\x04Pong\x12\x1b\n" +
 	"\tclient_us\x18\x01 \x01(\x03R\bclientUs\x12\x1f\n" +
 	"\vreceived_us\x18\x02 \x01(\x03R\n" +
 	"receivedUs\x12\x17\n" +
 	"\asent_us\x18\x03 \x01(\x03R\x06sentUs\x12\x19\n" +
-	"\berror_us\x18\x04 \x01(\rR\aerrorUs\x12\x1f\n" +
-	"\vsaved_epoch\x18\x05 \x01(\x04R\n" +
-	"savedEpoch\x12\x1d\n" +
-	"\n" +
-	"saved_tick\x18\x06 \x01(\x04R\tsavedTick\"c\n" +
+	"\berror_us\x18\x04 \x01(\rR\aerrorUs\x12%\n" +
+	"\x0esaved_sequence\x18\x05 \x01(\x04R\rsavedSequence\"c\n" +
 	"\x06Report\x12 \n" +
 	"\fframe_age_us\x18\x01 \x01(\rR\n" +
 	"frameAgeUs\x12\x16\n" +

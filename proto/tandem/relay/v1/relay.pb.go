@@ -804,9 +804,8 @@ type Seat struct {
 	Identity []byte `protobuf:"bytes,11,opt,name=identity,proto3" json:"identity,omitempty"`
 	// The player has been away so briefly that they still have what they hold.
 	Holding bool `protobuf:"varint,12,opt,name=holding,proto3" json:"holding,omitempty"`
-	// The player has the host's rights, or a host has allowed them to add and delete.
+	// The player has the host's rights.
 	Host          bool `protobuf:"varint,13,opt,name=host,proto3" json:"host,omitempty"`
-	Adder         bool `protobuf:"varint,14,opt,name=adder,proto3" json:"adder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -928,13 +927,6 @@ func (x *Seat) GetHolding() bool {
 func (x *Seat) GetHost() bool {
 	if x != nil {
 		return x.Host
-	}
-	return false
-}
-
-func (x *Seat) GetAdder() bool {
-	if x != nil {
-		return x.Adder
 	}
 	return false
 }
@@ -1464,9 +1456,8 @@ type Answer struct {
 	Resting bool   `protobuf:"varint,6,opt,name=resting,proto3" json:"resting,omitempty"`
 	// As in Roster, for a relay that has none.
 	Invite uint32 `protobuf:"varint,7,opt,name=invite,proto3" json:"invite,omitempty"`
-	// As in Pong.
-	SavedEpoch    uint64 `protobuf:"varint,8,opt,name=saved_epoch,json=savedEpoch,proto3" json:"saved_epoch,omitempty"`
-	SavedTick     uint64 `protobuf:"varint,9,opt,name=saved_tick,json=savedTick,proto3" json:"saved_tick,omitempty"`
+	// The last frame of this term that the store has a checkpoint of, or 0.
+	SavedTick     uint64 `protobuf:"varint,8,opt,name=saved_tick,json=savedTick,proto3" json:"saved_tick,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1546,13 +1537,6 @@ func (x *Answer) GetResting() bool {
 func (x *Answer) GetInvite() uint32 {
 	if x != nil {
 		return x.Invite
-	}
-	return 0
-}
-
-func (x *Answer) GetSavedEpoch() uint64 {
-	if x != nil {
-		return x.SavedEpoch
 	}
 	return 0
 }
@@ -2017,6 +2001,52 @@ func (x *Listing) GetInviteNumber() uint32 {
 	return 0
 }
 
+// Unnamed lists a room's files that nothing names.
+type Unnamed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By digest in hex: when that was first found, in seconds since 1970.
+	Since         map[string]int64 `protobuf:"bytes,1,rep,name=since,proto3" json:"since,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Unnamed) Reset() {
+	*x = Unnamed{}
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Unnamed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Unnamed) ProtoMessage() {}
+
+func (x *Unnamed) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Unnamed.ProtoReflect.Descriptor instead.
+func (*Unnamed) Descriptor() ([]byte, []int) {
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Unnamed) GetSince() map[string]int64 {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
 // Poll asks where each relay stands, when the arbiter has gone silent.
 type Poll struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2027,7 +2057,7 @@ type Poll struct {
 
 func (x *Poll) Reset() {
 	*x = Poll{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2039,7 +2069,7 @@ func (x *Poll) String() string {
 func (*Poll) ProtoMessage() {}
 
 func (x *Poll) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2052,7 +2082,7 @@ func (x *Poll) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Poll.ProtoReflect.Descriptor instead.
 func (*Poll) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{19}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Poll) GetRound() int64 {
@@ -2077,7 +2107,7 @@ type Standing struct {
 
 func (x *Standing) Reset() {
 	*x = Standing{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2089,7 +2119,7 @@ func (x *Standing) String() string {
 func (*Standing) ProtoMessage() {}
 
 func (x *Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2102,7 +2132,7 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Standing.ProtoReflect.Descriptor instead.
 func (*Standing) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{20}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Standing) GetRound() int64 {
@@ -2149,7 +2179,7 @@ type Nominate struct {
 
 func (x *Nominate) Reset() {
 	*x = Nominate{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2161,7 +2191,7 @@ func (x *Nominate) String() string {
 func (*Nominate) ProtoMessage() {}
 
 func (x *Nominate) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2174,7 +2204,7 @@ func (x *Nominate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nominate.ProtoReflect.Descriptor instead.
 func (*Nominate) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{21}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{22}
 }
 
 // Heir names the next arbiter, which gets a copy of all inputs from now on.
@@ -2187,7 +2217,7 @@ type Heir struct {
 
 func (x *Heir) Reset() {
 	*x = Heir{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2199,7 +2229,7 @@ func (x *Heir) String() string {
 func (*Heir) ProtoMessage() {}
 
 func (x *Heir) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2212,7 +2242,7 @@ func (x *Heir) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heir.ProtoReflect.Descriptor instead.
 func (*Heir) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{22}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Heir) GetSite() string {
@@ -2233,7 +2263,7 @@ type Handover struct {
 
 func (x *Handover) Reset() {
 	*x = Handover{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2245,7 +2275,7 @@ func (x *Handover) String() string {
 func (*Handover) ProtoMessage() {}
 
 func (x *Handover) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2258,7 +2288,7 @@ func (x *Handover) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Handover.ProtoReflect.Descriptor instead.
 func (*Handover) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{23}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Handover) GetEpoch() uint64 {
@@ -2287,7 +2317,7 @@ type Places struct {
 
 func (x *Places) Reset() {
 	*x = Places{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2299,7 +2329,7 @@ func (x *Places) String() string {
 func (*Places) ProtoMessage() {}
 
 func (x *Places) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2312,7 +2342,7 @@ func (x *Places) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Places.ProtoReflect.Descriptor instead.
 func (*Places) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{24}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Places) GetPlayers() []uint32 {
@@ -2338,7 +2368,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2350,7 +2380,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2363,7 +2393,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{25}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Views) GetViews() []*View {
@@ -2385,7 +2415,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2397,7 +2427,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2410,7 +2440,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{26}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *View) GetFollower() uint64 {
@@ -2452,7 +2482,7 @@ type Beacon struct {
 
 func (x *Beacon) Reset() {
 	*x = Beacon{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2464,7 +2494,7 @@ func (x *Beacon) String() string {
 func (*Beacon) ProtoMessage() {}
 
 func (x *Beacon) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2477,7 +2507,7 @@ func (x *Beacon) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Beacon.ProtoReflect.Descriptor instead.
 func (*Beacon) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{27}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Beacon) GetSentUs() int64 {
@@ -2551,7 +2581,7 @@ type Echo struct {
 
 func (x *Echo) Reset() {
 	*x = Echo{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2563,7 +2593,7 @@ func (x *Echo) String() string {
 func (*Echo) ProtoMessage() {}
 
 func (x *Echo) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2576,7 +2606,7 @@ func (x *Echo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Echo.ProtoReflect.Descriptor instead.
 func (*Echo) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{28}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Echo) GetSite() string {
@@ -2627,7 +2657,7 @@ type Piece struct {
 
 func (x *Piece) Reset() {
 	*x = Piece{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2639,7 +2669,7 @@ func (x *Piece) String() string {
 func (*Piece) ProtoMessage() {}
 
 func (x *Piece) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2652,7 +2682,7 @@ func (x *Piece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Piece.ProtoReflect.Descriptor instead.
 func (*Piece) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{29}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Piece) GetOffset() uint32 {
@@ -2748,7 +2778,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\awaiting\x18\a \x01(\bR\awaiting\x12\x1e\n" +
 	"\n" +
 	"connection\x18\b \x01(\rR\n" +
-	"connection\"\xde\x02\n" +
+	"connection\"\xc8\x02\n" +
 	"\x04Seat\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1e\n" +
@@ -2765,8 +2795,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	" \x01(\x04R\bsequence\x12\x1a\n" +
 	"\bidentity\x18\v \x01(\fR\bidentity\x12\x18\n" +
 	"\aholding\x18\f \x01(\bR\aholding\x12\x12\n" +
-	"\x04host\x18\r \x01(\bR\x04host\x12\x14\n" +
-	"\x05adder\x18\x0e \x01(\bR\x05adder\"\xe0\x03\n" +
+	"\x04host\x18\r \x01(\bR\x04host\"\xe0\x03\n" +
 	"\x06Roster\x12+\n" +
 	"\x05seats\x18\x01 \x03(\v2\x15.tandem.relay.v1.SeatR\x05seats\x12\x16\n" +
 	"\x06banned\x18\x02 \x03(\fR\x06banned\x12\x1f\n" +
@@ -2820,7 +2849,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x04host\x18\n" +
 	" \x01(\bR\x04host\x12\x16\n" +
 	"\x06invite\x18\v \x01(\rR\x06invite\x12%\n" +
-	"\x0etakes_prefixes\x18\f \x01(\bR\rtakesPrefixes\"\xec\x01\n" +
+	"\x0etakes_prefixes\x18\f \x01(\bR\rtakesPrefixes\"\xcb\x01\n" +
 	"\x06Answer\x12\x17\n" +
 	"\aecho_us\x18\x01 \x01(\x03R\x06echoUs\x12\x15\n" +
 	"\x06now_us\x18\x02 \x01(\x03R\x05nowUs\x12\x12\n" +
@@ -2828,11 +2857,9 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\astalled\x18\x04 \x01(\tR\astalled\x12\x12\n" +
 	"\x04tick\x18\x05 \x01(\x04R\x04tick\x12\x18\n" +
 	"\aresting\x18\x06 \x01(\bR\aresting\x12\x16\n" +
-	"\x06invite\x18\a \x01(\rR\x06invite\x12\x1f\n" +
-	"\vsaved_epoch\x18\b \x01(\x04R\n" +
-	"savedEpoch\x12\x1d\n" +
+	"\x06invite\x18\a \x01(\rR\x06invite\x12\x1d\n" +
 	"\n" +
-	"saved_tick\x18\t \x01(\x04R\tsavedTick\"&\n" +
+	"saved_tick\x18\b \x01(\x04R\tsavedTick\"&\n" +
 	"\aMissing\x12\x1b\n" +
 	"\tfrom_tick\x18\x01 \x01(\x04R\bfromTick\"+\n" +
 	"\x06Resync\x12!\n" +
@@ -2867,7 +2894,13 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\bhost_key\x18\x04 \x01(\tR\ahostKey\x12\x12\n" +
 	"\x04open\x18\x05 \x01(\bR\x04open\x12\x1b\n" +
 	"\tused_unix\x18\x06 \x01(\x03R\busedUnix\x12#\n" +
-	"\rinvite_number\x18\a \x01(\rR\finviteNumber\"\x1c\n" +
+	"\rinvite_number\x18\a \x01(\rR\finviteNumber\"~\n" +
+	"\aUnnamed\x129\n" +
+	"\x05since\x18\x01 \x03(\v2#.tandem.relay.v1.Unnamed.SinceEntryR\x05since\x1a8\n" +
+	"\n" +
+	"SinceEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\x1c\n" +
 	"\x04Poll\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x03R\x05round\"\x80\x01\n" +
 	"\bStanding\x12\x14\n" +
@@ -2926,7 +2959,7 @@ func file_tandem_relay_v1_relay_proto_rawDescGZIP() []byte {
 	return file_tandem_relay_v1_relay_proto_rawDescData
 }
 
-var file_tandem_relay_v1_relay_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_tandem_relay_v1_relay_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*Envelope)(nil),        // 0: tandem.relay.v1.Envelope
 	(*Term)(nil),            // 1: tandem.relay.v1.Term
@@ -2947,25 +2980,27 @@ var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*Spec)(nil),            // 16: tandem.relay.v1.Spec
 	(*Directory)(nil),       // 17: tandem.relay.v1.Directory
 	(*Listing)(nil),         // 18: tandem.relay.v1.Listing
-	(*Poll)(nil),            // 19: tandem.relay.v1.Poll
-	(*Standing)(nil),        // 20: tandem.relay.v1.Standing
-	(*Nominate)(nil),        // 21: tandem.relay.v1.Nominate
-	(*Heir)(nil),            // 22: tandem.relay.v1.Heir
-	(*Handover)(nil),        // 23: tandem.relay.v1.Handover
-	(*Places)(nil),          // 24: tandem.relay.v1.Places
-	(*Views)(nil),           // 25: tandem.relay.v1.Views
-	(*View)(nil),            // 26: tandem.relay.v1.View
-	(*Beacon)(nil),          // 27: tandem.relay.v1.Beacon
-	(*Echo)(nil),            // 28: tandem.relay.v1.Echo
-	(*Piece)(nil),           // 29: tandem.relay.v1.Piece
-	(*v1.Check)(nil),        // 30: tandem.v1.Check
-	(*v1.Frame)(nil),        // 31: tandem.v1.Frame
-	(*v1.Conditions)(nil),   // 32: tandem.v1.Conditions
-	(v1.Moderation)(0),      // 33: tandem.v1.Moderation
-	(*v1.OrderedInput)(nil), // 34: tandem.v1.OrderedInput
-	(*v1.Voice)(nil),        // 35: tandem.v1.Voice
-	(*v1.Update)(nil),       // 36: tandem.v1.Update
-	(*v1.Arrangement)(nil),  // 37: tandem.v1.Arrangement
+	(*Unnamed)(nil),         // 19: tandem.relay.v1.Unnamed
+	(*Poll)(nil),            // 20: tandem.relay.v1.Poll
+	(*Standing)(nil),        // 21: tandem.relay.v1.Standing
+	(*Nominate)(nil),        // 22: tandem.relay.v1.Nominate
+	(*Heir)(nil),            // 23: tandem.relay.v1.Heir
+	(*Handover)(nil),        // 24: tandem.relay.v1.Handover
+	(*Places)(nil),          // 25: tandem.relay.v1.Places
+	(*Views)(nil),           // 26: tandem.relay.v1.Views
+	(*View)(nil),            // 27: tandem.relay.v1.View
+	(*Beacon)(nil),          // 28: tandem.relay.v1.Beacon
+	(*Echo)(nil),            // 29: tandem.relay.v1.Echo
+	(*Piece)(nil),           // 30: tandem.relay.v1.Piece
+	nil,                     // 31: tandem.relay.v1.Unnamed.SinceEntry
+	(*v1.Check)(nil),        // 32: tandem.v1.Check
+	(*v1.Frame)(nil),        // 33: tandem.v1.Frame
+	(*v1.Conditions)(nil),   // 34: tandem.v1.Conditions
+	(v1.Moderation)(0),      // 35: tandem.v1.Moderation
+	(*v1.OrderedInput)(nil), // 36: tandem.v1.OrderedInput
+	(*v1.Voice)(nil),        // 37: tandem.v1.Voice
+	(*v1.Update)(nil),       // 38: tandem.v1.Update
+	(*v1.Arrangement)(nil),  // 39: tandem.v1.Arrangement
 }
 var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	1,  // 0: tandem.relay.v1.Envelope.term:type_name -> tandem.relay.v1.Term
@@ -2977,47 +3012,48 @@ var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	13, // 6: tandem.relay.v1.Envelope.missing:type_name -> tandem.relay.v1.Missing
 	14, // 7: tandem.relay.v1.Envelope.resync:type_name -> tandem.relay.v1.Resync
 	15, // 8: tandem.relay.v1.Envelope.checkpoint:type_name -> tandem.relay.v1.Checkpoint
-	30, // 9: tandem.relay.v1.Envelope.check:type_name -> tandem.v1.Check
-	19, // 10: tandem.relay.v1.Envelope.poll:type_name -> tandem.relay.v1.Poll
-	20, // 11: tandem.relay.v1.Envelope.standing:type_name -> tandem.relay.v1.Standing
-	21, // 12: tandem.relay.v1.Envelope.nominate:type_name -> tandem.relay.v1.Nominate
-	22, // 13: tandem.relay.v1.Envelope.heir:type_name -> tandem.relay.v1.Heir
-	23, // 14: tandem.relay.v1.Envelope.handover:type_name -> tandem.relay.v1.Handover
-	24, // 15: tandem.relay.v1.Envelope.places:type_name -> tandem.relay.v1.Places
-	25, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
-	27, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
-	29, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
-	31, // 19: tandem.relay.v1.Envelope.prefix:type_name -> tandem.v1.Frame
-	31, // 20: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
+	32, // 9: tandem.relay.v1.Envelope.check:type_name -> tandem.v1.Check
+	20, // 10: tandem.relay.v1.Envelope.poll:type_name -> tandem.relay.v1.Poll
+	21, // 11: tandem.relay.v1.Envelope.standing:type_name -> tandem.relay.v1.Standing
+	22, // 12: tandem.relay.v1.Envelope.nominate:type_name -> tandem.relay.v1.Nominate
+	23, // 13: tandem.relay.v1.Envelope.heir:type_name -> tandem.relay.v1.Heir
+	24, // 14: tandem.relay.v1.Envelope.handover:type_name -> tandem.relay.v1.Handover
+	25, // 15: tandem.relay.v1.Envelope.places:type_name -> tandem.relay.v1.Places
+	26, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
+	28, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
+	30, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
+	33, // 19: tandem.relay.v1.Envelope.prefix:type_name -> tandem.v1.Frame
+	33, // 20: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
 	6,  // 21: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
-	32, // 22: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
+	34, // 22: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
 	3,  // 23: tandem.relay.v1.Entry.commands:type_name -> tandem.relay.v1.Command
 	4,  // 24: tandem.relay.v1.Entry.visitors:type_name -> tandem.relay.v1.Visitors
-	33, // 25: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
+	35, // 25: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
 	5,  // 26: tandem.relay.v1.Visitors.all:type_name -> tandem.relay.v1.Visitor
 	6,  // 27: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
-	32, // 28: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
+	34, // 28: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
 	5,  // 29: tandem.relay.v1.Roster.visitors:type_name -> tandem.relay.v1.Visitor
-	34, // 30: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
-	35, // 31: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
-	36, // 32: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
+	36, // 30: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
+	37, // 31: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
+	38, // 32: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
 	11, // 33: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
 	3,  // 34: tandem.relay.v1.Attendance.commands:type_name -> tandem.relay.v1.Command
-	32, // 35: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
+	34, // 35: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
 	16, // 36: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
-	31, // 37: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
+	33, // 37: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
 	7,  // 38: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
 	2,  // 39: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
-	37, // 40: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
+	39, // 40: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
 	18, // 41: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
 	16, // 42: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
-	26, // 43: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
-	28, // 44: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
-	45, // [45:45] is the sub-list for method output_type
-	45, // [45:45] is the sub-list for method input_type
-	45, // [45:45] is the sub-list for extension type_name
-	45, // [45:45] is the sub-list for extension extendee
-	0,  // [0:45] is the sub-list for field type_name
+	31, // 43: tandem.relay.v1.Unnamed.since:type_name -> tandem.relay.v1.Unnamed.SinceEntry
+	27, // 44: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
+	29, // 45: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
+	46, // [46:46] is the sub-list for method output_type
+	46, // [46:46] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_tandem_relay_v1_relay_proto_init() }
@@ -3052,7 +3088,7 @@ func file_tandem_relay_v1_relay_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_relay_v1_relay_proto_rawDesc), len(file_tandem_relay_v1_relay_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

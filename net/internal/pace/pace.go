@@ -1,0 +1,124 @@
+// Package pace keeps files behind a player's lanes: it sends them evenly, at a rate just under the one at which
+// the round trips of those lanes begin to show a queue. It has no clock: times are arguments, in microseconds.
+//
+// A stream.Budget lets a queue of 15 ms build before it acts, which poses can bear and frames cannot.
+package pace
+
+import (
+	"math"
+	"sync"
+)
+
+// Rates are in bytes a second.
+const minRate, firstRate, maxRate = 16_000, 125_000, 40_000_000
+
+const (
+	// SampleEvery is how often round trips are needed while a pacer is busy.
+	SampleEvery = 20_000
+	// Only the shortest round trip of a period counts, since a queue delays every packet and jitter only some.
+	period, periodSamples = 35_000, 2
+	// queueLimit, and three times the path's jitter, is the queue at which the rate is cut to cutTo of what it was.
+	queueLimit, cutTo = 1_500, 0.85
+	// maxJitter bounds what one round trip adds to the measure of jitter.
+	maxJitter = 20_000
+	// baseFor is how long the shortest round trip stands for a path with no queue, at least.
+	baseFor = 4_000_000
+	// A rate that grows by g a second, and is stopped t too late, builds a queue of g·t²/2. The fastest growth builds this one, in seconds.
+	overshoot = 0.005
+	// After a cut, growth is regrowth times the square of the seconds since. That is slow near the old rate, and fast if the path has become wider.
+	regrowth = 0.06
+	// A pacer is busy for busyFor after it was last used. After idleAfter it starts again from idleShare of its rate, since others may now share the path.
+	busyFor, idleAfter, idleShare = 200_000, 2_000_000, 0.125
+	// A peer on loopback with a round trip below localWithin is on this machine, and not at the end of a tunnel.
+	localWithin = 2_000
+	// segment is the least that is sent at a time, in bytes.
+	segment = 1400
+)
+
+// Pacer paces all files in one direction of one player's path. It is safe for concurrent use.
+type Pacer struct {
+	mu   sync.Mutex
+	rate float64
+	// growth is that of the last period, as a share of the rate a second.
+	growth float64
+	// The next bytes may go at sendAt.
+	sendAt, cutAt int64
+
+	// In the period from since, so many bytes were sent, and this was the shortest round trip. earlier is the period before's.
+	since, shortest, earlier int64
+	bytes, samples           int
+
+	// bases are the shortest round trips from baseAt on, and in the span before. least is the shortest of all.
+	bases                       [2]int64
+	baseAt, least, last, jitter int64
+}
+
+// New returns a pacer that has yet to measure its path.
+func New(now int64) *Pacer {
+	const never, longAgo = math.MaxInt64, 100 * idleAfter
+	return &Pacer{sendAt: now - longAgo, cutAt: now - longAgo, since: now, baseAt: now, shortest: never, least: never, last: -1, bases: [2]int64{never, never}}
+}
+
+// Take reserves what may be sent at once, which is span's worth and no more than most. It returns how many
+// bytes that is, and how long to wait first. A peer on loopback may prove to have no path that could fill.
+func (p *Pacer) Take(now int64, most int, span int64, loopback bool) (bytes int, wait int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if now-p.sendAt > idleAfter {
+		p.rate, p.sendAt = max(p.rate*idleShare, firstRate), now
+	}
+	if loopback && p.least < localWithin {
+		p.rate = maxRate
+	}
+	bytes = min(most, max(segment, int(p.rate*float64(span)/1e6)))
+	// A sender that wakes a little late makes up for it.
+	at := max(p.sendAt, now-span)
+	p.sendAt, p.bytes = at+int64(float64(bytes)*1e6/p.rate), p.bytes+bytes
+	return bytes, max(0, at-now)
+}
+
+// Busy says whether files are being sent, so that a round trip is needed each SampleEvery.
+func (p *Pacer) Busy(now int64) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return now-p.sendAt < busyFor
+}
+
+// RoundTrip takes one that has just ended.
+func (p *Pacer) RoundTrip(now, length int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if now-p.baseAt > baseFor {
+		p.bases, p.baseAt = [2]int64{length, p.bases[0]}, now
+	}
+	if p.last >= 0 {
+		p.jitter += (min(max(length-p.last, p.last-length), maxJitter) - p.jitter) / 32
+	}
+	p.last, p.bases[0], p.shortest, p.least = length, min(p.bases[0], length), min(p.shortest, length), min(p.least, length)
+	if p.samples++; now-p.since >= period && p.samples >= periodSamples {
+		if now-p.sendAt < busyFor {
+			p.decide(now)
+		}
+		p.since, p.bytes, p.samples, p.earlier, p.shortest = now, 0, 0, p.shortest, math.MaxInt64
+	}
+}
+
+func (p *Pacer) decide(now int64) {
+	elapsed, base := float64(now-p.since)/1e6, min(p.bases[0], p.bases[1])
+	queue, limit, rise := p.shortest-base, queueLimit+3*p.jitter, float64(p.shortest-p.earlier)/1e6/elapsed
+	// It takes so many seconds for a queue to be seen here.
+	lag := float64(base+2*period) / 1e6
+	switch sinceCut := float64(now-p.cutAt) / 1e6; {
+	case queue > limit && (p.since-p.shortest < p.cutAt || rise < -0.05):
+		// The last cut has yet to show, or is working.
+	case queue > limit && sinceCut < 3*lag:
+		// A queue that rises by a tenth of the time that passes shows a rate a tenth too high.
+		p.rate, p.cutAt = p.rate*cutTo/(1+min(max(rise, 0), 1)), now
+	case queue > limit:
+		p.rate, p.cutAt, p.growth = p.rate*cutTo*math.Exp(-p.growth*lag), now, 0
+	case queue < limit/2 && float64(p.bytes) > 0.6*p.rate*elapsed:
+		p.growth = min(2*overshoot/(lag*lag), regrowth*sinceCut*sinceCut)
+		p.rate *= math.Exp(p.growth * min(elapsed, lag))
+	}
+	p.rate = min(max(p.rate, minRate), maxRate)
+}
