@@ -36,7 +36,7 @@ func (p *inviting) openMove() {
 func (p *inviting) drawMove(in *ui.Rect) {
 	c, f := p.ui, &p.move
 	section(c, in, "Move the room to a relay", "A relay is a server that everyone can reach, and anyone can run one with “tandem relay”. "+
-		"The world and its things go there as they are, and those who are here follow by themselves. The room gets a new link, and starts unlocked.")
+		"The world, its things and their files go there as they are, and those who are here follow by themselves. The room gets a new link, and starts unlocked.")
 	entered := c.Field("relay", labelled(c, in, "The relay's link"), &f.invite, "Paste its link or invite")
 	entered = c.Field("moved name", labelled(c, in, "The room's name"), &f.name, "Such as team-room") || entered
 	if f.moving.finished() && f.moving.err != nil {
@@ -53,14 +53,14 @@ func (p *inviting) drawMove(in *ui.Rect) {
 			Name: strings.TrimSpace(f.name.Text()), Custom: p.client.World(), Model: p.status.Model,
 			Delay: roomDelay(int(p.status.SetDelay.Milliseconds())), Pinned: p.status.Pinned, Size: p.app.settings.Size,
 		}
-		f.moving = start(p.lasting, func(ctx context.Context) (bool, error) { return true, moveRoom(ctx, p.relay, to, options) })
+		f.moving = start(p.lasting, func(ctx context.Context) (bool, error) { return true, moveRoom(ctx, p.relay, p.client, to, options) })
 	}
 	row.CutLeft(8)
 	f.open = !c.Button(row.CutLeft(110), "Back", ui.Plain)
 }
 
 // moveRoom makes a room like a relay's "main" at another, and sends everyone there.
-func moveRoom(ctx context.Context, from *relay.Relay, to string, options client.RoomOptions) (err error) {
+func moveRoom(ctx context.Context, from *relay.Relay, host *client.Client, to string, options client.RoomOptions) (err error) {
 	link, err := client.Link(to)
 	switch reach, _ := relay.LinkReach(to); {
 	case err != nil:
@@ -70,6 +70,15 @@ func moveRoom(ctx context.Context, from *relay.Relay, to string, options client.
 	case reach == relay.ThisMachine && from.Reach() != relay.ThisMachine:
 		return errors.New("that link leads to this computer alone, so your guests could not follow")
 	}
+	// Files can take minutes to go, and what guests added meanwhile would stay behind.
+	if !host.Status().AddingRestricted && host.SetAddingRestricted(true) == nil {
+		defer func() {
+			if err != nil {
+				_ = host.SetAddingRestricted(false) // The host's menu shows it if this fails.
+			}
+		}()
+	}
+	options.Files = host
 	if options.Arrangement, err = from.Arrangement(); err != nil {
 		return err
 	}

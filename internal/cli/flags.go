@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -49,6 +50,23 @@ func (d *delayValue) Set(text string) error {
 	}
 	*d = delayValue(delay)
 	return nil
+}
+
+// sizeValue is a number of bytes, such as "500MB" or "1.5GB". The units are powers of 1,024.
+type sizeValue int64
+
+func (s *sizeValue) Type() string   { return "size" }
+func (s *sizeValue) String() string { return fmt.Sprintf("%gGB", float64(*s)/(1<<30)) }
+
+func (s *sizeValue) Set(text string) error {
+	for unit, bytes := range map[string]float64{"MB": 1 << 20, "GB": 1 << 30, "TB": 1 << 40} {
+		digits, found := strings.CutSuffix(strings.ToUpper(text), unit)
+		if count, err := strconv.ParseFloat(strings.TrimSpace(digits), 64); found && err == nil && count*bytes >= 1<<20 && count*bytes <= 1<<50 {
+			*s = sizeValue(count * bytes)
+			return nil
+		}
+	}
+	return errors.New("give a size of at least 1MB, such as 500MB or 20GB")
 }
 
 // parseLastHop reads one text for both directions, or one for up and one for down with a slash between.

@@ -55,6 +55,9 @@ func newRelayCommand() *cobra.Command {
 	flags.Var((*delayValue)(&f.Delay), "delay", "the least delay, or auto")
 	flags.BoolVar(&f.Pinned, "pin-delay", false, "keep the delay even when a path needs more")
 	flags.IntVar(&f.MaxPlayers, "max-players", 256, "seats in main, and the most in any room made here")
+	f.RoomQuota, f.RelayQuota = relay.DefaultRoomQuota, relay.DefaultRelayQuota
+	flags.Var((*sizeValue)(&f.RoomQuota), "room-quota", "how much of files each room may keep")
+	flags.Var((*sizeValue)(&f.RelayQuota), "relay-quota", "how much of files all rooms may keep together")
 	flags.StringSliceVar(&f.Advertise, "advertise", nil, "host:port to put in invites, in place of this machine's addresses")
 	flags.StringVar(&f.Cluster, "cluster", "", "host:port for other relays")
 	flags.StringSliceVar(&f.Peers, "peer", nil, "another relay's cluster address; repeat it for each")

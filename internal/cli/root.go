@@ -41,7 +41,7 @@ func blameInvite(err error) error {
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
-		newJoinCommand(), newLinkCommand(), newRelayCommand(), newRoomsCommand(), newContinentCommand(), newPeerCommand(), newXRCommand(), newReplayCommand(),
+		newJoinCommand(), newLinkCommand(), newPutCommand(), newExportCommand(), newRelayCommand(), newRoomsCommand(), newContinentCommand(), newPeerCommand(), newXRCommand(), newReplayCommand(),
 		newBotsCommand(), newMeasureCommand(), newExperimentCommand(), newSimulateCommand(), newCheckCommand(),
 	}
 }

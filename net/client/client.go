@@ -58,7 +58,7 @@ type Client struct {
 	workers   sync.WaitGroup
 	driver    *driver
 	connector *connector
-	files *transfers
+	files     *transfers
 }
 
 // Join enters the room that an invite leads to, and returns once there is a

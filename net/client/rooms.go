@@ -16,10 +16,15 @@ import (
 	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/asset"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // AutoDelay is a room's delay that follows what its players' paths need.
 const AutoDelay time.Duration = -1
+
+// batchBytes is about how much of a room's files is in memory while they are copied to another.
+const batchBytes = 32 << 20
 
 // Site is one relay of a cluster.
 type Site struct {
@@ -67,7 +72,9 @@ type RoomOptions struct {
 	Custom *scene.World
 	// Arrangement, unless nil, is where things start, as when a room moves here from another relay.
 	Arrangement *pb.Arrangement
-	Model       string
+	// Files, unless nil, has the files that the arrangement names. They are stored in the new room, or else that is closed again.
+	Files asset.Source
+	Model string
 	// Delay defaults to 65 ms. Unless it is Pinned, a room whose paths need more raises it.
 	Delay  time.Duration
 	Pinned bool
@@ -175,7 +182,51 @@ func (l Lobby) CreateRoom(ctx context.Context, invitation string, o RoomOptions)
 		old := &Error{Reason: string(wire.Version), Sentence: "that relay runs an older Tandem, which cannot take a room's things; ask its operator to upgrade it"}
 		return "", errors.Join(old, l.CloseRoom(ctx, in.String()))
 	}
+	if err := l.copyFiles(ctx, in.String(), o); err != nil {
+		return "", errors.Join(err, l.CloseRoom(context.WithoutCancel(ctx), in.String()))
+	}
 	return in.String(), nil
+}
+
+// copyFiles stores in a new room all that its arrangement names. It passes over what their source lacks.
+func (l Lobby) copyFiles(ctx context.Context, hostInvite string, o RoomOptions) error {
+	items, archives := scene.StoredFiles(o.Arrangement)
+	if o.Files == nil || len(items)+len(archives) == 0 {
+		return nil
+	}
+	to, err := Join(ctx, hostInvite, Options{Name: "The host's files", Simulation: pb.Simulation_SIMULATION_NONE, Machine: l.Machine})
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	var batch [][]byte
+	queue, seen, size := slices.Concat(items, archives), map[view.Digest]bool{}, 0
+	for i := 0; i < len(queue); i++ {
+		if seen[queue[i]] {
+			continue
+		}
+		seen[queue[i]] = true
+		data, err := o.Files.Fetch(ctx, queue[i], nil)
+		if refusal, ok := errors.AsType[*Error](err); ok && refusal.Reason == ReasonNoFile {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if i < len(items) {
+			file, _ := asset.ReadFile(data) // What cannot be read names nothing.
+			for _, blob := range asset.Blobs(file) {
+				queue = append(queue, view.AsDigest(blob.GetDigest()))
+			}
+		}
+		if batch, size = append(batch, data), size+len(data); size > batchBytes || len(batch) == wire.MaxOffered {
+			if _, err := to.store(ctx, batch, nil); err != nil {
+				return err
+			}
+			batch, size = nil, 0
+		}
+	}
+	_, err = to.store(ctx, batch, nil)
+	return err
 }
 
 // CloseRoom removes the room of a host's invite, for good.

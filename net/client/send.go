@@ -20,7 +20,7 @@ var errRelaysOnly = errors.New("only a relay makes that input")
 // Send stamps an input and has it ordered exactly once. While the connection is
 // down, inputs wait for it. An input that a relay would refuse is an error.
 func (c *Client) Send(input *pb.Input) (err error) {
-	if wire.RelaysOnly(input) {
+	if scene.RelaysOnly(input) {
 		return errRelaysOnly
 	}
 	if err := scene.CheckInput(input); err != nil {

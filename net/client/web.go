@@ -31,8 +31,8 @@ const (
 // These HTTP statuses are named here, because a browser's build does without net/http.
 const (
 	statusOK, statusPartial, statusBeyondEnd = 200, 206, 416
-	statusNotFound, statusWrongMethod = 404, 405
-	firstFailure, firstServerError = 300, 500
+	statusNotFound, statusWrongMethod        = 404, 405
+	firstFailure, firstServerError           = 300, 500
 )
 
 // ask makes a request of the first of an invite's addresses that answers.

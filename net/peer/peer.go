@@ -25,6 +25,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/lan"
 	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/net/internal/swarm"
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -35,6 +36,8 @@ const MaxBalls = swarm.MaxBalls
 
 // room stands in a peer's invite where a relay's has the name of a room.
 const room = "~peers"
+
+var errNoAdditions = errors.New("things cannot be added among peers, who have no relay to keep them; host a room to add things")
 
 // Config says where a peer listens, and whom it joins.
 type Config struct {

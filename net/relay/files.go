@@ -79,10 +79,8 @@ func (r *Relay) fileRefusal(err error) *wire.Refusal {
 }
 
 func (r *Relay) sendFile(w http.ResponseWriter, request *http.Request, visit node.Visit) error {
-	digest, named := view.ParseDigest(request.PathValue("digest"))
-	if !named {
-		return noFile
-	}
+	// What is no digest reads as zero, which no file has.
+	digest, _ := view.ParseDigest(request.PathValue("digest"))
 	ctx, cancel := context.WithTimeout(request.Context(), openWithin)
 	defer cancel()
 	file, err := visit.Files.Open(ctx, digest)
@@ -153,6 +151,15 @@ func (r *Relay) takePiece(w http.ResponseWriter, request *http.Request, visit no
 		w.WriteHeader(http.StatusCreated)
 	} else if err == nil {
 		w.WriteHeader(http.StatusAccepted)
+	}
+	return err
+}
+
+func (r *Relay) renderPages(w http.ResponseWriter, request *http.Request, visit node.Visit) error {
+	digest, _ := view.ParseDigest(request.PathValue("digest"))
+	rendering, err := r.pages.Ask(visit.Files, visit.Sender, digest)
+	if err == nil {
+		reply(w, http.StatusOK, &rendering)
 	}
 	return err
 }

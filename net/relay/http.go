@@ -45,6 +45,7 @@ func (r *Relay) serve() {
 	mux.HandleFunc("POST "+wire.FilesPath, r.inRoom(true, r.offerFiles))
 	mux.HandleFunc("PUT "+wire.FilesPath+"/{digest}", r.inRoom(true, r.takePiece))
 	mux.HandleFunc("GET "+wire.FilesPath+"/{digest}", r.inRoom(false, r.sendFile))
+	mux.HandleFunc("POST "+wire.PagesPath+"/{digest}", r.inRoom(true, r.renderPages))
 	mux.HandleFunc("GET "+wire.HealthPath, r.serveHealth)
 	mux.Handle("GET /metrics", r.metrics())
 	mux.HandleFunc(pageRoute, r.servePage)

@@ -26,6 +26,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/mesh"
 	"github.com/tandem-vr/tandem/net/internal/node"
 	"github.com/tandem-vr/tandem/net/internal/overlay"
+	"github.com/tandem-vr/tandem/net/internal/pages"
 	"github.com/tandem-vr/tandem/net/internal/rtc"
 	"github.com/tandem-vr/tandem/net/internal/secret"
 	"github.com/tandem-vr/tandem/net/internal/store"
@@ -55,6 +56,7 @@ type Relay struct {
 	overlay      *overlay.Overlay
 	node         *node.Node
 	door         edge.Door
+	pages        *pages.Renderer
 	closes       *prometheus.CounterVec
 	uploads      *semaphore.Weighted
 	internet     internet
@@ -99,6 +101,7 @@ func Start(ctx context.Context, config Config) (*Relay, error) {
 	}
 	r := &Relay{config: config, release: func() {}, uploads: semaphore.NewWeighted(maxUploads), probing: rate.Sometimes{Interval: probeEvery}}
 	r.ctx, r.stop = context.WithCancel(context.Background())
+	r.pages = pages.New(r.ctx)
 	r.close = sync.OnceValue(r.shutDown)
 	n := node.Config{
 		Main: spec, MainWorld: world, FirstArbiter: config.FirstArbiter, Counts: &r.counts, Logger: config.Logger,
@@ -275,6 +278,7 @@ func (r *Relay) shutDown() (err error) {
 		_ = r.listener.Close()
 	}
 	r.sessions.Wait()
+	r.pages.Wait()
 	if r.port != nil {
 		_ = r.port.Close()
 	}

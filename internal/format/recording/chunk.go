@@ -7,7 +7,7 @@
 //	4  uint32  CRC-32C of the payload
 //	8  int64   time of its first entry, in µs
 //	16 int64   time of its last
-//	24 uint32  flags: 1 marks a key, from which playing can start
+//	24 uint32  flags: 1 marks a key, from which playing can start, and 2 a piece of a stored file
 //	28 uint32  CRC-32C of the 28 bytes above
 //	32         payload: a DEFLATE stream of one message of recording.proto
 //
@@ -33,8 +33,8 @@ const (
 	preambleSize  = len(signature) + 4
 	chunkHeadSize = 32
 	// maxChunkBytes bounds a payload, packed or not.
-	maxChunkBytes = 64 << 20
-	keyFlag       = 1
+	maxChunkBytes     = 64 << 20
+	keyFlag, fileFlag = 1, 2
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -44,7 +44,9 @@ type chunk struct {
 	offset      int64
 	length, sum uint32
 	from, to    int64
-	key         bool
+	key, piece  bool
+	// follows says that nothing is lost between the last chunk of entries and this one.
+	follows bool
 }
 
 func preamble() []byte { return binary.LittleEndian.AppendUint32([]byte(signature), formatVersion) }
@@ -56,7 +58,7 @@ type packer struct {
 }
 
 // pack returns a chunk's bytes, which are valid until the next call.
-func (p *packer) pack(message proto.Message, from, to int64, key bool) ([]byte, error) {
+func (p *packer) pack(message proto.Message, from, to int64, flags uint32) ([]byte, error) {
 	plain, err := proto.Marshal(message)
 	if err != nil {
 		return nil, err
@@ -81,9 +83,7 @@ func (p *packer) pack(message proto.Message, from, to int64, key bool) ([]byte, 
 	le.PutUint32(data[4:], crc32.Checksum(data[chunkHeadSize:], castagnoli))
 	le.PutUint64(data[8:], uint64(from))
 	le.PutUint64(data[16:], uint64(to))
-	if key {
-		le.PutUint32(data[24:], keyFlag)
-	}
+	le.PutUint32(data[24:], flags)
 	le.PutUint32(data[28:], crc32.Checksum(data[:28], castagnoli))
 	return data, nil
 }
@@ -94,7 +94,8 @@ func parseHead(data []byte, offset int64) (chunk, bool) {
 	if len(data) < chunkHeadSize || le.Uint32(data) > maxChunkBytes || le.Uint32(data[28:]) != crc32.Checksum(data[:28], castagnoli) {
 		return chunk{}, false
 	}
-	c := chunk{offset, le.Uint32(data), le.Uint32(data[4:]), int64(le.Uint64(data[8:])), int64(le.Uint64(data[16:])), le.Uint32(data[24:])&keyFlag != 0}
+	c := chunk{offset: offset, length: le.Uint32(data), sum: le.Uint32(data[4:]), from: int64(le.Uint64(data[8:])), to: int64(le.Uint64(data[16:]))}
+	c.key, c.piece = le.Uint32(data[24:])&keyFlag != 0, le.Uint32(data[24:])&fileFlag != 0
 	return c, 0 <= c.from && c.from <= c.to && c.to <= longest.Microseconds()
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"sync"
 	"time"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -28,7 +29,9 @@ type File struct {
 	close  func() error
 	header *pb.RecordingHeader
 	stage  *view.Stage
-	chunks []chunk
+	// chunks have entries, and pieces have stored files, which stored finds when it is first asked.
+	chunks, pieces []chunk
+	stored         func() map[view.Digest][]chunk
 }
 
 // Open reads as much of a recording as is whole.
@@ -59,6 +62,7 @@ func read(data io.ReaderAt, size int64) (*File, error) {
 		return nil, fmt.Errorf("this recording has format %d, and this Tandem reads format %d; use a newer release", version, formatVersion)
 	}
 	f := &File{data: data, header: new(pb.RecordingHeader)}
+	f.stored = sync.OnceValue(f.index)
 	f.scan(size)
 	if len(f.chunks) == 0 || f.chunks[0].offset != int64(preambleSize) {
 		return nil, errors.New("the recording is cut off or damaged at its start, where its world is kept")
@@ -78,12 +82,15 @@ func read(data io.ReaderAt, size int64) (*File, error) {
 // scan lists the chunks by their heads alone.
 func (f *File) scan(size int64) {
 	head := make([]byte, chunkHeadSize)
-	for offset, latest := int64(preambleSize), int64(0); offset < size && len(f.chunks) < maxChunks; {
+	for offset, latest, follows := int64(preambleSize), int64(0), true; offset < size && len(f.chunks)+len(f.pieces) < maxChunks; {
 		n, _ := f.data.ReadAt(head, offset)
 		c, sound := parseHead(head[:n], offset)
 		switch {
+		case sound && c.end() <= size && c.piece:
+			f.pieces, offset = append(f.pieces, c), c.end()
 		case sound && c.end() <= size && c.from >= latest:
-			f.chunks, offset, latest = append(f.chunks, c), c.end(), c.to
+			c.follows = follows
+			f.chunks, offset, latest, follows = append(f.chunks, c), c.end(), c.to, true
 		case n < chunkHeadSize || sound && c.end() > size:
 			if f.Warning == "" {
 				f.Warning = fmt.Sprintf("It was cut off while being written, after %v.", rounded(latest))
@@ -91,7 +98,7 @@ func (f *File) scan(size int64) {
 			return
 		default:
 			f.Warning = fmt.Sprintf("A part of it after %v is damaged, and is skipped.", rounded(latest))
-			offset = f.nextHead(offset+1, size)
+			offset, follows = f.nextHead(offset+1, size), false
 		}
 	}
 }
@@ -130,7 +137,7 @@ func (f *File) load(index int) (entries []*pb.RecordingEntry, follows bool, err 
 	for _, entry := range message.GetEntries() {
 		entry.AtUs = min(max(entry.GetAtUs(), c.from), c.to)
 	}
-	return message.GetEntries(), index == 0 || f.chunks[index-1].end() == c.offset, nil
+	return message.GetEntries(), index == 0 || c.follows, nil
 }
 
 // entries yields every entry in order, and an error for each place where some are lost.

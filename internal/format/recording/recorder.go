@@ -2,6 +2,7 @@ package recording
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
+	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
 )
@@ -30,6 +32,7 @@ const (
 
 // Room is the part of a client that a recorder needs.
 type Room interface {
+	asset.Source
 	Me() view.PlayerID
 	World() *scene.World
 	Stage() *view.Stage
@@ -73,7 +76,6 @@ func start(room Room, path string, out io.Writer, closeOut func() error) *Record
 	go func() {
 		defer close(r.done)
 		err := r.run(out, stopping)
-		r.announce(false)
 		if err = cmp.Or(err, closeOut()); err != nil {
 			r.err = fmt.Errorf("the recording stopped: %w. What %s holds so far can be played", err, path)
 		}
@@ -107,6 +109,18 @@ func (r *Recorder) run(out io.Writer, stopping <-chan struct{}) error {
 	if err != nil {
 		return err
 	}
+	fetching, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	files := newCollector(r.room)
+	err = r.record(fetching, w, files, stopping)
+	if r.announce(false); err != nil {
+		cancel()
+	}
+	defer time.AfterFunc(finishWithin, cancel).Stop()
+	return cmp.Or(err, files.finish(fetching, w.piece))
+}
+
+func (r *Recorder) record(fetching context.Context, w *writer, files *collector, stopping <-chan struct{}) error {
 	r.start = time.Now()
 	defer r.room.Listen(r.listener())()
 	ticker := time.NewTicker(viewEvery)
@@ -133,13 +147,22 @@ func (r *Recorder) run(out io.Writer, stopping <-chan struct{}) error {
 		if err := w.view(&seen, at); err != nil {
 			return err
 		}
-		if last {
+		if files.look(fetching, &seen); last {
 			return w.flush()
 		}
-		select {
-		case <-ticker.C:
-		case <-stopping:
-			last = true
+		for due := false; !due && !last; {
+			select {
+			case <-ticker.C:
+				due = true
+			case <-stopping:
+				last = true
+			case f := <-files.done:
+				files.took(fetching, f)
+			case chunk := <-files.chunks:
+				if err := w.piece(chunk); err != nil {
+					return err
+				}
+			}
 		}
 	}
 }

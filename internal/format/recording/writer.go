@@ -36,12 +36,13 @@ type writer struct {
 	agreed           map[uint32]bool
 	key, keyed       bool
 	keyAt, flushedAt time.Duration
-	latest           int64
+	// latest is the time of the last entry, and written that of the last in a chunk.
+	latest, written int64
 }
 
 func newWriter(out io.Writer, header *pb.RecordingHeader) (*writer, error) {
 	w := &writer{out: out, me: view.PlayerID(header.GetPlayer()), agreed: map[uint32]bool{}}
-	data, err := w.packer.pack(header, 0, 0, false)
+	data, err := w.packer.pack(header, 0, 0, 0)
 	if err == nil {
 		_, err = out.Write(append(preamble(), data...))
 	}
@@ -95,11 +96,22 @@ func (w *writer) flush() error {
 	entries := slices.DeleteFunc(w.entries, func(e *pb.RecordingEntry) bool {
 		return e.GetVoice() != nil && !w.agreed[e.GetVoice().GetPlayer()]
 	})
-	key := w.key
+	var flags uint32
+	if w.key {
+		flags = keyFlag
+	}
 	if w.entries, w.key = nil, false; len(entries) == 0 {
 		return nil
 	}
-	data, err := w.packer.pack(&pb.RecordingChunk{Entries: entries}, entries[0].GetAtUs(), entries[len(entries)-1].GetAtUs(), key)
+	w.written = entries[len(entries)-1].GetAtUs()
+	return w.write(&pb.RecordingChunk{Entries: entries}, entries[0].GetAtUs(), flags)
+}
+
+// piece writes one of a stored file. It has the time of the chunk before, so that releases that know no files pass over it.
+func (w *writer) piece(chunk *pb.RecordingChunk) error { return w.write(chunk, w.written, fileFlag) }
+
+func (w *writer) write(chunk *pb.RecordingChunk, from int64, flags uint32) error {
+	data, err := w.packer.pack(chunk, from, w.written, flags)
 	if err == nil {
 		_, err = w.out.Write(data)
 	}

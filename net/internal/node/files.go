@@ -86,18 +86,20 @@ func (n *Node) sweepFiles() {
 }
 
 // namedFiles returns all that a checkpoint names from which the room could go on. It has one for each world that it has had.
-func (r *runner) namedFiles() (items, archives []view.Digest, err error) {
+func (r *runner) namedFiles() (names files.Names, err error) {
 	ctx, cancel := context.WithTimeout(r.ctx, folderWithin)
 	defer cancel()
 	all, err := r.checkpoints(ctx)
+	if len(all) > 0 {
+		names.Tick, names.Seated = all[0].GetLast().GetTick(), len(all[0].GetRoster().GetSeats()) > 0
+	}
 	worlds := map[string]bool{}
 	for _, c := range all {
 		if worlds[c.GetSpec().GetWorld()] {
 			continue
 		}
 		worlds[c.GetSpec().GetWorld()] = true
-		moreItems, moreArchives := scene.StoredFiles(c.GetArrangement())
-		items, archives = append(items, moreItems...), append(archives, moreArchives...)
+		items, archives := scene.StoredFiles(c.GetArrangement())
 		for _, entry := range c.GetEntries() {
 			for _, in := range entry.GetFrame().GetInputs() {
 				switch action := in.GetInput().GetAction().(type) {
@@ -108,8 +110,9 @@ func (r *runner) namedFiles() (items, archives []view.Digest, err error) {
 				}
 			}
 		}
+		names.Items, names.Archives = append(names.Items, items...), append(names.Archives, archives...)
 	}
-	return items, archives, err
+	return names, err
 }
 
 // forget removes a closed room from the store that its relays share.

@@ -66,7 +66,7 @@ type Node struct {
 	clock  *clock.Clock
 	// local is this relay's folder. For a relay that is alone, it is the store too.
 	store, local *store.Store
-	files *files.Keeper
+	files        *files.Keeper
 	// importing is set while the folder has rooms from a time alone that the cluster's store lacks.
 	importing atomic.Bool
 

@@ -26,7 +26,7 @@ type runner struct {
 	node    *Node
 	listing *rpb.Listing
 	keys    invite.Keys
-	files *files.Room
+	files   *files.Room
 	// config starts the room again after it has been unloaded.
 	config  room.Config
 	logger  *slog.Logger

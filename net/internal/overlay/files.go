@@ -71,7 +71,9 @@ func (j *JetStream) PutFile(ctx context.Context, room string, digest view.Digest
 		return err
 	}
 	mark := func(size int64) error {
-		return j.step(ctx, func(ctx context.Context, _ jetstream.Stream) error { return publish(ctx, fmt.Sprint("size.", size), nil) })
+		return j.step(ctx, func(ctx context.Context, _ jetstream.Stream) error {
+			return publish(ctx, fmt.Sprint("size.", size), nil)
+		})
 	}
 	if err := mark(-1); err != nil {
 		return err

@@ -52,7 +52,7 @@ type access struct {
 	// invite is the number of the room's present invite.
 	invite uint32
 	// Each of banned is a token, followed by its identity if it had one.
-	banned        hashes
+	banned                hashes
 	passes, muted, adders hashes
 }
 

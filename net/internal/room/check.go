@@ -91,7 +91,7 @@ func checkInputs(inputs []*pb.OrderedInput) *wire.Refusal {
 		return outOfRange("A message holds at most %d inputs.", replica.MaxBatch)
 	}
 	for _, in := range inputs {
-		if wire.RelaysOnly(in.GetInput()) {
+		if scene.RelaysOnly(in.GetInput()) {
 			return wire.Refuse(wire.Forbidden, "Only a relay says who joins, leaves or is away, and what is archived.")
 		}
 		if in.GetSequence() == 0 {

@@ -101,7 +101,7 @@ type Guest struct {
 	// updateInputs paces the rumbles and shots that updates hold.
 	updateInputs limit.Inputs
 	fileRequests limit.Bucket
-	saving saving
+	saving       saving
 }
 
 func (f *fanout) makeWayFor(g *Guest) *wire.Refusal {

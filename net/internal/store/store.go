@@ -69,12 +69,12 @@ func (s *Store) Term(ctx context.Context, room string) (*rpb.Term, error) {
 
 func unnamedKey(room string) string { return "unnamed-" + room }
 
-// Unnamed lets edit change when each of a room's files was found to be named by nothing.
-func (s *Store) Unnamed(ctx context.Context, room string, edit func(since map[string]int64)) error {
+// Unnamed lets edit add and remove the times at which each of a room's files was found to be named by nothing.
+func (s *Store) Unnamed(ctx context.Context, room string, edit func(since map[string]*rpb.Since)) error {
 	unnamed := new(rpb.Unnamed)
 	return s.change(ctx, unnamedKey(room), unnamed, func() (bool, error) {
 		was := unnamed.GetSince()
-		unnamed.Since = map[string]int64{}
+		unnamed.Since = map[string]*rpb.Since{}
 		maps.Copy(unnamed.GetSince(), was)
 		edit(unnamed.GetSince())
 		return !maps.Equal(was, unnamed.GetSince()), nil

@@ -2,15 +2,6 @@ package wire
 
 import pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 
-// RelaysOnly says whether an input is one that no client may send.
-func RelaysOnly(input *pb.Input) bool {
-	switch input.GetAction().(type) {
-	case *pb.Input_Join, *pb.Input_Leave, *pb.Input_Presence, *pb.Input_Archived:
-		return true
-	}
-	return false
-}
-
 // Speaks says whether a mute covers an input: chat, and the writing of a note.
 func Speaks(input *pb.Input) bool {
 	_, rewrites := input.GetEdit().GetChange().(*pb.Edit_Text)

@@ -105,10 +105,13 @@ func (x *RecordingHeader) GetUnixSeconds() int64 {
 	return 0
 }
 
-// RecordingChunk is each later chunk: about half a second.
+// RecordingChunk is each later chunk: about half a second, or else a piece of a stored file.
 type RecordingChunk struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Entries       []*RecordingEntry      `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Entries []*RecordingEntry      `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	// The file's SHA-256, which is encoded first, and the bytes that follow those of its earlier chunks.
+	File          []byte `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	Data          []byte `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -146,6 +149,20 @@ func (*RecordingChunk) Descriptor() ([]byte, []int) {
 func (x *RecordingChunk) GetEntries() []*RecordingEntry {
 	if x != nil {
 		return x.Entries
+	}
+	return nil
+}
+
+func (x *RecordingChunk) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *RecordingChunk) GetData() []byte {
+	if x != nil {
+		return x.Data
 	}
 	return nil
 }
@@ -398,9 +415,11 @@ const file_tandem_v1_recording_proto_rawDesc = "" +
 	"\x05world\x18\x02 \x01(\fR\x05world\x12&\n" +
 	"\x05stage\x18\x03 \x01(\v2\x10.tandem.v1.StageR\x05stage\x12\x16\n" +
 	"\x06player\x18\x04 \x01(\rR\x06player\x12!\n" +
-	"\funix_seconds\x18\x05 \x01(\x03R\vunixSeconds\"E\n" +
+	"\funix_seconds\x18\x05 \x01(\x03R\vunixSeconds\"m\n" +
 	"\x0eRecordingChunk\x123\n" +
-	"\aentries\x18\x01 \x03(\v2\x19.tandem.v1.RecordingEntryR\aentries\"\xc9\x02\n" +
+	"\aentries\x18\x01 \x03(\v2\x19.tandem.v1.RecordingEntryR\aentries\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\fR\x04file\x12\x12\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\"\xc9\x02\n" +
 	"\x0eRecordingEntry\x12\x13\n" +
 	"\x05at_us\x18\x01 \x01(\x03R\x04atUs\x12-\n" +
 	"\x04pose\x18\x02 \x01(\v2\x17.tandem.v1.RecordedPoseH\x00R\x04pose\x12%\n" +

@@ -2004,8 +2004,8 @@ func (x *Listing) GetInviteNumber() uint32 {
 // Unnamed lists a room's files that nothing names.
 type Unnamed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// By digest in hex: when that was first found, in seconds since 1970.
-	Since         map[string]int64 `protobuf:"bytes,1,rep,name=since,proto3" json:"since,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// By digest in hex: when that was first found.
+	Since         map[string]*Since `protobuf:"bytes,1,rep,name=since,proto3" json:"since,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2040,11 +2040,64 @@ func (*Unnamed) Descriptor() ([]byte, []int) {
 	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{19}
 }
 
-func (x *Unnamed) GetSince() map[string]int64 {
+func (x *Unnamed) GetSince() map[string]*Since {
 	if x != nil {
 		return x.Since
 	}
 	return nil
+}
+
+type Since struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	UnixSeconds int64                  `protobuf:"varint,1,opt,name=unix_seconds,json=unixSeconds,proto3" json:"unix_seconds,omitempty"`
+	// The room's last saved tick then.
+	Tick          uint64 `protobuf:"varint,2,opt,name=tick,proto3" json:"tick,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Since) Reset() {
+	*x = Since{}
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Since) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Since) ProtoMessage() {}
+
+func (x *Since) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Since.ProtoReflect.Descriptor instead.
+func (*Since) Descriptor() ([]byte, []int) {
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Since) GetUnixSeconds() int64 {
+	if x != nil {
+		return x.UnixSeconds
+	}
+	return 0
+}
+
+func (x *Since) GetTick() uint64 {
+	if x != nil {
+		return x.Tick
+	}
+	return 0
 }
 
 // Poll asks where each relay stands, when the arbiter has gone silent.
@@ -2057,7 +2110,7 @@ type Poll struct {
 
 func (x *Poll) Reset() {
 	*x = Poll{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2069,7 +2122,7 @@ func (x *Poll) String() string {
 func (*Poll) ProtoMessage() {}
 
 func (x *Poll) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2082,7 +2135,7 @@ func (x *Poll) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Poll.ProtoReflect.Descriptor instead.
 func (*Poll) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{20}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Poll) GetRound() int64 {
@@ -2107,7 +2160,7 @@ type Standing struct {
 
 func (x *Standing) Reset() {
 	*x = Standing{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2119,7 +2172,7 @@ func (x *Standing) String() string {
 func (*Standing) ProtoMessage() {}
 
 func (x *Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2132,7 +2185,7 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Standing.ProtoReflect.Descriptor instead.
 func (*Standing) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{21}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Standing) GetRound() int64 {
@@ -2179,7 +2232,7 @@ type Nominate struct {
 
 func (x *Nominate) Reset() {
 	*x = Nominate{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2191,7 +2244,7 @@ func (x *Nominate) String() string {
 func (*Nominate) ProtoMessage() {}
 
 func (x *Nominate) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2204,7 +2257,7 @@ func (x *Nominate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nominate.ProtoReflect.Descriptor instead.
 func (*Nominate) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{22}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{23}
 }
 
 // Heir names the next arbiter, which gets a copy of all inputs from now on.
@@ -2217,7 +2270,7 @@ type Heir struct {
 
 func (x *Heir) Reset() {
 	*x = Heir{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2229,7 +2282,7 @@ func (x *Heir) String() string {
 func (*Heir) ProtoMessage() {}
 
 func (x *Heir) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2242,7 +2295,7 @@ func (x *Heir) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heir.ProtoReflect.Descriptor instead.
 func (*Heir) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{23}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Heir) GetSite() string {
@@ -2263,7 +2316,7 @@ type Handover struct {
 
 func (x *Handover) Reset() {
 	*x = Handover{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2275,7 +2328,7 @@ func (x *Handover) String() string {
 func (*Handover) ProtoMessage() {}
 
 func (x *Handover) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2288,7 +2341,7 @@ func (x *Handover) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Handover.ProtoReflect.Descriptor instead.
 func (*Handover) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{24}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Handover) GetEpoch() uint64 {
@@ -2317,7 +2370,7 @@ type Places struct {
 
 func (x *Places) Reset() {
 	*x = Places{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2329,7 +2382,7 @@ func (x *Places) String() string {
 func (*Places) ProtoMessage() {}
 
 func (x *Places) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2342,7 +2395,7 @@ func (x *Places) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Places.ProtoReflect.Descriptor instead.
 func (*Places) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{25}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Places) GetPlayers() []uint32 {
@@ -2368,7 +2421,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2380,7 +2433,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2393,7 +2446,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{26}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Views) GetViews() []*View {
@@ -2415,7 +2468,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2427,7 +2480,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2440,7 +2493,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{27}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *View) GetFollower() uint64 {
@@ -2482,7 +2535,7 @@ type Beacon struct {
 
 func (x *Beacon) Reset() {
 	*x = Beacon{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2494,7 +2547,7 @@ func (x *Beacon) String() string {
 func (*Beacon) ProtoMessage() {}
 
 func (x *Beacon) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2507,7 +2560,7 @@ func (x *Beacon) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Beacon.ProtoReflect.Descriptor instead.
 func (*Beacon) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{28}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Beacon) GetSentUs() int64 {
@@ -2581,7 +2634,7 @@ type Echo struct {
 
 func (x *Echo) Reset() {
 	*x = Echo{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2593,7 +2646,7 @@ func (x *Echo) String() string {
 func (*Echo) ProtoMessage() {}
 
 func (x *Echo) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2606,7 +2659,7 @@ func (x *Echo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Echo.ProtoReflect.Descriptor instead.
 func (*Echo) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{29}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Echo) GetSite() string {
@@ -2657,7 +2710,7 @@ type Piece struct {
 
 func (x *Piece) Reset() {
 	*x = Piece{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2669,7 +2722,7 @@ func (x *Piece) String() string {
 func (*Piece) ProtoMessage() {}
 
 func (x *Piece) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2682,7 +2735,7 @@ func (x *Piece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Piece.ProtoReflect.Descriptor instead.
 func (*Piece) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{30}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Piece) GetOffset() uint32 {
@@ -2894,13 +2947,16 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\bhost_key\x18\x04 \x01(\tR\ahostKey\x12\x12\n" +
 	"\x04open\x18\x05 \x01(\bR\x04open\x12\x1b\n" +
 	"\tused_unix\x18\x06 \x01(\x03R\busedUnix\x12#\n" +
-	"\rinvite_number\x18\a \x01(\rR\finviteNumber\"~\n" +
+	"\rinvite_number\x18\a \x01(\rR\finviteNumber\"\x96\x01\n" +
 	"\aUnnamed\x129\n" +
-	"\x05since\x18\x01 \x03(\v2#.tandem.relay.v1.Unnamed.SinceEntryR\x05since\x1a8\n" +
+	"\x05since\x18\x01 \x03(\v2#.tandem.relay.v1.Unnamed.SinceEntryR\x05since\x1aP\n" +
 	"\n" +
 	"SinceEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\x1c\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
+	"\x05value\x18\x02 \x01(\v2\x16.tandem.relay.v1.SinceR\x05value:\x028\x01\">\n" +
+	"\x05Since\x12!\n" +
+	"\funix_seconds\x18\x01 \x01(\x03R\vunixSeconds\x12\x12\n" +
+	"\x04tick\x18\x02 \x01(\x04R\x04tick\"\x1c\n" +
 	"\x04Poll\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x03R\x05round\"\x80\x01\n" +
 	"\bStanding\x12\x14\n" +
@@ -2959,7 +3015,7 @@ func file_tandem_relay_v1_relay_proto_rawDescGZIP() []byte {
 	return file_tandem_relay_v1_relay_proto_rawDescData
 }
 
-var file_tandem_relay_v1_relay_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_tandem_relay_v1_relay_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*Envelope)(nil),        // 0: tandem.relay.v1.Envelope
 	(*Term)(nil),            // 1: tandem.relay.v1.Term
@@ -2981,26 +3037,27 @@ var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*Directory)(nil),       // 17: tandem.relay.v1.Directory
 	(*Listing)(nil),         // 18: tandem.relay.v1.Listing
 	(*Unnamed)(nil),         // 19: tandem.relay.v1.Unnamed
-	(*Poll)(nil),            // 20: tandem.relay.v1.Poll
-	(*Standing)(nil),        // 21: tandem.relay.v1.Standing
-	(*Nominate)(nil),        // 22: tandem.relay.v1.Nominate
-	(*Heir)(nil),            // 23: tandem.relay.v1.Heir
-	(*Handover)(nil),        // 24: tandem.relay.v1.Handover
-	(*Places)(nil),          // 25: tandem.relay.v1.Places
-	(*Views)(nil),           // 26: tandem.relay.v1.Views
-	(*View)(nil),            // 27: tandem.relay.v1.View
-	(*Beacon)(nil),          // 28: tandem.relay.v1.Beacon
-	(*Echo)(nil),            // 29: tandem.relay.v1.Echo
-	(*Piece)(nil),           // 30: tandem.relay.v1.Piece
-	nil,                     // 31: tandem.relay.v1.Unnamed.SinceEntry
-	(*v1.Check)(nil),        // 32: tandem.v1.Check
-	(*v1.Frame)(nil),        // 33: tandem.v1.Frame
-	(*v1.Conditions)(nil),   // 34: tandem.v1.Conditions
-	(v1.Moderation)(0),      // 35: tandem.v1.Moderation
-	(*v1.OrderedInput)(nil), // 36: tandem.v1.OrderedInput
-	(*v1.Voice)(nil),        // 37: tandem.v1.Voice
-	(*v1.Update)(nil),       // 38: tandem.v1.Update
-	(*v1.Arrangement)(nil),  // 39: tandem.v1.Arrangement
+	(*Since)(nil),           // 20: tandem.relay.v1.Since
+	(*Poll)(nil),            // 21: tandem.relay.v1.Poll
+	(*Standing)(nil),        // 22: tandem.relay.v1.Standing
+	(*Nominate)(nil),        // 23: tandem.relay.v1.Nominate
+	(*Heir)(nil),            // 24: tandem.relay.v1.Heir
+	(*Handover)(nil),        // 25: tandem.relay.v1.Handover
+	(*Places)(nil),          // 26: tandem.relay.v1.Places
+	(*Views)(nil),           // 27: tandem.relay.v1.Views
+	(*View)(nil),            // 28: tandem.relay.v1.View
+	(*Beacon)(nil),          // 29: tandem.relay.v1.Beacon
+	(*Echo)(nil),            // 30: tandem.relay.v1.Echo
+	(*Piece)(nil),           // 31: tandem.relay.v1.Piece
+	nil,                     // 32: tandem.relay.v1.Unnamed.SinceEntry
+	(*v1.Check)(nil),        // 33: tandem.v1.Check
+	(*v1.Frame)(nil),        // 34: tandem.v1.Frame
+	(*v1.Conditions)(nil),   // 35: tandem.v1.Conditions
+	(v1.Moderation)(0),      // 36: tandem.v1.Moderation
+	(*v1.OrderedInput)(nil), // 37: tandem.v1.OrderedInput
+	(*v1.Voice)(nil),        // 38: tandem.v1.Voice
+	(*v1.Update)(nil),       // 39: tandem.v1.Update
+	(*v1.Arrangement)(nil),  // 40: tandem.v1.Arrangement
 }
 var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	1,  // 0: tandem.relay.v1.Envelope.term:type_name -> tandem.relay.v1.Term
@@ -3012,48 +3069,49 @@ var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	13, // 6: tandem.relay.v1.Envelope.missing:type_name -> tandem.relay.v1.Missing
 	14, // 7: tandem.relay.v1.Envelope.resync:type_name -> tandem.relay.v1.Resync
 	15, // 8: tandem.relay.v1.Envelope.checkpoint:type_name -> tandem.relay.v1.Checkpoint
-	32, // 9: tandem.relay.v1.Envelope.check:type_name -> tandem.v1.Check
-	20, // 10: tandem.relay.v1.Envelope.poll:type_name -> tandem.relay.v1.Poll
-	21, // 11: tandem.relay.v1.Envelope.standing:type_name -> tandem.relay.v1.Standing
-	22, // 12: tandem.relay.v1.Envelope.nominate:type_name -> tandem.relay.v1.Nominate
-	23, // 13: tandem.relay.v1.Envelope.heir:type_name -> tandem.relay.v1.Heir
-	24, // 14: tandem.relay.v1.Envelope.handover:type_name -> tandem.relay.v1.Handover
-	25, // 15: tandem.relay.v1.Envelope.places:type_name -> tandem.relay.v1.Places
-	26, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
-	28, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
-	30, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
-	33, // 19: tandem.relay.v1.Envelope.prefix:type_name -> tandem.v1.Frame
-	33, // 20: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
+	33, // 9: tandem.relay.v1.Envelope.check:type_name -> tandem.v1.Check
+	21, // 10: tandem.relay.v1.Envelope.poll:type_name -> tandem.relay.v1.Poll
+	22, // 11: tandem.relay.v1.Envelope.standing:type_name -> tandem.relay.v1.Standing
+	23, // 12: tandem.relay.v1.Envelope.nominate:type_name -> tandem.relay.v1.Nominate
+	24, // 13: tandem.relay.v1.Envelope.heir:type_name -> tandem.relay.v1.Heir
+	25, // 14: tandem.relay.v1.Envelope.handover:type_name -> tandem.relay.v1.Handover
+	26, // 15: tandem.relay.v1.Envelope.places:type_name -> tandem.relay.v1.Places
+	27, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
+	29, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
+	31, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
+	34, // 19: tandem.relay.v1.Envelope.prefix:type_name -> tandem.v1.Frame
+	34, // 20: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
 	6,  // 21: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
-	34, // 22: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
+	35, // 22: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
 	3,  // 23: tandem.relay.v1.Entry.commands:type_name -> tandem.relay.v1.Command
 	4,  // 24: tandem.relay.v1.Entry.visitors:type_name -> tandem.relay.v1.Visitors
-	35, // 25: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
+	36, // 25: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
 	5,  // 26: tandem.relay.v1.Visitors.all:type_name -> tandem.relay.v1.Visitor
 	6,  // 27: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
-	34, // 28: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
+	35, // 28: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
 	5,  // 29: tandem.relay.v1.Roster.visitors:type_name -> tandem.relay.v1.Visitor
-	36, // 30: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
-	37, // 31: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
-	38, // 32: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
+	37, // 30: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
+	38, // 31: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
+	39, // 32: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
 	11, // 33: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
 	3,  // 34: tandem.relay.v1.Attendance.commands:type_name -> tandem.relay.v1.Command
-	34, // 35: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
+	35, // 35: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
 	16, // 36: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
-	33, // 37: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
+	34, // 37: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
 	7,  // 38: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
 	2,  // 39: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
-	39, // 40: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
+	40, // 40: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
 	18, // 41: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
 	16, // 42: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
-	31, // 43: tandem.relay.v1.Unnamed.since:type_name -> tandem.relay.v1.Unnamed.SinceEntry
-	27, // 44: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
-	29, // 45: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
-	46, // [46:46] is the sub-list for method output_type
-	46, // [46:46] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	32, // 43: tandem.relay.v1.Unnamed.since:type_name -> tandem.relay.v1.Unnamed.SinceEntry
+	28, // 44: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
+	30, // 45: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
+	20, // 46: tandem.relay.v1.Unnamed.SinceEntry.value:type_name -> tandem.relay.v1.Since
+	47, // [47:47] is the sub-list for method output_type
+	47, // [47:47] is the sub-list for method input_type
+	47, // [47:47] is the sub-list for extension type_name
+	47, // [47:47] is the sub-list for extension extendee
+	0,  // [0:47] is the sub-list for field type_name
 }
 
 func init() { file_tandem_relay_v1_relay_proto_init() }
@@ -3088,7 +3146,7 @@ func file_tandem_relay_v1_relay_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_relay_v1_relay_proto_rawDesc), len(file_tandem_relay_v1_relay_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   32,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
