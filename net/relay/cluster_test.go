@@ -161,6 +161,7 @@ func TestRelaysWithOneSecretShareRoomsAndOutliveOneOfThem(t *testing.T) {
 		open(i, relays[i].ClusterAddress())
 	}
 	stranger := startReal(t, Config{Site: "stranger", Cluster: "127.0.0.1:0", Peers: addresses, Secret: []byte("fedcba9876543210")})
+	shareFiles(t, relays)
 	playAcross(t, relays)
 	if known := stranger.node.Map(); len(known.Sites) != 1 {
 		t.Errorf("a relay with another secret knows %+v", known.Sites)
@@ -177,6 +178,7 @@ func TestRelaysShareRoomsOverAnExistingNATS(t *testing.T) {
 	for _, site := range []string{"a", "b", "c"} {
 		relays = append(relays, startReal(t, Config{Site: site, NATS: nats.ClientURL()}))
 	}
+	shareFiles(t, relays)
 	playAcross(t, relays)
 }
 

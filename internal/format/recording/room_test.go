@@ -2,6 +2,7 @@ package recording
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"math"
 	"sync"
@@ -36,6 +37,9 @@ type room struct {
 	told     bool
 	// positions are player 1's, by tick.
 	positions map[uint64]mgl32.Vec3
+	// files take fetchTime each to come.
+	files     map[view.Digest][]byte
+	fetchTime time.Duration
 }
 
 func newRoom(players int) *room {
@@ -51,6 +55,18 @@ func newRoom(players int) *room {
 func (*room) Me() view.PlayerID   { return 1 }
 func (*room) World() *scene.World { return park() }
 func (*room) Stage() *view.Stage  { return park().Stage() }
+
+func (r *room) Fetch(ctx context.Context, digest view.Digest, _ func(int64)) ([]byte, error) {
+	select {
+	case <-time.After(r.fetchTime):
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if data, has := r.files[digest]; has {
+		return data, nil
+	}
+	return nil, &client.Error{Reason: client.ReasonNoFile}
+}
 
 func (r *room) View(v *view.View) {
 	r.mu.Lock()

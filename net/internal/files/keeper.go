@@ -27,8 +27,12 @@ import (
 // partial is the folder of files that are not whole yet. No room has such an id.
 const partial = "partial"
 
-// ErrMissing means that a room has no such file.
-var ErrMissing = errors.New("the room has no such file")
+// Errors of reading a file.
+var (
+	ErrMissing  = errors.New("the room has no such file")
+	ErrTooLarge = errors.New("the file is too large to read whole")
+	errDamaged  = errors.New("its bytes are not those of its digest")
+)
 
 // Cluster is the store that a cluster's relays share.
 type Cluster interface {
@@ -202,17 +206,22 @@ func (r *Room) Open(ctx context.Context, digest view.Digest) (*os.File, error) {
 	}
 }
 
-// Read returns a whole file. One of more than limit bytes counts as missing.
+// Read returns a whole file of up to limit bytes.
 func (r *Room) Read(ctx context.Context, digest view.Digest, limit int64) ([]byte, error) {
 	file, err := r.Open(ctx, digest)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		return nil, ErrMissing
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	} else if info.Size() > limit {
+		return nil, ErrTooLarge
 	}
-	return io.ReadAll(file)
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, err
 }
 
 // pull makes sure that the folder has a file whole. A damaged one is removed, so that it can be stored again.
@@ -250,8 +259,6 @@ func (r *Room) pull(digest view.Digest) error {
 	}
 	return r.place(file.Name(), digest)
 }
-
-var errDamaged = errors.New("its bytes are not those of its digest")
 
 func check(path string, digest view.Digest) error {
 	file, err := os.Open(path)

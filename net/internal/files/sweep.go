@@ -74,7 +74,7 @@ func (r *Room) named(ctx context.Context, names Names) (map[view.Digest]bool, er
 		}
 		named[digest], read[digest] = true, true
 		data, err := r.Read(ctx, digest, maxDescription)
-		if err != nil && !errors.Is(err, ErrMissing) {
+		if err != nil && !errors.Is(err, ErrMissing) && !errors.Is(err, ErrTooLarge) {
 			return nil, err
 		}
 		// What cannot be read names nothing.

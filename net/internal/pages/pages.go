@@ -1,11 +1,10 @@
-// Package pages renders PDFs for browsers, which cannot. It does one at a time, in a child
-// process, so that no document can take the relay's processor or memory, or stall its collector.
+// Package pages renders PDFs for browsers, which cannot. It does one at a time, so that they take at most one processor and one document's memory.
 package pages
 
 import (
 	"context"
 	"errors"
-	"os"
+	"fmt"
 	"sync"
 	"time"
 
@@ -13,13 +12,15 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/files"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/scene/asset/pdf"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
 	// maxJobs bounds the documents that wait or are being rendered, and maxEach those of one sender.
 	maxJobs, maxEach = 16, 2
-	renderWithin     = 5 * time.Minute
+	// maxDocument is in bytes.
+	maxDocument = 128 << 20
 	// A job that nobody has asked about for forgetAfter is stopped.
 	forgetAfter = 20 * time.Second
 )
@@ -55,7 +56,7 @@ func New(ctx context.Context) *Renderer {
 	return &Renderer{ctx: ctx, turn: semaphore.NewWeighted(1), jobs: map[key]*job{}}
 }
 
-// Wait returns once the renderer's context has ended, and its child has.
+// Wait stops every job, and waits for them. The renderer's context must have ended.
 func (r *Renderer) Wait() {
 	r.mu.Lock()
 	for k, j := range r.jobs {
@@ -109,39 +110,31 @@ func (r *Renderer) end(k key, j *job) {
 	}
 }
 
-func (r *Renderer) run(ctx context.Context, k key, j *job) (pages []wire.File, err error) {
-	var document *os.File
-	if document, err = k.room.Open(ctx, k.document); err != nil {
-		return nil, err
-	}
-	defer document.Close()
+func (r *Renderer) run(ctx context.Context, k key, j *job) (stored []wire.File, err error) {
 	if err := r.turn.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer r.turn.Release(1)
-	ctx, cancel := context.WithTimeout(ctx, renderWithin)
-	defer cancel()
-	var unstored error
-	err = render(ctx, document, func(said report) error {
-		if said.Page == nil {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			j.Done, j.Total = said.Done, said.Total
-			return nil
-		}
-		var page wire.File
-		page, unstored = k.room.Put(ctx, said.Page, false)
-		pages = append(pages, page)
-		return unstored
-	})
-	if err == nil && len(pages) == 0 {
-		err = errors.New("the PDF has no pages")
+	document, err := k.room.Read(ctx, k.document, maxDocument)
+	if errors.Is(err, files.ErrTooLarge) {
+		return nil, wire.Refuse(wire.Oversized, fmt.Sprintf("A relay renders a PDF of up to %d MB. Add this one from the app, or with tandem put.", maxDocument>>20))
+	} else if err != nil {
+		return nil, err
 	}
-	switch {
-	case unstored != nil:
-		return nil, unstored
-	case err != nil:
+	pages, err := pdf.Render(ctx, document, func(done, total int) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		j.Done, j.Total = done, total
+	})
+	if err != nil {
 		return nil, wire.Refuse(wire.Malformed, err.Error())
 	}
-	return pages, nil
+	for _, page := range pages {
+		file, err := k.room.Put(ctx, page, false)
+		if err != nil {
+			return nil, err
+		}
+		stored = append(stored, file)
+	}
+	return stored, nil
 }

@@ -1,0 +1,22 @@
+//go:build full
+
+package virtual
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/tandem-vr/tandem/net/internal/netem"
+)
+
+func TestFullWhile50MBGoesToEightPlayersTheOrderLaneIsNoLater(t *testing.T) {
+	wantBehind(t, 8, 50e6, netem.Profile{Delay: 10 * ms, Rate: 20e6})
+}
+
+func TestFullFilesFindTheRateOfSlowFarAndUnevenLinks(t *testing.T) {
+	for _, link := range []netem.Profile{
+		{Delay: 10 * ms, Rate: 2e6}, {Delay: 40 * ms, Rate: 20e6}, {Delay: 2 * ms, Rate: 100e6}, {Delay: 5 * ms, Jitter: 5 * ms, Rate: 20e6},
+	} {
+		t.Run(fmt.Sprint(link.Delay, link.Jitter, link.Rate), func(t *testing.T) { wantBehind(t, 2, min(link.Rate, 20e6), link) })
+	}
+}
