@@ -175,6 +175,9 @@ func TestFullARelayWorksUnderAPathBehindAProxy(t *testing.T) {
 			}
 			party := startParty(t, []string{sites[0].Invite, den})
 			await.Until(t, "datagrams", func() bool { return party.crowd.Bots()[0].Client.Status().Transport == client.Datagram })
+			file := blob(1, 1<<20+1)
+			addBlob(t, party.player(0), file)
+			fetchBlob(t, file, party.player(1))
 			party.crowd.Close()
 			if _, err := client.Join(t.Context(), link+"/key=WRONGKEY", client.Options{Name: "eve"}); err == nil {
 				t.Error("a wrong key was taken")

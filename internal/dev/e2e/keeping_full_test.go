@@ -187,6 +187,8 @@ func TestFullALoneRelaysRoomsAndInvitesCarryOverToACluster(t *testing.T) {
 	c[0].args = together[:slices.Index(together, "--cluster")]
 	c[:1].start()
 	rooms := furnish(t, c[0])
+	files, paths := ownFiles(t)
+	command(t, 0, append([]string{"put", c[0].invite}, paths...)...)
 	c.stop()
 	secret, err := os.ReadFile(filepath.Join(c[0].data, "secret"))
 	check(t, err)
@@ -202,6 +204,7 @@ func TestFullALoneRelaysRoomsAndInvitesCarryOverToACluster(t *testing.T) {
 	for invite, left := range rooms {
 		left.are(t, invite)
 	}
+	wantExport(t, c[0].invite, files)
 }
 
 func TestFullAFlippedBitCostsNoRoomAndIsLogged(t *testing.T) {

@@ -52,7 +52,7 @@ func (r *room) joinLane(l *lane, hop netem.Hop, datagrams bool) *client.Client {
 	computer.Probe = func(m machine.Mark) {
 		l.Lock()
 		defer l.Unlock()
-		if m.Stage == machine.Applied && m.Kind != machine.Pose {
+		if m.Stage == machine.Applied && m.Kind != "pose" {
 			if l.applied++; m.Late {
 				l.late++
 			}
