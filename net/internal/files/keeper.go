@@ -243,7 +243,7 @@ func (r *Room) pull(digest view.Digest) error {
 	case k.Cluster == nil:
 		return ErrMissing
 	}
-	file, err := k.create()
+	file, err := r.create()
 	if err != nil {
 		return err
 	}
@@ -274,11 +274,14 @@ func check(path string, digest view.Digest) error {
 }
 
 // create makes an empty file among the partial ones.
-func (k *Keeper) create() (*os.File, error) {
-	if err := os.MkdirAll(filepath.Join(k.folder, partial), 0o700); err != nil {
+func (r *Room) create() (*os.File, error) {
+	folder := filepath.Join(r.keeper.folder, partial)
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
+	} else if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	return os.CreateTemp(filepath.Join(k.folder, partial), "")
+	return os.CreateTemp(folder, "")
 }
 
 // place moves a checked file to where the room's are. If the folder is the store, that outlasts a power cut.

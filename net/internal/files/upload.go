@@ -225,7 +225,7 @@ func (r *Room) begin(key uploadKey, size, quota int64) (*upload, error) {
 	if own >= maxUploads {
 		return nil, tooManyUploads
 	}
-	file, err := r.keeper.create()
+	file, err := r.create()
 	if err != nil {
 		return nil, err
 	}
