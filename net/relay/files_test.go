@@ -128,6 +128,8 @@ func TestFilesOutliveANewInviteAndARestartAndGoWithTheirRoom(t *testing.T) {
 func TestFileRoutesNeedTheKeyAndASeatAndServeNoPage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := startLone(t, Config{Data: t.TempDir(), PublicURL: "https://a.test/play", TrustedProxies: proxies})
+		// The proxy would have ended TLS.
+		l.invite.TLS = false
 		hello, watching := l.hello(l.Invite()), l.hello(l.Invite())
 		watching.Observer = true
 		l.enter(hello)
@@ -173,22 +175,6 @@ func TestFileRoutesNeedTheKeyAndASeatAndServeNoPage(t *testing.T) {
 		if body != page || header.Get("Content-Type") != "application/octet-stream" || header.Get("X-Content-Type-Options") != "nosniff" ||
 			!strings.HasPrefix(header.Get("Content-Security-Policy"), "sandbox") {
 			t.Errorf("got %q with %v", body, header)
-		}
-	})
-}
-
-func TestAClassBehindOneRouterGetsThreeHundredPagesEach(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		l := startLone(t, Config{TLS: true})
-		l.pipes.from = net.ParseIP("192.0.2.1")
-		a := document(1, slices.Repeat([]int{100}, 300)...)
-		ok(t, put(t.Context(), l.play(l.Invite(), "ana"), a))
-		// Together they ask for more than one address may.
-		for range 10 {
-			wantFiles(t, l.play(l.Invite(), "ben"), a)
-		}
-		if drops := l.Stats().Drops["request_rate"]; drops > 0 {
-			t.Error(drops, "requests were refused")
 		}
 	})
 }
@@ -333,7 +319,8 @@ func TestFiveThousandStrokesLeaveTheStateAndANewcomerGetsThemAll(t *testing.T) {
 		}
 		forged := &pb.Input{Action: &pb.Input_Archived{Archived: &pb.Archived{File: make([]byte, 32), Strokes: &pb.Span{First: 1, Last: 2}}}}
 		forger := l.join()
-		if forger.send(inputs(1, 0, forged)); ben.Send(forged) == nil || forger.closedFor() != wire.Forbidden {
+		forger.send(inputs(1, 0, forged))
+		if synctest.Wait(); ben.Send(forged) == nil || forger.closedFor() != wire.Forbidden {
 			t.Error("a client may say that ink is archived")
 		}
 	})

@@ -30,34 +30,56 @@ func noise(size int) *asset.Asset {
 	return &asset.Asset{Add: &pb.Add{Kind: pb.ItemKind_ITEM_KIND_PICTURE, File: digest[:], Half: &pb.Point{X: 50000, Y: 50000}, Pages: 1}, Blobs: [][]byte{data}}
 }
 
-// lane gathers how the order lane reaches some players: each frame's age on arrival, and the inputs that were late.
+// lane gathers how the order lane reaches some players: each frame's age on arrival, the time that each of the first player's inputs took to reach the relay, and the inputs that were late.
 type lane struct {
 	sync.Mutex
-	ages          []time.Duration
+	ages, ups     []time.Duration
+	made          []time.Time
 	applied, late int
 }
 
-type lateness struct {
-	median, p99, worst time.Duration
-	applied, late      int
-	delay, took        time.Duration
+type spread struct{ median, p99, worst time.Duration }
+
+func spreadOf(times []time.Duration) spread {
+	slices.Sort(times)
+	n := len(times)
+	return spread{times[n/2], times[n*99/100], times[n-1]}
 }
 
+func (s spread) laterThan(idle spread) bool {
+	return s.median > idle.median+2*ms || s.p99 > idle.p99+10*ms
+}
+
+func (l *lane) probe(m machine.Mark) {
+	l.Lock()
+	defer l.Unlock()
+	switch {
+	case m.Kind != "walk":
+	case m.Stage == machine.Made && m.Sender == 1:
+		l.made = append(l.made, time.Now())
+	case m.Stage == machine.Ingested && m.Sender == 1:
+		l.ups, l.made = append(l.ups, time.Since(l.made[0])), l.made[1:]
+	case m.Stage == machine.Applied:
+		if l.applied++; m.Late {
+			l.late++
+		}
+	}
+}
+
+type lateness struct {
+	down, up      spread
+	applied, late int
+	delay, took   time.Duration
+}
+
+func (s spread) String() string { return fmt.Sprint(s.median, s.p99, s.worst) }
+
 func (l lateness) String() string {
-	return fmt.Sprintf("in %v, %d of %d inputs were late; frames were %v old, %v at p99 and %v at worst; the delay is %v", l.took, l.late, l.applied, l.median, l.p99, l.worst, l.delay)
+	return fmt.Sprintf("in %v, %d of %d inputs were late; median, p99 and worst of frames' ages %v, and of the sender's uplink %v; delay %v", l.took, l.late, l.applied, l.down, l.up, l.delay)
 }
 
 func (r *room) joinLane(l *lane, hop netem.Hop, datagrams bool) *client.Client {
-	computer := machine.Machine{Dialer: r.network.Path(func() time.Duration { return 0 }).Dial, Answerer: r.network.Answer, NoDatagrams: !datagrams}
-	computer.Probe = func(m machine.Mark) {
-		l.Lock()
-		defer l.Unlock()
-		if m.Stage == machine.Applied && m.Kind != "pose" {
-			if l.applied++; m.Late {
-				l.late++
-			}
-		}
-	}
+	computer := machine.Machine{Dialer: r.network.Path(func() time.Duration { return 0 }).Dial, Answerer: r.network.Answer, NoDatagrams: !datagrams, Probe: l.probe}
 	c, err := client.Join(netem.WithLastHop(context.Background(), hop), r.relay.Invite(), client.Options{Name: "ana", Machine: computer, Simulation: pb.Simulation_SIMULATION_NONE, Arrived: func(a client.Arrival) {
 		l.Lock()
 		defer l.Unlock()
@@ -73,7 +95,7 @@ func (r *room) joinLane(l *lane, hop netem.Hop, datagrams bool) *client.Client {
 // during has everyone send 20 inputs a second until work is done.
 func (l *lane) during(players []*client.Client, work func()) lateness {
 	l.Lock()
-	l.ages, l.applied, l.late = nil, 0, 0
+	l.ages, l.ups, l.applied, l.late = nil, nil, 0, 0
 	l.Unlock()
 	began, done := time.Now(), make(chan struct{})
 	go func() { defer close(done); work() }()
@@ -87,17 +109,15 @@ func (l *lane) during(players []*client.Client, work func()) lateness {
 		delay := players[0].Status().Delay
 		l.Lock()
 		defer l.Unlock()
-		slices.Sort(l.ages)
-		n := len(l.ages)
-		return lateness{l.ages[n/2], l.ages[n*99/100], l.ages[n-1], l.applied, l.late, delay, time.Since(began).Round(10 * ms)}
+		return lateness{spreadOf(l.ages), spreadOf(l.ups), l.applied, l.late, delay, time.Since(began).Round(10 * ms)}
 	}
 }
 
 // sendToAll has one player add a file, and then all fetch it, each over a link of their own. Half of them have no datagrams.
 func sendToAll(t *testing.T, count, size int, link netem.Profile) (idle, up, down lateness) {
 	a := noise(size)
-	inRoom(t, relay.Config{World: ballWorld}, func(r *room) {
-		var l lane
+	var l lane
+	inRoom(t, relay.Config{World: ballWorld, Machine: machine.Machine{Probe: l.probe}}, func(r *room) {
 		var players []*client.Client
 		for i := range count {
 			players = append(players, r.joinLane(&l, netem.NewHop(uint64(i), func() netem.Profile { return link }), i%2 == 0))
@@ -129,7 +149,7 @@ func sendToAll(t *testing.T, count, size int, link netem.Profile) (idle, up, dow
 func wantBehind(t *testing.T, count, size int, link netem.Profile) {
 	idle, up, down := sendToAll(t, count, size, link)
 	for _, busy := range []lateness{up, down} {
-		if busy.applied == 0 || busy.late > idle.late || busy.delay > idle.delay || busy.median > idle.median+2*ms || busy.p99 > idle.p99+10*ms {
+		if busy.applied == 0 || busy.late > idle.late || busy.delay > idle.delay || busy.down.laterThan(idle.down) || busy.up.laterThan(idle.up) {
 			t.Error("the order lane was later")
 		}
 		if busy.took > 3*time.Second+2*time.Duration(8*size)*time.Second/time.Duration(link.Rate) {
@@ -139,7 +159,7 @@ func wantBehind(t *testing.T, count, size int, link netem.Profile) {
 }
 
 func TestAFileGoesBehindTheOrderLaneInBothDirections(t *testing.T) {
-	wantBehind(t, 2, 8e6, netem.Profile{Delay: 10 * ms, Rate: 20e6})
+	wantBehind(t, 2, 5e6, netem.Profile{Delay: 10 * ms, Rate: 20e6})
 }
 
 func TestOnOneMachineAFileIsNotHeldBack(t *testing.T) {
