@@ -1,4 +1,4 @@
-// Package pages renders PDFs for browsers, which cannot. It does one at a time, so that they take at most one processor and one document's memory.
+// Package pages renders PDFs for browsers, which cannot. It does one at a time, so that they take only one engine and one document's memory.
 package pages
 
 import (

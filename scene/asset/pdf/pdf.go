@@ -93,7 +93,7 @@ func start(ctx context.Context, pdf []byte) (*exec.Cmd, *gob.Decoder, error) {
 		out, err = engine.StdoutPipe()
 	}
 	if err == nil {
-		err = engine.Start()
+		err = startBehind(engine)
 	}
 	if err != nil {
 		return nil, nil, err
