@@ -38,7 +38,7 @@ func FuzzAnyFileIsSafeToPlay(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		message := new(pb.RecordingChunk)
 		_ = proto.Unmarshal(data, message)
-		packed, err := new(packer).pack(message, 0, 1e6, true)
+		packed, err := new(packer).pack(message, 0, 1e6, keyFlag)
 		if err != nil {
 			return
 		}
