@@ -10,7 +10,7 @@ import (
 
 const (
 	// A four-sided face is first cut into cells of about cellSize metres, and at most mostCells a side.
-	cellSize, mostCells = 1.25, 24
+	cellSize, mostCells = 1.1, 24
 	// An edge is then halved while it is longer than finestEdge metres, and the light at its middle
 	// differs from that of its ends by more than lightError.
 	finestEdge, lightError = 0.24, 0.016
@@ -134,7 +134,7 @@ func (k *baker) cuts(length float32, at func(along, across float32) corner) []fl
 		if half := (from + to) / 2; (to-from)*length > finestEdge {
 			middle, bent := measure(half), 0
 			for i := range middle {
-				if mgl32.Abs(middle[i]-(a[i]+b[i])/2) > lightError/2 {
+				if mgl32.Abs(middle[i]-(a[i]+b[i])/2) > lightError*max(0.35/((to-from)*length), 0.7) {
 					bent++
 				}
 			}

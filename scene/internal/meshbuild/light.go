@@ -15,7 +15,7 @@ const (
 	// Light is measured probeLift metres off a surface, so that what lies flat on it does not blot it.
 	probeLift = 0.04
 	// An occluder shades what is within reachPerWidth of its half width, up to longestReach metres. One narrower than leastWidth shades nothing.
-	reachPerWidth, longestReach, leastWidth = 5, 1.7, 0.035
+	reachPerWidth, longestReach, leastWidth = 4.5, 1.6, 0.05
 	// lightWork bounds the occluders and lamps that are looked at for one stage. Past it, the light is even.
 	lightWork = 12_000_000
 )
