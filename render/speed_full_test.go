@@ -22,6 +22,9 @@ import (
 // overLawn has the whole crowd in sight, with the park's pavilion and pond behind it.
 var overLawn = render.Camera{Pose: view.Pose{Position: mgl32.Vec3{0, 3, 12}, Rotation: mgl32.QuatRotate(-0.15, mgl32.Vec3{1, 0, 0})}}
 
+// atTheDoor has most of the studio in sight, and the lake beyond its windows.
+var atTheDoor = render.Camera{Pose: view.Pose{Position: mgl32.Vec3{1, 1.6, 5}, Rotation: mgl32.QuatRotate(0.3, mgl32.Vec3{0, 1, 0})}}
+
 func crowded(t testing.TB, name string, people crowd.Crowd) (*render.Renderer, *view.View) {
 	world, err := scene.Load(name)
 	if err != nil {
@@ -68,6 +71,8 @@ func BenchmarkDraw(b *testing.B) {
 		{"park-assembly-at-3-m", "park", crowd.Crowd{}, overLawn, 1, 3},
 		{"park-assembly-at-1.2-m", "park", crowd.Crowd{}, overLawn, 1, 1.2},
 		{"park-assembly-at-0.6-m", "park", crowd.Crowd{}, overLawn, 1, 0.6},
+		{"park-8-avatars", "park", crowd.Crowd{Avatars: 8}, overLawn, 1, 0},
+		{"studio-8-avatars", "studio", crowd.Crowd{Avatars: 8}, atTheDoor, 1, 0},
 		{"arena-5000-balls-best", "arena", crowd.Crowd{Avatars: 8, Balls: 5000}, above, 0, 0},
 	} {
 		b.Run(c.name, func(b *testing.B) {

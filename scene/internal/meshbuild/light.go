@@ -11,7 +11,7 @@ import (
 
 const (
 	// roomLight is that of an open place far from any lamp, which leaves lamps room to brighten it.
-	roomLight = 0.82
+	roomLight = 0.86
 	// Light is measured probeLift metres off a surface, so that what lies flat on it does not blot it.
 	probeLift = 0.04
 	// An occluder shades what is within reachPerWidth of its half width, up to longestReach metres. One narrower than leastWidth shades nothing.
@@ -67,7 +67,7 @@ func newLighting(lamps []worldfile.Lamp, parts []worldfile.Part) *lighting {
 		l.occluders = append(l.occluders, occluder{
 			centre: part.Apply(centre), half: half, width: sides[1], reach: min(reachPerWidth*sides[1], longestReach), owner: i,
 			axes:    [3]vec.Vec{turn.Rotate(vec.Vec{X: 1}), turn.Rotate(vec.Vec{Y: 1}), turn.Rotate(vec.Vec{Z: 1})},
-			absorbs: vec.New(1, 1, 1).AddScaled(linear(c.R, c.G, c.B), -0.42),
+			absorbs: vec.New(1, 1, 1).AddScaled(linear(c.R, c.G, c.B), -0.55),
 		})
 	}
 	return l
@@ -178,7 +178,7 @@ func (o *occluder) hides(point, normal vec.Vec) float64 {
 	if far == 0 || share > 0.5 {
 		share = 0.5
 	}
-	return 1.4 * share * (1 - far) * (1 - far) / (1 + 1.5*gap.Len()*min(o.width, 2))
+	return 1.7 * share * (1 - far) * (1 - far) / (1 + 1.5*gap.Len()*min(o.width, 2))
 }
 
 // formFactor is the share of the light at the origin that comes through a rectangle, by Lambert's formula.

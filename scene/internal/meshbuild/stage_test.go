@@ -177,7 +177,7 @@ scenery = [{ shape = "panel", size = [10, 10], turn = [-90, 0, 0], colour = "#c0
 		gap := func(v view.Vertex) float32 { return v.Position.Sub(mgl32.Vec3{x, 0, z}).Len() }
 		return slices.MinFunc(floor.Vertices, func(a, b view.Vertex) int { return cmp.Compare(gap(a), gap(b)) }).Colour
 	}
-	if open, under, lit := at(0, 4), at(2, 0), at(-3, 0); open.R != 174 || under.R > open.R-20 || lit.R < open.R+10 || lit.G != open.G {
+	if open, under, lit := at(0, 4), at(2, 0), at(-3, 0); open.R != 178 || under.R > open.R-20 || lit.R < open.R+10 || lit.G != open.G {
 		t.Errorf("the floor is %v in the open, %v under the table and %v under the lamp", open, under, lit)
 	}
 	// Dividing it must neither lose nor overlap any of it, and an even grid as fine would have 10,000 triangles.
