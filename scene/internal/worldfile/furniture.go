@@ -10,7 +10,7 @@ import (
 
 const (
 	// A frame stands frameLip metres before its face. Its back runs from frameGap to frameDepth behind it.
-	frameLip, frameGap, frameDepth = 0.012, 0.01, 0.04
+	frameLip, frameGap, frameDepth = 0.003, 0.01, 0.04
 	// plateHeight is a turntable's, and seatGirth what a bicycle keeps from a seat, in metres.
 	plateHeight, seatGirth = 0.04, 0.1
 )
