@@ -31,6 +31,22 @@ const (
 	Help
 	Skip
 	Menu
+	// The actions from UseHand to Undo are those of the bar, in its order. All from here on work while the mouse is free.
+	UseHand
+	UsePen
+	UseEraser
+	UseNote
+	UseMeasure
+	Add
+	Undo
+	Face
+	Card
+	Delete
+	PageBack
+	NextPage
+	// The arrows turn pages only while the head cannot turn.
+	ArrowBack
+	ArrowNext
 	actions
 )
 
@@ -63,6 +79,21 @@ var bindings = [actions]binding{
 	Help:      {"", "", []string{"KeyH", "F1"}, ""},
 	Skip:      {"", "", []string{"KeyN"}, ""},
 	Menu:      {"", "Pad9", []string{"Escape"}, "Start"},
+
+	UseHand:    {keys: []string{"Digit1"}},
+	UsePen:     {keys: []string{"Digit2"}},
+	UseEraser:  {keys: []string{"Digit3"}},
+	UseNote:    {keys: []string{"Digit4"}},
+	UseMeasure: {keys: []string{"Digit5"}},
+	Add:        {keys: []string{"Digit6"}},
+	Undo:       {keys: []string{"KeyU"}},
+	Face:       {keys: []string{"KeyL"}},
+	Card:       {keys: []string{"KeyI"}},
+	Delete:     {keys: []string{"Delete", "Backspace"}},
+	PageBack:   {keys: []string{"KeyJ", "PageUp"}},
+	NextPage:   {keys: []string{"KeyK", "PageDown"}},
+	ArrowBack:  {keys: []string{"ArrowLeft"}},
+	ArrowNext:  {keys: []string{"ArrowRight"}},
 }
 
 var mouseNames = map[string]string{"Mouse0": "Click", "Mouse1": "Middle-click", "Mouse2": "Right-click"}
@@ -102,5 +133,5 @@ func SetLetter(key, printed string) {
 }
 
 func keyName(key string) string {
-	return cmp.Or(letters[key], strings.TrimSuffix(strings.TrimPrefix(key, "Key"), "Left"))
+	return cmp.Or(letters[key], strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(key, "Digit"), "Key"), "Left"))
 }

@@ -39,6 +39,8 @@ type Body struct {
 	Shoulder mgl32.Vec3
 	// Placed, unless nil, puts a hand and what it holds at a point of tracking space.
 	Placed [2]*mgl32.Vec3
+	// Spot, unless nil, is the point of tracking space that a pointing hand points at.
+	Spot *mgl32.Vec3
 
 	now, waveEnd time.Time
 	grips        [2]grip
@@ -151,6 +153,10 @@ func (b *Body) hand(side view.Side, head view.Pose, in *Intent, elapsed float32)
 		view.Pose{Position: mgl32.Vec3{0.3 * out, -0.35, -0.54}, Rotation: turned(0.15*out, 0.2)})
 	h.Grip = rest.Blend(pilot.Within(head, task), b.raised[side])
 	h.Aim = pilot.Within(head, aim)
+	if h.Shape == view.Point && b.Spot != nil && *b.Spot != h.Grip.Position {
+		// The hand is beside the line of sight, so it turns in to meet it.
+		h.Grip.Rotation = mgl32.QuatBetweenVectors(h.Grip.Rotation.Rotate(forward), b.Spot.Sub(h.Grip.Position)).Mul(h.Grip.Rotation)
+	}
 	if place := b.Placed[side]; place != nil {
 		h.Grip.Position = *place
 	}

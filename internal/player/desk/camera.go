@@ -98,10 +98,13 @@ func (p *Player) fly(in *Intent) {
 	p.Camera = drawlist.Camera{Pose: view.Pose{Position: p.Flying, Rotation: p.Body.Look()}}
 }
 
-// aimRay runs through the crosshair or, from above, the mouse.
+// Crosshair says whether the player aims with the middle of the picture.
+func (p *Player) Crosshair() bool { return p.Eye != Above && !p.Facing() }
+
+// aimRay runs through the crosshair or, from above and before a flat item, the mouse.
 func (p *Player) aimRay() raycast.Ray {
 	along := p.Camera.Rotation.Rotate(forward)
-	if p.Eye == Above {
+	if !p.Crosshair() {
 		along = p.Camera.Ray(p.Pointer, p.Size)
 	}
 	return raycast.Ray{From: p.Camera.Position, Along: along}

@@ -30,6 +30,14 @@ func (i *Intent) Pressed(a Action) bool { return i.Buttons[a].Pressed }
 // Held says whether an action's button is down, or was tapped.
 func (i *Intent) Held(a Action) bool { return i.Buttons[a].Down || i.Buttons[a].Pressed }
 
+// Unaimed is what is left of an intent while the mouse works the panels.
+func (i *Intent) Unaimed() Intent {
+	left := Intent{Walk: i.Walk}
+	copy(left.Buttons[UseHand:ArrowBack], i.Buttons[UseHand:])
+	left.Buttons[Talk] = i.Buttons[Talk]
+	return left
+}
+
 // Devices is what keyboard, mouse and gamepads did in one frame.
 //
 // A control has the name that the web gives it: a key's code, such as "KeyW" or "ShiftLeft",

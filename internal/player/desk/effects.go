@@ -63,8 +63,13 @@ func progress(now, began time.Time, span time.Duration) float32 {
 	return float32(min(now.Sub(began), span)) / float32(span)
 }
 
-// AddEffects adds the effects, and the arc of a teleport, to the view.
+// AddEffects adds the effects, the players' pointers, the tools and the arc of a teleport to a view that has its avatars.
 func (p *Player) AddEffects() {
+	p.clearTheWay()
+	p.View.Instances = append(p.View.Instances, p.Tools.Pointers(p.View)...)
+	if !p.State.Headset {
+		p.View.Instances = append(p.View.Instances, p.Tools.Preview(p.View)...)
+	}
 	p.View.Instances = append(p.View.Instances, p.Effects.List.Shapes(p.Now, p.View)...)
 	for _, point := range p.State.Arc {
 		p.View.Instances = append(p.View.Instances, view.Instance{

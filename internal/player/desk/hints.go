@@ -1,6 +1,9 @@
 package desk
 
-import "github.com/tandem-vr/tandem/scene/view"
+import (
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/scene/view"
+)
 
 // Hint is a control and what it does. A gamepad may have no Key for it.
 type Hint struct{ Key, Does string }
@@ -20,6 +23,9 @@ func (p *Player) Either(keyboard, gamepad string) string {
 func (p *Player) Hints(plots bool) []Hint {
 	walk, eye := p.Either(WalkKeys(), "Left stick"), p.Hint(Camera, "View")
 	walking := "Walk"
+	if hints := p.toolHints(); hints != nil {
+		return hints
+	}
 	switch {
 	case p.Pilot == nil:
 		return []Hint{{walk, "Fly"}, p.Hint(Run, "Faster"), p.Hint(Plots, "Plots")}
@@ -55,6 +61,9 @@ type TouchButton struct {
 // TouchButtons are those that apply to what the player is doing, the main one first.
 func (p *Player) TouchButtons() []TouchButton {
 	rumble := TouchButton{Rumble, "Rumble"}
+	if buttons, apply := p.toolButtons(); apply {
+		return buttons
+	}
 	switch {
 	case p.crank.thing != 0:
 		return []TouchButton{{Farther, "Turn it"}, {PutDown, "Let go"}}
@@ -72,7 +81,7 @@ func (p *Player) TouchButtons() []TouchButton {
 
 // Target is what a grab would take, or nil.
 func (p *Player) Target() *view.Thing {
-	if thing := p.View.Thing(p.State.Hands[view.Right].Target); thing != nil && !p.Holding() && thing.ID != p.Me.Rides {
+	if thing := p.View.Thing(p.State.Hands[view.Right].Target); thing != nil && !p.Holding() && thing.ID != p.Me.Rides && p.Tools.Tool() == panel.Hand && !p.FreesMouse() {
 		return thing
 	}
 	return nil
@@ -113,9 +122,13 @@ func (p *Player) Controls() [2][]Group {
 	} else {
 		moving.Controls = append(moving.Controls, walkThere)
 	}
-	return [2][]Group{{moving, hands}, {
-		{"TOGETHER", []Control{
-			bound("Rumble everyone", Rumble), bound("Chat", Chat), bound("Push to talk", Talk), bound("Mute, unmute", Mute),
+	return [2][]Group{{moving, hands, {"TOGETHER", []Control{
+		bound("Rumble everyone", Rumble), bound("Chat", Chat), bound("Push to talk", Talk), bound("Mute, unmute", Mute),
+	}}}, {
+		{"FILES AND INK", []Control{
+			{"Hand, pen, eraser, note, measure", []string{"1 to 5"}, ""}, bound("Add a file", Add), bound("Undo", Undo),
+			bound("An item's actions", Card), bound("Delete it", Delete), bound("Look closely at a board or slide", Face),
+			{"Page back, next page", []string{PageBack.Name(false), NextPage.Name(false), "PgUp PgDn"}, ""},
 		}},
 		{"THE WINDOW", []Control{
 			bound("Change the view", Camera), bound("Live plots", Plots), bound("Use the panels", Pointer),

@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/player/tools"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene"
@@ -58,6 +59,9 @@ type Player struct {
 	// InHead says that the camera is so near the player's own head that it must not be drawn.
 	InHead  bool
 	Effects Effects
+	// Tools is set by Equip. facing is the item, or the screen, that is flat before the player.
+	Tools  *tools.Kit
+	facing view.ThingID
 
 	boom   float32
 	crank  crank
@@ -81,10 +85,17 @@ func (p *Player) Start() {
 
 // Move moves the player and the camera.
 func (p *Player) Move(in *Intent) {
+	trigger := p.takeToolInput(in)
 	if p.Pilot == nil {
 		p.fly(in)
-		return
+	} else {
+		p.play(in)
 	}
+	p.faceCamera()
+	p.useTools(trigger)
+}
+
+func (p *Player) play(in *Intent) {
 	if p.Me.Rides != 0 && p.Me.Rides != p.rides {
 		// A rider starts by facing the way that the vehicle does.
 		p.Body.Yaw, p.Body.Pitch = 0, RestingPitch

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
@@ -19,6 +20,8 @@ func (r Room) Describe(e view.Event) (line Line, urgent bool) {
 		return Line{Text: "Done: " + e.Text, Colour: palette.Accent}, true
 	case e.Kind == view.Lost:
 		return Line{Text: r.Verdict(e), Colour: r.Player(e.Other).Colour}, true
+	case e.Kind == view.Added && !mine:
+		return Line{Text: player.Name + " added " + r.added(e), Colour: player.Colour}, true
 	case e.Kind == view.Joined && !mine:
 		line.Text = e.Text + " joined"
 	case e.Kind == view.Departed:
@@ -30,6 +33,13 @@ func (r Room) Describe(e view.Event) (line Line, urgent bool) {
 	}
 	line.Colour = palette.Muted
 	return line, false
+}
+
+func (r Room) added(e view.Event) string {
+	if item := r.View.Item(e.Thing); item != nil && item.Kind == view.NoteItem {
+		return "a note"
+	}
+	return cmp.Or(e.Text, "something")
 }
 
 // Verdict tells the two players in a race who won it.

@@ -104,10 +104,27 @@ func (p Pages) Host() (rows []Row) {
 	rows = append(rows,
 		p.access("Lock the room", s.Locked, pb.Moderation_MODERATION_LOCK, pb.Moderation_MODERATION_UNLOCK),
 		p.access("Newcomers wait to be let in", s.WaitingRoom, pb.Moderation_MODERATION_WAITING_ROOM_ON, pb.Moderation_MODERATION_WAITING_ROOM_OFF),
+		p.access("Only those whom I allow may add and delete", s.AddingRestricted, pb.Moderation_MODERATION_RESTRICT_ADDING, pb.Moderation_MODERATION_OPEN_ADDING),
 	)
+	rows = append(rows, p.adders()...)
 	if s.Banned > 0 {
 		allow := Button{ID: "Allow them back", Label: "Allow them back", Press: func() { p.Moderate(0, pb.Moderation_MODERATION_UNBAN_ALL) }}
 		rows = append(rows, Buttons{Label: fmt.Sprint(s.Banned, " kicked, who cannot come back"), List: []Button{allow}})
+	}
+	return rows
+}
+
+// adders says of each other player whether they may add and delete, while not everyone may.
+func (p Pages) adders() (rows []Row) {
+	for _, player := range p.View.Players {
+		if !p.Status.AddingRestricted || player.ID == p.Me {
+			continue
+		}
+		may, button := " may not", p.moderation("adding/", "Allow", Plain, player.ID, pb.Moderation_MODERATION_ALLOW_ADDING)
+		if slices.ContainsFunc(p.Status.Players, func(s client.PlayerStatus) bool { return s.ID == player.ID && s.MayAdd }) {
+			may, button = " may", p.moderation("adding/", "Forbid", Plain, player.ID, pb.Moderation_MODERATION_DISALLOW_ADDING)
+		}
+		rows = append(rows, Buttons{Label: player.Name + may + " add and delete", List: []Button{button}})
 	}
 	return rows
 }

@@ -81,6 +81,16 @@ type Number struct {
 	Set    func(value float64)
 }
 
+// Field is a line of text that is being written, which starts as Text. A page has at most one, and it has the keys.
+type Field struct {
+	Label, Text string
+	// Limit is in characters, and Done labels the button that calls Set.
+	Limit  int
+	Done   string
+	Set    func(text string)
+	Cancel func()
+}
+
 // Meter is a bar filled from 0 to 1.
 type Meter struct {
 	Label  string

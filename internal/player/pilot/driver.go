@@ -25,6 +25,8 @@ const (
 type driver struct {
 	room    Room
 	options Options
+	items   Items
+	casts   [2]lastCast
 
 	// The world as last seen, and the player in it.
 	view   view.View
@@ -166,7 +168,8 @@ func (d *driver) rig() view.Rig {
 			hand.Shape = view.Fist
 			// A squeeze of an empty hand leaves the trigger finger out.
 			if h.held == 0 && hand.Trigger < openAt {
-				hand.Shape = view.Point
+				// Its ray runs where the controller aims, which is not along its grip.
+				hand.Shape, hand.Grip = view.Point, hand.Aim
 			}
 		}
 		rig.Hands[side] = view.Hand{Pose: Within(space, hand.Grip), Tracked: true, Shape: hand.Shape}

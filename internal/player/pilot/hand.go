@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/raycast"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -103,12 +104,26 @@ func (d *driver) target(side view.Side) (thing *view.Thing, distance float32) {
 	space := d.space()
 	grip, aim := Within(space, d.hands[side].grip), Within(space, d.hands[side].aim)
 	direction := aim.Rotation.Rotate(forward)
+	// A squeeze alone points at an item, so that it can be shown to others without being moved.
+	c := d.controls.Hands[side]
+	squeezing := c.Squeeze >= closeAt && c.Trigger < closeAt
 	var touched, pointed *view.Thing
 	leastGap, leastMiss := float32(touchGap), float32(math.MaxFloat32)
+	hit := d.pointedItem(side, raycast.Ray{From: d.me.Position.Add(aim.Position), Along: direction})
 	for i := range d.view.Things {
 		t := &d.view.Things[i]
 		place := t.Position.Sub(d.me.Position)
 		if place.Len() > t.Reach || d.me.Seated && t.ID == d.me.Rides {
+			continue
+		}
+		if item := d.view.Item(t.ID); item != nil && d.items != nil {
+			switch {
+			case !d.loose(item):
+			case d.touchesItem(item, d.me.Position.Add(grip.Position)) && leastGap > 0:
+				touched, leastGap = t, 0
+			case hit.Thing == t.ID && !squeezing:
+				pointed, leastMiss, distance = t, 0, hit.Distance
+			}
 			continue
 		}
 		if gap := place.Sub(grip.Position).Len() - t.Radius; gap < leastGap {
@@ -116,7 +131,7 @@ func (d *driver) target(side view.Side) (thing *view.Thing, distance float32) {
 		}
 		offset := place.Sub(aim.Position)
 		along := offset.Dot(direction)
-		if along <= 0 {
+		if along <= 0 || hit.Thing != 0 && along-t.Radius > hit.Distance {
 			continue
 		}
 		// Of things that the ray passes through, the nearest; else the nearest miss.
