@@ -19,11 +19,12 @@ const (
 	maxRead, maxListed = 20_000, 500
 )
 
-// browser finds a file of one kind.
+// browser finds a file of some kinds.
 type browser struct {
-	title, words, extension string
-	// open takes the file, or says why not.
-	open func(path string) error
+	title, words string
+	extensions   []string
+	// open takes the file, or says why not. openFolder, unless nil, does that for a whole folder.
+	open, openFolder func(path string) error
 
 	path    ui.Editor
 	folder  string
@@ -71,7 +72,7 @@ func (b *browser) read(folder string) {
 	found, _ := f.ReadDir(maxRead)
 	b.folder, b.entries, b.problem = folder, nil, ""
 	for _, e := range found {
-		if !strings.HasPrefix(e.Name(), ".") && (e.IsDir() || strings.EqualFold(filepath.Ext(e.Name()), b.extension)) {
+		if !strings.HasPrefix(e.Name(), ".") && (e.IsDir() || slices.Contains(b.extensions, strings.ToLower(filepath.Ext(e.Name())))) {
 			b.entries = append(b.entries, entry{e.Name(), e.IsDir()})
 		}
 	}
@@ -105,6 +106,13 @@ func (b *browser) draw(c *ui.Context, in ui.Rect) (opened bool) {
 	}
 	if c.Button(button, "Open", ui.Primary) || entered {
 		opened = b.choose(b.path.Text())
+	}
+	if b.openFolder != nil {
+		foot := in.CutBottom(36)
+		in.CutBottom(10)
+		if c.Button(foot.CutRight(190), "Add this whole folder", ui.Plain) {
+			opened = b.report(b.openFolder(b.folder))
+		}
 	}
 	callout(c, &in, b.problem, palette.Bad)
 	c.Scroll("files"+b.folder, in, func(in *ui.Rect) {
@@ -143,7 +151,11 @@ func (b *browser) choose(typed string) (opened bool) {
 		return false
 	}
 	b.path.SetText(path)
-	err := b.open(path)
+	return b.report(b.open(path))
+}
+
+// report shows an error, and says whether there was none.
+func (b *browser) report(err error) bool {
 	if err != nil {
 		b.problem = panel.Sentence(err)
 	}

@@ -3,34 +3,17 @@ package app
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
-
-const (
-	// A line shows for chatTime. While one is being typed, the last maxChatLines do.
-	chatTime     = 12 * time.Second
-	maxChatLines = 10
-)
-
-type chatLine struct {
-	at time.Time
-	panel.Line
-}
 
 type chat struct {
 	open  bool
 	draft ui.Editor
-	lines []chatLine
-}
-
-func (c *chat) add(at time.Time, line panel.Line) {
-	c.lines = append(c.lines[max(0, len(c.lines)+1-maxChatLines):], chatLine{at, line})
+	log   panel.Chat
 }
 
 func (h *hud) drawChat(area ui.Rect) {
@@ -42,14 +25,14 @@ func (h *hud) drawChat(area ui.Rect) {
 		if c.Field("chat", area.CutBottom(38), &h.play.chat.draft, "Say something to the room") {
 			// What could not be sent stays in the field.
 			text := strings.TrimSpace(h.play.chat.draft.Text())
-			if text == "" || h.send(&pb.Input{Action: &pb.Input_Chat{Chat: &pb.Chat{Text: text}}}) {
+			if text == "" || h.send(panel.Say(h.now, text)) {
 				h.play.chat.open, h.play.chat.draft = false, ui.Editor{}
 			}
 		}
 		area.CutBottom(6)
 	}
-	for i, line := range slices.Backward(h.play.chat.lines) {
-		if !h.play.chat.open && (h.now.Sub(line.at) > chatTime || i < len(h.play.chat.lines)-4) || area.H < c.Bounds.H/3 {
+	for i, line := range slices.Backward(h.play.chat.log.Lines) {
+		if !h.play.chat.open && !h.play.chat.log.Fresh(h.now, i) || area.H < c.Bounds.H/3 {
 			break
 		}
 		indent, ink := float32(0), palette.Muted

@@ -48,8 +48,13 @@ func (d *devices) read(density float32, mouse bool) (now desk.Devices) {
 			now.Pressed = append(now.Pressed, control)
 		}
 	}
+	command := ebiten.IsKeyPressed(ebiten.KeyControl) || ebiten.IsKeyPressed(ebiten.KeyMeta)
 	for _, key := range inpututil.AppendJustPressedKeys(inpututil.AppendPressedKeys(nil)) {
-		note(keyCode(key), ebiten.IsKeyPressed(key), inpututil.IsKeyJustPressed(key))
+		code := keyCode(key)
+		if command && ebiten.KeyName(key) == "z" {
+			code = desk.Undo.Key()
+		}
+		note(code, ebiten.IsKeyPressed(key), inpututil.IsKeyJustPressed(key))
 	}
 	// Ebitengine numbers the buttons of mice and gamepads as the web does.
 	if _, wheel := ebiten.Wheel(); mouse {

@@ -67,10 +67,13 @@ func (e *events) drain(hear func(timedEvent)) {
 // hear shows an event.
 func (r *room) hear(e timedEvent) {
 	r.tour.hear(e, r.me.ID)
+	if r.can.act {
+		r.play.Tools.Hear(r.me.ID, e.Event)
+	}
 	if line, urgent := r.pages.Describe(e.Event); urgent {
 		r.notices.Add(e.at, line.Text, line.Colour)
 	} else if line.Text != "" {
-		r.play.chat.add(e.at, line)
+		r.play.chat.log.Add(e.at, line)
 	}
 	if r.now.Sub(e.at) <= staleEvent {
 		r.play.Feel(e.Event)

@@ -18,7 +18,7 @@ func (m *menu) drawControls(in *ui.Rect, columns int) {
 			c.Text(head.CutRight(84), "GAMEPAD", ui.Caption)
 			c.Text(head, group.Title, ui.Caption.In(palette.Accent))
 			for _, line := range group.Controls {
-				row := column.CutTop(28)
+				row := column.CutTop(25)
 				c.Box(ui.Rect{X: row.X, Y: row.Y, W: row.W, H: 1}, 0, palette.Fade(palette.Rule, 0.6))
 				pad, keys := row.CutRight(84), row.CutRight(148)
 				c.Text(row, line.Does, ui.Body.Sized(13))
@@ -30,7 +30,7 @@ func (m *menu) drawControls(in *ui.Rect, columns int) {
 					c.Keycap(&pad, line.Gamepad)
 				}
 			}
-			column.CutTop(16)
+			column.CutTop(12)
 		}
 	}
 }

@@ -30,12 +30,17 @@ type hud struct {
 	metrics panel.Metrics
 	// folded: the player has put the world's settings away, to see what they cover.
 	folded bool
+	// field is the text of a note that is being written.
+	field *ui.Editor
 	// panels are the sides that the last frame filled, where no label is drawn.
 	panels [2]ui.Rect
 }
 
 func (h *hud) draw() {
 	c := h.ui
+	if !h.play.Tools.Writing() {
+		h.field = nil
+	}
 	if h.split.on() {
 		h.drawSplit()
 		return
@@ -43,6 +48,10 @@ func (h *hud) draw() {
 	h.drawLabels()
 	h.drawFlash()
 	if h.play.page != noPage {
+		return
+	}
+	if h.play.Facing() {
+		h.drawFlat()
 		return
 	}
 	h.drawGoals()
@@ -65,8 +74,16 @@ func (h *hud) draw() {
 
 	h.drawPills(&left)
 	left.H = 40 + c.Scroll("left", left, func(inside *ui.Rect) {
+		// What the player has asked for comes first. What follows their aim comes last, so that it moves nothing.
+		card := h.play.Card(h.pages.Room)
+		if h.play.Tools.Open() {
+			h.drawItemCard(inside, card)
+			card = nil
+		}
+		h.drawItemCard(inside, h.files.transfers.Rows())
 		h.tour.draw(inside)
 		h.drawCards(inside)
+		h.drawItemCard(inside, card)
 	})
 	right.H = c.Scroll("right", right, func(inside *ui.Rect) {
 		if plots {
@@ -79,8 +96,24 @@ func (h *hud) draw() {
 		h.drawRoster(inside)
 	})
 	h.panels = [...]ui.Rect{{X: left.X, Y: margin, W: left.W, H: left.H}, right}
+	h.drawBar(&area)
 	h.drawChat(area.Inset(10, 0))
 	h.drawNotices(area.Inset(10, 0))
+}
+
+// drawFlat leaves all but the bottom of the window to the board or slide that the player faces.
+func (h *hud) drawFlat() {
+	area := h.ui.Bounds.Inset(margin, margin)
+	left := ui.Rect{X: area.X, Y: area.Y, W: leftColumn, H: area.H}
+	h.speech.drawMicrophone(&left)
+	h.recording.drawRecorders(&left)
+	h.drawItemCard(&left, h.play.Card(h.pages.Room))
+	h.drawItemCard(&left, h.files.transfers.Rows())
+	h.panels = [2]ui.Rect{}
+	h.drawHintBar(ui.Pt(area.Right()-leftColumn/2, area.Bottom()-16), h.play.Hints(false), ui.Small.In(palette.Ink))
+	h.drawBar(&area)
+	h.drawChat(area.Inset(leftColumn, 0))
+	h.drawNotices(area.Inset(leftColumn, 0))
 }
 
 // drawPills says how the connection is and who is recording at the top of an area, and how the microphone is at its bottom.
@@ -114,6 +147,8 @@ func (h *hud) hints() []desk.Hint {
 	switch {
 	case h.play.chat.open:
 		return []desk.Hint{{Key: "Enter", Does: "Send"}, {Key: "Esc", Does: "Cancel"}}
+	case h.play.Tools.Writing():
+		return h.play.Hints(false)
 	case h.play.State.Headset:
 		return []desk.Hint{{Key: "Headset", Does: "This is what it sees"}, h.play.Hint(desk.Menu, "Menu")}
 	case h.kind == replayed:
@@ -154,7 +189,7 @@ func (h *hud) drawHintBar(centre ui.Point, hints []desk.Hint, style ui.Style) {
 }
 
 func (h *hud) drawCrosshair() {
-	if !h.can.act || h.play.Eye == desk.Above || h.play.State.Headset {
+	if !h.can.act || !h.play.Crosshair() || h.play.State.Headset {
 		return
 	}
 	c, centre := h.ui, h.ui.Bounds.Centre()
@@ -239,6 +274,8 @@ func (h *hud) drawSplit() {
 		h.drawHints(area.CutBottom(32))
 		left := ui.Rect{X: area.X, Y: area.Y, W: leftColumn, H: area.H}
 		h.drawPills(&left)
+		h.drawItemCard(&left, h.play.Card(h.pages.Room))
+		h.drawItemCard(&left, h.files.transfers.Rows())
 		// This leaves room for the panes' captions.
 		area.CutBottom(72)
 		h.drawChat(area.Inset(leftColumn, 0))

@@ -40,7 +40,7 @@ func (w *worlds) load(file string) {
 func (l *lobby) browseWorlds() {
 	s := &l.app.settings
 	l.browse(filepath.Dir(s.WorldFile), browser{
-		title: "Your own world", words: "Choose a world's TOML file. Whoever joins gets it, and its meshes, from the relay.", extension: ".toml",
+		title: "Your own world", words: "Choose a world's TOML file. Whoever joins gets it, and its meshes, from the relay.", extensions: []string{".toml"},
 		open: func(path string) error {
 			if _, err := scene.Load(path); err != nil {
 				return err

@@ -16,7 +16,9 @@ type page uint8
 const (
 	noPage page = iota
 	helpOverlay
+	addPage
 	playersPage
+	itemsPage
 	invitePage
 	voicePage
 	headsetPage
@@ -40,8 +42,11 @@ func (m *menu) draw() {
 	switch m.play.page {
 	case noPage:
 		return
+	case addPage:
+		m.files.drawPicker()
+		return
 	case helpOverlay:
-		inside, closed := c.Dialogue("Controls", 900, 480)
+		inside, closed := c.Dialogue("Controls", 900, 576)
 		m.drawControls(&inside, 2)
 		if closed {
 			m.play.page = noPage
@@ -62,6 +67,7 @@ func (m *menu) draw() {
 		offered bool
 	}{
 		{playersPage, "Players", m.drawPlayers, true},
+		{itemsPage, "Items", m.files.drawItems, true},
 		{invitePage, "Invite", m.inviting.draw, m.can.invite},
 		{voicePage, "Voice", m.speech.drawVoice, m.can.listen},
 		{headsetPage, "Connect a headset", m.drawHeadset, m.can.invite},
@@ -76,7 +82,7 @@ func (m *menu) draw() {
 		if !p.offered {
 			continue
 		}
-		row, look := side.Row(31, 1), ui.Quiet
+		row, look := side.Row(29, 1), ui.Quiet
 		if p.page == shown {
 			look, draw = ui.Plain, p.draw
 		}

@@ -24,6 +24,8 @@ type play struct {
 	chat chat
 	// pointing: the mouse and the steering keys work the panels, not the player.
 	pointing bool
+	// freed: a card or a flat item had the mouse in the last frame.
+	freed bool
 	// overPanel: the mouse was on a panel in the last frame.
 	overPanel bool
 }
@@ -41,13 +43,17 @@ func (p *play) ears() view.Pose {
 
 // captures says whether the mouse turns the head.
 func (p *play) captures() bool {
-	return !p.pointing && p.page == noPage && !p.chat.open && p.Eye != desk.Above && !p.State.Headset && p.app.asking == noExit && p.app.options.Screenshot == ""
+	return !p.pointing && p.page == noPage && !p.chat.open && !p.FreesMouse() && p.Eye != desk.Above && !p.State.Headset && p.app.asking == noExit && p.app.options.Screenshot == ""
 }
 
 // route gives this frame's input to either the widgets or the player, and clears it for the other.
 func (p *play) route(in *desk.Intent) {
 	keys := &p.ui.In
 	talk := in.Buttons[desk.Talk]
+	if frees := p.FreesMouse(); frees != p.freed {
+		// The mouse is the card's or the flat item's, and afterwards the head's again.
+		p.freed, p.pointing = frees, p.can.seek && !frees
+	}
 	switch {
 	case p.app.asking != noExit:
 	case !p.app.focused && p.app.options.Screenshot == "":
@@ -56,11 +62,13 @@ func (p *play) route(in *desk.Intent) {
 		if in.Pressed(desk.Menu) || p.page == helpOverlay && in.Pressed(desk.Help) {
 			p.page = noPage
 		}
-	case p.chat.open || p.ui.Typing():
+	case p.chat.open || p.ui.Typing() || p.Tools.Writing():
 		if keys.Take(ebiten.KeyEscape) {
 			p.chat.open = false
+			p.Tools.Close()
 			p.ui.Focus("")
 		}
+	case in.Pressed(desk.Menu) && p.Back():
 	case in.Pressed(desk.Menu):
 		keys.Keys = nil
 		p.open(playersPage)
@@ -75,8 +83,7 @@ func (p *play) route(in *desk.Intent) {
 	case p.pointing:
 		p.toggles(in)
 		if !p.app.gamepad {
-			*in = desk.Intent{Walk: in.Walk}
-			in.Buttons[desk.Talk] = talk
+			*in = in.Unaimed()
 			p.Body.Relax()
 			return
 		}

@@ -32,7 +32,7 @@ type replay struct {
 
 func (l *lobby) browseRecordings() {
 	l.browse(l.app.recordings(), browser{
-		title: "Watch a recording", words: "To make one, choose Record in a room's menu.", extension: recording.Extension,
+		title: "Watch a recording", words: "To make one, choose Record in a room's menu.", extensions: []string{recording.Extension},
 		open: func(path string) error { l.app.watch(path); return nil },
 	})
 }

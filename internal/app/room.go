@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/render"
@@ -23,6 +24,7 @@ type parts struct {
 	tour      *tour
 	lab       *lab
 	split     *split
+	files     *files
 }
 
 // room is the screen on which one plays. It makes the parts, and gives each its turn in a frame.
@@ -41,6 +43,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 	all := parts{
 		visit: v, play: p, speech: &speech{visit: v, play: p}, recording: &ownRecording{visit: v},
 		tour: &tour{visit: v, play: p}, lab: &lab{visit: v, links: links{visit: v}}, split: &split{visit: v, play: p},
+		files: &files{visit: v, play: p, transfers: tools.NewTransfers()},
 	}
 	r := &room{parts: all, entered: now, hud: &hud{parts: all, tuning: tuning{visit: v}}, menu: &menu{parts: all, inviting: inviting{visit: v}}}
 	var err error
@@ -60,6 +63,11 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 		}
 		a.headset.Enter(room, p.Pilot, v.gallery)
 	}
+	var pick func()
+	if r.can.addFiles {
+		pick = r.files.pick
+	}
+	p.Equip(v.gallery, pick)
 	a.voice.Enter(s.feed, p.ears)
 	if r.can.speak {
 		a.voice.SetMode(voice.Mode(index(voiceModes, a.settings.Voice)))
@@ -87,6 +95,7 @@ func (r *room) close() {
 	}
 	r.recording.stopRecording()
 	r.split.stop()
+	r.files.transfers.Close()
 	r.events.stop()
 	r.app.headset.Leave()
 	r.app.voice.SetMode(voice.Muted)
@@ -113,6 +122,8 @@ func (r *room) frame(in *desk.Intent) {
 	r.now, r.elapsed = now, float32(min(now.Sub(r.now), time.Second/4).Seconds())
 	r.look()
 	r.events.drain(r.hear)
+	r.play.chat.log.Follow(now, &r.view)
+	r.files.add(r.ui.In.Dropped)
 	r.hud.metrics.Sample(now, r.pages.Room)
 	r.recording.watchRecording()
 	r.lab.sendConditions()

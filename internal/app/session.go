@@ -59,13 +59,15 @@ type abilities struct {
 	// moderate also needs the host's rights. Try it does not offer it, because kicking one of its bots would stop them all.
 	moderate       bool
 	cutLinks, seek bool
+	// addFiles needs a relay to store them.
+	addFiles bool
 }
 
 func (s *session) abilities() abilities {
 	act, onRelay := s.feed.Me() != 0, s.kind.onRelay()
 	return abilities{
 		act: act, speak: act && onRelay, listen: s.kind != amongPeers, invite: s.kind != replayed, measure: onRelay, record: onRelay,
-		moderate: onRelay && s.kind != tried, cutLinks: s.kind == tried, seek: s.kind == replayed,
+		moderate: onRelay && s.kind != tried, cutLinks: s.kind == tried, seek: s.kind == replayed, addFiles: act && onRelay,
 	}
 }
 

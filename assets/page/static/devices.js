@@ -26,8 +26,9 @@ export class Devices {
   /** True while the mouse is let go on purpose, and not by Esc. */
   #freeing = false;
   #touch = false;
-  /** Seen from above, the mouse points and is never captured. */
-  pointing = false;
+  /** Seen from above, or for a card or a flat item, the mouse points and is never captured. For those two a finger clicks. */
+  #pointing = false;
+  #fingerClicks = false;
 
   /** @param {HTMLCanvasElement} canvas @param {HTMLElement} stick @param {() => void} changed is called for each press, which must not wait for a slow frame */
   constructor(canvas, stick, changed) {
@@ -47,7 +48,15 @@ export class Devices {
   capture() {
     this.canvas.focus();
     // A browser may refuse, and dragging then turns the head.
-    if (!this.#touch && !this.pointing && !this.captured) Promise.resolve(this.canvas.requestPointerLock?.()).catch(() => {});
+    if (!this.#touch && !this.#pointing && !this.captured) Promise.resolve(this.canvas.requestPointerLock?.()).catch(() => {});
+  }
+
+  /** @param {boolean} above @param {boolean} free */
+  point(above, free) {
+    const ended = this.#fingerClicks && !free;
+    [this.#pointing, this.#fingerClicks] = [above || free, free];
+    if (this.#pointing) this.free();
+    else if (ended && document.activeElement === this.canvas) this.capture();
   }
 
   free() {
@@ -76,6 +85,7 @@ export class Devices {
   #watchKeys() {
     const {canvas} = this;
     canvas.addEventListener("keydown", (event) => {
+      if ((event.ctrlKey || event.metaKey) && event.key === "z" && !event.repeat) this.#press("KeyU");
       if (event.ctrlKey || event.metaKey || event.altKey || browserKeys.test(event.code)) return;
       event.preventDefault();
       this.#setTouch(false);
@@ -110,6 +120,7 @@ export class Devices {
       } else if (event.target === canvas && !this.captured) {
         this.#pointer = [event.clientX, event.clientY];
         this.#drags.set(event.pointerId, this.#pointer);
+        if (this.#touch && this.#fingerClicks && event.isPrimary) this.#press("Mouse0", event.pointerId);
       }
     });
     // A screen reader presses a button with no pointer.
@@ -127,13 +138,15 @@ export class Devices {
       const from = this.#drags.get(event.pointerId), to = [event.clientX, event.clientY], gain = this.#touch ? fingerGain : 1;
       if (event.target === canvas) this.#pointer = to;
       if (from) this.#drags.set(event.pointerId, to);
-      const [x, y] = this.captured ? [event.movementX, event.movementY] : from && !this.pointing ? [to[0] - from[0], to[1] - from[1]] : [0, 0];
+      const [x, y] = this.captured ? [event.movementX, event.movementY] : from && !this.#pointing ? [to[0] - from[0], to[1] - from[1]] : [0, 0];
       this.#moved = [this.#moved[0] + gain * x, this.#moved[1] - gain * y];
+      // Handwriting needs every point, however slow the frames are.
+      if (from && this.#fingerClicks) this.changed();
     });
     // Pointer events tell only of the first of a mouse's buttons.
     canvas.addEventListener("mousedown", (event) => {
       // The click that takes the mouse grabs nothing.
-      if (this.#touch || !(this.captured || this.pointing)) this.capture();
+      if (this.#touch || !(this.captured || this.#pointing)) this.capture();
       else this.#press(`Mouse${event.button}`, `Mouse${event.button}`);
     });
     addEventListener("mouseup", (event) => this.#release(`Mouse${event.button}`));

@@ -5,6 +5,7 @@
 import {answer} from "./datagrams.js";
 import {Devices} from "./devices.js";
 import {element, patch} from "./dom.js";
+import {Saver, watchFiles} from "./files.js";
 import {Flat} from "./flat.js";
 import {Renderer} from "./renderer.js";
 import {paired} from "./server.js";
@@ -21,7 +22,7 @@ const pageOnly = ["door", "waiting", "pair", "stopped"];
 
 const canvas = element("world", HTMLCanvasElement), menu = element("menu", HTMLDialogElement), marks = element("marks", HTMLElement);
 const nameField = element("name", HTMLInputElement), codeField = element("code", HTMLInputElement), chatField = element("say", HTMLInputElement);
-const microphoneBox = element("microphone", HTMLInputElement), chatLog = element("log", HTMLElement);
+const microphoneBox = element("microphone", HTMLInputElement), chatLog = element("log", HTMLElement), picker = element("pick", HTMLInputElement);
 
 /** A browser may refuse all storage, and then only forgets more. @param {"localStorage" | "sessionStorage"} store @param {string} name @param {string} [value] */
 function kept(store, name, value) {
@@ -69,6 +70,9 @@ class Page {
   #buttons = "";
   #speaking = false;
   #menuShown = false;
+  #saver = new Saver();
+  /** @type {Element | null} The field of the note that is being written. */
+  #field = null;
   /** @type {HTMLCanvasElement | undefined} The last that was painted. */
   #map;
 
@@ -142,12 +146,26 @@ class Page {
     chatField.addEventListener("keydown", (event) => event.key === "Escape" && this.devices.capture());
     chatField.onfocus = () => chatLog.scrollTo(0, chatLog.scrollHeight);
 
+    watchFiles(picker, (files) => status.phase === "room" && this.#worker.postMessage(files));
+    addEventListener("submit", (event) => {
+      if (!(event.target instanceof HTMLFormElement) || !event.target.dataset.act) return;
+      event.preventDefault();
+      this.#send({act: {id: event.target.dataset.act, value: event.target.querySelector("input")?.value ?? ""}});
+    });
+    addEventListener("keydown", ({key, target}) => key === "Escape" && target === this.#field && this.#send({act: {id: "field/cancel", value: ""}}));
+    // A press on the bar or on a card leaves the keys with the world.
+    addEventListener("mousedown", (event) => {
+      if (!(event.target instanceof Element) || !event.target.closest(".strip, .item") || event.target.closest(".field")) return;
+      event.preventDefault();
+      if (!this.#field) canvas.focus();
+    });
+
     for (const type of ["click", "change"]) {
       addEventListener(type, ({target}) => {
         const control = target instanceof Element ? target.closest("button, input, select") : null;
         if (!(control instanceof HTMLElement) || control instanceof HTMLButtonElement !== (type === "click")) return;
-        if (control.dataset.act) this.#send({act: {id: control.dataset.act, value: Reflect.get(control, "value")}});
-        if (control.dataset.focus) chatField.focus();
+        if (control.dataset.focus) this.#focus(control.dataset.focus);
+        else if (control.dataset.act) this.#send({act: {id: control.dataset.act, value: Reflect.get(control, "value")}});
         if (control.classList.contains("enter-vr")) void this.#enterVR();
       });
     }
@@ -167,8 +185,9 @@ class Page {
     if (!this.#awaitsPicture) this.#send({screen: this.devices.read(), draw: {height: canvas.height}});
     const {frame} = this.renderer;
     if (!frame?.marks) return;
-    this.devices.pointing = frame.above === true;
-    if (frame.above) this.devices.free();
+    this.devices.point(frame.above === true, frame.free === true);
+    document.body.classList.toggle("free", frame.free === true);
+    document.body.classList.toggle("flat", frame.flat === true);
     try {
       this.flat.draw(time);
     } catch (error) {
@@ -184,7 +203,7 @@ class Page {
   }
 
   /** @param {FromWorker} message */
-  #receive({status: next, html, textures, picture, haptic, microphone, focus, keep, link, title, upgraded, offer}) {
+  #receive({status: next, html, textures, picture, haptic, microphone, focus, keep, link, title, upgraded, offer, download}) {
     if (haptic) this.#feel(haptic);
     if (offer) void answer(offer);
     if (picture) {
@@ -205,21 +224,38 @@ class Page {
       this.#speaking = microphone;
       void this.#listen();
     }
-    if (focus === "chat") chatField.focus();
-    if (focus === "said") {
-      chatField.value = "";
-      this.devices.capture();
-    }
+    if (focus) this.#focus(focus);
+    if (download) this.#saver.take(download);
     if (keep) kept("localStorage", "choices", keep);
     if (link) history.replaceState(null, "", new URL(link).hash);
     if (title) document.title = `${title} · Tandem`;
     if (upgraded) element("upgraded", HTMLElement).hidden = false;
   }
 
+  /** @param {string} what */
+  #focus(what) {
+    if (what === "chat") chatField.focus();
+    if (what === "said") {
+      chatField.value = "";
+      this.devices.capture();
+    }
+    if (what === "pick") {
+      this.devices.free();
+      picker.click();
+    }
+  }
+
+  /** A note's field takes the keys when it appears, and gives them back when it goes. @param {HTMLInputElement | null} field */
+  #followField(field) {
+    if (field !== this.#field) (field ?? canvas).focus();
+    this.#field = field;
+  }
+
   /** @param {string} id @param {string} tree */
   #fill(id, tree) {
     const parent = element(id, HTMLElement);
     patch(parent, JSON.parse(tree));
+    if (id === "cards") this.#followField(parent.querySelector(".field input"));
     if (id === "map") this.#paintMap(parent.querySelector("canvas"));
     if (parent === chatLog) chatLog.scrollTo(0, chatLog.scrollHeight);
     if (parent !== menu) return;

@@ -19,13 +19,14 @@
  * @typedef {{source: string, uniforms: Record<string, ArrayBuffer>, air: ArrayBuffer, extent: number, sunRadius: number,
  *   map: Image, corners: ArrayBuffer, scenery: List, overhead: ArrayBuffer}} Stage
  * @typedef {{list: List, origin: ArrayBuffer, held: ArrayBuffer, seconds: number, vignette: number,
- *   mirror?: List, overhead?: boolean, tangent?: number, above?: boolean, marks?: string}} Frame
+ *   mirror?: List, overhead?: boolean, tangent?: number, above?: boolean, free?: boolean, flat?: boolean, marks?: string}} Frame
  * @typedef {(Frame | {list: undefined}) & {stage?: Stage, scenery?: List, patches?: Image[],
  *   skins?: Skin[], corners?: {first: number, texels: ArrayBuffer}[], problem?: string}} Picture
  * @typedef {{right: boolean, amplitude: number, durationMs: number, waitMs: number, sentAt: number}} Haptic
+ * @typedef {{part?: ArrayBuffer, name?: string}} Download
  * @typedef {{phase: string, sentence?: string, problem?: string}} Status
  * @typedef {{status?: Status, html?: Record<string, string>, textures?: {noise: Image, grain: Image}, picture?: Picture, haptic?: Haptic,
- *   microphone?: boolean, focus?: string, keep?: string, link?: string, title?: string, upgraded?: boolean,
+ *   microphone?: boolean, focus?: string, keep?: string, link?: string, title?: string, upgraded?: boolean, download?: Download,
  *   offer?: {sdp: string, port: MessagePort}}} FromWorker
  */
 

@@ -16,6 +16,17 @@ let version = null;
 /** @type {WebAssembly.Module | undefined} */
 let compiled;
 
+/** @type {Map<number, Map<string, File>>} The last few drops. A File is only a handle until a job reads it. */
+const batches = new Map();
+const mostBatches = 64;
+let lastBatch = 0;
+
+/** @param {Map<string, File>} files */
+function keep(files) {
+  batches.set(++lastBatch, files).delete(lastBatch - mostBatches);
+  deliver(JSON.stringify({files: {batch: lastBatch, names: [...files.keys()]}}));
+}
+
 /** @param {string | ArrayBuffer} [event] */
 function deliver(event) {
   if (event && waiting.length < mostWaiting) waiting.push(event);
@@ -29,6 +40,7 @@ function hear({data: {pcm, at}}) {
 
 onmessage = (event) => {
   if (event.data instanceof MessagePort) (speakers = event.data).onmessage = hear;
+  else if (event.data instanceof Map) keep(event.data);
   else if (event.data.job) void help(event.data);
   else deliver(event.data);
 };
@@ -56,17 +68,33 @@ Reflect.set(self, "tandem", {
     resizeWidth, resizeHeight, resizeQuality: "medium", premultiplyAlpha: premultiply ? "premultiply" : "none", colorSpaceConversion: "none",
   }),
 
-  /** Runs a second copy of the program, for one job. @param {ArrayBuffer} job */
-  compute: (job) => new Promise((resolve, reject) => {
+  /** Runs a second copy of the program, for one job. @param {ArrayBuffer} job @param {number} batch @param {(share: number) => void} progress */
+  compute(job, batch, progress) {
     const helper = new Worker("worker.js", {name: "helper"});
-    helper.onerror = () => reject("a second worker did not start");
-    helper.onmessage = ({data}) => {
+    const result = new Promise((resolve, reject) => {
+      helper.onerror = () => reject("a second worker did not start");
+      helper.onmessage = ({data}) => {
+        if (data.share) progress(data.share);
+        else if (data.result) resolve(data.result);
+        else reject(data.error);
+      };
+    });
+    helper.postMessage({program: compiled, job, files: batch ? batches.get(batch) ?? new Map() : undefined}, [job]);
+    const stop = () => {
+      helper.onmessage = null;
       helper.terminate();
-      if (data.result) resolve(data.result);
-      else reject(data.error);
     };
-    helper.postMessage({program: compiled, job});
-  }),
+    return {result, stop};
+  },
+
+  /** @param {File} file */
+  read(file) {
+    try {
+      return new FileReaderSync().readAsArrayBuffer(file);
+    } catch {
+      return null;
+    }
+  },
 
   /** datagrams.js has the other half. @param {string} sdp */
   answer: (sdp) => new Promise((resolve, reject) => {
@@ -116,11 +144,11 @@ async function run() {
   await execute(compiled);
 }
 
-/** @param {{program: WebAssembly.Module, job: ArrayBuffer}} task */
-async function help({program, job}) {
-  Reflect.get(self, "tandem").job = job;
+/** @param {{program: WebAssembly.Module, job: ArrayBuffer, files?: Map<string, File>}} task */
+async function help({program, job, files}) {
+  Object.assign(Reflect.get(self, "tandem"), {job, files});
   // A result has gone before this, unless the job failed.
-  await execute(program).catch((error) => postMessage({error: String(error)}));
+  await execute(program).catch((error) => postMessage({error: files ? "this browser ran out of memory for that file. Add it from the app, or make it smaller" : String(error)}));
 }
 
 /** @param {WebAssembly.Module} program */

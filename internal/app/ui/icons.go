@@ -1,6 +1,10 @@
 package ui
 
-import "math"
+import (
+	"math"
+
+	"github.com/tandem-vr/tandem/internal/player/panel"
+)
 
 // Icon is a small drawing.
 type Icon uint8
@@ -50,5 +54,17 @@ func (c *Canvas) Icon(icon Icon, centre Point, size float32, colour Colour) {
 		c.Polygon(colour, at(-0.95, -0.3), at(0, -0.8), at(0, 0.8), at(-0.95, 0.3))
 		c.Arc(centre, unit*0.5, -0.8, 0.8, width*0.9, colour)
 		c.Arc(centre, unit*0.98, -0.8, 0.8, width*0.9, colour)
+	}
+}
+
+// Drawing draws one of the panel's icons, size across.
+func (c *Canvas) Drawing(icon panel.Icon, centre Point, size float32, colour Colour) {
+	var points []Point
+	for _, line := range icon {
+		points = points[:0]
+		for i := 0; i < len(line); i += 2 {
+			points = append(points, centre.Add(Pt(line[i]-12, line[i+1]-12).Mul(size/24)))
+		}
+		c.Line(size/13, colour, points...)
 	}
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"image"
+	"io/fs"
 	"runtime"
 	"slices"
 	"time"
@@ -28,6 +29,8 @@ type Input struct {
 	Gamepad bool
 	// Command is Ctrl, and Word is Ctrl too; on macOS they are Cmd and Option.
 	Shift, Command, Word bool
+	// Dropped are the paths of files and folders that were dropped on the window.
+	Dropped []string
 }
 
 // Take says whether a key was pressed, and hides it from whoever asks next.
@@ -70,6 +73,15 @@ func (d *Devices) Read(size image.Point, density float32) Input {
 		Keys:    inpututil.AppendJustPressedKeys(nil),
 		Shift:   ebiten.IsKeyPressed(ebiten.KeyShift),
 		Word:    ebiten.IsKeyPressed(ebiten.KeyControl),
+	}
+	if dropped := ebiten.DroppedFiles(); dropped != nil {
+		// What has gone since it was dropped is left out.
+		entries, _ := fs.ReadDir(dropped, ".")
+		for _, entry := range entries {
+			if file, ok := entry.(ebiten.AbsPather); ok {
+				in.Dropped = append(in.Dropped, file.AbsPath())
+			}
+		}
 	}
 	// AltGr arrives as Ctrl and Alt, and types letters.
 	in.Command = in.Word && !ebiten.IsKeyPressed(ebiten.KeyAlt)

@@ -5,8 +5,10 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"image"
 	"io"
+	"io/fs"
 	"slices"
 	"syscall/js"
 	"time"
@@ -15,7 +17,9 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/cli/browser/worker"
 	"github.com/tandem-vr/tandem/internal/platform/web"
+	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/net/machine"
+	"github.com/tandem-vr/tandem/scene/asset"
 )
 
 const (
@@ -32,7 +36,7 @@ var host = js.Global().Get("tandem")
 
 func main() {
 	if job := host.Get("job"); job.Truthy() {
-		if result, err := worker.Compute(web.Bytes(job)); err != nil {
+		if result, err := help(web.Bytes(job)); err != nil {
 			post(worker.Fields{"error": err.Error()})
 		} else {
 			post(worker.Fields{"result": result})
@@ -63,14 +67,9 @@ func main() {
 				host.Call("play", web.Buffer(pcm))
 			}
 		},
-		Dial: func(ctx context.Context, url string) (worker.Socket, error) { return web.Dial(ctx, url) },
-		Compute: func(ctx context.Context, job []byte) ([]byte, error) {
-			result, err := web.Await(ctx, host.Call("compute", web.Buffer(job)))
-			if err != nil {
-				return nil, err
-			}
-			return web.Bytes(result), nil
-		},
+		Dial:    func(ctx context.Context, url string) (worker.Socket, error) { return web.Dial(ctx, url) },
+		Compute: func(ctx context.Context, job []byte) ([]byte, error) { return compute(ctx, 0, job, nil) },
+		Convert: compute,
 		Decode: func(file []byte, size image.Point, premultiply bool) (any, error) {
 			return web.Await(context.Background(), host.Call("decode", web.Buffer(file), size.X, size.Y, premultiply))
 		},
@@ -83,6 +82,50 @@ func main() {
 		},
 		Machine: machine.Machine{Answerer: answer},
 	}, events)
+}
+
+// compute has a second worker run help, with a batch of files unless that is 0.
+func compute(ctx context.Context, batch int, job []byte, progress func(share float32)) ([]byte, error) {
+	listener := js.FuncOf(func(_ js.Value, arguments []js.Value) any {
+		progress(float32(arguments[0].Float()))
+		return nil
+	})
+	defer listener.Release()
+	helper := host.Call("compute", web.Buffer(job), batch, listener)
+	defer helper.Call("stop")
+	result, err := web.Await(ctx, helper.Get("result"))
+	if err != nil {
+		return nil, err
+	}
+	return web.Bytes(result), nil
+}
+
+// help does the one job of a second worker.
+func help(job []byte) ([]byte, error) {
+	files := host.Get("files")
+	if !files.Truthy() {
+		return worker.Compute(job)
+	}
+	open := func(name string) ([]byte, error) {
+		switch file := files.Call("get", name); {
+		case !file.Truthy():
+			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+		case file.Get("size").Float() > asset.MaxBytes:
+			return nil, tools.TooLarge(name)
+		default:
+			if data := host.Call("read", file); data.Truthy() {
+				return web.Bytes(data), nil
+			}
+			return nil, errors.New(name + " could not be read. It may have been moved or changed since you chose it")
+		}
+	}
+	var told float32
+	return worker.Convert(job, open, func(share float32) {
+		if share-told >= 0.01 {
+			told = share
+			post(worker.Fields{"share": share})
+		}
+	})
 }
 
 func post(message worker.Fields) {

@@ -1,9 +1,6 @@
 package desk
 
-import (
-	"github.com/tandem-vr/tandem/internal/player/panel"
-	"github.com/tandem-vr/tandem/scene/view"
-)
+import "github.com/tandem-vr/tandem/scene/view"
 
 // Hint is a control and what it does. A gamepad may have no Key for it.
 type Hint struct{ Key, Does string }
@@ -81,7 +78,7 @@ func (p *Player) TouchButtons() []TouchButton {
 
 // Target is what a grab would take, or nil.
 func (p *Player) Target() *view.Thing {
-	if thing := p.View.Thing(p.State.Hands[view.Right].Target); thing != nil && !p.Holding() && thing.ID != p.Me.Rides && p.Tools.Tool() == panel.Hand && !p.FreesMouse() {
+	if thing := p.View.Thing(p.State.Hands[view.Right].Target); thing != nil && !p.Holding() && thing.ID != p.Me.Rides && !p.Tools.Armed() && !p.FreesMouse() {
 		return thing
 	}
 	return nil

@@ -47,6 +47,9 @@ func (p *Player) Bar() (bar, options []panel.BarButton) {
 		place := slices.IndexFunc(panel.Bar[:], func(listed panel.BarButton) bool { return listed.ID == b.ID })
 		bar[i].Key = (UseHand + Action(place)).Name(p.Gamepad)
 	}
+	if p.State.Headset {
+		return nil, nil
+	}
 	item := p.faced()
 	if item == nil {
 		return bar, options
@@ -82,7 +85,7 @@ func (p *Player) takeToolInput(in *Intent) (trigger Button) {
 	if p.faced() == nil || in.Walk.Len() > 0 {
 		p.facing = 0
 	}
-	if p.Eye == Above && k.Tool() != panel.Hand {
+	if p.Eye == Above && k.Armed() {
 		p.Eye = FirstPerson
 	}
 	button := in.Buttons[RightHand]
@@ -92,13 +95,13 @@ func (p *Player) takeToolInput(in *Intent) (trigger Button) {
 		if button.Pressed {
 			k.Close()
 		}
-	case p.Facing() && k.Tool() == panel.Hand:
+	case p.Facing() && !k.Armed():
 		in.Buttons[Point].Down = in.Held(Point) || button.Down
 	case p.holdsItem() && button.Pressed:
 		in.Buttons[PutDown].Pressed = true
 	case p.Holding() && !p.Facing():
 		return trigger
-	case k.Tool() != panel.Hand:
+	case k.Armed():
 		trigger = button
 	case p.fixedItem() == nil:
 		return trigger

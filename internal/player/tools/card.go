@@ -52,8 +52,12 @@ func (c *card) follow(v *view.View) {
 	}
 }
 
-// Added opens the card of a model that this player's file has just become, to show what was guessed about it.
-func (k *Kit) Added(id view.ThingID) { k.card.added = id }
+// Hear opens the card of a model that this player has just added, to show what was guessed about it.
+func (k *Kit) Hear(me view.PlayerID, e view.Event) {
+	if e.Kind == view.Added && e.Player == me && !k.notes.writing {
+		k.card.added = e.Thing
+	}
+}
 
 // Choose opens an item's card.
 func (k *Kit) Choose(id view.ThingID) {
@@ -239,7 +243,7 @@ func (a actions) shape() []panel.Row {
 		return a.edit(label, &pb.Edit{Change: &pb.Edit_Turn{Turn: scene.Turn(mgl32.QuatRotate(angle, axis))}})
 	}
 	size := func(label string, metres float64) panel.Button {
-		millimetres := min(max(math.Round(1000*metres), scene.MinItemSize), scene.MaxItemSize)
+		millimetres := math.Round(1000 * min(max(metres, scene.MinItemSize), scene.MaxItemSize))
 		return a.edit(label, &pb.Edit{Change: &pb.Edit_SizeMm{SizeMm: uint32(millimetres)}})
 	}
 	across := mgl32.QuatRotate(pilot.Yaw(a.hand.Looking), up).Rotate(right)

@@ -25,8 +25,8 @@ var kindNames = map[view.ItemKind]string{
 // Flat says whether an item is worth seeing square on.
 func Flat(item *view.Item) bool { return item.Kind.TakesInk() || item.Kind == view.NoteItem }
 
-// List is a page of all that is in the room. A press opens an item's card, and then calls chosen.
-func (k *Kit) List(v *view.View, chosen func()) []panel.Row {
+// List is a page of all that is in the room. save, unless nil, saves it all. Any press ends by calling leave.
+func (k *Kit) List(v *view.View, save, leave func()) []panel.Row {
 	var rows []panel.Row
 	for _, item := range slices.Backward(v.Items) {
 		if item.Kind == view.ScreenItem || item.Kind == view.TurntableItem {
@@ -45,13 +45,22 @@ func (k *Kit) List(v *view.View, chosen func()) []panel.Row {
 		}
 		rows = append(rows, panel.Buttons{Label: label, List: []panel.Button{{ID: fmt.Sprint("item/", item.ID), Label: "Actions", Press: func() {
 			k.Choose(item.ID)
-			chosen()
+			leave()
 		}}}})
 	}
 	if rows == nil {
 		rows = append(rows, panel.Line{Text: "Nothing has been added yet.", Colour: palette.Muted})
 	}
-	return slices.Insert(rows, 0, panel.Row(panel.Heading{Title: "In this room"}))
+	head := []panel.Row{panel.Heading{Title: "In this room"}}
+	if save != nil {
+		head = append(head, panel.Buttons{Label: "Files, ink, notes and chat, as ordinary files", List: []panel.Button{{
+			ID: "Save everything", Label: "Save everything", Look: panel.Primary, Press: func() {
+				save()
+				leave()
+			},
+		}}})
+	}
+	return append(head, rows...)
 }
 
 func title(item *view.Item) string {

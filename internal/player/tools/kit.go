@@ -75,6 +75,20 @@ func New(stage *view.Stage, items Items, send func(*pb.Input) bool) *Kit {
 // Tool is the one in the hand.
 func (k *Kit) Tool() panel.Tool { return k.tool }
 
+// Armed says whether a click works a tool, in place of grabbing.
+func (k *Kit) Armed() bool { return k.tool != panel.Hand }
+
+// Reach is how far along the ray the tool acts, or 0 if it meets nothing.
+func (k *Kit) Reach(v *view.View) float32 {
+	switch {
+	case k.tool == panel.Pen && k.inkable(v) == nil:
+		return k.hand.Tip
+	case k.aiming:
+		return k.aim.Distance
+	}
+	return 0
+}
+
 // Aimed is the item that the hand points at, or nil.
 func (k *Kit) Aimed(v *view.View) *view.Item { return v.Item(k.aim.Thing) }
 

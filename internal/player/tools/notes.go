@@ -12,8 +12,8 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// A note floats noteReach metres off if it is aimed at nothing, and otherwise noteLift off its surface.
-const noteReach, noteLift = 1.2, 0.006
+// noteReach is how many metres off a note floats if it is aimed at nothing.
+const noteReach = 1.2
 
 var papers = [...]namedColour{{"Yellow", 0xFFE678}, {"Pink", 0xFFB8CE}, {"Green", 0xB5EDA8}, {"Blue", 0xA9D8FF}}
 
@@ -45,7 +45,7 @@ func (k *Kit) beginNote(v *view.View) {
 	k.Close()
 	k.notes = notes{
 		colour: k.notes.colour, writing: true,
-		at: spotOn(v, k.aim.Thing, at.Add(normal.Mul(noteLift))), rotation: facing(normal, k.hand.Looking),
+		at: spotOn(v, k.aim.Thing, at), rotation: facing(normal, k.hand.Looking),
 	}
 }
 

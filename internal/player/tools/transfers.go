@@ -1,13 +1,13 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -18,6 +18,20 @@ import (
 
 // maxTransfers wait, run or have something yet to be read.
 const maxTransfers = 32
+
+// MaxDropped is how many files are looked through for those that can be added.
+const MaxDropped = 2000
+
+// ErrTooMany refuses more than MaxDropped.
+var ErrTooMany = errors.New("that is more than 2,000 files. Add a smaller folder, or only the files that you want")
+
+// TooLarge refuses a file before it is read.
+func TooLarge(name string) error {
+	return fmt.Errorf("%s is larger than %d MB, which is the most that can be added", path.Base(name), asset.MaxBytes>>20)
+}
+
+// SavedName is that of the folder or zip in which a room is saved now.
+func SavedName(now time.Time) string { return now.Format("Tandem 2006-01-02 15.04.05") }
 
 // Store is the part of a client that takes files.
 type Store interface {
@@ -171,7 +185,7 @@ func (t *Transfers) Rows() (rows []panel.Row) {
 			dismiss.Label = "Cancel"
 			rows = append(rows, panel.Heading{Title: one.name, Words: one.doing + "…"}, panel.Meter{Level: one.share, Colour: palette.Accent})
 		} else {
-			rows = append(rows, panel.Heading{Title: cmp.Or(one.name, "A file")})
+			rows = append(rows, panel.Heading{Title: one.name})
 		}
 		for _, line := range one.said {
 			rows = append(rows, line)

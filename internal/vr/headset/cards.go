@@ -108,6 +108,9 @@ func (p *painter) paintWrist() image.Rectangle {
 	if i := slices.IndexFunc(board.Rows, func(r view.Row) bool { return r.Mark == view.Current }); i >= 0 {
 		step = board.Rows[i].Text
 	}
+	if p.now.tool != "" {
+		step = "Trigger: " + p.now.tool
+	}
 	lines := p.wrap(step, look.in(palette.Warn), wristArea.Dx()-56, 2)
 	used := wristArea
 	foot, ongoing := style{size: 34, colour: palette.Muted}, p.ongoing()

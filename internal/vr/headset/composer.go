@@ -49,6 +49,8 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 	scene.AddAvatars(v, scene.AvatarOptions{Me: me.ID, FirstPerson: true})
 	s.mu.Lock()
 	panel, cards, choices, hideGhosts := s.panel, s.cards, s.choices, s.hideGhosts
+	tooling := s.useTools(visit, v, &me, &state, now)
+	main := toolHand{side: 1 - choices.offHand(), reach: visit.tools.Reach(v), armed: visit.tools.Armed(), aimed: visit.aimed, menu: buttonNames(s.layout)[choices.offHand()][0]}
 	s.mu.Unlock()
 
 	elapsed := float32(min(max(now.Sub(s.at), time.Millisecond), 2*sightPeriod).Seconds())
@@ -59,12 +61,13 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 	}
 	eye := me.Position.Add(state.Rig.Head.Position)
 	if state.Headset {
-		overlay.Props = pointers(v, &me, &state, panel.rays, eye)
+		overlay.Props = pointers(v, &me, &state, panel.rays, main, eye)
 		if !hideGhosts {
 			overlay.Props = append(overlay.Props, ghosts(&me, &state)...)
 		}
 	}
 	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, s.beacons.Load().Shapes(now, v))...)
+	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, tooling)...)
 	overlay.Quads = s.labels.quads(v.Labels, eye, s.display.Paint)
 	if !cards.wrist.Empty() && !panel.open && state.Hands[choices.offHand()].Held == 0 {
 		overlay.Quads = append(overlay.Quads, quad(aims[choices.offHand()], wristPose, cards.wrist, wristScale))

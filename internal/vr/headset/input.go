@@ -18,6 +18,8 @@ type buttons struct {
 	trigger    [2]bool
 	// captured is true for a trigger that was pulled on the panel, until it is let go.
 	captured [2]bool
+	// using is true while the trigger works a tool, and used from its pull until the tool has had that.
+	using, used bool
 }
 
 // Input takes what is meant for the panel and the microphone, and gives the pilot the rest.
@@ -36,9 +38,7 @@ func (h *Presenter) Input(in *pb.Controls) {
 	off, main := &c.Hands[h.choices.offHand()], &c.Hands[1-h.choices.offHand()]
 	// A bridge that draws nothing could not show the panel.
 	if off.Primary && !h.buttons.menu && h.display.Watching() {
-		h.panel.open = !h.panel.open
-		h.panel.place()
-		h.repaintSoon()
+		h.togglePanel()
 	}
 	h.buttons.menu = off.Primary
 	if off.Secondary {
@@ -51,6 +51,7 @@ func (h *Presenter) Input(in *pb.Controls) {
 	for side := range c.Hands {
 		h.point(view.Side(side), &c.Hands[side])
 	}
+	h.takeTrigger(main)
 	h.visit.pilot.Set(c)
 }
 

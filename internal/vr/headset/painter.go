@@ -44,15 +44,18 @@ type painter struct {
 
 // moment is a copy of all that the panel and the cards are painted from.
 type moment struct {
-	view    view.View
-	title   string
-	status  client.Status
-	sites   []string
-	voice   voice.State
-	choices choices
-	layout  pb.Layout
-	tab     string
-	page    int
+	view     view.View
+	title    string
+	status   client.Status
+	sites    []string
+	voice    voice.State
+	choices  choices
+	layout   pb.Layout
+	tab      string
+	page     int
+	keyboard keyboard
+	// tool says what the trigger does, unless that is to grab.
+	tool string
 }
 
 func (p *painter) run(ctx context.Context) {
@@ -85,6 +88,7 @@ func (p *painter) paint(now time.Time) {
 	p.mu.Lock()
 	visit, open := p.visit, p.panel.open
 	p.now.choices, p.now.layout, p.now.tab, p.now.page = p.choices, p.layout, p.panel.tab, p.panel.page
+	p.now.keyboard = p.panel.keyboard
 	p.mu.Unlock()
 	if visit == nil || !p.display.Watching() {
 		p.news, p.metrics, p.announced, p.greeted = panel.Notices{}, panel.Metrics{}, nil, false
@@ -100,10 +104,13 @@ func (p *painter) paint(now time.Time) {
 		p.paintPointers()
 	}
 	p.areas = nil
-	if open {
-		p.mu.Lock()
-		tabs := p.tabs()
-		p.mu.Unlock()
+	var tabs []tab
+	p.mu.Lock()
+	if p.now.tool, _ = visit.tools.Does(&p.now.view); open && p.visit == visit {
+		tabs = p.tabs()
+	}
+	p.mu.Unlock()
+	if tabs != nil {
 		p.paintPanel(tabs)
 	}
 	painted := cards{wrist: p.paintWrist(), notice: p.paintNotice(now, visit.pilot.State().Headset)}
@@ -114,7 +121,10 @@ func (p *painter) paint(now time.Time) {
 
 func (p *painter) look(room Room) {
 	m := &p.now
+	// The buttons that were painted last still read the view.
+	p.mu.Lock()
 	room.View(&m.view)
+	p.mu.Unlock()
 	m.title, m.status = room.Stage().Title, room.Status()
 	p.pages = panel.Pages{
 		Room: panel.Room{View: &m.view, Me: room.Me(), Status: &m.status}, Confirming: &p.confirming,
@@ -131,11 +141,12 @@ func (p *painter) look(room Room) {
 	}
 }
 
-// report shows an error, unless it is nil.
-func (p *painter) report(err error) {
+// report shows an error, and says whether there was none.
+func (h *Presenter) report(err error) bool {
 	if err != nil {
-		p.notice(view.Event{Kind: view.Told, Text: panel.Sentence(err)})
+		h.notice(view.Event{Kind: view.Told, Text: panel.Sentence(err)})
 	}
+	return err == nil
 }
 
 func (p *painter) paintPointers() {

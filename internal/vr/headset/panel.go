@@ -33,8 +33,9 @@ type menu struct {
 	// page is which part of a long list is shown.
 	page int
 	// areas are the buttons as they were last painted.
-	areas []area
-	rays  [2]ray
+	areas    []area
+	rays     [2]ray
+	keyboard keyboard
 }
 
 // area is a button. It is pressed with the headset's lock held and a room entered.

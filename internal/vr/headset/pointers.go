@@ -40,9 +40,19 @@ func rod(anchor pb.Anchor, from, to mgl32.Vec3, radius float32, c color.NRGBA, a
 	return prop(anchor, view.MeshBox, pose, mgl32.Vec3{radius, radius, to.Sub(from).Len() / 2}, c, alpha)
 }
 
+// toolHand is what the main hand's beam shows of its tool.
+type toolHand struct {
+	side view.Side
+	// armed is true with a tool in it. It acts reach metres off, and is aimed at this item, whose card the menu button opens.
+	armed bool
+	reach float32
+	aimed view.ThingID
+	menu  string
+}
+
 // pointers returns beams, a ring round what a grab would take and a
 // teleport's arc. It adds that thing's hint to the view's labels.
-func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, eye mgl32.Vec3) (props []*pb.Prop) {
+func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, main toolHand, eye mgl32.Vec3) (props []*pb.Prop) {
 	const world = pb.Anchor_ANCHOR_UNSPECIFIED
 	for side, hand := range state.Hands {
 		if !state.Rig.Hands[side].Tracked {
@@ -54,6 +64,18 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ey
 			continue // The panel has a beam of its own.
 		case hand.Held != 0:
 			length, colour, alpha = hand.Point.Sub(hand.Aim.Position).Len(), me.Colour, 140
+		case state.Rig.Hands[side].Shape == view.Point:
+			continue // Everyone sees its ray.
+		case view.Side(side) == main.side && (main.armed || main.aimed != 0):
+			length, colour, alpha = main.reach, palette.Accent, 200
+			if !main.armed {
+				text := main.menu + ": actions"
+				if target != nil {
+					text = "Trigger: move · " + text
+				}
+				at := me.Position.Add(hand.Aim.Position).Add(hand.Aim.Rotation.Rotate(forward).Mul(0.9 * length))
+				v.Labels = append(v.Labels, view.Label{Text: text, Position: at.Sub(up.Mul(0.08 + 0.06*length)), Colour: palette.Accent})
+			}
 		case target != nil:
 			length, colour, alpha = target.Position.Sub(me.Position.Add(hand.Aim.Position)).Len()-target.Radius, palette.Accent, 200
 			ring, size := facing(target.Position, eye), target.Radius*1.15+0.03

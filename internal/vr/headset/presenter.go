@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/internal/vr/sight"
 	"github.com/tandem-vr/tandem/net/client"
@@ -94,6 +95,9 @@ type visit struct {
 	pilot         *pilot.Pilot
 	gallery       *gallery.Gallery
 	stopListening func()
+	// The presenter's lock guards the tools, and the item that they were last aimed at.
+	tools *tools.Kit
+	aimed view.ThingID
 }
 
 // NewPresenter returns one that is in no room. kept is what Options.Keep was last given, if anything.
@@ -114,6 +118,8 @@ func NewPresenter(config Options, display Display, kept []byte) *Presenter {
 func (h *Presenter) Enter(room Room, p *pilot.Pilot, g *gallery.Gallery) {
 	h.Leave()
 	v := &visit{room: room, pilot: p, gallery: g}
+	v.tools = tools.New(room.Stage(), g, func(input *pb.Input) bool { return h.report(room.Send(input)) })
+	p.SetItems(g)
 	v.stopListening = room.Listen(client.Listener{
 		Event: func(e view.Event) {
 			if haptic := hapticFor(room.Me(), e); haptic != nil {
@@ -132,7 +138,7 @@ func (h *Presenter) Enter(room Room, p *pilot.Pilot, g *gallery.Gallery) {
 	})
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.visit = v
+	h.visit, h.panel.areas = v, nil
 	p.SetOptions(h.choices.options())
 }
 

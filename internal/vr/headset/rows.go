@@ -21,7 +21,7 @@ func (p *painter) paintPanel(tabs []tab) {
 	side := cutLeft(&space, 228).Inset(14)
 	p.box(side, 18, palette.Well)
 	side = side.Inset(10)
-	p.button(cutBottom(&side, rowHeight), panel.Button{ID: "Close", Label: "Close", Press: func() { p.panel.open = false }})
+	p.button(cutBottom(&side, rowHeight), panel.Button{ID: "Close", Label: "Close", Press: p.closePanel})
 
 	shown, height := max(slices.IndexFunc(tabs, func(t tab) bool { return t.name == p.now.tab }), 0), min(rowHeight+gap, side.Dy()/len(tabs))
 	for i, t := range tabs {
@@ -96,6 +96,10 @@ func (p *painter) blocks(row panel.Row, width int) []block {
 		}}}
 	case panel.Step:
 		return []block{{40, func(r image.Rectangle) { p.step(r, row) }}}
+	case spacer:
+		return []block{{2 * gap, func(image.Rectangle) {}}}
+	case panel.Field:
+		return p.field(row, width)
 	case control:
 		return []block{{44, func(r image.Rectangle) {
 			p.text(cutLeft(&r, 320), row[0], body.in(palette.Accent))

@@ -25,6 +25,8 @@ func (p *painter) tabs() []tab {
 	pages := p.pages
 	tabs := []tab{{"World", p.worldRows()}}
 	add := func(name string, parts ...[]panel.Row) { tabs = append(tabs, tab{name, slices.Concat(parts...)}) }
+	add(toolsTab, p.toolRows())
+	add(itemsTab, p.itemRows())
 	if settings := pages.Settings(); settings != nil {
 		add("Settings", []panel.Row{panel.Heading{Title: "For everyone"}}, p.metrics.Gauges(pages.Room), settings)
 	}
@@ -108,7 +110,7 @@ func (p *painter) controls() []control {
 		{fmt.Sprintf("%s stick, holding", sides[main]), "Move it nearer or farther"},
 		{buttonNames(p.now.layout)[main][0], "Rumble everyone"},
 		{p.talkButton(), "Push to talk"},
-		{buttonNames(p.now.layout)[off][0], "Open or close this panel"},
+		{buttonNames(p.now.layout)[off][0], "This panel, or the actions of what you aim at"},
 		{buttonNames(p.now.layout)[off][1], "Wave"},
 		{"Squeeze an empty hand", "Point"},
 	}

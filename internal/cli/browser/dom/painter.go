@@ -84,6 +84,10 @@ func (p *Painter) row(row panel.Row) Node {
 		return p.choice(r)
 	case panel.Number:
 		return p.number(r)
+	case panel.Field:
+		input := E("input").With("aria-label", r.Label).With("placeholder", r.Label).With("maxlength", strconv.Itoa(r.Limit)).With("value", r.Text)
+		buttons := E("div.row", p.Button(".cancel", "field/cancel", r.Cancel, Text("span", "Cancel")), Text("button.primary", r.Done))
+		return p.On(E("form.field", input.With("autocomplete", "off").With("enterkeyhint", "done"), buttons), "field", r.Set)
 	case panel.Meter:
 		meter := E("span.meter").In(r.Colour).Number("--level", r.Level).With("role", "meter").With("aria-label", cmp.Or(r.Label, "Progress"))
 		return E("div.row", Text("span.label", r.Label), meter.Number("aria-valuenow", 100*r.Level))
@@ -105,6 +109,32 @@ func (p *Painter) buttons(list []panel.Button, about string) (nodes []Node) {
 		nodes = append(nodes, p.Button(looks[b.Look], b.ID, b.Press, Text("span", b.Label), Text("span.unseen", about)))
 	}
 	return nodes
+}
+
+// Bar paints the bar, or a tool's options.
+func (p *Painter) Bar(buttons []panel.BarButton) (nodes []Node) {
+	for _, b := range buttons {
+		node := p.Button("", b.ID, b.Press, drawing(b.Icon), Text("span", b.Label), Text("small", b.Key).With("aria-hidden", "true"))
+		switch {
+		case b.Press == nil:
+			node = Text("span.count", b.Label)
+		case b.Icon == nil && b.Colour.A > 0:
+			node = p.Button(".swatch", b.ID, b.Press).With("aria-label", b.Label)
+		}
+		if b.On {
+			node = node.With("aria-pressed", "true")
+		}
+		nodes = append(nodes, node.In(b.Colour).With("aria-keyshortcuts", b.Key))
+	}
+	return nodes
+}
+
+func drawing(icon panel.Icon) Node {
+	var lines []Node
+	for _, line := range icon {
+		lines = append(lines, E("polyline").With("points", strings.Trim(fmt.Sprint(line), "[]")))
+	}
+	return If(icon != nil, E("svg.icon", lines...).With("viewBox", "0 0 24 24").With("aria-hidden", "true"))
 }
 
 // Name is a player's colour, or their speaking mark, and their name.

@@ -26,8 +26,6 @@ const (
 	maxRoster, maxMapThings = 10, 64
 	// The map is mapPixels wide, as in style.css, and shows at most mapMetres.
 	mapPixels, mapMetres = 162, 56
-	// Unless one is being typed, only the last freshLines of chat show, each for chatTime.
-	freshLines, chatTime = 4, 12 * time.Second
 )
 
 // paintHUD fills all that lies over the world.
@@ -36,7 +34,14 @@ func (v *visit) paintHUD(now time.Time) {
 	v.fill("pills",
 		dom.E("p.pill.link", dom.E("i.dot"), dom.Text("b", city(v.status.Site)), dom.Text("span.note", link.Text)).In(link.Colour),
 		dom.If(v.pages.Recorders() != "", dom.E("p.pill", dom.E("i.dot"), dom.Text("span", v.pages.Recorders())).In(palette.Bad).With("role", "status")))
-	v.fill("cards", v.card("board", v.pages.Board(), v.pages.Commands()), v.card("gauges", v.metrics.Gauges(v.pages.Room)), v.card("settings", v.pages.Settings()))
+	// What the player has asked for comes first. What follows their aim comes last, so that it moves nothing.
+	chosen, aimed := v.player.Card(v.pages.Room), []panel.Row(nil)
+	if !v.player.Tools.Open() {
+		chosen, aimed = nil, chosen
+	}
+	v.fill("cards", v.card("item.chosen", chosen), v.card("item.transfers", v.transfers.Rows()), v.card("board", v.pages.Board(), v.pages.Commands()),
+		v.card("gauges", v.metrics.Gauges(v.pages.Room)), v.card("settings", v.pages.Settings()), v.card("item.aimed", aimed))
+	v.paintBar()
 	if v.plots && v.hasPlots() {
 		v.fill("map")
 		v.fill("roster", v.card("plots", v.metrics.Connection(v.pages.Room)), v.card("plots", v.metrics.Delays(v.pages.Room)))
@@ -50,17 +55,30 @@ func (v *visit) paintHUD(now time.Time) {
 		notices = append(notices, dom.E("p.notice", dom.E("i.dot"), dom.Text("span", line.Text)).In(line.Colour).Key(line.Text))
 	}
 	v.fill("notices", notices...)
-	for i, line := range v.chat {
+	for i, line := range v.chat.Lines {
 		selector := "p.line"
-		if now.Sub(line.at) > chatTime || i < len(v.chat)-freshLines {
+		if !v.chat.Fresh(now, i) {
 			selector += ".old"
 		}
-		chat = append(chat, dom.E(selector, dom.Text("bdi.who", line.Name), dom.Text("bdi", line.Text)).In(line.Colour).Key(strconv.Itoa(line.number)))
+		chat = append(chat, dom.E(selector, dom.Text("bdi.who", line.Name), dom.Text("bdi", line.Text)).In(line.Colour).Key(strconv.Itoa(line.Number)))
 	}
 	v.fill("log", chat...)
 	v.fill("tools", v.tools()...)
 	v.fill("hints", v.hints()...)
 	v.fill("touch", v.touchButtons()...)
+}
+
+func (v *visit) paintBar() {
+	bar, options := v.player.Bar()
+	buttons := v.painter.Bar(bar)
+	for i, b := range bar {
+		if b.ID == panel.Bar[panel.Add].ID && v.status.MayAdd {
+			// The page itself opens the picker, which a browser allows only from within a press.
+			buttons[i] = buttons[i].With("data-focus", "pick")
+		}
+	}
+	v.fill("bar", buttons...)
+	v.fill("options", v.painter.Bar(options)...)
 }
 
 func (v *visit) hasPlots() bool { return !v.pages.Hidden().GetHideMetrics() }
@@ -150,10 +168,13 @@ func hint(h desk.Hint) dom.Node {
 func (v *visit) hints() (nodes []dom.Node) {
 	p := &v.player
 	hints := p.Hints(v.hasPlots())
-	if !v.screen.Captured && p.Eye != desk.Above && !p.Gamepad {
+	if !v.screen.Captured && p.Eye != desk.Above && !p.Gamepad && !p.FreesMouse() {
 		hints = []desk.Hint{{Key: "Click", Does: "Look about with the mouse"}, {Key: desk.WalkKeys(), Does: "Walk"}}
 	}
-	for _, h := range append(hints, p.Hint(desk.Help, "Help"), p.Hint(desk.Menu, "Menu")) {
+	if !p.FreesMouse() {
+		hints = append(hints, p.Hint(desk.Help, "Help"), p.Hint(desk.Menu, "Menu"))
+	}
+	for _, h := range hints {
 		nodes = append(nodes, hint(h))
 	}
 	return nodes
@@ -203,7 +224,7 @@ func (v *visit) marks() (nodes []dom.Node) {
 	if flash := p.Flash(); flash.A > 0 {
 		nodes = append(nodes, dom.E("i.flash").In(flash).Key("flash"))
 	}
-	if p.Eye != desk.Above {
+	if p.Crosshair() {
 		nodes = append(nodes, v.crosshair(size.Mul(0.5))...)
 	}
 	return nodes

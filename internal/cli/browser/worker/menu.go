@@ -31,6 +31,7 @@ func (v *visit) paintMenu() {
 	}{
 		{"World", v.worldRows, true},
 		{playersTab, v.playerRows, true},
+		{"Items", func() []panel.Row { return v.player.Tools.List(&v.view, v.save, func() { v.tab = "" }) }, true},
 		{voiceTab, v.voiceRows, true},
 		{"Metrics", v.metricRows, v.hasPlots()},
 		{controlsTab, v.controlRows, true},

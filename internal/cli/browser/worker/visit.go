@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/internal/vr/sight"
 	"github.com/tandem-vr/tandem/net/client"
@@ -25,8 +26,8 @@ import (
 )
 
 const (
-	// maxNews wait for a tick, and maxChat lines can be scrolled back through.
-	maxNews, maxChat = 256, 100
+	// maxNews wait for a tick.
+	maxNews = 256
 	// sitesPeriod is how often the room's sites are listed.
 	sitesPeriod = time.Minute
 	// A screen narrower than wideScreen has no panels down its sides. They are of these widths, as in style.css.
@@ -44,12 +45,13 @@ type visit struct {
 	// news are events, and the hashes among them, from the client's goroutines.
 	news chan any
 
-	view    view.View
-	status  client.Status
-	pages   panel.Pages
-	notices panel.Notices
-	metrics panel.Metrics
-	chat    []chatLine
+	view      view.View
+	status    client.Status
+	pages     panel.Pages
+	notices   panel.Notices
+	metrics   panel.Metrics
+	chat      panel.Chat
+	transfers *tools.Transfers
 	// hash is the last that this player computed.
 	hash tickHash
 
@@ -69,16 +71,10 @@ type visit struct {
 
 type tickHash struct{ tick, hash uint64 }
 
-type chatLine struct {
-	panel.Line
-	at     time.Time
-	number int
-}
-
 func city(site string) string { return cmp.Or(usmap.Cities[site].Name, site) }
 
 func newVisit(g *guest, c seat) *visit {
-	v := &visit{guest: g, client: c, news: make(chan any, maxNews), invite: c.Invite()}
+	v := &visit{guest: g, client: c, news: make(chan any, maxNews), invite: c.Invite(), transfers: tools.NewTransfers()}
 	v.gallery = gallery.New(c)
 	v.pages = panel.Pages{
 		Room: panel.Room{View: &v.view, Status: &v.status, SiteName: city}, Confirming: new(panel.Confirmation),
@@ -99,6 +95,7 @@ func newVisit(g *guest, c seat) *visit {
 	}})
 	p := &v.player
 	p.Frame, p.Pilot = desk.Frame{Now: time.Now(), Stage: c.Stage(), View: &v.view, Send: v.send, Notices: &v.notices}, pilot.New(c)
+	p.Equip(v.gallery, v.pick)
 	v.observe(p.Now)
 	if p.Start(); p.Eye == desk.FirstPerson && g.kept.ThirdPerson {
 		p.Eye = desk.ThirdPerson
@@ -112,6 +109,7 @@ func newVisit(g *guest, c seat) *visit {
 func (v *visit) close() {
 	v.stopListening()
 	v.presenter.Leave()
+	v.transfers.Close()
 	v.gallery.Close()
 	v.voice.Push(false)
 	v.voice.Leave()
@@ -140,35 +138,32 @@ func (v *visit) observe(now time.Time) {
 	if me := v.view.Player(v.client.Me()); me != nil {
 		p.Me, v.pages.Me = *me, me.ID
 	}
+	v.chat.Follow(now, &v.view)
 	for range len(v.news) {
 		switch news := (<-v.news).(type) {
 		case tickHash:
 			v.hash = news
 		case view.Event:
 			p.Feel(news)
+			p.Tools.Hear(p.Me.ID, news)
 			if line, urgent := v.pages.Describe(news); urgent {
 				v.notices.Add(now, line.Text, line.Colour)
 			} else if line.Text != "" {
-				v.addToChat(now, line)
+				v.chat.Add(now, line)
 			}
 		}
 	}
 }
 
-func (v *visit) addToChat(now time.Time, line panel.Line) {
-	next := chatLine{Line: line, at: now}
-	if len(v.chat) > 0 {
-		next.number = v.chat[len(v.chat)-1].number + 1
-	}
-	v.chat = append(v.chat[max(0, len(v.chat)+1-maxChat):], next)
-}
-
 func (v *visit) handle(now time.Time, e *Event) {
 	if e.Say != nil {
 		// What could not be sent stays in the field.
-		if text := strings.TrimSpace(*e.Say); text == "" || v.send(&pb.Input{Action: &pb.Input_Chat{Chat: &pb.Chat{Text: text}}}) {
+		if text := strings.TrimSpace(*e.Say); text == "" || v.send(panel.Say(now, text)) {
 			v.Post(Fields{"focus": "said"})
 		}
+	}
+	if e.Files != nil {
+		v.add(e.Files)
 	}
 	if e.Screen != nil {
 		v.screen = *e.Screen
@@ -198,11 +193,12 @@ func (v *visit) play(now time.Time) {
 		v.pushed = held
 		v.voice.Push(held)
 	}
-	tab := v.tab
+	tab, writing := v.tab, p.Tools.Writing()
 	switch {
 	case v.tab != "" && in.Pressed(desk.Menu) && p.Gamepad:
 		v.tab = ""
 	case v.tab != "":
+	case in.Pressed(desk.Menu) && p.Back():
 	case in.Pressed(desk.Menu):
 		v.tab = playersTab
 	case in.Pressed(desk.Help):
@@ -223,7 +219,7 @@ func (v *visit) play(now time.Time) {
 		p.Body.Relax()
 	}
 	p.Move(&in)
-	if v.tab != tab {
+	if v.tab != tab || p.Tools.Writing() != writing {
 		v.guest.tick(now)
 	}
 }
@@ -253,6 +249,7 @@ func (v *visit) draw(now time.Time, height float32) {
 	}
 	v.scene = sight.Scene{}
 	fields["tangent"], fields["above"], fields["marks"] = 1/p.Camera.Focal(2), p.Eye == desk.Above, dom.JSON(v.marks()...)
+	fields["free"], fields["flat"] = p.FreesMouse(), p.Facing()
 	v.Post(Fields{"picture": fields})
 }
 

@@ -41,7 +41,7 @@ const (
 // Fields are a message to the page.
 type Fields = picture.Fields
 
-// Browser is what the worker needs of one. No function may block but Dial, Compute, Decode and Pause.
+// Browser is what the worker needs of one. No function may block but Dial, Compute, Convert, Decode and Pause.
 type Browser struct {
 	// Post sends the page a message, and is done with it on return.
 	Post func(Fields)
@@ -50,6 +50,8 @@ type Browser struct {
 	Dial func(ctx context.Context, url string) (Socket, error)
 	// Compute has another thread run the function [Compute].
 	Compute func(ctx context.Context, job []byte) ([]byte, error)
+	// Convert has another thread run the function [Convert], with a batch of files.
+	Convert func(ctx context.Context, batch int, job []byte, progress func(share float32)) ([]byte, error)
 	Decode  picture.Decoder
 	// Pause lets the network and the timers have the thread, if long work has kept it from them.
 	Pause   func()
@@ -67,9 +69,10 @@ type Event struct {
 	Worn     *bool
 	Controls *pb.Controls
 	// Draw asks for one picture, which always comes.
-	Draw *Draw
-	Act  *struct{ ID, Value string }
-	Say  *string
+	Draw  *Draw
+	Act   *struct{ ID, Value string }
+	Say   *string
+	Files *Dropped
 	// Deaf is why the microphone did not open.
 	Deaf *string
 	// PCM is 20 ms from the microphone.

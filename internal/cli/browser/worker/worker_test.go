@@ -32,7 +32,7 @@ func open(t *testing.T, invite string) *page {
 		t.Fatal(err)
 	}
 	p, done := &page{t: t, events: make(chan *Event, 16), posted: map[string]string{}}, make(chan struct{})
-	browser := Browser{Post: p.take, Play: func([]byte) {}, Compute: func(_ context.Context, job []byte) ([]byte, error) { return Compute(job) }}
+	browser := Browser{Post: p.take, Play: func([]byte) {}, Pause: func() {}, Compute: func(_ context.Context, job []byte) ([]byte, error) { return Compute(job) }}
 	go func() {
 		defer close(done)
 		Run(browser, p.events)
