@@ -104,3 +104,27 @@ func TestMetricsKeepABoundedHistoryAndForgetWhoHasLeft(t *testing.T) {
 		t.Errorf("the transport is %+v, and the loss %+v", transport, loss)
 	}
 }
+
+func TestChatHasWhatTheRoomKeptAndEachNewLineOnce(t *testing.T) {
+	var c Chat
+	now := time.Unix(1e9, 0)
+	v := &view.View{Chat: []view.Line{{ID: 1, Name: "Ana", Text: "last week", UnixSeconds: now.Add(-7 * 24 * time.Hour).Unix()}}}
+	keep := func(text string) {
+		v.Chat = append(v.Chat, view.Line{ID: uint32(len(v.Chat) + 1), Name: "Ben", Text: text})
+		c.Follow(now, v)
+	}
+	c.Follow(now, v)
+	c.Add(now, Line{Name: "Ben", Text: "yes"})
+	keep("yes")
+	keep("yes")
+	c.Add(now, Line{Name: "Ben", Text: "yes"})
+	keep("while you were cut off")
+	c.Add(now, Line{Name: "Ben", Text: "among peers"})
+	var texts []string
+	for _, line := range c.Lines {
+		texts = append(texts, line.Text)
+	}
+	if want := []string{"last week", "yes", "yes", "while you were cut off", "among peers"}; !slices.Equal(texts, want) || !strings.Contains(c.Lines[0].Name, " Sep ") {
+		t.Errorf("the log is %v", c.Lines)
+	}
+}
