@@ -128,7 +128,7 @@ func (r *room) wantRumble(b *chromium.Browser, described string) {
 
 // tour saves a picture of each page of the menu, which must be open.
 func tour(b *chromium.Browser, name string) {
-	for _, tab := range []string{"World", "Players", "Voice", "Metrics", "Controls", "Options"} {
+	for _, tab := range []string{"World", "Players", "Items", "Voice", "Metrics", "Controls", "Options"} {
 		b.Press(tab)
 		b.Until(fmt.Sprintf(`document.querySelector("#menu section").ariaLabel === %q`, tab))
 		b.Screenshot(name + "-" + strings.ToLower(tab))

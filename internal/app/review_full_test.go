@@ -1,0 +1,127 @@
+//go:build full
+
+package app
+
+import (
+	"archive/zip"
+	"bytes"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tandem-vr/tandem/assets/page"
+	"github.com/tandem-vr/tandem/internal/dev/chromium"
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/relay"
+	"github.com/tandem-vr/tandem/scene/asset/assettest"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// picture is what the display shows. It is also saved, if screenshots are wanted.
+func (d *computer) picture(name string) image.Image {
+	d.t.Helper()
+	data, err := d.command("import", "-window", "root", "png:-").Output()
+	if err == nil && chromium.Screenshots != "" {
+		err = os.WriteFile(filepath.Join(chromium.Screenshots, name+".png"), data, 0o644)
+	}
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	picture, err := png.Decode(bytes.NewReader(data))
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	return picture
+}
+
+// redInk counts the pixels of that colour in the middle third of a picture.
+func redInk(picture image.Image) (pixels int) {
+	size := picture.Bounds().Size()
+	for y := size.Y / 3; y < 2*size.Y/3; y++ {
+		for x := range size.X {
+			if r, g, b, _ := picture.At(x, y).RGBA(); r>>8 > 170 && g>>8 < 90 && b>>8 < 90 {
+				pixels++
+			}
+		}
+	}
+	return pixels
+}
+
+func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
+	if err := page.Prepare(); err != nil {
+		t.Fatal(err)
+	}
+	d, r, dir := newComputer(t), startRelay(t, relay.Config{World: "studio"}), t.TempDir()
+	write(t, filepath.Join(dir, "deck.pdf"), string(assettest.Deck(3)))
+	witness := newWitness(t, r.Invite())
+	item := func(kind view.ItemKind) view.Item { witness.find(""); return first(&witness.view, kind) }
+	awaits := func(what string, done func() bool) { t.Helper(); d.until(what, done, func() {}) }
+
+	d.start(d.command(d.program, "join", r.HostInvite(), "--name", "ana"))
+	d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
+	guest := chromium.Start(t, chromium.Desk)
+	guest.Open(client.Links(r.Invite())[0])
+	guest.Enter("zoe")
+	awaits("both players", func() bool { return witness.find("ana").Posed && witness.find("zoe").Posed })
+
+	// The window adds a model by its path, and the guest finds it in the list and deletes it.
+	d.do("key 6 sleep 1 key ctrl+a")
+	d.do("type " + tile(t))
+	d.do("key Return")
+	guest.Sees("ana added tile")
+	d.do("key Escape")
+	guest.Press("Menu")
+	guest.Press("Items")
+	guest.Click(`#menu .row:has-text("tile") button`)
+	guest.Sees("400 × 300 × 10 mm")
+	guest.Sees("lost.png")
+	guest.Press("Copy")
+	awaits("the copy", func() bool { item(0); return len(witness.view.Things) > 0 && witness.view.Items[len(witness.view.Items)-1].By == "zoe" })
+	guest.Sees("added by zoe")
+	guest.Press("Delete")
+
+	// The guest adds slides and shows them, and the window turns the page.
+	guest.Drive(`const chooser = page.waitForEvent("filechooser"); await page.getByRole("button", {name: "Add", exact: true}).click(); await (await chooser).setFiles(%q)`, filepath.Join(dir, "deck.pdf"))
+	guest.Sees("Page 1 of 3")
+	guest.Drive(`await page.keyboard.press("i")`)
+	guest.Press("Put on the screen")
+	awaits("the slides on the screen", func() bool { return item(view.DocumentItem).On == item(view.ScreenItem).ID })
+	guest.Press("Look closely")
+	d.do("key k")
+	guest.Sees("2 / 3")
+
+	// The guest underlines something, and the window sees that and sticks a note on it.
+	guest.Press("Pen")
+	guest.Press("Red")
+	guest.Drive(`const {width, height} = page.viewportSize(); await page.mouse.move(width * 0.3, height * 0.45); await page.mouse.down();
+		await page.mouse.move(width * 0.7, height * 0.5, {steps: 12}); await page.mouse.up()`)
+	awaits("the stroke", func() bool { item(0); return len(witness.view.Strokes) > 0 && witness.view.Strokes[0].Page == 1 })
+	d.do("key l")
+	awaits("the window to show the ink", func() bool { return redInk(d.picture("review-window")) > 600 })
+	d.do("key 4 sleep 0.5 mousemove 900 150 sleep 0.5 click 1 sleep 1")
+	d.do("type Agreed")
+	d.do("key Return")
+	awaits("the note", func() bool { return item(view.NoteItem).Text == "Agreed" && item(view.NoteItem).On == item(view.DocumentItem).ID })
+	if pixels := redInk(guest.Picture("review-guest")); pixels < 300 {
+		t.Errorf("the guest sees %d pixels of ink", pixels)
+	}
+
+	guest.Press("Menu")
+	guest.Press("Items")
+	guest.Sees("Note: Agreed")
+	guest.Drive(`const download = page.waitForEvent("download"); await page.getByRole("button", {name: "Save everything"}).click(); await (await download).saveAs(%q)`, filepath.Join(dir, "saved.zip"))
+	saved, err := zip.OpenReader(filepath.Join(dir, "saved.zip"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer saved.Close()
+	for _, name := range []string{"tile.obj", "tile.mtl", "deck.pdf"} {
+		if !slices.ContainsFunc(saved.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, name) }) {
+			t.Errorf("the zip has no %s", name)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package app
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl32"
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/net/relay"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// tile is an OBJ whose colour is in a file beside it.
+func tile(t *testing.T) string {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "tile.mtl"), "newmtl red\nKd 1 0 0\nmap_Kd lost.png\n")
+	write(t, filepath.Join(dir, "tile.obj"), "mtllib tile.mtl\nusemtl red\nv 0 0 0\nv 400 0 0\nv 400 300 0\nv 0 300 10\nf 1 2 3 4\n")
+	return filepath.Join(dir, "tile.obj")
+}
+
+// first is the oldest item of a kind, or has no ID.
+func first(v *view.View, kind view.ItemKind) view.Item {
+	if i := slices.IndexFunc(v.Items, func(it view.Item) bool { return it.Kind == kind }); i >= 0 {
+		return v.Items[i]
+	}
+	return view.Item{}
+}
+
+func TestADroppedFileIsAddedIfTheHostAllowsAndIsSavedWithTheChat(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	if err := os.Mkdir(filepath.Join(home, "Downloads"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	r := startRelay(t, relay.Config{World: "studio"})
+	ana := player(t, r.HostInvite(), "ana")
+	ana.tap(desk.Chat)
+	ana.step(ui.Input{Runes: []rune("before you came")}, desk.Intent{})
+	ana.key(ebiten.KeyEnter)
+	ana.tap(desk.Menu)
+	ana.click("Only those whom I allow may add and delete")
+	ana.until("the chat is kept", func() bool { return len(ana.room.view.Chat) == 1 })
+
+	ben, drop := player(t, r.Invite(), "ben"), ui.Input{Dropped: []string{tile(t)}}
+	ben.sees("before you came")
+	ben.until("the host's rule", func() bool { return !ben.room.status.MayAdd })
+	ben.step(drop, desk.Intent{})
+	ben.sees("Not done")
+	ana.click("adding/2")
+	ben.until("the host's leave", func() bool { return ben.room.status.MayAdd })
+	ben.step(drop, desk.Intent{})
+	ben.sees("lost.png")
+	ben.sees("400 × 300 × 10 mm")
+	ben.click("unit/cm")
+	ben.sees("4 × 3 × 0.1 m")
+
+	ana.click("Items")
+	ana.click("Save everything")
+	ana.sees("Saved in")
+	ana.sees("ben added tile")
+	var saved []string
+	_ = filepath.WalkDir(home, func(path string, _ os.DirEntry, _ error) error { saved = append(saved, filepath.Base(path)); return nil })
+	if all := strings.Join(saved, " "); !strings.Contains(all, "tile.obj") || !strings.Contains(all, "tile.mtl") || !strings.Contains(all, "chat") {
+		t.Errorf("it saved %s", all)
+	}
+}
+
+func TestOneKeyBringsTheBoardFlatWhereTheMouseWritesAndPoints(t *testing.T) {
+	invite := startRelay(t, relay.Config{World: "studio"}).Invite()
+	u, ben := player(t, invite, "ana"), newWitness(t, invite)
+	p := u.room.play
+	board, _ := u.room.view.Frame(first(&u.room.view, view.BoardItem).ID)
+	over := func(x, y float32) { u.pointer, _ = p.project(board.World(mgl32.Vec3{x, y})) }
+	u.tap(desk.Face)
+	if over(-0.5, 0); u.pointer.X < 0 || u.pointer.X > 20 || p.captures() {
+		t.Fatalf("the board's left edge is at %v", u.pointer)
+	}
+
+	over(0.25, 0.1)
+	u.holding.Buttons[desk.RightHand].Down = true
+	u.until("Ben to see the spot", func() bool {
+		ben.find("ana")
+		spots := p.Tools.Pointers(&ben.view)
+		return len(spots) > 0 && spots[0].Position.Sub(board.World(mgl32.Vec3{0.25, 0.1})).Len() < 0.03
+	})
+	u.holding = desk.Intent{}
+
+	u.click("bar/Pen")
+	u.click("Red")
+	over(-0.25, 0.1)
+	u.tap(desk.RightHand)
+	u.until("Ben to see the dot", func() bool { ben.find(""); return len(ben.view.Strokes) == 1 })
+	if s := ben.view.Strokes[0]; s.Points[0].Sub(mgl32.Vec3{-0.25, 0.1}).Len() > 0.002 || s.Colour.R < 200 {
+		t.Errorf("the dot is %+v", s)
+	}
+
+	u.tap(desk.UseNote)
+	u.tap(desk.RightHand)
+	u.step(ui.Input{Runes: []rune("Why?")}, desk.Intent{})
+	u.key(ebiten.KeyEnter)
+	u.until("Ben to see the note", func() bool { ben.find(""); return first(&ben.view, view.NoteItem).Text == "Why?" })
+	u.tap(desk.Menu)
+	if u.idle(); !p.captures() {
+		t.Error("Esc did not go back to the room")
+	}
+}
