@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tandem-vr/tandem/assets/page"
+	webpage "github.com/tandem-vr/tandem/assets/page"
 	"github.com/tandem-vr/tandem/internal/dev/chromium"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
@@ -52,7 +52,7 @@ func redInk(picture image.Image) (pixels int) {
 }
 
 func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
-	if err := page.Prepare(); err != nil {
+	if err := webpage.Prepare(); err != nil {
 		t.Fatal(err)
 	}
 	d, r, dir := newComputer(t), startRelay(t, relay.Config{World: "studio"}), t.TempDir()
