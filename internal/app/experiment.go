@@ -58,7 +58,7 @@ func (l *lab) drawPlanChooser(in *ui.Rect) {
 	s := &l.study
 	if s.browser.open == nil {
 		s.browser = browser{
-			words: "Choose its TOML file of conditions. Each trial resets the world and applies the next one.", extension: ".toml",
+			words: "Choose its TOML file of conditions. Each trial resets the world and applies the next one.", extensions: []string{".toml"},
 			open: func(path string) (err error) {
 				if s.plan, err = experiment.Load(path); err != nil {
 					s.plan = nil

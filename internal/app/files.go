@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/asset/pdf"
+	"github.com/tandem-vr/tandem/scene/modelfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -129,29 +129,11 @@ func convert(ctx context.Context, folder, name string, progress func(float32)) (
 	}
 	defer root.Close()
 	// What the user chose may be a link to anywhere. What that names may not leave the folder.
-	data, err := readBounded(os.DirFS(folder), name)
+	data, err := modelfile.Folder(os.DirFS(folder), asset.MaxBytes)(name)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
-	open := func(name string) ([]byte, error) { return readBounded(root.FS(), name) }
-	return asset.Convert(ctx, asset.Input{Name: name, Data: data, Open: open, Pages: pdf.Render, Progress: progress})
-}
-
-func readBounded(folder fs.FS, name string) ([]byte, error) {
-	switch info, err := fs.Stat(folder, name); {
-	case err != nil:
-		return nil, fmt.Errorf("cannot %w", err)
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not an ordinary file", name)
-	case info.Size() > asset.MaxBytes:
-		return nil, tools.TooLarge(name)
-	}
-	file, err := folder.Open(name)
-	if err != nil {
-		return nil, fmt.Errorf("cannot %w", err)
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, asset.MaxBytes+1))
+	return asset.Convert(ctx, asset.Input{Name: name, Data: data, Open: modelfile.Folder(root.FS(), asset.MaxBytes), Pages: pdf.Render, Progress: progress})
 }
 
 func (f *files) drawItems(in *ui.Rect) {

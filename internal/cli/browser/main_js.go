@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"image"
 	"io"
 	"io/fs"
@@ -17,7 +18,6 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/cli/browser/worker"
 	"github.com/tandem-vr/tandem/internal/platform/web"
-	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/scene/asset"
 )
@@ -111,7 +111,7 @@ func help(job []byte) ([]byte, error) {
 		case !file.Truthy():
 			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 		case file.Get("size").Float() > asset.MaxBytes:
-			return nil, tools.TooLarge(name)
+			return nil, fmt.Errorf("%s is larger than %d MB, which is the most that can be added", name, asset.MaxBytes>>20)
 		default:
 			if data := host.Call("read", file); data.Truthy() {
 				return web.Bytes(data), nil

@@ -154,7 +154,7 @@ func (p *Player) holdsItem() bool { return p.View.Item(p.State.Hands[view.Right]
 func (p *Player) fixedItem() *view.Item {
 	item := p.Tools.Aimed(p.View)
 	if item == nil || item.Kind == view.ScreenItem || item.Kind == view.TurntableItem ||
-		p.State.Hands[view.Right].Target != 0 || p.View.Shooting || p.View.Regions || p.Me.Rides != 0 {
+		p.State.Hands[view.Right].Target != 0 || p.View.Shooting || p.View.Regions || p.Me.Rides != 0 && !p.Me.Seated {
 		return nil
 	}
 	return item

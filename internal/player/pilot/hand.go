@@ -136,6 +136,9 @@ func (d *driver) target(side view.Side) (thing *view.Thing, distance float32) {
 		}
 		// Of things that the ray passes through, the nearest; else the nearest miss.
 		miss := max(offset.Sub(direction.Mul(along)).Len()-t.Radius, 0)
+		if hit.Thing != 0 && miss > 0 {
+			continue
+		}
 		if score := miss/along + along*1e-4; miss < aimGap+aimSpread*along && score < leastMiss {
 			pointed, leastMiss, distance = t, score, along
 		}

@@ -110,7 +110,7 @@ func (b *bench) line(kind view.ItemKind, y float32, ticks int) {
 }
 
 func (b *bench) add(add *pb.Add) {
-	add.File = make([]byte, 32)
+	add.File = slices.Repeat([]byte{1}, 32)
 	b.order(&pb.Input{Action: &pb.Input_Add{Add: add}})
 	b.wait()
 }

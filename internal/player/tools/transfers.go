@@ -25,11 +25,6 @@ const MaxDropped = 2000
 // ErrTooMany refuses more than MaxDropped.
 var ErrTooMany = errors.New("that is more than 2,000 files. Add a smaller folder, or only the files that you want")
 
-// TooLarge refuses a file before it is read.
-func TooLarge(name string) error {
-	return fmt.Errorf("%s is larger than %d MB, which is the most that can be added", path.Base(name), asset.MaxBytes>>20)
-}
-
 // SavedName is that of the folder or zip in which a room is saved now.
 func SavedName(now time.Time) string { return now.Format("Tandem 2006-01-02 15.04.05") }
 

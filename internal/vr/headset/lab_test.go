@@ -11,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/peer"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -19,7 +20,7 @@ import (
 )
 
 func TestAnExperimentHidesItsConditionsFromAllButTheHostAndNeverARecording(t *testing.T) {
-	p := &painter{Presenter: &Presenter{}}
+	p := &painter{Presenter: &Presenter{visit: &visit{tools: tools.New(nil, nil, nil)}}}
 	p.pages.Room = panel.Room{View: &p.now.view, Status: &p.now.status}
 	p.now.view.Players = []view.Player{{ID: 1, Name: "ana", Recording: true}, {ID: 2, Name: "bo"}}
 	p.now.status = client.Status{Model: "relay-held", NeededDelay: time.Second, Conditions: &pb.Conditions{LossPermille: 50, HideMetrics: true, HideNotices: true}}
