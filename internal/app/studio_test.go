@@ -44,9 +44,9 @@ func TestADroppedFileIsAddedIfTheHostAllowsAndIsSavedWithTheChat(t *testing.T) {
 	ana.tap(desk.Chat)
 	ana.step(ui.Input{Runes: []rune("before you came")}, desk.Intent{})
 	ana.key(ebiten.KeyEnter)
+	ana.until("the chat is kept", func() bool { return len(ana.room.view.Chat) == 1 && !ana.ui.Typing() })
 	ana.tap(desk.Menu)
 	ana.click("Only those whom I allow may add and delete")
-	ana.until("the chat is kept", func() bool { return len(ana.room.view.Chat) == 1 })
 
 	ben, drop := player(t, r.Invite(), "ben"), ui.Input{Dropped: []string{tile(t)}}
 	ben.sees("before you came")
