@@ -76,7 +76,8 @@ func slide(t *testing.T) *image.NRGBA {
 // The text is compared with the page's exact mean over each pixel, as the head turns by parts of a pixel.
 // Blur or shimmer would each take it far from that.
 func TestFullASlideIsSharpAndSteadyFromTheTable(t *testing.T) {
-	resize(t, image.Pt(1280, 720))
+	// This is the middle of a picture of 1280 by 720.
+	resize(t, image.Pt(240, 160))
 	r, page := newRenderer(t, bareStage()), slide(t)
 	material := drawtest.Unlit(&view.Picture{Width: 2048, Height: 1152, Pixels: page})
 	for name, turn := range map[string]float32{"ahead": 0, "aslant": 0.9} {
@@ -84,14 +85,15 @@ func TestFullASlideIsSharpAndSteadyFromTheTable(t *testing.T) {
 		screen.Scale[1] = 0.9
 		for step := range 3 {
 			c := level
+			c.FieldOfView = 2 * float32(math.Atan(80.0/599))
 			c.Rotation = mgl32.QuatRotate(float32(step)/1500, mgl32.Vec3{0.6, 0.8, 0})
 			picture := settled(r, c, screen)
 			drawtest.Keep(t, "slide-"+name, picture)
 			var wrong, contrast float64
+			back := screen.Rotation.Inverse()
 			for i := range 120 * 120 {
-				x, y, want := 580+i%120, 300+i/120, 0.0
+				x, y, want := 60+i%120, 20+i/120, 0.0
 				for j := range 36 {
-					back := screen.Rotation.Inverse()
 					from, way := back.Rotate(c.Position.Sub(screen.Position)), back.Rotate(c.Ray(mgl32.Vec2{float32(x) + (float32(j%6)+0.5)/6, float32(y) + (float32(j/6)+0.5)/6}, size))
 					p := from.Sub(way.Mul(from[2] / way[2]))
 					want += float64(page.NRGBAAt(int(1024+640*p[0]), int(576-640*p[1])).G) / 36
@@ -99,7 +101,7 @@ func TestFullASlideIsSharpAndSteadyFromTheTable(t *testing.T) {
 				wrong, contrast = wrong+math.Pow(float64(picture.RGBAAt(x, y).G)-want, 2), contrast+math.Pow(255-want, 2)
 			}
 			off := math.Sqrt(wrong / contrast)
-			if t.Logf("%s, step %d: %.2f", name, step, off); off > 0.3 {
+			if t.Logf("%s, step %d: %.2f", name, step, off); off > 0.25 {
 				t.Errorf("%s, step %d: the text is off by %.2f of its contrast", name, step, off)
 			}
 		}
