@@ -25,13 +25,13 @@ const (
 	mirrorHeight = 540
 	// lowestEye keeps the camera above the ground, in metres.
 	lowestEye = 0.02
-	// modelTriangles is what all models together may cost in a picture. It bounds the CPU's work, at about 6 ms.
-	modelTriangles = 60_000
+	// modelTriangles is what all models together may cost in a picture. It bounds the CPU's work, at about 5 ms.
+	modelTriangles = 48_000
 	// longestPreload is how long New waits for the stage's pictures.
 	longestPreload = 500 * time.Millisecond
 )
 
-var limits = drawlist.Limits{Triangles: 16 * modelTriangles, FrameTriangles: modelTriangles / 6, TextureBytes: 512 << 20}
+var limits = drawlist.Limits{Triangles: 20 * modelTriangles, FrameTriangles: modelTriangles / 6, TextureBytes: 512 << 20}
 
 // device makes the window's resources.
 type device struct {

@@ -73,13 +73,14 @@ func BenchmarkDraw(b *testing.B) {
 		{"park-assembly-at-0.6-m", "park", crowd.Crowd{}, overLawn, 1, 0.6},
 		{"park-8-avatars", "park", crowd.Crowd{Avatars: 8}, overLawn, 1, 0},
 		{"studio-8-avatars", "studio", crowd.Crowd{Avatars: 8}, atTheDoor, 1, 0},
+		{"studio-8-avatars-assembly", "studio", crowd.Crowd{Avatars: 8}, atTheDoor, 1, 1.2},
 		{"arena-5000-balls-best", "arena", crowd.Crowd{Avatars: 8, Balls: 5000}, above, 0, 0},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			r, v := crowded(b, c.world, c.people)
 			if r.Scale = c.scale; c.assembly > 0 {
 				model := drawtest.Convert(b, asset.Input{Name: "assembly.obj", Data: drawtest.Assembly(60)})
-				pose := view.Pose{Position: c.camera.Position.Sub(mgl32.Vec3{0, 0.15, 1}.Mul(c.assembly)), Rotation: mgl32.QuatRotate(0.7, mgl32.Vec3{0.6, 0.8, 0})}
+				pose := view.Pose{Position: c.camera.Position.Add(c.camera.Rotation.Rotate(mgl32.Vec3{0, 0, -c.assembly})), Rotation: mgl32.QuatRotate(0.7, mgl32.Vec3{0.6, 0.8, 0})}
 				v.Instances = append(v.Instances, view.Instance{Pose: pose, Scale: mgl32.Vec3{1, 1, 1}.Mul(0.7 / model.Radius), Colour: white, Model: model})
 			}
 			dst := ebiten.NewImageWithOptions(image.Rect(0, 0, 1280, 720), &ebiten.NewImageOptions{Unmanaged: true})

@@ -12,9 +12,11 @@ import (
 
 const (
 	// A node that strays by no more than this many pixels is fine enough.
-	finestError = 0.25
+	finestError = 0.5
 	// closest is the distance, in metres, at which the error of a node that holds the eye is judged.
 	closest = 0.05
+	// An error counts for 1/(1 + gaze × sin²) of itself at an angle from straight ahead, which is half at 15°.
+	gaze = 15
 	// Coarsest levels may load this many times what a frame allows, since nothing can stand in for them.
 	coarsestAllowance = 4
 	// A model's round shadow is as wide as the cube within its sphere.
@@ -26,14 +28,14 @@ type node struct {
 	*view.Model
 	in   *view.Instance
 	cost int
-	// pixels is how far it seems to stray, or 0 if it has nothing finer.
-	pixels                       float32
+	// pixels is how far it seems to stray, or 0 if it has nothing finer. Its rank is that, but less away from where one looks.
+	pixels, rank                 float32
 	squaredSize, squaredDistance float32
 }
 
 // cut is the nodes that stand for all the models in sight. Its memory is reused.
 type cut struct {
-	// open are those that may yet give way to finer ones, with the largest error last.
+	// open are those that may yet give way to finer ones, with the highest rank last.
 	nodes, open, finer []node
 }
 
@@ -86,7 +88,10 @@ func (l *List) appendNodes(nodes []node, from *Viewpoint, in *view.Instance, m *
 		}
 	}
 	if len(m.Finer) > 0 {
-		n.pixels = m.Error * scale * from.Detail / max(float32(math.Sqrt(float64(squaredDistance)))-radius, closest)
+		distance := float32(math.Sqrt(float64(squaredDistance)))
+		aside := max(from.Ahead.Cross(centre.Sub(from.Eye)).Len()-radius, 0) / max(distance, closest)
+		n.pixels = m.Error * scale * from.Detail / max(distance-radius, closest)
+		n.rank = n.pixels / (1 + gaze*aside*aside)
 	}
 	return append(nodes, n)
 }
@@ -106,7 +111,7 @@ func (c *cut) place(n node) {
 		c.nodes = append(c.nodes, n)
 		return
 	}
-	i, _ := slices.BinarySearchFunc(c.open, n.pixels, func(n node, pixels float32) int { return cmp.Compare(n.pixels, pixels) })
+	i, _ := slices.BinarySearchFunc(c.open, n.rank, func(n node, rank float32) int { return cmp.Compare(n.rank, rank) })
 	c.open = slices.Insert(c.open, i, n)
 }
 

@@ -140,6 +140,18 @@ func TestAHeadsetKeepsToItsBudgetAmongHugeModelsAndSpendsItCloseBy(t *testing.T)
 	}
 }
 
+func TestOfTwoEqualErrorsTheOneLookedAtIsMendedFirst(t *testing.T) {
+	r, model := newRig(t), octree(mgl32.Vec3{}, 0.5, 1)
+	r.Budget = 40_000
+	instances := []view.Instance{placed(model, 1.4, 0, -2.6), placed(model, 0, 0, -3)}
+	for range 10 {
+		r.frame(instances...)
+	}
+	if ahead := slices.DeleteFunc(slices.Clone(r.Items), func(item Item) bool { return item.Instance != &instances[1] }); len(ahead) != 8 {
+		t.Errorf("the nodes are %+v", r.Items)
+	}
+}
+
 func TestCoarsestLevelsBeyondTheBudgetAreLeftOutFurthestFirst(t *testing.T) {
 	r, model := newRig(t), octree(mgl32.Vec3{}, 0.5, 0)
 	r.Budget = 9000

@@ -10,8 +10,8 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// unlit is the shaders' finish for a material that glows. Unlike an instance that glows, it takes no haze either.
-const unlit = float32(view.Glowing) + 0.25
+// brought is what the shaders' finish has added for a model's mesh, and for a material that glows.
+const brought = 0.25
 
 // Part is a mesh of a model, or one of the stage's that has a material.
 type Part struct {
@@ -65,9 +65,13 @@ func (l *List) addPart(from *Viewpoint, item Item, mesh *view.Mesh, loaded Resou
 	}
 	if p.Finish = float32(finish); finish > view.Glowing {
 		p.Finish = float32(view.Glossy)
-	} else if finish == view.Glowing && m != nil {
+	}
+	if loaded != nil || finish == view.Glowing {
+		p.Finish += brought
+	}
+	if loaded != nil && finish == view.Glowing {
 		// The layers of a flat item are too close to sort by their own distances.
-		p.Finish, item.squaredDistance = unlit, item.Position.Sub(from.Eye).LenSqr()
+		item.squaredDistance = item.Position.Sub(from.Eye).LenSqr()
 	}
 	if pictured(mesh) {
 		var e *entry
