@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// A node that strays by no more than this many pixels is fine enough.
-	finestError = 0.5
+	// A node that strays by no more than this many pixels is fine enough, and by the second is plainly wrong.
+	finestError, glaringError = 0.5, 4
 	// closest is the distance, in metres, at which the error of a node that holds the eye is judged.
 	closest = 0.05
 	// An error counts for 1/(1 + gaze × sin²) of itself at an angle from straight ahead, which is half at 15°.
@@ -116,14 +116,15 @@ func (c *cut) place(n node) {
 }
 
 // refine replaces the node with the largest error by its finer ones for as long as a budget lasts, and lists the meshes that it ends with.
-func (l *List) refine(from *Viewpoint, budget int) {
+// Only the coarsest levels, and a step that would take half of the budget at once, may go on to the most that is allowed.
+func (l *List) refine(from *Viewpoint, budget, most int) {
 	c, store := &l.cut, l.Store
-	left := budget - costOf(c.nodes)
-	if left < 0 {
+	cost := costOf(c.nodes)
+	if cost > most {
 		// Even the coarsest are too many, so those that cover least for their cost are left out.
 		slices.SortStableFunc(c.nodes, func(a, b node) int { return cmp.Compare(b.squaredSize*float32(a.cost), a.squaredSize*float32(b.cost)) })
-		for left < 0 && len(c.nodes) > 0 {
-			left, c.nodes = left+c.nodes[len(c.nodes)-1].cost, c.nodes[:len(c.nodes)-1]
+		for cost > most && len(c.nodes) > 0 {
+			cost, c.nodes = cost-c.nodes[len(c.nodes)-1].cost, c.nodes[:len(c.nodes)-1]
 		}
 	}
 	c.nodes, c.finer = c.finer[:0], c.nodes
@@ -139,11 +140,12 @@ func (l *List) refine(from *Viewpoint, budget int) {
 			c.finer = l.appendNodes(c.finer, from, n.in, finer)
 		}
 		more := costOf(c.finer) - n.cost
-		if more > left || slices.ContainsFunc(c.finer, func(n node) bool { return !store.load(n.Meshes, store.frameTriangles) }) {
+		fits := cost+more <= budget || more > budget/2 && n.rank > glaringError && cost+more <= most
+		if !fits || slices.ContainsFunc(c.finer, func(n node) bool { return !store.load(n.Meshes, store.frameTriangles) }) {
 			c.nodes = append(c.nodes, n)
 			continue
 		}
-		left -= more
+		cost += more
 		for _, finer := range c.finer {
 			c.place(finer)
 		}

@@ -42,7 +42,7 @@ type Viewpoint struct {
 	Focal float32
 	// Detail is the focal length for which meshes are chosen.
 	Detail float32
-	// ModelTriangles, unless 0, is the most that all models together may cost.
+	// ModelTriangles, unless 0, is what all models together should cost. Rather than be left out or plainly wrong, they may take twice that.
 	ModelTriangles int
 	// SolidOnly leaves out shadows and glass.
 	SolidOnly bool
@@ -145,7 +145,8 @@ func (l *List) gather(from *Viewpoint, instances []view.Instance) {
 
 // finish adds the models, within so many triangles, and sorts the list.
 func (l *List) finish(from *Viewpoint, triangles int) {
-	l.refine(from, min(triangles, cmp.Or(from.ModelTriangles, triangles)))
+	budget := min(triangles, cmp.Or(from.ModelTriangles, triangles))
+	l.refine(from, budget, budget+min(budget, triangles-budget))
 	slices.SortStableFunc(l.Parts, byPaint)
 	slices.SortStableFunc(l.Glass, func(a, b Item) int { return cmp.Compare(b.squaredDistance, a.squaredDistance) })
 }

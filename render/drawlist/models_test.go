@@ -160,6 +160,20 @@ func TestCoarsestLevelsBeyondTheBudgetAreLeftOutFurthestFirst(t *testing.T) {
 	}
 }
 
+func TestAStepThatCannotBeDividedMayPassTheModelsShareButNotTheBudget(t *testing.T) {
+	for budget, nodes := range map[int]int{0: 8, 30_000: 1} {
+		r, from, instances := newRig(t), lookingAhead, []view.Instance{placed(octree(mgl32.Vec3{}, 0.5, 1), 0, 0, -1.6)}
+		r.Budget, from.ModelTriangles = budget, 20_000
+		for range 10 {
+			r.Store.Next()
+			r.Fill(from, instances, nil)
+		}
+		if len(r.Items) != nodes {
+			t.Errorf("with a budget of %d it has %d nodes, want %d", budget, len(r.Items), nodes)
+		}
+	}
+}
+
 func showing(p *view.Picture, x float32, finish view.Finish) view.Instance {
 	mesh := &view.Mesh{Vertices: make([]view.Vertex, 1), UVs: make([]mgl32.Vec2, 1), Indices: make([]uint16, 3), Material: &view.Material{Picture: p, Opacity: 255, Finish: finish}}
 	return placed(&view.Model{Meshes: []*view.Mesh{mesh}, Radius: 1}, x, 0, -20)
