@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"image/jpeg"
 	"image/png"
 
@@ -121,8 +122,26 @@ func Encode(picture *image.RGBA) []byte {
 	// A page that is full of small print changes at about one pixel in six.
 	if changes > pixels/4 && pixels > 4096 {
 		return encodeJPEG(picture)
+	} else if grey := asGrey(picture); grey != nil {
+		return encodePNG(grey)
 	}
 	return encodePNG(picture)
+}
+
+// asGrey returns nil if a picture has any colour. With a palette the encoder tries no filters, which are slow and do not help text.
+func asGrey(picture *image.RGBA) *image.Paletted {
+	grey := image.NewPaletted(picture.Rect, nil)
+	for y := range picture.Rect.Dy() {
+		for x, row := 0, picture.Pix[y*picture.Stride:]; x < grey.Stride; x, row = x+1, row[4:] {
+			if grey.Pix[y*grey.Stride+x] = row[0]; row[0] != row[1] || row[0] != row[2] {
+				return nil
+			}
+		}
+	}
+	for level := range 256 {
+		grey.Palette = append(grey.Palette, color.Gray{Y: uint8(level)})
+	}
+	return grey
 }
 
 // Neither encoder can fail, with a buffer and a picture of this size.
