@@ -24,7 +24,13 @@ func percentile(values []float64, share float64) float64 {
 // BenchmarkVisit follows a link twice at 50 Mbit/s, to a relay whose certificate is not trusted. The guest
 // presses Enter as soon as it is there. They stand in the park once its first frame has been handed to WebGL.
 func BenchmarkVisit(b *testing.B) {
-	r := openRoom(b, relay.Config{})
+	for _, world := range []string{"park", "studio"} {
+		b.Run(world, func(b *testing.B) { benchmarkVisit(b, world) })
+	}
+}
+
+func benchmarkVisit(b *testing.B, world string) {
+	r := openRoom(b, relay.Config{World: world})
 	var bytes, seconds [2][]float64
 	for b.Loop() {
 		p, browser := newProxy(r, rate.NewLimiter(50e6/8, 64<<10)), chromium.Start(b, chromium.Desk)

@@ -227,3 +227,12 @@ func TestBotsKeepOutOfAHumansFace(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func TestBotsInTheStudioMingleAndLeaveTheSeatsAndFixturesAlone(t *testing.T) {
+	g := newGame(t, "studio", 1, true)
+	g.held = func(thing *view.Thing, holder view.PlayerID) { t.Errorf("bot %d took %s", holder, thing.Name) }
+	g.play(30 * time.Second)
+	if rate := float64(g.inputs) / 30 / 8; g.inputs == 0 || rate > 15 || g.waves == 0 {
+		t.Errorf("each sent %.1f inputs a second, and they waved for %d thoughts", rate, g.waves)
+	}
+}
