@@ -160,7 +160,7 @@ func (c *Client) store(ctx context.Context, blobs [][]byte, progress func(done, 
 		if failure := r.post(ctx, wire.FilesPath, body, &lacking); failure != nil {
 			return false, failure
 		}
-		u.done = u.total
+		u.done, r.local = u.total, lacking.Local
 		for _, file := range lacking.Files {
 			if file.From < 0 || file.From > file.Size || file.Size != int64(len(u.blobs[file.Digest])) {
 				return false, protocolError("an answer about files", errors.New("it names one that was not offered"))

@@ -5,13 +5,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
-	"net"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
-	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/pace"
 	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/internal/wire"
@@ -54,6 +52,8 @@ type route struct {
 	pacer   *pace.Pacer
 	// ping is in microseconds.
 	ping int64
+	// local is as in wire.Offer.
+	local bool
 }
 
 // persist calls step until that is done or fails for good, and waits out lost connections. The step's context ends with its connection.
@@ -141,8 +141,7 @@ func (r route) post(ctx context.Context, path string, body []byte, answer any) *
 
 // pace waits until some bytes may be sent, and returns how many: at most span's worth, in microseconds.
 func (r route) pace(ctx context.Context, most int, span int64) (int, error) {
-	host, _, _ := net.SplitHostPort(invite.HostPort(r.address))
-	n, wait := r.pacer.Take(r.driver.clock.Now(), most, span, host == "localhost" || net.ParseIP(host).IsLoopback())
+	n, wait := r.pacer.Take(r.driver.clock.Now(), most, span, r.local)
 	if wait > 0 && !clock.Sleep(ctx, clock.Duration(wait)) {
 		return 0, ctx.Err()
 	}

@@ -95,24 +95,28 @@ func (r *Relay) sendFile(w http.ResponseWriter, request *http.Request, visit nod
 	} {
 		w.Header().Set(name, value)
 	}
-	from, _ := r.config.sender(request)
-	http.ServeContent(pacedWriter{w, request.Context(), r, visit, from.IsLoopback()}, request, "", time.Time{}, file)
+	http.ServeContent(pacedWriter{w, request.Context(), r, visit, r.local(request, visit)}, request, "", time.Time{}, file)
 	return nil
+}
+
+func (r *Relay) local(request *http.Request, visit node.Visit) bool {
+	from, _ := r.config.sender(request)
+	return from.IsLoopback() && visit.Near
 }
 
 // pacedWriter keeps a file behind its receiver's lanes.
 type pacedWriter struct {
 	http.ResponseWriter
-	ctx      context.Context
-	relay    *Relay
-	visit    node.Visit
-	loopback bool
+	ctx   context.Context
+	relay *Relay
+	visit node.Visit
+	local bool
 }
 
 func (w pacedWriter) Write(data []byte) (sent int, err error) {
 	control := http.NewResponseController(w.ResponseWriter)
 	for sent < len(data) && err == nil {
-		n, wait := w.visit.Pacer.Take(w.relay.door.Clock.Now(), len(data)-sent, writeSpan*int64(2+w.relay.node.Guests()/spanGuests), w.loopback)
+		n, wait := w.visit.Pacer.Take(w.relay.door.Clock.Now(), len(data)-sent, writeSpan*int64(2+w.relay.node.Guests()/spanGuests), w.local)
 		if wait > 0 && !clock.Sleep(w.ctx, clock.Duration(wait)) {
 			return sent, w.ctx.Err()
 		}
@@ -132,6 +136,7 @@ func (r *Relay) offerFiles(w http.ResponseWriter, request *http.Request, visit n
 	ctx, cancel := context.WithTimeout(request.Context(), openWithin)
 	defer cancel()
 	if offer.Files, err = visit.Files.Offer(ctx, visit.Sender, offer.Files); err == nil {
+		offer.Local = r.local(request, visit)
 		reply(w, http.StatusOK, &offer)
 	}
 	return err

@@ -393,8 +393,8 @@ func TestARoomOfAThousandItemsFitsAndMovesWithItsFiles(t *testing.T) {
 		added := arrangement.GetAdditions()
 		for len(added.GetItems()) < 1000 {
 			item := proto.CloneOf(added.GetItems()[1])
-			added.LastItem++
-			item.Id, added.Items = added.GetLastItem(), append(added.Items, item)
+			item.Id = added.GetItems()[len(added.GetItems())-1].GetId() + 1
+			added.LastItem, added.Items = added.GetLastItem()+1, append(added.Items, item)
 		}
 		config := Config{Data: t.TempDir()}
 		other := startLone(t, config)

@@ -19,18 +19,17 @@ const (
 	period, periodSamples = 35_000, 2
 	// queueLimit, and three times the path's jitter, is the queue at which the rate is cut to cutTo of what it was.
 	queueLimit, cutTo = 1_500, 0.85
-	// maxJitter bounds what one round trip adds to the measure of jitter.
-	maxJitter = 20_000
+	// Jitter is the mean change over so many round trips, each of which counts for at most maxJitter.
+	idleMemory, busyMemory, maxJitter = 32, 200, 20_000
 	// baseFor is how long the shortest round trip stands for a path with no queue, at least.
 	baseFor = 4_000_000
 	// A rate that grows by g a second, and is stopped t too late, builds a queue of g·t²/2. The fastest growth builds this one, in seconds.
 	overshoot = 0.005
 	// After a cut, growth is regrowth times the square of the seconds since. That is slow near the old rate, and fast if the path has become wider.
-	regrowth = 0.06
+	// It is for a queue that is seen after nearLag seconds. One that takes longer to see is looked for more gently.
+	regrowth, nearLag = 0.05, 0.07
 	// A pacer is busy for busyFor after it was last used. After idleAfter it starts again from idleShare of its rate, since others may now share the path.
 	busyFor, idleAfter, idleShare = 200_000, 2_000_000, 0.125
-	// A peer on loopback with a round trip below localWithin is on this machine, and not at the end of a tunnel.
-	localWithin = 2_000
 	// segment is the least that is sent at a time, in bytes.
 	segment = 1400
 )
@@ -48,26 +47,26 @@ type Pacer struct {
 	since, shortest, earlier int64
 	bytes, samples           int
 
-	// bases are the shortest round trips from baseAt on, and in the span before. least is the shortest of all.
-	bases                       [2]int64
-	baseAt, least, last, jitter int64
+	// bases are the shortest round trips from baseAt on, and in the span before.
+	bases                        [2]int64
+	baseAt, last, jitter, memory int64
 }
 
 // New returns a pacer that has yet to measure its path.
 func New(now int64) *Pacer {
 	const never, longAgo = math.MaxInt64, 100 * idleAfter
-	return &Pacer{sendAt: now - longAgo, cutAt: now - longAgo, since: now, baseAt: now, shortest: never, least: never, last: -1, bases: [2]int64{never, never}}
+	return &Pacer{sendAt: now - longAgo, cutAt: now - longAgo, since: now, baseAt: now, shortest: never, last: -1, bases: [2]int64{never, never}}
 }
 
 // Take reserves what may be sent at once, which is span's worth and no more than most. It returns how many
-// bytes that is, and how long to wait first. A peer on loopback may prove to have no path that could fill.
-func (p *Pacer) Take(now int64, most int, span int64, loopback bool) (bytes int, wait int64) {
+// bytes that is, and how long to wait first. A local peer is on this machine, so it has no path that could fill.
+func (p *Pacer) Take(now int64, most int, span int64, local bool) (bytes int, wait int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if now-p.sendAt > idleAfter {
 		p.rate, p.sendAt = max(p.rate*idleShare, firstRate), now
 	}
-	if loopback && p.least < localWithin {
+	if local {
 		p.rate = maxRate
 	}
 	bytes = min(most, max(segment, int(p.rate*float64(span)/1e6)))
@@ -91,10 +90,14 @@ func (p *Pacer) RoundTrip(now, length int64) {
 	if now-p.baseAt > baseFor {
 		p.bases, p.baseAt = [2]int64{length, p.bases[0]}, now
 	}
-	if p.last >= 0 {
-		p.jitter += (min(max(length-p.last, p.last-length), maxJitter) - p.jitter) / 32
+	// The queues that the files build are no jitter of the path's, so those times count for less.
+	if p.memory = min(p.memory+1, busyMemory); now-p.sendAt > busyFor {
+		p.memory = min(p.memory, idleMemory)
 	}
-	p.last, p.bases[0], p.shortest, p.least = length, min(p.bases[0], length), min(p.shortest, length), min(p.least, length)
+	if p.last >= 0 {
+		p.jitter += (min(max(length-p.last, p.last-length), maxJitter) - p.jitter) / p.memory
+	}
+	p.last, p.bases[0], p.shortest = length, min(p.bases[0], length), min(p.shortest, length)
 	if p.samples++; now-p.since >= period && p.samples >= periodSamples {
 		if now-p.sendAt < busyFor {
 			p.decide(now)
@@ -117,7 +120,7 @@ func (p *Pacer) decide(now int64) {
 	case queue > limit:
 		p.rate, p.cutAt, p.growth = p.rate*cutTo*math.Exp(-p.growth*lag), now, 0
 	case queue < limit/2 && float64(p.bytes) > 0.6*p.rate*elapsed:
-		p.growth = min(2*overshoot/(lag*lag), regrowth*sinceCut*sinceCut)
+		p.growth = min(2*overshoot/(lag*lag), regrowth*math.Pow(nearLag/lag, 4)*sinceCut*sinceCut)
 		p.rate *= math.Exp(p.growth * min(elapsed, lag))
 	}
 	p.rate = min(max(p.rate, minRate), maxRate)

@@ -101,6 +101,7 @@ type Guest struct {
 	// updateInputs paces the rumbles and shots that updates hold.
 	updateInputs limit.Inputs
 	fileRequests limit.Bucket
+	near         bool
 	saving       saving
 }
 

@@ -144,7 +144,7 @@ func (f *fanout) takePacket(now int64, g *Guest, packet *pb.Packet) (units int) 
 
 // takeRoundTrip takes one of the WebSocket's. While datagrams are in use, its stalls say nothing of the path that counts.
 func (f *fanout) takeRoundTrip(g *Guest, length int64) {
-	if g.down.up() {
+	if g.near = g.near || length < nearWithin; g.down.up() {
 		return
 	}
 	g.transport.measured = false

@@ -9,8 +9,11 @@ import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
-// maxUnsaved bounds the places in a client's inputs that wait for a save. One is noted at a ping.
-const maxUnsaved = 64
+const (
+	// maxUnsaved bounds the places in a client's inputs that wait for a save. One is noted at a ping.
+	maxUnsaved = 64
+	nearWithin = 2_000
+)
 
 var (
 	notInside    = wire.Refuse(wire.SeatLost, "Files are for those who are in the room, at this relay.")
@@ -25,6 +28,8 @@ type Transfer struct {
 	Sender string
 	// Pacer is for what is sent to it.
 	Pacer *pace.Pacer
+	// Near means that a round trip has taken under nearWithin. A client on loopback is then on this machine, and not at the end of a tunnel.
+	Near bool
 	// CannotAdd is nil if it may store files.
 	CannotAdd *wire.Refusal
 }
@@ -39,7 +44,7 @@ func (r *Room) Transfer(now int64, secret []byte) (Transfer, *wire.Refusal) {
 		r.Counts.Drop(tally.RequestRate, 1)
 		return Transfer{}, tooManyFiles
 	}
-	t := Transfer{Sender: string(g.token), Pacer: g.down.files}
+	t := Transfer{Sender: string(g.token), Pacer: g.down.files, Near: g.near}
 	if g.hello.GetObserver() {
 		t.CannotAdd = observerAdds
 	} else if !r.log.roster.mayAdd(r.log.roster.seats[g.player]) {

@@ -46,8 +46,10 @@ func spreadOf(times []time.Duration) spread {
 	return spread{times[n/2], times[n*99/100], times[n-1]}
 }
 
-func (s spread) laterThan(idle spread) bool {
-	return s.median > idle.median+2*ms || s.p99 > idle.p99+10*ms
+func (s spread) laterThan(idle spread, link netem.Profile) bool {
+	// A frame may always find one of the file's packets ahead of it.
+	packet := 8 * 1500 * time.Second / time.Duration(link.Rate)
+	return s.median > idle.median+packet+ms || s.p99 > idle.p99+packet+8*ms
 }
 
 func (l *lane) probe(m machine.Mark) {
@@ -149,7 +151,7 @@ func sendToAll(t *testing.T, count, size int, link netem.Profile) (idle, up, dow
 func wantBehind(t *testing.T, count, size int, link netem.Profile) {
 	idle, up, down := sendToAll(t, count, size, link)
 	for _, busy := range []lateness{up, down} {
-		if busy.applied == 0 || busy.late > idle.late || busy.delay > idle.delay || busy.down.laterThan(idle.down) || busy.up.laterThan(idle.up) {
+		if busy.applied == 0 || busy.late > idle.late || busy.delay > idle.delay || busy.down.laterThan(idle.down, link) || busy.up.laterThan(idle.up, link) {
 			t.Error("the order lane was later")
 		}
 		if busy.took > 3*time.Second+2*time.Duration(8*size)*time.Second/time.Duration(link.Rate) {

@@ -22,6 +22,8 @@ const (
 // refused whole if that would not fit. The answer lists those that the room still lacks.
 type Offer struct {
 	Files []File `json:"files"`
+	// Local, in the answer, says that the client is on the relay's machine, and need not pace what it sends.
+	Local bool `json:"local,omitempty"`
 }
 
 // File is one stored file.
