@@ -67,6 +67,7 @@ bench: $(NODE_MODULES)
 	$(BENCH) -bench Haptics -benchtime 300x ./internal/cli/browser
 	$(BENCH) -bench LossAcross -benchtime 1x ./net/internal/room
 	$(BENCH) -bench Read -benchtime 1x ./scene/modelfile
+	$(BENCH) -bench . -benchtime 1x ./scene/asset/... ./scene/internal/sheet
 	$(BENCH) -bench LoadOfTryIt -benchtime 1x ./internal/app
 	$(BENCH) -bench 'LastHop|SlowLink|Overlay|ModelOfTCP' -benchtime 1x ./internal/dev/e2e
 	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms|LossyRoom' -benchtime 1x ./internal/dev/e2e

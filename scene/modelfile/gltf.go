@@ -100,7 +100,7 @@ func (r *reader) readGLTF(data []byte) (err error) {
 	if data = text(data); bytes.Count(data, []byte("{"))+bytes.Count(data, []byte(","))/8 > maxListed {
 		return fmt.Errorf("it lists more than %d things; join some of its parts", maxListed)
 	}
-	if err = json.Unmarshal(data, &g.document); strings.HasPrefix(g.Asset.Version, "1") {
+	if err = g.parse(data); strings.HasPrefix(g.Asset.Version, "1") {
 		return errOldGLTF
 	} else if err != nil {
 		return fmt.Errorf("this is not glTF, or it is damaged: %w", err)
@@ -114,6 +114,17 @@ func (r *reader) readGLTF(data []byte) (err error) {
 		}
 	}
 	return nil
+}
+
+// parse takes an integer that is written as 1.0, as the specification allows. Writing the JSON again makes that 1.
+func (d *document) parse(data []byte) error {
+	err := json.Unmarshal(data, d)
+	var tree any
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.HasPrefix(wrong.Value, "number ") && json.Unmarshal(data, &tree) == nil {
+		data, _ = json.Marshal(tree) // It came from JSON.
+		return json.Unmarshal(data, d)
+	}
+	return err
 }
 
 var errOldGLTF = errors.New("this is glTF 1, which Tandem cannot read; export it as glTF 2")

@@ -78,7 +78,7 @@ func TestAnAssemblyKeepsItsNamesTransformsAndMaterials(t *testing.T) {
 
 func TestStripsAndFansFaceOneWay(t *testing.T) {
 	for mode, want := range map[int]string{4: "[[0 1 2]]", 5: "[[0 1 2] [1 3 2]]", 6: "[[0 1 2] [0 2 3]]"} {
-		document := oneMesh(fmt.Sprintf(`"meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":%d},{"attributes":{"POSITION":0},"mode":1}]}],"animations":[{}]`, mode))
+		document := oneMesh(fmt.Sprintf(`"meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":%d.0},{"attributes":{"POSITION":0},"mode":1}]}],"animations":[{}]`, mode))
 		m := load(t, "a.glb", files{"a.glb": glb(document, pack(make([]float32, 12)))})
 		if wantWarnings(t, m, "Animation", "Lines and points"); outline(m) != want {
 			t.Errorf("mode %d gives %s", mode, outline(m))

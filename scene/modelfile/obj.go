@@ -37,8 +37,12 @@ type objReader struct {
 // statements yields the words of each, with the number of its last line. The words are reused.
 func statements(data []byte) iter.Seq2[int, []string] {
 	return func(yield func(int, []string) bool) {
-		number, words := 0, []string(nil)
-		for line := range strings.Lines(string(text(data))) {
+		number, words, all := 0, []string(nil), string(text(data))
+		if !strings.Contains(all, "\n") {
+			// Old programs for the Mac end lines so.
+			all = strings.ReplaceAll(all, "\r", "\n")
+		}
+		for line := range strings.Lines(all) {
 			number++
 			line, _, _ = strings.Cut(line, "#")
 			line, goesOn := strings.CutSuffix(strings.TrimSpace(line), `\`)

@@ -99,6 +99,7 @@ const textSTL = "solid left arm\r\n facet normal 0 0 0\r\n  outer loop\r\n   ver
 func TestSTLIsReadAsTextOrBinaryWhateverItsHeaderSays(t *testing.T) {
 	for name, data := range map[string]string{
 		"text": textSTL + strings.ReplaceAll(strings.ToUpper(textSTL), "0 1 0", "1 1 0"), "binary": binarySTL("", 0, 0),
+		"text with old line ends":    strings.ReplaceAll(textSTL+textSTL, "\n", ""),
 		"binary that begins as text": binarySTL("solid facet", 0, 0), "binary with a line end added": binarySTL("solid", 0, 0) + "\n",
 	} {
 		if m := load(t, "a.STL", files{"a.STL": data}); m.Area() != 1 || len(m.Positions) > 5 || len(m.Materials)+len(m.Warnings) > 0 {

@@ -31,7 +31,7 @@ var unreadable = []format{
 	{"a picture in another format", ".gif .bmp .tif .tiff .tga .psd .jxl .dng .cr2 .cr3 .nef .arw", "GIF8|II*\x00|MM\x00*|8BPS", exportPicture},
 	{"a sound file", ".mp3 .wav .m4a .ogg .flac", "RIFF????WAVE|????ftypM4A|fLaC", "add a model, a picture or a PDF"},
 	{"a video", ".mp4 .mov .m4v .webm .mkv .avi .wmv", "????ftyp|\x1a\x45\xdf\xa3|RIFF????AVI ", "save a frame of it as PNG or JPEG"},
-	{"an archive that is not a zip", ".7z .rar .tar .gz .tgz", "7z\xbc\xaf|Rar!\x1a|\x1f\x8b\x08", "unpack it, and add the files in it"},
+	{"an archive that is not a zip", ".7z .rar .tar .gz .tgz", "7z\xbc\xaf|Rar!\x1a", "unpack it, and add the files in it"},
 }
 
 // officeFiles are in the zips that are really something else, with its extension.
