@@ -62,7 +62,9 @@ func (f *files) pick() {
 		extensions: asset.Extensions, open: add, openFolder: add,
 	}
 	f.picker.start(folder)
-	f.play.page = addPage
+	// What is typed replaces the folder's path, but the key that opened the picker is not typed.
+	f.picker.path.SelectAll()
+	f.play.page, f.ui.In.Runes = addPage, nil
 	f.ui.Focus("path")
 }
 

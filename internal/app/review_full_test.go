@@ -5,7 +5,9 @@ package app
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"image"
+	"image/color"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -15,6 +17,7 @@ import (
 
 	webpage "github.com/tandem-vr/tandem/assets/page"
 	"github.com/tandem-vr/tandem/internal/dev/chromium"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/scene/asset/assettest"
@@ -24,7 +27,7 @@ import (
 // picture is what the display shows. It is also saved, if screenshots are wanted.
 func (d *computer) picture(name string) image.Image {
 	d.t.Helper()
-	data, err := d.command("import", "-window", "root", "png:-").Output()
+	data, err := d.command("import", "-window", "root", "-quality", "10", "png:-").Output()
 	if err == nil && chromium.Screenshots != "" {
 		err = os.WriteFile(filepath.Join(chromium.Screenshots, name+".png"), data, 0o644)
 	}
@@ -36,6 +39,12 @@ func (d *computer) picture(name string) image.Image {
 		d.t.Fatal(err)
 	}
 	return picture
+}
+
+// shows says whether a pixel of the display has a colour.
+func (d *computer) shows(x, y int, c color.NRGBA) bool {
+	pixel, _ := d.command("import", "-window", "root", "-crop", fmt.Sprintf("1x1+%d+%d", x, y), "-depth", "8", "rgb:-").Output()
+	return bytes.Equal(pixel, []byte{c.R, c.G, c.B})
 }
 
 // redInk counts the pixels of that colour in the middle third of a picture.
@@ -66,31 +75,40 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	guest := chromium.Start(t, chromium.Desk)
 	guest.Open(client.Links(r.Invite())[0])
 	guest.Enter("zoe")
+	choose := func(title string) {
+		t.Helper()
+		awaits(title, func() bool {
+			item(0)
+			return slices.ContainsFunc(witness.view.Items, func(it view.Item) bool { return strings.Contains(it.Title, title) })
+		})
+		guest.Press("Menu")
+		guest.Press("Items")
+		guest.Click(fmt.Sprintf("#menu .row:has-text(%q) button", title))
+	}
 	awaits("both players", func() bool { return witness.find("ana").Posed && witness.find("zoe").Posed })
 
-	// The window adds a model by its path, and the guest finds it in the list and deletes it.
-	d.do("key 6 sleep 1 key ctrl+a")
+	// The window adds a model by its path, and the guest finds it in the list and copies it.
+	awaits("the bar", func() bool { return d.shows(476, 646, palette.Accent) })
+	d.do("key 6")
+	awaits("the picker", func() bool { return d.shows(640, 115, palette.Surface) })
 	d.do("type " + tile(t))
 	d.do("key Return")
-	guest.Sees("ana added tile")
-	d.do("key Escape")
-	guest.Press("Menu")
-	guest.Press("Items")
-	guest.Click(`#menu .row:has-text("tile") button`)
+	choose("tile")
 	guest.Sees("400 × 300 × 10 mm")
 	guest.Sees("lost.png")
+	guest.Screenshot("review-card")
+	d.picture("review-added")
 	guest.Press("Copy")
-	awaits("the copy", func() bool { item(0); return len(witness.view.Things) > 0 && witness.view.Items[len(witness.view.Items)-1].By == "zoe" })
 	guest.Sees("added by zoe")
 	guest.Press("Delete")
 
 	// The guest adds slides and shows them, and the window turns the page.
 	guest.Drive(`const chooser = page.waitForEvent("filechooser"); await page.getByRole("button", {name: "Add", exact: true}).click(); await (await chooser).setFiles(%q)`, filepath.Join(dir, "deck.pdf"))
-	guest.Sees("Page 1 of 3")
-	guest.Drive(`await page.keyboard.press("i")`)
+	choose("deck")
 	guest.Press("Put on the screen")
 	awaits("the slides on the screen", func() bool { return item(view.DocumentItem).On == item(view.ScreenItem).ID })
 	guest.Press("Look closely")
+	d.do("key Escape")
 	d.do("key k")
 	guest.Sees("2 / 3")
 
@@ -102,7 +120,8 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	awaits("the stroke", func() bool { item(0); return len(witness.view.Strokes) > 0 && witness.view.Strokes[0].Page == 1 })
 	d.do("key l")
 	awaits("the window to show the ink", func() bool { return redInk(d.picture("review-window")) > 600 })
-	d.do("key 4 sleep 0.5 mousemove 900 150 sleep 0.5 click 1 sleep 1")
+	d.do("key 4 sleep 0.5 mousemove 900 150 sleep 0.5 click 1")
+	awaits("the note's field", func() bool { return d.shows(170, 110, palette.Accent) })
 	d.do("type Agreed")
 	d.do("key Return")
 	awaits("the note", func() bool { return item(view.NoteItem).Text == "Agreed" && item(view.NoteItem).On == item(view.DocumentItem).ID })

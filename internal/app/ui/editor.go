@@ -31,7 +31,7 @@ func (e *Editor) Text() string { return string(e.runes) }
 
 // SetText replaces all of the text, as one step that can be undone.
 func (e *Editor) SetText(text string) {
-	e.selectAll()
+	e.SelectAll()
 	e.insert(text, false)
 }
 
@@ -48,7 +48,7 @@ func (e *Editor) selected() string {
 	return string(e.runes[from:to])
 }
 
-func (e *Editor) selectAll() { e.anchor, e.caret, e.run = 0, len(e.runes), false }
+func (e *Editor) SelectAll() { e.anchor, e.caret, e.run = 0, len(e.runes), false }
 
 func (e *Editor) move(to int, extend bool) {
 	e.caret, e.run = min(max(to, 0), len(e.runes)), false

@@ -32,7 +32,7 @@ func (c *Context) Field(id string, r Rect, e *Editor, placeholder string) (enter
 	if t.Held {
 		c.point(e, c.In.Pointer.X-inside.X+f.shift)
 	} else if t.Focused && !f.focused && c.moved {
-		e.selectAll()
+		e.SelectAll()
 	}
 	if t.Focused {
 		c.typing = true
@@ -97,7 +97,7 @@ func (c *Context) point(e *Editor, x float32) {
 	case f.clicks == 2:
 		e.selectWord()
 	case f.clicks > 2:
-		e.selectAll()
+		e.SelectAll()
 	}
 }
 
@@ -131,7 +131,7 @@ func (c *Context) editKeys(e *Editor) {
 		}
 	}
 	if in.Command && in.Take(ebiten.KeyA) {
-		e.selectAll()
+		e.SelectAll()
 	}
 	switch {
 	case in.Command && in.Take(ebiten.KeyV), in.Shift && in.Take(ebiten.KeyInsert):

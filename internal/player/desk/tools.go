@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -143,8 +144,8 @@ func (p *Player) toolKeys(in *Intent) {
 		k.Close()
 	case in.Pressed(Card) && subject != nil:
 		k.Choose(subject.ID)
-	case in.Pressed(Delete) && (k.Open() || !p.Facing()):
-		k.Delete(subject)
+	case in.Pressed(Delete) && (k.Open() || !p.Facing()) && k.Delete(subject):
+		p.Notices.Add(p.Now, "You deleted "+subject.Title+". "+Undo.Name(false)+" brings it back.", palette.Muted)
 	}
 }
 

@@ -101,11 +101,9 @@ func edit(id view.ThingID, e *pb.Edit) *pb.Input {
 	return &pb.Input{Action: &pb.Input_Edit{Edit: e}}
 }
 
-// Delete deletes an item, unless it is nil.
-func (k *Kit) Delete(item *view.Item) {
-	if item != nil && k.send != nil && !item.Kind.Fixture() {
-		k.send(edit(item.ID, &pb.Edit{Change: &pb.Edit_Delete{Delete: true}}))
-	}
+// Delete deletes an item, unless it is nil. It says whether the room should do so.
+func (k *Kit) Delete(item *view.Item) bool {
+	return item != nil && k.send != nil && !item.Kind.Fixture() && k.send(edit(item.ID, &pb.Edit{Change: &pb.Edit_Delete{Delete: true}})) && !item.Locked
 }
 
 // TurnPage turns a document, unless it is nil, by some pages.

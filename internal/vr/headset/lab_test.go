@@ -48,6 +48,7 @@ func TestAHostMutesKicksLetsInAndLocksFromThePanelAndAGuestCannot(t *testing.T) 
 	invite := host(t, "tag")
 	w, bo := wear(t, join(t, invite, "ana"), ""), join(t, client.GuestInvite(invite), "bo")
 	guest := &painter{Presenter: unworn(t, "").headset.Presenter}
+	guest.Enter(bo, w.pilot, w.gallery)
 	guest.look(bo)
 	for _, tab := range guest.tabs() {
 		if tab.name == "Host" || slices.ContainsFunc(tab.rows, func(row panel.Row) bool { p, _ := row.(panel.Person); return p.Buttons != nil }) {
