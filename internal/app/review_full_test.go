@@ -124,7 +124,9 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	awaits("the note's field", func() bool { return d.shows(170, 110, palette.Accent) })
 	d.do("type Agreed")
 	d.do("key Return")
-	awaits("the note", func() bool { return item(view.NoteItem).Text == "Agreed" && item(view.NoteItem).On == item(view.DocumentItem).ID })
+	awaits("the note", func() bool {
+		return item(view.NoteItem).Text == "Agreed" && item(view.NoteItem).On == item(view.DocumentItem).ID
+	})
 	if pixels := redInk(guest.Picture("review-guest")); pixels < 300 {
 		t.Errorf("the guest sees %d pixels of ink", pixels)
 	}

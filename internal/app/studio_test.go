@@ -66,7 +66,10 @@ func TestADroppedFileIsAddedIfTheHostAllowsAndIsSavedWithTheChat(t *testing.T) {
 	ana.sees("Saved in")
 	ana.sees("ben added tile")
 	var saved []string
-	_ = filepath.WalkDir(home, func(path string, _ os.DirEntry, _ error) error { saved = append(saved, filepath.Base(path)); return nil })
+	_ = filepath.WalkDir(home, func(path string, _ os.DirEntry, _ error) error {
+		saved = append(saved, filepath.Base(path))
+		return nil
+	})
 	if all := strings.Join(saved, " "); !strings.Contains(all, "tile.obj") || !strings.Contains(all, "tile.mtl") || !strings.Contains(all, "chat") {
 		t.Errorf("it saved %s", all)
 	}
