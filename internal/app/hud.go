@@ -147,7 +147,7 @@ func (h *hud) hints() []desk.Hint {
 	switch {
 	case h.play.chat.open:
 		return []desk.Hint{{Key: "Enter", Does: "Send"}, {Key: "Esc", Does: "Cancel"}}
-	case h.play.Tools.Writing():
+	case h.play.Tools.Open() && !h.play.pointing:
 		return h.play.Hints(false)
 	case h.play.State.Headset:
 		return []desk.Hint{{Key: "Headset", Does: "This is what it sees"}, h.play.Hint(desk.Menu, "Menu")}

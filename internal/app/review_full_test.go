@@ -96,8 +96,6 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	choose("tile")
 	guest.Sees("400 × 300 × 10 mm")
 	guest.Sees("lost.png")
-	guest.Screenshot("review-card")
-	d.picture("review-added")
 	guest.Press("Copy")
 	guest.Sees("added by zoe")
 	guest.Press("Delete")

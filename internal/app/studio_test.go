@@ -19,8 +19,8 @@ import (
 // tile is an OBJ whose colour is in a file beside it.
 func tile(t *testing.T) string {
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, "tile.mtl"), "newmtl red\nKd 1 0 0\nmap_Kd lost.png\n")
-	write(t, filepath.Join(dir, "tile.obj"), "mtllib tile.mtl\nusemtl red\nv 0 0 0\nv 400 0 0\nv 400 300 0\nv 0 300 10\nf 1 2 3 4\n")
+	write(t, filepath.Join(dir, "tile.mtl"), "newmtl blue\nKd 0 0 1\nmap_Kd lost.png\n")
+	write(t, filepath.Join(dir, "tile.obj"), "mtllib tile.mtl\nusemtl blue\nv 0 0 0\nv 400 0 0\nv 400 300 0\nv 0 300 10\nf 1 2 3 4\n")
 	return filepath.Join(dir, "tile.obj")
 }
 

@@ -189,7 +189,7 @@ func (p *Player) toolHints() (hints []Hint) {
 	case k.Writing():
 		return []Hint{{"Enter", "Done"}, {"Esc", "Cancel"}}
 	case k.Open():
-		return []Hint{{p.Either("Click", "Back"), p.Either("A button, or the room to go back", "Use the card")}}
+		return []Hint{{p.Either("", "Back"), "Use the card"}, {p.Either("Esc", "Start"), "Close the card"}}
 	case p.Facing() && p.Pilot == nil:
 		return []Hint{p.Hint(Face, "Back")}
 	case p.Facing() && does == "":
