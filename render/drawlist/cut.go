@@ -15,8 +15,8 @@ const (
 	finestError, glaringError = 0.5, 4
 	// closest is the distance, in metres, at which the error of a node that holds the eye is judged.
 	closest = 0.05
-	// An error counts for 1/(1 + gaze × sin²) of itself at an angle from straight ahead, which is half at 15°.
-	gaze = 15
+	// An error counts for 1/(1 + gaze × sin²) of itself at an angle from straight ahead, which is half at 27°.
+	gaze = 5
 	// Coarsest levels may load this many times what a frame allows, since nothing can stand in for them.
 	coarsestAllowance = 4
 	// A model's round shadow is as wide as the cube within its sphere.
