@@ -15,8 +15,8 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// RestingPitch looks a little down, at where things lie.
-const RestingPitch = -0.14
+// RestingPitch looks a little down, at where things lie, and seatedPitch a little up, at where screens hang.
+const RestingPitch, seatedPitch = -0.14, 0.12
 
 // Frame is the room and the screen at one moment.
 type Frame struct {
@@ -98,7 +98,9 @@ func (p *Player) Move(in *Intent) {
 func (p *Player) play(in *Intent) {
 	if p.Me.Rides != 0 && p.Me.Rides != p.rides {
 		// A rider starts by facing the way that the vehicle does.
-		p.Body.Yaw, p.Body.Pitch = 0, RestingPitch
+		if p.Body.Yaw, p.Body.Pitch = 0, RestingPitch; p.Me.Seated {
+			p.Body.Pitch = seatedPitch
+		}
 	}
 	p.rides = p.Me.Rides
 	if p.View.Regions {
