@@ -50,7 +50,7 @@ func (r *reader) turntable(v *tomltree.Value) {
 	marks.Places = nil
 	for i := range 12 {
 		heading := vec.Radians(vec.Mul(30, float64(i)))
-		at := placeAt(vec.Forward(heading).Scale(vec.Mul(radius, 0.952)).Add(vec.Vec{Y: 0.001 - plateHeight/2}), heading)
+		at := placeAt(vec.Forward(heading).Scale(vec.Mul(radius, 0.94)).Add(vec.Vec{Y: 0.001 - plateHeight/2}), heading)
 		at.Colour = rgb(0x8b8f94)
 		marks.Places = append(marks.Places, at)
 	}
