@@ -59,7 +59,7 @@ BENCH = go test -tags full -run '^$$' -timeout 20m
 bench: $(NODE_MODULES)
 	go run ./scene/internal/bench
 	$(BENCH) -bench Draw -benchtime 15x ./render
-	$(BENCH) -bench . ./net/internal/clock ./internal/format/recording
+	$(BENCH) -bench . ./net/internal/clock ./internal/format/recording ./internal/player/gallery
 	$(BENCH) -bench . -benchtime 1x ./internal/player/voice
 	$(BENCH) -bench LateJoiner -benchtime 5x ./internal/dev/e2e
 	$(BENCH) -bench AutoDelay -benchtime 1x ./internal/dev/e2e

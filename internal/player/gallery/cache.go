@@ -200,14 +200,10 @@ func (c *cache) attempt(ctx context.Context, t *task) {
 
 // sweep drops what is no longer wanted, now and then, and says whether it did.
 func (c *cache) sweep() bool {
-	since := c.now.Sub(c.sweptAt)
-	if since < sweepPeriod {
+	if c.now.Sub(c.sweptAt) < sweepPeriod {
 		return false
 	}
-	// After a pause, as in a hidden tab, whoever draws gets a moment to ask again.
-	if c.sweptAt = c.now; since > unwanted {
-		return false
-	}
+	c.sweptAt = c.now
 	var idle []key
 	for k, t := range c.tasks {
 		if c.now.Sub(t.wantedAt) > unwanted {

@@ -12,7 +12,7 @@ const (
 	// A curve may stray from the true one by flatness widths.
 	flatness = 0.06
 	// A turn whose cosine is below sharpTurn is a corner, and is kept.
-	sharpTurn = 0.3
+	sharpTurn = 0.1
 )
 
 func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }

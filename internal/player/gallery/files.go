@@ -31,7 +31,7 @@ func (p *progress) note(t *task, size uint64) bool {
 		p.got += int64(size)
 	case t.done:
 		p.fail(t.err)
-	case t.failures > quietFailures:
+	case t.failures > quietFailures && t.got.Load() == 0:
 		p.problem = "Still trying to fetch it: " + t.err.Error()
 	default:
 		p.got += min(t.got.Load(), int64(size))

@@ -24,6 +24,8 @@ const (
 	appBudget, browserBudget = 2 << 30, 640 << 20
 	// An item that is shown counts as this share of its distance, so that two do not take turns at the budget's edge.
 	shownAdvantage = 0.7
+	// undrawn is longer than the slowest frame.
+	undrawn = 30 * time.Second
 	// progressPeriod is how often Fetch reports.
 	progressPeriod = 200 * time.Millisecond
 )
@@ -39,6 +41,7 @@ type Gallery struct {
 	// crowdedOut are the items that did not fit the budget in the last frame.
 	crowdedOut map[view.ThingID]bool
 	exhibits   []exhibit
+	shownAt    time.Time
 }
 
 // New returns a gallery that fetches nothing until it is asked. Where nothing is stored, as among peers, the source is nil.
@@ -63,7 +66,8 @@ func (g *Gallery) lock() {
 
 // unlock starts what has been asked for since lock.
 func (g *Gallery) unlock() {
-	if g.cache.sweep() {
+	// Only a frame asks for all that is in use, so the rest is dropped at the end of one, or when none are drawn.
+	if (g.shownAt == g.cache.now || g.cache.now.Sub(g.shownAt) > undrawn) && g.cache.sweep() {
 		g.ink.sweep()
 	}
 	g.cache.dispatch()
@@ -75,7 +79,7 @@ func (g *Gallery) unlock() {
 func (g *Gallery) Show(v *view.View, eye mgl32.Vec3) {
 	g.lock()
 	defer g.unlock()
-	g.exhibits = g.exhibits[:0]
+	g.shownAt, g.exhibits = g.cache.now, g.exhibits[:0]
 	for i := range v.Items {
 		if e, placed := place(v, &v.Items[i], eye); placed {
 			if e.rank = e.distance; !g.crowdedOut[e.ID] {

@@ -28,7 +28,7 @@ func inSlices(work func()) {
 // pause says whether the work is still wanted.
 func pause(ctx context.Context) bool {
 	if runtime.GOOS == "js" && time.Since(thread.sliceBegan) > longestSlice {
-		time.Sleep(time.Millisecond)
+		awaitBrowser()
 		thread.sliceBegan = time.Now()
 		thread.Unlock()
 		runtime.Gosched()

@@ -18,7 +18,7 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-func TestFullAPictureThatAnotherAddsIsDrawnWithItsInk(t *testing.T) {
+func TestFullAnAddedPictureIsDrawnWithItsInk(t *testing.T) {
 	runtime := newRuntime(t, "opengl stage srgb", focused)
 	r := newRoom(t, "testdata/yard.toml")
 	// Red over blue, with noise, so that it crosses the bridge in many pieces.
@@ -30,7 +30,7 @@ func TestFullAPictureThatAnotherAddsIsDrawnWithItsInk(t *testing.T) {
 	_ = png.Encode(&file, picture)
 	added, err := asset.Convert(t.Context(), asset.Input{Name: "flag.png", Data: file.Bytes()})
 	if err == nil {
-		err = r.watcher.Add(t.Context(), added, mgl32.QuatIdent(), nil)
+		err = r.player.Add(t.Context(), added, mgl32.QuatIdent(), nil)
 	}
 	if err != nil {
 		t.Fatal(err)
