@@ -107,7 +107,8 @@ func (w *writer) mesh(triangles []triangle) {
 	}
 	material := w.looks[triangles[0][0].look].material
 	w.numbers(int(material), len(triangles), len(w.vertices))
-	data := append(w.data, w.corners...)
+	data := w.data
+	data = append(data, w.corners...)
 	var at point
 	var last look
 	for _, c := range w.vertices {
