@@ -60,6 +60,9 @@ func Load(nameOrPath string) (*World, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the world %s: %w", nameOrPath, cause(err))
 	}
+	if info, err := os.Stat(actual); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("cannot read the world %s: it is a folder; give the TOML file in it", nameOrPath)
+	}
 	root, err := os.OpenRoot(filepath.Dir(actual))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the folder of the world %s: %w", nameOrPath, cause(err))

@@ -155,7 +155,7 @@ func TestAFileThatCannotBeAWorldIsNamedWithTheCause(t *testing.T) {
 		"two.toml", worldOfMesh("a.obj")+"[[scenery]]\nmesh = 'b.obj'")
 	for path, want := range map[string]string{
 		"prak":                             `there is no world "prak": give a TOML file, or one of park, arena`,
-		folder:                             "it is a folder or a device",
+		folder:                             "it is a folder; give the TOML file",
 		filepath.Join(folder, "long.toml"): "larger than the limit of 512 KiB",
 		filepath.Join(folder, "two.toml"):  `two.toml:5: cannot read the mesh "b.obj": it takes the world and its meshes past their limit of 4096 KiB`,
 	} {
@@ -231,6 +231,13 @@ func FuzzWorldText(f *testing.F) {
 	for _, name := range []string{"hangar", "rig", "tag"} {
 		f.Add(loadWorld(f, name).bundle.Text)
 	}
+	f.Add([]byte(`version = 1
+indoors = {}
+lamp = { at = [0, 2, 0], aim = [0, -1, 0] }
+screen = { at = [0, 2, -3], size = [2, 1] }
+turntable = { at = [1, 1, 1] }
+scenery = { shape = "panel", size = [4, 4], turn = [-90, 0, 0], texture = "carpet", tile = 2 }
+seat = { shape = "box", size = [1, 1, 1], texture = "wood", mirror = "x", at = [1, 0] }`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if w, err := DecodeWorld(worldfile.Bundle{Name: "w", Text: text}.Encode()); err == nil {
 			exercise(t, w)
