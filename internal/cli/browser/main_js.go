@@ -10,6 +10,7 @@ import (
 	"image"
 	"io"
 	"io/fs"
+	"runtime"
 	"slices"
 	"syscall/js"
 	"time"
@@ -43,6 +44,8 @@ func main() {
 		}
 		return
 	}
+	// A collection stops this one thread for about 10 ms. Memory that is never touched costs nothing, and makes them ten times rarer.
+	defer runtime.KeepAlive(make([]byte, 64<<20))
 	events := make(chan *worker.Event, maxEvents)
 	var turnBegan time.Time
 	go host.Call("start", js.FuncOf(func(_ js.Value, arguments []js.Value) any {

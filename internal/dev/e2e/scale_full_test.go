@@ -22,6 +22,7 @@ import (
 
 var (
 	sizes     = flag.String("players", "256,320,384,448,512,640,768", "the sizes of room that BenchmarkOneRoom tries")
+	lossySize = flag.Int("lossy-players", 100, "the size of BenchmarkLossyRoom")
 	settleFor = flag.Duration("settle", 15*time.Second, "how long each load runs before it is measured")
 	loadFor   = flag.Duration("load", 10*time.Second, "how long each load is measured")
 )
@@ -99,14 +100,14 @@ func BenchmarkOneRoom(b *testing.B) {
 	}
 }
 
-// BenchmarkLossyRoom is one room of 100, with the kernel dropping 2% of all packets. Give -benchtime 1x.
+// BenchmarkLossyRoom is one room, with the kernel dropping 2% of all packets. Give -benchtime 1x.
 func BenchmarkLossyRoom(b *testing.B) {
 	here := isolate(b)
 	if here == nil {
 		return
 	}
 	p := startPinned(b)
-	invites := pinnedRoom(b, p, "bench", 100)
+	invites := pinnedRoom(b, p, "bench", *lossySize)
 	here.run("ip", "link", "set", "lo", "mtu", "1500")
 	here.filter("table inet lossy { chain input { type filter hook input priority 0; numgen random mod 100 < 2 drop; }; }")
 	if !measureLoad(b, p, invites) {
