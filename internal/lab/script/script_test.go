@@ -55,7 +55,7 @@ func TestARestoredWorldGoesOnExactlyAsTheOriginal(t *testing.T) {
 // A change to a built-in world changes its own hash. Any other change needs a new scene.RulesVersion.
 func TestTheRulesGiveTheResultsOfTheirVersion(t *testing.T) {
 	for name, want := range map[string]uint64{
-		"park": 0x6c5b9d345644f57c, "arena": 0x6b812eadb79fb8dc, "hangar": 0x17ccb61181fb13ab, "rig": 0xe9a958db9bebce86, "tag": 0xbc000c61c045c593,
+		"park": 0x3628e7c7d0a9e013, "arena": 0x51628051e1d5f66, "hangar": 0x5f678755531fd168, "rig": 0xaadb6377135e6d69, "tag": 0x4e17644a65432568, "studio": 0xccbd0d557479055d,
 	} {
 		world, err := scene.Load(name)
 		if err != nil {
