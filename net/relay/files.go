@@ -29,6 +29,8 @@ const (
 	maxOffer = 512 << 10
 	// A file is written writeSpan's worth at a time, in µs, and as much more for each spanGuests at the relay, whose writes are its largest cost.
 	writeSpan, spanGuests = 1_000, 16
+	// fileRate bounds all files together, in bytes a second for each processor, so that fast paths leave time to seal frames.
+	fileRate, fileBurst = 32 << 20, 128 << 10
 )
 
 var noFile = wire.Refuse(wire.NoFile, "The room does not have this file. Whoever added it can add it again.")
@@ -116,8 +118,8 @@ type pacedWriter struct {
 func (w pacedWriter) Write(data []byte) (sent int, err error) {
 	control := http.NewResponseController(w.ResponseWriter)
 	for sent < len(data) && err == nil {
-		n, wait := w.visit.Pacer.Take(w.relay.door.Clock.Now(), len(data)-sent, writeSpan*int64(2+w.relay.node.Guests()/spanGuests), w.local)
-		if wait > 0 && !clock.Sleep(w.ctx, clock.Duration(wait)) {
+		n, wait := w.visit.Pacer.Take(w.relay.door.Clock.Now(), min(len(data)-sent, fileBurst), writeSpan*int64(2+w.relay.node.Guests()/spanGuests), w.local)
+		if wait > 0 && !clock.Sleep(w.ctx, clock.Duration(wait)) || w.relay.fileRate.WaitN(w.ctx, n) != nil {
 			return sent, w.ctx.Err()
 		}
 		_ = control.SetWriteDeadline(time.Now().Add(requestWithin))

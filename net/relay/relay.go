@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -59,6 +60,7 @@ type Relay struct {
 	pages        *pages.Renderer
 	closes       *prometheus.CounterVec
 	uploads      *semaphore.Weighted
+	fileRate     *rate.Limiter
 	internet     internet
 	release      func()
 	// port is nil if the relay has no UDP.
@@ -101,7 +103,7 @@ func Start(ctx context.Context, config Config) (*Relay, error) {
 	}
 	r := &Relay{config: config, release: func() {}, uploads: semaphore.NewWeighted(maxUploads), probing: rate.Sometimes{Interval: probeEvery}}
 	r.ctx, r.stop = context.WithCancel(context.Background())
-	r.pages = pages.New(r.ctx)
+	r.pages, r.fileRate = pages.New(r.ctx), rate.NewLimiter(rate.Limit(fileRate*runtime.GOMAXPROCS(0)), fileBurst)
 	r.close = sync.OnceValue(r.shutDown)
 	n := node.Config{
 		Main: spec, MainWorld: world, FirstArbiter: config.FirstArbiter, Counts: &r.counts, Logger: config.Logger,

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"image"
 	"image/png"
@@ -191,6 +192,8 @@ func (l *orderLane) share(size int, idle time.Duration, add func(*asset.Asset)) 
 	l.during(fmt.Sprintf("%d MB down to %d", size/1e6, len(l.players)), func() { fetchBlob(l, a, l.players...) })
 }
 
+var fileMB = flag.Int("file-mb", 50, "the size of BenchmarkFileOverLinks's file")
+
 // BenchmarkFileOverLinks sends 50 MB to eight players, each on a link of 20 Mbit/s and 10 ms. Give -benchtime 1x.
 func BenchmarkFileOverLinks(b *testing.B) {
 	here := isolate(b)
@@ -209,7 +212,7 @@ func BenchmarkFileOverLinks(b *testing.B) {
 	for i := range links {
 		l.join(strings.Replace(relay.invite, "10.0.0.1", fmt.Sprintf("10.0.%d.1", i), 1), machine.Machine{NoDatagrams: i%2 == 1})
 	}
-	l.share(50e6, 4*time.Second, func(a *asset.Asset) { addBlob(b, l.players[0], a) })
+	l.share(*fileMB*1e6, 4*time.Second, func(a *asset.Asset) { addBlob(b, l.players[0], a) })
 	b.Logf("the relay's memory peaked at %.0f MB", relay.peakMemory()/1024)
 }
 

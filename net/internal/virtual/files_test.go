@@ -165,7 +165,7 @@ func TestAFileGoesBehindTheOrderLaneInBothDirections(t *testing.T) {
 }
 
 func TestOnOneMachineAFileIsNotHeldBack(t *testing.T) {
-	if _, up, down := sendToAll(t, 2, 5e6, netem.Profile{}); up.took+down.took > 500*ms {
+	if _, up, down := sendToAll(t, 2, 5e6, netem.Profile{}); up.took+down.took > time.Second {
 		t.Error("it was slow")
 	}
 }
