@@ -213,7 +213,7 @@ func BenchmarkFileOverLinks(b *testing.B) {
 		l.join(strings.Replace(relay.invite, "10.0.0.1", fmt.Sprintf("10.0.%d.1", i), 1), machine.Machine{NoDatagrams: i%2 == 1})
 	}
 	l.share(*fileMB*1e6, 4*time.Second, func(a *asset.Asset) { addBlob(b, l.players[0], a) })
-	b.Logf("the relay's memory peaked at %.0f MB", relay.peakMemory()/1024)
+	b.Logf("the relay's memory peaked at %.0f MB", relay.peakMemory()/1e6)
 }
 
 // BenchmarkFileNearby sends 5 MB to eight players on loopback, and to one at each site of the emulated continent. Give -benchtime 1x.

@@ -17,8 +17,8 @@ const (
 	SampleEvery = 20_000
 	// Only the shortest round trip of a period counts, since a queue delays every packet and jitter only some.
 	period, periodSamples = 35_000, 2
-	// queueLimit, and three times the path's jitter, is a queue. After confirmAfter periods of one, the rate is cut to cutTo of what it was.
-	queueLimit, confirmAfter, cutTo = 2_000, 3, 0.85
+	// queueLimit, and three times the path's jitter, is the queue at which the rate is cut to cutTo of what it was. The cut stands if the next period has one too.
+	queueLimit, cutTo = 1_500, 0.85
 	// Jitter is the mean change over so many round trips, each of which counts for at most maxJitter.
 	idleMemory, busyMemory, maxJitter = 32, 200, 20_000
 	// baseFor is how long the shortest round trip stands for a path with no queue, at least.
@@ -113,15 +113,18 @@ func (p *Pacer) decide(now int64) {
 	queue, limit, rise := p.shortest-base, queueLimit+3*p.jitter, float64(p.shortest-p.earlier)/1e6/elapsed
 	// It takes so many seconds for a queue to be seen here.
 	lag := float64(base+2*period) / 1e6
+	doubted := p.queued == 1
 	if p.queued++; queue <= limit {
 		p.queued = 0
 	}
 	switch sinceCut := float64(now-p.cutAt) / 1e6; {
-	case p.queued > 0 && p.queued < confirmAfter:
-		// This takes back only what the rate may have overshot by, which costs little if a busy computer or a radio made the delay.
-		p.rate, p.growth = p.rate*math.Exp(-p.growth*lag), 0
-	case p.queued == confirmAfter:
-		p.rate, p.cutAt = p.rate*cutTo, now
+	case p.queued == 1:
+		p.rate, p.growth = p.rate*cutTo*math.Exp(-p.growth*lag), 0
+	case doubted && p.queued == 0:
+		// A busy computer or a radio made that delay. Cuts for those would leave no rate at all.
+		p.rate /= cutTo
+	case doubted:
+		p.cutAt = now
 	case p.queued > 0 && p.since-p.shortest > p.cutAt && rise > -0.05:
 		// The last cut has had its time, and was not enough. A queue that rises by a tenth of the time that passes shows a rate a tenth too high.
 		p.rate, p.cutAt = p.rate*cutTo/(1+min(max(rise, 0), 1)), now
