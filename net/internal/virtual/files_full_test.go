@@ -13,17 +13,19 @@ func TestFullWhile50MBGoesToEightPlayersTheOrderLaneIsNoLater(t *testing.T) {
 	wantBehind(t, 8, 50e6, netem.Profile{Delay: 10 * ms, Rate: 20e6})
 }
 
-func TestFullFilesFindTheRateOfSlowFastAndUnevenLinks(t *testing.T) {
+func TestFullFilesFindTheRateOfFastAndUnevenLinks(t *testing.T) {
 	for _, link := range []netem.Profile{
-		{Delay: 10 * ms, Rate: 2e6}, {Delay: 2 * ms, Rate: 100e6}, {Delay: 5 * ms, Jitter: 5 * ms, Rate: 20e6},
+		{Delay: 2 * ms, Rate: 100e6}, {Delay: 5 * ms, Jitter: 5 * ms, Rate: 20e6},
 	} {
-		t.Run(fmt.Sprint(link.Delay, link.Jitter, link.Rate), func(t *testing.T) { wantBehind(t, 2, min(link.Rate/2, 10e6), link) })
+		t.Run(fmt.Sprint(link.Delay, link.Jitter, link.Rate), func(t *testing.T) { wantBehind(t, 2, 10e6, link) })
 	}
 }
 
-func TestFullOnAPathWithNoDelayToSpareAFileMakesFewInputsLate(t *testing.T) {
-	idle, up, down := sendToAll(t, 2, 20e6, netem.Profile{Delay: 40 * ms, Rate: 20e6})
-	if 100*(up.late+down.late) > up.applied+down.applied || down.delay > idle.delay+10*ms {
-		t.Error("over 1% were late, or the delay rose far")
+func TestFullOnASlowPathOrOneWithNoDelayToSpareAFileMakesFewInputsLate(t *testing.T) {
+	for _, link := range []netem.Profile{{Delay: 10 * ms, Rate: 2e6}, {Delay: 40 * ms, Rate: 20e6}} {
+		idle, up, down := sendToAll(t, 2, link.Rate, link)
+		if 100*(up.late+down.late) > up.applied+down.applied || down.delay > idle.delay+10*ms {
+			t.Error("over 1% were late, or the delay rose far")
+		}
 	}
 }
