@@ -26,7 +26,7 @@ const (
 	// lowestEye keeps the camera above the ground, in metres.
 	lowestEye = 0.02
 	// modelTriangles is what all models together may cost in a picture. It bounds the CPU's work, at about 3 ms.
-	modelTriangles = 54_000
+	modelTriangles = 48_000
 	// longestPreload is how long New waits for the stage's pictures.
 	longestPreload = 500 * time.Millisecond
 )
