@@ -157,8 +157,10 @@ func TestAHostIsToldWhoCanOpenTheLinkAndALinkJoins(t *testing.T) {
 }
 
 func TestARoomMovesToARelayWithItsGuestsAndThings(t *testing.T) {
-	host, invite := hosting(t, "")
-	dir := t.TempDir()
+	host := newUser(t, "", Options{Name: "ana"})
+	host.settings.HostWorld = "park"
+	host.hostLocally("0")
+	invite, dir := host.copyInvite(), t.TempDir()
 	guest := newUser(t, dir, Options{Invite: invite, Name: "ben"})
 	guest.until("the room", func() bool { return guest.room != nil && guest.room.me.ID != 0 })
 	ball := guest.aimAtBall()

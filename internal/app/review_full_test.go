@@ -70,11 +70,14 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	item := func(kind view.ItemKind) view.Item { witness.find(""); return first(&witness.view, kind) }
 	awaits := func(what string, done func() bool) { t.Helper(); d.until(what, done, func() {}) }
 
-	d.start(d.command(d.program, "join", r.HostInvite(), "--name", "ana"))
-	d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
 	guest := chromium.Start(t, chromium.Desk)
 	guest.Open(client.Links(r.Invite())[0])
 	guest.Enter("zoe")
+	guest.Until("watched.calls > 0")
+	// Software OpenGL would take every core from the guest and the relay.
+	d.env = append(d.env, "LP_NUM_THREADS=0")
+	d.start(d.command(d.program, "join", r.HostInvite(), "--name", "ana"))
+	d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
 	choose := func(title string) {
 		t.Helper()
 		awaits(title, func() bool {
