@@ -72,6 +72,8 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 
 	guest := chromium.Start(t, chromium.Desk)
 	guest.Open(client.Links(r.Invite())[0])
+	// Closing a card captures the mouse, and a script's clicks then all land where it was.
+	guest.Run(nil, "delete Element.prototype.requestPointerLock")
 	guest.Enter("zoe")
 	guest.Until("watched.calls > 0")
 	// Software OpenGL would take every core from the guest and the relay.
