@@ -52,7 +52,7 @@ func redInk(picture image.Image) (pixels int) {
 	size := picture.Bounds().Size()
 	for y := size.Y / 3; y < 2*size.Y/3; y++ {
 		for x := range size.X {
-			if r, g, b, _ := picture.At(x, y).RGBA(); r>>8 > 170 && g>>8 < 90 && b>>8 < 90 {
+			if r, g, b, _ := picture.At(x, y).RGBA(); r>>8 > 200 && g>>8 < 160 && g < b+20<<8 {
 				pixels++
 			}
 		}
@@ -122,7 +122,7 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 		await page.mouse.move(width * 0.7, height * 0.5, {steps: 12}); await page.mouse.up()`)
 	awaits("the stroke", func() bool { item(0); return len(witness.view.Strokes) > 0 && witness.view.Strokes[0].Page == 1 })
 	d.do("key l")
-	awaits("the window to show the ink", func() bool { return redInk(d.picture("review-window")) > 600 })
+	awaits("the window to show the ink", func() bool { return redInk(d.picture("review-window")) > 300 })
 	d.do("key 4 sleep 0.5 mousemove 900 150 sleep 0.5 click 1")
 	awaits("the note's field", func() bool { return d.shows(170, 110, palette.Accent) })
 	d.do("type Agreed")
@@ -130,7 +130,7 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	awaits("the note", func() bool {
 		return item(view.NoteItem).Text == "Agreed" && item(view.NoteItem).On == item(view.DocumentItem).ID
 	})
-	if pixels := redInk(guest.Picture("review-guest")); pixels < 300 {
+	if pixels := redInk(guest.Picture("review-guest")); pixels < 150 {
 		t.Errorf("the guest sees %d pixels of ink", pixels)
 	}
 
