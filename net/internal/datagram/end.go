@@ -49,8 +49,6 @@ type Outlet interface {
 type End struct {
 	// Thrifty, on a slow path, sends no extra copies and few repeats.
 	Thrifty bool
-	// Paired, at a crowded relay that sends every other tick, has repeats wait for that.
-	Paired bool
 
 	outlet Outlet
 	// An end is open while there is a channel for datagrams, and up while the other end is getting them.
@@ -192,9 +190,7 @@ func (e *End) Next() int64 {
 	if e.copies > 0 {
 		wait = e.copyEvery
 	} else if e.out.owes(max(2, e.sends())) {
-		if wait = repeatEvery; e.Paired {
-			wait *= 2
-		}
+		wait = repeatEvery
 	}
 	return min(e.path.lastSent+wait, e.path.confirmedAt+silence)
 }

@@ -60,8 +60,6 @@ type downlink struct {
 	streamed []byte
 	// written means that the WebSocket has something queued.
 	written bool
-	// paired means that frames go two at a time.
-	paired bool
 
 	budget   *stream.Budget
 	pingedAt int64
@@ -162,9 +160,7 @@ func (d *downlink) Update(encoded []byte) {
 func (d *downlink) Allowance() (rate float64, queued bool) {
 	ahead := float64(max(0, d.ahead)) * 1e6 / float64(max(d.now-d.aheadFrom, stream.MeasureEvery))
 	d.ahead, d.aheadFrom = 0, d.now
-	if rate = d.budget.Rate(); d.up() && d.paired {
-		rate = min(rate, oneDatagramATick/2)
-	} else if d.up() && d.Counts.Guests.Load() > datagramCrowd {
+	if rate = d.budget.Rate(); d.up() && d.Counts.Guests.Load() > datagramCrowd {
 		rate = min(rate, oneDatagramATick)
 	}
 	return rate - ahead, d.budget.Queued()
@@ -182,7 +178,7 @@ func (d *downlink) pong(pong *pb.Pong, offset int64) {
 
 func (d *downlink) flush() {
 	if d.end != nil {
-		d.end.Thrifty, d.end.Paired = d.budget.Tight(), d.paired
+		d.end.Thrifty = d.budget.Tight()
 		d.end.Flush(d.now)
 		d.streamed = d.streamed[:0]
 	}

@@ -13,7 +13,7 @@ const (
 	// flushWithin is how long a write waits for a frame to share it.
 	flushWithin = order.Tick + 2_000
 	// Writes are most of a relay's work. With more clients than this in all its
-	// rooms, it writes two frames at a time in those whose delay has room for that. One on datagrams counts as three.
+	// rooms, it writes two frames at a time in those whose delay has room for that.
 	crowd = 200
 	// pairingMargin is kept in hand, beyond the tick that the first of a pair waits.
 	pairingMargin = 5_000
@@ -38,7 +38,7 @@ func (f *fanout) advance() {
 // choosePairing asks whether the slowest client would still be on time if its frames waited a tick. It uses each
 // client's shortest measured path, because reported latencies include the load and the wait that pairing itself changes.
 func (f *fanout) choosePairing() {
-	f.pairing = f.Counts.Guests.Load()+2*f.Counts.OnDatagrams.Load() > crowd && f.log.synced() && !f.log.restamps()
+	f.pairing = f.Counts.Guests.Load() > crowd && f.log.synced() && !f.log.restamps()
 	if !f.pairing {
 		return
 	}
@@ -81,7 +81,6 @@ func (f *fanout) flush() {
 			if f.sendFrames(g); check != nil && g.next != 0 {
 				g.down.order(check)
 			}
-			g.down.paired = f.pairing
 			g.down.flush()
 		}
 	}
