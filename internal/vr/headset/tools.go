@@ -138,8 +138,13 @@ func (p *painter) field(f panel.Field, width int) []block {
 			change(&p.panel.keyboard)
 		}}
 	}
-	letter := func(label, text string) panel.Button {
+	// A key may be pressed before the panel is painted again, so it reads Shift only then.
+	letter := func(label, plain, shifted string) panel.Button {
 		return key(label, func(k *keyboard) {
+			text := plain
+			if k.shift {
+				text = shifted
+			}
 			if k.shift = false; utf8.RuneCountInString(k.text) < f.Limit {
 				k.text += text
 			}
@@ -161,14 +166,14 @@ func (p *painter) field(f panel.Field, width int) []block {
 	if shown.shift {
 		shift.Look, layer = panel.Primary, 1
 	}
-	for _, letters := range keyRows[layer] {
+	for i, letters := range keyRows[layer] {
 		var keys []panel.Button
-		for _, r := range letters {
-			keys = append(keys, letter(string(r), string(r)))
+		for j, r := range []rune(letters) {
+			keys = append(keys, letter(string(r), string([]rune(keyRows[0][i])[j]), string([]rune(keyRows[1][i])[j])))
 		}
 		row(keys...)
 	}
-	row(shift, letter("Space", " "), key("Delete", func(k *keyboard) {
+	row(shift, letter("Space", " ", " "), key("Delete", func(k *keyboard) {
 		_, size := utf8.DecodeLastRuneInString(k.text)
 		k.text = k.text[:len(k.text)-size]
 	}))
