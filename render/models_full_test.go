@@ -98,7 +98,8 @@ func TestFullASlideIsSharpAndSteadyFromTheTable(t *testing.T) {
 					p := from.Sub(way.Mul(from[2] / way[2]))
 					want += float64(page.NRGBAAt(int(1024+640*p[0]), int(576-640*p[1])).G) / 36
 				}
-				wrong, contrast = wrong+math.Pow(float64(picture.RGBAAt(x, y).G)-want, 2), contrast+math.Pow(255-want, 2)
+				off := float64(picture.RGBAAt(x, y).G) - want
+				wrong, contrast = wrong+off*off, contrast+(255-want)*(255-want)
 			}
 			off := math.Sqrt(wrong / contrast)
 			if t.Logf("%s, step %d: %.2f", name, step, off); off > 0.25 {

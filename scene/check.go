@@ -8,11 +8,16 @@ import (
 // Limits of one input.
 const (
 	// MaxChat, MaxNote and MaxTitle are in characters. A part's name is a title.
-	MaxChat, MaxNote, MaxTitle = rules.MaxChat, rules.MaxNote, rules.MaxTitle
+	MaxChat  = rules.MaxChat
+	MaxNote  = rules.MaxNote
+	MaxTitle = rules.MaxTitle
 	// MaxParts is for a model that is pulled apart, MaxDrawPoints for a Draw, and MaxSpans for an Erase.
-	MaxParts, MaxDrawPoints, MaxSpans = rules.MaxParts, rules.MaxDrawPoints, rules.MaxSpans
+	MaxParts      = rules.MaxParts
+	MaxDrawPoints = rules.MaxDrawPoints
+	MaxSpans      = rules.MaxSpans
 	// An item's longest side is shown as MinItemSize to MaxItemSize metres.
-	MinItemSize, MaxItemSize = rules.MinSizeMM / 1000.0, rules.MaxSizeMM / 1000.0
+	MinItemSize = rules.MinSizeMM / 1000.0
+	MaxItemSize = rules.MaxSizeMM / 1000.0
 )
 
 // UndoWindow is how long an act can be undone, by the room's ticks.

@@ -83,17 +83,16 @@ func (f *files) add(paths []string) {
 	store, transfers, pilot := f.client, f.transfers, f.play.Pilot
 	// A folder may be on a slow disk.
 	go func() {
-		if found, err := onDisk(paths); err != nil {
+		if names, convert, err := onDisk(paths); err != nil {
 			transfers.Refuse(err)
 		} else {
-			transfers.Add(store, found, func() mgl32.Quat { return pilot.Rig().Head.Rotation })
+			transfers.Add(store, names, convert, func() mgl32.Quat { return pilot.Rig().Head.Rotation })
 		}
 	}()
 }
 
-// onDisk finds the things among some files and folders. A model finds its other files in its own folder, or in the one that was given.
-func onDisk(paths []string) (found []tools.File, err error) {
-	var names []string
+// onDisk lists some files, and those in some folders. A model finds its other files in its own folder, or in the one that was given.
+func onDisk(paths []string) (names []string, _ tools.Converter, err error) {
 	folders := map[string]string{}
 	for _, path := range paths {
 		folder := filepath.Dir(path)
@@ -113,15 +112,12 @@ func onDisk(paths []string) (found []tools.File, err error) {
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	for _, name := range asset.Roots(names) {
-		found = append(found, tools.File{Name: name, Convert: func(ctx context.Context, progress func(float32)) (*asset.Asset, error) {
-			return convert(ctx, folders[name], name, progress)
-		}})
-	}
-	return found, nil
+	return names, func(ctx context.Context, name string, progress func(float32)) (*asset.Asset, error) {
+		return convert(ctx, folders[name], name, progress)
+	}, nil
 }
 
 func convert(ctx context.Context, folder, name string, progress func(float32)) (*asset.Asset, error) {

@@ -44,7 +44,10 @@ const (
 const AutoDelay time.Duration = -1
 
 // The quotas of a Config that gives none.
-const DefaultRoomQuota, DefaultRelayQuota int64 = 2 << 30, 20 << 30
+const (
+	DefaultRoomQuota  int64 = 2 << 30
+	DefaultRelayQuota int64 = 20 << 30
+)
 
 const (
 	defaultSize = 256

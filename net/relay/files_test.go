@@ -138,7 +138,10 @@ func TestFileRoutesNeedTheKeyAndASeatAndServeNoPage(t *testing.T) {
 		ask := func(method, path, key string, secret []byte, body string) (int, http.Header, string) {
 			request := must(http.NewRequest(method, "http://relay.test/play"+path, strings.NewReader(body)))
 			request.Header = http.Header{wire.KeyHeader: {key}, wire.SecretHeader: {hex.EncodeToString(secret)}}
-			response := must(web.RoundTrip(request))
+			response, err := web.RoundTrip(request)
+			if err != nil {
+				t.Fatal(err)
+			}
 			defer response.Body.Close()
 			return response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))
 		}

@@ -67,7 +67,7 @@ func (g *Gallery) lock() {
 // unlock starts what has been asked for since lock.
 func (g *Gallery) unlock() {
 	// Only a frame asks for all that is in use, so the rest is dropped at the end of one, or when none are drawn.
-	if (g.shownAt == g.cache.now || g.cache.now.Sub(g.shownAt) > undrawn) && g.cache.sweep() {
+	if (g.shownAt.Equal(g.cache.now) || g.cache.now.Sub(g.shownAt) > undrawn) && g.cache.sweep() {
 		g.ink.sweep()
 	}
 	g.cache.dispatch()

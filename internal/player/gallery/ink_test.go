@@ -75,7 +75,7 @@ func TestOnlyTheTilesThatChangeAreReplaced(t *testing.T) {
 }
 
 func TestARecordingThatIsWoundBackLosesItsInk(t *testing.T) {
-	inRoom(t, func(t *testing.T, r *room) {
+	inRoom(t, func(_ *testing.T, r *room) {
 		board := r.board().ID
 		r.archive(r.draw(board, 0, red, 0, 0, 9000, 0))
 		r.draw(board, 0, red, 0, 9000, 9000, 9000)

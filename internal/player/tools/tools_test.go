@@ -327,20 +327,21 @@ func TestFilesGoOneAtATimeAndWhatTheySayStaysUntilItIsRead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		transfers, added := NewTransfers(), 0
 		defer transfers.Close()
-		file := func(name string, err error, warnings ...string) File {
-			return File{name, func(ctx context.Context, progress func(float32)) (*asset.Asset, error) {
-				if progress(0.5); name == "huge.stl" {
-					<-ctx.Done()
-					return nil, ctx.Err()
-				}
-				return &asset.Asset{File: &pb.File{Warnings: warnings}}, err
-			}}
+		convert := func(ctx context.Context, name string, progress func(float32)) (*asset.Asset, error) {
+			switch progress(0.5); name {
+			case "huge.stl":
+				<-ctx.Done()
+				return nil, ctx.Err()
+			case "gear.step":
+				return nil, errors.New("export it as GLB")
+			case "a/robot.glb":
+				return &asset.Asset{File: &pb.File{Warnings: []string{"Its animation is left out."}}}, nil
+			}
+			return &asset.Asset{File: &pb.File{Originals: []*pb.Original{{Name: name}, {Name: "maps/Oak.png"}}}}, nil
 		}
 		rows := func() []panel.Row { synctest.Wait(); return transfers.Rows() }
 		store := storeFunc(func() error { added++; return nil })
-		transfers.Add(store, []File{
-			file("huge.stl", nil), file("fine.png", nil), file("a/robot.glb", nil, "Its animation is left out."), file("gear.step", errors.New("export it as GLB")),
-		}, mgl32.QuatIdent)
+		transfers.Add(store, []string{"huge.stl", "fine.png", "a/robot.glb", "gear.step"}, convert, mgl32.QuatIdent)
 		wantText(t, rows(), "huge.stl Converting…", "0.5", "Cancel 3 waiting")
 		press(t, rows(), "Cancel")
 		time.Sleep(time.Hour)
@@ -349,7 +350,10 @@ func TestFilesGoOneAtATimeAndWhatTheySayStaysUntilItIsRead(t *testing.T) {
 		if press(t, rows(), "OK"); len(rows()) > 0 || added != 2 {
 			t.Errorf("%d were added, and there is still %v", added, rows())
 		}
-		transfers.Add(store, slices.Repeat([]File{file("huge.stl", nil)}, maxTransfers+5), mgl32.QuatIdent)
+		transfers.Add(store, []string{"desk.gltf", "oak.png", "photo.jpg"}, convert, mgl32.QuatIdent)
+		wantText(t, rows(), "No model shows 1 picture that came with it, such as photo.jpg")
+		press(t, rows(), "OK")
+		transfers.Add(store, slices.Repeat([]string{"huge.stl"}, maxTransfers+5), convert, mgl32.QuatIdent)
 		wantText(t, rows(), "5 files left out")
 	})
 }

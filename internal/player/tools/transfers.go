@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,11 +34,8 @@ type Store interface {
 	Add(ctx context.Context, a *asset.Asset, looking mgl32.Quat, progress func(done, total int64)) error
 }
 
-// File is one that a player wants to add. Convert must keep slow work off the threads of the frame and the session.
-type File struct {
-	Name    string
-	Convert func(ctx context.Context, progress func(share float32)) (*asset.Asset, error)
-}
+// Converter converts one of the files that were dropped. It must keep slow work off the threads of the frame and the session.
+type Converter func(ctx context.Context, name string, progress func(share float32)) (*asset.Asset, error)
 
 // Transfers are files on their way into a room or out of it, and what the player has yet to read about them.
 // They go one at a time, so that only one is in memory. Its methods may be called from any goroutine.
@@ -75,15 +73,20 @@ func NewTransfers() *Transfers {
 // Close gives up on all of them.
 func (t *Transfers) Close() { t.stop() }
 
-// Add converts files and adds them, each where the player is looking by then. looking is called on another goroutine.
-func (t *Transfers) Add(store Store, files []File, looking func() mgl32.Quat) {
+// Add converts the things among files that were dropped together, and adds each where the player is looking by then. looking is called on another goroutine.
+func (t *Transfers) Add(store Store, dropped []string, convert Converter, looking func() mgl32.Quat) {
+	files := asset.Roots(dropped)
+	// These pictures were taken for textures. Each model strikes off those that it has.
+	unused := slices.DeleteFunc(slices.Clone(dropped), func(name string) bool {
+		return slices.Contains(files, name) || !slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(path.Ext(name))) || path.Base(name)[0] == '.'
+	})
 	if len(files) == 0 {
 		t.Refuse(errors.New("there is nothing there that can be added. Tandem takes GLB, glTF, OBJ and STL, also zipped, and PNG, JPEG and PDF"))
 	}
 	for i, file := range files {
-		started := t.start(path.Base(file.Name), func(ctx context.Context, report progress) (said []panel.Line, err error) {
+		started := t.start(path.Base(file), func(ctx context.Context, report progress) (said []panel.Line, err error) {
 			report("Converting", 0)
-			converted, err := file.Convert(ctx, func(share float32) { report("Converting", share) })
+			converted, err := convert(ctx, file, func(share float32) { report("Converting", share) })
 			if err != nil {
 				return nil, err
 			}
@@ -93,6 +96,13 @@ func (t *Transfers) Add(store Store, files []File, looking func() mgl32.Quat) {
 			}
 			for _, warning := range converted.File.GetWarnings() {
 				said = append(said, panel.Line{Text: warning, Colour: palette.Warn})
+			}
+			for _, original := range converted.File.GetOriginals() {
+				unused = slices.DeleteFunc(unused, func(name string) bool { return strings.EqualFold(path.Base(name), path.Base(original.GetName())) })
+			}
+			if i == len(files)-1 && len(unused) > 0 {
+				sentence := fmt.Sprintf("No model shows %s that came with it, such as %s. To have one in the room, add it by itself.", panel.Count(len(unused), "picture"), path.Base(unused[0]))
+				said = append(said, panel.Line{Text: sentence, Colour: palette.Warn})
 			}
 			return said, nil
 		})

@@ -203,7 +203,7 @@ func (r *roster) mayAdd(seat *rpb.Seat) bool {
 
 // permits says whether the host lets a seat's player make an input.
 func (r *roster) permits(seat *rpb.Seat, input *pb.Input) bool {
-	return !(seat.GetMuted() && wire.Speaks(input)) && (!scene.AddsOrDeletes(input) || r.mayAdd(seat))
+	return (!seat.GetMuted() || !wire.Speaks(input)) && (!scene.AddsOrDeletes(input) || r.mayAdd(seat))
 }
 
 // describe adds to a status what everyone is told, and what only a host is.

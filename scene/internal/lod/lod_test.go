@@ -204,7 +204,7 @@ func TestACylinderIsRoundWithSharpEnds(t *testing.T) {
 	for _, corners := range cut(whole, finest) {
 		for _, v := range corners {
 			want := mgl32.Vec3{v.Position[0], 0, v.Position[2]}
-			if y := v.Position[1]; y == corners[0].Position[1] && y == corners[1].Position[1] && y == corners[2].Position[1] {
+			if y := v.Position[1]; [3]float32{corners[0].Position[1], corners[1].Position[1], corners[2].Position[1]} == [3]float32{y, y, y} {
 				want = mgl32.Vec3{0, y, 0}
 			}
 			if v.Normal.Dot(want.Normalize()) < 0.9999 {

@@ -241,8 +241,9 @@ func (s *simplifier) pass(wanted int) (removed int) {
 
 // moveWithin moves a vertex if it can for no more than a cost, and returns how many triangles that removed.
 func (s *simplifier) moveWithin(from int32, limit float64) int {
-	to, cost := int32(gone), -1.0
+	cost := -1.0
 	for range maxTries {
+		var to int32
 		if to, cost = s.cheapest(from, cost); to == gone || cost > limit {
 			break
 		} else if !s.flips(from, to) {

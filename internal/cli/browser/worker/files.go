@@ -125,14 +125,10 @@ func (v *visit) add(d *Dropped) {
 		v.transfers.Refuse(tools.ErrTooMany)
 		return
 	}
-	var files []tools.File
-	for _, name := range asset.Roots(d.Names) {
-		files = append(files, tools.File{Name: name, Convert: func(ctx context.Context, progress func(float32)) (*asset.Asset, error) {
-			return v.convert(ctx, d.Batch, [][]byte{[]byte(name)}, progress)
-		}})
-	}
 	v.tab = ""
-	v.transfers.Add(v.client, files, func() mgl32.Quat { return v.player.Pilot.Rig().Head.Rotation })
+	v.transfers.Add(v.client, d.Names, func(ctx context.Context, name string, progress func(float32)) (*asset.Asset, error) {
+		return v.convert(ctx, d.Batch, [][]byte{[]byte(name)}, progress)
+	}, func() mgl32.Quat { return v.player.Pilot.Rig().Head.Rotation })
 }
 
 // convert runs on a goroutine of the transfers.
