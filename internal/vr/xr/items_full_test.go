@@ -47,9 +47,10 @@ func TestFullAnAddedPictureIsDrawnWithItsInk(t *testing.T) {
 		r.player.View(&v)
 		frame, _ := v.Frame(item)
 		me, eyes := v.Player(r.player.Me()), runtime.frame()
-		for y, want := range map[float32]color.RGBA{0.3: {R: 255}, 0: {G: 255}, -0.3: {B: 255}} {
+		// These points are clear of the hints that float before the picture.
+		for y, want := range map[float32]color.RGBA{0.3: {R: 255}, 0: {G: 255}, -0.43: {B: 255}} {
 			for eye := range 2 {
-				got := eyes.RGBAAt(seen(eye, frame.World(mgl32.Vec3{0, y, 0}).Sub(me.Position).Sub(me.Rig.Head.Position)))
+				got := eyes.RGBAAt(seen(eye, frame.World(mgl32.Vec3{-0.12, y, 0}).Sub(me.Position).Sub(me.Rig.Head.Position)))
 				if off := (mgl32.Vec3{float32(got.R) - float32(want.R), float32(got.G) - float32(want.G), float32(got.B) - float32(want.B)}); off.Len() > 24 {
 					return false
 				}
