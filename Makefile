@@ -30,8 +30,9 @@ test-all: test-full test-race
 test-full: $(NODE_MODULES)
 	go test -tags full -run '^TestFull' -p 1 -timeout 20m $(FULL)
 
+# With more processors, virtual time can crash the race detector itself (golang.org/issue/78156). It finds races on one too.
 test-race:
-	go test -race -short $(CONCURRENT)
+	go test -race -cpu 1 -short $(CONCURRENT)
 
 lint: tools $(NODE_MODULES)
 	golangci-lint run ./...
