@@ -9,8 +9,8 @@ WINRES_VERSION := v0.3.3
 GOLANGCI_VERSION := v2.12.2
 PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
 
-# The packages that run goroutines of their own.
-CONCURRENT = ./net/... ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/cli/browser/worker ./internal/lab/bots ./internal/lab/load
+# The packages that run goroutines of their own. The largest state machines have none, and would take minutes.
+CONCURRENT = $(shell go list ./net/... | grep -vE '/(room|owned|swarm|route|stream|replica)$$') ./internal/player/gallery ./internal/player/tools ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/cli/browser/worker ./internal/lab/bots ./internal/lab/load
 # What a browser runs.
 BROWSER = ./internal/cli/browser
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
@@ -32,7 +32,7 @@ test-full: $(NODE_MODULES)
 
 # With more processors, virtual time can crash the race detector itself (golang.org/issue/78156). It finds races on one too.
 test-race:
-	go test -race -cpu 1 -short $(CONCURRENT)
+	go test -race -cpu 1 -short -timeout 20m $(CONCURRENT)
 
 lint: tools $(NODE_MODULES)
 	golangci-lint run ./...
