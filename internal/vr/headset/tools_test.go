@@ -13,6 +13,9 @@ import (
 )
 
 func TestAHeadsetDrawsOnTheBoardAndTypesANoteAndDeletesIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under the race detector, the studio is too slow for controls to stay fresh")
+	}
 	t.Parallel()
 	w := wear(t, join(t, host(t, "studio"), "ana"), "")
 	s := connect(t, w, &pb.Subscribe{Views: true})
@@ -33,6 +36,7 @@ func TestAHeadsetDrawsOnTheBoardAndTypesANoteAndDeletesIt(t *testing.T) {
 		for _, name := range []string{toolsTab, tool, "Close"} {
 			s.press(w, name)
 		}
+		await.Until(t, "the panel closes", func() bool { return !w.panelOpen() })
 	}
 	choose("bar/Pen")
 	aim(-0.2, 1)

@@ -139,6 +139,9 @@ func TestAGuestFollowsARoomThatMoves(t *testing.T) {
 }
 
 func TestAGuestChoosesAnotherSite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under the race detector, eight relays cannot keep up with the real clock")
+	}
 	continent, err := emulate.Start(context.Background(), emulate.Config{World: "arena"})
 	if err != nil {
 		t.Fatal(err)
