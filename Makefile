@@ -69,8 +69,9 @@ bench: $(NODE_MODULES)
 	$(BENCH) -bench LossAcross -benchtime 1x ./net/internal/room
 	$(BENCH) -bench Read -benchtime 1x ./scene/modelfile
 	$(BENCH) -bench . -benchtime 1x ./scene/asset/... ./scene/internal/sheet
+	$(BENCH) -bench AFullBoard ./scene
 	$(BENCH) -bench LoadOfTryIt -benchtime 1x ./internal/app
-	$(BENCH) -bench 'LastHop|SlowLink|Overlay|ModelOfTCP' -benchtime 1x ./internal/dev/e2e
+	$(BENCH) -bench 'LastHop|SlowLink|Overlay|ModelOfTCP|File' -benchtime 1x ./internal/dev/e2e
 	taskset -c 1 $(BENCH) -bench 'OneRoom|FiftyRooms|LossyRoom' -benchtime 1x ./internal/dev/e2e
 
 # Every package, or only some: make dist TARGETS="linux/amd64 windows/amd64"

@@ -157,11 +157,11 @@ func BenchmarkParkOf256(b *testing.B) {
 
 // BenchmarkAFullBoard steps eight players in the park, with the hash of each 100th step, beside the same with 5,000 strokes of 30 points.
 func BenchmarkAFullBoard(b *testing.B) {
-	for _, strokes := range []int{0, 5000, 5150} {
+	for _, strokes := range []int{0, 5000} {
 		b.Run(fmt.Sprint(strokes), func(b *testing.B) {
 			_, state := crowded(b, "park", 8)
 			draw := &pb.Input{Action: &pb.Input_Draw{Draw: &pb.Draw{Width: 200, Points: slices.Repeat([]int32{150, -90, 0}, 30)}}}
-			for i := range 5400 {
+			for i := range 8200 {
 				var inputs []*pb.OrderedInput
 				if _, stored := state.Archive(); stored != nil {
 					inputs = append(inputs, &pb.OrderedInput{Input: stored})

@@ -14,6 +14,8 @@ import (
 const (
 	// Ink is archived once archiveStrokes or archivePoints are finished, which is about 30 KB.
 	archiveStrokes, archivePoints = 200, 8000
+	// A quarter of that is enough once nobody has drawn for idleInkTicks.
+	idleInkTicks = 30 * TicksPerSecond
 	// Chat is archived recentLines at a time, and as many stay. While nothing can be archived, the oldest beyond maxLines are lost.
 	recentLines, maxLines = 100, 2000
 	// maxArchives is for ink, and again for chat, whose oldest then goes.
@@ -54,8 +56,12 @@ func Archive(g *Game) ([]byte, *pb.Input) {
 		}
 		file.Strokes, points = append(file.Strokes, s.kept), points+len(s.shown.Points)
 	}
-	switch n := len(file.Strokes); {
-	case !g.ink.full && (n >= archiveStrokes || points >= archivePoints):
+	n, share := len(file.Strokes), 1
+	if n > 0 && n == len(g.ink.strokes) && g.tick >= g.ink.strokes[n-1].tick+idleInkTicks {
+		share = 4
+	}
+	switch {
+	case !g.ink.full && (n*share >= archiveStrokes || points*share >= archivePoints):
 		stored.Strokes = &pb.Span{First: file.Strokes[0].GetId(), Last: file.Strokes[n-1].GetId()}
 	case len(g.chat.lines) >= 2*recentLines:
 		old := g.chat.lines[:len(g.chat.lines)-recentLines]

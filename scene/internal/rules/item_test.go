@@ -340,6 +340,19 @@ func TestInkAndChatLeaveTheStateAndNoneIsLost(t *testing.T) {
 	}
 }
 
+func TestInkIsArchivedSoonerOnceNobodyDraws(t *testing.T) {
+	g := meet(t)
+	g.scribble(archiveStrokes/4, nil)
+	for _, due := range []bool{false, true} {
+		for range idleInkTicks/2 + 1 {
+			g.Step(nil)
+		}
+		if file, _ := Archive(g.Game); (file != nil) != due {
+			t.Errorf("at tick %d an archive is due: %v", g.tick, !due)
+		}
+	}
+}
+
 func TestAllThatWasAddedOutlastsAResetAndAnEditOfTheWorld(t *testing.T) {
 	g, files := meet(t), map[view.Digest][]byte{}
 	model, deck := g.do(ana, engine), g.do(ana, slides)
