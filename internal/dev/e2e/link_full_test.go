@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -40,6 +41,8 @@ type direction struct {
 func newLink(a *host, addressA string, b *host, addressB string) *link {
 	l, endA, endB := new(link), a.newTunnel(addressA), b.newTunnel(addressB)
 	l.set(conditions{})
+	// Each direction sleeps in the kernel, and meanwhile keeps one of Go's processors from the test's players and other links.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
 	go l.up.carry(endA, endB, 1)
 	go l.down.carry(endB, endA, 2)
 	return l
