@@ -158,7 +158,7 @@ func (d *driver) grab(now time.Duration, side view.Side) {
 	}
 	h.distance, h.furthest = distance, max(distance, thing.Reach-HoldMargin)
 	pose := d.heldPose(h)
-	grab := &pb.Grab{Hand: hands[side], Thing: uint32(thing.ID), SeenTick: d.view.Tick, Position: scene.Millis(pose.Position), Rotation: turn(pose.Rotation)}
+	grab := &pb.Grab{Hand: hands[side], Thing: uint32(thing.ID), SeenTick: d.view.Tick, Position: scene.Millis(pose.Position), Rotation: scene.Turn(pose.Rotation)}
 	if d.send(&pb.Input{Action: &pb.Input_Grab{Grab: grab}}) {
 		h.held, h.confirmed, h.grabbedAt = thing.ID, false, now
 		h.sent, h.nextAt = pose, now+inputPeriod-slack
@@ -206,7 +206,7 @@ func (d *driver) carry(now time.Duration, side view.Side) {
 	if still || now < h.nextAt {
 		return
 	}
-	if d.send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: hands[side], Position: scene.Millis(pose.Position), Rotation: turn(pose.Rotation)}}}) {
+	if d.send(&pb.Input{Action: &pb.Input_Hold{Hold: &pb.Hold{Hand: hands[side], Position: scene.Millis(pose.Position), Rotation: scene.Turn(pose.Rotation)}}}) {
 		h.sent, h.nextAt = pose, now+inputPeriod-slack
 	}
 }

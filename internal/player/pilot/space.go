@@ -5,7 +5,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -82,13 +81,6 @@ func (d *driver) setOptions(o Options) {
 	}
 	d.options = o
 }
-
-func turn(q mgl32.Quat) *pb.Turn {
-	q = q.Normalize()
-	return &pb.Turn{X: scaled(q.V[0], 4096), Y: scaled(q.V[1], 4096), Z: scaled(q.V[2], 4096), W: scaled(q.W, 4096)}
-}
-
-func scaled(x, by float32) int32 { return int32(math.Round(float64(x * by))) }
 
 // capped shortens a vector to a length.
 func capped(v mgl32.Vec3, length float32) mgl32.Vec3 {

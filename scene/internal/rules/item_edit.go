@@ -282,7 +282,7 @@ func (e *editor) partsOf(whole *item) itemList {
 
 // pullApart moves each part out from the middle, by as far as it already is and a little more.
 func (e *editor) pullApart(p *player, whole *item, parts []*pb.ModelPart) {
-	const goldenAngle, least = 2.399963229728653, 0.12 // rad, and the model's longest side
+	const least = 0.12 // of the model's longest side
 	if whole.kind() != view.ModelItem || whole.kept.GetPart() != 0 || len(parts) < 2 {
 		e.tell(p.id, whole.title+" is all one part.")
 		return

@@ -100,7 +100,7 @@ func (s *Layout) stand(p vec.Vec) (vec.Vec, bool) {
 // standNear returns the nth of endless places that spiral out from a point, all
 // on its floor and not through a wall. The 0th is the point.
 func (s *Layout) standNear(centre vec.Vec, n int) vec.Vec {
-	const goldenAngle, spacing = 2.399963229728653, 0.9 // rad, m
+	const spacing = 0.9 // m
 	if n == 0 {
 		return centre
 	}

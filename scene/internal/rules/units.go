@@ -12,6 +12,9 @@ import (
 // TurnScale is the length of a rotation in an input.
 const TurnScale = 4096
 
+// goldenAngle, in radians, spreads any number of things evenly round a point.
+const goldenAngle = 2.399963229728653
+
 func metres(v *pb.Millis) vec.Vec {
 	return vec.New(float64(v.GetX()), float64(v.GetY()), float64(v.GetZ())).Scale(0.001)
 }
