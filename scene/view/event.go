@@ -34,6 +34,8 @@ const (
 	Tagged
 	// Added: Player added the item Thing, whose title is Text.
 	Added
+	// Spotlit: Player invites everyone to look at Position, where Thing is, whose title is Text.
+	Spotlit
 )
 
 // The names of sounds. A listener ignores any that it does not know.

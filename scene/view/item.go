@@ -35,7 +35,7 @@ func (d Digest) String() string { return hex.EncodeToString(d[:]) }
 // ItemKind has the values of input.proto's.
 type ItemKind uint8
 
-// Players add the first five kinds. Only a world has the rest, which are its fixtures.
+// Players add the first five kinds. Only a world has the next three, which are its fixtures.
 const (
 	ModelItem ItemKind = iota + 1
 	PictureItem
@@ -45,10 +45,12 @@ const (
 	ScreenItem
 	BoardItem
 	TurntableItem
+	// ShareItem is a player's shared screen. It lasts while they share it.
+	ShareItem
 )
 
 // Fixture says whether the kind is one that only a world has.
-func (k ItemKind) Fixture() bool { return k >= ScreenItem }
+func (k ItemKind) Fixture() bool { return k >= ScreenItem && k <= TurntableItem }
 
 // TakesInk says whether the kind can be written on.
 func (k ItemKind) TakesInk() bool { return k == PictureItem || k == DocumentItem || k == BoardItem }

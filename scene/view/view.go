@@ -56,10 +56,27 @@ type Player struct {
 	Region Region
 	// Recording is true while they record the room, and Consents if others may record their voice.
 	Recording, Consents bool
-	// Rig and Speaking come from the stream lane. Posed is false until a rig has come.
+	Appearance          Appearance
+	Reaction            Reaction
+	HandRaised          bool
+	// Camera says where their camera is shown, and Shares is the item that shows their screen, if either is on.
+	Camera Camera
+	Shares ThingID
+	// Rig, Speaking and Loudness, which is from 0 to 1, come from the stream lane. Posed is false until a rig has come.
 	Rig             Rig
 	Posed, Speaking bool
+	Loudness        float32
 }
+
+// Camera is where a player's camera is shown.
+type Camera uint8
+
+// The places of a camera.
+const (
+	CameraOff Camera = iota
+	CameraAbove
+	CameraAsFace
+)
 
 // SeatedEyeHeight is above the floor, in metres.
 const SeatedEyeHeight = 1.25

@@ -131,6 +131,56 @@ func (HostAction) EnumDescriptor() ([]byte, []int) {
 	return file_tandem_v1_input_proto_rawDescGZIP(), []int{1}
 }
 
+// A Feed is one of the two moving pictures that a player can send.
+type Feed int32
+
+const (
+	Feed_FEED_UNSPECIFIED Feed = 0
+	Feed_FEED_SCREEN      Feed = 1
+	Feed_FEED_CAMERA      Feed = 2
+)
+
+// Enum value maps for Feed.
+var (
+	Feed_name = map[int32]string{
+		0: "FEED_UNSPECIFIED",
+		1: "FEED_SCREEN",
+		2: "FEED_CAMERA",
+	}
+	Feed_value = map[string]int32{
+		"FEED_UNSPECIFIED": 0,
+		"FEED_SCREEN":      1,
+		"FEED_CAMERA":      2,
+	}
+)
+
+func (x Feed) Enum() *Feed {
+	p := new(Feed)
+	*p = x
+	return p
+}
+
+func (x Feed) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Feed) Descriptor() protoreflect.EnumDescriptor {
+	return file_tandem_v1_input_proto_enumTypes[2].Descriptor()
+}
+
+func (Feed) Type() protoreflect.EnumType {
+	return &file_tandem_v1_input_proto_enumTypes[2]
+}
+
+func (x Feed) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Feed.Descriptor instead.
+func (Feed) EnumDescriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{2}
+}
+
 // An item is something that a player added, or a world's screen, board or turntable.
 // Each has its own frame, in which its longest side is 1 long. A flat one lies in
 // z = 0 and faces +z. A model's frame has its file's axes, about the middle of its box.
@@ -147,6 +197,8 @@ const (
 	ItemKind_ITEM_KIND_SCREEN    ItemKind = 6
 	ItemKind_ITEM_KIND_BOARD     ItemKind = 7
 	ItemKind_ITEM_KIND_TURNTABLE ItemKind = 8
+	// A shared screen, which lasts while it is shared.
+	ItemKind_ITEM_KIND_SHARE ItemKind = 9
 )
 
 // Enum value maps for ItemKind.
@@ -161,6 +213,7 @@ var (
 		6: "ITEM_KIND_SCREEN",
 		7: "ITEM_KIND_BOARD",
 		8: "ITEM_KIND_TURNTABLE",
+		9: "ITEM_KIND_SHARE",
 	}
 	ItemKind_value = map[string]int32{
 		"ITEM_KIND_UNSPECIFIED": 0,
@@ -172,6 +225,7 @@ var (
 		"ITEM_KIND_SCREEN":      6,
 		"ITEM_KIND_BOARD":       7,
 		"ITEM_KIND_TURNTABLE":   8,
+		"ITEM_KIND_SHARE":       9,
 	}
 )
 
@@ -186,11 +240,11 @@ func (x ItemKind) String() string {
 }
 
 func (ItemKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_tandem_v1_input_proto_enumTypes[2].Descriptor()
+	return file_tandem_v1_input_proto_enumTypes[3].Descriptor()
 }
 
 func (ItemKind) Type() protoreflect.EnumType {
-	return &file_tandem_v1_input_proto_enumTypes[2]
+	return &file_tandem_v1_input_proto_enumTypes[3]
 }
 
 func (x ItemKind) Number() protoreflect.EnumNumber {
@@ -199,7 +253,7 @@ func (x ItemKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ItemKind.Descriptor instead.
 func (ItemKind) EnumDescriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{2}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{3}
 }
 
 // Input is one action. With no action it only uses up its sequence number.
@@ -231,6 +285,11 @@ type Input struct {
 	//	*Input_Draw
 	//	*Input_Erase
 	//	*Input_Undo
+	//	*Input_Appearance
+	//	*Input_React
+	//	*Input_RaiseHand
+	//	*Input_Share
+	//	*Input_Spotlight
 	Action        isInput_Action `protobuf_oneof:"action"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -489,6 +548,51 @@ func (x *Input) GetUndo() *Undo {
 	return nil
 }
 
+func (x *Input) GetAppearance() *Appearance {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Appearance); ok {
+			return x.Appearance
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetReact() *React {
+	if x != nil {
+		if x, ok := x.Action.(*Input_React); ok {
+			return x.React
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetRaiseHand() *RaiseHand {
+	if x != nil {
+		if x, ok := x.Action.(*Input_RaiseHand); ok {
+			return x.RaiseHand
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetShare() *Share {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Share); ok {
+			return x.Share
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetSpotlight() *Spotlight {
+	if x != nil {
+		if x, ok := x.Action.(*Input_Spotlight); ok {
+			return x.Spotlight
+		}
+	}
+	return nil
+}
+
 type isInput_Action interface {
 	isInput_Action()
 }
@@ -591,6 +695,27 @@ type Input_Undo struct {
 	Undo *Undo `protobuf:"bytes,24,opt,name=undo,proto3,oneof"`
 }
 
+type Input_Appearance struct {
+	Appearance *Appearance `protobuf:"bytes,25,opt,name=appearance,proto3,oneof"`
+}
+
+type Input_React struct {
+	React *React `protobuf:"bytes,26,opt,name=react,proto3,oneof"`
+}
+
+type Input_RaiseHand struct {
+	RaiseHand *RaiseHand `protobuf:"bytes,27,opt,name=raise_hand,json=raiseHand,proto3,oneof"`
+}
+
+type Input_Share struct {
+	Share *Share `protobuf:"bytes,28,opt,name=share,proto3,oneof"`
+}
+
+type Input_Spotlight struct {
+	// Refused from all but the host and the presenter.
+	Spotlight *Spotlight `protobuf:"bytes,29,opt,name=spotlight,proto3,oneof"`
+}
+
 func (*Input_Join) isInput_Action() {}
 
 func (*Input_Leave) isInput_Action() {}
@@ -638,6 +763,16 @@ func (*Input_Draw) isInput_Action() {}
 func (*Input_Erase) isInput_Action() {}
 
 func (*Input_Undo) isInput_Action() {}
+
+func (*Input_Appearance) isInput_Action() {}
+
+func (*Input_React) isInput_Action() {}
+
+func (*Input_RaiseHand) isInput_Action() {}
+
+func (*Input_Share) isInput_Action() {}
+
+func (*Input_Spotlight) isInput_Action() {}
 
 // OrderedInput is an input in its place in the room's one order.
 type OrderedInput struct {
@@ -1807,6 +1942,331 @@ func (x *Consent) GetAgree() bool {
 	return false
 }
 
+// Appearance is how a player looks. Each field is an index into a list of the Go package scene/view.
+type Appearance struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Skin          uint32                 `protobuf:"varint,1,opt,name=skin,proto3" json:"skin,omitempty"`
+	Hair          uint32                 `protobuf:"varint,2,opt,name=hair,proto3" json:"hair,omitempty"`
+	HairColour    uint32                 `protobuf:"varint,3,opt,name=hair_colour,json=hairColour,proto3" json:"hair_colour,omitempty"`
+	Glasses       uint32                 `protobuf:"varint,4,opt,name=glasses,proto3" json:"glasses,omitempty"`
+	Build         uint32                 `protobuf:"varint,5,opt,name=build,proto3" json:"build,omitempty"`
+	Clothes       uint32                 `protobuf:"varint,6,opt,name=clothes,proto3" json:"clothes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Appearance) Reset() {
+	*x = Appearance{}
+	mi := &file_tandem_v1_input_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Appearance) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Appearance) ProtoMessage() {}
+
+func (x *Appearance) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Appearance.ProtoReflect.Descriptor instead.
+func (*Appearance) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Appearance) GetSkin() uint32 {
+	if x != nil {
+		return x.Skin
+	}
+	return 0
+}
+
+func (x *Appearance) GetHair() uint32 {
+	if x != nil {
+		return x.Hair
+	}
+	return 0
+}
+
+func (x *Appearance) GetHairColour() uint32 {
+	if x != nil {
+		return x.HairColour
+	}
+	return 0
+}
+
+func (x *Appearance) GetGlasses() uint32 {
+	if x != nil {
+		return x.Glasses
+	}
+	return 0
+}
+
+func (x *Appearance) GetBuild() uint32 {
+	if x != nil {
+		return x.Build
+	}
+	return 0
+}
+
+func (x *Appearance) GetClothes() uint32 {
+	if x != nil {
+		return x.Clothes
+	}
+	return 0
+}
+
+// React shows a reaction over the player for a few seconds.
+type React struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A view.Reaction.
+	Reaction      uint32 `protobuf:"varint,1,opt,name=reaction,proto3" json:"reaction,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *React) Reset() {
+	*x = React{}
+	mi := &file_tandem_v1_input_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *React) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*React) ProtoMessage() {}
+
+func (x *React) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use React.ProtoReflect.Descriptor instead.
+func (*React) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *React) GetReaction() uint32 {
+	if x != nil {
+		return x.Reaction
+	}
+	return 0
+}
+
+// RaiseHand raises or lowers the player's hand. It stays up until then.
+type RaiseHand struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Up            bool                   `protobuf:"varint,1,opt,name=up,proto3" json:"up,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RaiseHand) Reset() {
+	*x = RaiseHand{}
+	mi := &file_tandem_v1_input_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RaiseHand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RaiseHand) ProtoMessage() {}
+
+func (x *RaiseHand) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RaiseHand.ProtoReflect.Descriptor instead.
+func (*RaiseHand) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *RaiseHand) GetUp() bool {
+	if x != nil {
+		return x.Up
+	}
+	return false
+}
+
+// Share says that a feed starts, changes its shape or stops. Its pictures go outside the order lane.
+type Share struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Feed  Feed                   `protobuf:"varint,1,opt,name=feed,proto3,enum=tandem.v1.Feed" json:"feed,omitempty"`
+	On    bool                   `protobuf:"varint,2,opt,name=on,proto3" json:"on,omitempty"`
+	// In pixels.
+	Width  uint32 `protobuf:"varint,3,opt,name=width,proto3" json:"width,omitempty"`
+	Height uint32 `protobuf:"varint,4,opt,name=height,proto3" json:"height,omitempty"`
+	// A screen goes on this one of the world's screens. With 0, it is a panel before the player, who looks this way.
+	Screen   uint32 `protobuf:"varint,5,opt,name=screen,proto3" json:"screen,omitempty"`
+	Rotation *Turn  `protobuf:"bytes,6,opt,name=rotation,proto3" json:"rotation,omitempty"`
+	// A camera takes the place of the player's face, and is not above it.
+	AsFace        bool `protobuf:"varint,7,opt,name=as_face,json=asFace,proto3" json:"as_face,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Share) Reset() {
+	*x = Share{}
+	mi := &file_tandem_v1_input_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Share) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Share) ProtoMessage() {}
+
+func (x *Share) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Share.ProtoReflect.Descriptor instead.
+func (*Share) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Share) GetFeed() Feed {
+	if x != nil {
+		return x.Feed
+	}
+	return Feed_FEED_UNSPECIFIED
+}
+
+func (x *Share) GetOn() bool {
+	if x != nil {
+		return x.On
+	}
+	return false
+}
+
+func (x *Share) GetWidth() uint32 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
+func (x *Share) GetHeight() uint32 {
+	if x != nil {
+		return x.Height
+	}
+	return 0
+}
+
+func (x *Share) GetScreen() uint32 {
+	if x != nil {
+		return x.Screen
+	}
+	return 0
+}
+
+func (x *Share) GetRotation() *Turn {
+	if x != nil {
+		return x.Rotation
+	}
+	return nil
+}
+
+func (x *Share) GetAsFace() bool {
+	if x != nil {
+		return x.AsFace
+	}
+	return false
+}
+
+// Spotlight invites everyone to look at a thing or, if that is 0, at a point of the world.
+type Spotlight struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Thing         uint32                 `protobuf:"varint,1,opt,name=thing,proto3" json:"thing,omitempty"`
+	Position      *Millis                `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Spotlight) Reset() {
+	*x = Spotlight{}
+	mi := &file_tandem_v1_input_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Spotlight) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Spotlight) ProtoMessage() {}
+
+func (x *Spotlight) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_input_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Spotlight.ProtoReflect.Descriptor instead.
+func (*Spotlight) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *Spotlight) GetThing() uint32 {
+	if x != nil {
+		return x.Thing
+	}
+	return 0
+}
+
+func (x *Spotlight) GetPosition() *Millis {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
 // Point is in hundred-thousandths of a frame's unit. That of the world, and of its bodies, is the metre.
 type Point struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1819,7 +2279,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_tandem_v1_input_proto_msgTypes[22]
+	mi := &file_tandem_v1_input_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1831,7 +2291,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[22]
+	mi := &file_tandem_v1_input_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1844,7 +2304,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{22}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Point) GetX() int32 {
@@ -1879,7 +2339,7 @@ type Spot struct {
 
 func (x *Spot) Reset() {
 	*x = Spot{}
-	mi := &file_tandem_v1_input_proto_msgTypes[23]
+	mi := &file_tandem_v1_input_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1891,7 +2351,7 @@ func (x *Spot) String() string {
 func (*Spot) ProtoMessage() {}
 
 func (x *Spot) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[23]
+	mi := &file_tandem_v1_input_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1904,7 +2364,7 @@ func (x *Spot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spot.ProtoReflect.Descriptor instead.
 func (*Spot) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{23}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Spot) GetThing() uint32 {
@@ -1953,7 +2413,7 @@ type Add struct {
 
 func (x *Add) Reset() {
 	*x = Add{}
-	mi := &file_tandem_v1_input_proto_msgTypes[24]
+	mi := &file_tandem_v1_input_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1965,7 +2425,7 @@ func (x *Add) String() string {
 func (*Add) ProtoMessage() {}
 
 func (x *Add) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[24]
+	mi := &file_tandem_v1_input_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1978,7 +2438,7 @@ func (x *Add) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Add.ProtoReflect.Descriptor instead.
 func (*Add) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{24}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Add) GetKind() ItemKind {
@@ -2106,7 +2566,7 @@ type Edit struct {
 
 func (x *Edit) Reset() {
 	*x = Edit{}
-	mi := &file_tandem_v1_input_proto_msgTypes[25]
+	mi := &file_tandem_v1_input_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2118,7 +2578,7 @@ func (x *Edit) String() string {
 func (*Edit) ProtoMessage() {}
 
 func (x *Edit) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[25]
+	mi := &file_tandem_v1_input_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2131,7 +2591,7 @@ func (x *Edit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edit.ProtoReflect.Descriptor instead.
 func (*Edit) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{25}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Edit) GetThing() uint32 {
@@ -2380,7 +2840,7 @@ type Parts struct {
 
 func (x *Parts) Reset() {
 	*x = Parts{}
-	mi := &file_tandem_v1_input_proto_msgTypes[26]
+	mi := &file_tandem_v1_input_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2392,7 +2852,7 @@ func (x *Parts) String() string {
 func (*Parts) ProtoMessage() {}
 
 func (x *Parts) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[26]
+	mi := &file_tandem_v1_input_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2405,7 +2865,7 @@ func (x *Parts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Parts.ProtoReflect.Descriptor instead.
 func (*Parts) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{26}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Parts) GetParts() []*ModelPart {
@@ -2427,7 +2887,7 @@ type ModelPart struct {
 
 func (x *ModelPart) Reset() {
 	*x = ModelPart{}
-	mi := &file_tandem_v1_input_proto_msgTypes[27]
+	mi := &file_tandem_v1_input_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2439,7 +2899,7 @@ func (x *ModelPart) String() string {
 func (*ModelPart) ProtoMessage() {}
 
 func (x *ModelPart) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[27]
+	mi := &file_tandem_v1_input_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2452,7 +2912,7 @@ func (x *ModelPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelPart.ProtoReflect.Descriptor instead.
 func (*ModelPart) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{27}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ModelPart) GetName() string {
@@ -2495,7 +2955,7 @@ type Draw struct {
 
 func (x *Draw) Reset() {
 	*x = Draw{}
-	mi := &file_tandem_v1_input_proto_msgTypes[28]
+	mi := &file_tandem_v1_input_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2507,7 +2967,7 @@ func (x *Draw) String() string {
 func (*Draw) ProtoMessage() {}
 
 func (x *Draw) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[28]
+	mi := &file_tandem_v1_input_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2520,7 +2980,7 @@ func (x *Draw) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Draw.ProtoReflect.Descriptor instead.
 func (*Draw) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{28}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Draw) GetOn() uint32 {
@@ -2577,7 +3037,7 @@ type Erase struct {
 
 func (x *Erase) Reset() {
 	*x = Erase{}
-	mi := &file_tandem_v1_input_proto_msgTypes[29]
+	mi := &file_tandem_v1_input_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2589,7 +3049,7 @@ func (x *Erase) String() string {
 func (*Erase) ProtoMessage() {}
 
 func (x *Erase) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[29]
+	mi := &file_tandem_v1_input_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2602,7 +3062,7 @@ func (x *Erase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Erase.ProtoReflect.Descriptor instead.
 func (*Erase) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{29}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Erase) GetStrokes() []*Span {
@@ -2630,7 +3090,7 @@ type Span struct {
 
 func (x *Span) Reset() {
 	*x = Span{}
-	mi := &file_tandem_v1_input_proto_msgTypes[30]
+	mi := &file_tandem_v1_input_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2642,7 +3102,7 @@ func (x *Span) String() string {
 func (*Span) ProtoMessage() {}
 
 func (x *Span) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[30]
+	mi := &file_tandem_v1_input_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2655,7 +3115,7 @@ func (x *Span) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Span.ProtoReflect.Descriptor instead.
 func (*Span) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{30}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Span) GetFirst() uint32 {
@@ -2681,7 +3141,7 @@ type Undo struct {
 
 func (x *Undo) Reset() {
 	*x = Undo{}
-	mi := &file_tandem_v1_input_proto_msgTypes[31]
+	mi := &file_tandem_v1_input_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2693,7 +3153,7 @@ func (x *Undo) String() string {
 func (*Undo) ProtoMessage() {}
 
 func (x *Undo) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[31]
+	mi := &file_tandem_v1_input_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2706,7 +3166,7 @@ func (x *Undo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Undo.ProtoReflect.Descriptor instead.
 func (*Undo) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{31}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{36}
 }
 
 // Archived says that the room has stored these strokes, or these lines of chat,
@@ -2723,7 +3183,7 @@ type Archived struct {
 
 func (x *Archived) Reset() {
 	*x = Archived{}
-	mi := &file_tandem_v1_input_proto_msgTypes[32]
+	mi := &file_tandem_v1_input_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2735,7 +3195,7 @@ func (x *Archived) String() string {
 func (*Archived) ProtoMessage() {}
 
 func (x *Archived) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_input_proto_msgTypes[32]
+	mi := &file_tandem_v1_input_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2748,7 +3208,7 @@ func (x *Archived) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Archived.ProtoReflect.Descriptor instead.
 func (*Archived) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_input_proto_rawDescGZIP(), []int{32}
+	return file_tandem_v1_input_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Archived) GetFile() []byte {
@@ -2776,7 +3236,8 @@ var File_tandem_v1_input_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xb1\b\n" +
+	"\x15tandem/v1/input.proto\x12\ttandem.v1\"\xab\n" +
+	"\n" +
 	"\x05Input\x12%\n" +
 	"\x04join\x18\x01 \x01(\v2\x0f.tandem.v1.JoinH\x00R\x04join\x12(\n" +
 	"\x05leave\x18\x02 \x01(\v2\x10.tandem.v1.LeaveH\x00R\x05leave\x121\n" +
@@ -2802,7 +3263,15 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x04edit\x18\x15 \x01(\v2\x0f.tandem.v1.EditH\x00R\x04edit\x12%\n" +
 	"\x04draw\x18\x16 \x01(\v2\x0f.tandem.v1.DrawH\x00R\x04draw\x12(\n" +
 	"\x05erase\x18\x17 \x01(\v2\x10.tandem.v1.EraseH\x00R\x05erase\x12%\n" +
-	"\x04undo\x18\x18 \x01(\v2\x0f.tandem.v1.UndoH\x00R\x04undoB\b\n" +
+	"\x04undo\x18\x18 \x01(\v2\x0f.tandem.v1.UndoH\x00R\x04undo\x127\n" +
+	"\n" +
+	"appearance\x18\x19 \x01(\v2\x15.tandem.v1.AppearanceH\x00R\n" +
+	"appearance\x12(\n" +
+	"\x05react\x18\x1a \x01(\v2\x10.tandem.v1.ReactH\x00R\x05react\x125\n" +
+	"\n" +
+	"raise_hand\x18\x1b \x01(\v2\x14.tandem.v1.RaiseHandH\x00R\traiseHand\x12(\n" +
+	"\x05share\x18\x1c \x01(\v2\x10.tandem.v1.ShareH\x00R\x05share\x124\n" +
+	"\tspotlight\x18\x1d \x01(\v2\x14.tandem.v1.SpotlightH\x00R\tspotlightB\b\n" +
 	"\x06action\"\xb2\x01\n" +
 	"\fOrderedInput\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
@@ -2871,7 +3340,31 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\tRecording\x12\x0e\n" +
 	"\x02on\x18\x01 \x01(\bR\x02on\"\x1f\n" +
 	"\aConsent\x12\x14\n" +
-	"\x05agree\x18\x01 \x01(\bR\x05agree\"1\n" +
+	"\x05agree\x18\x01 \x01(\bR\x05agree\"\x9f\x01\n" +
+	"\n" +
+	"Appearance\x12\x12\n" +
+	"\x04skin\x18\x01 \x01(\rR\x04skin\x12\x12\n" +
+	"\x04hair\x18\x02 \x01(\rR\x04hair\x12\x1f\n" +
+	"\vhair_colour\x18\x03 \x01(\rR\n" +
+	"hairColour\x12\x18\n" +
+	"\aglasses\x18\x04 \x01(\rR\aglasses\x12\x14\n" +
+	"\x05build\x18\x05 \x01(\rR\x05build\x12\x18\n" +
+	"\aclothes\x18\x06 \x01(\rR\aclothes\"#\n" +
+	"\x05React\x12\x1a\n" +
+	"\breaction\x18\x01 \x01(\rR\breaction\"\x1b\n" +
+	"\tRaiseHand\x12\x0e\n" +
+	"\x02up\x18\x01 \x01(\bR\x02up\"\xc8\x01\n" +
+	"\x05Share\x12#\n" +
+	"\x04feed\x18\x01 \x01(\x0e2\x0f.tandem.v1.FeedR\x04feed\x12\x0e\n" +
+	"\x02on\x18\x02 \x01(\bR\x02on\x12\x14\n" +
+	"\x05width\x18\x03 \x01(\rR\x05width\x12\x16\n" +
+	"\x06height\x18\x04 \x01(\rR\x06height\x12\x16\n" +
+	"\x06screen\x18\x05 \x01(\rR\x06screen\x12+\n" +
+	"\brotation\x18\x06 \x01(\v2\x0f.tandem.v1.TurnR\brotation\x12\x17\n" +
+	"\aas_face\x18\a \x01(\bR\x06asFace\"P\n" +
+	"\tSpotlight\x12\x14\n" +
+	"\x05thing\x18\x01 \x01(\rR\x05thing\x12-\n" +
+	"\bposition\x18\x02 \x01(\v2\x11.tandem.v1.MillisR\bposition\"1\n" +
 	"\x05Point\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x11R\x01x\x12\f\n" +
 	"\x01y\x18\x02 \x01(\x11R\x01y\x12\f\n" +
@@ -2948,7 +3441,11 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x12HOST_ACTION_GATHER\x10\x01\x12\x15\n" +
 	"\x11HOST_ACTION_PAUSE\x10\x02\x12\x16\n" +
 	"\x12HOST_ACTION_RESUME\x10\x03\x12\x15\n" +
-	"\x11HOST_ACTION_RESET\x10\x04*\xd6\x01\n" +
+	"\x11HOST_ACTION_RESET\x10\x04*>\n" +
+	"\x04Feed\x12\x14\n" +
+	"\x10FEED_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vFEED_SCREEN\x10\x01\x12\x0f\n" +
+	"\vFEED_CAMERA\x10\x02*\xeb\x01\n" +
 	"\bItemKind\x12\x19\n" +
 	"\x15ITEM_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fITEM_KIND_MODEL\x10\x01\x12\x15\n" +
@@ -2958,7 +3455,8 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x0fITEM_KIND_RULER\x10\x05\x12\x14\n" +
 	"\x10ITEM_KIND_SCREEN\x10\x06\x12\x13\n" +
 	"\x0fITEM_KIND_BOARD\x10\a\x12\x17\n" +
-	"\x13ITEM_KIND_TURNTABLE\x10\bB6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
+	"\x13ITEM_KIND_TURNTABLE\x10\b\x12\x13\n" +
+	"\x0fITEM_KIND_SHARE\x10\tB6Z4github.com/tandem-vr/tandem/proto/tandem/v1;tandemv1b\x06proto3"
 
 var (
 	file_tandem_v1_input_proto_rawDescOnce sync.Once
@@ -2972,106 +3470,120 @@ func file_tandem_v1_input_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_input_proto_rawDescData
 }
 
-var file_tandem_v1_input_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_tandem_v1_input_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_tandem_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_tandem_v1_input_proto_goTypes = []any{
 	(Hand)(0),            // 0: tandem.v1.Hand
 	(HostAction)(0),      // 1: tandem.v1.HostAction
-	(ItemKind)(0),        // 2: tandem.v1.ItemKind
-	(*Input)(nil),        // 3: tandem.v1.Input
-	(*OrderedInput)(nil), // 4: tandem.v1.OrderedInput
-	(*Millis)(nil),       // 5: tandem.v1.Millis
-	(*Turn)(nil),         // 6: tandem.v1.Turn
-	(*Join)(nil),         // 7: tandem.v1.Join
-	(*Leave)(nil),        // 8: tandem.v1.Leave
-	(*Presence)(nil),     // 9: tandem.v1.Presence
-	(*Host)(nil),         // 10: tandem.v1.Host
-	(*Walk)(nil),         // 11: tandem.v1.Walk
-	(*Grab)(nil),         // 12: tandem.v1.Grab
-	(*Hold)(nil),         // 13: tandem.v1.Hold
-	(*Release)(nil),      // 14: tandem.v1.Release
-	(*Rumble)(nil),       // 15: tandem.v1.Rumble
-	(*Teleport)(nil),     // 16: tandem.v1.Teleport
-	(*Travel)(nil),       // 17: tandem.v1.Travel
-	(*Shoot)(nil),        // 18: tandem.v1.Shoot
-	(*Influence)(nil),    // 19: tandem.v1.Influence
-	(*Setting)(nil),      // 20: tandem.v1.Setting
-	(*Command)(nil),      // 21: tandem.v1.Command
-	(*Chat)(nil),         // 22: tandem.v1.Chat
-	(*Recording)(nil),    // 23: tandem.v1.Recording
-	(*Consent)(nil),      // 24: tandem.v1.Consent
-	(*Point)(nil),        // 25: tandem.v1.Point
-	(*Spot)(nil),         // 26: tandem.v1.Spot
-	(*Add)(nil),          // 27: tandem.v1.Add
-	(*Edit)(nil),         // 28: tandem.v1.Edit
-	(*Parts)(nil),        // 29: tandem.v1.Parts
-	(*ModelPart)(nil),    // 30: tandem.v1.ModelPart
-	(*Draw)(nil),         // 31: tandem.v1.Draw
-	(*Erase)(nil),        // 32: tandem.v1.Erase
-	(*Span)(nil),         // 33: tandem.v1.Span
-	(*Undo)(nil),         // 34: tandem.v1.Undo
-	(*Archived)(nil),     // 35: tandem.v1.Archived
+	(Feed)(0),            // 2: tandem.v1.Feed
+	(ItemKind)(0),        // 3: tandem.v1.ItemKind
+	(*Input)(nil),        // 4: tandem.v1.Input
+	(*OrderedInput)(nil), // 5: tandem.v1.OrderedInput
+	(*Millis)(nil),       // 6: tandem.v1.Millis
+	(*Turn)(nil),         // 7: tandem.v1.Turn
+	(*Join)(nil),         // 8: tandem.v1.Join
+	(*Leave)(nil),        // 9: tandem.v1.Leave
+	(*Presence)(nil),     // 10: tandem.v1.Presence
+	(*Host)(nil),         // 11: tandem.v1.Host
+	(*Walk)(nil),         // 12: tandem.v1.Walk
+	(*Grab)(nil),         // 13: tandem.v1.Grab
+	(*Hold)(nil),         // 14: tandem.v1.Hold
+	(*Release)(nil),      // 15: tandem.v1.Release
+	(*Rumble)(nil),       // 16: tandem.v1.Rumble
+	(*Teleport)(nil),     // 17: tandem.v1.Teleport
+	(*Travel)(nil),       // 18: tandem.v1.Travel
+	(*Shoot)(nil),        // 19: tandem.v1.Shoot
+	(*Influence)(nil),    // 20: tandem.v1.Influence
+	(*Setting)(nil),      // 21: tandem.v1.Setting
+	(*Command)(nil),      // 22: tandem.v1.Command
+	(*Chat)(nil),         // 23: tandem.v1.Chat
+	(*Recording)(nil),    // 24: tandem.v1.Recording
+	(*Consent)(nil),      // 25: tandem.v1.Consent
+	(*Appearance)(nil),   // 26: tandem.v1.Appearance
+	(*React)(nil),        // 27: tandem.v1.React
+	(*RaiseHand)(nil),    // 28: tandem.v1.RaiseHand
+	(*Share)(nil),        // 29: tandem.v1.Share
+	(*Spotlight)(nil),    // 30: tandem.v1.Spotlight
+	(*Point)(nil),        // 31: tandem.v1.Point
+	(*Spot)(nil),         // 32: tandem.v1.Spot
+	(*Add)(nil),          // 33: tandem.v1.Add
+	(*Edit)(nil),         // 34: tandem.v1.Edit
+	(*Parts)(nil),        // 35: tandem.v1.Parts
+	(*ModelPart)(nil),    // 36: tandem.v1.ModelPart
+	(*Draw)(nil),         // 37: tandem.v1.Draw
+	(*Erase)(nil),        // 38: tandem.v1.Erase
+	(*Span)(nil),         // 39: tandem.v1.Span
+	(*Undo)(nil),         // 40: tandem.v1.Undo
+	(*Archived)(nil),     // 41: tandem.v1.Archived
 }
 var file_tandem_v1_input_proto_depIdxs = []int32{
-	7,  // 0: tandem.v1.Input.join:type_name -> tandem.v1.Join
-	8,  // 1: tandem.v1.Input.leave:type_name -> tandem.v1.Leave
-	9,  // 2: tandem.v1.Input.presence:type_name -> tandem.v1.Presence
-	35, // 3: tandem.v1.Input.archived:type_name -> tandem.v1.Archived
-	10, // 4: tandem.v1.Input.host:type_name -> tandem.v1.Host
-	11, // 5: tandem.v1.Input.walk:type_name -> tandem.v1.Walk
-	12, // 6: tandem.v1.Input.grab:type_name -> tandem.v1.Grab
-	13, // 7: tandem.v1.Input.hold:type_name -> tandem.v1.Hold
-	14, // 8: tandem.v1.Input.release:type_name -> tandem.v1.Release
-	15, // 9: tandem.v1.Input.rumble:type_name -> tandem.v1.Rumble
-	16, // 10: tandem.v1.Input.teleport:type_name -> tandem.v1.Teleport
-	19, // 11: tandem.v1.Input.influence:type_name -> tandem.v1.Influence
-	20, // 12: tandem.v1.Input.setting:type_name -> tandem.v1.Setting
-	21, // 13: tandem.v1.Input.command:type_name -> tandem.v1.Command
-	22, // 14: tandem.v1.Input.chat:type_name -> tandem.v1.Chat
-	17, // 15: tandem.v1.Input.travel:type_name -> tandem.v1.Travel
-	18, // 16: tandem.v1.Input.shoot:type_name -> tandem.v1.Shoot
-	23, // 17: tandem.v1.Input.recording:type_name -> tandem.v1.Recording
-	24, // 18: tandem.v1.Input.consent:type_name -> tandem.v1.Consent
-	27, // 19: tandem.v1.Input.add:type_name -> tandem.v1.Add
-	28, // 20: tandem.v1.Input.edit:type_name -> tandem.v1.Edit
-	31, // 21: tandem.v1.Input.draw:type_name -> tandem.v1.Draw
-	32, // 22: tandem.v1.Input.erase:type_name -> tandem.v1.Erase
-	34, // 23: tandem.v1.Input.undo:type_name -> tandem.v1.Undo
-	3,  // 24: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
-	1,  // 25: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
-	0,  // 26: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
-	5,  // 27: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
-	6,  // 28: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
-	0,  // 29: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
-	5,  // 30: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
-	6,  // 31: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
-	0,  // 32: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
-	5,  // 33: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
-	5,  // 34: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
-	5,  // 35: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
-	0,  // 36: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
-	5,  // 37: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
-	5,  // 38: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
-	5,  // 39: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
-	25, // 40: tandem.v1.Spot.point:type_name -> tandem.v1.Point
-	2,  // 41: tandem.v1.Add.kind:type_name -> tandem.v1.ItemKind
-	25, // 42: tandem.v1.Add.half:type_name -> tandem.v1.Point
-	6,  // 43: tandem.v1.Add.rotation:type_name -> tandem.v1.Turn
-	26, // 44: tandem.v1.Add.at:type_name -> tandem.v1.Spot
-	26, // 45: tandem.v1.Add.to:type_name -> tandem.v1.Spot
-	6,  // 46: tandem.v1.Edit.turn:type_name -> tandem.v1.Turn
-	29, // 47: tandem.v1.Edit.apart:type_name -> tandem.v1.Parts
-	30, // 48: tandem.v1.Parts.parts:type_name -> tandem.v1.ModelPart
-	25, // 49: tandem.v1.ModelPart.centre:type_name -> tandem.v1.Point
-	25, // 50: tandem.v1.ModelPart.half:type_name -> tandem.v1.Point
-	33, // 51: tandem.v1.Erase.strokes:type_name -> tandem.v1.Span
-	33, // 52: tandem.v1.Archived.strokes:type_name -> tandem.v1.Span
-	33, // 53: tandem.v1.Archived.lines:type_name -> tandem.v1.Span
-	54, // [54:54] is the sub-list for method output_type
-	54, // [54:54] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	8,  // 0: tandem.v1.Input.join:type_name -> tandem.v1.Join
+	9,  // 1: tandem.v1.Input.leave:type_name -> tandem.v1.Leave
+	10, // 2: tandem.v1.Input.presence:type_name -> tandem.v1.Presence
+	41, // 3: tandem.v1.Input.archived:type_name -> tandem.v1.Archived
+	11, // 4: tandem.v1.Input.host:type_name -> tandem.v1.Host
+	12, // 5: tandem.v1.Input.walk:type_name -> tandem.v1.Walk
+	13, // 6: tandem.v1.Input.grab:type_name -> tandem.v1.Grab
+	14, // 7: tandem.v1.Input.hold:type_name -> tandem.v1.Hold
+	15, // 8: tandem.v1.Input.release:type_name -> tandem.v1.Release
+	16, // 9: tandem.v1.Input.rumble:type_name -> tandem.v1.Rumble
+	17, // 10: tandem.v1.Input.teleport:type_name -> tandem.v1.Teleport
+	20, // 11: tandem.v1.Input.influence:type_name -> tandem.v1.Influence
+	21, // 12: tandem.v1.Input.setting:type_name -> tandem.v1.Setting
+	22, // 13: tandem.v1.Input.command:type_name -> tandem.v1.Command
+	23, // 14: tandem.v1.Input.chat:type_name -> tandem.v1.Chat
+	18, // 15: tandem.v1.Input.travel:type_name -> tandem.v1.Travel
+	19, // 16: tandem.v1.Input.shoot:type_name -> tandem.v1.Shoot
+	24, // 17: tandem.v1.Input.recording:type_name -> tandem.v1.Recording
+	25, // 18: tandem.v1.Input.consent:type_name -> tandem.v1.Consent
+	33, // 19: tandem.v1.Input.add:type_name -> tandem.v1.Add
+	34, // 20: tandem.v1.Input.edit:type_name -> tandem.v1.Edit
+	37, // 21: tandem.v1.Input.draw:type_name -> tandem.v1.Draw
+	38, // 22: tandem.v1.Input.erase:type_name -> tandem.v1.Erase
+	40, // 23: tandem.v1.Input.undo:type_name -> tandem.v1.Undo
+	26, // 24: tandem.v1.Input.appearance:type_name -> tandem.v1.Appearance
+	27, // 25: tandem.v1.Input.react:type_name -> tandem.v1.React
+	28, // 26: tandem.v1.Input.raise_hand:type_name -> tandem.v1.RaiseHand
+	29, // 27: tandem.v1.Input.share:type_name -> tandem.v1.Share
+	30, // 28: tandem.v1.Input.spotlight:type_name -> tandem.v1.Spotlight
+	4,  // 29: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
+	1,  // 30: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
+	0,  // 31: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
+	6,  // 32: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
+	7,  // 33: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
+	0,  // 34: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
+	6,  // 35: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
+	7,  // 36: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
+	0,  // 37: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
+	6,  // 38: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
+	6,  // 39: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
+	6,  // 40: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
+	0,  // 41: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
+	6,  // 42: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
+	6,  // 43: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
+	6,  // 44: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
+	2,  // 45: tandem.v1.Share.feed:type_name -> tandem.v1.Feed
+	7,  // 46: tandem.v1.Share.rotation:type_name -> tandem.v1.Turn
+	6,  // 47: tandem.v1.Spotlight.position:type_name -> tandem.v1.Millis
+	31, // 48: tandem.v1.Spot.point:type_name -> tandem.v1.Point
+	3,  // 49: tandem.v1.Add.kind:type_name -> tandem.v1.ItemKind
+	31, // 50: tandem.v1.Add.half:type_name -> tandem.v1.Point
+	7,  // 51: tandem.v1.Add.rotation:type_name -> tandem.v1.Turn
+	32, // 52: tandem.v1.Add.at:type_name -> tandem.v1.Spot
+	32, // 53: tandem.v1.Add.to:type_name -> tandem.v1.Spot
+	7,  // 54: tandem.v1.Edit.turn:type_name -> tandem.v1.Turn
+	35, // 55: tandem.v1.Edit.apart:type_name -> tandem.v1.Parts
+	36, // 56: tandem.v1.Parts.parts:type_name -> tandem.v1.ModelPart
+	31, // 57: tandem.v1.ModelPart.centre:type_name -> tandem.v1.Point
+	31, // 58: tandem.v1.ModelPart.half:type_name -> tandem.v1.Point
+	39, // 59: tandem.v1.Erase.strokes:type_name -> tandem.v1.Span
+	39, // 60: tandem.v1.Archived.strokes:type_name -> tandem.v1.Span
+	39, // 61: tandem.v1.Archived.lines:type_name -> tandem.v1.Span
+	62, // [62:62] is the sub-list for method output_type
+	62, // [62:62] is the sub-list for method input_type
+	62, // [62:62] is the sub-list for extension type_name
+	62, // [62:62] is the sub-list for extension extendee
+	0,  // [0:62] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_input_proto_init() }
@@ -3104,8 +3616,13 @@ func file_tandem_v1_input_proto_init() {
 		(*Input_Draw)(nil),
 		(*Input_Erase)(nil),
 		(*Input_Undo)(nil),
+		(*Input_Appearance)(nil),
+		(*Input_React)(nil),
+		(*Input_RaiseHand)(nil),
+		(*Input_Share)(nil),
+		(*Input_Spotlight)(nil),
 	}
-	file_tandem_v1_input_proto_msgTypes[25].OneofWrappers = []any{
+	file_tandem_v1_input_proto_msgTypes[30].OneofWrappers = []any{
 		(*Edit_Turn)(nil),
 		(*Edit_SizeMm)(nil),
 		(*Edit_Pinned)(nil),
@@ -3126,8 +3643,8 @@ func file_tandem_v1_input_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_input_proto_rawDesc), len(file_tandem_v1_input_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   33,
+			NumEnums:      4,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

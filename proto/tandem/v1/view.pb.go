@@ -1191,7 +1191,18 @@ type Player struct {
 	Recording bool   `protobuf:"varint,15,opt,name=recording,proto3" json:"recording,omitempty"`
 	Consents  bool   `protobuf:"varint,16,opt,name=consents,proto3" json:"consents,omitempty"`
 	// What they ride is a seat.
-	Seated        bool `protobuf:"varint,17,opt,name=seated,proto3" json:"seated,omitempty"`
+	Seated bool `protobuf:"varint,17,opt,name=seated,proto3" json:"seated,omitempty"`
+	// The six indices of an Appearance (input.proto), in its order.
+	Appearance []byte `protobuf:"bytes,18,opt,name=appearance,proto3" json:"appearance,omitempty"`
+	// A view.Reaction.
+	Reaction   uint32 `protobuf:"varint,19,opt,name=reaction,proto3" json:"reaction,omitempty"`
+	HandRaised bool   `protobuf:"varint,20,opt,name=hand_raised,json=handRaised,proto3" json:"hand_raised,omitempty"`
+	// A view.Camera.
+	Camera uint32 `protobuf:"varint,21,opt,name=camera,proto3" json:"camera,omitempty"`
+	// The item that shows their screen.
+	Shares uint32 `protobuf:"varint,22,opt,name=shares,proto3" json:"shares,omitempty"`
+	// How loud their speech is now, from 0 to 1.
+	Loudness      float32 `protobuf:"fixed32,23,opt,name=loudness,proto3" json:"loudness,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1343,6 +1354,48 @@ func (x *Player) GetSeated() bool {
 		return x.Seated
 	}
 	return false
+}
+
+func (x *Player) GetAppearance() []byte {
+	if x != nil {
+		return x.Appearance
+	}
+	return nil
+}
+
+func (x *Player) GetReaction() uint32 {
+	if x != nil {
+		return x.Reaction
+	}
+	return 0
+}
+
+func (x *Player) GetHandRaised() bool {
+	if x != nil {
+		return x.HandRaised
+	}
+	return false
+}
+
+func (x *Player) GetCamera() uint32 {
+	if x != nil {
+		return x.Camera
+	}
+	return 0
+}
+
+func (x *Player) GetShares() uint32 {
+	if x != nil {
+		return x.Shares
+	}
+	return 0
+}
+
+func (x *Player) GetLoudness() float32 {
+	if x != nil {
+		return x.Loudness
+	}
+	return 0
 }
 
 type Region struct {
@@ -2666,7 +2719,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x05board\x18\x0e \x01(\v2\x10.tandem.v1.BoardR\x05board\x12#\n" +
 	"\x04menu\x18\x0f \x01(\v2\x0f.tandem.v1.MenuR\x04menu\x12)\n" +
 	"\x06gauges\x18\x10 \x01(\v2\x11.tandem.v1.GaugesR\x06gauges\x12/\n" +
-	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\xdc\x03\n" +
+	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\x85\x05\n" +
 	"\x06Player\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2687,7 +2740,16 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x05spans\x18\x0e \x01(\rR\x05spans\x12\x1c\n" +
 	"\trecording\x18\x0f \x01(\bR\trecording\x12\x1a\n" +
 	"\bconsents\x18\x10 \x01(\bR\bconsents\x12\x16\n" +
-	"\x06seated\x18\x11 \x01(\bR\x06seated\"g\n" +
+	"\x06seated\x18\x11 \x01(\bR\x06seated\x12\x1e\n" +
+	"\n" +
+	"appearance\x18\x12 \x01(\fR\n" +
+	"appearance\x12\x1a\n" +
+	"\breaction\x18\x13 \x01(\rR\breaction\x12\x1f\n" +
+	"\vhand_raised\x18\x14 \x01(\bR\n" +
+	"handRaised\x12\x16\n" +
+	"\x06camera\x18\x15 \x01(\rR\x06camera\x12\x16\n" +
+	"\x06shares\x18\x16 \x01(\rR\x06shares\x12\x1a\n" +
+	"\bloudness\x18\x17 \x01(\x02R\bloudness\"g\n" +
 	"\x06Region\x12)\n" +
 	"\x06centre\x18\x01 \x01(\v2\x11.tandem.v1.VectorR\x06centre\x12\x16\n" +
 	"\x06radius\x18\x02 \x01(\x02R\x06radius\x12\x1a\n" +

@@ -149,6 +149,10 @@ const (
 	// Lets a player add and delete while that is restricted, or takes that back.
 	Moderation_MODERATION_ALLOW_ADDING    Moderation = 11
 	Moderation_MODERATION_DISALLOW_ADDING Moderation = 12
+	// Makes a player the presenter. With player 0, there is none.
+	Moderation_MODERATION_PRESENT Moderation = 15
+	// Stops a player's screen and camera.
+	Moderation_MODERATION_STOP_VIDEO Moderation = 16
 	// The rest act on the whole room.
 	Moderation_MODERATION_LOCK             Moderation = 5
 	Moderation_MODERATION_UNLOCK           Moderation = 6
@@ -173,6 +177,8 @@ var (
 		4:  "MODERATION_ADMIT",
 		11: "MODERATION_ALLOW_ADDING",
 		12: "MODERATION_DISALLOW_ADDING",
+		15: "MODERATION_PRESENT",
+		16: "MODERATION_STOP_VIDEO",
 		5:  "MODERATION_LOCK",
 		6:  "MODERATION_UNLOCK",
 		7:  "MODERATION_WAITING_ROOM_ON",
@@ -190,6 +196,8 @@ var (
 		"MODERATION_ADMIT":            4,
 		"MODERATION_ALLOW_ADDING":     11,
 		"MODERATION_DISALLOW_ADDING":  12,
+		"MODERATION_PRESENT":          15,
+		"MODERATION_STOP_VIDEO":       16,
 		"MODERATION_LOCK":             5,
 		"MODERATION_UNLOCK":           6,
 		"MODERATION_WAITING_ROOM_ON":  7,
@@ -1568,8 +1576,10 @@ type RoomStatus struct {
 	// Only hosts, and the players whom they have allowed, may add and delete. Those players are then listed.
 	AddingRestricted bool     `protobuf:"varint,17,opt,name=adding_restricted,json=addingRestricted,proto3" json:"adding_restricted,omitempty"`
 	Adders           []uint32 `protobuf:"varint,18,rep,packed,name=adders,proto3" json:"adders,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The player whom everyone hears at any distance, or 0.
+	Presenter     uint32 `protobuf:"varint,19,opt,name=presenter,proto3" json:"presenter,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RoomStatus) Reset() {
@@ -1726,6 +1736,13 @@ func (x *RoomStatus) GetAdders() []uint32 {
 		return x.Adders
 	}
 	return nil
+}
+
+func (x *RoomStatus) GetPresenter() uint32 {
+	if x != nil {
+		return x.Presenter
+	}
+	return 0
 }
 
 // Visitor is a client without a seat: an observer, or one who waits to be let in.
@@ -2174,7 +2191,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"frameAgeUs\x12\x16\n" +
 	"\x06frames\x18\x02 \x01(\rR\x06frames\x12\x1f\n" +
 	"\vlate_frames\x18\x03 \x01(\rR\n" +
-	"lateFrames\"\xc5\x04\n" +
+	"lateFrames\"\xe3\x04\n" +
 	"\n" +
 	"RoomStatus\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -2198,7 +2215,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x03key\x18\x0f \x01(\tR\x03key\x12\x19\n" +
 	"\bmoved_to\x18\x10 \x01(\tR\amovedTo\x12+\n" +
 	"\x11adding_restricted\x18\x11 \x01(\bR\x10addingRestricted\x12\x16\n" +
-	"\x06adders\x18\x12 \x03(\rR\x06adders\"I\n" +
+	"\x06adders\x18\x12 \x03(\rR\x06adders\x12\x1c\n" +
+	"\tpresenter\x18\x13 \x01(\rR\tpresenter\"I\n" +
 	"\aVisitor\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
@@ -2229,7 +2247,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\bPartKind\x12\x19\n" +
 	"\x15PART_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fPART_KIND_WORLD\x10\x01\x12\x16\n" +
-	"\x12PART_KIND_SNAPSHOT\x10\x02*\x9a\x03\n" +
+	"\x12PART_KIND_SNAPSHOT\x10\x02*\xcd\x03\n" +
 	"\n" +
 	"Moderation\x12\x1a\n" +
 	"\x16MODERATION_UNSPECIFIED\x10\x00\x12\x13\n" +
@@ -2238,7 +2256,9 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\x11MODERATION_UNMUTE\x10\x03\x12\x14\n" +
 	"\x10MODERATION_ADMIT\x10\x04\x12\x1b\n" +
 	"\x17MODERATION_ALLOW_ADDING\x10\v\x12\x1e\n" +
-	"\x1aMODERATION_DISALLOW_ADDING\x10\f\x12\x13\n" +
+	"\x1aMODERATION_DISALLOW_ADDING\x10\f\x12\x16\n" +
+	"\x12MODERATION_PRESENT\x10\x0f\x12\x19\n" +
+	"\x15MODERATION_STOP_VIDEO\x10\x10\x12\x13\n" +
 	"\x0fMODERATION_LOCK\x10\x05\x12\x15\n" +
 	"\x11MODERATION_UNLOCK\x10\x06\x12\x1e\n" +
 	"\x1aMODERATION_WAITING_ROOM_ON\x10\a\x12\x1f\n" +
