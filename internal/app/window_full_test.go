@@ -55,13 +55,15 @@ func (d *computer) start(cmd *exec.Cmd) *exec.Cmd {
 	return cmd
 }
 
-// click presses a widget. An app with no window, on the same screen, says where that is.
-func (d *computer) click(plan *user, id string) {
+// place returns the commands that press a widget. An app with no window, on the same screen, says where that is.
+func (d *computer) place(plan *user, id string) string {
 	plan.size = image.Pt(1280, 720)
 	plan.idle()
 	at := plan.where(id).Centre()
-	d.do(fmt.Sprintf("mousemove %.0f %.0f click 1", at.X, at.Y))
+	return fmt.Sprintf("mousemove %.0f %.0f click 1", at.X, at.Y)
 }
+
+func (d *computer) click(plan *user, id string) { d.do(d.place(plan, id)) }
 
 // do runs xdotool, and then leaves time for a slow frame.
 func (d *computer) do(commands string) {
@@ -233,12 +235,19 @@ func TestFullAHostedRoomOutlastsItsAppAndAGuestOutlastsACrash(t *testing.T) {
 	plan, planInvite := hosting(t, "")
 	newWitness(t, planInvite)
 	plan.until("a guest", func() bool { return len(plan.room.view.Players) == 2 })
-	d.click(plan, "Quit Tandem")
-	if time.Sleep(time.Second); !ben.Status().Connected {
-		t.Fatal("the room stopped unasked")
-	}
+	quit := d.place(plan, "Quit Tandem")
 	plan.click("Quit Tandem")
-	d.until("the host to leave", func() bool { return ben.Status().HostLeft }, func() { d.click(plan, "stop") })
+	stop := d.place(plan, "stop")
+	// A slow window may have missed a click, or closed its menu for one that was meant for the lobby. Escape changes that.
+	again := ""
+	d.until("the host to leave", func() bool { return !ben.Status().Connected }, func() {
+		if d.do(again + quit + " sleep 1"); !ben.Status().Connected && again == "" {
+			t.Fatal("the room stopped unasked")
+		}
+		d.do(stop + " sleep 2")
+		again = "key Escape sleep 1 "
+	})
+	d.until("the guest to be told why", func() bool { return ben.Status().HostLeft }, func() {})
 	if err := window.Wait(); err != nil {
 		t.Fatal(err)
 	}
