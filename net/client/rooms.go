@@ -292,7 +292,7 @@ func editInvite(invitation string, edit func(*invite.Invite)) string {
 
 func listedPlayers(listed []wire.Player) (players []Player) {
 	for _, p := range listed {
-		players = append(players, Player{p.Name, p.Site, color.NRGBA{uint8(p.Colour >> 16), uint8(p.Colour >> 8), uint8(p.Colour), 0xff}})
+		players = append(players, Player{p.Name, p.Site, view.RGB(p.Colour)})
 	}
 	return players
 }

@@ -112,6 +112,11 @@ type Vertex struct {
 	Colour color.NRGBA
 }
 
+// RGB is the opaque colour 0xRRGGBB.
+func RGB(hex uint32) color.NRGBA {
+	return color.NRGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 255}
+}
+
 // Finish is how an instance takes the light.
 type Finish uint8
 

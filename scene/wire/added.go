@@ -2,7 +2,6 @@ package wire
 
 import (
 	"fmt"
-	"image/color"
 	"math"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -11,8 +10,6 @@ import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
-
-func opaque(rgb uint32) color.NRGBA { return decodeColour(rgb<<8 | 0xFF) }
 
 func encodeItem(it *view.Item) *pb.Item {
 	out := &pb.Item{
@@ -53,7 +50,7 @@ func EncodeStroke(s *view.Stroke) *pb.Stroke {
 func DecodeStroke(in *pb.Stroke) view.Stroke {
 	draw := in.GetDraw()
 	s := view.Stroke{
-		ID: in.GetId(), On: view.ThingID(draw.GetOn()), Page: int(draw.GetPage()), Colour: opaque(draw.GetColour()),
+		ID: in.GetId(), On: view.ThingID(draw.GetOn()), Page: int(draw.GetPage()), Colour: view.RGB(draw.GetColour()),
 		Width: float32(float64(draw.GetWidth()) / view.PointScale), Points: make([]mgl32.Vec3, len(draw.GetPoints())/3),
 	}
 	var at [3]int32
@@ -71,7 +68,7 @@ func EncodeLine(l *view.Line) *pb.Line {
 
 // DecodeLine is the inverse of [EncodeLine].
 func DecodeLine(in *pb.Line) view.Line {
-	return view.Line{ID: in.GetId(), Name: in.GetName(), Colour: opaque(in.GetColour()), Text: in.GetChat().GetText(), UnixSeconds: in.GetChat().GetUnixSeconds()}
+	return view.Line{ID: in.GetId(), Name: in.GetName(), Colour: view.RGB(in.GetColour()), Text: in.GetChat().GetText(), UnixSeconds: in.GetChat().GetUnixSeconds()}
 }
 
 func encodeSpan(s view.Span) *pb.Span {

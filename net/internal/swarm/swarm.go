@@ -127,9 +127,7 @@ func (r roster) member(id view.PlayerID) *member {
 func (p *Peer) Meet(id view.PlayerID, player *pb.Join) {
 	i, found := p.members.find(id)
 	if !found {
-		rgb := player.GetColour()
-		colour := color.NRGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
-		p.members = slices.Insert(p.members, i, &member{Player: view.Player{ID: id, Name: player.GetName(), Site: Site}, asked: colour})
+		p.members = slices.Insert(p.members, i, &member{Player: view.Player{ID: id, Name: player.GetName(), Site: Site}, asked: view.RGB(player.GetColour())})
 		p.emit(view.Event{Kind: view.Joined, Player: id, Text: player.GetName()})
 	}
 	m := p.members[i]

@@ -23,10 +23,6 @@ var (
 	unitNames = map[uint32]string{1: "µm", 1000: "mm", 10_000: "cm", 25_400: "in", 304_800: "ft", 1_000_000: "m"}
 )
 
-func rgb(c uint32) color.NRGBA {
-	return color.NRGBA{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c), A: 255}
-}
-
 // paintFixtures adds their frames and plates, among the world's own instances.
 func (is *items) paintFixtures(out *painter) {
 	for _, it := range is.items[:len(is.file.Fixtures)] {
@@ -43,7 +39,7 @@ func (is *items) paint(out *painter) {
 			ID: it.id, Kind: it.kind(), Title: it.title, By: kept.GetBy(), File: view.AsDigest(what.GetFile()),
 			Centre: it.centre.View(), Half: it.half.View(), Size: float32(it.frame.size),
 			Length: float64(what.GetLength()) / 1e6, Unit: float64(what.GetUnitUm()) / 1e6, ZUp: what.GetZUp(),
-			Page: int(kept.GetPage()), Pages: int(what.GetPages()), Text: what.GetText(), Colour: rgb(what.GetColour()),
+			Page: int(kept.GetPage()), Pages: int(what.GetPages()), Text: what.GetText(), Colour: view.RGB(what.GetColour()),
 			On: it.on(), Part: int(kept.GetPart()), Whole: view.ThingID(kept.GetWhole()), Pinned: kept.GetPinned(), Locked: kept.GetLocked(),
 		}
 		out.id = uint32(it.id)*view.InstanceIDs - 1
@@ -62,7 +58,7 @@ func (is *items) paintBox(out *painter, it *item) {
 		Scale: it.half.Scale(it.frame.size).Max(vec.New(leastHalf, leastHalf, leastHalf)).View(),
 	}
 	if it.kind() == view.NoteItem {
-		box.Colour = rgb(it.kept.GetWhat().GetColour())
+		box.Colour = view.RGB(it.kept.GetWhat().GetColour())
 	} else if it.kind() == view.ModelItem && is.scenery.Work <= viewWork {
 		box.Shadow, box.Floor = true, float32(is.scenery.Floor(it.position))
 	}

@@ -11,6 +11,14 @@ import (
 // clamped makes any vector safe to simulate with.
 func clamped(v mgl32.Vec3) vec.Vec { return vec.From(v).Clamp(-1e4, 1e4) }
 
+// ownable finds one of the world's own things, or returns nil. Items have no owner, since only ordered inputs move them.
+func (g *Game) ownable(id view.ThingID) *thing {
+	if id >= firstFixture {
+		return nil
+	}
+	return g.holds.thing(id)
+}
+
 func (g *Game) Stance(id view.PlayerID) ownership.Stance {
 	p := g.player(id)
 	if p == nil {
@@ -60,8 +68,8 @@ func (g *Game) setHand(p *player, side view.Side, id view.ThingID, point vec.Vec
 	h := &p.hands[side]
 	if h.thing != id {
 		g.holds.letGo(p, side)
-		t := g.holds.thing(id)
-		if b := g.bodies.byID(id); t == nil || id >= firstFixture || g.rides.byID(id) != nil || b != nil && b.seated || t.heldBy(p.id) || !g.yieldTo(p, t) {
+		t := g.ownable(id)
+		if b := g.bodies.byID(id); t == nil || g.rides.byID(id) != nil || b != nil && b.seated || t.heldBy(p.id) || !g.yieldTo(p, t) {
 			return
 		}
 		// The stamp is unknown, so a grab that loses to this one is told of no lead.
@@ -87,8 +95,8 @@ func (g *Game) yieldTo(p *player, t *thing) bool {
 }
 
 func (g *Game) Motion(id view.ThingID) (ownership.Motion, bool) {
-	t := g.holds.thing(id)
-	if t == nil || id >= firstFixture {
+	t := g.ownable(id)
+	if t == nil {
 		return ownership.Motion{}, false
 	}
 	m := ownership.Motion{Pose: view.Pose{Position: t.position.View(), Rotation: mgl32.QuatIdent()}}
@@ -107,8 +115,8 @@ func (g *Game) Motion(id view.ThingID) (ownership.Motion, bool) {
 }
 
 func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m ownership.Motion) {
-	t := g.holds.thing(id)
-	if t == nil || id >= firstFixture {
+	t := g.ownable(id)
+	if t == nil {
 		return
 	}
 	t.owner = owner

@@ -60,7 +60,7 @@ func (g *Game) View(v *view.View) {
 	v.Chat, v.Archives, v.Erased = append(v.Chat, g.chat.lines...), g.archives.all, g.ink.erased
 }
 
-func (p *player) tint() color.NRGBA { return rgb(p.colour) }
+func (p *player) tint() color.NRGBA { return view.RGB(p.colour) }
 
 func (p *painter) offer(t *thing, hint string, velocity vec.Vec) {
 	p.Things = append(p.Things, view.Thing{

@@ -51,7 +51,7 @@ func (r *reader) turntable(v *tomltree.Value) {
 	for i := range 12 {
 		heading := vec.Radians(vec.Mul(30, float64(i)))
 		at := placeAt(vec.Forward(heading).Scale(vec.Mul(radius, 0.94)).Add(vec.Vec{Y: 0.001 - plateHeight/2}), heading)
-		at.Colour = rgb(0x8b8f94)
+		at.Colour = view.RGB(0x8b8f94)
 		marks.Places = append(marks.Places, at)
 	}
 	pose := Pose{r.inside(v, point(v.Need("at"))), vec.Identity()}
@@ -66,7 +66,7 @@ func box(size, at vec.Vec) Piece {
 func (r *reader) fixture(v *tomltree.Value, f Fixture, colour uint32, pieces ...Piece) {
 	r.spend(v, &r.spent.fixtures, 1, MaxFixtures, "screens, boards and turntables")
 	f.Name, f.Title = r.fixtures.optional(v, 1)
-	at := Place{Scale: 1, Colour: r.colour(v.Get("colour"), rgb(colour))}
+	at := Place{Scale: 1, Colour: r.colour(v.Get("colour"), view.RGB(colour))}
 	if model := r.addModel(v, f.Name, pieces); !v.Failed() {
 		f.Look = r.look(v, appearance{model: model, copies: 1}, at)
 		r.file.Fixtures = append(r.file.Fixtures, f)

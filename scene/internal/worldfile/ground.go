@@ -20,9 +20,9 @@ func (r *reader) sky(v *tomltree.Value) view.Sky {
 		}
 	}
 	return view.Sky{
-		Zenith:   r.colour(v.Get("zenith"), rgb(0x4a8fe0)),
-		Horizon:  r.colour(v.Get("horizon"), rgb(0xd5e8f2)),
-		Sunlight: r.colour(v.Get("sunlight"), rgb(0xfff3dc)),
+		Zenith:   r.colour(v.Get("zenith"), view.RGB(0x4a8fe0)),
+		Horizon:  r.colour(v.Get("horizon"), view.RGB(0xd5e8f2)),
+		Sunlight: r.colour(v.Get("sunlight"), view.RGB(0xfff3dc)),
 		Sun:      sun.Unit().View(),
 		Haze:     float32(v.Get("haze").Number(400, 5, 100_000)),
 		Clouds:   float32(v.Get("clouds").Number(0.35, 0, 1)),
@@ -44,7 +44,7 @@ func (r *reader) surface(v *tomltree.Value, fallback view.Texture) (s view.Surfa
 		textures = append(textures, s.name)
 	}
 	s.Texture = view.Texture(v.Get("texture").Choice(int(fallback), textures...))
-	s.Colour, s.Accent = rgb(surfaces[s.Texture].colour), rgb(surfaces[s.Texture].accent)
+	s.Colour, s.Accent = view.RGB(surfaces[s.Texture].colour), view.RGB(surfaces[s.Texture].accent)
 	if given := v.Get("colour"); given.Given() {
 		s.Colour = r.colour(given, s.Colour)
 		s.Accent = s.Colour

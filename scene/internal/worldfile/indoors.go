@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // Lamp is light that is baked into the scenery of a world that is indoors. It casts no shadow.
@@ -20,7 +21,7 @@ type Lamp struct {
 func (r *reader) indoors(root *tomltree.Value) {
 	f := r.file
 	if v := root.Get("indoors"); v.Given() {
-		f.Indoors, f.Sky.Fill = true, r.colour(v.Get("fill"), rgb(0xb0aaa2))
+		f.Indoors, f.Sky.Fill = true, r.colour(v.Get("fill"), view.RGB(0xb0aaa2))
 	}
 	each(root.Get("lamp"), maxLamps, func(v *tomltree.Value) {
 		if !f.Indoors {
@@ -34,7 +35,7 @@ func (r *reader) indoors(root *tomltree.Value) {
 		r.spend(v, &r.spent.lamps, len(places), maxLamps, "lamps")
 		for _, at := range places {
 			if at.Colour.A == 0 {
-				at.Colour = rgb(0xffe2b8)
+				at.Colour = view.RGB(0xffe2b8)
 			}
 			f.Lamps = append(f.Lamps, Lamp{at.Position, at.Apply(aim).Sub(at.Position).Scale(1 / at.Scale), at.Colour, strength, reach})
 		}

@@ -29,7 +29,7 @@ func (r *reader) appearance(v *tomltree.Value, name string) appearance {
 	if !hasForm(v) {
 		a.radius = v.Need("radius").Number(0.2, 0.01, 10)
 		a.finish = view.Finish(v.Get("finish").Choice(int(view.Glossy), finishNames...))
-		a.accent = r.colour(v.Get("accent"), rgb(0xffffff))
+		a.accent = r.colour(v.Get("accent"), view.RGB(0xffffff))
 		return a
 	}
 	if form := r.form(v); form.Shape == Nested {

@@ -95,7 +95,7 @@ func (m *Model) Instances(at Place) Look {
 	for _, coat := range m.Coats {
 		colour := at.Colour
 		if colour.A == 0 {
-			colour = rgb(0xffffff)
+			colour = view.RGB(0xffffff)
 		}
 		colour.A = uint8(int(colour.A) * int(coat.Alpha) / 255)
 		look = append(look, view.Instance{

@@ -115,7 +115,7 @@ func (r *reader) setting(root *tomltree.Value) {
 	each(root.Get("scenery"), maxCopies, func(v *tomltree.Value) { r.scenery(v) })
 	each(root.Get("sign"), maxEntries, func(v *tomltree.Value) {
 		r.file.Signs = append(r.file.Signs, Sign{
-			words(v.Need("text"), "", 2*maxName), point(v.Need("at")), r.colour(v.Get("colour"), rgb(0xffffff)),
+			words(v.Need("text"), "", 2*maxName), point(v.Need("at")), r.colour(v.Get("colour"), view.RGB(0xffffff)),
 		})
 	})
 }

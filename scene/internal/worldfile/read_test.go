@@ -267,7 +267,7 @@ func TestBodiesAreNumberedAndFilledWithSpheres(t *testing.T) {
 			t.Errorf("body %d is %q, want %q", i, f.Bodies[i].Name, name)
 		}
 	}
-	if look := f.Bodies[1].Look[0]; look.Mesh != view.MeshSphere || look.Colour != rgb(0x00ff00) || look.Finish != view.Striped {
+	if look := f.Bodies[1].Look[0]; look.Mesh != view.MeshSphere || look.Colour != view.RGB(0x00ff00) || look.Finish != view.Striped {
 		t.Errorf("the second ball looks like %+v", look)
 	}
 	if b := f.Bodies[2]; b.Radius != 0.4 || b.Look[0].Scale[0] != 0.4 {

@@ -143,10 +143,6 @@ func (r *reader) colour(v *tomltree.Value, fallback color.NRGBA) color.NRGBA {
 	return fallback
 }
 
-func rgb(code uint32) color.NRGBA {
-	return color.NRGBA{R: uint8(code >> 16), G: uint8(code >> 8), B: uint8(code), A: 255}
-}
-
 func suggestion[T any](word string, known map[string]T) string {
 	if near := tomltree.Nearest(word, slices.Sorted(maps.Keys(known))); near != "" {
 		return fmt.Sprintf("; did you mean %q?", near)

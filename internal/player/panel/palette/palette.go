@@ -1,7 +1,11 @@
 // Package palette has the colours of every screen. They are sRGB, with straight alpha.
 package palette
 
-import "image/color"
+import (
+	"image/color"
+
+	"github.com/tandem-vr/tandem/scene/view"
+)
 
 // The colours, by what they are for.
 var (
@@ -25,10 +29,8 @@ var (
 	Lab = RGB(0xC79BFF)
 )
 
-// RGB is the opaque colour 0xRRGGBB.
-func RGB(hex uint32) color.NRGBA {
-	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
-}
+// RGB saves a painter from importing the view for a colour.
+func RGB(hex uint32) color.NRGBA { return view.RGB(hex) }
 
 // Fade multiplies a colour's opacity.
 func Fade(c color.NRGBA, opacity float32) color.NRGBA {
