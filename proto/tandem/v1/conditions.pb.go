@@ -161,9 +161,14 @@ type Conditions struct {
 	HideNotices bool `protobuf:"varint,15,opt,name=hide_notices,json=hideNotices,proto3" json:"hide_notices,omitempty"`
 	HideGhosts  bool `protobuf:"varint,16,opt,name=hide_ghosts,json=hideGhosts,proto3" json:"hide_ghosts,omitempty"`
 	// Unless 0, each client reports its Timings under this number.
-	Trial         uint32 `protobuf:"varint,17,opt,name=trial,proto3" json:"trial,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Trial uint32 `protobuf:"varint,17,opt,name=trial,proto3" json:"trial,omitempty"`
+	// Delays for every player, and those that replace them for some.
+	Everyone *Delays   `protobuf:"bytes,19,opt,name=everyone,proto3" json:"everyone,omitempty"`
+	Players  []*Delays `protobuf:"bytes,20,rep,name=players,proto3" json:"players,omitempty"`
+	// A shot is judged by where its target is when it takes effect, and not by where its shooter saw them.
+	NoLagCompensation bool `protobuf:"varint,21,opt,name=no_lag_compensation,json=noLagCompensation,proto3" json:"no_lag_compensation,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Conditions) Reset() {
@@ -322,6 +327,123 @@ func (x *Conditions) GetTrial() uint32 {
 	return 0
 }
 
+func (x *Conditions) GetEveryone() *Delays {
+	if x != nil {
+		return x.Everyone
+	}
+	return nil
+}
+
+func (x *Conditions) GetPlayers() []*Delays {
+	if x != nil {
+		return x.Players
+	}
+	return nil
+}
+
+func (x *Conditions) GetNoLagCompensation() bool {
+	if x != nil {
+		return x.NoLagCompensation
+	}
+	return false
+}
+
+// Delays are what one client is to add or keep to. One that is not given stays as the room has it.
+type Delays struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Player uint32                 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
+	// These replace the added latency, to the relay and from it.
+	UpUs   *uint32 `protobuf:"varint,2,opt,name=up_us,json=upUs,proto3,oneof" json:"up_us,omitempty"`
+	DownUs *uint32 `protobuf:"varint,3,opt,name=down_us,json=downUs,proto3,oneof" json:"down_us,omitempty"`
+	// synchronous: everything is presented this long after its stamp, if that is longer than the room's delay.
+	DelayUs *uint32 `protobuf:"varint,4,opt,name=delay_us,json=delayUs,proto3,oneof" json:"delay_us,omitempty"`
+	// Each of these is presented this long after it was made, or else as it comes.
+	VoiceUs       *uint32 `protobuf:"varint,5,opt,name=voice_us,json=voiceUs,proto3,oneof" json:"voice_us,omitempty"`
+	PoseUs        *uint32 `protobuf:"varint,6,opt,name=pose_us,json=poseUs,proto3,oneof" json:"pose_us,omitempty"`
+	HapticUs      *uint32 `protobuf:"varint,7,opt,name=haptic_us,json=hapticUs,proto3,oneof" json:"haptic_us,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Delays) Reset() {
+	*x = Delays{}
+	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Delays) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Delays) ProtoMessage() {}
+
+func (x *Delays) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Delays.ProtoReflect.Descriptor instead.
+func (*Delays) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Delays) GetPlayer() uint32 {
+	if x != nil {
+		return x.Player
+	}
+	return 0
+}
+
+func (x *Delays) GetUpUs() uint32 {
+	if x != nil && x.UpUs != nil {
+		return *x.UpUs
+	}
+	return 0
+}
+
+func (x *Delays) GetDownUs() uint32 {
+	if x != nil && x.DownUs != nil {
+		return *x.DownUs
+	}
+	return 0
+}
+
+func (x *Delays) GetDelayUs() uint32 {
+	if x != nil && x.DelayUs != nil {
+		return *x.DelayUs
+	}
+	return 0
+}
+
+func (x *Delays) GetVoiceUs() uint32 {
+	if x != nil && x.VoiceUs != nil {
+		return *x.VoiceUs
+	}
+	return 0
+}
+
+func (x *Delays) GetPoseUs() uint32 {
+	if x != nil && x.PoseUs != nil {
+		return *x.PoseUs
+	}
+	return 0
+}
+
+func (x *Delays) GetHapticUs() uint32 {
+	if x != nil && x.HapticUs != nil {
+		return *x.HapticUs
+	}
+	return 0
+}
+
 // Timings are one client's totals since its trial began.
 type Timings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -330,15 +452,17 @@ type Timings struct {
 	Handled uint64 `protobuf:"varint,2,opt,name=handled,proto3" json:"handled,omitempty"`
 	Late    uint64 `protobuf:"varint,3,opt,name=late,proto3" json:"late,omitempty"`
 	// The sum of their times from being made to being handed over.
-	TotalDelayUs  uint64 `protobuf:"varint,4,opt,name=total_delay_us,json=totalDelayUs,proto3" json:"total_delay_us,omitempty"`
-	Disconnects   uint32 `protobuf:"varint,5,opt,name=disconnects,proto3" json:"disconnects,omitempty"`
+	TotalDelayUs uint64 `protobuf:"varint,4,opt,name=total_delay_us,json=totalDelayUs,proto3" json:"total_delay_us,omitempty"`
+	Disconnects  uint32 `protobuf:"varint,5,opt,name=disconnects,proto3" json:"disconnects,omitempty"`
+	// By kind: "input", "haptic", "pose" and "voice" of other players, and "own_input" and "own_haptic".
+	Kinds         map[string]*Tally `protobuf:"bytes,6,rep,name=kinds,proto3" json:"kinds,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Timings) Reset() {
 	*x = Timings{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -350,7 +474,7 @@ func (x *Timings) String() string {
 func (*Timings) ProtoMessage() {}
 
 func (x *Timings) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -363,7 +487,7 @@ func (x *Timings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Timings.ProtoReflect.Descriptor instead.
 func (*Timings) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{1}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Timings) GetTrial() uint32 {
@@ -401,11 +525,71 @@ func (x *Timings) GetDisconnects() uint32 {
 	return 0
 }
 
+func (x *Timings) GetKinds() map[string]*Tally {
+	if x != nil {
+		return x.Kinds
+	}
+	return nil
+}
+
+// Tally counts what was handed to the app, and sums the times since each was made.
+type Tally struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Count         uint64                 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	TotalDelayUs  uint64                 `protobuf:"varint,2,opt,name=total_delay_us,json=totalDelayUs,proto3" json:"total_delay_us,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tally) Reset() {
+	*x = Tally{}
+	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tally) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tally) ProtoMessage() {}
+
+func (x *Tally) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tally.ProtoReflect.Descriptor instead.
+func (*Tally) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Tally) GetCount() uint64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Tally) GetTotalDelayUs() uint64 {
+	if x != nil {
+		return x.TotalDelayUs
+	}
+	return 0
+}
+
 var File_tandem_v1_conditions_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_conditions_proto_rawDesc = "" +
 	"\n" +
-	"\x1atandem/v1/conditions.proto\x12\ttandem.v1\"\xdb\x04\n" +
+	"\x1atandem/v1/conditions.proto\x12\ttandem.v1\"\xe7\x05\n" +
 	"\n" +
 	"Conditions\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -428,13 +612,41 @@ const file_tandem_v1_conditions_proto_rawDesc = "" +
 	"\fhide_notices\x18\x0f \x01(\bR\vhideNotices\x12\x1f\n" +
 	"\vhide_ghosts\x18\x10 \x01(\bR\n" +
 	"hideGhosts\x12\x14\n" +
-	"\x05trial\x18\x11 \x01(\rR\x05trial\"\x95\x01\n" +
+	"\x05trial\x18\x11 \x01(\rR\x05trial\x12-\n" +
+	"\beveryone\x18\x13 \x01(\v2\x11.tandem.v1.DelaysR\beveryone\x12+\n" +
+	"\aplayers\x18\x14 \x03(\v2\x11.tandem.v1.DelaysR\aplayers\x12.\n" +
+	"\x13no_lag_compensation\x18\x15 \x01(\bR\x11noLagCompensation\"\xa2\x02\n" +
+	"\x06Delays\x12\x16\n" +
+	"\x06player\x18\x01 \x01(\rR\x06player\x12\x18\n" +
+	"\x05up_us\x18\x02 \x01(\rH\x00R\x04upUs\x88\x01\x01\x12\x1c\n" +
+	"\adown_us\x18\x03 \x01(\rH\x01R\x06downUs\x88\x01\x01\x12\x1e\n" +
+	"\bdelay_us\x18\x04 \x01(\rH\x02R\adelayUs\x88\x01\x01\x12\x1e\n" +
+	"\bvoice_us\x18\x05 \x01(\rH\x03R\avoiceUs\x88\x01\x01\x12\x1c\n" +
+	"\apose_us\x18\x06 \x01(\rH\x04R\x06poseUs\x88\x01\x01\x12 \n" +
+	"\thaptic_us\x18\a \x01(\rH\x05R\bhapticUs\x88\x01\x01B\b\n" +
+	"\x06_up_usB\n" +
+	"\n" +
+	"\b_down_usB\v\n" +
+	"\t_delay_usB\v\n" +
+	"\t_voice_usB\n" +
+	"\n" +
+	"\b_pose_usB\f\n" +
+	"\n" +
+	"_haptic_us\"\x96\x02\n" +
 	"\aTimings\x12\x14\n" +
 	"\x05trial\x18\x01 \x01(\rR\x05trial\x12\x18\n" +
 	"\ahandled\x18\x02 \x01(\x04R\ahandled\x12\x12\n" +
 	"\x04late\x18\x03 \x01(\x04R\x04late\x12$\n" +
 	"\x0etotal_delay_us\x18\x04 \x01(\x04R\ftotalDelayUs\x12 \n" +
-	"\vdisconnects\x18\x05 \x01(\rR\vdisconnects*W\n" +
+	"\vdisconnects\x18\x05 \x01(\rR\vdisconnects\x123\n" +
+	"\x05kinds\x18\x06 \x03(\v2\x1d.tandem.v1.Timings.KindsEntryR\x05kinds\x1aJ\n" +
+	"\n" +
+	"KindsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12&\n" +
+	"\x05value\x18\x02 \x01(\v2\x10.tandem.v1.TallyR\x05value:\x028\x01\"C\n" +
+	"\x05Tally\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x04R\x05count\x12$\n" +
+	"\x0etotal_delay_us\x18\x02 \x01(\x04R\ftotalDelayUs*W\n" +
 	"\vConvergence\x12\x1b\n" +
 	"\x17CONVERGENCE_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10CONVERGENCE_SNAP\x10\x01\x12\x15\n" +
@@ -457,21 +669,28 @@ func file_tandem_v1_conditions_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_conditions_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tandem_v1_conditions_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_tandem_v1_conditions_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_tandem_v1_conditions_proto_goTypes = []any{
 	(Convergence)(0),   // 0: tandem.v1.Convergence
 	(Sending)(0),       // 1: tandem.v1.Sending
 	(*Conditions)(nil), // 2: tandem.v1.Conditions
-	(*Timings)(nil),    // 3: tandem.v1.Timings
+	(*Delays)(nil),     // 3: tandem.v1.Delays
+	(*Timings)(nil),    // 4: tandem.v1.Timings
+	(*Tally)(nil),      // 5: tandem.v1.Tally
+	nil,                // 6: tandem.v1.Timings.KindsEntry
 }
 var file_tandem_v1_conditions_proto_depIdxs = []int32{
 	0, // 0: tandem.v1.Conditions.convergence:type_name -> tandem.v1.Convergence
 	1, // 1: tandem.v1.Conditions.sending:type_name -> tandem.v1.Sending
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	3, // 2: tandem.v1.Conditions.everyone:type_name -> tandem.v1.Delays
+	3, // 3: tandem.v1.Conditions.players:type_name -> tandem.v1.Delays
+	6, // 4: tandem.v1.Timings.kinds:type_name -> tandem.v1.Timings.KindsEntry
+	5, // 5: tandem.v1.Timings.KindsEntry.value:type_name -> tandem.v1.Tally
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_conditions_proto_init() }
@@ -479,13 +698,14 @@ func file_tandem_v1_conditions_proto_init() {
 	if File_tandem_v1_conditions_proto != nil {
 		return
 	}
+	file_tandem_v1_conditions_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_conditions_proto_rawDesc), len(file_tandem_v1_conditions_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   2,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

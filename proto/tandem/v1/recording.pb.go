@@ -34,8 +34,10 @@ type RecordingHeader struct {
 	World []byte `protobuf:"bytes,2,opt,name=world,proto3" json:"world,omitempty"`
 	Stage *Stage `protobuf:"bytes,3,opt,name=stage,proto3" json:"stage,omitempty"`
 	// Who recorded, and when they began by their wall clock.
-	Player        uint32 `protobuf:"varint,4,opt,name=player,proto3" json:"player,omitempty"`
-	UnixSeconds   int64  `protobuf:"varint,5,opt,name=unix_seconds,json=unixSeconds,proto3" json:"unix_seconds,omitempty"`
+	Player      uint32 `protobuf:"varint,4,opt,name=player,proto3" json:"player,omitempty"`
+	UnixSeconds int64  `protobuf:"varint,5,opt,name=unix_seconds,json=unixSeconds,proto3" json:"unix_seconds,omitempty"`
+	// The same to the microsecond, or 0 in an older recording.
+	UnixUs        int64 `protobuf:"varint,20,opt,name=unix_us,json=unixUs,proto3" json:"unix_us,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -101,6 +103,13 @@ func (x *RecordingHeader) GetPlayer() uint32 {
 func (x *RecordingHeader) GetUnixSeconds() int64 {
 	if x != nil {
 		return x.UnixSeconds
+	}
+	return 0
+}
+
+func (x *RecordingHeader) GetUnixUs() int64 {
+	if x != nil {
+		return x.UnixUs
 	}
 	return 0
 }
@@ -180,6 +189,7 @@ type RecordingEntry struct {
 	//	*RecordingEntry_Snapshot
 	//	*RecordingEntry_Frame
 	//	*RecordingEntry_Check
+	//	*RecordingEntry_Act
 	Body          isRecordingEntry_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -292,6 +302,15 @@ func (x *RecordingEntry) GetCheck() *Check {
 	return nil
 }
 
+func (x *RecordingEntry) GetAct() *RecordedAct {
+	if x != nil {
+		if x, ok := x.Body.(*RecordingEntry_Act); ok {
+			return x.Act
+		}
+	}
+	return nil
+}
+
 type isRecordingEntry_Body interface {
 	isRecordingEntry_Body()
 }
@@ -328,6 +347,10 @@ type RecordingEntry_Check struct {
 	Check *Check `protobuf:"bytes,8,opt,name=check,proto3,oneof"`
 }
 
+type RecordingEntry_Act struct {
+	Act *RecordedAct `protobuf:"bytes,20,opt,name=act,proto3,oneof"`
+}
+
 func (*RecordingEntry_Pose) isRecordingEntry_Body() {}
 
 func (*RecordingEntry_View) isRecordingEntry_Body() {}
@@ -341,6 +364,95 @@ func (*RecordingEntry_Snapshot) isRecordingEntry_Body() {}
 func (*RecordingEntry_Frame) isRecordingEntry_Body() {}
 
 func (*RecordingEntry_Check) isRecordingEntry_Body() {}
+
+func (*RecordingEntry_Act) isRecordingEntry_Body() {}
+
+// RecordedAct is an input, at the moment at which it took effect for the recorder.
+type RecordedAct struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Player   uint32                 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
+	Sequence uint64                 `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	// "haptic" for a rumble, or the name of any other input's action.
+	Kind string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	// How long before the entry's time it was made, and was received.
+	MadeAgoUs     int64 `protobuf:"varint,4,opt,name=made_ago_us,json=madeAgoUs,proto3" json:"made_ago_us,omitempty"`
+	ReceivedAgoUs int64 `protobuf:"varint,5,opt,name=received_ago_us,json=receivedAgoUs,proto3" json:"received_ago_us,omitempty"`
+	Late          bool  `protobuf:"varint,6,opt,name=late,proto3" json:"late,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecordedAct) Reset() {
+	*x = RecordedAct{}
+	mi := &file_tandem_v1_recording_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecordedAct) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecordedAct) ProtoMessage() {}
+
+func (x *RecordedAct) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_recording_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecordedAct.ProtoReflect.Descriptor instead.
+func (*RecordedAct) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_recording_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RecordedAct) GetPlayer() uint32 {
+	if x != nil {
+		return x.Player
+	}
+	return 0
+}
+
+func (x *RecordedAct) GetSequence() uint64 {
+	if x != nil {
+		return x.Sequence
+	}
+	return 0
+}
+
+func (x *RecordedAct) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *RecordedAct) GetMadeAgoUs() int64 {
+	if x != nil {
+		return x.MadeAgoUs
+	}
+	return 0
+}
+
+func (x *RecordedAct) GetReceivedAgoUs() int64 {
+	if x != nil {
+		return x.ReceivedAgoUs
+	}
+	return 0
+}
+
+func (x *RecordedAct) GetLate() bool {
+	if x != nil {
+		return x.Late
+	}
+	return false
+}
 
 type RecordedPose struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -356,7 +468,7 @@ type RecordedPose struct {
 
 func (x *RecordedPose) Reset() {
 	*x = RecordedPose{}
-	mi := &file_tandem_v1_recording_proto_msgTypes[3]
+	mi := &file_tandem_v1_recording_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -368,7 +480,7 @@ func (x *RecordedPose) String() string {
 func (*RecordedPose) ProtoMessage() {}
 
 func (x *RecordedPose) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_recording_proto_msgTypes[3]
+	mi := &file_tandem_v1_recording_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -381,7 +493,7 @@ func (x *RecordedPose) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecordedPose.ProtoReflect.Descriptor instead.
 func (*RecordedPose) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_recording_proto_rawDescGZIP(), []int{3}
+	return file_tandem_v1_recording_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *RecordedPose) GetPlayer() uint32 {
@@ -409,17 +521,18 @@ var File_tandem_v1_recording_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_recording_proto_rawDesc = "" +
 	"\n" +
-	"\x19tandem/v1/recording.proto\x12\ttandem.v1\x1a\x15tandem/v1/event.proto\x1a\x14tandem/v1/view.proto\x1a\x14tandem/v1/wire.proto\"\xaf\x01\n" +
+	"\x19tandem/v1/recording.proto\x12\ttandem.v1\x1a\x15tandem/v1/event.proto\x1a\x14tandem/v1/view.proto\x1a\x14tandem/v1/wire.proto\"\xc8\x01\n" +
 	"\x0fRecordingHeader\x12#\n" +
 	"\rrules_version\x18\x01 \x01(\rR\frulesVersion\x12\x14\n" +
 	"\x05world\x18\x02 \x01(\fR\x05world\x12&\n" +
 	"\x05stage\x18\x03 \x01(\v2\x10.tandem.v1.StageR\x05stage\x12\x16\n" +
 	"\x06player\x18\x04 \x01(\rR\x06player\x12!\n" +
-	"\funix_seconds\x18\x05 \x01(\x03R\vunixSeconds\"m\n" +
+	"\funix_seconds\x18\x05 \x01(\x03R\vunixSeconds\x12\x17\n" +
+	"\aunix_us\x18\x14 \x01(\x03R\x06unixUs\"m\n" +
 	"\x0eRecordingChunk\x123\n" +
 	"\aentries\x18\x01 \x03(\v2\x19.tandem.v1.RecordingEntryR\aentries\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\fR\x04file\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\fR\x04data\"\xc9\x02\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\"\xf5\x02\n" +
 	"\x0eRecordingEntry\x12\x13\n" +
 	"\x05at_us\x18\x01 \x01(\x03R\x04atUs\x12-\n" +
 	"\x04pose\x18\x02 \x01(\v2\x17.tandem.v1.RecordedPoseH\x00R\x04pose\x12%\n" +
@@ -428,8 +541,16 @@ const file_tandem_v1_recording_proto_rawDesc = "" +
 	"\x05voice\x18\x05 \x01(\v2\x10.tandem.v1.VoiceH\x00R\x05voice\x12\x1c\n" +
 	"\bsnapshot\x18\x06 \x01(\fH\x00R\bsnapshot\x12(\n" +
 	"\x05frame\x18\a \x01(\v2\x10.tandem.v1.FrameH\x00R\x05frame\x12(\n" +
-	"\x05check\x18\b \x01(\v2\x10.tandem.v1.CheckH\x00R\x05checkB\x06\n" +
-	"\x04body\"V\n" +
+	"\x05check\x18\b \x01(\v2\x10.tandem.v1.CheckH\x00R\x05check\x12*\n" +
+	"\x03act\x18\x14 \x01(\v2\x16.tandem.v1.RecordedActH\x00R\x03actB\x06\n" +
+	"\x04body\"\xb1\x01\n" +
+	"\vRecordedAct\x12\x16\n" +
+	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
+	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12\x12\n" +
+	"\x04kind\x18\x03 \x01(\tR\x04kind\x12\x1e\n" +
+	"\vmade_ago_us\x18\x04 \x01(\x03R\tmadeAgoUs\x12&\n" +
+	"\x0freceived_ago_us\x18\x05 \x01(\x03R\rreceivedAgoUs\x12\x12\n" +
+	"\x04late\x18\x06 \x01(\bR\x04late\"V\n" +
 	"\fRecordedPose\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x18\n" +
 	"\anumbers\x18\x02 \x03(\x11R\anumbers\x12\x14\n" +
@@ -447,33 +568,35 @@ func file_tandem_v1_recording_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_recording_proto_rawDescData
 }
 
-var file_tandem_v1_recording_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_tandem_v1_recording_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_tandem_v1_recording_proto_goTypes = []any{
 	(*RecordingHeader)(nil), // 0: tandem.v1.RecordingHeader
 	(*RecordingChunk)(nil),  // 1: tandem.v1.RecordingChunk
 	(*RecordingEntry)(nil),  // 2: tandem.v1.RecordingEntry
-	(*RecordedPose)(nil),    // 3: tandem.v1.RecordedPose
-	(*Stage)(nil),           // 4: tandem.v1.Stage
-	(*View)(nil),            // 5: tandem.v1.View
-	(*Event)(nil),           // 6: tandem.v1.Event
-	(*Voice)(nil),           // 7: tandem.v1.Voice
-	(*Frame)(nil),           // 8: tandem.v1.Frame
-	(*Check)(nil),           // 9: tandem.v1.Check
+	(*RecordedAct)(nil),     // 3: tandem.v1.RecordedAct
+	(*RecordedPose)(nil),    // 4: tandem.v1.RecordedPose
+	(*Stage)(nil),           // 5: tandem.v1.Stage
+	(*View)(nil),            // 6: tandem.v1.View
+	(*Event)(nil),           // 7: tandem.v1.Event
+	(*Voice)(nil),           // 8: tandem.v1.Voice
+	(*Frame)(nil),           // 9: tandem.v1.Frame
+	(*Check)(nil),           // 10: tandem.v1.Check
 }
 var file_tandem_v1_recording_proto_depIdxs = []int32{
-	4, // 0: tandem.v1.RecordingHeader.stage:type_name -> tandem.v1.Stage
-	2, // 1: tandem.v1.RecordingChunk.entries:type_name -> tandem.v1.RecordingEntry
-	3, // 2: tandem.v1.RecordingEntry.pose:type_name -> tandem.v1.RecordedPose
-	5, // 3: tandem.v1.RecordingEntry.view:type_name -> tandem.v1.View
-	6, // 4: tandem.v1.RecordingEntry.event:type_name -> tandem.v1.Event
-	7, // 5: tandem.v1.RecordingEntry.voice:type_name -> tandem.v1.Voice
-	8, // 6: tandem.v1.RecordingEntry.frame:type_name -> tandem.v1.Frame
-	9, // 7: tandem.v1.RecordingEntry.check:type_name -> tandem.v1.Check
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	5,  // 0: tandem.v1.RecordingHeader.stage:type_name -> tandem.v1.Stage
+	2,  // 1: tandem.v1.RecordingChunk.entries:type_name -> tandem.v1.RecordingEntry
+	4,  // 2: tandem.v1.RecordingEntry.pose:type_name -> tandem.v1.RecordedPose
+	6,  // 3: tandem.v1.RecordingEntry.view:type_name -> tandem.v1.View
+	7,  // 4: tandem.v1.RecordingEntry.event:type_name -> tandem.v1.Event
+	8,  // 5: tandem.v1.RecordingEntry.voice:type_name -> tandem.v1.Voice
+	9,  // 6: tandem.v1.RecordingEntry.frame:type_name -> tandem.v1.Frame
+	10, // 7: tandem.v1.RecordingEntry.check:type_name -> tandem.v1.Check
+	3,  // 8: tandem.v1.RecordingEntry.act:type_name -> tandem.v1.RecordedAct
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_recording_proto_init() }
@@ -492,6 +615,7 @@ func file_tandem_v1_recording_proto_init() {
 		(*RecordingEntry_Snapshot)(nil),
 		(*RecordingEntry_Frame)(nil),
 		(*RecordingEntry_Check)(nil),
+		(*RecordingEntry_Act)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -499,7 +623,7 @@ func file_tandem_v1_recording_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_recording_proto_rawDesc), len(file_tandem_v1_recording_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

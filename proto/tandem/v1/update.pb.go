@@ -41,7 +41,9 @@ type Update struct {
 	AcknowledgedTick uint64 `protobuf:"varint,8,opt,name=acknowledged_tick,json=acknowledgedTick,proto3" json:"acknowledged_tick,omitempty"`
 	// The stamp of the input that last reset the sender's world, for a few seconds afterwards.
 	// A receiver that has just been reset knows by it which updates are from before.
-	ResetUs       int64 `protobuf:"varint,9,opt,name=reset_us,json=resetUs,proto3" json:"reset_us,omitempty"`
+	ResetUs int64 `protobuf:"varint,9,opt,name=reset_us,json=resetUs,proto3" json:"reset_us,omitempty"`
+	// With a shot, under lag compensation.
+	Aim           *Aim `protobuf:"bytes,10,opt,name=aim,proto3" json:"aim,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -139,6 +141,68 @@ func (x *Update) GetResetUs() int64 {
 	return 0
 }
 
+func (x *Update) GetAim() *Aim {
+	if x != nil {
+		return x.Aim
+	}
+	return nil
+}
+
+// Aim is how a shot passed the player who was nearest to it, as its shooter saw them.
+// A receiver turns the shot so that it passes them in the same way where it sees them.
+type Aim struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Player uint32                 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
+	// From their feet to the nearest point of the shot.
+	Offset        *Millis `protobuf:"bytes,2,opt,name=offset,proto3" json:"offset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Aim) Reset() {
+	*x = Aim{}
+	mi := &file_tandem_v1_update_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Aim) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Aim) ProtoMessage() {}
+
+func (x *Aim) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_update_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Aim.ProtoReflect.Descriptor instead.
+func (*Aim) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Aim) GetPlayer() uint32 {
+	if x != nil {
+		return x.Player
+	}
+	return 0
+}
+
+func (x *Aim) GetOffset() *Millis {
+	if x != nil {
+		return x.Offset
+	}
+	return nil
+}
+
 // OwnedAvatar is the sender's body.
 type OwnedAvatar struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -157,7 +221,7 @@ type OwnedAvatar struct {
 
 func (x *OwnedAvatar) Reset() {
 	*x = OwnedAvatar{}
-	mi := &file_tandem_v1_update_proto_msgTypes[1]
+	mi := &file_tandem_v1_update_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -169,7 +233,7 @@ func (x *OwnedAvatar) String() string {
 func (*OwnedAvatar) ProtoMessage() {}
 
 func (x *OwnedAvatar) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_update_proto_msgTypes[1]
+	mi := &file_tandem_v1_update_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -182,7 +246,7 @@ func (x *OwnedAvatar) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OwnedAvatar.ProtoReflect.Descriptor instead.
 func (*OwnedAvatar) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_update_proto_rawDescGZIP(), []int{1}
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *OwnedAvatar) GetTracks() []*Track {
@@ -233,15 +297,17 @@ type OwnedRig struct {
 	// The head, the left hand and the right, relative to the feet.
 	Tracks []*Track `protobuf:"bytes,1,rep,name=tracks,proto3" json:"tracks,omitempty"`
 	// 0 for a hand that is not tracked; otherwise 1 open, 2 fist, 3 point, 4 wave.
-	LeftShape     uint32 `protobuf:"varint,2,opt,name=left_shape,json=leftShape,proto3" json:"left_shape,omitempty"`
-	RightShape    uint32 `protobuf:"varint,3,opt,name=right_shape,json=rightShape,proto3" json:"right_shape,omitempty"`
+	LeftShape  uint32 `protobuf:"varint,2,opt,name=left_shape,json=leftShape,proto3" json:"left_shape,omitempty"`
+	RightShape uint32 `protobuf:"varint,3,opt,name=right_shape,json=rightShape,proto3" json:"right_shape,omitempty"`
+	// A bit for each that has no track here and goes on as last told: 1 the head, 2 the left hand, 4 the right.
+	LeftOut       uint32 `protobuf:"varint,4,opt,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *OwnedRig) Reset() {
 	*x = OwnedRig{}
-	mi := &file_tandem_v1_update_proto_msgTypes[2]
+	mi := &file_tandem_v1_update_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -253,7 +319,7 @@ func (x *OwnedRig) String() string {
 func (*OwnedRig) ProtoMessage() {}
 
 func (x *OwnedRig) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_update_proto_msgTypes[2]
+	mi := &file_tandem_v1_update_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -266,7 +332,7 @@ func (x *OwnedRig) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OwnedRig.ProtoReflect.Descriptor instead.
 func (*OwnedRig) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_update_proto_rawDescGZIP(), []int{2}
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *OwnedRig) GetTracks() []*Track {
@@ -290,6 +356,13 @@ func (x *OwnedRig) GetRightShape() uint32 {
 	return 0
 }
 
+func (x *OwnedRig) GetLeftOut() uint32 {
+	if x != nil {
+		return x.LeftOut
+	}
+	return 0
+}
+
 // OwnedThing claims a thing for the sender, and says where it is. Of two claims
 // the higher number wins, then the earlier, then the lower player. At the
 // highest number, 2³¹−1, the later wins, so that every claim can be beaten.
@@ -307,7 +380,7 @@ type OwnedThing struct {
 
 func (x *OwnedThing) Reset() {
 	*x = OwnedThing{}
-	mi := &file_tandem_v1_update_proto_msgTypes[3]
+	mi := &file_tandem_v1_update_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -319,7 +392,7 @@ func (x *OwnedThing) String() string {
 func (*OwnedThing) ProtoMessage() {}
 
 func (x *OwnedThing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_update_proto_msgTypes[3]
+	mi := &file_tandem_v1_update_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -332,7 +405,7 @@ func (x *OwnedThing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OwnedThing.ProtoReflect.Descriptor instead.
 func (*OwnedThing) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_update_proto_rawDescGZIP(), []int{3}
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *OwnedThing) GetThing() uint32 {
@@ -392,7 +465,7 @@ type Track struct {
 
 func (x *Track) Reset() {
 	*x = Track{}
-	mi := &file_tandem_v1_update_proto_msgTypes[4]
+	mi := &file_tandem_v1_update_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -404,7 +477,7 @@ func (x *Track) String() string {
 func (*Track) ProtoMessage() {}
 
 func (x *Track) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_update_proto_msgTypes[4]
+	mi := &file_tandem_v1_update_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -417,7 +490,7 @@ func (x *Track) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Track.ProtoReflect.Descriptor instead.
 func (*Track) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_update_proto_rawDescGZIP(), []int{4}
+	return file_tandem_v1_update_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Track) GetPosition() *Millis {
@@ -487,7 +560,7 @@ var File_tandem_v1_update_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_update_proto_rawDesc = "" +
 	"\n" +
-	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\xe8\x02\n" +
+	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\x8a\x03\n" +
 	"\x06Update\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x19\n" +
 	"\bstamp_us\x18\x02 \x01(\x03R\astampUs\x12,\n" +
@@ -497,7 +570,12 @@ const file_tandem_v1_update_proto_rawDesc = "" +
 	"\x03rig\x18\x06 \x01(\v2\x13.tandem.v1.OwnedRigR\x03rig\x12-\n" +
 	"\x06things\x18\a \x03(\v2\x15.tandem.v1.OwnedThingR\x06things\x12+\n" +
 	"\x11acknowledged_tick\x18\b \x01(\x04R\x10acknowledgedTick\x12\x19\n" +
-	"\breset_us\x18\t \x01(\x03R\aresetUs\"\xb5\x01\n" +
+	"\breset_us\x18\t \x01(\x03R\aresetUs\x12 \n" +
+	"\x03aim\x18\n" +
+	" \x01(\v2\x0e.tandem.v1.AimR\x03aim\"H\n" +
+	"\x03Aim\x12\x16\n" +
+	"\x06player\x18\x01 \x01(\rR\x06player\x12)\n" +
+	"\x06offset\x18\x02 \x01(\v2\x11.tandem.v1.MillisR\x06offset\"\xb5\x01\n" +
 	"\vOwnedAvatar\x12(\n" +
 	"\x06tracks\x18\x01 \x03(\v2\x10.tandem.v1.TrackR\x06tracks\x12\x1d\n" +
 	"\n" +
@@ -506,13 +584,14 @@ const file_tandem_v1_update_proto_rawDesc = "" +
 	"rightThing\x12\x14\n" +
 	"\x05rides\x18\x04 \x01(\rR\x05rides\x12\x12\n" +
 	"\x04seat\x18\x05 \x01(\rR\x04seat\x12\x12\n" +
-	"\x04hits\x18\x06 \x01(\rR\x04hits\"t\n" +
+	"\x04hits\x18\x06 \x01(\rR\x04hits\"\x8f\x01\n" +
 	"\bOwnedRig\x12(\n" +
 	"\x06tracks\x18\x01 \x03(\v2\x10.tandem.v1.TrackR\x06tracks\x12\x1d\n" +
 	"\n" +
 	"left_shape\x18\x02 \x01(\rR\tleftShape\x12\x1f\n" +
 	"\vright_shape\x18\x03 \x01(\rR\n" +
-	"rightShape\"\x9d\x01\n" +
+	"rightShape\x12\x19\n" +
+	"\bleft_out\x18\x04 \x01(\rR\aleftOut\"\x9d\x01\n" +
 	"\n" +
 	"OwnedThing\x12\x14\n" +
 	"\x05thing\x18\x01 \x01(\rR\x05thing\x12\x16\n" +
@@ -544,39 +623,42 @@ func file_tandem_v1_update_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_update_proto_rawDescData
 }
 
-var file_tandem_v1_update_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_tandem_v1_update_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_tandem_v1_update_proto_goTypes = []any{
 	(*Update)(nil),       // 0: tandem.v1.Update
-	(*OwnedAvatar)(nil),  // 1: tandem.v1.OwnedAvatar
-	(*OwnedRig)(nil),     // 2: tandem.v1.OwnedRig
-	(*OwnedThing)(nil),   // 3: tandem.v1.OwnedThing
-	(*Track)(nil),        // 4: tandem.v1.Track
-	(*Timings)(nil),      // 5: tandem.v1.Timings
-	(*OrderedInput)(nil), // 6: tandem.v1.OrderedInput
-	(*Millis)(nil),       // 7: tandem.v1.Millis
-	(*Turn)(nil),         // 8: tandem.v1.Turn
+	(*Aim)(nil),          // 1: tandem.v1.Aim
+	(*OwnedAvatar)(nil),  // 2: tandem.v1.OwnedAvatar
+	(*OwnedRig)(nil),     // 3: tandem.v1.OwnedRig
+	(*OwnedThing)(nil),   // 4: tandem.v1.OwnedThing
+	(*Track)(nil),        // 5: tandem.v1.Track
+	(*Timings)(nil),      // 6: tandem.v1.Timings
+	(*OrderedInput)(nil), // 7: tandem.v1.OrderedInput
+	(*Millis)(nil),       // 8: tandem.v1.Millis
+	(*Turn)(nil),         // 9: tandem.v1.Turn
 }
 var file_tandem_v1_update_proto_depIdxs = []int32{
-	5,  // 0: tandem.v1.Update.timings:type_name -> tandem.v1.Timings
-	6,  // 1: tandem.v1.Update.inputs:type_name -> tandem.v1.OrderedInput
-	1,  // 2: tandem.v1.Update.avatar:type_name -> tandem.v1.OwnedAvatar
-	2,  // 3: tandem.v1.Update.rig:type_name -> tandem.v1.OwnedRig
-	3,  // 4: tandem.v1.Update.things:type_name -> tandem.v1.OwnedThing
-	4,  // 5: tandem.v1.OwnedAvatar.tracks:type_name -> tandem.v1.Track
-	4,  // 6: tandem.v1.OwnedRig.tracks:type_name -> tandem.v1.Track
-	4,  // 7: tandem.v1.OwnedThing.track:type_name -> tandem.v1.Track
-	7,  // 8: tandem.v1.Track.position:type_name -> tandem.v1.Millis
-	7,  // 9: tandem.v1.Track.velocity:type_name -> tandem.v1.Millis
-	7,  // 10: tandem.v1.Track.acceleration:type_name -> tandem.v1.Millis
-	8,  // 11: tandem.v1.Track.rotation:type_name -> tandem.v1.Turn
-	7,  // 12: tandem.v1.Track.spin:type_name -> tandem.v1.Millis
-	7,  // 13: tandem.v1.Track.way:type_name -> tandem.v1.Millis
-	7,  // 14: tandem.v1.Track.twine:type_name -> tandem.v1.Millis
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	6,  // 0: tandem.v1.Update.timings:type_name -> tandem.v1.Timings
+	7,  // 1: tandem.v1.Update.inputs:type_name -> tandem.v1.OrderedInput
+	2,  // 2: tandem.v1.Update.avatar:type_name -> tandem.v1.OwnedAvatar
+	3,  // 3: tandem.v1.Update.rig:type_name -> tandem.v1.OwnedRig
+	4,  // 4: tandem.v1.Update.things:type_name -> tandem.v1.OwnedThing
+	1,  // 5: tandem.v1.Update.aim:type_name -> tandem.v1.Aim
+	8,  // 6: tandem.v1.Aim.offset:type_name -> tandem.v1.Millis
+	5,  // 7: tandem.v1.OwnedAvatar.tracks:type_name -> tandem.v1.Track
+	5,  // 8: tandem.v1.OwnedRig.tracks:type_name -> tandem.v1.Track
+	5,  // 9: tandem.v1.OwnedThing.track:type_name -> tandem.v1.Track
+	8,  // 10: tandem.v1.Track.position:type_name -> tandem.v1.Millis
+	8,  // 11: tandem.v1.Track.velocity:type_name -> tandem.v1.Millis
+	8,  // 12: tandem.v1.Track.acceleration:type_name -> tandem.v1.Millis
+	9,  // 13: tandem.v1.Track.rotation:type_name -> tandem.v1.Turn
+	8,  // 14: tandem.v1.Track.spin:type_name -> tandem.v1.Millis
+	8,  // 15: tandem.v1.Track.way:type_name -> tandem.v1.Millis
+	8,  // 16: tandem.v1.Track.twine:type_name -> tandem.v1.Millis
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_update_proto_init() }
@@ -592,7 +674,7 @@ func file_tandem_v1_update_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_update_proto_rawDesc), len(file_tandem_v1_update_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
