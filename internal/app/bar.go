@@ -1,30 +1,60 @@
 package app
 
 import (
+	"cmp"
+
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
-// drawBar cuts the bar, and the options above it, off the bottom of an area. Both are in the middle of the window.
-func (h *hud) drawBar(area *ui.Rect) {
-	bar, options := h.play.Bar()
-	h.drawStrip(area, bar, 52)
-	h.drawStrip(area, options, 34)
-}
+// The toolbar's height, and that of the strip of options above it.
+const toolbarHeight, stripHeight = 54, 34
 
-func (h *hud) drawStrip(area *ui.Rect, buttons []panel.BarButton, height float32) {
-	if len(buttons) == 0 {
+// drawBar cuts the toolbar, and whatever is open above it, off the bottom of an area. All are in the middle of the window.
+func (h *hud) drawBar(area *ui.Rect) {
+	c, bar := h.ui, &h.play.toolbar
+	tools, options := h.play.Bar()
+	buttons, underPen := bar.Buttons(h.pages, h.speech.microphone(), tools)
+	row := func(height float32) ui.Rect {
+		defer area.CutBottom(6)
+		return area.CutBottom(height)
+	}
+	h.drawStrip(row(toolbarHeight), buttons, palette.Glass)
+	if options = append(underPen, options...); options != nil {
+		h.drawStrip(row(stripHeight), options, palette.Glass)
+	}
+	title, rows := bar.Card(h.pages)
+	if title == "" {
 		return
 	}
+	// The card is as tall as its rows were in the last frame.
+	height := min(h.cardHeight+24, area.H-48)
+	card := ui.Around(ui.Pt(c.Bounds.Centre().X, row(height).Centre().Y), 456, height)
+	c.Panel(card, palette.Surface)
+	h.cardHeight = c.Scroll("card/"+title, card.Inset(16, 12), func(in *ui.Rect) { h.drawRows(in, rows...) })
+}
+
+// drawBadge says at the top of the window, over any menu, that the player shares their screen or camera.
+func (h *hud) drawBadge() {
+	if badge := h.play.toolbar.Badge(); badge != nil {
+		h.drawStrip(ui.Rect{Y: 4, H: stripHeight}, badge, palette.Alert)
+	}
+}
+
+// drawStrip draws buttons in the middle of a row. A tall one has each label under its icon.
+func (h *hud) drawStrip(row ui.Rect, buttons []panel.BarButton, fill ui.Colour) {
 	const pad = 4
-	c, words := h.ui, ui.Strong.Sized(12.5).Centred()
+	c, words, tall := h.ui, ui.Strong.Sized(12.5).Centred(), row.H > stripHeight
+	swatch := func(b panel.BarButton) bool { return b.Icon == nil && b.Colour.A > 0 && b.Press != nil }
 	widthOf := func(b panel.BarButton) float32 {
 		switch {
-		case b.Icon != nil:
-			return 48
-		case b.Colour.A > 0:
+		case tall:
+			return 56
+		case swatch(b):
 			return 28
+		case b.Icon != nil:
+			return c.Width(b.Label, words) + 36
 		}
 		return c.Width(b.Label, words) + 20
 	}
@@ -32,34 +62,38 @@ func (h *hud) drawStrip(area *ui.Rect, buttons []panel.BarButton, height float32
 	for _, b := range buttons {
 		width += widthOf(b)
 	}
-	strip := ui.Around(ui.Pt(c.Bounds.Centre().X, area.CutBottom(height).Centre().Y), width, height)
-	area.CutBottom(6)
-	c.Panel(strip, palette.Glass)
+	strip := ui.Around(ui.Pt(c.Bounds.Centre().X, row.Centre().Y), width, row.H)
+	c.Panel(strip, fill)
 	strip = strip.Inset(pad, pad)
 	for _, b := range buttons {
-		r, look := strip.CutLeft(widthOf(b)), ui.Quiet
-		if b.Press == nil {
-			c.Text(r, b.Label, words)
-			continue
-		}
-		if b.On && b.Colour.A == 0 {
-			look = ui.Primary
-		}
-		touch, ink := c.Key(b.ID, r, look)
-		if look == ui.Quiet {
-			ink = palette.Ink
+		r, touch, ink := strip.CutLeft(widthOf(b)), ui.Touch{}, palette.Ink
+		switch {
+		case b.Press == nil:
+		case b.Look == panel.Danger:
+			c.Box(r, 9, palette.Alert)
+			touch, _ = c.Key(b.ID, r, ui.Quiet)
+		case b.On && !swatch(b):
+			touch, ink = c.Key(b.ID, r, ui.Primary)
+		default:
+			touch, _ = c.Key(b.ID, r, ui.Quiet)
+			ink = cmp.Or(b.Colour, ink)
 		}
 		switch {
-		case b.Icon != nil:
-			c.Text(ui.Rect{X: r.X + 4, Y: r.Y + 1, W: 10, H: 13}, b.Key, ui.Caption.Sized(9.5).In(palette.Fade(ink, 0.6)))
-			c.Text(r.CutBottom(16), b.Label, words.Sized(10.5).In(ink))
-			c.Drawing(b.Icon, r.Centre().Add(ui.Pt(0, 1)), 20, ink)
-		case b.Colour.A > 0:
+		case tall:
+			corners := ui.Rect{X: r.X + 4, Y: r.Y + 1, W: r.W - 8, H: 13}
+			c.Text(corners, b.Key, ui.Caption.Sized(9.5).In(palette.Fade(ink, 0.6)))
+			c.Text(corners, b.Count, ui.Caption.Sized(10).In(ink).Righted())
+			c.Text(r.CutBottom(17), b.Label, words.Sized(11).In(ink))
+			c.Drawing(b.Icon, r.Centre().Add(ui.Pt(0, 2)), 20, ink)
+		case swatch(b):
 			c.Disc(r.Centre(), 8, b.Colour)
 			if c.Ring(r.Centre(), 8, 1, palette.Fade(palette.White, 0.3)); b.On {
 				c.Ring(r.Centre(), 11.5, 2, palette.White)
 			}
 		default:
+			if b.Icon != nil {
+				c.Drawing(b.Icon, r.CutLeft(19).Centre().Add(ui.Pt(5, 0)), 15, ink)
+			}
 			c.Text(r, b.Label, words.In(ink))
 		}
 		if touch.Clicked {

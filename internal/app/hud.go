@@ -30,6 +30,8 @@ type hud struct {
 	metrics panel.Metrics
 	// folded: the player has put the world's settings away, to see what they cover.
 	folded bool
+	// cardHeight is that of the rows which the toolbar has opened.
+	cardHeight float32
 	// field is the text of a note that is being written.
 	field *ui.Editor
 	// panels are the sides that the last frame filled, where no label is drawn.
@@ -105,7 +107,6 @@ func (h *hud) draw() {
 func (h *hud) drawFlat() {
 	area := h.ui.Bounds.Inset(margin, margin)
 	left := ui.Rect{X: area.X, Y: area.Y, W: leftColumn, H: area.H}
-	h.speech.drawMicrophone(&left)
 	h.recording.drawRecorders(&left)
 	h.drawItemCard(&left, h.play.Card(h.pages.Room))
 	h.drawItemCard(&left, h.files.transfers.Rows())
@@ -116,13 +117,12 @@ func (h *hud) drawFlat() {
 	h.drawNotices(area.Inset(leftColumn, 0))
 }
 
-// drawPills says how the connection is and who is recording at the top of an area, and how the microphone is at its bottom.
+// drawPills says how the connection is and who is recording, at the top of an area.
 func (h *hud) drawPills(area *ui.Rect) {
 	if h.kind != replayed {
 		h.drawStatus(area.Row(32, 8))
 		h.recording.drawRecorders(area)
 	}
-	h.speech.drawMicrophone(area)
 }
 
 func (h *hud) drawStatus(row ui.Rect) {
@@ -278,6 +278,7 @@ func (h *hud) drawSplit() {
 		h.drawItemCard(&left, h.files.transfers.Rows())
 		// This leaves room for the panes' captions.
 		area.CutBottom(72)
+		h.drawBar(&area)
 		h.drawChat(area.Inset(leftColumn, 0))
 		h.drawNotices(area.Inset(leftColumn, 0))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -22,6 +23,8 @@ type play struct {
 	// page and chat take the input while they are open.
 	page page
 	chat chat
+	// toolbar keeps a card open only while the mouse is free.
+	toolbar panel.Toolbar
 	// pointing: the mouse and the steering keys work the panels, not the player.
 	pointing bool
 	// freed: a card or a flat item had the mouse in the last frame.
@@ -54,6 +57,9 @@ func (p *play) route(in *desk.Intent) {
 		// The mouse is the card's or the flat item's, and afterwards the head's again.
 		p.freed, p.pointing = frees, p.can.seek && !frees
 	}
+	if p.captures() {
+		p.toolbar.Close()
+	}
 	switch {
 	case p.app.asking != noExit:
 	case !p.app.focused && p.app.options.Screenshot == "":
@@ -68,6 +74,9 @@ func (p *play) route(in *desk.Intent) {
 			p.Tools.Close()
 			p.ui.Focus("")
 		}
+	case in.Pressed(desk.Menu) && p.toolbar.Open():
+		keys.Keys = nil
+		p.toolbar.Close()
 	case in.Pressed(desk.Menu) && p.Back():
 	case in.Pressed(desk.Menu):
 		keys.Keys = nil

@@ -70,7 +70,7 @@ func (o *ownRecording) drawRecorders(area *ui.Rect) {
 		return
 	}
 	c, pill := o.ui, area.Row(28, 8)
-	c.Box(pill, 14, palette.Fade(palette.RGB(0xB3262E), 0.92))
+	c.Box(pill, 14, palette.Alert)
 	c.Disc(pill.CutLeft(28).Centre().Add(ui.Pt(3, 0)), 4.5, palette.White)
 	pill.CutRight(14)
 	if o.recorder != nil {

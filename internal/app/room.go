@@ -68,6 +68,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 		pick = r.files.pick
 	}
 	p.Equip(v.gallery, pick)
+	r.fillToolbar()
 	a.voice.Enter(s.feed, p.ears)
 	if r.can.speak {
 		a.voice.SetMode(voice.Mode(index(voiceModes, a.settings.Voice)))
@@ -86,6 +87,21 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 		p.open(invitePage)
 	}
 	return r, nil
+}
+
+// fillToolbar gives the toolbar what this session can do.
+func (r *room) fillToolbar() {
+	p, bar := r.play, &r.play.toolbar
+	bar.Leave = func() { r.app.exit(toLobby) }
+	if r.can.speak {
+		bar.Mute = r.speech.toggleMute
+	}
+	if r.can.act {
+		bar.Chat = func() { p.chat.open = !p.chat.open }
+	}
+	if r.can.invite {
+		bar.Invite = func() { p.open(invitePage) }
+	}
 }
 
 // close frees what belongs to the window's goroutine. The session closes later.
@@ -146,6 +162,7 @@ func (r *room) frame(in *desk.Intent) {
 
 	r.ui.Inert(r.play.page != noPage || r.play.captures(), r.hud.draw)
 	r.menu.draw()
+	r.ui.Inert(r.play.captures(), r.hud.drawBadge)
 	r.play.overPanel = r.ui.Covered()
 }
 

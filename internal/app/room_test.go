@@ -149,13 +149,13 @@ func TestArenaIsWorkedFromAbove(t *testing.T) {
 
 func TestAPlayerSeesThatTheyAreMutedAndTheFirstKeyUnmutesForThisRoomOnly(t *testing.T) {
 	u := player(t, startRelay(t, relay.Config{}).Invite(), "ana")
-	u.sees("Muted · M to unmute")
+	u.sees("M Muted")
 	u.tap(desk.Mute)
 	if mode := u.voice.State().Mode; mode != voice.Open || u.room.play.page != noPage || u.settings.Voice != settings.VoiceMuted {
 		t.Errorf("the mode is %v, the page %v and the stored mode %q", mode, u.room.play.page, u.settings.Voice)
 	}
 	u.tap(desk.Mute)
-	u.sees("Muted · M to unmute")
+	u.sees("M Muted")
 }
 
 func TestTheListOfPlayersShowsWholeNamesAndAnArrowWhatItCovers(t *testing.T) {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
@@ -35,48 +36,33 @@ func (s *speech) speak(in *desk.Intent) {
 	if s.mic = v.State(); s.mic.Problem != before && s.mic.Problem != "" {
 		s.notices.Add(s.now, s.mic.Problem, palette.Warn)
 	}
-	switch muted := s.mic.Mode == voice.Muted; {
+	switch {
 	case !s.can.speak:
-	case in.Pressed(desk.Mute) && !muted:
-		v.SetMode(voice.Muted)
-	// Neither of these is stored, so the next room is still entered muted.
-	case in.Pressed(desk.Mute) && stored.Voice == settings.VoiceMuted:
-		v.SetMode(voice.Open)
-	case in.Pressed(desk.Talk) && muted && stored.Voice == settings.VoiceMuted:
+	case in.Pressed(desk.Mute):
+		s.toggleMute()
+	case in.Pressed(desk.Talk) && s.mic.Mode == voice.Muted && stored.Voice == settings.VoiceMuted:
 		v.SetMode(voice.PushToTalk)
 		v.Push(true)
-	case in.Pressed(desk.Mute):
-		v.SetMode(voice.Mode(index(voiceModes, stored.Voice)))
 	}
 }
 
-// drawMicrophone shows, at the bottom of an area, whether the player can be heard.
-func (s *speech) drawMicrophone(area *ui.Rect) {
-	c, state := s.ui, &s.mic
-	if !s.can.speak {
-		return
+// toggleMute stores nothing, so a player who enters rooms muted still does.
+func (s *speech) toggleMute() {
+	mode := voice.Muted
+	if s.mic.Mode == voice.Muted {
+		mode = cmp.Or(voice.Mode(index(voiceModes, s.app.settings.Voice)), voice.Open)
 	}
-	line := s.pages.Microphone(state.Microphone(desk.Talk.Name(s.app.gamepad)))
-	icon, colour, words := ui.IconMicrophone, line.Colour, line.Text
-	if state.Mode == voice.Muted || s.pages.Muted(s.me.ID) {
-		icon = ui.IconMuted
-	} else if state.Problem != "" {
-		icon, words = ui.IconWarning, words+" in the menu"
-	}
-	if state.Mode == voice.Muted {
-		words += s.play.Either(" · "+desk.Mute.Name(false)+" to unmute", "")
-	}
-	pill := area.CutBottom(30)
-	area.CutBottom(8)
-	pill.W = c.Width(words, ui.Small) + 46
-	c.Box(pill, 15, palette.Glass)
-	c.Icon(icon, pill.CutLeft(32).Centre().Add(ui.Pt(2, 0)), 14, colour)
-	c.Text(pill, words, ui.Small.In(colour))
+	s.app.voice.SetMode(mode)
+}
+
+func (s *speech) microphone() panel.Microphone {
+	m := s.mic.Microphone(desk.Talk.Name(s.app.gamepad))
+	m.MuteButton = desk.Mute.Name(s.app.gamepad)
+	return m
 }
 
 func (s *speech) drawVoice(in *ui.Rect) {
-	v, mic := s.app.voice, s.mic.Microphone(desk.Talk.Name(s.app.gamepad))
-	mic.MuteButton = desk.Mute.Name(false)
+	v, mic := s.app.voice, s.microphone()
 	var device []panel.Row
 	if s.can.act {
 		device = append(device, s.deviceRow())

@@ -56,6 +56,19 @@ function complain(what, error) {
   show(status);
 }
 
+/** Copies the link that Invite shows, or hands it to another app. @param {"copy" | "send"} how */
+async function passOn(how) {
+  const address = menu.querySelector(".address"), url = address?.textContent ?? "", outcome = element("copied", HTMLElement);
+  try {
+    await (how === "send" ? navigator.share({url}) : navigator.clipboard.writeText(url));
+    outcome.textContent = how === "send" ? "" : "Copied.";
+  } catch (error) {
+    if (!address || (error instanceof DOMException && error.name === "AbortError")) return;
+    getSelection()?.selectAllChildren(address);
+    outcome.textContent = "The browser did not allow that. The link is selected, so copy it yourself.";
+  }
+}
+
 const roomName = () => location.hash.split("/")[0] || "#main";
 
 class Page {
@@ -153,6 +166,11 @@ class Page {
       this.#send({act: {id: event.target.dataset.act, value: event.target.querySelector("input")?.value ?? ""}});
     });
     addEventListener("keydown", ({key, target}) => key === "Escape" && target === this.#field && this.#send({act: {id: "field/cancel", value: ""}}));
+    element("dock", HTMLElement).addEventListener("keydown", ({key}) => {
+      if (key !== "Escape") return;
+      this.#send({act: {id: "bar/close", value: ""}});
+      canvas.focus();
+    });
     // A press on the bar or on a card leaves the keys with the world.
     addEventListener("mousedown", (event) => {
       if (!(event.target instanceof Element) || !event.target.closest(".strip, .item") || event.target.closest(".field")) return;
@@ -243,6 +261,7 @@ class Page {
       this.devices.free();
       picker.click();
     }
+    if (what === "copy" || what === "send") void passOn(what);
   }
 
   /** A note's field takes the keys when it appears, and gives them back when it goes. @param {HTMLInputElement | null} field */
@@ -338,6 +357,7 @@ class Page {
 function start() {
   nameField.value = kept("localStorage", "name");
   for (const button of document.querySelectorAll(".reload")) button.addEventListener("click", () => location.reload());
+  document.body.classList.toggle("sends", "share" in navigator);
   addEventListener("hashchange", () => location.reload());
   if (!paired) {
     // This is the link as an invite. It is made here, since it is the way on when the worker cannot start.

@@ -203,9 +203,9 @@ func TestFullAGuestOnAPhoneThrowsTalksAndHasTheSameWorld(t *testing.T) {
 		finger(b, "End")
 	}, func() { b.Drive("await page.getByRole('button', {name: /^(Grab|Throw)$/}).tap()") })
 	r.wantToWalk(func() { finger(b, "Start", middleOf(b, "#stick").Sub(mgl32.Vec2{0, 50})) }, func() { finger(b, "End") })
-	tap("Microphone")
+	tap("Microphone, Muted")
 	r.talk(b)
-	tap("Microphone")
+	b.Drive("await page.getByRole('button', {name: /^Microphone/}).tap()")
 	r.wantRumble(b, "p.milliseconds === 120")
 
 	tap("Menu")

@@ -34,7 +34,7 @@ func (i *Intent) Held(a Action) bool { return i.Buttons[a].Down || i.Buttons[a].
 func (i *Intent) Unaimed() Intent {
 	left := Intent{Walk: i.Walk}
 	copy(left.Buttons[UseHand:ArrowBack], i.Buttons[UseHand:])
-	left.Buttons[Talk] = i.Buttons[Talk]
+	left.Buttons[Talk], left.Buttons[Mute] = i.Buttons[Talk], i.Buttons[Mute]
 	return left
 }
 

@@ -19,18 +19,22 @@ const (
 // Icon is lines on a square 24 wide, each as the x and y of its corners in turn.
 type Icon [][]float32
 
-// BarButton is on the bar, or among the options of a tool. One with no Press is only its label.
+// BarButton is on the [Toolbar], or among the options of a tool. One with no Press is only its label.
 type BarButton struct {
 	Button
 	Icon Icon
 	// Key is what to press in its place, if anything.
 	Key string
+	// Count is a number in its corner. Name, unless empty, is what a screen reader calls it.
+	Count, Name string
+	// Opens says that it opens a card, which shows while it is On.
+	Opens bool
 	// On marks the one that is chosen. A Colour tints the icon or, with none, is shown in place of the label.
 	On     bool
 	Colour color.NRGBA
 }
 
-// Bar is what is always on the screen, from left to right.
+// Bar has every tool, in the order of their keys.
 var Bar = [...]BarButton{
 	Hand: barButton("Hand", Icon{
 		{8, 13, 8, 5.5, 9.5, 4, 11, 5.5, 11, 11}, {11, 4.5, 12.5, 3, 14, 4.5, 14, 11}, {14, 5.5, 15.5, 4.3, 17, 5.8, 17, 12},

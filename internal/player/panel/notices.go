@@ -57,7 +57,7 @@ func (n *Notices) Recent(now time.Time) (lines []Line) {
 func (n *Notices) All(now time.Time, r Room) []Line {
 	lines := append([]Line{{Text: r.Banner(), Colour: palette.Lab}}, n.Warnings(now, r)...)
 	if len(r.Status.Waiting) > 0 {
-		lines = append(lines, Line{Text: r.Knocking() + " See Players in the menu.", Colour: palette.Blue})
+		lines = append(lines, Line{Text: r.Knocking() + " See People.", Colour: palette.Blue})
 	}
 	if r.View.Paused {
 		lines = append(lines, Line{Text: "The world is paused.", Colour: palette.Blue})

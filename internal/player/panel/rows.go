@@ -39,6 +39,8 @@ type Button struct {
 	ID, Label string
 	Look      Look
 	Press     func()
+	// InPage, unless empty, names what main.js does in place of Press: something that a browser allows only from within a press.
+	InPage string
 }
 
 // Buttons are side by side, after a label if there is one.

@@ -38,7 +38,11 @@ func (p *Painter) Act(id, value string) {
 
 // Button makes one. Its selector is only classes, as in ".primary".
 func (p *Painter) Button(classes, id string, press func(), children ...Node) Node {
-	return p.On(E("button"+classes, children...).With("type", "button"), id, func(string) { press() })
+	return p.On(E("button"+classes, children...).With("type", "button"), id, func(string) {
+		if press != nil {
+			press()
+		}
+	})
 }
 
 // Rows paints a page.
@@ -106,25 +110,28 @@ func (p *Painter) row(row panel.Row) Node {
 // buttons tell a screen reader whom they are about, if anyone.
 func (p *Painter) buttons(list []panel.Button, about string) (nodes []Node) {
 	for _, b := range list {
-		nodes = append(nodes, p.Button(looks[b.Look], b.ID, b.Press, Text("span", b.Label), Text("span.unseen", about)))
+		nodes = append(nodes, p.Button(looks[b.Look], b.ID, b.Press, Text("span", b.Label), Text("span.unseen", about)).With("data-focus", b.InPage))
 	}
 	return nodes
 }
 
-// Bar paints the bar, or a tool's options.
+// Bar paints the toolbar, a tool's options or a badge.
 func (p *Painter) Bar(buttons []panel.BarButton) (nodes []Node) {
 	for _, b := range buttons {
-		node := p.Button("", b.ID, b.Press, drawing(b.Icon), Text("span", b.Label), Text("small", b.Key).With("aria-hidden", "true"))
+		corner := func(class, text string) Node { return Text("small."+class, text).With("aria-hidden", "true") }
+		node := p.Button(looks[b.Look], b.ID, b.Press, drawing(b.Icon), Text("span", b.Label), corner("key", b.Key), corner("count", b.Count))
 		switch {
 		case b.Press == nil:
-			node = Text("span.count", b.Label)
+			node = E("span.words", drawing(b.Icon), Text("span", b.Label))
 		case b.Icon == nil && b.Colour.A > 0:
-			node = p.Button(".swatch", b.ID, b.Press).With("aria-label", b.Label)
+			node, b.Name = p.Button(".swatch", b.ID, b.Press), b.Label
 		}
-		if b.On {
+		if b.Opens {
+			node = node.With("aria-expanded", strconv.FormatBool(b.On))
+		} else if b.On {
 			node = node.With("aria-pressed", "true")
 		}
-		nodes = append(nodes, node.In(b.Colour).With("aria-keyshortcuts", b.Key))
+		nodes = append(nodes, node.In(b.Colour).With("aria-label", b.Name).With("aria-keyshortcuts", b.Key).With("data-focus", b.InPage))
 	}
 	return nodes
 }

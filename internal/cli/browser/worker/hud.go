@@ -63,22 +63,21 @@ func (v *visit) paintHUD(now time.Time) {
 		chat = append(chat, dom.E(selector, dom.Text("bdi.who", line.Name), dom.Text("bdi", line.Text)).In(line.Colour).Key(strconv.Itoa(line.Number)))
 	}
 	v.fill("log", chat...)
-	v.fill("tools", v.tools()...)
+	v.fill("tools", v.painter.Button(".tool", "menu", func() { v.tab = playersTab }, dom.Icon("menu"), dom.Text("span", "Menu")).With("aria-label", "Menu"))
 	v.fill("hints", v.hints()...)
 	v.fill("touch", v.touchButtons()...)
 }
 
+// paintBar paints the toolbar, and whatever is open above it.
 func (v *visit) paintBar() {
-	bar, options := v.player.Bar()
-	buttons := v.painter.Bar(bar)
-	for i, b := range bar {
-		if b.ID == panel.Bar[panel.Add].ID && v.status.MayAdd {
-			// The page itself opens the picker, which a browser allows only from within a press.
-			buttons[i] = buttons[i].With("data-focus", "pick")
-		}
-	}
-	v.fill("bar", buttons...)
-	v.fill("options", v.painter.Bar(options)...)
+	p := &v.painter
+	tools, options := v.player.Bar()
+	buttons, underPen := v.toolbar.Buttons(v.pages, v.microphone(), tools)
+	title, rows := v.toolbar.Card(v.pages)
+	v.fill("bar", p.Bar(buttons)...)
+	v.fill("options", p.Bar(append(underPen, options...))...)
+	v.fill("opened", dom.If(title != "", p.On(dom.E("section", p.Rows(rows...)...).With("aria-label", title), "bar/close", func(string) { v.toolbar.Close() })))
+	v.fill("badge", p.Bar(v.toolbar.Badge())...)
 }
 
 func (v *visit) hasPlots() bool { return !v.pages.Hidden().GetHideMetrics() }
@@ -142,23 +141,6 @@ func (v *visit) microphone() panel.Microphone {
 		m.TalkButton, m.MuteButton = "Talk", ""
 	}
 	return m
-}
-
-func (v *visit) tools() []dom.Node {
-	m := v.microphone()
-	line, icon, muted := v.pages.Microphone(m), "microphone", voice.Mode(m.Mode) == voice.Muted
-	if muted || v.pages.Muted(v.pages.Me) {
-		icon = "muted"
-	}
-	tool := func(icon, id, label string, press func()) dom.Node {
-		return v.painter.Button(".tool", id, press, dom.Icon(icon), dom.Text("span", label))
-	}
-	return []dom.Node{
-		tool(icon, "mute", line.Text, v.toggleMute).In(line.Colour).With("aria-label", "Microphone").With("aria-pressed", strconv.FormatBool(!muted)),
-		// The page itself opens the chat, since a phone shows its keyboard only from within a press.
-		dom.E("button.tool", dom.Icon("chat"), dom.Text("span", "Chat")).With("type", "button").With("data-focus", "chat").With("aria-label", "Chat"),
-		tool("menu", "menu", "Menu", func() { v.tab = playersTab }).With("aria-label", "Menu"),
-	}
 }
 
 func hint(h desk.Hint) dom.Node {

@@ -9,11 +9,12 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/voice"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// The tabs that a key opens.
-const playersTab, voiceTab, controlsTab = "Players", "Voice", "Controls"
+// The tabs that a key or the toolbar opens.
+const playersTab, inviteTab, controlsTab = "Players", "Invite", "Controls"
 
 // paintMenu fills the dialogue, which the page shows while it has anything in it.
 func (v *visit) paintMenu() {
@@ -32,7 +33,8 @@ func (v *visit) paintMenu() {
 		{"World", v.worldRows, true},
 		{playersTab, v.playerRows, true},
 		{"Items", func() []panel.Row { return v.player.Tools.List(&v.view, v.save, func() { v.tab = "" }) }, true},
-		{voiceTab, v.voiceRows, true},
+		{inviteTab, v.inviteRows, true},
+		{"Voice", v.voiceRows, true},
 		{"Metrics", v.metricRows, v.hasPlots()},
 		{controlsTab, v.controlRows, true},
 		{"Options", v.optionRows, true},
@@ -66,6 +68,27 @@ func (v *visit) playerRows() []panel.Row {
 		v.tab = ""
 		v.move(site)
 	}))
+}
+
+// inviteRows give a guest's link, never one with the host's rights.
+func (v *visit) inviteRows() []panel.Row {
+	link, err := client.Link(client.GuestInvite(v.link))
+	if err != nil {
+		return []panel.Row{panel.Line{Text: panel.Sentence(err), Colour: palette.Bad}}
+	}
+	rows := []panel.Row{
+		panel.Heading{Title: "Invite someone", Words: "Send them this link. It opens in a browser, a phone or a Quest, and in Tandem's lobby."},
+		dom.Text("p.address", link),
+		panel.Buttons{List: []panel.Button{{ID: "copy", Label: "Copy the link", Look: panel.Primary, InPage: "copy"}, {ID: "send", Label: "Send it…", InPage: "send"}}},
+		dom.E("p.note").With("id", "copied").With("role", "status").Key("copied"),
+	}
+	switch {
+	case v.status.Locked:
+		rows = append(rows, panel.Line{Text: "The room is locked, so nobody can come in now.", Colour: palette.Warn})
+	case v.status.WaitingRoom:
+		rows = append(rows, panel.Line{Text: "Newcomers wait until the host lets them in.", Colour: palette.Blue})
+	}
+	return rows
 }
 
 func (v *visit) voiceRows() []panel.Row {

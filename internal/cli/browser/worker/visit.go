@@ -55,9 +55,10 @@ type visit struct {
 	// hash is the last that this player computed.
 	hash tickHash
 
-	player desk.Player
-	screen Screen
-	pushed bool
+	player  desk.Player
+	toolbar panel.Toolbar
+	screen  Screen
+	pushed  bool
 	// tab is the page of the menu that is open, if any.
 	tab   string
 	plots bool
@@ -96,6 +97,7 @@ func newVisit(g *guest, c seat) *visit {
 	p := &v.player
 	p.Frame, p.Pilot = desk.Frame{Now: time.Now(), Stage: c.Stage(), View: &v.view, Send: v.send, Notices: &v.notices}, pilot.New(c)
 	p.Equip(v.gallery, v.pick)
+	v.toolbar = panel.Toolbar{Mute: g.toggleMute, Chat: v.openChat, Invite: func() { v.tab = inviteTab }, Leave: g.leave}
 	v.observe(p.Now)
 	if p.Start(); p.Eye == desk.FirstPerson && g.kept.ThirdPerson {
 		p.Eye = desk.ThirdPerson
@@ -115,6 +117,7 @@ func (v *visit) close() {
 	v.voice.Leave()
 	v.fill("menu")
 	v.fill("map")
+	v.fill("badge")
 	go func() {
 		v.player.Pilot.Close()
 		_ = v.client.Close()
@@ -194,21 +197,27 @@ func (v *visit) play(now time.Time) {
 		v.voice.Push(held)
 	}
 	tab, writing := v.tab, p.Tools.Writing()
+	if in.Look.Len() > 0 || v.tab != "" {
+		v.toolbar.Close()
+	}
 	switch {
 	case v.tab != "" && in.Pressed(desk.Menu) && p.Gamepad:
 		v.tab = ""
 	case v.tab != "":
+	case in.Pressed(desk.Menu) && v.toolbar.Open():
+		v.toolbar.Close()
 	case in.Pressed(desk.Menu) && p.Back():
 	case in.Pressed(desk.Menu):
 		v.tab = playersTab
 	case in.Pressed(desk.Help):
 		v.tab = controlsTab
 	case in.Pressed(desk.Talk) && v.voice.State().Mode == voice.Muted:
-		v.tab = voiceTab
+		v.setMode(voice.PushToTalk)
+		v.voice.Push(true)
 	case in.Pressed(desk.Mute):
 		v.toggleMute()
 	case in.Pressed(desk.Chat):
-		v.Post(Fields{"focus": "chat"})
+		v.openChat()
 	case in.Pressed(desk.Camera):
 		v.setEye(int(p.Eye) + 1)
 	case in.Pressed(desk.Plots):
@@ -223,6 +232,8 @@ func (v *visit) play(now time.Time) {
 		v.guest.tick(now)
 	}
 }
+
+func (v *visit) openChat() { v.Post(Fields{"focus": "chat"}) }
 
 func (v *visit) setEye(eye int) {
 	if v.player.Eye = desk.Eye(eye % len(v.player.Eyes())); !v.view.Regions {

@@ -25,6 +25,8 @@ var (
 	Blue   = RGB(0x6CB4FF)
 	Warn   = RGB(0xFFC65E)
 	Bad    = RGB(0xFF8585)
+	// Alert lies behind white words that must not be missed: muted, sharing, recorded.
+	Alert = RGB(0xC22F38)
 	// Lab marks what the lab has changed.
 	Lab = RGB(0xC79BFF)
 )
