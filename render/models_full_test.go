@@ -37,7 +37,11 @@ func resize(t *testing.T, to image.Point) {
 func TestFullMaterialsLookAsTheyShould(t *testing.T) {
 	resize(t, drawtest.ChartSize)
 	chart := drawtest.NewChart()
-	chart.Check(t, "window", settled(newRenderer(t, chart.Stage), render.Camera{Pose: chart.Eye}, chart.Instances...))
+	r := newRenderer(t, chart.Stage)
+	for range 3 {
+		chart.Check(t, "window", settled(r, render.Camera{Pose: chart.Eye}, chart.Instances...))
+		chart.Move()
+	}
 }
 
 func TestFullLayersAMillimetreApartDoNotFight(t *testing.T) {

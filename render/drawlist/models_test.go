@@ -46,6 +46,12 @@ func (d *fakeDevice) Decode(from Source, size image.Point) (func() Resource, err
 	}, nil
 }
 
+func (d *fakeDevice) Surface(p *view.Picture) Surface {
+	size := image.Pt(p.Width, p.Height)
+	d.bytes += d.TextureBytes(size)
+	return &fakeSurface{fake: fake{total: &d.bytes, size: d.TextureBytes(size), Picture: p}, levels: newLevels(size)}
+}
+
 type rig struct {
 	*Batch
 	*fakeDevice

@@ -27,6 +27,13 @@ const (
 // Resource is a mesh or a texture in a renderer's own form.
 type Resource interface{ Free() }
 
+// Surface is the texture of a picture that moves.
+type Surface interface {
+	Resource
+	// Patch replaces a part of one level.
+	Patch(level int, part *image.RGBA)
+}
+
 // Device is the part of a renderer that makes resources.
 type Device interface {
 	// Cost is what a mesh takes from a budget and from a store's limits, in triangles.
@@ -37,6 +44,8 @@ type Device interface {
 	TextureBytes(size image.Point) int
 	// Decode is called on another goroutine, unless the source has few pixels and no file. What it returns is called by the one that draws, at most once.
 	Decode(from Source, size image.Point) (upload func() Resource, err error)
+	// Surface makes one, of the picture's own size and with all its [Levels].
+	Surface(*view.Picture) Surface
 }
 
 // Limits bound a store.
@@ -138,6 +147,9 @@ func (s *Store) load(meshes []*view.Mesh, allowance int) bool {
 // texture asks for a material's picture. One that is damaged, or that there is no room for, is settled with no resource.
 func (s *Store) texture(m *view.Material) (e *entry, settled bool) {
 	from := sourceOf(m)
+	if from.Moving != nil {
+		return s.surface(from), true
+	}
 	if e = s.textures.use(from, s.frame); e == nil {
 		busy := 0
 		for _, d := range s.decoding {
@@ -155,6 +167,19 @@ func (s *Store) texture(m *view.Material) (e *entry, settled bool) {
 		s.waiting++
 	}
 	return e, settled
+}
+
+// surface brings a moving picture's texture up to date. It is nil if there is no room for one.
+func (s *Store) surface(from Source) *entry {
+	e := s.textures.use(from, s.frame)
+	if e == nil {
+		if e = s.textures.add(from, s.device.TextureBytes(image.Pt(from.Width, from.Height)), s.frame); e == nil {
+			return nil
+		}
+		e.Resource = s.device.Surface(from.Picture)
+	}
+	e.version = from.Moving.Changes(e.version, e.Resource.(Surface).Patch)
+	return e
 }
 
 // sizeFor halves a picture until it fits. No picture takes all that is left, and a quarter is kept for unlit ones, since those are read.
@@ -245,6 +270,8 @@ type entry struct {
 	// used is the last frame that drew it, and kept the last that had it at all.
 	used, kept int
 	busy       bool
+	// version is what a surface has of its picture.
+	version uint64
 }
 
 func (e *entry) idle(frame int) bool { return !e.busy && e.used < frame-inUse }

@@ -86,6 +86,15 @@ type Picture struct {
 	// It has either a PNG or JPEG File, which a browser decodes much faster than we could there, or its Pixels.
 	File   []byte
 	Pixels *image.NRGBA
+	// A picture that changes, such as a shared screen, has Moving in place of both.
+	Moving Moving
+}
+
+// Moving is opaque pixels that change, with their reductions. Level 0 is the picture, and each next one is half as wide and high.
+type Moving interface {
+	// Changes gives patch all that has changed since a version, or everything if that is 0, and returns the version that results.
+	// A part's rows have no gaps, and patch must not keep it.
+	Changes(since uint64, patch func(level int, part *image.RGBA)) uint64
 }
 
 // Model is meshes that are no part of a stage, as a tree of levels of detail. Nobody may modify one.

@@ -15,6 +15,7 @@
  * @typedef {[first: number, count: number]} Pass
  * @typedef {ArrayBuffer} Calls Nine floats for each: its first entry and their count; 1 for models; 1 if two-sided; its skin's id, or 0; two ways to wrap; the cutoff; 1 to blend.
  * @typedef {{id: number, image?: {width: number, height: number, premultiply?: boolean} & ({pixels: ArrayBuffer} | {bitmap: ImageBitmap})}} Skin Without an image, it is freed.
+ * @typedef {{id: number, width: number, height: number, parts?: (Image & {level: number})[]}} Moving It is the skin whose id is minus its own. Without parts, it is freed.
  * @typedef {{texels: ArrayBuffer, entries: ArrayBuffer, solid: Calls, glass: Calls, balls: Pass, shadows: Pass, quads: Pass}} List
  * @typedef {{source: string, uniforms: Record<string, ArrayBuffer>, air: ArrayBuffer, extent: number, sunRadius: number,
  *   map: Image, corners: ArrayBuffer, scenery: List, overhead: ArrayBuffer}} Stage

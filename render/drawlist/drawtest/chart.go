@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -61,6 +62,8 @@ type Chart struct {
 	Instances []view.Instance
 	Eye       view.Pose
 	cards     []card
+	// canvas, unless nil, is a picture that moves.
+	canvas *drawlist.Canvas
 }
 
 // card has the colours that are wanted in its quarters, row by row.
@@ -122,6 +125,28 @@ func NewChart() *Chart {
 		stage.Meshes = append(stage.Meshes, *mesh)
 	})
 	return c
+}
+
+// Move makes the first card a picture that changes. Each later call changes one quarter of it.
+func (c *Chart) Move() {
+	// At this size it is drawn from its reductions.
+	const width, height = 333, 201
+	card := &c.cards[0]
+	paint := func(quarter int) {
+		part := image.NewRGBA(image.Rect(0, 0, width/2+1, height/2+1).Add(image.Pt(quarter%2*(width/2), quarter/2*(height/2))))
+		draw.Draw(part, part.Rect, image.NewUniform(card.want[quarter]), image.Point{}, draw.Src)
+		c.canvas.Paint(part, part.Rect)
+	}
+	if c.canvas != nil {
+		card.want[3].R, card.want[3].B = card.want[3].B, card.want[3].R
+		paint(3)
+		return
+	}
+	c.canvas, card.name = drawlist.NewCanvas(image.Pt(width, height)), "moving"
+	for quarter := range card.want {
+		paint(quarter)
+	}
+	c.Instances[1] = Card(c.Instances[1].Pose, cardHalf, Unlit(&view.Picture{Width: width, Height: height, Moving: c.canvas}))
 }
 
 // Keep saves a picture, if TANDEM_SCREENSHOTS names a folder.

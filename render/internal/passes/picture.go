@@ -8,6 +8,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/render/drawlist"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // texture is a picture with its reductions in a row beneath it, since Ebitengine gives a shader none.
@@ -56,4 +57,22 @@ func (Textures) Decode(from drawlist.Source, size image.Point) (func() drawlist.
 		}
 		return t
 	}, nil
+}
+
+// Surface leaves the image clear, for its first patches to fill.
+func (Textures) Surface(p *view.Picture) drawlist.Surface {
+	size := image.Pt(p.Width, p.Height)
+	whole := withReductions(size)
+	reductions := min(drawlist.Levels(size), bits.Len(uint(whole.X))) - 1
+	return &texture{newImage(whole), mgl32.Vec4{float32(size.X), float32(size.Y), float32(whole.X), float32(reductions)}}
+}
+
+func (t *texture) Patch(level int, part *image.RGBA) {
+	at, width := part.Rect, int(t.texels[2])
+	if level > 0 {
+		at = at.Add(image.Pt(width-width>>(level-1), int(t.texels[1])))
+	}
+	if level <= int(t.texels[3]) {
+		t.image.SubImage(at).(*ebiten.Image).WritePixels(part.Pix)
+	}
 }

@@ -102,6 +102,16 @@ func (d *device) Decode(from drawlist.Source, size image.Point) (func() drawlist
 
 func (t *texture) Free() { t.device.set = append(t.device.set, Fields{"id": t.id}) }
 
+// Remote is a moving picture whose changes another worker sends straight to the page, by this number. Its skin's id is minus that.
+type Remote int
+
+func (Remote) Changes(uint64, func(int, *image.RGBA)) uint64 { return 0 }
+func (Remote) Patch(int, *image.RGBA)                        {}
+func (Remote) Free()                                         {}
+
+// Surface takes only a Remote, since pixels are too many to pass through the session's thread.
+func (d *device) Surface(p *view.Picture) drawlist.Surface { return p.Moving.(Remote) }
+
 // flush adds to a picture what has changed since the last flush.
 func (d *device) flush(picture Fields) {
 	for name, changes := range map[string]*[]any{"corners": &d.corners, "skins": &d.set} {

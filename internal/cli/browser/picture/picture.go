@@ -219,8 +219,11 @@ func appendCall(calls []float32, first int, run *drawlist.Run) []float32 {
 	if run.TwoSided {
 		twoSided = 1
 	}
-	if run.Texture != nil {
-		skin = float32(run.Texture.(*texture).id)
+	switch t := run.Texture.(type) {
+	case *texture:
+		skin = float32(t.id)
+	case Remote:
+		skin = -float32(t)
 	}
 	coat := run.Coat()
 	return append(calls, float32(first), 0, model, twoSided, skin, float32(run.Wrap[0]), float32(run.Wrap[1]), coat[0], coat[1])

@@ -90,17 +90,31 @@ func (d device) Decode(from drawlist.Source, size image.Point) (func() drawlist.
 	if err != nil {
 		return nil, err
 	}
-	return func() drawlist.Resource {
-		t := &texture{d.Functions, gl.Name(d.GenTextures)}
-		t.bind([2]view.Wrap{})
-		d.TexParameteri(gl.Texture2D, gl.TextureMinFilter, gl.LinearMipmapLinear)
-		if d.anisotropic {
-			d.TexParameteri(gl.Texture2D, gl.TextureMaxAnisotropy, anisotropy)
-		}
-		d.TexImage2D(gl.Texture2D, 0, gl.RGBA8, int32(size.X), int32(size.Y), 0, gl.RGBA, gl.UnsignedByte, &picture.Pix[0])
-		d.GenerateMipmap(gl.Texture2D)
-		return t
-	}, nil
+	return func() drawlist.Resource { return d.newTexture(size, &picture.Pix[0]) }, nil
+}
+
+func (d device) Surface(p *view.Picture) drawlist.Surface {
+	return d.newTexture(image.Pt(p.Width, p.Height), nil)
+}
+
+// newTexture makes one with all its levels. Without pixels they hold anything.
+func (d device) newTexture(size image.Point, pixels *byte) *texture {
+	t := &texture{d.Functions, gl.Name(d.GenTextures)}
+	t.bind([2]view.Wrap{})
+	d.TexParameteri(gl.Texture2D, gl.TextureMinFilter, gl.LinearMipmapLinear)
+	if d.anisotropic {
+		d.TexParameteri(gl.Texture2D, gl.TextureMaxAnisotropy, anisotropy)
+	}
+	d.TexImage2D(gl.Texture2D, 0, gl.RGBA8, int32(size.X), int32(size.Y), 0, gl.RGBA, gl.UnsignedByte, pixels)
+	d.GenerateMipmap(gl.Texture2D)
+	return t
+}
+
+func (t *texture) Patch(level int, part *image.RGBA) {
+	t.ActiveTexture(gl.Texture0 + skinUnit)
+	t.BindTexture(gl.Texture2D, t.name)
+	r := part.Rect
+	t.TexSubImage2D(gl.Texture2D, int32(level), int32(r.Min.X), int32(r.Min.Y), int32(r.Dx()), int32(r.Dy()), gl.RGBA, gl.UnsignedByte, &part.Pix[0])
 }
 
 var wraps = [...]int32{view.Repeat: gl.Repeat, view.Clamp: gl.ClampToEdge, view.Mirror: gl.MirroredRepeat}

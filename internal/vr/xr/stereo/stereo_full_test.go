@@ -58,6 +58,9 @@ func photographer(t *testing.T, size image.Point) func(*view.Stage, []view.Insta
 
 func TestFullMaterialsLookAsTheyShould(t *testing.T) {
 	chart := drawtest.NewChart()
-	picture := photographer(t, drawtest.ChartSize)(chart.Stage, chart.Instances, chart.Eye)
-	chart.Check(t, "openxr", picture)
+	shoot := photographer(t, drawtest.ChartSize)
+	for range 3 {
+		chart.Check(t, "openxr", shoot(chart.Stage, chart.Instances, chart.Eye))
+		chart.Move()
+	}
 }
