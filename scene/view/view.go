@@ -50,10 +50,10 @@ type Player struct {
 	Heading float32
 	Away    bool
 	Holds   [2]ThingID
-	// Rides is the vehicle or seat that the player is on. In a seat they are Seated.
-	Rides  ThingID
-	Seated bool
-	Region Region
+	// Rides is the vehicle or seat that the player is on. In a seat they are Seated, and at the handlebars they are who Steers.
+	Rides          ThingID
+	Seated, Steers bool
+	Region         Region
 	// Recording is true while they record the room, and Consents if others may record their voice.
 	Recording, Consents bool
 	Appearance          Appearance
@@ -101,6 +101,9 @@ type Thing struct {
 	// Reach is the furthest from the body that it can be grabbed.
 	Reach   float32
 	Holders []PlayerID
+	// One that is Full has no room for another holder. It can be taken from no further over the floor than TakeWithin, if that is not 0.
+	Full       bool
+	TakeWithin float32
 }
 
 // Label is text that floats in the world and faces the viewer.

@@ -57,7 +57,7 @@ func encodePlayer(p *view.Player) *pb.Player {
 	out := &pb.Player{
 		Id: uint32(p.ID), Name: p.Name, Site: p.Site, Colour: encodeColour(p.Colour),
 		Position: encodeVector(p.Position), Heading: p.Heading, Away: p.Away, Speaking: p.Speaking, Recording: p.Recording, Consents: p.Consents,
-		LeftHolds: uint32(p.Holds[view.Left]), RightHolds: uint32(p.Holds[view.Right]), Rides: uint32(p.Rides), Seated: p.Seated,
+		LeftHolds: uint32(p.Holds[view.Left]), RightHolds: uint32(p.Holds[view.Right]), Rides: uint32(p.Rides), Seated: p.Seated, Steers: p.Steers,
 	}
 	if p.Region != (view.Region{}) {
 		out.Region = &pb.Region{Centre: encodeVector(p.Region.Centre), Radius: p.Region.Radius, Strength: p.Region.Strength}
@@ -73,7 +73,7 @@ func (c *checker) player(in *pb.Player) view.Player {
 	p := view.Player{
 		ID: view.PlayerID(in.GetId()), Name: in.GetName(), Site: in.GetSite(), Colour: decodeColour(in.GetColour()),
 		Position: c.vector(in.GetPosition()), Heading: c.number(in.GetHeading()), Away: in.GetAway(), Speaking: in.GetSpeaking(),
-		Recording: in.GetRecording(), Consents: in.GetConsents(), Seated: in.GetSeated(),
+		Recording: in.GetRecording(), Consents: in.GetConsents(), Seated: in.GetSeated(), Steers: in.GetSteers(),
 		Holds: [2]view.ThingID{view.ThingID(in.GetLeftHolds()), view.ThingID(in.GetRightHolds())}, Rides: view.ThingID(in.GetRides()),
 		Region: view.Region{Centre: c.vector(region.GetCentre()), Radius: c.number(region.GetRadius()), Strength: c.number(region.GetStrength())},
 	}
@@ -93,7 +93,7 @@ func (c *checker) hand(h *pb.RigHand) view.Hand {
 
 func encodeThing(t *view.Thing) *pb.Thing {
 	return &pb.Thing{
-		Id: uint32(t.ID), Name: t.Name, Title: t.Title, Hint: t.Hint, Radius: t.Radius, Reach: t.Reach,
+		Id: uint32(t.ID), Name: t.Name, Title: t.Title, Hint: t.Hint, Radius: t.Radius, Reach: t.Reach, Full: t.Full, TakeWithin: t.TakeWithin,
 		Position: encodeVector(t.Position), Velocity: encodeVector(t.Velocity), Holders: convertIDs[uint32](t.Holders),
 	}
 }
@@ -102,6 +102,7 @@ func (c *checker) thing(in *pb.Thing) view.Thing {
 	return view.Thing{
 		ID: view.ThingID(in.GetId()), Name: in.GetName(), Title: in.GetTitle(), Hint: in.GetHint(), Radius: c.number(in.GetRadius()), Reach: c.number(in.GetReach()),
 		Position: c.vector(in.GetPosition()), Velocity: c.vector(in.GetVelocity()), Holders: convertIDs[view.PlayerID](in.GetHolders()),
+		Full: in.GetFull(), TakeWithin: c.number(in.GetTakeWithin()),
 	}
 }
 

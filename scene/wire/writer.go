@@ -276,5 +276,5 @@ func sameStroke(a, b *view.Stroke) bool { return len(a.Points) == len(b.Points) 
 
 func sameThing(a, b *view.Thing) bool {
 	return a.Position == b.Position && a.Velocity == b.Velocity && a.Name == b.Name && a.Title == b.Title && a.Hint == b.Hint &&
-		a.Radius == b.Radius && a.Reach == b.Reach && slices.Equal(a.Holders, b.Holders)
+		a.Radius == b.Radius && a.Reach == b.Reach && a.Full == b.Full && a.TakeWithin == b.TakeWithin && slices.Equal(a.Holders, b.Holders)
 }

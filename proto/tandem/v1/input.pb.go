@@ -1574,7 +1574,9 @@ type Shoot struct {
 	// Where the ray starts, relative to the body.
 	Origin *Millis `protobuf:"bytes,3,opt,name=origin,proto3" json:"origin,omitempty"`
 	// Any length but zero. A longer one is more exact.
-	Direction     *Millis `protobuf:"bytes,4,opt,name=direction,proto3" json:"direction,omitempty"`
+	Direction *Millis `protobuf:"bytes,4,opt,name=direction,proto3" json:"direction,omitempty"`
+	// Where its beam is drawn from, relative to the body, if not from its origin. A ray along the line of sight would look like a dot.
+	Muzzle        *Millis `protobuf:"bytes,5,opt,name=muzzle,proto3" json:"muzzle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1633,6 +1635,13 @@ func (x *Shoot) GetOrigin() *Millis {
 func (x *Shoot) GetDirection() *Millis {
 	if x != nil {
 		return x.Direction
+	}
+	return nil
+}
+
+func (x *Shoot) GetMuzzle() *Millis {
+	if x != nil {
+		return x.Muzzle
 	}
 	return nil
 }
@@ -3319,12 +3328,13 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\bTeleport\x12!\n" +
 	"\x02to\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\x02to\"+\n" +
 	"\x06Travel\x12!\n" +
-	"\x02to\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\x02to\"\xa5\x01\n" +
+	"\x02to\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\x02to\"\xd0\x01\n" +
 	"\x05Shoot\x12#\n" +
 	"\x04hand\x18\x01 \x01(\x0e2\x0f.tandem.v1.HandR\x04hand\x12\x1b\n" +
 	"\tseen_tick\x18\x02 \x01(\x04R\bseenTick\x12)\n" +
 	"\x06origin\x18\x03 \x01(\v2\x11.tandem.v1.MillisR\x06origin\x12/\n" +
-	"\tdirection\x18\x04 \x01(\v2\x11.tandem.v1.MillisR\tdirection\"o\n" +
+	"\tdirection\x18\x04 \x01(\v2\x11.tandem.v1.MillisR\tdirection\x12)\n" +
+	"\x06muzzle\x18\x05 \x01(\v2\x11.tandem.v1.MillisR\x06muzzle\"o\n" +
 	"\tInfluence\x12)\n" +
 	"\x06centre\x18\x01 \x01(\v2\x11.tandem.v1.MillisR\x06centre\x12\x1b\n" +
 	"\tradius_mm\x18\x02 \x01(\rR\bradiusMm\x12\x1a\n" +
@@ -3561,29 +3571,30 @@ var file_tandem_v1_input_proto_depIdxs = []int32{
 	0,  // 41: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
 	6,  // 42: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
 	6,  // 43: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
-	6,  // 44: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
-	2,  // 45: tandem.v1.Share.feed:type_name -> tandem.v1.Feed
-	7,  // 46: tandem.v1.Share.rotation:type_name -> tandem.v1.Turn
-	6,  // 47: tandem.v1.Spotlight.position:type_name -> tandem.v1.Millis
-	31, // 48: tandem.v1.Spot.point:type_name -> tandem.v1.Point
-	3,  // 49: tandem.v1.Add.kind:type_name -> tandem.v1.ItemKind
-	31, // 50: tandem.v1.Add.half:type_name -> tandem.v1.Point
-	7,  // 51: tandem.v1.Add.rotation:type_name -> tandem.v1.Turn
-	32, // 52: tandem.v1.Add.at:type_name -> tandem.v1.Spot
-	32, // 53: tandem.v1.Add.to:type_name -> tandem.v1.Spot
-	7,  // 54: tandem.v1.Edit.turn:type_name -> tandem.v1.Turn
-	35, // 55: tandem.v1.Edit.apart:type_name -> tandem.v1.Parts
-	36, // 56: tandem.v1.Parts.parts:type_name -> tandem.v1.ModelPart
-	31, // 57: tandem.v1.ModelPart.centre:type_name -> tandem.v1.Point
-	31, // 58: tandem.v1.ModelPart.half:type_name -> tandem.v1.Point
-	39, // 59: tandem.v1.Erase.strokes:type_name -> tandem.v1.Span
-	39, // 60: tandem.v1.Archived.strokes:type_name -> tandem.v1.Span
-	39, // 61: tandem.v1.Archived.lines:type_name -> tandem.v1.Span
-	62, // [62:62] is the sub-list for method output_type
-	62, // [62:62] is the sub-list for method input_type
-	62, // [62:62] is the sub-list for extension type_name
-	62, // [62:62] is the sub-list for extension extendee
-	0,  // [0:62] is the sub-list for field type_name
+	6,  // 44: tandem.v1.Shoot.muzzle:type_name -> tandem.v1.Millis
+	6,  // 45: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
+	2,  // 46: tandem.v1.Share.feed:type_name -> tandem.v1.Feed
+	7,  // 47: tandem.v1.Share.rotation:type_name -> tandem.v1.Turn
+	6,  // 48: tandem.v1.Spotlight.position:type_name -> tandem.v1.Millis
+	31, // 49: tandem.v1.Spot.point:type_name -> tandem.v1.Point
+	3,  // 50: tandem.v1.Add.kind:type_name -> tandem.v1.ItemKind
+	31, // 51: tandem.v1.Add.half:type_name -> tandem.v1.Point
+	7,  // 52: tandem.v1.Add.rotation:type_name -> tandem.v1.Turn
+	32, // 53: tandem.v1.Add.at:type_name -> tandem.v1.Spot
+	32, // 54: tandem.v1.Add.to:type_name -> tandem.v1.Spot
+	7,  // 55: tandem.v1.Edit.turn:type_name -> tandem.v1.Turn
+	35, // 56: tandem.v1.Edit.apart:type_name -> tandem.v1.Parts
+	36, // 57: tandem.v1.Parts.parts:type_name -> tandem.v1.ModelPart
+	31, // 58: tandem.v1.ModelPart.centre:type_name -> tandem.v1.Point
+	31, // 59: tandem.v1.ModelPart.half:type_name -> tandem.v1.Point
+	39, // 60: tandem.v1.Erase.strokes:type_name -> tandem.v1.Span
+	39, // 61: tandem.v1.Archived.strokes:type_name -> tandem.v1.Span
+	39, // 62: tandem.v1.Archived.lines:type_name -> tandem.v1.Span
+	63, // [63:63] is the sub-list for method output_type
+	63, // [63:63] is the sub-list for method input_type
+	63, // [63:63] is the sub-list for extension type_name
+	63, // [63:63] is the sub-list for extension extendee
+	0,  // [0:63] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_input_proto_init() }

@@ -1202,7 +1202,9 @@ type Player struct {
 	// The item that shows their screen.
 	Shares uint32 `protobuf:"varint,22,opt,name=shares,proto3" json:"shares,omitempty"`
 	// How loud their speech is now, from 0 to 1.
-	Loudness      float32 `protobuf:"fixed32,23,opt,name=loudness,proto3" json:"loudness,omitempty"`
+	Loudness float32 `protobuf:"fixed32,23,opt,name=loudness,proto3" json:"loudness,omitempty"`
+	// What they ride goes where they steer it.
+	Steers        bool `protobuf:"varint,24,opt,name=steers,proto3" json:"steers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1398,6 +1400,13 @@ func (x *Player) GetLoudness() float32 {
 	return 0
 }
 
+func (x *Player) GetSteers() bool {
+	if x != nil {
+		return x.Steers
+	}
+	return false
+}
+
 type Region struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Centre        *Vector                `protobuf:"bytes,1,opt,name=centre,proto3" json:"centre,omitempty"`
@@ -1580,16 +1589,19 @@ func (x *RigHand) GetShape() uint32 {
 }
 
 type Thing struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Hint          string                 `protobuf:"bytes,3,opt,name=hint,proto3" json:"hint,omitempty"`
-	Position      *Vector                `protobuf:"bytes,4,opt,name=position,proto3" json:"position,omitempty"`
-	Velocity      *Vector                `protobuf:"bytes,5,opt,name=velocity,proto3" json:"velocity,omitempty"`
-	Radius        float32                `protobuf:"fixed32,6,opt,name=radius,proto3" json:"radius,omitempty"`
-	Reach         float32                `protobuf:"fixed32,7,opt,name=reach,proto3" json:"reach,omitempty"`
-	Holders       []uint32               `protobuf:"varint,8,rep,packed,name=holders,proto3" json:"holders,omitempty"`
-	Title         string                 `protobuf:"bytes,9,opt,name=title,proto3" json:"title,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name     string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Hint     string                 `protobuf:"bytes,3,opt,name=hint,proto3" json:"hint,omitempty"`
+	Position *Vector                `protobuf:"bytes,4,opt,name=position,proto3" json:"position,omitempty"`
+	Velocity *Vector                `protobuf:"bytes,5,opt,name=velocity,proto3" json:"velocity,omitempty"`
+	Radius   float32                `protobuf:"fixed32,6,opt,name=radius,proto3" json:"radius,omitempty"`
+	Reach    float32                `protobuf:"fixed32,7,opt,name=reach,proto3" json:"reach,omitempty"`
+	Holders  []uint32               `protobuf:"varint,8,rep,packed,name=holders,proto3" json:"holders,omitempty"`
+	Title    string                 `protobuf:"bytes,9,opt,name=title,proto3" json:"title,omitempty"`
+	// It has no room for another holder, but can be taken from no further over the floor than take_within, if that is not 0.
+	Full          bool    `protobuf:"varint,10,opt,name=full,proto3" json:"full,omitempty"`
+	TakeWithin    float32 `protobuf:"fixed32,11,opt,name=take_within,json=takeWithin,proto3" json:"take_within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1685,6 +1697,20 @@ func (x *Thing) GetTitle() string {
 		return x.Title
 	}
 	return ""
+}
+
+func (x *Thing) GetFull() bool {
+	if x != nil {
+		return x.Full
+	}
+	return false
+}
+
+func (x *Thing) GetTakeWithin() float32 {
+	if x != nil {
+		return x.TakeWithin
+	}
+	return 0
 }
 
 // Item says what to draw in place of the instance whose id is 4 times its own.
@@ -2719,7 +2745,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x05board\x18\x0e \x01(\v2\x10.tandem.v1.BoardR\x05board\x12#\n" +
 	"\x04menu\x18\x0f \x01(\v2\x0f.tandem.v1.MenuR\x04menu\x12)\n" +
 	"\x06gauges\x18\x10 \x01(\v2\x11.tandem.v1.GaugesR\x06gauges\x12/\n" +
-	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\x85\x05\n" +
+	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\x9d\x05\n" +
 	"\x06Player\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2749,7 +2775,8 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"handRaised\x12\x16\n" +
 	"\x06camera\x18\x15 \x01(\rR\x06camera\x12\x16\n" +
 	"\x06shares\x18\x16 \x01(\rR\x06shares\x12\x1a\n" +
-	"\bloudness\x18\x17 \x01(\x02R\bloudness\"g\n" +
+	"\bloudness\x18\x17 \x01(\x02R\bloudness\x12\x16\n" +
+	"\x06steers\x18\x18 \x01(\bR\x06steers\"g\n" +
 	"\x06Region\x12)\n" +
 	"\x06centre\x18\x01 \x01(\v2\x11.tandem.v1.VectorR\x06centre\x12\x16\n" +
 	"\x06radius\x18\x02 \x01(\x02R\x06radius\x12\x1a\n" +
@@ -2761,7 +2788,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\aRigHand\x12#\n" +
 	"\x04pose\x18\x01 \x01(\v2\x0f.tandem.v1.PoseR\x04pose\x12\x18\n" +
 	"\atracked\x18\x02 \x01(\bR\atracked\x12\x14\n" +
-	"\x05shape\x18\x03 \x01(\rR\x05shape\"\xfb\x01\n" +
+	"\x05shape\x18\x03 \x01(\rR\x05shape\"\xb0\x02\n" +
 	"\x05Thing\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2771,7 +2798,11 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x06radius\x18\x06 \x01(\x02R\x06radius\x12\x14\n" +
 	"\x05reach\x18\a \x01(\x02R\x05reach\x12\x18\n" +
 	"\aholders\x18\b \x03(\rR\aholders\x12\x14\n" +
-	"\x05title\x18\t \x01(\tR\x05title\"\xde\x03\n" +
+	"\x05title\x18\t \x01(\tR\x05title\x12\x12\n" +
+	"\x04full\x18\n" +
+	" \x01(\bR\x04full\x12\x1f\n" +
+	"\vtake_within\x18\v \x01(\x02R\n" +
+	"takeWithin\"\xde\x03\n" +
 	"\x04Item\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12'\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x13.tandem.v1.ItemKindR\x04kind\x12\x14\n" +
