@@ -152,6 +152,8 @@ type orderLane struct {
 	mu      sync.Mutex
 	ages    []time.Duration
 	late    int
+	// bystander, unless nil, has a player who is sent no file. What is late there is the busy machine's doing.
+	bystander *orderLane
 }
 
 func (l *orderLane) join(invite string, computer machine.Machine) {
@@ -174,7 +176,11 @@ func (l *orderLane) during(what string, work func()) {
 	l.ages, l.late = nil, 0
 	l.mu.Unlock()
 	began := time.Now()
-	work()
+	if l.bystander != nil {
+		l.bystander.during("  a bystander", work)
+	} else {
+		work()
+	}
 	took := time.Since(began).Round(10 * time.Millisecond)
 	time.Sleep(100 * time.Millisecond)
 	l.mu.Lock()
@@ -200,9 +206,9 @@ func BenchmarkFileOverLinks(b *testing.B) {
 	if here == nil {
 		return
 	}
-	server, l := here.newHost("server"), &orderLane{TB: b}
+	server, l := here.newHost("server"), &orderLane{TB: b, bystander: &orderLane{TB: b}}
 	var links []*link
-	for i := range 8 {
+	for i := range 9 {
 		links = append(links, newLink(here, fmt.Sprintf("10.0.%d.2/24", i), server, fmt.Sprintf("10.0.%d.1/24", i)))
 		links[i].set(conditions{delay: 10 * time.Millisecond, rate: 20e6})
 	}
@@ -210,7 +216,11 @@ func BenchmarkFileOverLinks(b *testing.B) {
 	relay.address = "10.0.0.1:7650"
 	cluster{relay}.start()
 	for i := range links {
-		l.join(strings.Replace(relay.invite, "10.0.0.1", fmt.Sprintf("10.0.%d.1", i), 1), machine.Machine{NoDatagrams: i%2 == 1})
+		lane := l
+		if i == 8 {
+			lane = l.bystander
+		}
+		lane.join(strings.Replace(relay.invite, "10.0.0.1", fmt.Sprintf("10.0.%d.1", i), 1), machine.Machine{NoDatagrams: i%2 == 1})
 	}
 	l.share(*fileMB*1e6, 4*time.Second, func(a *asset.Asset) { addBlob(b, l.players[0], a) })
 	b.Logf("the relay's memory peaked at %.0f MB", relay.peakMemory()/1e6)

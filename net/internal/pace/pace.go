@@ -21,6 +21,10 @@ const (
 	queueLimit, cutTo = 1_500, 0.85
 	// Jitter is the mean change over so many round trips, each of which counts for at most maxJitter.
 	idleMemory, busyMemory, maxJitter = 32, 200, 20_000
+	// A queue builds gradually. A delay that jumps by stallJump more than that limit, and then stays level, is a stall and not the files' doing.
+	stallJump = 3_000
+	// Each search for a higher rate ends in a queue. So once two have ended within sameCeiling of one rate, the next waits for rest.
+	sameCeiling, rest = 0.12, 10_000_000
 	// baseFor is how long the shortest round trip stands for a path with no queue, at least.
 	baseFor = 4_000_000
 	// A rate that grows by g a second, and is stopped t too late, builds a queue of g·t²/2. The fastest growth builds this one, in seconds.
@@ -30,6 +34,7 @@ const (
 	regrowth, nearLag = 0.05, 0.07
 	// A pacer is busy for busyFor after it was last used. After idleAfter it starts again from idleShare of its rate, since others may now share the path.
 	busyFor, idleAfter, idleShare = 200_000, 2_000_000, 0.125
+	longAgo                       = 100 * idleAfter
 	// segment is the least that is sent at a time, in bytes.
 	segment = 1400
 )
@@ -40,10 +45,13 @@ type Pacer struct {
 	rate float64
 	// growth is that of the last period, as a share of the rate a second.
 	growth float64
-	// queued counts the periods in a row that have had a queue.
-	queued int
+	// queued counts the periods in a row that have had a queue, and stalled says that it looks like a stall.
+	queued  int
+	stalled bool
+	// before is the rate at which that queue began, and ceiling the one at which an earlier did.
+	before, ceiling float64
 	// The next bytes may go at sendAt.
-	sendAt, cutAt int64
+	sendAt, cutAt, growFrom int64
 
 	// In the period from since, so many bytes were sent, and this was the shortest round trip. earlier is the period before's.
 	since, shortest, earlier int64
@@ -56,8 +64,8 @@ type Pacer struct {
 
 // New returns a pacer that has yet to measure its path.
 func New(now int64) *Pacer {
-	const never, longAgo = math.MaxInt64, 100 * idleAfter
-	return &Pacer{sendAt: now - longAgo, cutAt: now - longAgo, since: now, baseAt: now, shortest: never, last: -1, bases: [2]int64{never, never}}
+	const never = math.MaxInt64
+	return &Pacer{sendAt: now - longAgo, growFrom: now - longAgo, since: now, baseAt: now, shortest: never, last: -1, bases: [2]int64{never, never}}
 }
 
 // Take reserves what may be sent at once, which is span's worth and no more than most. It returns how many
@@ -66,7 +74,7 @@ func (p *Pacer) Take(now int64, most int, span int64, local bool) (bytes int, wa
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if now-p.sendAt > idleAfter {
-		p.rate, p.sendAt = max(p.rate*idleShare, firstRate), now
+		p.rate, p.sendAt, p.growFrom, p.queued = max(p.rate*idleShare, firstRate), now, now-longAgo, 0
 	}
 	if local {
 		p.rate = maxRate
@@ -113,24 +121,35 @@ func (p *Pacer) decide(now int64) {
 	queue, limit, rise := p.shortest-base, queueLimit+3*p.jitter, float64(p.shortest-p.earlier)/1e6/elapsed
 	// It takes so many seconds for a queue to be seen here.
 	lag := float64(base+2*period) / 1e6
-	doubted := p.queued == 1
-	if p.queued++; queue <= limit {
-		p.queued = 0
-	}
-	switch sinceCut := float64(now-p.cutAt) / 1e6; {
-	case p.queued == 1:
-		p.rate, p.growth = p.rate*cutTo*math.Exp(-p.growth*lag), 0
-	case doubted && p.queued == 0:
-		// A busy computer or a radio made that delay. Cuts for those would leave no rate at all.
-		p.rate /= cutTo
-	case doubted:
-		p.cutAt = now
-	case p.queued > 0 && p.since-p.shortest > p.cutAt && rise > -0.05:
-		// The last cut has had its time, and was not enough. A queue that rises by a tenth of the time that passes shows a rate a tenth too high.
-		p.rate, p.cutAt = p.rate*cutTo/(1+min(max(rise, 0), 1)), now
-	case queue < limit/2 && float64(p.bytes) > 0.6*p.rate*elapsed:
-		p.growth = min(2*overshoot/(lag*lag), regrowth*math.Pow(nearLag/lag, 4)*sinceCut*sinceCut)
+	switch {
+	case queue > limit && p.queued == 0:
+		p.queued, p.before, p.stalled = 1, p.rate*math.Exp(-p.growth*lag), p.shortest-p.earlier > limit+stallJump
+		p.rate, p.growth, p.cutAt = p.before*cutTo, 0, now
+	case queue > limit:
+		p.queued, p.stalled = p.queued+1, p.stalled && p.shortest-p.earlier < limit
+		if p.since-p.shortest > p.cutAt && rise > -0.05 {
+			// The last cut has had its time, and was not enough. A queue that rises by a tenth of the time that passes shows a rate a tenth too high.
+			p.rate, p.cutAt = p.rate*cutTo/(1+min(max(rise, 0), 1)), now
+		}
+	case p.queued > 0:
+		p.endQueue(now)
+	case queue < limit/2 && float64(p.bytes) > 0.6*p.rate*elapsed && now > p.growFrom:
+		growing := float64(now-p.growFrom) / 1e6
+		p.growth = min(2*overshoot/(lag*lag), regrowth*math.Pow(nearLag/lag, 4)*growing*growing)
 		p.rate *= math.Exp(p.growth * min(elapsed, lag))
 	}
 	p.rate = min(max(p.rate, minRate), maxRate)
+}
+
+func (p *Pacer) endQueue(now int64) {
+	switch {
+	case p.queued == 1 || p.stalled:
+		// A busy computer or a radio made that delay. Cuts for those would leave no rate at all.
+		p.rate = p.before
+	case math.Abs(p.before/p.ceiling-1) < sameCeiling:
+		p.growFrom = now + rest
+	default:
+		p.ceiling, p.growFrom = p.before, now
+	}
+	p.queued = 0
 }

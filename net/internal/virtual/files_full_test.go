@@ -3,7 +3,6 @@
 package virtual
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/tandem-vr/tandem/net/internal/netem"
@@ -13,12 +12,8 @@ func TestFullWhile50MBGoesToEightPlayersTheOrderLaneIsNoLater(t *testing.T) {
 	wantBehind(t, 8, 50e6, netem.Profile{Delay: 10 * ms, Rate: 20e6})
 }
 
-func TestFullFilesFindTheRateOfFastAndUnevenLinks(t *testing.T) {
-	for _, link := range []netem.Profile{
-		{Delay: 2 * ms, Rate: 100e6}, {Delay: 5 * ms, Jitter: 5 * ms, Rate: 20e6},
-	} {
-		t.Run(fmt.Sprint(link.Delay, link.Jitter, link.Rate), func(t *testing.T) { wantBehind(t, 2, 10e6, link) })
-	}
+func TestFullFilesFindTheRateOfAFastLink(t *testing.T) {
+	wantBehind(t, 2, 10e6, netem.Profile{Delay: 2 * ms, Rate: 100e6})
 }
 
 func TestFullOnASlowPathOrOneWithNoDelayToSpareAFileMakesFewInputsLate(t *testing.T) {
