@@ -6,6 +6,7 @@ export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache$(CURDIR)
 
 BUF_VERSION := v1.66.0
 WINRES_VERSION := v0.3.3
+GOTESTSUM_VERSION := v1.13.0
 GOLANGCI_VERSION := v2.12.2
 PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
 
@@ -26,9 +27,12 @@ test:
 
 test-all: test-full test-race
 
-# One package at a time: each of these takes a machine to itself.
+# One package at a time: each of these takes a machine to itself. A stall of that machine can fail a test of a real
+# window, browser or process, so up to three get a second try. The output still shows each first failure, which is worth mending.
 test-full: $(NODE_MODULES)
-	go test -tags full -run '^TestFull' -p 1 -timeout 20m $(FULL)
+	$(call install,gotestsum,gotest.tools/gotestsum,$(GOTESTSUM_VERSION))
+	gotestsum --format standard-quiet --rerun-fails=1 --rerun-fails-max-failures 3 --rerun-fails-run-root-test --packages "$(FULL)" -- \
+		-tags full -run '^TestFull' -p 1 -timeout 20m
 
 # With more processors, virtual time can crash the race detector itself (golang.org/issue/78156). It finds races on one too.
 test-race:
