@@ -30,7 +30,7 @@ func (a *app) playAsPeer(invite string) {
 // silentPeer is a peer with its world's sounds. Peers carry no voice.
 type silentPeer struct{ *peer.Peer }
 
-func (silentPeer) SendVoice([]byte, time.Time) {}
+func (silentPeer) SendSpeech([]byte, time.Time, float32) {}
 
 func (s *session) sitAsPeer(p *peer.Peer) {
 	s.own = append(s.own, quietly(p.Close))

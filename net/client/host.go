@@ -20,6 +20,7 @@ type Visitor struct {
 
 // Moderate kicks, mutes or unmutes a player, kicks a visitor, or admits one who waits. It also allows
 // a player to add and delete while [Client.SetAddingRestricted] is on, or takes that back.
+// It makes a player the presenter, or with player 0 nobody.
 // A kick also turns the waiting room on, so that nobody can come back under another name.
 //
 // Like the methods below, it needs the host's rights, and its effect shows in [Client.Status] a moment later.

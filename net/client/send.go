@@ -70,6 +70,11 @@ func (c *Client) SendPose(rig view.Rig) {
 
 // SendVoice streams one Opus packet, whose first sample was captured at the
 // given time. A packet of more than 512 bytes is dropped.
-func (c *Client) SendVoice(opus []byte, captured time.Time) {
-	c.driver.do(func(s *session.Session, now int64) { s.SendVoice(now, opus, time.Since(captured).Microseconds()) })
+func (c *Client) SendVoice(opus []byte, captured time.Time) { c.SendSpeech(opus, captured, -1) }
+
+// SendSpeech is SendVoice for a packet whose loudness is known, from 0 to 1. The player's mouth moves with it.
+func (c *Client) SendSpeech(opus []byte, captured time.Time, loudness float32) {
+	c.driver.do(func(s *session.Session, now int64) {
+		s.SendVoice(now, opus, time.Since(captured).Microseconds(), loudness)
+	})
 }

@@ -66,6 +66,8 @@ type Player struct {
 	Rig             Rig
 	Posed, Speaking bool
 	Loudness        float32
+	// Presenting is true of the player whom the host has made the presenter. Like the rig, it does not come from the rules.
+	Presenting bool
 }
 
 // Camera is where a player's camera is shown.

@@ -59,6 +59,7 @@ func encodePlayer(p *view.Player) *pb.Player {
 		Position: encodeVector(p.Position), Heading: p.Heading, Away: p.Away, Speaking: p.Speaking, Recording: p.Recording, Consents: p.Consents,
 		LeftHolds: uint32(p.Holds[view.Left]), RightHolds: uint32(p.Holds[view.Right]), Rides: uint32(p.Rides), Seated: p.Seated, Steers: p.Steers,
 	}
+	out.Loudness, out.Presenting = p.Loudness, p.Presenting
 	if p.Region != (view.Region{}) {
 		out.Region = &pb.Region{Centre: encodeVector(p.Region.Centre), Radius: p.Region.Radius, Strength: p.Region.Strength}
 	}
@@ -77,6 +78,7 @@ func (c *checker) player(in *pb.Player) view.Player {
 		Holds: [2]view.ThingID{view.ThingID(in.GetLeftHolds()), view.ThingID(in.GetRightHolds())}, Rides: view.ThingID(in.GetRides()),
 		Region: view.Region{Centre: c.vector(region.GetCentre()), Radius: c.number(region.GetRadius()), Strength: c.number(region.GetStrength())},
 	}
+	p.Loudness, p.Presenting = min(max(c.number(in.GetLoudness()), 0), 1), in.GetPresenting()
 	if rig := in.GetRig(); rig != nil {
 		p.Posed, p.Rig = true, view.Rig{Head: c.pose(rig.GetHead()), Hands: [2]view.Hand{c.hand(rig.GetLeft()), c.hand(rig.GetRight())}}
 	}

@@ -126,6 +126,7 @@ func playerAt(s *slot[view.Player], at time.Duration) view.Player {
 	if t := s.share(at); t < 1 && s.from.Position.Sub(now.Position).LenSqr() < leap*leap {
 		now.Position = s.from.Position.Add(now.Position.Sub(s.from.Position).Mul(t))
 		now.Heading = s.from.Heading + t*float32(math.Remainder(float64(now.Heading-s.from.Heading), 2*math.Pi))
+		now.Loudness = s.from.Loudness + t*(now.Loudness-s.from.Loudness)
 		if s.from.Posed && now.Posed {
 			now.Rig = s.from.Rig.Blend(now.Rig, t)
 		}

@@ -149,8 +149,8 @@ func (p *Player) Listen(l client.Listener) (stop func()) {
 // Me is nobody, so every voice is heard, from wherever the camera is.
 func (*Player) Me() view.PlayerID { return 0 }
 
-// SendVoice drops what is said to a recording.
-func (*Player) SendVoice([]byte, time.Time) {}
+// SendSpeech drops what is said to a recording.
+func (*Player) SendSpeech([]byte, time.Time, float32) {}
 
 // do moves the cursor to the present, runs f under the lock, and then tells the listeners what was passed.
 func (p *Player) do(f func()) {

@@ -46,7 +46,7 @@ func (w *wire) Listen(l client.Listener) func() {
 	return func() {}
 }
 
-func (w *wire) SendVoice(opus []byte, captured time.Time) {
+func (w *wire) SendSpeech(opus []byte, captured time.Time, _ float32) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.packets = append(w.packets, opus); len(w.packets) == 1 {

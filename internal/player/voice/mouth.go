@@ -39,7 +39,8 @@ type mouth struct {
 	pending []float32
 	// captured is when the first pending sample was.
 	captured time.Time
-	noise    float64
+	// noise is the room's level, and peak that of the loudest recent speech.
+	noise, peak float64
 	// open counts down the packets until the gate closes.
 	open int
 }
@@ -53,7 +54,7 @@ type reading struct {
 func lengthOf(samples int) time.Duration { return time.Duration(samples) * time.Second / sound.Rate }
 
 // feed takes sound whose last sample was captured now. It is sent if heard is true and send is not nil.
-func (m *mouth) feed(pcm []byte, now time.Time, heard bool, send func([]byte, time.Time)) {
+func (m *mouth) feed(pcm []byte, now time.Time, heard bool, send func([]byte, time.Time, float32)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	// Sound comes in bursts, so its time is counted in samples, and only steered by the clock.
@@ -74,8 +75,9 @@ func (m *mouth) feed(pcm []byte, now time.Time, heard bool, send func([]byte, ti
 		speaking := m.gate(level, heard)
 		m.shown.Store(&reading{float32(max(1+math.Log10(level+1e-9)/3, 0)), speaking, now})
 		if speaking && send != nil {
+			level = rootMeanSquare(m.pending) // The gate may have silenced it.
 			if packet, err := m.encode(); err == nil {
-				send(packet, m.captured)
+				send(packet, m.captured, m.loudness(level))
 			}
 		}
 		m.pending, m.captured = m.pending[:0], m.captured.Add(packetLength)
@@ -100,6 +102,14 @@ func (m *mouth) gate(level float64, heard bool) bool {
 		clear(m.pending)
 	}
 	return true
+}
+
+// loudness is a packet's level beside the player's own peaks, so that a mouth moves as much with a quiet microphone as with a loud one.
+func (m *mouth) loudness(level float64) float32 {
+	// The peak halves in about three seconds of speech, and the mouth is shut at a tenth of it.
+	const fading, shut = 0.995, 0.1
+	m.peak = max(level, m.peak*fading, loudestNoise)
+	return float32(max(math.Sqrt(level/m.peak)-math.Sqrt(shut), 0) / (1 - math.Sqrt(shut)))
 }
 
 func (m *mouth) encode() ([]byte, error) {

@@ -29,7 +29,7 @@ type Room interface {
 	Me() view.PlayerID
 	View(*view.View)
 	Listen(client.Listener) (stop func())
-	SendVoice(opus []byte, captured time.Time)
+	SendSpeech(opus []byte, captured time.Time, loudness float32)
 }
 
 // State is what a screen shows.
@@ -193,9 +193,9 @@ func (v *Voice) Feed(pcm []byte) {
 	if mode == Muted {
 		return
 	}
-	var send func([]byte, time.Time)
+	var send func([]byte, time.Time, float32)
 	if here != nil {
-		send = here.room.SendVoice
+		send = here.room.SendSpeech
 	}
 	v.mouth.feed(pcm, time.Now(), mode == Open || pushed, send)
 }

@@ -130,7 +130,7 @@ func TestAnotherDecoderReadsOurPackets(t *testing.T) {
 		t.Fatal(err)
 	}
 	var heard []float32
-	new(mouth).feed(pcmOf(speech), time.Now(), true, func(packet []byte, _ time.Time) {
+	new(mouth).feed(pcmOf(speech), time.Now(), true, func(packet []byte, _ time.Time, _ float32) {
 		out := make([]float32, packetSamples)
 		if n, err := decoder.DecodeToFloat32(packet, out); err != nil || n != packetSamples {
 			t.Fatalf("%d samples, %v", n, err)

@@ -48,7 +48,7 @@ func (b *Bucket) Take(now int64, rate Rate, amount int) bool {
 }
 
 // Inputs paces one player's inputs by their kind. Its zero value is ready.
-type Inputs struct{ rumbles, chat, notices, settings, ink, edits, adds, deeds Bucket }
+type Inputs struct{ rumbles, chat, notices, settings, ink, edits, adds, spotlights, deeds Bucket }
 
 // Take counts an input, or returns false if there have been too many of its kind.
 func (p *Inputs) Take(now int64, input *pb.Input) bool {
@@ -63,6 +63,9 @@ func (p *Inputs) Take(now int64, input *pb.Input) bool {
 		return p.chat.Take(now, Rate{2, 20}, 1)
 	case *pb.Input_Command, *pb.Input_Host, *pb.Input_Recording, *pb.Input_Consent:
 		return p.notices.Take(now, Rate{2, 20}, 1)
+	case *pb.Input_Spotlight:
+		// Each puts a notice before everyone.
+		return p.spotlights.Take(now, Rate{0.5, 5}, 1)
 	case *pb.Input_Setting:
 		// A slider sends ten a second.
 		return p.settings.Take(now, Rate{15, 45}, 1)

@@ -113,7 +113,7 @@ func (s *Sequencer) Offer(in *pb.OrderedInput) bool {
 }
 
 // take leaves an input that comes too soon after others of its kind for its sender to send again, so
-// it is late and not lost. A late rumble is worth nothing, so that only uses up its number.
+// it is late and not lost. A late rumble or spotlight is worth nothing, so that only uses up its number.
 func (s *Sequencer) take(p *progress, in *pb.OrderedInput) bool {
 	if p.waiting >= maxWaiting {
 		s.Counts.Drop(tally.InputRepeated, 1)
@@ -124,6 +124,9 @@ func (s *Sequencer) take(p *progress, in *pb.OrderedInput) bool {
 	case p.pace.Take(s.start, input):
 	case input.GetRumble() != nil:
 		s.Counts.Drop(tally.RumbleRate, 1)
+		input = new(pb.Input)
+	case input.GetSpotlight() != nil:
+		s.Counts.Drop(tally.InputRate, 1)
 		input = new(pb.Input)
 	default:
 		s.Counts.Drop(tally.InputRate, 1)

@@ -357,7 +357,7 @@ func (p *player) beat() {
 		p.act()
 	}
 	p.session.SendPose(p.now, view.Rig{Head: view.Pose{Position: mgl32.Vec3{float32(p.id) / 100, 1.6, 0}, Rotation: mgl32.QuatIdent()}})
-	p.session.SendVoice(p.now, []byte{byte(p.id)}, 0)
+	p.session.SendVoice(p.now, []byte{byte(p.id)}, 0, 1)
 	p.arm()
 }
 

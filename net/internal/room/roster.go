@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -23,6 +24,8 @@ type roster struct {
 	visitors                []*rpb.Visitor
 	lastPlayer, lastVisitor uint32
 	access                  access
+	// presenter is a seated player, or 0.
+	presenter uint32
 	// commands are the ids of the latest that were carried out.
 	commands   []uint64
 	conditions *pb.Conditions
@@ -31,7 +34,7 @@ type roster struct {
 func newRoster(stored *rpb.Roster) *roster {
 	r := &roster{
 		seats: map[uint32]*rpb.Seat{}, byToken: map[string]*rpb.Seat{}, visitors: stored.GetVisitors(),
-		lastPlayer: stored.GetLastPlayer(), lastVisitor: stored.GetLastVisitor(),
+		lastPlayer: stored.GetLastPlayer(), lastVisitor: stored.GetLastVisitor(), presenter: stored.GetPresenter(),
 		commands: slices.Clone(stored.GetCommands()), conditions: stored.GetConditions(),
 		access: access{
 			locked: stored.GetLocked(), waitingRoom: stored.GetWaitingRoom(), invite: stored.GetInvite(),
@@ -50,7 +53,7 @@ func (r *roster) stored() *rpb.Roster {
 	return proto.CloneOf(&rpb.Roster{
 		Seats: r.sorted(), Visitors: r.visitors, LastPlayer: r.lastPlayer, LastVisitor: r.lastVisitor, Commands: r.commands, Conditions: r.conditions,
 		Locked: a.locked, WaitingRoom: a.waitingRoom, Invite: a.invite, Banned: a.banned, Passes: a.passes, Muted: a.muted,
-		AddingRestricted: a.addingRestricted, Adders: a.adders,
+		AddingRestricted: a.addingRestricted, Adders: a.adders, Presenter: r.presenter,
 	})
 }
 
@@ -107,7 +110,9 @@ func (r *roster) apply(entry *rpb.Entry) {
 		}
 	}
 	for _, player := range entry.GetVacated() {
-		r.remove(player)
+		if r.remove(player); player == r.presenter {
+			r.presenter = 0
+		}
 	}
 	for _, changed := range entry.GetSeats() {
 		seat, before := proto.CloneOf(changed), r.seats[changed.GetPlayer()]
@@ -157,6 +162,10 @@ func (r *roster) obey(command *rpb.Command) {
 				a.adders.add(passOf(seat))
 			}
 		}
+	case pb.Moderation_MODERATION_PRESENT:
+		if player := command.GetPlayer(); player == 0 || r.seats[player] != nil {
+			r.presenter = player
+		}
 	case pb.Moderation_MODERATION_RESTRICT_ADDING, pb.Moderation_MODERATION_OPEN_ADDING:
 		a.addingRestricted = action == pb.Moderation_MODERATION_RESTRICT_ADDING
 	case pb.Moderation_MODERATION_ADMIT:
@@ -201,14 +210,30 @@ func (r *roster) mayAdd(seat *rpb.Seat) bool {
 	return !r.access.addingRestricted || seat.GetHost() || r.access.adders.has(passOf(seat))
 }
 
+// precedence says who is heard when more speak than a listener is sent. The roster may be nil.
+func (r *roster) precedence(player uint32) stream.Precedence {
+	switch {
+	case r == nil || r.seats[player] == nil:
+	case player == r.presenter:
+		return stream.Presenter
+	case r.seats[player].GetHost():
+		return stream.Host
+	}
+	return stream.Guest
+}
+
 // permits says whether the host lets a seat's player make an input.
 func (r *roster) permits(seat *rpb.Seat, input *pb.Input) bool {
+	if input.GetSpotlight() != nil && r.precedence(seat.GetPlayer()) == stream.Guest {
+		return false
+	}
 	return (!seat.GetMuted() || !wire.Speaks(input)) && (!scene.AddsOrDeletes(input) || r.mayAdd(seat))
 }
 
 // describe adds to a status what everyone is told, and what only a host is.
 func (r *roster) describe(status *pb.RoomStatus, host bool) {
 	status.Locked, status.WaitingRoom, status.AddingRestricted = r.access.locked, r.access.waitingRoom, r.access.addingRestricted
+	status.Presenter = r.presenter
 	for player, seat := range r.seats {
 		if seat.GetMuted() {
 			status.Muted = append(status.Muted, player)

@@ -171,6 +171,6 @@ func (l *streamLane) relayPose(record []byte, arrival int64) {
 
 func (l *streamLane) relayVoice(voice *pb.Voice) {
 	l.mark(machine.Relayed, "voice", voice.GetPlayer(), uint64(voice.GetSequence()))
-	l.hub.AddVoice(l.log.time(), voice)
+	l.hub.AddVoice(l.log.time(), voice, l.log.roster.precedence(voice.GetPlayer()))
 	l.fanout.flushSoon()
 }

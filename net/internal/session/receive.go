@@ -301,6 +301,6 @@ func (s *Session) takePoses(records []byte) {
 // hear passes a packet on at once: its jitter buffer is the listener's.
 func (s *Session) hear(player view.PlayerID, v *pb.Voice) {
 	due, now := v.GetStampUs()+s.frames.delay, s.link.time()
-	s.tracks.spoke(player, max(due, now))
+	s.tracks.track(player).speech.add(now, due, v.GetLoudness())
 	s.link.outlet.Tell(Voice{player, v, due - now})
 }

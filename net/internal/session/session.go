@@ -44,12 +44,13 @@ const (
 
 // Errors of the methods that send.
 var (
-	ErrObserver = errors.New("an observer can only watch")
-	ErrNotHost  = errors.New("only the room's host can do that")
-	ErrMuted    = errors.New("the host has muted you")
-	ErrNotAdder = errors.New("only the host, and those whom the host allows, can add and delete in this room")
-	ErrOwned    = errors.New("things cannot be added or changed in this room's model; the host can switch to synchronous, and what was added is kept")
-	ErrOffline  = errors.New("the connection is down; try again when it is back")
+	ErrObserver     = errors.New("an observer can only watch")
+	ErrNotHost      = errors.New("only the room's host can do that")
+	ErrNotPresenter = errors.New("only the host and the presenter can invite everyone to look")
+	ErrMuted        = errors.New("the host has muted you")
+	ErrNotAdder     = errors.New("only the host, and those whom the host allows, can add and delete in this room")
+	ErrOwned        = errors.New("things cannot be added or changed in this room's model; the host can switch to synchronous, and what was added is kept")
+	ErrOffline      = errors.New("the connection is down; try again when it is back")
 )
 
 // Outlet is how a Session acts. No method may block or call back into the Session.
@@ -271,6 +272,8 @@ func (s *Session) Send(now int64, input *pb.Input) error {
 		return nil
 	case input.GetHost() != nil && !s.welcome.GetHost():
 		return ErrNotHost
+	case input.GetSpotlight() != nil && !s.welcome.GetHost() && s.status.GetPresenter() != s.link.me:
+		return ErrNotPresenter
 	case wire.Speaks(input) && s.muted():
 		return ErrMuted
 	case wire.ChangesAdditions(input) && s.model().Owned:
@@ -330,13 +333,13 @@ func (s *Session) SendPose(now int64, rig view.Rig) {
 	}
 }
 
-// SendVoice streams an Opus packet whose first sample is age old.
-func (s *Session) SendVoice(now int64, opus []byte, age int64) {
+// SendVoice streams an Opus packet whose first sample is age old. Its loudness is from 0 to 1, or less if it is unknown.
+func (s *Session) SendVoice(now int64, opus []byte, age int64, loudness float32) {
 	if s.link.at(now); !s.link.online() || s.link.observer || len(opus) == 0 || len(opus) > wire.MaxVoice || s.muted() {
 		return
 	}
 	s.voiceSequence++
-	voice := &pb.Voice{Sequence: s.voiceSequence, StampUs: s.link.time() - age, Opus: opus}
+	voice := &pb.Voice{Sequence: s.voiceSequence, StampUs: s.link.time() - age, Opus: opus, Loudness: encodeLoudness(loudness)}
 	s.link.stream(&pb.ClientMessage{Body: &pb.ClientMessage_Voice{Voice: voice}})
 	s.hear(s.Me(), voice)
 }

@@ -107,3 +107,28 @@ func FuzzReceive(f *testing.F) {
 		}
 	})
 }
+
+func TestAMouthMovesWhenItsSpeechIsPlayed(t *testing.T) {
+	for name, c := range map[string]struct{ path, played int64 }{"in time": {5_000, 65_000}, "late": {100_000, 100_000 + buffered}} {
+		s, _ := joined(oneBall(t))
+		s.Receive(0, &pb.ServerMessage{Status: &pb.RoomStatus{DelayUs: 65_000, Presenter: 2}}, nil)
+		said := []float32{0, 0, 1, 1, 0.5, 0, 1}
+		for now := int64(0); now < 600_000; now += 5_000 {
+			if i := (now - c.path) / packetLength; now >= c.path && (now-c.path)%packetLength == 0 && int(i) < len(said) {
+				s.Receive(now, &pb.ServerMessage{Voices: []*pb.Voice{{Player: 2, StampUs: now - c.path, Loudness: encodeLoudness(said[i])}}}, nil)
+			}
+			v := view.View{Players: []view.Player{{ID: 1}, {ID: 2}}}
+			s.AddRigs(now, &v)
+			want, i := float32(0), (now-c.played)/packetLength
+			if i >= 0 && int(i) < len(said) {
+				want = said[i]
+			}
+			if p := v.Players[1]; (now-c.played)%packetLength == 0 && int(i) != len(said) && (p.Loudness != want || want > 0 && !p.Speaking) {
+				t.Errorf("%s: at %d µs, loudness %v and speaking %v, want %v", name, now, p.Loudness, p.Speaking, want)
+			}
+			if v.Players[0].Presenting || !v.Players[1].Presenting {
+				t.Fatalf("%s: the presenter is not marked in %+v", name, v.Players)
+			}
+		}
+	}
+}

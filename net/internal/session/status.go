@@ -30,8 +30,13 @@ func (s *Session) source() source {
 // a large world takes long enough to delay a haptic. Then give the view to AddRigs.
 func (s *Session) Look(now int64) func(*view.View) { return s.source().look(s.Time(now)) }
 
-// AddRigs gives players the heads and hands that the stream lane has brought.
-func (s *Session) AddRigs(now int64, v *view.View) { s.tracks.pose(v.Players, s.Time(now)) }
+// AddRigs gives players the heads, hands and speech that the stream lane has brought, and marks the presenter.
+func (s *Session) AddRigs(now int64, v *view.View) {
+	s.tracks.pose(v.Players, s.Time(now))
+	if p := v.Player(view.PlayerID(s.status.GetPresenter())); p != nil {
+		p.Presenting = true
+	}
+}
 
 // Time returns room time.
 func (s *Session) Time(now int64) int64 {

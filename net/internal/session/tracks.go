@@ -10,8 +10,6 @@ import (
 const (
 	// maxWaitingPoses covers 120 poses a second and the longest delay.
 	maxWaitingPoses = 64
-	// speakingFor is how long the speaking mark outlasts a packet, in µs.
-	speakingFor = 250_000
 	// smoothing is how many samples a reported delay is averaged over.
 	smoothing = 8
 )
@@ -25,7 +23,7 @@ type track struct {
 	waiting []sample
 	// receive and handle are mean delays in µs.
 	receive, handle int64
-	speaksUntil     int64
+	speech          speech
 }
 
 type sample struct {
@@ -81,10 +79,6 @@ func (t tracks) updated(player view.PlayerID, delay int64) {
 	k.handle = k.receive
 }
 
-func (t tracks) spoke(player view.PlayerID, due int64) {
-	t.track(player).speaksUntil = due + speakingFor
-}
-
 // pose gives rigs to the players who have none. Poses come before they are due, so moving
 // towards the next one costs no further delay.
 func (t tracks) pose(players []view.Player, now int64) {
@@ -93,7 +87,7 @@ func (t tracks) pose(players []view.Player, now int64) {
 		if k == nil {
 			continue
 		}
-		if p.Speaking = now < k.speaksUntil; p.Posed || !k.posed {
+		if p.Speaking, p.Loudness = k.speech.at(now); p.Posed || !k.posed {
 			continue
 		}
 		p.Posed = true

@@ -155,7 +155,7 @@ func (h *Hub) Flush(now int64) {
 	h.poses, h.packets, h.updates, h.updateBytes = h.poses[:0], h.packets[:0], h.updates[:0], 0
 }
 
-// share fits each listener's allowance to the load of the last seconds: the nearest speakers first, and then poses.
+// share fits each listener's allowance to the load of the last seconds: speakers first, and then poses.
 func (h *Hub) share(seconds float64) {
 	poses, speaker := h.rates(float64(h.poseBytes)/seconds), float64(h.speakerBytes)/seconds
 	h.levels = 0
@@ -166,7 +166,8 @@ func (h *Hub) share(seconds float64) {
 			l.overFor = 0
 		}
 		if l.overFor >= overPatience {
-			l.speakers, l.overFor = max(1, min(l.speakers, len(h.speakers))-1), 0
+			// An allowance that has just been cut may be far too low, so at most half go at once.
+			l.speakers, l.overFor = max(1, min(l.speakers, len(h.speakers))/2, int(allowed/max(speaker, 1))), 0
 		} else if l.speakers < MaxSpeakers && !queued && voice(l.speakers+1) <= allowed {
 			l.speakers++
 		}

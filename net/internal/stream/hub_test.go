@@ -86,21 +86,52 @@ func TestFarAvatarsThinOutOnlyAsFarAsTheBudgetNeeds(t *testing.T) {
 	}
 }
 
-func TestEachListenerHearsTheNearestFewSpeakers(t *testing.T) {
-	hub, sinks := queue(20, MaxRate)
-	sinks[0].keep, sinks[9].keep = true, true
-	for _, player := range []uint32{20, 2, 10, 11, 7, 3, 15} {
-		hub.AddVoice(0, &pb.Voice{Player: player})
+func speakersIn(t *testing.T, s *sink) (heard []uint32) {
+	for _, voice := range s.message(t).GetVoices() {
+		heard = append(heard, voice.GetPlayer())
 	}
-	hub.Flush(0)
-	for listener, want := range map[int][]uint32{1: {2, 10, 7, 3}, 10: {11, 7, 3, 15}} {
-		var heard []uint32
-		for _, voice := range sinks[listener-1].message(t).GetVoices() {
-			heard = append(heard, voice.GetPlayer())
+	slices.Sort(heard)
+	return slices.Compact(heard)
+}
+
+// ranked makes the two farthest from player 1 a host and the presenter.
+func ranked(player uint32) Precedence {
+	return Guest - Precedence(max(player, 18)-18)
+}
+
+func TestEachListenerHearsThePresenterTheHostAndTheNearestFew(t *testing.T) {
+	for _, test := range []struct {
+		listener       int
+		speaking, want []uint32
+	}{
+		{1, []uint32{2, 3, 4, 5, 9}, []uint32{2, 3, 4, 5, 9}},
+		{1, []uint32{20, 19, 18, 2, 3, 4, 5, 6, 7, 8, 9}, []uint32{2, 3, 4, 5, 6, 7, 19, 20}},
+		{10, []uint32{2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 18}, []uint32{5, 6, 7, 8, 9, 11, 12, 13}},
+	} {
+		hub, sinks := queue(20, MaxRate)
+		sinks[test.listener-1].keep = true
+		for _, player := range test.speaking {
+			hub.AddVoice(0, &pb.Voice{Player: player}, ranked(player))
 		}
-		if !slices.Equal(heard, want) {
-			t.Errorf("player %d heard %v, want %v", listener, heard, want)
+		hub.Flush(0)
+		if heard := speakersIn(t, sinks[test.listener-1]); !slices.Equal(heard, test.want) {
+			t.Errorf("player %d heard %v, want %v", test.listener, heard, test.want)
 		}
+	}
+}
+
+func TestAPathWithRoomForOneSpeakerCarriesThePresenter(t *testing.T) {
+	hub, sinks := queue(20, 3_000)
+	sinks[0].queued = true
+	for tick := range 400 {
+		sinks[0].keep = tick >= 350
+		for player := uint32(2); player <= 20 && tick%2 == 0; player++ {
+			hub.AddVoice(int64(tick)*10_000, &pb.Voice{Player: player, Opus: make([]byte, 90)}, ranked(player))
+		}
+		play(hub, 20, tick, tick+1)
+	}
+	if heard := speakersIn(t, sinks[0]); !slices.Equal(heard, []uint32{20}) {
+		t.Errorf("heard %v", heard)
 	}
 }
 
@@ -111,7 +142,7 @@ func TestASlowPathLosesPosesFirstAndItsFarthestSpeakersOnlyIfAQueueLasts(t *test
 	for tick := range 400 {
 		slow.keep, queued.keep, fast.keep = tick >= 300, tick >= 300, tick >= 300
 		for player := range uint32(4 * (tick % 2)) {
-			hub.AddVoice(int64(tick)*10_000, &pb.Voice{Player: 10 + player, Opus: make([]byte, 90)})
+			hub.AddVoice(int64(tick)*10_000, &pb.Voice{Player: 10 + player, Opus: make([]byte, 90)}, Guest)
 		}
 		play(hub, 20, tick, tick+1)
 	}

@@ -10,12 +10,22 @@ import (
 
 const (
 	// MaxSpeakers is how many others a listener hears at once, on a path that has room for them.
-	MaxSpeakers = 4
+	MaxSpeakers = 8
 	// speakingFor is how long a pause in speech keeps a speaker's turn.
 	speakingFor = 400_000
 )
 
-// voices forwards the few nearest speakers to each listener.
+// Precedence ranks speakers before their distance does.
+type Precedence uint8
+
+// The presenter keeps even the last place that a thin path has.
+const (
+	Presenter Precedence = iota
+	Host
+	Guest
+)
+
+// voices forwards a few speakers to each listener: the presenter, the hosts, and then the nearest.
 type voices struct {
 	packets  []packet
 	speakers []speaker
@@ -28,12 +38,13 @@ type packet struct {
 }
 
 type speaker struct {
-	player uint32
-	heard  int64
+	player     uint32
+	heard      int64
+	precedence Precedence
 }
 
 // AddVoice queues a packet for the next flush.
-func (h *Hub) AddVoice(now int64, voice *pb.Voice) {
+func (h *Hub) AddVoice(now int64, voice *pb.Voice, precedence Precedence) {
 	if len(h.packets) >= maxWaiting {
 		h.counts.Drop(tally.StreamBacklog, 1)
 		return
@@ -43,7 +54,7 @@ func (h *Hub) AddVoice(now int64, voice *pb.Voice) {
 	if at < 0 {
 		at, h.speakers = len(h.speakers), append(h.speakers, speaker{player: voice.GetPlayer()})
 	}
-	h.speakers[at].heard = now
+	h.speakers[at].heard, h.speakers[at].precedence = now, precedence
 }
 
 func (v *voices) forgetSpeakers(now int64) {
@@ -66,7 +77,7 @@ func (h *Hub) appendVoices(encoded []byte, l *Listener) []byte {
 	h.nearest = h.nearest[:0]
 	for _, s := range h.speakers {
 		if s.player != l.player {
-			key := squared(from, h.position(s.player))<<16 | uint64(s.player)
+			key := uint64(s.precedence)<<62 | min(squared(from, h.position(s.player)), 1<<46-1)<<16 | uint64(s.player)
 			if at, _ := slices.BinarySearch(h.nearest, key); at < l.speakers {
 				h.nearest = slices.Insert(h.nearest[:min(len(h.nearest), l.speakers-1)], at, key)
 			}

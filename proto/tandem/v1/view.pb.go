@@ -1204,7 +1204,9 @@ type Player struct {
 	// How loud their speech is now, from 0 to 1.
 	Loudness float32 `protobuf:"fixed32,23,opt,name=loudness,proto3" json:"loudness,omitempty"`
 	// What they ride goes where they steer it.
-	Steers        bool `protobuf:"varint,24,opt,name=steers,proto3" json:"steers,omitempty"`
+	Steers bool `protobuf:"varint,24,opt,name=steers,proto3" json:"steers,omitempty"`
+	// The host has made them the presenter.
+	Presenting    bool `protobuf:"varint,25,opt,name=presenting,proto3" json:"presenting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1403,6 +1405,13 @@ func (x *Player) GetLoudness() float32 {
 func (x *Player) GetSteers() bool {
 	if x != nil {
 		return x.Steers
+	}
+	return false
+}
+
+func (x *Player) GetPresenting() bool {
+	if x != nil {
+		return x.Presenting
 	}
 	return false
 }
@@ -2745,7 +2754,7 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x05board\x18\x0e \x01(\v2\x10.tandem.v1.BoardR\x05board\x12#\n" +
 	"\x04menu\x18\x0f \x01(\v2\x0f.tandem.v1.MenuR\x04menu\x12)\n" +
 	"\x06gauges\x18\x10 \x01(\v2\x11.tandem.v1.GaugesR\x06gauges\x12/\n" +
-	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\x9d\x05\n" +
+	"\barchives\x18\x18 \x01(\v2\x13.tandem.v1.ArchivesR\barchives\"\xbd\x05\n" +
 	"\x06Player\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2776,7 +2785,10 @@ const file_tandem_v1_view_proto_rawDesc = "" +
 	"\x06camera\x18\x15 \x01(\rR\x06camera\x12\x16\n" +
 	"\x06shares\x18\x16 \x01(\rR\x06shares\x12\x1a\n" +
 	"\bloudness\x18\x17 \x01(\x02R\bloudness\x12\x16\n" +
-	"\x06steers\x18\x18 \x01(\bR\x06steers\"g\n" +
+	"\x06steers\x18\x18 \x01(\bR\x06steers\x12\x1e\n" +
+	"\n" +
+	"presenting\x18\x19 \x01(\bR\n" +
+	"presenting\"g\n" +
 	"\x06Region\x12)\n" +
 	"\x06centre\x18\x01 \x01(\v2\x11.tandem.v1.VectorR\x06centre\x12\x16\n" +
 	"\x06radius\x18\x02 \x01(\x02R\x06radius\x12\x1a\n" +

@@ -1815,8 +1815,10 @@ type Voice struct {
 	Player   uint32 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
 	Sequence uint32 `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	// Room time of its first sample.
-	StampUs       int64  `protobuf:"varint,3,opt,name=stamp_us,json=stampUs,proto3" json:"stamp_us,omitempty"`
-	Opus          []byte `protobuf:"bytes,4,opt,name=opus,proto3" json:"opus,omitempty"`
+	StampUs int64  `protobuf:"varint,3,opt,name=stamp_us,json=stampUs,proto3" json:"stamp_us,omitempty"`
+	Opus    []byte `protobuf:"bytes,4,opt,name=opus,proto3" json:"opus,omitempty"`
+	// How loud it is, from 1 for silence to 127, so that a mouth can move without a decoder. 0 is unknown.
+	Loudness      uint32 `protobuf:"varint,5,opt,name=loudness,proto3" json:"loudness,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1877,6 +1879,13 @@ func (x *Voice) GetOpus() []byte {
 		return x.Opus
 	}
 	return nil
+}
+
+func (x *Voice) GetLoudness() uint32 {
+	if x != nil {
+		return x.Loudness
+	}
+	return 0
 }
 
 // Moderate is for the host alone.
@@ -2220,12 +2229,13 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\aVisitor\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
-	"\bobserver\x18\x03 \x01(\bR\bobserver\"j\n" +
+	"\bobserver\x18\x03 \x01(\bR\bobserver\"\x86\x01\n" +
 	"\x05Voice\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequence\x12\x19\n" +
 	"\bstamp_us\x18\x03 \x01(\x03R\astampUs\x12\x12\n" +
-	"\x04opus\x18\x04 \x01(\fR\x04opus\"Q\n" +
+	"\x04opus\x18\x04 \x01(\fR\x04opus\x12\x1a\n" +
+	"\bloudness\x18\x05 \x01(\rR\bloudness\"Q\n" +
 	"\bModerate\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12-\n" +
 	"\x06action\x18\x02 \x01(\x0e2\x15.tandem.v1.ModerationR\x06action\"\t\n" +

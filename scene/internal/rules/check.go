@@ -46,6 +46,8 @@ func CheckInput(input *pb.Input) error {
 		return checkMillis("a teleport's target", action.Teleport.GetTo(), maxPointMM)
 	case *pb.Input_Travel:
 		return checkMillis("a journey's target", action.Travel.GetTo(), maxPointMM)
+	case *pb.Input_Spotlight:
+		return checkMillis("a spotlight's position", action.Spotlight.GetPosition(), maxPointMM)
 	case *pb.Input_Shoot:
 		return cmp.Or(
 			checkHand(action.Shoot.GetHand()),

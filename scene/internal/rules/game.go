@@ -180,6 +180,8 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 		p.recording = input.GetRecording().GetOn()
 	case input.GetConsent() != nil:
 		p.consents = input.GetConsent().GetAgree()
+	case input.GetSpotlight() != nil:
+		g.holds.spotlight(p, input.GetSpotlight())
 	case input.GetChat() != nil:
 		g.chat.say(p, input.GetChat())
 	case input.GetRumble() != nil:

@@ -954,6 +954,7 @@ type Roster struct {
 	// As in RoomStatus, with the tokens or identities of those who are allowed.
 	AddingRestricted bool     `protobuf:"varint,13,opt,name=adding_restricted,json=addingRestricted,proto3" json:"adding_restricted,omitempty"`
 	Adders           [][]byte `protobuf:"bytes,14,rep,name=adders,proto3" json:"adders,omitempty"`
+	Presenter        uint32   `protobuf:"varint,15,opt,name=presenter,proto3" json:"presenter,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -1084,6 +1085,13 @@ func (x *Roster) GetAdders() [][]byte {
 		return x.Adders
 	}
 	return nil
+}
+
+func (x *Roster) GetPresenter() uint32 {
+	if x != nil {
+		return x.Presenter
+	}
+	return 0
 }
 
 // Submit carries one player's inputs, with their stamps clamped.
@@ -2848,7 +2856,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	" \x01(\x04R\bsequence\x12\x1a\n" +
 	"\bidentity\x18\v \x01(\fR\bidentity\x12\x18\n" +
 	"\aholding\x18\f \x01(\bR\aholding\x12\x12\n" +
-	"\x04host\x18\r \x01(\bR\x04host\"\xe0\x03\n" +
+	"\x04host\x18\r \x01(\bR\x04host\"\xfe\x03\n" +
 	"\x06Roster\x12+\n" +
 	"\x05seats\x18\x01 \x03(\v2\x15.tandem.relay.v1.SeatR\x05seats\x12\x16\n" +
 	"\x06banned\x18\x02 \x03(\fR\x06banned\x12\x1f\n" +
@@ -2867,7 +2875,8 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x05muted\x18\v \x03(\fR\x05muted\x12\x1a\n" +
 	"\bcommands\x18\f \x03(\x06R\bcommands\x12+\n" +
 	"\x11adding_restricted\x18\r \x01(\bR\x10addingRestricted\x12\x16\n" +
-	"\x06adders\x18\x0e \x03(\fR\x06adders\"j\n" +
+	"\x06adders\x18\x0e \x03(\fR\x06adders\x12\x1c\n" +
+	"\tpresenter\x18\x0f \x01(\rR\tpresenter\"j\n" +
 	"\x06Submit\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\fR\x05token\x12/\n" +
 	"\x06inputs\x18\x02 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\x12\x19\n" +
