@@ -40,7 +40,10 @@ func (c *checker) instance(in *pb.Instance, stage *view.Stage) view.Instance {
 	if out.ID >= firstNameless {
 		out.ID = 0
 	}
-	c.require(uint64(in.GetMesh()) < uint64(len(stage.Meshes)), "an instance's mesh")
+	c.require(uint64(in.GetMesh())+uint64(stage.Inserted) < uint64(len(stage.Meshes)), "an instance's mesh")
+	if out.Mesh > view.MeshDisc {
+		out.Mesh += stage.Inserted
+	}
 	points := in.GetPoints()
 	if len(points) == 0 || c.err != nil {
 		return out
@@ -60,6 +63,7 @@ func encodePlayer(p *view.Player) *pb.Player {
 		LeftHolds: uint32(p.Holds[view.Left]), RightHolds: uint32(p.Holds[view.Right]), Rides: uint32(p.Rides), Seated: p.Seated, Steers: p.Steers,
 	}
 	out.Loudness, out.Presenting = p.Loudness, p.Presenting
+	encodeLooks(out, p)
 	if p.Region != (view.Region{}) {
 		out.Region = &pb.Region{Centre: encodeVector(p.Region.Centre), Radius: p.Region.Radius, Strength: p.Region.Strength}
 	}
@@ -79,6 +83,7 @@ func (c *checker) player(in *pb.Player) view.Player {
 		Region: view.Region{Centre: c.vector(region.GetCentre()), Radius: c.number(region.GetRadius()), Strength: c.number(region.GetStrength())},
 	}
 	p.Loudness, p.Presenting = min(max(c.number(in.GetLoudness()), 0), 1), in.GetPresenting()
+	decodeLooks(&p, in)
 	if rig := in.GetRig(); rig != nil {
 		p.Posed, p.Rig = true, view.Rig{Head: c.pose(rig.GetHead()), Hands: [2]view.Hand{c.hand(rig.GetLeft()), c.hand(rig.GetRight())}}
 	}

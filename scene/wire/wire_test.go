@@ -37,10 +37,10 @@ func fill(v reflect.Value) {
 	case *view.Model:
 		return
 	case view.Stroke:
-		v.Set(reflect.ValueOf(view.Stroke{ID: 1, On: 2, Page: 3, Colour: opaque(0x010203), Width: 0.004, Points: []mgl32.Vec3{{0.25, -1, 3}, {0.5, 0, 3}}}))
+		v.Set(reflect.ValueOf(view.Stroke{ID: 1, On: 2, Page: 3, Colour: view.RGB(0x010203), Width: 0.004, Points: []mgl32.Vec3{{0.25, -1, 3}, {0.5, 0, 3}}}))
 		return
 	case view.Line:
-		v.Set(reflect.ValueOf(view.Line{ID: 1, Name: "é", Text: "a", Colour: opaque(0x010203), UnixSeconds: 4}))
+		v.Set(reflect.ValueOf(view.Line{ID: 1, Name: "é", Text: "a", Colour: view.RGB(0x010203), UnixSeconds: 4}))
 		return
 	}
 	switch v.Kind() {

@@ -88,7 +88,7 @@ func (p *Peer) Input(input *pb.Input) {
 		err = p.choose(action.Setting)
 	case *pb.Input_Command:
 		err = p.command(action.Command.GetName())
-	case *pb.Input_Rumble, *pb.Input_Chat:
+	case *pb.Input_Rumble, *pb.Input_Chat, *pb.Input_Appearance, *pb.Input_React, *pb.Input_RaiseHand:
 		p.announce(m, input)
 		for _, other := range p.members {
 			if out := other.to(); len(out.Inputs) < mostSmall {
@@ -107,6 +107,8 @@ func (p *Peer) announce(m *member, input *pb.Input) {
 		p.emit(view.Event{Kind: view.Rumbled, Player: m.ID, Position: m.Position, Side: view.Left, Amplitude: 1, Duration: rumbleLength})
 	case input.GetChat() != nil:
 		p.emit(view.Event{Kind: view.Said, Player: m.ID, Text: input.GetChat().GetText()})
+	default:
+		p.changeLooks(m, input)
 	}
 }
 

@@ -46,6 +46,7 @@ type Config struct {
 type member struct {
 	view.Player
 	walker
+	looks
 	asked color.NRGBA
 	owned int
 	share *pb.PeerShare
@@ -102,6 +103,7 @@ func New(world *scene.World, c Config) (*Peer, error) {
 	}
 	p := &Peer{share: share, settings: map[string]*pb.PeerSetting{}, met: map[[2]int]time.Duration{}}
 	p.self = &member{Player: view.Player{ID: c.ID, Name: c.Name, Site: Site, Colour: c.Colour}, asked: c.Colour}
+	p.self.Appearance, p.self.settled = view.Unlike(nil, uint32(c.ID)), c.First
 	p.members = roster{p.self}
 	p.spawn()
 	// A joiner has no balls until it is told how many there are.
@@ -127,12 +129,13 @@ func (r roster) member(id view.PlayerID) *member {
 func (p *Peer) Meet(id view.PlayerID, player *pb.Join) {
 	i, found := p.members.find(id)
 	if !found {
-		p.members = slices.Insert(p.members, i, &member{Player: view.Player{ID: id, Name: player.GetName(), Site: Site}, asked: view.RGB(player.GetColour())})
+		p.members = slices.Insert(p.members, i, &member{Player: view.Player{ID: id, Name: player.GetName(), Site: Site, Appearance: view.Unlike(nil, uint32(id))}, asked: view.RGB(player.GetColour())})
 		p.emit(view.Event{Kind: view.Joined, Player: id, Text: player.GetName()})
 	}
 	m := p.members[i]
 	m.heard, m.sent = p.now, map[int]told{}
 	p.tellSettings(m)
+	p.tellLooks(m)
 	p.regroup()
 }
 
@@ -216,6 +219,7 @@ func (p *Peer) Step(elapsed time.Duration) {
 		// One in turn, in case their author left before telling everyone.
 		p.tellSettings(p.members[int(p.now/time.Second)%len(p.members)])
 	}
+	p.stepLooks()
 	p.tellPlayer()
 }
 

@@ -16,6 +16,7 @@ import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
+	"github.com/tandem-vr/tandem/scene/wire"
 )
 
 const second = time.Second
@@ -337,4 +338,32 @@ func FuzzReceive(f *testing.F) {
 		n.run(200 * time.Millisecond)
 		n.nodes[0].View(new(view.View))
 	})
+}
+
+func TestPeersSeeEachOthersLooksAndANewcomerDiffers(t *testing.T) {
+	n := newNetwork(t, 6, 10, 1)
+	first, chosen := n.nodes[0], view.Appearance{Skin: 5, Hair: 12, Glasses: 4}
+	first.Input(wire.EncodeAppearance(chosen))
+	first.Input(&pb.Input{Action: &pb.Input_RaiseHand{RaiseHand: &pb.RaiseHand{Up: true}}})
+	for range 5 {
+		n.join(0)
+		n.run(3 * second / 2)
+	}
+	first.Input(&pb.Input{Action: &pb.Input_React{React: &pb.React{Reaction: uint32(view.Heart)}}})
+	n.run(second)
+	var v view.View
+	n.nodes[5].View(&v)
+	if p := v.Player(first.self.ID); p.Appearance != chosen || !p.HandRaised || p.Reaction != view.Heart {
+		t.Errorf("the last to come sees the first as %+v", p)
+	}
+	hairs := map[uint8]bool{}
+	for _, node := range n.nodes {
+		if hairs[node.self.Appearance.Hair] = true; v.Player(node.self.ID).Appearance != node.self.Appearance {
+			t.Errorf("peer %d is not seen as it sees itself", node.self.ID)
+		}
+	}
+	n.run(4 * second)
+	if n.nodes[5].View(&v); len(hairs) != 6 || v.Player(first.self.ID).Reaction != view.NoReaction {
+		t.Errorf("six peers have the hair %v, and the reaction is still %v", hairs, v.Player(first.self.ID).Reaction)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // Limits on inputs. They are far beyond what play needs: the rules themselves
@@ -64,6 +65,10 @@ func CheckInput(input *pb.Input) error {
 			checkRange("a setting's value", action.Setting.GetThousandths(), -maxThousandth, maxThousandth))
 	case *pb.Input_Command:
 		return checkText("a command's name", action.Command.GetName(), maxWord)
+	case *pb.Input_Appearance:
+		return checkAppearance(action.Appearance)
+	case *pb.Input_React:
+		return checkRange("a reaction", int64(action.React.GetReaction()), 0, int64(view.Puzzled))
 	case *pb.Input_Chat:
 		return checkChat(action.Chat)
 	case *pb.Input_Add:

@@ -182,6 +182,7 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 		p.consents = input.GetConsent().GetAgree()
 	case input.GetSpotlight() != nil:
 		g.holds.spotlight(p, input.GetSpotlight())
+	case p.looks.apply(input, g.tick):
 	case input.GetChat() != nil:
 		g.chat.say(p, input.GetChat())
 	case input.GetRumble() != nil:

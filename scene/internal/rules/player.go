@@ -33,6 +33,7 @@ type player struct {
 	sequence            uint64
 	away                bool
 	recording, consents bool
+	looks               looks
 	// remote is true if their own state steps them in place of this one.
 	remote bool
 	// place numbers where they start. No two players have the same.
@@ -79,7 +80,7 @@ func (g *Game) join(id view.PlayerID, join *pb.Join) {
 	}
 	i, found := g.find(id)
 	if !found {
-		p := &player{id: id, place: g.freePlace()}
+		p := &player{id: id, place: g.freePlace(), looks: g.newLooks(join.GetName())}
 		g.players = slices.Insert(g.players, i, p)
 		g.emit(view.Event{Kind: view.Joined, Player: id, Text: join.GetName()})
 		g.walkers.start(p)

@@ -21,6 +21,7 @@ func (g *Game) Write(w *snap.Writer) {
 	g.load.list(fields{w: w})
 	listAdditions(fields{w: w}, g)
 	g.list(fields{w: w})
+	listLooks(fields{w: w}, g.players)
 }
 
 // Read is the inverse of Write. The caller checks r before using the game.
@@ -34,6 +35,7 @@ func Read(r *snap.Reader, s *Layout) *Game {
 	g.load.list(fields{r: r})
 	listAdditions(fields{r: r}, g)
 	if g.list(fields{r: r}); r.Err() == nil {
+		listLooks(fields{r: r}, g.players)
 		g.relink(r)
 	}
 	return g

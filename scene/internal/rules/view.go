@@ -25,6 +25,7 @@ func (g *Game) View(v *view.View) {
 			Holds: [2]view.ThingID{p.hands[view.Left].thing, p.hands[view.Right].thing}, Region: p.regionView(),
 			Rides: p.rides, Seated: g.rides.byID(p.rides).isSeat(), Recording: p.recording, Consents: p.consents,
 		})
+		p.looks.show(&v.Players[len(v.Players)-1], g.tick)
 	}
 	for i := range g.bodies.all {
 		g.bodies.paint(out, &g.bodies.all[i])
