@@ -144,8 +144,8 @@ func (p Pages) People() []Row {
 	s := p.Status
 	rows := p.visitors(fmt.Sprint(len(s.Waiting), " waiting to be let in"), s.Waiting, true)
 	rows = append(rows, Heading{Title: Count(len(p.View.Players), "player")})
-	for _, player := range p.Players() {
-		row := Person{Player: player, Muted: p.Muted(player.ID)}
+	for _, row := range p.Persons(p.Players()) {
+		player := row.Player
 		if p.Moderates() && player.ID != p.Me {
 			mute := p.moderation("mute/", "Mute", Plain, player.ID, pb.Moderation_MODERATION_MUTE)
 			if row.Muted {
@@ -156,6 +156,18 @@ func (p Pages) People() []Row {
 		rows = append(rows, row)
 	}
 	return append(rows, p.visitors(Count(len(s.Observers), "observer")+", who can hear the room", s.Observers, false)...)
+}
+
+// Persons are the rows of some players, with no buttons.
+func (r Room) Persons(players []view.Player) (rows []Person) {
+	apart := r.Apart()
+	for _, player := range players {
+		if !apart {
+			player.Site = ""
+		}
+		rows = append(rows, Person{Player: player, Muted: r.Muted(player.ID)})
+	}
+	return rows
 }
 
 func (p Pages) visitors(title string, visitors []client.Visitor, waiting bool) []Row {

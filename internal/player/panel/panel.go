@@ -59,6 +59,11 @@ func (r Room) Players() []view.Player {
 	return players
 }
 
+// Apart says whether the players are at more than one site. Only then is each one's site worth its room in a list.
+func (r Room) Apart() bool {
+	return slices.ContainsFunc(r.View.Players, func(p view.Player) bool { return p.Site != r.View.Players[0].Site })
+}
+
 func (r Room) siteName(site string) string {
 	if r.SiteName == nil {
 		return site

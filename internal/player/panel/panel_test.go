@@ -128,3 +128,48 @@ func TestChatHasWhatTheRoomKeptAndEachNewLineOnce(t *testing.T) {
 		t.Errorf("the log is %v", c.Lines)
 	}
 }
+
+func TestTheToolbarHasItsEightButtonsInOrderAndSaysWhenYouAreMuted(t *testing.T) {
+	nothing := func() {}
+	bar := Toolbar{Mute: nothing, Chat: nothing, Invite: nothing, Leave: nothing, Share: func() []Row { return []Row{Line{}} }}
+	pages, tools := Pages{Room: Room{View: &view.View{}, Me: 1, Status: new(client.Status)}}, slices.Clone(Bar[:])
+	for i := range tools {
+		tools[i].Press, tools[i].On = nothing, Tool(i) == Hand
+	}
+	labels := func(m Microphone) (all string) {
+		buttons, underPen := bar.Buttons(pages, m, tools)
+		for _, b := range append(buttons, underPen...) {
+			if all += b.Label; b.Look == Danger {
+				all += "!"
+			}
+			all += " "
+		}
+		return all
+	}
+	if got := labels(Microphone{}); got != "Muted! Share Add Pen Chat People Invite Leave " {
+		t.Errorf("at first it has %s", got)
+	}
+	tools[Hand].On = false
+	if got := labels(Microphone{Mode: open}); got != "Mic on Share Add Pen Chat People Invite Leave Ink Eraser Note Measure Undo " {
+		t.Errorf("with a tool in the hand it has %s", got)
+	}
+	pages.Status.Players, tools, bar.Chat = []client.PlayerStatus{{ID: 1, Muted: true}}, nil, nil
+	if got := labels(Microphone{Mode: open}); got != "Muted! Share People Invite Leave " {
+		t.Errorf("muted by the host, with no tools or chat, it has %s", got)
+	}
+}
+
+func TestAMeetingListsOnlyThoseWhoSpeakOrAskTo(t *testing.T) {
+	r := Room{Me: 1, View: &view.View{Players: []view.Player{{ID: 1, Speaking: true}, {ID: 2}, {ID: 3, Speaking: true}, {ID: 4, HandRaised: true}}}}
+	if p := r.Panels(time.Hour, false); !p.Link || !p.Map || !p.Board || len(p.Roster) != 4 {
+		t.Errorf("a game has %+v", p)
+	}
+	r.View.Items = []view.Item{{Kind: view.ScreenItem}}
+	if p := r.Panels(time.Hour, false); p.Link || p.Map || p.Board || len(p.Roster) != 2 || p.Roster[0].ID != 3 || p.Roster[1].ID != 4 {
+		t.Errorf("a meeting has %+v", p)
+	}
+	r.View.Board.Rows = make([]view.Row, 1)
+	if p := r.Panels(time.Hour, true); !p.Link || !p.Board {
+		t.Errorf("with plots and a checklist it has %+v", p)
+	}
+}

@@ -63,7 +63,7 @@ func (t *Toolbar) Buttons(p Pages, m Microphone, tools []BarButton) (toolbar, un
 		return BarButton{}
 	}
 
-	add(p.microphoneButton(m), t.Mute)
+	add(p.MicrophoneButton(m), t.Mute)
 	if t.Share != nil {
 		share := shareButton
 		if t.Badge() != nil {
@@ -86,7 +86,7 @@ func (t *Toolbar) Buttons(p Pages, m Microphone, tools []BarButton) (toolbar, un
 	}
 	add(pen, closing(pen.Press))
 	chat := chatButton
-	chat.InPage = "chat"
+	chat.Key, chat.InPage = "Enter", "chat"
 	add(chat, closing(t.Chat))
 	people := peopleButton
 	if people.Count = strconv.Itoa(len(p.View.Players)); len(p.Status.Waiting) > 0 {
@@ -100,8 +100,8 @@ func (t *Toolbar) Buttons(p Pages, m Microphone, tools []BarButton) (toolbar, un
 	return toolbar, underPen
 }
 
-// microphoneButton is red, and says so, whenever the player is muted.
-func (r Room) microphoneButton(m Microphone) BarButton {
+// MicrophoneButton is red, and says so, whenever the player is muted.
+func (r Room) MicrophoneButton(m Microphone) BarButton {
 	b := BarButton{Button: Button{ID: "bar/Microphone", Label: "Mic on"}, Icon: microphoneIcon, Key: m.MuteButton, Name: "Microphone, " + r.Microphone(m).Text}
 	switch {
 	case m.Mode == muted || r.Muted(r.Me):

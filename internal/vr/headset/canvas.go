@@ -19,9 +19,10 @@ type style struct {
 }
 
 var (
-	title = style{size: 38, bold: true, colour: palette.Ink}
-	body  = style{size: 27, colour: palette.Ink}
-	small = style{size: 23, colour: palette.Muted}
+	title    = style{size: 38, bold: true, colour: palette.Ink}
+	body     = style{size: 27, colour: palette.Ink}
+	tabStyle = style{size: 32, colour: palette.Muted}
+	small    = style{size: 23, colour: palette.Muted}
 )
 
 func (s style) in(colour color.NRGBA) style { s.colour = colour; return s }
@@ -35,6 +36,26 @@ type canvas struct {
 	faces   map[style]*typeface.Face
 	// pause, unless nil, is called before each piece of work.
 	pause func()
+
+	// All is painted zoom tenths larger than it is asked for, about the origin.
+	zoom   int
+	origin image.Point
+	// While trying, nothing is painted, and cramped becomes true if a text would be cut short.
+	trying, cramped bool
+}
+
+func (c *canvas) larger(length int) int { return length * (10 + c.zoom) / 10 }
+
+// placed is where a rectangle is painted.
+func (c *canvas) placed(r image.Rectangle) image.Rectangle {
+	r = r.Sub(c.origin)
+	return image.Rect(c.larger(r.Min.X), c.larger(r.Min.Y), c.larger(r.Max.X), c.larger(r.Max.Y)).Add(c.origin)
+}
+
+// magnify sets the zoom, and returns the rectangle that then fills a space.
+func (c *canvas) magnify(space image.Rectangle, zoom int) image.Rectangle {
+	c.zoom, c.origin = zoom, space.Min
+	return image.Rectangle{space.Min, space.Min.Add(space.Size().Mul(10).Div(10 + zoom))}
 }
 
 func (c *canvas) yield() {
@@ -47,19 +68,23 @@ func (c *canvas) yield() {
 func (c *canvas) begin(bounds image.Rectangle) { c.picture = image.NewRGBA(bounds) }
 
 func (c *canvas) face(s style) *typeface.Face {
-	key := style{size: s.size, bold: s.bold}
+	key := style{size: c.larger(s.size), bold: s.bold}
 	if c.faces == nil {
 		c.faces = map[style]*typeface.Face{}
 	}
 	if c.faces[key] == nil {
-		c.faces[key] = typeface.New(s.size, s.bold)
+		c.faces[key] = typeface.New(key.size, s.bold)
 	}
 	return c.faces[key]
 }
 
 // box fills a rectangle with round corners.
 func (c *canvas) box(r image.Rectangle, radius int, colour color.NRGBA) {
-	radius = min(radius, r.Dx()/2, r.Dy()/2)
+	if c.trying || r.Empty() {
+		return
+	}
+	r = c.placed(r)
+	radius = min(c.larger(radius), r.Dx()/2, r.Dy()/2)
 	paint, core := image.NewUniform(colour), r.Inset(radius)
 	for top := core.Min.Y; top < core.Max.Y; top += stripHeight {
 		c.yield()
@@ -88,16 +113,22 @@ func (c *canvas) tick(centre image.Point, colour color.NRGBA) {
 	}
 }
 
-func (c *canvas) width(text string, s style) int { return c.face(s).Width(text) }
+func (c *canvas) width(text string, s style) int {
+	return (c.face(s).Width(text)*10 + 9 + c.zoom) / (10 + c.zoom)
+}
 
 // text draws one line, halfway down a rectangle.
 func (c *canvas) text(r image.Rectangle, text string, s style) {
 	c.yield()
-	c.face(s).Draw(c.picture, r, text, s.colour, s.align)
+	if c.trying {
+		c.cramped = c.cramped || text != "" && c.width(text, s) > r.Dx()
+		return
+	}
+	c.face(s).Draw(c.picture, c.placed(r), text, s.colour, s.align)
 }
 
 func (c *canvas) wrap(text string, s style, width, most int) []string {
-	return c.face(s).Wrap(text, width, most)
+	return c.face(s).Wrap(text, c.larger(width)-c.zoom, most)
 }
 
 // cutTop takes some height from the top of a rectangle, and returns it.

@@ -32,7 +32,7 @@ func (h *Presenter) notice(e view.Event) {
 	}
 }
 
-// sentence words an event, or returns nothing. Chat and rumbles become notices too, since a headset has no chat log and a beacon may be out of sight.
+// sentence words an event, or returns nothing. Chat and rumbles become notices too, since the panel may be closed and a beacon may be out of sight.
 func sentence(e view.Event, r panel.Room) string {
 	line, _ := r.Describe(e)
 	switch {
@@ -55,8 +55,8 @@ func (p *painter) menuHint() string {
 	return buttonNames(p.now.layout)[p.now.choices.offHand()][0] + " opens the panel"
 }
 
-func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
-	if worn && !p.greeted {
+func (p *painter) paintNotice(now time.Time, visit *visit) image.Rectangle {
+	if visit.pilot.State().Headset && !p.greeted {
 		p.news.Add(now.Add(panel.NoticeTime), fmt.Sprintf("Welcome. %s, with help for the controls.", p.menuHint()), palette.Ink)
 		p.greeted = true
 	}
@@ -69,7 +69,11 @@ func (p *painter) paintNotice(now time.Time, worn bool) image.Rectangle {
 		p.announced = ongoing
 	}
 	for range len(p.notices) {
-		p.news.Add(now, sentence(<-p.notices, p.pages.Room), palette.Ink)
+		e := <-p.notices
+		if p.news.Add(now, sentence(e, p.pages.Room), palette.Ink); e.Kind == view.Said {
+			line, _ := p.pages.Describe(e)
+			visit.chat.Add(now, line)
+		}
 	}
 
 	look, room := style{size: 32, colour: palette.Ink, align: typeface.Middle}, noticeArea.Dx()-64

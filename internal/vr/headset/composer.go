@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/vr/sight"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -74,7 +75,7 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 	}
 	overlay.Quads = append(overlay.Quads, panel.quads()...)
 	if s.gaze = s.gaze.Blend(panel.head, min(3*elapsed, 1)); !cards.notice.Empty() {
-		pose := inFrontOf(s.gaze, noticeDistance, noticeDrop)
+		pose := belowSight(s.gaze)
 		if panel.open {
 			pose = panel.poseAt(middle(panelArea).Sub(image.Pt(0, (panelArea.Dy()+cards.notice.Dy())/2)))
 		}
@@ -100,8 +101,15 @@ func (s *composer) move(origin view.Pose, elapsed float32) *pb.Overlay {
 	return &pb.Overlay{Origin: wire.EncodePose(origin), Cut: cut}
 }
 
-// The notice floats below the line of sight, in metres.
-const noticeDistance, noticeDrop = 1.4, 0.42
+// The notice floats noticeDistance metres off, and noticeDrop radians below the line of sight.
+const noticeDistance, noticeDrop = 1.3, 0.42
+
+// belowSight keeps the notice out of the middle of the view, also for someone who looks down at a table.
+func belowSight(head view.Pose) view.Pose {
+	pitch := float32(math.Asin(float64(mgl32.Clamp(head.Rotation.Rotate(forward).Y(), -1, 1))))
+	turn := mgl32.QuatRotate(pilot.Yaw(head.Rotation), up).Mul(mgl32.QuatRotate(pitch-noticeDrop, across))
+	return view.Pose{Position: head.Position.Add(turn.Rotate(forward).Mul(noticeDistance)), Rotation: turn}
+}
 
 // The wrist's card leans back above the controller, where a glance finds it.
 const wristScale = 0.0003

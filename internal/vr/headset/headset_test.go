@@ -54,7 +54,7 @@ func TestThePanelIsWorkedByPointingAndOutlivesAChangeOfRoom(t *testing.T) {
 	s := connect(t, w, &pb.Subscribe{Views: true})
 	s.await("the stage comes", func(m *pb.ToBridge) bool { return m.GetStage().GetTitle() == w.Stage().Title })
 	s.togglePanel()
-	for _, tab := range []string{"Players", "Metrics", "Help", "Location", "SJC"} {
+	for _, tab := range []string{"Players", "Help", "Lab", "Location", "SJC", "Back"} {
 		s.press(w, tab)
 	}
 	await.Until(t, "a site is chosen", func() bool { return len(w.chosen) > 0 })

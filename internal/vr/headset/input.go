@@ -67,7 +67,7 @@ func (h *Presenter) talk(held bool) {
 	v := h.config.Voice
 	if v != nil && held != h.buttons.talk {
 		if v.Push(held); held && v.State().Mode == voice.Muted {
-			h.notice(view.Event{Kind: view.Told, Text: "You are muted. Choose Push to talk under Voice on the panel."})
+			h.notice(view.Event{Kind: view.Told, Text: "You are muted. Unmute on the panel, or choose Push to talk under Voice."})
 		}
 	}
 	h.buttons.talk = held

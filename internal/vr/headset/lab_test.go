@@ -107,6 +107,7 @@ func TestABridgePlaysOverAPeer(t *testing.T) {
 		return len(players) == 1 && players[0].GetRegion().GetStrength() == 1 && m.Sight.Overlay.Vignette > 0.3
 	})
 	s.togglePanel()
+	s.press(w, "Lab")
 	s.press(w, "Metrics")
 	s.press(w, "Close")
 }

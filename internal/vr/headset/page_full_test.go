@@ -167,7 +167,7 @@ func talk(b *browser, w *wearer, desktop *player) {
 	b.Until(`watched.loudest > 0.01`)
 
 	if os.Getenv("TANDEM_SCREENSHOTS") != "" {
-		for _, tab := range []string{"World", "Players", "Location", "Voice", "Metrics", "Comfort", "Help"} {
+		for _, tab := range []string{"World", "Chat", "Players", "Voice", "Comfort", "Help", "Lab", "Location"} {
 			b.press(w, tab)
 			b.eyes(w, "panel-"+strings.ToLower(tab))
 		}

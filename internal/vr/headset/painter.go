@@ -98,6 +98,7 @@ func (p *painter) paint(now time.Time) {
 		return
 	}
 	p.look(visit.room)
+	visit.chat.Follow(now, &p.now.view)
 	p.metrics.Sample(now, p.pages.Room)
 	if p.sent == nil {
 		p.sent = map[image.Rectangle]*image.RGBA{}
@@ -113,7 +114,7 @@ func (p *painter) paint(now time.Time) {
 	if tabs != nil {
 		p.paintPanel(tabs)
 	}
-	painted := cards{wrist: p.paintWrist(), notice: p.paintNotice(now, visit.pilot.State().Headset)}
+	painted := cards{wrist: p.paintWrist(), notice: p.paintNotice(now, visit)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.panel.areas, p.cards, p.hideGhosts = p.areas, painted, p.pages.Hidden().GetHideGhosts()

@@ -36,6 +36,8 @@ type menu struct {
 	areas    []area
 	rays     [2]ray
 	keyboard keyboard
+	// chatting is true while the keyboard writes a line of chat.
+	chatting bool
 }
 
 // area is a button. It is pressed with the headset's lock held and a room entered.

@@ -20,6 +20,8 @@ const (
 	shortBeam, longBeam = 0.35, 12
 	// ghostGap is how far a hand must be ahead of where others see it to get a ghost, in metres.
 	ghostGap = 0.02
+	// largestRinged is the radius of the largest thing that gets a ring right round it, in metres.
+	largestRinged = 0.5
 )
 
 var (
@@ -78,12 +80,19 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ma
 			}
 		case target != nil:
 			length, colour, alpha = target.Position.Sub(me.Position.Add(hand.Aim.Position)).Len()-target.Radius, palette.Accent, 200
-			ring, size := facing(target.Position, eye), target.Radius*1.15+0.03
+			at, size := target.Position, target.Radius*1.15+0.03
+			if target.Radius > largestRinged || v.Item(target.ID) != nil {
+				// A ring round all of it would fill the view, so a small one lies on its near side.
+				towards := eye.Sub(at)
+				at = at.Add(towards.Mul(min(target.Radius/max(towards.Len(), 0.01), 0.6)))
+				size = 0.025 * eye.Sub(at).Len()
+			}
+			ring := facing(at, eye)
 			ring.Rotation = ring.Rotation.Mul(mgl32.QuatRotate(math.Pi/2, across))
 			props = append(props, prop(world, view.MeshRing, ring, mgl32.Vec3{size, size, size}, palette.Accent, 230))
 			if side == 0 || state.Hands[0].Target != hand.Target {
 				// Below the thing, because the world's own labels are above.
-				v.Labels = append(v.Labels, view.Label{Text: panel.Room{View: v}.Offer(target), Position: target.Position.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: palette.Accent})
+				v.Labels = append(v.Labels, view.Label{Text: panel.Room{View: v}.Offer(target), Position: at.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: palette.Accent})
 			}
 		case v.Shooting || v.Regions:
 			length = longBeam

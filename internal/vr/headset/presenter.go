@@ -98,6 +98,8 @@ type visit struct {
 	// The presenter's lock guards the tools, and the item that they were last aimed at.
 	tools *tools.Kit
 	aimed view.ThingID
+	// chat belongs to the painter.
+	chat panel.Chat
 }
 
 // NewPresenter returns one that is in no room. kept is what Options.Keep was last given, if anything.

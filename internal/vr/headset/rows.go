@@ -1,18 +1,24 @@
 package headset
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
 	"slices"
+	"strings"
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // A row of the panel is tall enough to point at with an unsteady hand, in pixels.
 const rowHeight, gap, corner = 60, 8, 12
+
+// A page with room to spare is painted up to mostZoom tenths larger.
+const mostZoom = 6
 
 func (p *painter) paintPanel(tabs []tab) {
 	p.begin(panelArea)
@@ -21,20 +27,54 @@ func (p *painter) paintPanel(tabs []tab) {
 	side := cutLeft(&space, 228).Inset(14)
 	p.box(side, 18, palette.Well)
 	side = side.Inset(10)
-	p.button(cutBottom(&side, rowHeight), panel.Button{ID: "Close", Label: "Close", Press: p.closePanel})
-
-	shown, height := max(slices.IndexFunc(tabs, func(t tab) bool { return t.name == p.now.tab }), 0), min(rowHeight+gap, side.Dy()/len(tabs))
-	for i, t := range tabs {
-		r, look := cutTop(&side, height), body.in(palette.Muted)
-		if i == shown {
-			p.box(r.Inset(2), corner, palette.Raised)
-			look = body.in(palette.Accent)
-		}
-		p.text(r.Inset(20), t.name, look)
-		p.areas = append(p.areas, area{r, t.name, func() { p.panel.tab, p.panel.page = t.name, 0 }})
+	shown := max(slices.IndexFunc(tabs, func(t tab) bool { return t.name == p.now.tab }), 0)
+	listed := slices.DeleteFunc(slices.Clone(tabs), func(t tab) bool { return t.lab != tabs[shown].lab })
+	if i := slices.IndexFunc(tabs, func(t tab) bool { return t.lab != tabs[shown].lab }); i >= 0 && tabs[i].lab {
+		listed = append(listed, tab{name: "Lab", leadsTo: tabs[i].name})
+	} else if i >= 0 {
+		listed = slices.Insert(listed, 0, tab{name: "Back", leadsTo: tabs[i].name})
 	}
-	p.paintRows(space.Inset(22), tabs[shown].rows)
+	height := min(rowHeight+2*gap, side.Dy()/len(listed))
+	for _, t := range listed {
+		r, look := cutTop(&side, height), tabStyle
+		if t.name == tabs[shown].name {
+			p.box(r.Inset(2), corner, palette.Raised)
+			look = look.in(palette.Accent)
+		}
+		p.text(r.Inset(gap).Add(image.Pt(gap, 0)), t.name, look)
+		p.areas = append(p.areas, area{r, t.name, func() { p.panel.tab, p.panel.page = cmp.Or(t.leadsTo, t.name), 0 }})
+	}
+	space, rows := space.Inset(22), tabs[shown].rows
+	var foot image.Rectangle
+	// A keyboard needs all the height, and has its own way out.
+	if !slices.ContainsFunc(rows, func(row panel.Row) bool { _, typed := row.(panel.Field); return typed }) {
+		foot = cutBottom(&space, rowHeight)
+		p.button(cutRight(&foot, 140), panel.Button{ID: "Close", Label: "Close", Press: p.closePanel})
+		cutRight(&foot, gap)
+		p.paintMicrophone(cutLeft(&foot, 250))
+		cutLeft(&foot, gap)
+	}
+	p.paintRows(space, foot, rows)
 	p.send()
+}
+
+// paintMicrophone says whether the player is muted, and changes that.
+func (p *painter) paintMicrophone(r image.Rectangle) {
+	v := p.config.Voice
+	if v == nil {
+		return
+	}
+	b, next := p.pages.MicrophoneButton(p.now.voice.Microphone(p.talkButton())), voice.Muted
+	if p.now.voice.Mode == voice.Muted {
+		b.Label, next = "Muted: unmute", voice.Open
+	}
+	fill := palette.Raised
+	if b.Look == panel.Danger {
+		fill = palette.Alert
+	}
+	p.box(r, corner, fill)
+	p.text(r.Inset(gap), b.Label, body.in(cmp.Or(b.Colour, palette.Ink)).centred())
+	p.areas = append(p.areas, area{r, b.ID, func() { v.SetMode(next) }})
 }
 
 // block is a part of a tab that is never split between pages.
@@ -43,23 +83,31 @@ type block struct {
 	paint  func(image.Rectangle)
 }
 
-// paintRows fills a space with rows, and with buttons to turn the page if they do not all fit.
-func (p *painter) paintRows(space image.Rectangle, rows []panel.Row) {
-	var blocks []block
-	for _, row := range rows {
-		blocks = append(blocks, p.blocks(row, space.Dx())...)
+// paintRows fills a space with rows, as large as they fit on one page. If they never do, the foot gets buttons to turn the page.
+func (p *painter) paintRows(space, foot image.Rectangle, rows []panel.Row) {
+	paint := func(zoom int) (pages int) {
+		defer p.magnify(space, 0)
+		inside := p.magnify(space, zoom)
+		var blocks []block
+		for _, row := range rows {
+			blocks = append(blocks, p.blocks(row, inside.Dx())...)
+		}
+		all := paginate(blocks, inside.Dy())
+		for _, b := range all[p.now.page%len(all)] {
+			b.paint(cutTop(&inside, b.height))
+		}
+		return len(all)
 	}
-	pages, page := paginate(blocks, space.Dy()), 0
-	if len(pages) > 1 {
-		foot := cutBottom(&space, rowHeight)
-		pages = paginate(blocks, space.Dy())
-		page = p.now.page % len(pages)
-		p.stepper(cutRight(&foot, 320), "Page", fmt.Sprintf("Page %d of %d", page+1, len(pages)), func(direction int) {
-			p.panel.page = (page + direction + len(pages)) % len(pages)
-		})
+	zoom, areas := mostZoom, p.areas
+	for p.trying = true; zoom > 0; zoom -= 2 {
+		if p.cramped = false; paint(zoom) == 1 && !p.cramped {
+			break
+		}
 	}
-	for _, b := range pages[page] {
-		b.paint(cutTop(&space, b.height))
+	p.trying, p.areas = false, areas
+	if pages := paint(zoom); pages > 1 && !foot.Empty() {
+		page := p.now.page % pages
+		p.stepper(foot, "Page", fmt.Sprintf("Page %d of %d", page+1, pages), func(direction int) { p.panel.page = (page + direction + pages) % pages })
 	}
 }
 
@@ -94,6 +142,14 @@ func (p *painter) blocks(row panel.Row, width int) []block {
 				p.text(cutTop(&r, small.leading()), text, small.in(row.Colour))
 			}
 		}}}
+	case panel.ChatLine:
+		lines := p.wrap(row.Name+": "+row.Text, body, width-28, 8)
+		return []block{{len(lines)*body.leading() + gap, func(r image.Rectangle) {
+			p.disc(cutLeft(&r, 28).Min.Add(image.Pt(9, body.leading()/2)), 9, row.Colour)
+			for _, text := range lines {
+				p.text(cutTop(&r, body.leading()), text, body)
+			}
+		}}}
 	case panel.Step:
 		return []block{{40, func(r image.Rectangle) { p.step(r, row) }}}
 	case spacer:
@@ -101,14 +157,16 @@ func (p *painter) blocks(row panel.Row, width int) []block {
 	case panel.Field:
 		return p.field(row, width)
 	case control:
-		return []block{{44, func(r image.Rectangle) {
+		return []block{{39, func(r image.Rectangle) {
 			p.text(cutLeft(&r, 320), row[0], body.in(palette.Accent))
 			p.text(r, row[1], body)
 		}}}
 	case panel.Buttons:
+		if row.Label == "" {
+			return p.buttonLines(row.List, width)
+		}
 		return line(func(r image.Rectangle) {
-			r = p.labelled(r, row.Label, 260)
-			p.buttons(cutLeft(&r, min(r.Dx(), 260*len(row.List))), row.List...)
+			p.buttons(p.labelled(r, row.Label, 260), row.List...)
 		})
 	case panel.Person:
 		return line(func(r image.Rectangle) { p.person(r, row) })
@@ -120,14 +178,14 @@ func (p *painter) blocks(row panel.Row, width int) []block {
 		}
 		return line(func(r image.Rectangle) { p.buttons(p.labelled(r, row.Label, 164), no, yes) })
 	case panel.Choice:
-		return p.choice(row)
+		return p.choice(row, width)
 	case panel.Number:
 		return line(func(r image.Rectangle) {
-			p.stepper(p.labelled(r, row.Label, 480), row.Label, row.Text, func(direction int) { row.Set(row.Stepped(direction)) })
+			p.stepper(p.labelled(r, row.Label, width*13/20), row.Label, row.Text, func(direction int) { row.Set(row.Stepped(direction)) })
 		})
 	case panel.Meter:
 		return []block{{44, func(r image.Rectangle) {
-			r = p.labelled(r, row.Label, 640).Inset(12)
+			r = p.labelled(r, row.Label, width-100).Inset(12)
 			p.box(r, 10, palette.Well)
 			p.box(cutLeft(&r, int(float32(r.Dx())*min(max(row.Level, 0), 1))), 10, row.Colour)
 		}}}
@@ -154,12 +212,33 @@ func (p *painter) labelled(r image.Rectangle, label string, width int) image.Rec
 		return r
 	}
 	rest := cutRight(&r, width)
-	p.text(r, label, body)
+	if p.width(label, body) <= r.Dx() {
+		p.text(r, label, body)
+		return rest
+	}
+	look := small.in(palette.Ink)
+	lines := p.wrap(label, look, r.Dx()-gap, 3)
+	p.cramped = p.cramped || len(lines) > 2
+	for i, text := range lines {
+		p.text(cutTop(&r, r.Dy()/(len(lines)-i)), text, look)
+	}
 	return rest
 }
 
+// buttonLines has as many buttons to a line as the longest label allows.
+func (p *painter) buttonLines(buttons []panel.Button, width int) (blocks []block) {
+	widest := 0
+	for _, b := range buttons {
+		widest = max(widest, p.width(b.Label, body)+3*gap)
+	}
+	for some := range slices.Chunk(buttons, max(1, (width+gap)/max(widest, 1))) {
+		blocks = append(blocks, line(func(r image.Rectangle) { p.buttons(cutLeft(&r, min(r.Dx(), max(260, widest)*len(some))), some...) })...)
+	}
+	return blocks
+}
+
 // choice has a button for each option. Those with notes go two to a line.
-func (p *painter) choice(row panel.Choice) (blocks []block) {
+func (p *painter) choice(row panel.Choice, width int) (blocks []block) {
 	var buttons []panel.Button
 	for i, option := range row.Options {
 		b := panel.Button{ID: option, Label: option, Press: func() { row.Set(i) }}
@@ -171,8 +250,11 @@ func (p *painter) choice(row panel.Choice) (blocks []block) {
 		}
 		buttons = append(buttons, b)
 	}
+	if row.Notes == nil && row.Label == "" {
+		return p.buttonLines(buttons, width)
+	}
 	if row.Notes == nil {
-		return line(func(r image.Rectangle) { p.buttons(p.labelled(r, row.Label, 480), buttons...) })
+		return line(func(r image.Rectangle) { p.buttons(p.labelled(r, row.Label, width*13/20), buttons...) })
 	}
 	for pair := range slices.Chunk(buttons, 2) {
 		blocks = append(blocks, line(func(r image.Rectangle) { p.buttons(r, pair...) })...)
@@ -217,6 +299,7 @@ func (p *painter) person(r image.Rectangle, row panel.Person) {
 	if row.Muted {
 		note += " · muted"
 	}
+	note = strings.TrimPrefix(note, " · ")
 	p.disc(mark, 11, row.Colour)
 	p.text(cutRight(&r, p.width(note, small)+2*gap), note, small)
 	p.text(r, row.Name, look)
@@ -243,7 +326,7 @@ func (p *painter) button(r image.Rectangle, b panel.Button) {
 	}
 	p.box(r, corner, fill)
 	p.text(r.Inset(gap), b.Label, look)
-	p.areas = append(p.areas, area{r, b.ID, b.Press})
+	p.areas = append(p.areas, area{p.placed(r), b.ID, b.Press})
 }
 
 // buttons shares a rectangle between some.

@@ -15,6 +15,9 @@ import (
 type tab struct {
 	name string
 	rows []panel.Row
+	// The lab's tabs lie one level down. leadsTo is set in the entry that goes from one level to the other.
+	lab     bool
+	leadsTo string
 }
 
 // control is a row of the help: a button or a stick, and what it does.
@@ -23,8 +26,11 @@ type control [2]string
 // tabs are those that have something for this player. The rows' functions run with the headset's lock held, so it must be held here too.
 func (p *painter) tabs() []tab {
 	pages := p.pages
-	tabs := []tab{{"World", p.worldRows()}}
-	add := func(name string, parts ...[]panel.Row) { tabs = append(tabs, tab{name, slices.Concat(parts...)}) }
+	tabs := []tab{{name: "World", rows: p.worldRows()}}
+	add := func(name string, parts ...[]panel.Row) {
+		tabs = append(tabs, tab{name: name, rows: slices.Concat(parts...)})
+	}
+	add(chatTab, p.chatRows())
 	add(toolsTab, p.toolRows())
 	add(itemsTab, p.itemRows())
 	if settings := pages.Settings(); settings != nil {
@@ -34,20 +40,21 @@ func (p *painter) tabs() []tab {
 		add("Host", host)
 	}
 	add("Players", pages.People())
-	add("Location", p.locationRows())
 	if v := p.config.Voice; v != nil {
 		add("Voice", pages.Speaking(p.now.voice.Microphone(p.talkButton()), func(mode int) { v.SetMode(voice.Mode(mode)) }), pages.Volumes(v))
-	}
-	if !pages.Hidden().GetHideMetrics() {
-		// The window has the delay on its status bar, which a headset lacks.
-		add("Metrics", p.metrics.Connection(pages.Room), []panel.Row{pages.Totals()}, p.metrics.Delays(pages.Room))
 	}
 	add("Comfort", p.comfortRows())
 	help := []panel.Row{panel.Heading{Title: "Controls"}}
 	for _, row := range p.controls() {
 		help = append(help, row)
 	}
-	return append(tabs, tab{"Help", help})
+	add("Help", help)
+	if !pages.Hidden().GetHideMetrics() {
+		// The window has the delay on its status bar, which a headset lacks.
+		rows := slices.Concat(p.metrics.Connection(pages.Room), []panel.Row{pages.Totals()}, p.metrics.Delays(pages.Room))
+		tabs = append(tabs, tab{name: "Metrics", rows: rows, lab: true})
+	}
+	return append(tabs, tab{name: "Location", rows: p.locationRows(), lab: true})
 }
 
 // worldRows have the commands first, so that a long checklist cannot push them off the page.
@@ -61,6 +68,9 @@ func (p *painter) worldRows() []panel.Row {
 	head.Words = cmp.Or(head.Words, "Point at something and pull the trigger to pick it up. Let go as you swing to throw it.")
 	if p.now.view.Paused {
 		head.Note = "Paused"
+	}
+	if len(rows) == 0 && p.pages.Meeting() {
+		rows = p.pages.People()
 	}
 	return slices.Concat([]panel.Row{head}, p.pages.Commands(), rows)
 }
@@ -110,7 +120,7 @@ func (p *painter) controls() []control {
 		{fmt.Sprintf("%s stick, holding", sides[main]), "Move it nearer or farther"},
 		{buttonNames(p.now.layout)[main][0], "Rumble everyone"},
 		{p.talkButton(), "Push to talk"},
-		{buttonNames(p.now.layout)[off][0], "This panel, or the actions of what you aim at"},
+		{buttonNames(p.now.layout)[off][0], "This panel, or an item's actions"},
 		{buttonNames(p.now.layout)[off][1], "Wave"},
 		{"Squeeze an empty hand", "Point"},
 	}

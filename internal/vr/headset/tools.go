@@ -50,7 +50,7 @@ func (h *Presenter) openPanel() {
 }
 
 func (h *Presenter) closePanel() {
-	h.panel.open, h.panel.keyboard = false, keyboard{}
+	h.panel.open, h.panel.chatting, h.panel.keyboard = false, false, keyboard{}
 	h.visit.tools.Close()
 	h.repaintSoon()
 }
@@ -177,10 +177,17 @@ func (p *painter) field(f panel.Field, width int) []block {
 		_, size := utf8.DecodeLastRuneInString(k.text)
 		k.text = k.text[:len(k.text)-size]
 	}))
-	row(panel.Button{ID: "Cancel", Label: "Cancel", Press: p.closePanel}, panel.Button{ID: f.Done, Label: f.Done, Look: panel.Primary, Press: func() {
-		if f.Set(p.panel.keyboard.of(f).text); !p.visit.tools.Writing() {
-			p.closePanel()
-		}
-	}})
+	// A note is finished in the world, so the panel then closes. What could not be sent stays.
+	finish := func(id string, look panel.Look, do func()) panel.Button {
+		return panel.Button{ID: id, Label: id, Look: look, Press: func() {
+			note := p.panel.tab == itemsTab
+			if do(); !note {
+				p.panel.keyboard = keyboard{}
+			} else if !p.visit.tools.Writing() {
+				p.closePanel()
+			}
+		}}
+	}
+	row(finish("Cancel", panel.Plain, f.Cancel), finish(f.Done, panel.Primary, func() { f.Set(p.panel.keyboard.of(f).text) }))
 	return blocks
 }
