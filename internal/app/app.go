@@ -87,6 +87,7 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	}
 	if options.Invite != "" {
 		a.lobby.invite.Reset(options.Invite)
+		a.ui.Focus(string(joinWay))
 		a.join(options.Invite, "")
 	}
 	if options.Peer != nil {
@@ -236,7 +237,7 @@ func (a *app) followInvite() {
 func (a *app) remember(replaces string) {
 	switch r := a.room; {
 	case r.kind == hosted:
-		a.settings.LastPort = portOf(r.relay)
+		a.settings.LastPort, a.lobby.recent.hosted = portOf(r.relay), r.now
 	case r.kind == joined && a.options.Screenshot == "":
 		room := settings.Room{Invite: r.ticket, Host: r.status.Host, Name: client.RoomName(r.ticket), World: r.stage.Title, Site: r.status.Site, Visited: r.now}
 		for _, p := range r.view.Players {
@@ -280,6 +281,7 @@ func (a *app) leave() {
 	if r := a.room; r != nil {
 		a.room, a.asking = nil, noExit
 		r.close()
+		a.ui.Focus("")
 		a.later(r.session.close)
 	}
 }

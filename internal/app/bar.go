@@ -8,29 +8,29 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
-// The toolbar's height, and that of the strip of options above it.
-const toolbarHeight, stripHeight = 54, 34
+// The toolbar's height, and that of the strip of options above it. The width of a card that it opens.
+const toolbarHeight, stripHeight, cardWidth = 54, 34, 520
 
-// drawBar cuts the toolbar, and whatever is open above it, off the bottom of an area. All are in the middle of the window.
+// drawBar cuts the toolbar, and any options above it, off the bottom of an area. Both are in the middle of the window.
 func (h *hud) drawBar(area *ui.Rect) {
-	c, bar := h.ui, &h.play.toolbar
 	tools, options := h.play.Bar()
-	buttons, underPen := bar.Buttons(h.pages, h.speech.microphone(), tools)
-	row := func(height float32) ui.Rect {
-		defer area.CutBottom(6)
-		return area.CutBottom(height)
-	}
-	h.drawStrip(row(toolbarHeight), buttons, palette.Glass)
+	buttons, underPen := h.play.toolbar.Buttons(h.pages, h.speech.microphone(), tools)
+	h.toolbarWidth = h.drawStrip(area.CutBottom(toolbarHeight), buttons, palette.Glass)
+	area.CutBottom(6)
 	if options = append(underPen, options...); options != nil {
-		h.drawStrip(row(stripHeight), options, palette.Glass)
+		h.drawStrip(area.CutBottom(stripHeight), options, palette.Glass)
+		area.CutBottom(6)
 	}
-	title, rows := bar.Card(h.pages)
+}
+
+// drawOpened draws the toolbar's card, if one is open, at the bottom of an area.
+func (h *hud) drawOpened(area ui.Rect) {
+	title, rows := h.play.toolbar.Card(h.pages)
 	if title == "" {
 		return
 	}
-	// The card is as tall as its rows were in the last frame.
-	height := min(h.cardHeight+24, area.H-48)
-	card := ui.Around(ui.Pt(c.Bounds.Centre().X, row(height).Centre().Y), 456, height)
+	c, height := h.ui, min(h.cardHeight+24, area.H-48)
+	card := ui.Around(ui.Pt(c.Bounds.Centre().X, area.Bottom()-height/2), cardWidth, height)
 	c.Panel(card, palette.Surface)
 	h.cardHeight = c.Scroll("card/"+title, card.Inset(16, 12), func(in *ui.Rect) { h.drawRows(in, rows...) })
 }
@@ -42,8 +42,8 @@ func (h *hud) drawBadge() {
 	}
 }
 
-// drawStrip draws buttons in the middle of a row. A tall one has each label under its icon.
-func (h *hud) drawStrip(row ui.Rect, buttons []panel.BarButton, fill ui.Colour) {
+// drawStrip draws buttons in the middle of a row, and returns their width. A tall one has each label under its icon.
+func (h *hud) drawStrip(row ui.Rect, buttons []panel.BarButton, fill ui.Colour) float32 {
 	const pad = 4
 	c, words, tall := h.ui, ui.Strong.Sized(12.5).Centred(), row.H > stripHeight
 	swatch := func(b panel.BarButton) bool { return b.Icon == nil && b.Colour.A > 0 && b.Press != nil }
@@ -100,6 +100,7 @@ func (h *hud) drawStrip(row ui.Rect, buttons []panel.BarButton, fill ui.Colour) 
 			b.Press()
 		}
 	}
+	return width
 }
 
 // drawItemCard draws rows about an item or about files, if there are any.

@@ -13,7 +13,7 @@ import (
 // drawCards draws the world's cards, down the left of the window.
 func (h *hud) drawCards(area *ui.Rect) {
 	c, pages, settings := h.ui, h.pages, h.pages.Settings()
-	if board := pages.Board(); board != nil && h.tour.step == noStep {
+	if board := pages.Board(); board != nil && h.shown.Board && h.tour.step == noStep {
 		c.Card(area, palette.Glass, func(in *ui.Rect) {
 			h.drawBoard(in, board)
 			// A world with settings has its buttons beside those.

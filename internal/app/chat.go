@@ -14,11 +14,16 @@ type chat struct {
 	open  bool
 	draft ui.Editor
 	log   panel.Chat
+	// back is how many of the newest lines the wheel has gone past.
+	back float32
 }
 
 func (h *hud) drawChat(area ui.Rect) {
 	c, style := h.ui, ui.Body.Sized(13)
-	area = ui.Around(area.Centre(), min(area.W, 460), area.H)
+	lines, back := h.play.chat.log.Lines, &h.play.chat.back
+	if *back = min(max(*back+c.In.Wheel, 0), float32(max(len(lines)-1, 0))); !h.play.chat.open {
+		*back = 0
+	}
 	if h.play.chat.open {
 		h.play.chat.draft.Limit = scene.MaxChat
 		c.Focus("chat")
@@ -31,8 +36,8 @@ func (h *hud) drawChat(area ui.Rect) {
 		}
 		area.CutBottom(6)
 	}
-	for i, line := range slices.Backward(h.play.chat.log.Lines) {
-		if !h.play.chat.open && !h.play.chat.log.Fresh(h.now, i) || area.H < c.Bounds.H/3 {
+	for i, line := range slices.Backward(lines[:len(lines)-int(*back)]) {
+		if !h.play.chat.open && !h.play.chat.log.Fresh(h.now, i) || area.H < c.Bounds.H/4 {
 			break
 		}
 		indent, ink := float32(0), palette.Muted
@@ -42,7 +47,7 @@ func (h *hud) drawChat(area ui.Rect) {
 		w := min(area.W-20-indent, c.Width(line.Text, style)+1)
 		box := area.CutBottom(c.Height(line.Text, w, style) + 8)
 		area.CutBottom(3)
-		box.W = w + indent + 20
+		box = box.CutRight(w + indent + 20)
 		c.Box(box, 9, palette.Glass)
 		box = box.Inset(10, 4)
 		name := box.CutLeft(indent)

@@ -19,6 +19,7 @@ const (
 	leftColumn  = 292
 	rightColumn = 176
 	plotsColumn = 268
+	chatColumn  = 340
 )
 
 // hud is all that is drawn over the world while no menu covers it.
@@ -29,9 +30,11 @@ type hud struct {
 	minimap *ebiten.Image
 	metrics panel.Metrics
 	// folded: the player has put the world's settings away, to see what they cover.
-	folded bool
-	// cardHeight is that of the rows which the toolbar has opened.
-	cardHeight float32
+	folded   bool
+	shown    panel.Panels
+	learning desk.Learning
+	// These are as of the last frame: the toolbar, and the rows that it has opened.
+	toolbarWidth, cardHeight float32
 	// field is the text of a note that is being written.
 	field *ui.Editor
 	// panels are the sides that the last frame filled, where no label is drawn.
@@ -60,22 +63,23 @@ func (h *hud) draw() {
 	h.drawCrosshair()
 	h.tour.drawCountdown()
 
-	area := c.Bounds.Inset(margin, margin)
-	h.drawHints(area.CutBottom(32))
-	area.CutBottom(8)
+	area, plots := c.Bounds.Inset(margin, margin), h.app.settings.Plots && h.hasPlots()
+	h.shown = h.pages.Panels(h.now.Sub(h.entered), plots)
 	if h.can.seek {
 		h.drawTimeline(area.CutBottom(52))
 		area.CutBottom(8)
 	}
-	left := area.CutLeft(leftColumn)
-	width, plots := float32(rightColumn), h.app.settings.Plots && h.hasPlots()
+	bottom, width := area, float32(rightColumn)
 	if plots {
 		width = plotsColumn
 	}
-	right := area.CutRight(width)
+	area.CutBottom(toolbarHeight + 8)
+	left, right := area.CutLeft(leftColumn), area.CutRight(width)
 
 	h.drawPills(&left)
-	left.H = 40 + c.Scroll("left", left, func(inside *ui.Rect) {
+	h.drawMenuButton(right.Row(32, 8))
+	top := left.Y - margin
+	left.H = top + c.Scroll("left", left, func(inside *ui.Rect) {
 		// What the player has asked for comes first. What follows their aim comes last, so that it moves nothing.
 		card := h.play.Card(h.pages.Room)
 		if h.play.Tools.Open() {
@@ -92,15 +96,34 @@ func (h *hud) draw() {
 			h.drawPlots(inside)
 			return
 		}
-		if h.play.Eye != desk.Above {
+		if h.shown.Map && h.play.Eye != desk.Above {
 			h.drawMinimap(inside.Row(width, 8))
 		}
 		h.drawRoster(inside)
 	})
 	h.panels = [...]ui.Rect{{X: left.X, Y: margin, W: left.W, H: left.H}, right}
-	h.drawBar(&area)
-	h.drawChat(area.Inset(10, 0))
 	h.drawNotices(area.Inset(10, 0))
+	h.drawBottom(bottom)
+}
+
+// drawBottom draws the toolbar with the hints above it, and the chat in the corner.
+func (h *hud) drawBottom(area ui.Rect) {
+	if h.play.captures() {
+		hint := []desk.Hint{h.play.Hint(desk.Pointer, "Use the toolbar")}
+		h.drawHintBar(ui.Pt(area.Centre().X+h.toolbarWidth/2+84, area.Bottom()-toolbarHeight/2), hint, ui.Small.In(palette.Ink))
+	}
+	h.drawBar(&area)
+	// A flat item leaves no room above the toolbar.
+	at := ui.Pt(area.Centre().X, area.Bottom()-16)
+	if h.play.Facing() {
+		at = ui.Pt(area.X+leftColumn/2-30, h.ui.Bounds.Bottom()-margin-toolbarHeight/2)
+	}
+	if !h.play.toolbar.Open() {
+		h.drawHintBar(at, h.hints(), ui.Small.In(palette.Ink))
+	}
+	area.CutBottom(38)
+	h.drawChat(area.CutRight(chatColumn))
+	h.drawOpened(ui.Rect{X: area.X, Y: area.Y, W: area.W, H: area.H + 38})
 }
 
 // drawFlat leaves all but the bottom of the window to the board or slide that the player faces.
@@ -111,18 +134,32 @@ func (h *hud) drawFlat() {
 	h.drawItemCard(&left, h.play.Card(h.pages.Room))
 	h.drawItemCard(&left, h.files.transfers.Rows())
 	h.panels = [2]ui.Rect{}
-	h.drawHintBar(ui.Pt(area.Right()-leftColumn/2, area.Bottom()-16), h.play.Hints(false), ui.Small.In(palette.Ink))
-	h.drawBar(&area)
-	h.drawChat(area.Inset(leftColumn, 0))
 	h.drawNotices(area.Inset(leftColumn, 0))
+	h.drawBottom(area)
 }
 
 // drawPills says how the connection is and who is recording, at the top of an area.
 func (h *hud) drawPills(area *ui.Rect) {
-	if h.kind != replayed {
-		h.drawStatus(area.Row(32, 8))
-		h.recording.drawRecorders(area)
+	if h.kind == replayed {
+		return
 	}
+	if h.shown.Link || !h.can.act {
+		h.drawStatus(area.Row(32, 8))
+	}
+	h.recording.drawRecorders(area)
+}
+
+// drawMenuButton draws it at the right of a row.
+func (h *hud) drawMenuButton(row ui.Rect) {
+	c, key := h.ui, desk.Menu.Name(h.app.gamepad)
+	r := row.CutRight(c.KeycapWidth(key) + 62)
+	c.Box(r, 9, palette.Glass)
+	if touch, _ := c.Key("menu", r, ui.Quiet); touch.Clicked {
+		h.play.open(playersPage)
+	}
+	r.CutLeft(6)
+	c.Keycap(&r, key)
+	c.Text(r, "Menu", ui.Strong.Sized(13).Centred())
 }
 
 func (h *hud) drawStatus(row ui.Rect) {
@@ -141,16 +178,14 @@ func (h *hud) drawStatus(row ui.Rect) {
 	c.Text(row, place, ui.Strong.Sized(13))
 }
 
-func (h *hud) hints() []desk.Hint {
-	ending := []desk.Hint{h.play.Hint(desk.Help, "Help"), h.play.Hint(desk.Menu, "Menu")}
-	var list []desk.Hint
+func (h *hud) hints() (list []desk.Hint) {
 	switch {
 	case h.play.chat.open:
 		return []desk.Hint{{Key: "Enter", Does: "Send"}, {Key: "Esc", Does: "Cancel"}}
-	case h.play.Tools.Open() && !h.play.pointing:
+	case h.play.Facing(), h.play.Tools.Open() && !h.play.pointing:
 		return h.play.Hints(false)
 	case h.play.State.Headset:
-		return []desk.Hint{{Key: "Headset", Does: "This is what it sees"}, h.play.Hint(desk.Menu, "Menu")}
+		return []desk.Hint{{Key: "Headset", Does: "This is what it sees"}}
 	case h.kind == replayed:
 		list = h.replayHints()
 	case h.play.pointing:
@@ -158,14 +193,12 @@ func (h *hud) hints() []desk.Hint {
 		if !h.app.gamepad && h.play.Eye != desk.Above {
 			list[0].Key = "Click"
 		}
+	case h.pages.Meeting():
+		return h.learning.Unread(append(h.play.Hints(false), h.play.Hint(desk.Help, "Help")), h.elapsed)
 	default:
 		list = h.play.Hints(h.hasPlots())
 	}
-	return append(list, ending...)
-}
-
-func (h *hud) drawHints(row ui.Rect) {
-	h.drawHintBar(row.Centre(), h.hints(), ui.Small.In(palette.Ink))
+	return append(list, h.play.Hint(desk.Help, "Help"))
 }
 
 func (h *hud) drawHintBar(centre ui.Point, hints []desk.Hint, style ui.Style) {
@@ -175,6 +208,9 @@ func (h *hud) drawHintBar(centre ui.Point, hints []desk.Hint, style ui.Style) {
 		if one.Key != "" {
 			width += c.KeycapWidth(one.Key) + gap + c.Width(one.Does, style) + between
 		}
+	}
+	if width == 0 {
+		return
 	}
 	bar := ui.Around(centre, width+2, 32)
 	c.Box(bar, 10, palette.Fade(palette.Glass, 0.85))
@@ -260,7 +296,7 @@ func (h *hud) drawSplit() {
 			if off := h.split.comparison.off[i]; off >= ghostGap {
 				words, ink = fmt.Sprintf("%s shown %.2f m from the true place (the ghost)", pane.other, off), palette.Warn
 			}
-			card := ui.Around(ui.Pt(c.Bounds.Centre().X, c.Bounds.Bottom()-margin-70), min(380, c.Bounds.W-2*margin), 56)
+			card := ui.Around(ui.Pt(c.Bounds.Centre().X, c.Bounds.Bottom()-margin-130), min(380, c.Bounds.W-2*margin), 56)
 			c.Box(card, 12, palette.Glass)
 			card = card.Inset(14, 7)
 			c.Disc(card.CutLeft(22).Centre().Sub(ui.Pt(4, 0)), 6, pane.colour)
@@ -271,15 +307,13 @@ func (h *hud) drawSplit() {
 	h.drawFlash()
 	if h.play.page == noPage {
 		area := c.Bounds.Inset(margin, margin)
-		h.drawHints(area.CutBottom(32))
 		left := ui.Rect{X: area.X, Y: area.Y, W: leftColumn, H: area.H}
+		h.shown.Link = true
 		h.drawPills(&left)
+		h.drawMenuButton(ui.Rect{X: area.X, Y: area.Y, W: area.W, H: 32})
 		h.drawItemCard(&left, h.play.Card(h.pages.Room))
 		h.drawItemCard(&left, h.files.transfers.Rows())
-		// This leaves room for the panes' captions.
-		area.CutBottom(72)
-		h.drawBar(&area)
-		h.drawChat(area.Inset(leftColumn, 0))
 		h.drawNotices(area.Inset(leftColumn, 0))
+		h.drawBottom(area)
 	}
 }

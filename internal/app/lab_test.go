@@ -39,6 +39,7 @@ func TestExperimentRunsFromTheMenuAndHidesItsConditions(t *testing.T) {
 	guest.sees("Input round trip")
 
 	host.tap(desk.Menu)
+	host.click("Lab")
 	host.click("Experiment")
 	host.fill("path", filepath.Join(dir, "study.toml"))
 	host.key(ebiten.KeyEnter)

@@ -38,11 +38,11 @@ func newLobby(a *app) *lobby {
 	l.form.delayMs, l.form.size = roomDelaysMs[0], roomSizes[0]
 	l.name.Reset(cmp.Or(a.options.Name, a.settings.Name))
 	l.worlds.load(a.settings.WorldFile)
-	l.ui.Focus("Try it")
-	l.recent.dir = a.dir
+	l.recent.dir, l.recent.hosted = a.dir, lastHosted(a.dir)
 	var err error
 	l.recent.rooms, err = settings.Rooms(a.dir)
 	l.failed(err)
+	l.ui.Focus(string(l.lead()))
 	return l
 }
 
@@ -119,26 +119,7 @@ func (l *lobby) drawEntrance(in ui.Rect) ui.Rect {
 	}
 	l.drawColours(in.Row(32, gap+8))
 
-	try, look := in.Row(52, 5), ui.Primary
-	if l.hasInvite() {
-		try, look = try.Inset(0, 6), ui.Plain
-	}
-	if c.Button(try, "Try it", look) {
-		l.try()
-	}
-	c.Text(in.Row(18, gap+4), "Eight sites, with a bot at each, on this computer.", ui.Small.Centred())
-
-	c.Text(in.Row(16, 6), "PLAY WITH OTHERS", ui.Caption)
-	row := in.Row(40, 8)
-	options := row.CutRight(96)
-	row.CutRight(8)
-	if c.Button(row, "Host", ui.Plain) {
-		l.host()
-	}
-	if c.Button(options, "Options…", ui.Plain) {
-		l.openHostForm()
-	}
-	l.drawJoin(&in)
+	l.drawWays(&in, gap+8)
 	others := in.CutBottom(36)
 	if c.Button(others.Column(0, 2, 8), "Play without a server", ui.Plain) {
 		a.playAsPeer("")
@@ -179,52 +160,6 @@ func (l *lobby) drawColours(row ui.Rect) {
 		c.Disc(cell.Centre(), radius, palette.RGB(colour))
 		c.FocusRing(touch, ui.Around(cell.Centre(), 30, 30), 15)
 	}
-}
-
-func (l *lobby) hasInvite() bool { return strings.TrimSpace(l.invite.Text()) != "" }
-
-func (l *lobby) drawJoin(in *ui.Rect) {
-	c := l.ui
-	row, look := in.Row(40, 6), ui.Plain
-	var button ui.Rect
-	if l.hasInvite() {
-		button, look = in.Row(52, 6), ui.Primary
-	} else {
-		button = row.CutRight(96)
-		row.CutRight(8)
-	}
-	before := l.invite.Text()
-	entered := c.Field("invite", row, &l.invite, "Paste a link or an invite")
-	if l.invite.Text() != before {
-		l.problem = ""
-	}
-	invite := strings.TrimSpace(l.invite.Text())
-	if c.Button(button, "Join", look) || entered {
-		if invite == "" {
-			invite = l.paste()
-		}
-		if invite != "" {
-			l.joinChosen(invite)
-		}
-	}
-	if l.survey.invite != "" {
-		c.Toggle(in.Row(30, 4), "Only watch, and take no seat", &l.observe)
-	}
-}
-
-// paste fills the invite from the clipboard, if that holds one, so that a gamepad can join too.
-func (l *lobby) paste() string {
-	text, err := l.ui.Clipboard.Read()
-	text = strings.TrimSpace(text)
-	// Any other web address on the clipboard must not be dialled.
-	isLink := strings.HasPrefix(text, "http") && strings.Contains(text, "/key=")
-	if err != nil || !strings.HasPrefix(text, "tandem") && !isLink {
-		l.problem = "Paste an invite first. Whoever hosts the room finds it in their menu."
-		l.ui.Focus("invite")
-		return ""
-	}
-	l.invite.SetText(text)
-	return l.invite.Text()
 }
 
 func (l *lobby) try() {

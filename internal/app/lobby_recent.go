@@ -17,6 +17,8 @@ import (
 type recentRooms struct {
 	dir   string
 	rooms []settings.Room
+	// hosted is when the user was last in the room that Host runs, if ever.
+	hosted time.Time
 	// forgetting is the host's invite whose Forget has been pressed once.
 	forgetting string
 }
@@ -62,14 +64,8 @@ func (l *lobby) drawRecent(card ui.Rect) {
 			}
 			row = row.Inset(12, 0)
 			c.Text(row.CutRight(84), daysAgo(room.Visited, c.In.Now), ui.Small.Righted())
-			about := room.World
-			if room.Host {
-				about += " · you are its host"
-			} else if len(room.With) > 0 {
-				about += " · with " + strings.Join(room.With, ", ")
-			}
-			c.Text(row.CutLeft(row.W*0.45), roomTitle(room), ui.Strong.In(ink))
-			c.Text(row.Inset(6, 0), about, ui.Small)
+			c.Text(row.CutLeft(row.W*0.45), roomTitle(room, "The"), ui.Strong.In(ink))
+			c.Text(row.Inset(6, 0), aboutRoom(room), ui.Small)
 			switch {
 			case !c.NamedButton(fmt.Sprint("forget/", i), forget, label, look):
 			case room.Host && r.forgetting != room.Invite:
@@ -81,9 +77,19 @@ func (l *lobby) drawRecent(card ui.Rect) {
 	})
 }
 
-func roomTitle(room settings.Room) string {
+func aboutRoom(room settings.Room) string {
+	switch {
+	case room.Host:
+		return room.World + " · you are its host"
+	case len(room.With) > 0:
+		return room.World + " · with " + strings.Join(room.With, ", ")
+	}
+	return room.World
+}
+
+func roomTitle(room settings.Room, the string) string {
 	if room.Name == "main" {
-		return "The room at " + city(room.Site)
+		return the + " room at " + city(room.Site)
 	}
 	return room.Name
 }

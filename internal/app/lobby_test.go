@@ -108,7 +108,7 @@ func TestEachWayOfFailingToGetInHasItsSentence(t *testing.T) {
 func TestGamepadAloneJoinsWithTheInviteOnTheClipboard(t *testing.T) {
 	u := newUser(t, "", Options{})
 	u.clipboard.text = startRelay(t, relay.Config{}).Invite() + "\n"
-	for _, key := range []ebiten.Key{ebiten.KeyArrowDown, ebiten.KeyArrowDown, ebiten.KeyArrowRight, ebiten.KeyEnter} {
+	for _, key := range []ebiten.Key{ebiten.KeyArrowUp, ebiten.KeyArrowRight, ebiten.KeyEnter} {
 		u.step(ui.Input{Keys: []ebiten.Key{key}, Gamepad: true}, u.holding)
 	}
 	u.until("the room", func() bool { return u.room != nil })
@@ -186,6 +186,40 @@ func TestWithAnInvitePastedJoinIsTheBiggestButton(t *testing.T) {
 	if watch, below := u.where("Only watch, and take no seat"), u.where("Play without a server"); watch.Bottom() > below.Y {
 		t.Errorf("in the smallest window, %v lies over %v", watch, below)
 	}
+}
+
+func TestTheLobbyLeadsWithTheLastRoomAndHostOpensTheWorldThatItNames(t *testing.T) {
+	dir := t.TempDir()
+	lobby := func(lead string) *user {
+		t.Helper()
+		u := newUser(t, dir, Options{})
+		for _, other := range []string{"Try it", "Host", "Join"} {
+			if other != lead && u.where(other).H >= u.where(lead).H || u.ui.Focused() != lead {
+				t.Errorf("%s does not lead %s; the keys are with %s", lead, other, u.ui.Focused())
+			}
+		}
+		return u
+	}
+	u := lobby("Try it")
+	for _, words := range []string{"Host the studio", "in the park", "TRY IT The park", "HOST The studio"} {
+		u.sees(words)
+	}
+	u.click("world/tag")
+	u.sees("HOST · TRY IT Tag")
+	u.hostLocally("0")
+	u.sees("Tag Resume")
+	u.close()
+
+	u = lobby("Host")
+	u.sees("Host Tag")
+	u.join(startRelay(t, relay.Config{}).Invite(), "")
+	u.until("the room", func() bool { return u.room != nil })
+	u.close()
+
+	u = lobby("recent")
+	u.sees("Back to the room at New York")
+	u.key(ebiten.KeyEnter)
+	u.until("the room again", func() bool { return u.room != nil })
 }
 
 const ownWorldFile = `version = 1

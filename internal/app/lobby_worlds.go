@@ -3,9 +3,9 @@ package app
 import (
 	"cmp"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
@@ -19,6 +19,14 @@ const ownWorld = "file"
 const firstHosted = "studio"
 
 type worldCard struct{ name, title, summary string }
+
+// inSentence names the world after another word.
+func (w worldCard) inSentence() string {
+	if w.name == ownWorld {
+		return "your own world"
+	}
+	return strings.Replace(w.title, "The ", "the ", 1)
+}
 
 // worlds are those on offer: the built-in ones, and then the user's own.
 type worlds struct {
@@ -69,9 +77,8 @@ func (l *lobby) world() string { return l.nameOrFile(l.app.settings.World) }
 // worldToHost is the setting's value that Host offers: the card just picked, or else the world that the user's room has.
 func (l *lobby) worldToHost() string {
 	s := &l.app.settings
-	_, err := os.Stat(filepath.Join(l.app.dir, hostedFolder))
 	// A room from before HostWorld was kept has the chosen card's world.
-	if older := s.HostWorld == "" && l.app.dir != "" && err == nil; l.worlds.picked || older {
+	if older := s.HostWorld == "" && !l.recent.hosted.IsZero(); l.worlds.picked || older {
 		return s.World
 	}
 	return cmp.Or(s.HostWorld, firstHosted)
@@ -84,8 +91,9 @@ func (l *lobby) nameOrFile(world string) string {
 	return l.app.settings.WorldFile
 }
 
+// drawWorlds highlights the world that Host opens. Until one is picked, Try it may open another, so each is marked.
 func (l *lobby) drawWorlds(area ui.Rect) {
-	c, cards, chosen := l.ui, l.worlds.cards, l.cardOf(l.app.settings.World)
+	c, cards, chosen, tried := l.ui, l.worlds.cards, l.cardOf(l.worldToHost()), l.cardOf(l.app.settings.World)
 	row, told := area.Row(96, 8), chosen
 	for i, card := range cards {
 		cell := row.Column(i, len(cards), 8)
@@ -100,8 +108,11 @@ func (l *lobby) drawWorlds(area ui.Rect) {
 			c.Border(cell, 14, 2, palette.Accent)
 		}
 		c.FocusRing(touch, cell, 14)
-		drawEmblem(c, card.name, ui.Pt(cell.Centre().X, cell.Y+37), 24)
-		c.Text(cell.CutBottom(34).Inset(5, 0), card.title, ui.Strong.Sized(13).In(ink).Centred())
+		drawEmblem(c, card.name, ui.Pt(cell.Centre().X, cell.Y+44), 21)
+		if opens := map[[2]bool]string{{true, true}: "HOST · TRY IT", {true, false}: "HOST", {false, true}: "TRY IT"}[[2]bool{i == chosen, i == tried}]; opens != "" {
+			c.Text(ui.Rect{X: cell.X, Y: cell.Y + 5, W: cell.W, H: 14}, opens, ui.Caption.Sized(9.5).In(palette.Accent).Centred())
+		}
+		c.Text(cell.CutBottom(32).Inset(5, 0), card.title, ui.Strong.Sized(13).In(ink).Centred())
 		switch {
 		case touch.Clicked && card.name == ownWorld:
 			l.browseWorlds()

@@ -23,18 +23,57 @@ const (
 	voicePage
 	headsetPage
 	recordPage
+	controlsPage
+	optionsPage
+	// The pages from here on lie one level down.
 	labPage
+	metricsPage
 	linksPage
 	splitPage
 	studyPage
-	controlsPage
-	optionsPage
 )
 
 // menu draws the pages. Some are another part's own.
 type menu struct {
-	parts
+	*hud
 	inviting inviting
+}
+
+// tab leads to a page. One with no draw leads to the other level.
+type tab struct {
+	page    page
+	name    string
+	draw    func(*ui.Rect)
+	offered bool
+}
+
+// tabs are those of the level that the open page is on.
+func (m *menu) tabs() []tab {
+	offered := func(tabs ...tab) []tab { return slices.DeleteFunc(tabs, func(t tab) bool { return !t.offered }) }
+	lab := offered(
+		tab{labPage, "Lab", m.lab.drawLab, m.status.Host},
+		tab{metricsPage, "Metrics", m.drawMetrics, m.hasPlots()},
+		tab{linksPage, "Links", m.lab.links.draw, m.can.cutLinks},
+		tab{splitPage, "Split screen", m.split.drawPage, m.hasPlots() && m.can.act},
+		tab{studyPage, "Experiment", m.lab.drawStudy, m.status.Host && m.can.act},
+	)
+	if m.play.page >= labPage && len(lab) > 0 {
+		return append([]tab{{page: playersPage, name: "Back"}}, lab...)
+	}
+	tabs := offered(
+		tab{playersPage, "Players", m.drawPlayers, true},
+		tab{itemsPage, "Items", m.files.drawItems, true},
+		tab{invitePage, "Invite", m.inviting.draw, m.can.invite},
+		tab{voicePage, "Voice", m.speech.drawVoice, m.can.listen},
+		tab{headsetPage, "Connect a headset", m.drawHeadset, m.can.invite},
+		tab{recordPage, "Record", m.recording.drawRecord, m.can.record},
+		tab{controlsPage, "Controls", func(in *ui.Rect) { m.drawControls(in, 1) }, true},
+		tab{optionsPage, "Options", m.drawOptions, true},
+	)
+	if len(lab) > 0 {
+		tabs = append(tabs, tab{page: lab[0].page, name: "Lab"})
+	}
+	return tabs
 }
 
 func (m *menu) draw() {
@@ -59,37 +98,23 @@ func (m *menu) draw() {
 	inside.CutLeft(38)
 
 	closed = c.Button(side.Row(38, 10), "Resume", ui.Primary) || closed
-	shown, draw := m.play.page, m.drawPlayers
-	for _, p := range [...]struct {
-		page    page
-		name    string
-		draw    func(*ui.Rect)
-		offered bool
-	}{
-		{playersPage, "Players", m.drawPlayers, true},
-		{itemsPage, "Items", m.files.drawItems, true},
-		{invitePage, "Invite", m.inviting.draw, m.can.invite},
-		{voicePage, "Voice", m.speech.drawVoice, m.can.listen},
-		{headsetPage, "Connect a headset", m.drawHeadset, m.can.invite},
-		{recordPage, "Record", m.recording.drawRecord, m.can.record},
-		{labPage, "Lab", m.lab.drawLab, m.status.Host},
-		{linksPage, "Links", m.lab.links.draw, m.can.cutLinks},
-		{splitPage, "Split screen", m.split.drawPage, m.hasPlots() && m.can.act},
-		{studyPage, "Experiment", m.lab.drawStudy, m.status.Host && m.can.act},
-		{controlsPage, "Controls", func(in *ui.Rect) { m.drawControls(in, 1) }, true},
-		{optionsPage, "Options", m.drawOptions, true},
-	} {
-		if !p.offered {
-			continue
+	shown, tabs := m.play.page, m.tabs()
+	draw := m.drawPlayers
+	for _, t := range tabs {
+		row, look := side.Row(31, 1), ui.Quiet
+		if t.page == shown && t.draw != nil {
+			look, draw = ui.Plain, t.draw
 		}
-		row, look := side.Row(29, 1), ui.Quiet
-		if p.page == shown {
-			look, draw = ui.Plain, p.draw
+		touch, ink := c.Key(t.name, row, look)
+		switch row = row.Inset(12, 0); {
+		case t.draw != nil:
+		case t.page < labPage:
+			c.Icon(ui.IconLeft, row.CutLeft(16).Centre().Sub(ui.Pt(5, 0)), 10, ink)
+		default:
+			c.Icon(ui.IconRight, row.CutRight(10).Centre(), 10, ink)
 		}
-		touch, ink := c.Key(p.name, row, look)
-		c.Text(row.Inset(12, 0), p.name, ui.Strong.In(ink))
-		if touch.Clicked {
-			m.play.page = p.page
+		if c.Text(row, t.name, ui.Strong.In(ink)); touch.Clicked {
+			m.play.page = t.page
 		}
 	}
 	if c.Button(side.CutBottom(34), "Quit Tandem", ui.Quiet) {
@@ -114,6 +139,12 @@ func (m *menu) drawPlayers(in *ui.Rect) {
 		m.app.move(site)
 		m.play.page = noPage
 	}))...)
+}
+
+func (m *menu) drawMetrics(in *ui.Rect) {
+	section(m.ui, in, "Metrics", m.pages.Totals().Text)
+	m.ui.Toggle(in.Row(34, 10), "Live plots of the connection, over the world", &m.app.settings.Plots)
+	m.drawSmallRows(in, m.metrics.Connection(m.pages.Room))
 }
 
 // section starts a part of a page.
@@ -160,9 +191,6 @@ func (m *menu) drawOptions(in *ui.Rect) {
 	section(c, in, "View", "")
 	if mode := int(m.play.Eye); c.Segments("view", in.Row(36, 8), m.play.eyeModes(), &mode) {
 		m.play.setEye(desk.Eye(mode))
-	}
-	if m.hasPlots() {
-		c.Toggle(in.Row(34, 2), "Live plots of the connection", &s.Plots)
 	}
 	c.Toggle(in.Row(34, 18), "Full screen (F11)", &s.Fullscreen)
 	section(c, in, "Looking about", "")

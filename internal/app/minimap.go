@@ -3,7 +3,6 @@ package app
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
-	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -75,11 +73,12 @@ func (h *hud) drawMinimap(box ui.Rect) {
 }
 
 func (h *hud) drawRoster(area *ui.Rect) {
-	c, players := h.ui, h.pages.Players()
-	if len(players) == 0 {
+	c, players := h.ui, h.shown.Roster
+	// No screen is so calm that it hides who is listening.
+	if len(players) == 0 && len(h.status.Observers) == 0 {
 		return
 	}
-	apart := slices.ContainsFunc(players, func(p view.Player) bool { return p.Site != players[0].Site })
+	apart := h.pages.Apart()
 	c.Card(area, palette.Glass, func(in *ui.Rect) {
 		for _, p := range players[:min(len(players), maxRoster)] {
 			row := in.CutTop(19)

@@ -31,7 +31,6 @@ type parts struct {
 type room struct {
 	parts
 	renderer *render.Renderer
-	entered  time.Time
 	events   *events
 	hud      *hud
 	menu     *menu
@@ -45,7 +44,8 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 		tour: &tour{visit: v, play: p}, lab: &lab{visit: v, links: links{visit: v}}, split: &split{visit: v, play: p},
 		files: &files{visit: v, play: p, transfers: tools.NewTransfers()},
 	}
-	r := &room{parts: all, entered: now, hud: &hud{parts: all, tuning: tuning{visit: v}}, menu: &menu{parts: all, inviting: inviting{visit: v}}}
+	r := &room{parts: all, hud: &hud{parts: all, tuning: tuning{visit: v}}}
+	r.menu = &menu{hud: r.hud, inviting: inviting{visit: v}}
 	var err error
 	if r.renderer, err = render.New(r.stage); err != nil {
 		return nil, err

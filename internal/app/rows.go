@@ -89,7 +89,9 @@ func (v *visit) drawPerson(r ui.Rect, p panel.Person) {
 	if mark := r.CutRight(30); p.Muted {
 		c.Icon(ui.IconMuted, mark.Centre(), 14, palette.Bad)
 	}
-	c.Text(r.CutRight(130), city(p.Site), ui.Small.Sized(13))
+	if p.Site != "" {
+		c.Text(r.CutRight(90), city(p.Site), ui.Small.Sized(13))
+	}
 	v.drawName(r.Inset(2, 0), &p.Player, ui.Body)
 }
 

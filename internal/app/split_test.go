@@ -40,6 +40,7 @@ func TestGhostsMarkWhatTheOtherViewIsRightAbout(t *testing.T) {
 func TestTheSplitScreenSeatsASecondPlayerForAsLongAsItIsOn(t *testing.T) {
 	u := player(t, startRelay(t, relay.Config{}).Invite(), "ana")
 	u.tap(desk.Menu)
+	u.click("Lab")
 	u.click("Split screen")
 	u.click("Show both views")
 	u.click("Resume")
@@ -50,6 +51,7 @@ func TestTheSplitScreenSeatsASecondPlayerForAsLongAsItIsOn(t *testing.T) {
 	u.sees("You are shown in the true place")
 
 	u.tap(desk.Menu)
+	u.click("Lab")
 	u.click("Split screen")
 	u.click("Show both views")
 	u.until("the second player to leave", func() bool { return len(u.room.view.Players) == 1 })

@@ -6,12 +6,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
+	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -58,6 +61,9 @@ func TestADroppedFileIsAddedIfTheHostAllowsAndIsSavedWithTheChat(t *testing.T) {
 	ben.step(drop, desk.Intent{})
 	ben.sees("lost.png")
 	ben.sees("400 × 300 × 10 mm")
+	ben.until("its warning on one card only", func() bool {
+		return strings.Count(ben.screen(), "lost.png") == 1 && ben.room.files.transfers.Rows() == nil
+	})
 	ben.click("unit/cm")
 	ben.sees("4 × 3 × 0.1 m")
 
@@ -113,4 +119,52 @@ func TestOneKeyBringsTheBoardFlatWhereTheMouseWritesAndPoints(t *testing.T) {
 	if u.idle(); !p.captures() {
 		t.Error("Esc did not go back to the room")
 	}
+}
+
+func TestAMeetingsScreenIsCalmAndItsToolbarDoesEverything(t *testing.T) {
+	invite := startRelay(t, relay.Config{World: "studio"}).Invite()
+	u, ben := player(t, invite, "ana"), newWitness(t, invite)
+	u.sees("Add a file")
+	u.sees("Walk")
+	u.sees("ben joined")
+	// The frames of half a minute leave only the toolbar, the way to it, and the menu.
+	later := time.Now()
+	for range 120 {
+		later = later.Add(time.Second / 4)
+		u.frame(ui.Input{Now: later, Size: u.size}, new(desk.Intent))
+	}
+	for _, clutter := range []string{"Add a file", "Walk", "ping", "(you)", "joined", "Eraser"} {
+		if strings.Contains(u.screen(), clutter) {
+			t.Errorf("%q is still in: %s", clutter, u.screen())
+		}
+	}
+
+	u.tap(desk.Pointer)
+	u.click("bar/Microphone")
+	u.until("the microphone", func() bool { return u.voice.State().Mode == voice.Open && !strings.Contains(u.screen(), "Muted") })
+	u.click("bar/People")
+	u.sees("2 players ana (you) ben")
+	u.click("bar/Pen")
+	if u.click("bar/Measure"); u.room.play.Tools.Tool() != panel.Measure || u.room.play.toolbar.Open() {
+		t.Errorf("the tool is %v, under: %s", u.room.play.Tools.Tool(), u.screen())
+	}
+	if u.click("bar/Pen"); u.room.play.Tools.Armed() {
+		t.Error("a second press did not put the tool down")
+	}
+	u.click("bar/Chat")
+	u.idle()
+	u.step(ui.Input{Runes: []rune("hello"), Keys: []ebiten.Key{ebiten.KeyEnter}}, desk.Intent{})
+	u.until("the line", func() bool { ben.find(""); return len(ben.view.Chat) == 1 })
+	u.click("bar/Invite")
+	u.sees("Copy the link")
+	if strings.Contains(u.screen(), "Split screen") {
+		t.Errorf("the lab's pages are at the top of the menu: %s", u.screen())
+	}
+	u.click("Lab")
+	u.sees("Input round trip")
+	u.click("Back")
+	u.click("Resume")
+	u.tap(desk.Pointer)
+	u.click("bar/Leave")
+	u.sees("Try it")
 }

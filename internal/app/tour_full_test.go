@@ -71,6 +71,7 @@ func TestFullTheMapShowsTrafficGoingRoundACutLinkWhileRumblesArrive(t *testing.T
 	u.click("Try it")
 	u.until("the room", func() bool { return u.room != nil })
 	u.tap(desk.Menu)
+	u.click("Lab")
 	u.click("Links")
 	page := &u.room.lab.links
 	u.until("the player's path", func() bool { return page.picked })
@@ -100,6 +101,7 @@ func TestFullTheMapShowsTrafficGoingRoundACutLinkWhileRumblesArrive(t *testing.T
 	u.sees("Links: " + link.A + "–" + link.B + " cut")
 
 	u.tap(desk.Menu)
+	u.click("Lab")
 	u.click("Links")
 	u.click("Mend all")
 	if !slices.Equal(u.room.continent.Current().Links(), continent.Links()) {

@@ -24,9 +24,9 @@ type visit struct {
 	// nearby finds the other sites of a room on real relays.
 	nearby *task[*cluster]
 
-	now     time.Time
-	elapsed float32
-	view    view.View
+	entered, now time.Time
+	elapsed      float32
+	view         view.View
 	// An observer's me has no ID.
 	me      view.Player
 	status  client.Status
@@ -42,7 +42,7 @@ type visit struct {
 }
 
 func newVisit(a *app, s *session, now time.Time) *visit {
-	v := &visit{session: s, can: s.abilities(), app: a, ui: &a.ui, stage: s.feed.Stage(), now: now}
+	v := &visit{session: s, can: s.abilities(), app: a, ui: &a.ui, stage: s.feed.Stage(), entered: now, now: now}
 	files, _ := s.feed.(asset.Source)
 	v.gallery = gallery.New(files)
 	v.pages = panel.Pages{Room: panel.Room{View: &v.view, Status: &v.status, SiteName: city}, Confirming: new(panel.Confirmation)}

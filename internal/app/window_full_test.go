@@ -252,6 +252,7 @@ func TestFullAHostedRoomOutlastsItsAppAndAGuestOutlastsACrash(t *testing.T) {
 		t.Fatal(err)
 	}
 	me := ben.Me()
+	lobby.lobby.recent.hosted = time.Now()
 	host(func() bool { return ben.Status().Connected })
 	d.until("the same seats", func() bool {
 		return ben.Me() == me && ben.find("cat").ID == cat && !ben.find("cat").Away && len(ben.view.Players) == 3

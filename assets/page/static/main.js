@@ -23,6 +23,7 @@ const pageOnly = ["door", "waiting", "pair", "stopped"];
 const canvas = element("world", HTMLCanvasElement), menu = element("menu", HTMLDialogElement), marks = element("marks", HTMLElement);
 const nameField = element("name", HTMLInputElement), codeField = element("code", HTMLInputElement), chatField = element("say", HTMLInputElement);
 const microphoneBox = element("microphone", HTMLInputElement), chatLog = element("log", HTMLElement), picker = element("pick", HTMLInputElement);
+const mapBox = element("map", HTMLElement);
 
 /** A browser may refuse all storage, and then only forgets more. @param {"localStorage" | "sessionStorage"} store @param {string} name @param {string} [value] */
 function kept(store, name, value) {
@@ -207,6 +208,7 @@ class Page {
     document.body.classList.toggle("free", frame.free === true);
     document.body.classList.toggle("flat", frame.flat === true);
     try {
+      this.#paintMap(mapBox.querySelector("canvas"));
       this.flat.draw(time);
     } catch (error) {
       this.#cannotDraw(error);
@@ -275,7 +277,6 @@ class Page {
     const parent = element(id, HTMLElement);
     patch(parent, JSON.parse(tree));
     if (id === "cards") this.#followField(parent.querySelector(".field input"));
-    if (id === "map") this.#paintMap(parent.querySelector("canvas"));
     if (parent === chatLog) chatLog.scrollTo(0, chatLog.scrollHeight);
     if (parent !== menu) return;
     if (menu.hasChildNodes() && !this.#menuShown) menu.showModal();
@@ -286,9 +287,9 @@ class Page {
     this.#menuShown = menu.hasChildNodes();
   }
 
-  /** The worker makes a new canvas for each stage. @param {HTMLCanvasElement | null} map */
+  /** The worker makes a new canvas for each stage, which may come before the stage does. @param {HTMLCanvasElement | null} map */
   #paintMap(map) {
-    if (map && map !== this.#map && this.renderer.frame && this.flat.map(map)) this.#map = map;
+    if (map && map !== this.#map && this.flat.map(map)) this.#map = map;
   }
 
   /** @param {Status} next */

@@ -167,7 +167,7 @@ func (r *room) talk(b *chromium.Browser) {
 // wantSameHash reads the guest's transport and next hash from the menu, which must be open.
 func (r *room) wantSameHash(b *chromium.Browser) {
 	r.t.Helper()
-	b.Press("Metrics")
+	b.Press("Lab")
 	b.Until(`/Transport\s+datagrams/.test(document.body.innerText)`)
 	since, pattern := r.look().Tick, regexp.MustCompile(`At tick (\d+) your world had the hash (\w+)\.`)
 	await.Until(r.t, "both have a hash of one tick", func() bool {

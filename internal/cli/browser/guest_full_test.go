@@ -128,8 +128,8 @@ func (r *room) wantRumble(b *chromium.Browser, described string) {
 
 // tour saves a picture of each page of the menu, which must be open.
 func tour(b *chromium.Browser, name string) {
-	for _, tab := range []string{"World", "Players", "Items", "Voice", "Metrics", "Controls", "Options"} {
-		b.Press(tab)
+	for _, tab := range []string{"World", "Players", "Items", "Invite", "Voice", "Controls", "Options", "Lab"} {
+		b.Click(fmt.Sprintf("#menu nav button:has-text(%q)", tab))
 		b.Until(fmt.Sprintf(`document.querySelector("#menu section").ariaLabel === %q`, tab))
 		b.Screenshot(name + "-" + strings.ToLower(tab))
 		// A screen reader must have a name for every control.
@@ -168,6 +168,14 @@ func TestFullAGuestAtADeskThrowsTalksAndHasTheSameWorld(t *testing.T) {
 	b.Drive("await page.keyboard.press('h')")
 	r.wantSameHash(b)
 	tour(b, "desk")
+	b.Click("#menu nav button:has-text('Invite')")
+	b.Drive("await context.grantPermissions(['clipboard-read', 'clipboard-write'])")
+	b.Press("Copy the link")
+	b.Sees("Copied.")
+	var copied string
+	if b.Run(&copied, "navigator.clipboard.readText()"); copied != r.link {
+		t.Errorf("the guest copied %s, and the link is %s", copied, r.link)
+	}
 	b.Drive("await page.keyboard.press('Escape')")
 	b.Until(`document.activeElement.id === "world"`)
 }
@@ -192,6 +200,7 @@ func TestFullAGuestOnAPhoneThrowsTalksAndHasTheSameWorld(t *testing.T) {
 	tap("Enter")
 	r.awaitGuest()
 	b.Sees("Grab")
+	b.Until(`[...document.querySelectorAll("#bar button")].map((b) => b.getBoundingClientRect()).every((r) => r.left >= 0 && r.right <= innerWidth && r.width >= 44)`)
 
 	throwFromAScreen(r, b, "phone", func(right, up float32) {
 		// A browser ignores the first few pixels of a drag, so the finger goes out and then to its place.
@@ -261,6 +270,8 @@ func TestFullAGuestEntersEveryWorldAndEveryModel(t *testing.T) {
 		b.Enter(guestName)
 		from := r.awaitGuest().Position
 		b.Until("watched.calls > 0")
+		// The map must be painted while nothing moves, and so nothing changes its pins.
+		b.Until(`[...document.querySelectorAll("#map canvas")].every((c) => c.getContext("2d").getImageData(192, 192, 1, 1).data[3] > 0)`)
 		b.Screenshot("world-" + world)
 		b.Drive("await page.keyboard.down('w')")
 		await.Until(t, "the guest walks in "+world, func() bool { return r.guest().Position.Sub(from).Len() > 0.5 })

@@ -128,7 +128,7 @@ func (p *Player) Controls() [2][]Group {
 			{"Page back, next page", []string{PageBack.Name(false), NextPage.Name(false), "PgUp PgDn"}, ""},
 		}},
 		{"THE WINDOW", []Control{
-			bound("Change the view", Camera), bound("Live plots", Plots), bound("Use the panels", Pointer),
+			bound("Change the view", Camera), bound("Live plots", Plots), bound("Use the toolbar and the panels", Pointer),
 			{"Full screen", []string{"F11"}, ""}, bound("Help", Help), bound("Menu", Menu),
 		}},
 	}}

@@ -172,6 +172,9 @@ func (a actions) all() []panel.Row {
 	case a.send == nil:
 	case a.card.giving:
 		return append(rows, a.receivers()...)
+	case a.card.guessed:
+		// The card is short, so that it leaves the new model in sight.
+		rows, last = append(rows, a.units()...), slices.Insert(last, 0, button("More", func() { a.Choose(item.ID) }))
 	case item.Kind.Fixture():
 		rows = append(rows, rowsOf(a.uses())...)
 	case item.Locked:

@@ -233,7 +233,7 @@ func TestAModelsCardShowsItsGuessAndWorksIt(t *testing.T) {
 	b := newBench(t)
 	b.addModel()
 	wantText(t, b.rows(), "engine.glb", "40 × 20 × 20 mm", "shown at 12.5:1", "guesses", "animation")
-	b.press("in", "Z", "True size")
+	b.press("in", "Z", "More", "True size")
 	if item := b.item(view.ModelItem); !item.ZUp || math.Abs(float64(item.Size)-1.016) > 1e-3 {
 		t.Errorf("forty inches with Z up is %+v", item)
 	}

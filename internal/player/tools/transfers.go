@@ -14,6 +14,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/asset"
 )
 
@@ -94,8 +95,11 @@ func (t *Transfers) Add(store Store, dropped []string, convert Converter, lookin
 			if err := store.Add(ctx, converted, looking(), func(done, total int64) { report("Sending", float32(done)/float32(max(total, 1))) }); err != nil {
 				return nil, err
 			}
-			for _, warning := range converted.File.GetWarnings() {
-				said = append(said, panel.Line{Text: warning, Colour: palette.Warn})
+			// A new model's card opens with its warnings, and stays open unless another file follows.
+			if i < len(files)-1 || converted.Add.GetKind() != pb.ItemKind_ITEM_KIND_MODEL {
+				for _, warning := range converted.File.GetWarnings() {
+					said = append(said, panel.Line{Text: warning, Colour: palette.Warn})
+				}
 			}
 			for _, original := range converted.File.GetOriginals() {
 				unused = slices.DeleteFunc(unused, func(name string) bool { return strings.EqualFold(path.Base(name), path.Base(original.GetName())) })
@@ -140,6 +144,8 @@ func (t *Transfers) start(name string, work func(context.Context, progress) ([]p
 	}
 	ctx, cancel := context.WithCancel(t.ctx)
 	t.count++
+	// An earlier refusal is no longer news.
+	t.list = slices.DeleteFunc(t.list, func(old *transfer) bool { return old.id == 0 })
 	one, before, done := &transfer{id: t.count, name: name, cancel: cancel}, t.idle, make(chan struct{})
 	t.list, t.idle = append(t.list, one), done
 	go func() {

@@ -30,24 +30,26 @@ const (
 
 // paintHUD fills all that lies over the world.
 func (v *visit) paintHUD(now time.Time) {
-	link := v.pages.Connection()
+	plots := v.plots && v.hasPlots()
+	link, shown := v.pages.Connection(), v.pages.Panels(now.Sub(v.entered), plots)
 	v.fill("pills",
-		dom.E("p.pill.link", dom.E("i.dot"), dom.Text("b", city(v.status.Site)), dom.Text("span.note", link.Text)).In(link.Colour),
+		dom.If(shown.Link, dom.E("p.pill.link", dom.E("i.dot"), dom.Text("b", city(v.status.Site)), dom.Text("span.note", link.Text)).In(link.Colour)),
 		dom.If(v.pages.Recorders() != "", dom.E("p.pill", dom.E("i.dot"), dom.Text("span", v.pages.Recorders())).In(palette.Bad).With("role", "status")))
 	// What the player has asked for comes first. What follows their aim comes last, so that it moves nothing.
 	chosen, aimed := v.player.Card(v.pages.Room), []panel.Row(nil)
 	if !v.player.Tools.Open() {
 		chosen, aimed = nil, chosen
 	}
-	v.fill("cards", v.card("item.chosen", chosen), v.card("item.transfers", v.transfers.Rows()), v.card("board", v.pages.Board(), v.pages.Commands()),
+	v.fill("cards", v.card("item.chosen", chosen), v.card("item.transfers", v.transfers.Rows()),
+		dom.If(shown.Board, v.card("board", v.pages.Board(), v.pages.Commands())),
 		v.card("gauges", v.metrics.Gauges(v.pages.Room)), v.card("settings", v.pages.Settings()), v.card("item.aimed", aimed))
 	v.paintBar()
-	if v.plots && v.hasPlots() {
+	if plots {
 		v.fill("map")
 		v.fill("roster", v.card("plots", v.metrics.Connection(v.pages.Room)), v.card("plots", v.metrics.Delays(v.pages.Room)))
 	} else {
-		v.fill("map", v.minimap()...)
-		v.fill("roster", v.roster())
+		v.fill("map", v.minimap(shown.Map)...)
+		v.fill("roster", v.roster(shown.Roster))
 	}
 
 	var notices, chat []dom.Node
@@ -63,7 +65,7 @@ func (v *visit) paintHUD(now time.Time) {
 		chat = append(chat, dom.E(selector, dom.Text("bdi.who", line.Name), dom.Text("bdi", line.Text)).In(line.Colour).Key(strconv.Itoa(line.Number)))
 	}
 	v.fill("log", chat...)
-	v.fill("tools", v.painter.Button(".tool", "menu", func() { v.tab = playersTab }, dom.Icon("menu"), dom.Text("span", "Menu")).With("aria-label", "Menu"))
+	v.fill("tools", v.painter.Button(".tool", "menu", func() { v.tab = playersTab }, dom.Icon("menu"), dom.Text("span", "Menu"), dom.Text("kbd", desk.Menu.Name(v.player.Gamepad))).With("aria-label", "Menu"))
 	v.fill("hints", v.hints()...)
 	v.fill("touch", v.touchButtons()...)
 }
@@ -77,6 +79,7 @@ func (v *visit) paintBar() {
 	v.fill("bar", p.Bar(buttons)...)
 	v.fill("options", p.Bar(append(underPen, options...))...)
 	v.fill("opened", dom.If(title != "", p.On(dom.E("section", p.Rows(rows...)...).With("aria-label", title), "bar/close", func(string) { v.toolbar.Close() })))
+	v.fill("reach", dom.If(v.screen.Captured, hint(v.player.Hint(desk.Pointer, "Use the toolbar"))))
 	v.fill("badge", p.Bar(v.toolbar.Badge())...)
 }
 
@@ -87,11 +90,10 @@ func (v *visit) card(class string, parts ...[]panel.Row) dom.Node {
 	return dom.If(len(rows) > 0, dom.E("section.card."+class, v.painter.Rows(rows...)...).Key(class))
 }
 
-func (v *visit) roster() dom.Node {
-	players := v.pages.Players()
+func (v *visit) roster(players []view.Player) dom.Node {
 	var rows []panel.Row
-	for _, player := range players[:min(len(players), maxRoster)] {
-		rows = append(rows, panel.Person{Player: player})
+	for _, person := range v.pages.Persons(players[:min(len(players), maxRoster)]) {
+		rows = append(rows, person)
 	}
 	if more := len(players) - maxRoster; more > 0 {
 		rows = append(rows, panel.Line{Text: fmt.Sprint("and ", more, " more"), Colour: palette.Muted})
@@ -103,9 +105,9 @@ func (v *visit) roster() dom.Node {
 }
 
 // minimap has the player as near its middle as the edges of the stage allow. The page paints its canvas.
-func (v *visit) minimap() []dom.Node {
+func (v *visit) minimap(shown bool) []dom.Node {
 	p := &v.player
-	if p.Eye == desk.Above || v.screen.Size[0] < wideScreen {
+	if !shown || p.Eye == desk.Above || v.screen.Size[0] < wideScreen {
 		return nil
 	}
 	centre, metres := picture.Square(p.Stage)
@@ -149,12 +151,19 @@ func hint(h desk.Hint) dom.Node {
 
 func (v *visit) hints() (nodes []dom.Node) {
 	p := &v.player
-	hints := p.Hints(v.hasPlots())
-	if !v.screen.Captured && p.Eye != desk.Above && !p.Gamepad && !p.FreesMouse() {
-		hints = []desk.Hint{{Key: "Click", Does: "Look about with the mouse"}, {Key: desk.WalkKeys(), Does: "Walk"}}
+	meeting, help := v.pages.Meeting(), p.Hint(desk.Help, "Help")
+	hints := p.Hints(v.hasPlots() && !meeting)
+	switch {
+	case v.toolbar.Open():
+		return nil
+	case p.FreesMouse():
+	case !v.screen.Captured && p.Eye != desk.Above && !p.Gamepad:
+		hints = []desk.Hint{{Key: "Click", Does: "Look about with the mouse"}, {Key: desk.WalkKeys(), Does: "Walk"}, help}
+	default:
+		hints = append(hints, help)
 	}
-	if !p.FreesMouse() {
-		hints = append(hints, p.Hint(desk.Help, "Help"), p.Hint(desk.Menu, "Menu"))
+	if meeting && !p.FreesMouse() {
+		hints = v.learning.Unread(hints, float32(tickPeriod.Seconds()))
 	}
 	for _, h := range hints {
 		nodes = append(nodes, hint(h))

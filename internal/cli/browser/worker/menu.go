@@ -35,9 +35,9 @@ func (v *visit) paintMenu() {
 		{"Items", func() []panel.Row { return v.player.Tools.List(&v.view, v.save, func() { v.tab = "" }) }, true},
 		{inviteTab, v.inviteRows, true},
 		{"Voice", v.voiceRows, true},
-		{"Metrics", v.metricRows, v.hasPlots()},
 		{controlsTab, v.controlRows, true},
 		{"Options", v.optionRows, true},
+		{"Lab", v.metricRows, v.hasPlots()},
 	} {
 		if !tab.offered {
 			continue
@@ -96,7 +96,8 @@ func (v *visit) voiceRows() []panel.Row {
 }
 
 func (v *visit) metricRows() []panel.Row {
-	rows := append(v.metrics.Connection(v.pages.Room), v.pages.Totals())
+	plots := panel.Toggle{Label: "Live plots of the connection, over the world", On: v.plots, Set: func(on bool) { v.plots = on }}
+	rows := slices.Concat([]panel.Row{panel.Heading{Title: "Metrics"}, plots}, v.metrics.Connection(v.pages.Room), []panel.Row{v.pages.Totals()})
 	if v.hash.tick > 0 {
 		rows = append(rows, panel.Line{Text: fmt.Sprintf("At tick %d your world had the hash %016x.", v.hash.tick, v.hash.hash), Colour: palette.Muted})
 	}

@@ -55,16 +55,17 @@ type visit struct {
 	// hash is the last that this player computed.
 	hash tickHash
 
-	player  desk.Player
-	toolbar panel.Toolbar
-	screen  Screen
-	pushed  bool
+	player   desk.Player
+	learning desk.Learning
+	toolbar  panel.Toolbar
+	screen   Screen
+	pushed   bool
 	// tab is the page of the menu that is open, if any.
 	tab   string
 	plots bool
 
-	sitesAt time.Time
-	invite  string
+	entered, sitesAt time.Time
+	invite           string
 	// told is what the player was last told of their microphone, and reconnections how many the page knows of.
 	told          string
 	reconnections uint64
@@ -75,7 +76,7 @@ type tickHash struct{ tick, hash uint64 }
 func city(site string) string { return cmp.Or(usmap.Cities[site].Name, site) }
 
 func newVisit(g *guest, c seat) *visit {
-	v := &visit{guest: g, client: c, news: make(chan any, maxNews), invite: c.Invite(), transfers: tools.NewTransfers()}
+	v := &visit{guest: g, client: c, entered: time.Now(), news: make(chan any, maxNews), invite: c.Invite(), transfers: tools.NewTransfers()}
 	v.gallery = gallery.New(c)
 	v.pages = panel.Pages{
 		Room: panel.Room{View: &v.view, Status: &v.status, SiteName: city}, Confirming: new(panel.Confirmation),

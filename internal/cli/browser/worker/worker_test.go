@@ -116,6 +116,11 @@ func TestAHostWorksTheRoomFromThePage(t *testing.T) {
 		ben.View(&v)
 		return slices.ContainsFunc(v.Settings, func(s view.Setting) bool { return s.Name == "balls" && s.Value == 7 })
 	})
+	p.act("bar", "bar/People", "")
+	p.sees("opened", "Ben")
+	// A host passes on their guests' link, and not their own.
+	p.act("bar", "bar/Invite", "")
+	p.sees("menu", fmt.Sprintf("[%q]", client.Links(r.Invite())[0]))
 	p.act("tools", "menu", "")
 	p.act("menu", "Lock the room", "")
 	await.Until(t, "the room is locked", func() bool { return ben.Status().Locked })
