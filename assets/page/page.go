@@ -24,7 +24,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/andybalholm/brotli"
 
 	"github.com/tandem-vr/tandem/assets/page/internal/compile"
 )
@@ -62,9 +62,9 @@ var contentTypes = map[string]string{
 // file is kept compressed, as nearly every client wants it.
 type file struct {
 	gzipped func() ([]byte, error)
-	// zstd is set for the program, which is gzipped only once a browser cannot take that.
-	zstd []byte
-	etag string
+	// brotli is set for the program, which is gzipped only once a browser cannot take that.
+	brotli []byte
+	etag   string
 }
 
 func etagOf(data []byte) string {
@@ -73,13 +73,8 @@ func etagOf(data []byte) string {
 }
 
 func newProgram(packed []byte) file {
-	return file{zstd: packed, etag: etagOf(packed), gzipped: sync.OnceValues(func() ([]byte, error) {
-		plain, err := zstd.NewReader(bytes.NewReader(packed))
-		if err != nil {
-			return nil, err
-		}
-		defer plain.Close()
-		return gzipOf(plain)
+	return file{brotli: packed, etag: etagOf(packed), gzipped: sync.OnceValues(func() ([]byte, error) {
+		return gzipOf(brotli.NewReader(bytes.NewReader(packed)))
 	})}
 }
 
@@ -176,7 +171,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
-	accepted, encoding, body := r.Header.Get("Accept-Encoding"), "zstd", f.zstd
+	accepted, encoding, body := r.Header.Get("Accept-Encoding"), "br", f.brotli
 	if body == nil || !strings.Contains(accepted, encoding) {
 		encoding = "gzip"
 		if body, err = f.gzipped(); err != nil {

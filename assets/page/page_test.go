@@ -1,6 +1,8 @@
 package page
 
 import (
+	"bytes"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -8,7 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/andybalholm/brotli"
 )
 
 func get(h http.Handler, path string, header ...string) *httptest.ResponseRecorder {
@@ -21,16 +23,19 @@ func get(h http.Handler, path string, header ...string) *httptest.ResponseRecord
 }
 
 func withProgram(text string) handler {
-	packer, _ := zstd.NewWriter(nil)
+	var packed bytes.Buffer
+	packer := brotli.NewWriter(&packed)
+	_, _ = io.WriteString(packer, text)
+	packer.Close()
 	return newHandler(func() (fs.FS, error) {
-		return fstest.MapFS{programFile: {Data: packer.EncodeAll([]byte(text), nil)}, runtimeFile: {Data: []byte("runtime")}}, nil
+		return fstest.MapFS{programFile: {Data: packed.Bytes()}, runtimeFile: {Data: []byte("runtime")}}, nil
 	})
 }
 
 func TestEveryFileIsTypedGuardedAndSentOnlyOnce(t *testing.T) {
 	h := withProgram("one")
 	for path := range h {
-		first := get(h, path, "Accept-Encoding", "gzip, br")
+		first := get(h, path, "Accept-Encoding", "gzip, deflate")
 		header := first.Header()
 		if first.Code != http.StatusOK || header.Get("Content-Type") == "" || header.Get("Content-Encoding") != "gzip" {
 			t.Errorf("%s: status %d, headers %v", path, first.Code, header)
@@ -44,11 +49,9 @@ func TestEveryFileIsTypedGuardedAndSentOnlyOnce(t *testing.T) {
 	}
 }
 
-func TestTheProgramGoesAsZstandardToABrowserThatTakesIt(t *testing.T) {
+func TestTheProgramGoesAsBrotliToABrowserThatTakesIt(t *testing.T) {
 	got := get(withProgram("one"), "/tandem.wasm", "Accept-Encoding", "gzip, deflate, br, zstd")
-	unpacker, _ := zstd.NewReader(nil)
-	defer unpacker.Close()
-	if plain, err := unpacker.DecodeAll(got.Body.Bytes(), nil); got.Header().Get("Content-Encoding") != "zstd" || string(plain) != "one" {
+	if plain, err := io.ReadAll(brotli.NewReader(got.Body)); got.Header().Get("Content-Encoding") != "br" || string(plain) != "one" {
 		t.Errorf("got %q, %v, with %v", plain, err, got.Header())
 	}
 }

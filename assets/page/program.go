@@ -32,7 +32,7 @@ var program = sync.OnceValues(func() (fs.FS, error) {
 		// It was built with -trimpath.
 		return nil, errNoProgram
 	}
-	files, err := compile.Files(filepath.Join(thisFile, "../../.."))
+	files, err := compile.Files(filepath.Join(thisFile, "../../.."), compile.Quick)
 	if err != nil {
 		return nil, fmt.Errorf("%w (building it now failed: %w)", errNoProgram, err)
 	}

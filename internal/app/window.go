@@ -98,6 +98,7 @@ func (w *window) Update() error {
 		}
 	}
 	a.frame(in, new(used.Intent()))
+	w.widgets.Follow(&a.ui)
 	w.follow()
 	return nil
 }

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"regexp"
 	"strings"
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/assets/shaders"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -71,27 +69,6 @@ func LookOf(stage *view.Stage) Look {
 
 func rgb(c color.NRGBA) []float32 {
 	return []float32{float32(c.R) / 255, float32(c.G) / 255, float32(c.B) / 255}
-}
-
-// kageToGLSL rewrites the lines of look.kage, in this order.
-var kageToGLSL = []struct {
-	from *regexp.Regexp
-	to   string
-}{
-	{regexp.MustCompile(`(?m)^\s*//.*$`), ""},
-	{regexp.MustCompile(`(?m)^var (\w+) (\[\d+\])?(\w+)$`), "uniform $3 $1$2"},
-	{regexp.MustCompile(`(?m)^func (\w+)\((.*)\) (\w+) \{$`), "$3 $1($2) {"},
-	{regexp.MustCompile(`(?:var )?(\w+) (float|vec[234])([,)]| =)`), "$2 $1$3"},
-	{regexp.MustCompile(`(?m)^(\s*)if (.*) \{$`), "${1}if ($2) {"},
-	{regexp.MustCompile(`(?m)([^{}\s])$`), "$1;"},
-}
-
-func glsl() string {
-	look := shaders.Look
-	for _, r := range kageToGLSL {
-		look = r.from.ReplaceAllString(look, r.to)
-	}
-	return strings.Replace(shaders.Headset, "#include <look>", look, 1)
 }
 
 // GLSL returns every shader of a headset and of the page, for GLSL 3.30 and ES 3.00. Its first lines say what to define before it.

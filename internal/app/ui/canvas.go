@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
-	"github.com/hajimehoshi/ebiten/v2/text/v2"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 )
 
 // Canvas records a frame's shapes, text and pictures. Shapes are triangles with
@@ -21,10 +21,10 @@ type Canvas struct {
 	clip         Rect
 	frame, drawn drawing
 	// sealed counts the leading steps that later triangles may not be added to.
-	sealed   int
-	outline  []Point
-	typeface typeface
-	white    *ebiten.Image
+	sealed  int
+	outline []Point
+	glyphs  glyphs
+	white   *ebiten.Image
 }
 
 type drawing struct {
@@ -40,7 +40,9 @@ type step struct {
 	colour Colour
 
 	text string
-	face *text.GoTextFace
+	face typeface.Face
+	// ready changes when a font for the text has been found, so that the frame is drawn again.
+	ready bool
 
 	picture *ebiten.Image
 
@@ -106,7 +108,7 @@ func round(x float32) float32 { return float32(math.Floor(float64(x) + 0.5)) }
 // triangles returns the index that the next vertex will have in its step.
 func (c *Canvas) triangles() uint32 {
 	f, clip := &c.frame, c.Pixels(c.clip)
-	if n := len(f.steps); n == c.sealed || f.steps[n-1].face != nil || f.steps[n-1].picture != nil || f.steps[n-1].clip != clip {
+	if n := len(f.steps); n == c.sealed || f.steps[n-1].text != "" || f.steps[n-1].picture != nil || f.steps[n-1].clip != clip {
 		v, i := len(f.vertices), len(f.indices)
 		f.steps = append(f.steps, step{clip: clip, vertices: span{v, v}, indices: span{i, i}})
 	}
@@ -137,7 +139,7 @@ func (c *Canvas) Changed() bool {
 func (c *Canvas) Texts() []string {
 	var lines []string
 	for _, s := range c.frame.steps {
-		if s.face != nil {
+		if s.text != "" {
 			lines = append(lines, s.text)
 		}
 	}
@@ -160,11 +162,8 @@ func (c *Canvas) Draw(dst *ebiten.Image) {
 			target = dst.SubImage(s.clip).(*ebiten.Image)
 		}
 		switch {
-		case s.face != nil:
-			var o text.DrawOptions
-			o.GeoM.Translate(float64(s.area.X), float64(s.area.Y)-s.face.Metrics().HAscent)
-			o.ColorScale.ScaleWithColor(s.colour)
-			text.Draw(target, s.text, s.face, &o)
+		case s.text != "":
+			c.glyphs.draw(target, s)
 		case s.picture != nil:
 			var o ebiten.DrawImageOptions
 			size := s.picture.Bounds().Size()

@@ -43,6 +43,7 @@ type Context struct {
 	moved         bool
 	inert, typing bool
 	wasTyping     bool
+	caret         caret
 	targets       []target
 	covered       bool
 	scrolls       map[string]*scroll
@@ -65,7 +66,7 @@ func (c *Context) Begin(in Input) {
 	zoom := min(w/MinWidth, h/MinHeight, max(1, min(w/roomyWidth, h/roomyHeight)))
 	c.begin(in.Size, max(density*zoom, 0.1))
 	in.Pointer = in.Pointer.Mul(1 / c.Scale)
-	c.In, c.Cursor = in, ebiten.CursorShapeDefault
+	c.In, c.Cursor, c.caret = in, ebiten.CursorShapeDefault, caret{}
 	c.targets, c.covered, c.wasTyping, c.typing = c.targets[:0], false, c.typing, false
 	if in.Pressed {
 		c.focus, c.steering = "", false

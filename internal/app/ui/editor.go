@@ -4,13 +4,16 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 )
 
 const maxUndo = 100
 
 // Editor is the state of a one-line text field.
 type Editor struct {
-	// Limit is the most letters that it takes.
+	// Limit is the most code points that it takes.
 	Limit int
 
 	edit
@@ -57,19 +60,32 @@ func (e *Editor) move(to int, extend bool) {
 	}
 }
 
-// insert replaces the selection.
-func (e *Editor) insert(text string, typed bool) {
-	added := []rune(strings.Map(func(r rune) rune {
+// oneLine drops what a field cannot hold.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
 		switch {
-		case r == '\n' || r == '\t':
+		case r == '\n' || r == '\t' || unicode.In(r, unicode.Zl, unicode.Zp):
 			return ' '
 		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
 			return -1
 		}
 		return r
-	}, text))
+	}, text)
+}
+
+// write types text, one grapheme at a time.
+func (e *Editor) write(text string) {
+	start := 0
+	for _, end := range typeface.Graphemes(text) {
+		e.insert(text[start:end], true)
+		start = end
+	}
+}
+
+// insert replaces the selection.
+func (e *Editor) insert(text string, typed bool) {
 	from, to := e.selection()
-	added = added[:min(len(added), max(0, e.Limit-len(e.runes)+to-from))]
+	added := []rune(typeface.Cut(oneLine(text), e.Limit-len(e.runes)+to-from))
 	if len(added) == 0 && from == to {
 		return
 	}
@@ -100,16 +116,20 @@ func (e *Editor) swap(from, to *[]edit) {
 	}
 }
 
-// next is the place one letter, with its accents, or one word from the caret. Way is -1 or 1.
+// next is the place one grapheme or one word from the caret. Way is -1 or 1.
 func (e *Editor) next(way int, word bool) int {
 	at := e.caret
 	if word {
 		return e.skip(e.skip(at, way, func(r rune) bool { return !inWord(r) }), way, inWord)
 	}
 	if way < 0 {
-		return max(0, e.skip(at, -1, unicode.IsMark)-1)
+		return utf8.RuneCountInString(typeface.Cut(e.Text(), at-1))
 	}
-	return e.skip(min(at+1, len(e.runes)), 1, unicode.IsMark)
+	rest := string(e.runes[at:])
+	if ends := typeface.Graphemes(rest); len(ends) > 0 {
+		at += utf8.RuneCountInString(rest[:ends[0]])
+	}
+	return at
 }
 
 // skip moves over the runes that match.
@@ -124,4 +144,6 @@ func (e *Editor) selectWord() {
 	e.anchor, e.caret = e.skip(e.caret, -1, inWord), e.skip(e.caret, 1, inWord)
 }
 
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+func inWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.In(r, unicode.M, unicode.Join_Control)
+}

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"flag"
+	"slices"
 	"testing"
 	"time"
 
@@ -28,6 +29,30 @@ func shifted(in Input) Input   { in.Shift = true; return in }
 func click(x float32) Input    { return Input{Pointer: Pt(x, 20), Pressed: true} }
 func at(in Input, d int) Input { in.Now = time.UnixMilli(int64(d)); return in }
 
+const family = "👨\u200d👩\u200d👧\u200d👦"
+
+func composing(text string, k ...ebiten.Key) Input {
+	return Input{Composition: Composition{Text: text}, Keys: k}
+}
+
+func TestKeysDuringACompositionAreNotTheFields(t *testing.T) {
+	s, e, _ := field("Hi ")
+	entered := false
+	s.layout = func() { entered = s.Field("f", Rect{0, 0, 300, 40}, e, "") }
+	s.frame(Input{})
+	if want := int(round(12 + s.Width("Hi ", Body))); s.caret.at.Min.X != want || s.caret.before != "Hi " {
+		t.Errorf("the input method is told of %+v, and the caret is at %d", s.caret, want)
+	}
+	s.frame(composing("さく", ebiten.KeyBackspace, ebiten.KeyEnter))
+	if entered || e.Text() != "Hi " || !slices.Equal(s.Texts(), []string{"Hi さく"}) {
+		t.Errorf("entered is %v, with %q shown as %q", entered, e.Text(), s.Texts())
+	}
+	s.frame(typed("桜"))
+	if s.frame(keys(ebiten.KeyEnter)); !entered || e.Text() != "Hi 桜" {
+		t.Errorf("entered is %v, with %q", entered, e.Text())
+	}
+}
+
 func TestFieldEditsAsUsual(t *testing.T) {
 	left, back := ebiten.KeyArrowLeft, ebiten.KeyBackspace
 	for name, c := range map[string]struct {
@@ -35,22 +60,31 @@ func TestFieldEditsAsUsual(t *testing.T) {
 		frames []Input
 		want   string
 	}{
-		"types at the caret":      {"ac", []Input{keys(left), typed("b")}, "abc"},
-		"home and delete":         {"abc", []Input{keys(ebiten.KeyHome), keys(ebiten.KeyDelete)}, "bc"},
-		"erases a word":           {"one two ", []Input{word(back)}, "one "},
-		"erases an accent too":    {"Zoe\u0308", []Input{keys(back)}, "Zo"},
-		"selects a word":          {"one two", []Input{shifted(word(left)), typed("2")}, "one 2"},
-		"left ends a selection":   {"one two", []Input{shifted(word(left)), keys(left), typed("+")}, "one +two"},
-		"pastes over all":         {"old", []Input{ctrl(ebiten.KeyA), ctrl(ebiten.KeyV)}, "pasted"},
-		"cuts and pastes":         {"ab", []Input{shifted(keys(left)), ctrl(ebiten.KeyX), keys(left), ctrl(ebiten.KeyV)}, "ba"},
-		"stops at its limit":      {"0123456789abcdefg", []Input{ctrl(ebiten.KeyV), typed("x")}, "0123456789abcdefgpas"},
-		"drops control letters":   {"", []Input{typed("a\x00\u202eb\tc")}, "ab c"},
-		"undoes a word at a time": {"", []Input{typed("one two"), ctrl(ebiten.KeyZ)}, "one "},
-		"redoes":                  {"a", []Input{keys(back), ctrl(ebiten.KeyZ), shifted(ctrl(ebiten.KeyZ))}, ""},
-		"a click moves the caret": {"abc", []Input{click(12), typed("+")}, "+abc"},
-		"a drag selects":          {"abc", []Input{{Pointer: Pt(12, 20), Pressed: true, Down: true}, {Pointer: Pt(500, 90)}, typed("+")}, "+"},
-		"two clicks take a word":  {"one two", []Input{at(click(20), 1), at(click(20), 200), typed("1")}, "1 two"},
-		"three clicks take all":   {"one two", []Input{at(click(20), 1), at(click(20), 200), at(click(20), 400), typed("1")}, "1"},
+		"types at the caret":            {"ac", []Input{keys(left), typed("b")}, "abc"},
+		"home and delete":               {"abc", []Input{keys(ebiten.KeyHome), keys(ebiten.KeyDelete)}, "bc"},
+		"erases a word":                 {"one two ", []Input{word(back)}, "one "},
+		"erases an accent too":          {"Zoe\u0308", []Input{keys(back)}, "Zo"},
+		"erases a whole emoji":          {"a" + family, []Input{keys(back)}, "a"},
+		"steps over a whole emoji":      {family + "🇻🇳", []Input{keys(left), keys(left), keys(ebiten.KeyDelete), typed("+")}, "+🇻🇳"},
+		"takes no half of an emoji":     {"0123456789abcdef", []Input{typed(family)}, "0123456789abcdef"},
+		"right goes back in Arabic":     {"محمد", []Input{keys(ebiten.KeyArrowRight), keys(back)}, "محد"},
+		"Arabic ends on the left":       {"محمد", []Input{keys(ebiten.KeyHome), click(12), keys(back)}, "محم"},
+		"an accent replaces its letter": {"cafe", []Input{{Runes: []rune("é"), Erased: 1}}, "café"},
+		"a composition replaces all":    {"old", []Input{ctrl(ebiten.KeyA), composing("さく"), typed("桜")}, "桜"},
+		"a composition is cancelled":    {"old", []Input{ctrl(ebiten.KeyA), composing("さく"), {}}, "old"},
+		"a click accepts a composition": {"민", []Input{composing("준"), click(900), {}}, "민준"},
+		"selects a word":                {"one two", []Input{shifted(word(left)), typed("2")}, "one 2"},
+		"left ends a selection":         {"one two", []Input{shifted(word(left)), keys(left), typed("+")}, "one +two"},
+		"pastes over all":               {"old", []Input{ctrl(ebiten.KeyA), ctrl(ebiten.KeyV)}, "pasted"},
+		"cuts and pastes":               {"ab", []Input{shifted(keys(left)), ctrl(ebiten.KeyX), keys(left), ctrl(ebiten.KeyV)}, "ba"},
+		"stops at its limit":            {"0123456789abcdefg", []Input{ctrl(ebiten.KeyV), typed("x")}, "0123456789abcdefgpas"},
+		"drops control letters":         {"", []Input{typed("a\x00\u202eb\tc")}, "ab c"},
+		"undoes a word at a time":       {"", []Input{typed("one two"), ctrl(ebiten.KeyZ)}, "one "},
+		"redoes":                        {"a", []Input{keys(back), ctrl(ebiten.KeyZ), shifted(ctrl(ebiten.KeyZ))}, ""},
+		"a click moves the caret":       {"abc", []Input{click(12), typed("+")}, "+abc"},
+		"a drag selects":                {"abc", []Input{{Pointer: Pt(12, 20), Pressed: true, Down: true}, {Pointer: Pt(500, 90)}, typed("+")}, "+"},
+		"two clicks take a word":        {"one two", []Input{at(click(20), 1), at(click(20), 200), typed("1")}, "1 two"},
+		"three clicks take all":         {"one two", []Input{at(click(20), 1), at(click(20), 200), at(click(20), 400), typed("1")}, "1"},
 	} {
 		s, e, _ := field(c.text)
 		for _, in := range c.frames {

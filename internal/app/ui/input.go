@@ -22,7 +22,10 @@ type Input struct {
 	// Pressed and Down are of the main mouse button. A quick click is Pressed but not Down.
 	Pressed, Down bool
 	Wheel         float32
-	Runes         []rune
+	// Runes were typed, in place of so many Erased before the caret. The Composition follows them.
+	Runes       []rune
+	Erased      int
+	Composition Composition
 	// Keys went down or repeated. A gamepad's pad, A and B are the arrows, Enter and Escape.
 	Keys []ebiten.Key
 	// Gamepad says that the keys came from one.
@@ -59,7 +62,11 @@ type Devices struct {
 	repeat   ebiten.Key
 	repeatAt time.Time
 	padKeys  []ebiten.Key
+	method   inputMethod
 }
+
+// Follow is called after each frame, to tell the input method where text is being typed.
+func (d *Devices) Follow(c *Context) { d.method.follow(c.caret) }
 
 // Read is called once in each Update.
 func (d *Devices) Read(size image.Point, density float32) Input {
@@ -91,6 +98,8 @@ func (d *Devices) Read(size image.Point, density float32) Input {
 	for i, key := range in.Keys {
 		in.Keys[i] = meaning(key, in.Command)
 	}
+
+	d.method.read(&in)
 
 	padKeys := gamepadKeys()
 	for _, key := range padKeys {

@@ -4,28 +4,21 @@ import (
 	"image/color"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 )
 
 // Colour is sRGB with straight alpha.
 type Colour = color.NRGBA
 
 // Weight is the thickness of type.
-type Weight uint8
+type Weight = typeface.Weight
 
-const (
-	Regular Weight = iota
-	Medium
-	Bold
-)
+const Regular, Medium, Bold = typeface.Regular, typeface.Medium, typeface.Bold
 
 // Align places text within its rectangle.
-type Align uint8
+type Align = typeface.Alignment
 
-const (
-	Left Align = iota
-	Middle
-	Right
-)
+const Left, Middle, Right = typeface.Left, typeface.Middle, typeface.Right
 
 // Style is how text looks.
 type Style struct {

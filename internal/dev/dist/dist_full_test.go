@@ -103,7 +103,7 @@ func TestFullGoRunBuildsTheBrowsersProgramFromItsOwnSource(t *testing.T) {
 
 func TestFullTheLinuxPackageInstallsHostsAndPlays(t *testing.T) {
 	out := t.TempDir()
-	if err := release("../../..", out, []string{"linux/" + runtime.GOARCH}); err != nil {
+	if err := release("../../..", out, []string{"linux/" + runtime.GOARCH}, false); err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)

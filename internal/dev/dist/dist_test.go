@@ -44,7 +44,7 @@ func TestAppleIconHoldsEachSizeUnderItsType(t *testing.T) {
 }
 
 func TestAnUnknownTargetIsRefusedWithTheChoices(t *testing.T) {
-	if err := release(".", t.TempDir(), []string{"plan9/386"}); err == nil || !strings.Contains(err.Error(), "choose from linux/amd64") {
+	if err := release(".", t.TempDir(), []string{"plan9/386"}, false); err == nil || !strings.Contains(err.Error(), "choose from linux/amd64") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -20,14 +20,14 @@ func main() {
 	if len(targets) == 0 {
 		targets = everyTarget
 	}
-	if err := release(".", *out, targets, "-trimpath"); err != nil {
+	if err := release(".", *out, targets, true, "-trimpath"); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}
 }
 
-// release packs the checkout at source for each target.
-func release(source, out string, targets []string, buildFlags ...string) error {
+// release packs the checkout at source for each target. With smallest, it takes the time to make the browsers' download so.
+func release(source, out string, targets []string, smallest bool, buildFlags ...string) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
@@ -44,8 +44,8 @@ func release(source, out string, targets []string, buildFlags ...string) error {
 	}
 	// Left in the checkout, the browsers' program would be built into later versions too.
 	defer removeGenerated(source)
-	generate := exec.Command("go", "generate", "./assets/page")
-	generate.Dir, generate.Stderr = source, os.Stderr
+	generate := exec.Command("go", "run", "./internal/generate", fmt.Sprint("-smallest=", smallest))
+	generate.Dir, generate.Stderr = filepath.Join(source, "assets/page"), os.Stderr
 	if err := generate.Run(); err != nil {
 		return fmt.Errorf("building the program for browsers: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"image/draw"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -104,7 +105,7 @@ func paintNote(ctx context.Context, k key) *image.RGBA {
 		ink = palette.White
 	}
 	align := typeface.Middle
-	if strings.Contains(k.text, "\n") || len(k.text) > 100 {
+	if strings.Contains(k.text, "\n") || utf8.RuneCountInString(k.text) > 100 {
 		align = typeface.Left
 	}
 	write(ctx, picture, picture.Rect.Inset(noteMargin), k.text, 84, ink, align)
@@ -135,7 +136,7 @@ func write(ctx context.Context, picture *image.RGBA, r image.Rectangle, text str
 	top := r.Min.Y + (r.Dy()-len(lines)*leading)/2
 	for i, line := range lines {
 		if pause(ctx) {
-			face.Draw(picture, image.Rect(r.Min.X, top+i*leading, r.Max.X, top+(i+1)*leading), line, colour, align)
+			face.Draw(picture, image.Rect(r.Min.X, top+i*leading, r.Max.X, top+(i+1)*leading), line, colour, align.Of(line))
 		}
 	}
 }
@@ -149,7 +150,7 @@ func layOut(ctx context.Context, text string, room image.Point, largest int) (fa
 		face, lines, leading = typeface.New(size, false), nil, size*5/4
 		broken := false
 		for paragraph := range strings.SplitSeq(text, "\n") {
-			wrapped := face.Wrap(paragraph, room.X, math.MaxInt)
+			wrapped := face.Wrap(typeface.Isolate(strings.TrimSpace(paragraph)), room.X, math.MaxInt)
 			if len(wrapped) == 0 {
 				lines = append(lines, "")
 			}

@@ -1,26 +1,15 @@
-// Package typeface measures and draws text on the CPU, for the headset's panel and for what is written in the world.
+// Package typeface measures, breaks and draws text in any script: for the window, the headset's panel and what is written in the world.
+//
+// The app shapes text itself, with the Go fonts and, for what they lack, the system's. In a browser the work is left to the browser.
 package typeface
 
 import (
 	"image"
 	"image/color"
 	"image/draw"
+	"math"
 	"strings"
-	"sync"
-
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/gobold"
-	"golang.org/x/image/font/gofont/gomedium"
-	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
 )
-
-var fonts = sync.OnceValue(func() map[bool]*opentype.Font {
-	// Both are built in, and parse.
-	medium, _ := opentype.Parse(gomedium.TTF)
-	bold, _ := opentype.Parse(gobold.TTF)
-	return map[bool]*opentype.Font{false: medium, true: bold}
-})
 
 // Alignment is where a line lies across its rectangle.
 type Alignment uint8
@@ -31,56 +20,67 @@ const (
 	Right
 )
 
-// Face is the font at one size, in pixels. It is for one goroutine.
+// Weight is the thickness of type.
+type Weight uint8
+
+const (
+	Regular Weight = iota
+	Medium
+	Bold
+)
+
+// Face is the font at one size. Any goroutine may use it.
 type Face struct {
-	face font.Face
-	size int
+	// Size is in pixels.
+	Size   float32
+	Weight Weight
+	// Hurried is for what is drawn afresh in each frame. It leaves a gap for a letter whose font is still being found, where otherwise it would wait.
+	Hurried bool
 }
 
 func New(size int, bold bool) *Face {
-	face, _ := opentype.NewFace(fonts()[bold], &opentype.FaceOptions{Size: float64(size), DPI: 72})
-	return &Face{face, size}
+	if bold {
+		return &Face{Size: float32(size), Weight: Bold}
+	}
+	return &Face{Size: float32(size), Weight: Medium}
 }
 
-func (f *Face) Width(text string) int { return font.MeasureString(f.face, text).Ceil() }
+// Width is [Face.Advance] in whole pixels.
+func (f Face) Width(text string) int { return int(math.Ceil(float64(f.Advance(text)))) }
 
-// Shorten cuts text to a width, and marks the cut.
-func (f *Face) Shorten(text string, width int) string {
-	runes := []rune(text)
-	for keep := min(len(runes), 4*width/f.size); keep > 0 && f.Width(text) > width; keep-- {
-		text = string(runes[:keep-1]) + "…"
+// Shorten is [Face.Fit] in whole pixels.
+func (f Face) Shorten(text string, width int) string { return f.Fit(text, float32(width)) }
+
+// Fit cuts text to a width, between graphemes, and marks the cut.
+func (f Face) Fit(text string, width float32) string {
+	if f.Advance(text) <= width {
+		return text
 	}
-	return text
+	ends := Graphemes(text)
+	cut := func(i int) string { return strings.TrimRight(text[:ends[i]], " ") + "…" }
+	if n := f.fitting(len(ends), cut, width); n > 0 {
+		return cut(n - 1)
+	}
+	return "…"
 }
 
 // Draw draws one line, halfway down a rectangle.
-func (f *Face) Draw(picture draw.Image, r image.Rectangle, text string, colour color.NRGBA, align Alignment) {
+func (f Face) Draw(picture draw.Image, r image.Rectangle, text string, colour color.NRGBA, align Alignment) {
 	text = f.Shorten(text, r.Dx())
-	x := r.Min.X + (r.Dx()-f.Width(text))*int(align)/2
-	drawer := font.Drawer{Dst: picture, Src: image.NewUniform(colour), Face: f.face, Dot: fixed.P(x, (r.Min.Y+r.Max.Y)/2+f.size*36/100)}
-	drawer.DrawString(text)
+	f.paint(picture, image.Pt(r.Min.X+(r.Dx()-f.Width(text))*int(align)/2, (r.Min.Y+r.Max.Y)/2+int(f.Size*0.36)), text, colour)
 }
 
-// Wrap breaks text between words, into at most so many lines. The last takes all that is left.
-func (f *Face) Wrap(text string, width, most int) (lines []string) {
-	for _, word := range strings.Fields(text) {
-		if n := len(lines) - 1; n >= 0 && (len(lines) == most || f.Width(lines[n]+" "+word) <= width) {
-			lines[n] += " " + word
-		} else {
-			lines = append(lines, word)
+// Cut returns the whole graphemes at the start of text that have at most so many code points, in which a room counts its limits.
+func Cut(text string, most int) string {
+	start := 0
+	for _, end := range Graphemes(text) {
+		if most -= len([]rune(text[start:end])); most < 0 {
+			break
 		}
+		start = end
 	}
-	return lines
+	return text[:start]
 }
 
-// Split breaks a line between letters, into pieces that fit a width.
-func (f *Face) Split(line string, width int) (pieces []string) {
-	start, used := 0, fixed.I(0)
-	for i, r := range line {
-		advance, _ := f.face.GlyphAdvance(r)
-		if used += advance; used.Ceil() > width && i > start {
-			pieces, start, used = append(pieces, line[start:i]), i, advance
-		}
-	}
-	return append(pieces, line[start:])
-}
+// Backspace returns text without its last grapheme.
+func Backspace(text string) string { return Cut(text, len([]rune(text))-1) }

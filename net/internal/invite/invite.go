@@ -121,7 +121,7 @@ func (in *Invite) parseParts(text string) error {
 		case named && name == "path":
 			paths := strings.Split(value, ",")
 			for i := range min(len(paths), len(in.Addresses)) {
-				if !validPath.MatchString(paths[i]) {
+				if !validPath(paths[i]) {
 					return errDamaged
 				}
 				in.Addresses[i] = HostPort(in.Addresses[i]) + paths[i]

@@ -5,8 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
-	"regexp"
 	"strconv"
+	"strings"
 )
 
 // Keys are a room's own. Each new invite has a key that is derived from them, as
@@ -16,7 +16,18 @@ type Keys struct {
 	First, Host string
 }
 
-var renewedKey = regexp.MustCompile(`^([A-Z2-7]{16})-([0-9]{1,10})-[A-Z2-7]{32}$`)
+// renewed takes apart a key that [Keys.Key] could have made.
+func renewed(key string) (tag, number string, ok bool) {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+	tag, rest, _ := strings.Cut(key, "-")
+	number, proof, _ := strings.Cut(rest, "-")
+	return tag, number, len(tag) == 16 && len(proof) == 32 && only(tag+proof, letters) && number != "" && len(number) <= 10 && only(number, digits)
+}
+
+const digits = "0123456789"
+
+// only stands in for a regular expression, whose package would add 0.1 MB to a browser's download.
+func only(text, letters string) bool { return strings.Trim(text, letters) == "" }
 
 // Key returns the key of an invite. Only one who has the host's key can work it out.
 func (k Keys) Key(number uint32) string {
@@ -29,11 +40,11 @@ func (k Keys) Key(number uint32) string {
 
 // Number says which of a room's invites a key claims to be. [Keys.IsGuest] checks the claim.
 func Number(key string) uint32 {
-	parts := renewedKey.FindStringSubmatch(key)
-	if parts == nil {
+	_, claimed, ok := renewed(key)
+	if !ok {
 		return 0
 	}
-	number, _ := strconv.ParseUint(parts[2], 10, 32) // One that is out of range is the number of no key.
+	number, _ := strconv.ParseUint(claimed, 10, 32) // One that is out of range is the number of no key.
 	return uint32(number)
 }
 
@@ -49,8 +60,8 @@ func same(a, b string) bool { return a != "" && hmac.Equal([]byte(a), []byte(b))
 
 // roomTag is the same for every key of one room.
 func roomTag(key string) string {
-	if parts := renewedKey.FindStringSubmatch(key); parts != nil {
-		return parts[1]
+	if tag, _, ok := renewed(key); ok {
+		return tag
 	}
 	return base32.StdEncoding.EncodeToString(derive([]byte(key), "room tag")[:10])
 }

@@ -5,15 +5,17 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"regexp"
 	"strings"
 )
 
-var (
-	defaultPorts = map[string]string{"http": "80", "https": "443"}
-	// validPath is empty, or as it stands in a URL, with no slash at its end.
-	validPath = regexp.MustCompile(`^(/([\w.~+@-]|%[0-9A-Fa-f]{2})+)*$`)
-)
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+// validPath says whether a path is empty, or as it stands in a URL, with no slash at its end.
+func validPath(path string) bool {
+	_, err := url.PathUnescape(path)
+	return path == "" || err == nil && path[0] == '/' && !strings.Contains(path+"/", "//") &&
+		only(path, "/%_.~+@-"+digits+"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+}
 
 // Link returns the link to the invite's first address.
 func (in Invite) Link() string {
@@ -48,7 +50,7 @@ func AddressOf(page string) (string, error) {
 // ValidRelay reports whether address is a host and a port, with or without a path.
 func ValidRelay(address string) bool {
 	host, path := splitPath(address)
-	return ValidAddress(host) && validPath.MatchString(path)
+	return ValidAddress(host) && validPath(path)
 }
 
 // HostPort returns a relay's address without its path.

@@ -10,19 +10,27 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/andybalholm/brotli"
 )
 
 // The names of the program's files.
 const (
-	// Program is ./internal/cli/browser, built for GOOS=js and compressed with Zstandard, which makes it 15% smaller than gzip does.
-	Program = "tandem.wasm.zst"
+	// Program is ./internal/cli/browser, built for GOOS=js and compressed with Brotli, which every browser takes over HTTPS.
+	Program = "tandem.wasm.br"
 	// Runtime is from lib/wasm of the Go that built it.
 	Runtime = "wasm_exec.js"
 )
 
+// Qualities of compression.
+const (
+	// Quick takes seconds, and is about a fifth smaller than gzip.
+	Quick = 7
+	// Smallest takes over a minute, and saves another sixth.
+	Smallest = brotli.BestCompression
+)
+
 // Files returns both files by name. It takes a minute when Go has nothing in its cache, and then seconds.
-func Files(source string) (map[string][]byte, error) {
+func Files(source string, quality int) (map[string][]byte, error) {
 	scratch, err := os.MkdirTemp("", "tandem-page")
 	if err != nil {
 		return nil, err
@@ -47,10 +55,8 @@ func Files(source string) (map[string][]byte, error) {
 	}
 	program, programErr := os.ReadFile(path)
 	runtime, runtimeErr := os.ReadFile(filepath.Join(root, "lib", "wasm", Runtime))
-	// RFC 9659 lets a browser refuse a larger window.
-	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(8<<20), zstd.WithSingleSegment(false))
-	if err = errors.Join(programErr, runtimeErr, err); err != nil {
-		return nil, err
-	}
-	return map[string][]byte{Program: packer.EncodeAll(program, nil), Runtime: runtime}, nil
+	var packed bytes.Buffer
+	packer := brotli.NewWriterOptions(&packed, brotli.WriterOptions{Quality: quality, LGWin: 24})
+	_, err = packer.Write(program)
+	return map[string][]byte{Program: packed.Bytes(), Runtime: runtime}, errors.Join(programErr, runtimeErr, err, packer.Close())
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"flag"
 	"log"
 	"os"
 	"path/filepath"
@@ -10,7 +11,11 @@ import (
 )
 
 func main() {
-	files, err := compile.Files("../..")
+	smallest, quality := flag.Bool("smallest", false, "take a minute or two longer, for the smallest download"), compile.Quick
+	if flag.Parse(); *smallest {
+		quality = compile.Smallest
+	}
+	files, err := compile.Files("../..", quality)
 	if err != nil {
 		log.Fatal(err)
 	}
