@@ -40,3 +40,6 @@ func AddsOrDeletes(input *pb.Input) bool {
 	}
 	return input.GetAdd() != nil || input.GetDraw() != nil || input.GetErase() != nil
 }
+
+// MaxFeeds is how many screens, or how many cameras, a room shows at once. A Share beyond that does nothing.
+func MaxFeeds(kind pb.Feed) int { return rules.MaxFeeds(kind) }

@@ -59,6 +59,7 @@ type Client struct {
 	driver    *driver
 	connector *connector
 	files     *transfers
+	video     *videoLink
 }
 
 // Join enters the room that an invite leads to, and returns once there is a
@@ -79,6 +80,8 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	c.connector = &connector{driver: c.driver, options: options, invite: parsed}
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	c.files = newTransfers(c.ctx, c.connector, secret)
+	c.video = newVideoLink(c.connector, secret)
+	c.workers.Go(func() { c.video.run(c.ctx) })
 	c.workers.Go(func() { c.end(c.connector.run(c.ctx)) })
 	c.workers.Go(func() { c.end(c.connector.fetchStage(c.ctx)) })
 	c.workers.Go(func() { c.driver.keepTime(c.ctx) })

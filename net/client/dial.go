@@ -19,7 +19,6 @@ import (
 
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/rtc"
-	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
 )
 
@@ -28,9 +27,9 @@ var ownAnswerer machine.Answerer = rtc.Answer
 // socket is a WebSocket. dial_js.go has all that is in this file again, for a browser.
 type socket struct{ *websocket.Conn }
 
-func (c *connector) dialSocket(ctx context.Context, address string) (socket, error) {
+func (c *connector) dialSocket(ctx context.Context, address, path string) (socket, error) {
 	dialer := websocket.Dialer{NetDialContext: c.dialTCP, Proxy: proxyOf(c.options.Machine), TLSClientConfig: c.invite.TLSConfig()}
-	conn, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.invite.URL(address), "http")+wire.RoomPath, nil)
+	conn, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.invite.URL(address), "http")+path, nil)
 	if response != nil {
 		_ = response.Body.Close()
 	}

@@ -14,7 +14,6 @@ import (
 
 	browser "github.com/tandem-vr/tandem/internal/platform/web"
 	"github.com/tandem-vr/tandem/net/internal/invite"
-	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
 )
 
@@ -31,8 +30,8 @@ type socket struct {
 	raw *browser.Socket
 }
 
-func (c *connector) dialSocket(ctx context.Context, address string) (socket, error) {
-	raw, err := browser.Dial(ctx, "ws"+strings.TrimPrefix(c.invite.URL(address), "http")+wire.RoomPath)
+func (c *connector) dialSocket(ctx context.Context, address, path string) (socket, error) {
+	raw, err := browser.Dial(ctx, "ws"+strings.TrimPrefix(c.invite.URL(address), "http")+path)
 	if err != nil {
 		return socket{}, err
 	}

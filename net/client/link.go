@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -45,7 +46,7 @@ type link struct {
 // dial connects to the first of the addresses that answers.
 func (c *connector) dial(ctx context.Context, addresses []string) (*link, *Error) {
 	return reach(ctx, addresses, func(ctx context.Context, address string) (*link, error) {
-		socket, err := c.dialSocket(ctx, address)
+		socket, err := c.dialSocket(ctx, address, wire.RoomPath)
 		if err != nil {
 			return nil, err
 		}

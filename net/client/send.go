@@ -10,6 +10,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/clock"
 	"github.com/tandem-vr/tandem/net/internal/session"
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -31,6 +32,11 @@ func (c *Client) Send(input *pb.Input) (err error) {
 	}
 	if input = proto.CloneOf(input); input.GetChat() != nil && input.GetChat().GetUnixSeconds() == 0 {
 		input.GetChat().UnixSeconds = time.Now().Unix()
+	}
+	if share := input.GetShare(); share != nil {
+		// Before and after, so that a feed never starts with the last picture of an earlier one.
+		c.video.forget(video.Kind(share.GetFeed()))
+		defer c.video.forget(video.Kind(share.GetFeed()))
 	}
 	c.driver.do(func(s *session.Session, now int64) { err = s.Send(now, input) })
 	return err

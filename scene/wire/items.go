@@ -59,7 +59,7 @@ func (c *checker) instance(in *pb.Instance, stage *view.Stage) view.Instance {
 func encodePlayer(p *view.Player) *pb.Player {
 	out := &pb.Player{
 		Id: uint32(p.ID), Name: p.Name, Site: p.Site, Colour: encodeColour(p.Colour),
-		Position: encodeVector(p.Position), Heading: p.Heading, Away: p.Away, Speaking: p.Speaking, Recording: p.Recording, Consents: p.Consents,
+		Position: encodeVector(p.Position), Heading: p.Heading, Away: p.Away, Speaking: p.Speaking, Recording: p.Recording, Consents: p.Consents, Camera: uint32(p.Camera), Shares: uint32(p.Shares),
 		LeftHolds: uint32(p.Holds[view.Left]), RightHolds: uint32(p.Holds[view.Right]), Rides: uint32(p.Rides), Seated: p.Seated, Steers: p.Steers,
 	}
 	out.Loudness, out.Presenting = p.Loudness, p.Presenting
@@ -78,7 +78,7 @@ func (c *checker) player(in *pb.Player) view.Player {
 	p := view.Player{
 		ID: view.PlayerID(in.GetId()), Name: in.GetName(), Site: in.GetSite(), Colour: decodeColour(in.GetColour()),
 		Position: c.vector(in.GetPosition()), Heading: c.number(in.GetHeading()), Away: in.GetAway(), Speaking: in.GetSpeaking(),
-		Recording: in.GetRecording(), Consents: in.GetConsents(), Seated: in.GetSeated(), Steers: in.GetSteers(),
+		Recording: in.GetRecording(), Consents: in.GetConsents(), Camera: view.Camera(min(in.GetCamera(), uint32(view.CameraAsFace))), Shares: view.ThingID(in.GetShares()), Seated: in.GetSeated(), Steers: in.GetSteers(),
 		Holds: [2]view.ThingID{view.ThingID(in.GetLeftHolds()), view.ThingID(in.GetRightHolds())}, Rides: view.ThingID(in.GetRides()),
 		Region: view.Region{Centre: c.vector(region.GetCentre()), Radius: c.number(region.GetRadius()), Strength: c.number(region.GetStrength())},
 	}

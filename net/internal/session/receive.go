@@ -102,6 +102,9 @@ func (s *Session) take(arrived int64, m *pb.ServerMessage) *Error {
 	for _, frame := range m.GetFrames() {
 		s.frames.add(frame, s.takeFrame)
 	}
+	if len(s.shares) > 0 && len(m.GetFrames()) > 0 {
+		s.checkShares()
+	}
 	for _, prefix := range m.GetPrefixes() {
 		s.frames.addPrefix(prefix, s.takeFrame)
 	}

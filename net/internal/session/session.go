@@ -25,6 +25,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
 	"github.com/tandem-vr/tandem/net/model"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -113,6 +114,7 @@ type Session struct {
 	followed  *followed
 	owned     *owning
 	tracks    tracks
+	shares    map[video.Kind]share
 
 	poseSequence  uint8
 	voiceSequence uint32
@@ -124,7 +126,7 @@ func New(c Config) *Session {
 	l.end = datagram.NewEnd(l)
 	p := &presenter{link: l, probed: c.Probed}
 	s := &Session{
-		hello: proto.CloneOf(c.Hello), staysBlind: c.StaysBlind, link: l, presenter: p, outbound: &outbound{link: l}, tracks: tracks{},
+		hello: proto.CloneOf(c.Hello), staysBlind: c.StaysBlind, link: l, presenter: p, outbound: &outbound{link: l}, tracks: tracks{}, shares: map[video.Kind]share{},
 		ordered:  &ordered{ticks: shown, link: l, presenter: p},
 		followed: &followed{link: l, presenter: p},
 		owned:    &owning{ticks: shown, link: l, presenter: p},
@@ -270,6 +272,8 @@ func (s *Session) Send(now int64, input *pb.Input) error {
 		return ErrObserver
 	case s.owned.act(input):
 		return nil
+	case input.GetShare() != nil:
+		return s.share(input)
 	case input.GetHost() != nil && !s.welcome.GetHost():
 		return ErrNotHost
 	case input.GetSpotlight() != nil && !s.welcome.GetHost() && s.status.GetPresenter() != s.link.me:

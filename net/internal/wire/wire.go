@@ -13,6 +13,9 @@ const (
 	HealthPath = "/healthz"
 )
 
+// VideoQuery, after RoomPath, asks for a connection for video. A proxy that passes WebSockets there passes this one too.
+const VideoQuery = "video"
+
 // PlayHeader, on a request for HealthPath, asks only whether players can play, and not whether rooms are saved.
 const PlayHeader = "Tandem-Play"
 

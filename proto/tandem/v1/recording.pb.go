@@ -190,6 +190,7 @@ type RecordingEntry struct {
 	//	*RecordingEntry_Frame
 	//	*RecordingEntry_Check
 	//	*RecordingEntry_Act
+	//	*RecordingEntry_Picture
 	Body          isRecordingEntry_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -311,6 +312,15 @@ func (x *RecordingEntry) GetAct() *RecordedAct {
 	return nil
 }
 
+func (x *RecordingEntry) GetPicture() *RecordedPicture {
+	if x != nil {
+		if x, ok := x.Body.(*RecordingEntry_Picture); ok {
+			return x.Picture
+		}
+	}
+	return nil
+}
+
 type isRecordingEntry_Body interface {
 	isRecordingEntry_Body()
 }
@@ -351,6 +361,10 @@ type RecordingEntry_Act struct {
 	Act *RecordedAct `protobuf:"bytes,20,opt,name=act,proto3,oneof"`
 }
 
+type RecordingEntry_Picture struct {
+	Picture *RecordedPicture `protobuf:"bytes,9,opt,name=picture,proto3,oneof"`
+}
+
 func (*RecordingEntry_Pose) isRecordingEntry_Body() {}
 
 func (*RecordingEntry_View) isRecordingEntry_Body() {}
@@ -366,6 +380,70 @@ func (*RecordingEntry_Frame) isRecordingEntry_Body() {}
 func (*RecordingEntry_Check) isRecordingEntry_Body() {}
 
 func (*RecordingEntry_Act) isRecordingEntry_Body() {}
+
+func (*RecordingEntry_Picture) isRecordingEntry_Body() {}
+
+// RecordedPicture is of a screen or a camera. Each feed has a whole one at least every 20 s.
+type RecordedPicture struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Player uint32                 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
+	Feed   Feed                   `protobuf:"varint,2,opt,name=feed,proto3,enum=tandem.v1.Feed" json:"feed,omitempty"`
+	// As in docs/protocol.md. It is empty where the feed, or its player's consent, ends.
+	Update        []byte `protobuf:"bytes,3,opt,name=update,proto3" json:"update,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecordedPicture) Reset() {
+	*x = RecordedPicture{}
+	mi := &file_tandem_v1_recording_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecordedPicture) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecordedPicture) ProtoMessage() {}
+
+func (x *RecordedPicture) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_recording_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecordedPicture.ProtoReflect.Descriptor instead.
+func (*RecordedPicture) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_recording_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RecordedPicture) GetPlayer() uint32 {
+	if x != nil {
+		return x.Player
+	}
+	return 0
+}
+
+func (x *RecordedPicture) GetFeed() Feed {
+	if x != nil {
+		return x.Feed
+	}
+	return Feed_FEED_UNSPECIFIED
+}
+
+func (x *RecordedPicture) GetUpdate() []byte {
+	if x != nil {
+		return x.Update
+	}
+	return nil
+}
 
 // RecordedAct is an input, at the moment at which it took effect for the recorder.
 type RecordedAct struct {
@@ -384,7 +462,7 @@ type RecordedAct struct {
 
 func (x *RecordedAct) Reset() {
 	*x = RecordedAct{}
-	mi := &file_tandem_v1_recording_proto_msgTypes[3]
+	mi := &file_tandem_v1_recording_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -396,7 +474,7 @@ func (x *RecordedAct) String() string {
 func (*RecordedAct) ProtoMessage() {}
 
 func (x *RecordedAct) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_recording_proto_msgTypes[3]
+	mi := &file_tandem_v1_recording_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -409,7 +487,7 @@ func (x *RecordedAct) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecordedAct.ProtoReflect.Descriptor instead.
 func (*RecordedAct) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_recording_proto_rawDescGZIP(), []int{3}
+	return file_tandem_v1_recording_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *RecordedAct) GetPlayer() uint32 {
@@ -468,7 +546,7 @@ type RecordedPose struct {
 
 func (x *RecordedPose) Reset() {
 	*x = RecordedPose{}
-	mi := &file_tandem_v1_recording_proto_msgTypes[4]
+	mi := &file_tandem_v1_recording_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -480,7 +558,7 @@ func (x *RecordedPose) String() string {
 func (*RecordedPose) ProtoMessage() {}
 
 func (x *RecordedPose) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_recording_proto_msgTypes[4]
+	mi := &file_tandem_v1_recording_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -493,7 +571,7 @@ func (x *RecordedPose) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecordedPose.ProtoReflect.Descriptor instead.
 func (*RecordedPose) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_recording_proto_rawDescGZIP(), []int{4}
+	return file_tandem_v1_recording_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RecordedPose) GetPlayer() uint32 {
@@ -521,7 +599,7 @@ var File_tandem_v1_recording_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_recording_proto_rawDesc = "" +
 	"\n" +
-	"\x19tandem/v1/recording.proto\x12\ttandem.v1\x1a\x15tandem/v1/event.proto\x1a\x14tandem/v1/view.proto\x1a\x14tandem/v1/wire.proto\"\xc8\x01\n" +
+	"\x19tandem/v1/recording.proto\x12\ttandem.v1\x1a\x15tandem/v1/event.proto\x1a\x15tandem/v1/input.proto\x1a\x14tandem/v1/view.proto\x1a\x14tandem/v1/wire.proto\"\xc8\x01\n" +
 	"\x0fRecordingHeader\x12#\n" +
 	"\rrules_version\x18\x01 \x01(\rR\frulesVersion\x12\x14\n" +
 	"\x05world\x18\x02 \x01(\fR\x05world\x12&\n" +
@@ -532,7 +610,7 @@ const file_tandem_v1_recording_proto_rawDesc = "" +
 	"\x0eRecordingChunk\x123\n" +
 	"\aentries\x18\x01 \x03(\v2\x19.tandem.v1.RecordingEntryR\aentries\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\fR\x04file\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\fR\x04data\"\xf5\x02\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\"\xad\x03\n" +
 	"\x0eRecordingEntry\x12\x13\n" +
 	"\x05at_us\x18\x01 \x01(\x03R\x04atUs\x12-\n" +
 	"\x04pose\x18\x02 \x01(\v2\x17.tandem.v1.RecordedPoseH\x00R\x04pose\x12%\n" +
@@ -542,8 +620,13 @@ const file_tandem_v1_recording_proto_rawDesc = "" +
 	"\bsnapshot\x18\x06 \x01(\fH\x00R\bsnapshot\x12(\n" +
 	"\x05frame\x18\a \x01(\v2\x10.tandem.v1.FrameH\x00R\x05frame\x12(\n" +
 	"\x05check\x18\b \x01(\v2\x10.tandem.v1.CheckH\x00R\x05check\x12*\n" +
-	"\x03act\x18\x14 \x01(\v2\x16.tandem.v1.RecordedActH\x00R\x03actB\x06\n" +
-	"\x04body\"\xb1\x01\n" +
+	"\x03act\x18\x14 \x01(\v2\x16.tandem.v1.RecordedActH\x00R\x03act\x126\n" +
+	"\apicture\x18\t \x01(\v2\x1a.tandem.v1.RecordedPictureH\x00R\apictureB\x06\n" +
+	"\x04body\"f\n" +
+	"\x0fRecordedPicture\x12\x16\n" +
+	"\x06player\x18\x01 \x01(\rR\x06player\x12#\n" +
+	"\x04feed\x18\x02 \x01(\x0e2\x0f.tandem.v1.FeedR\x04feed\x12\x16\n" +
+	"\x06update\x18\x03 \x01(\fR\x06update\"\xb1\x01\n" +
 	"\vRecordedAct\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12\x12\n" +
@@ -568,35 +651,39 @@ func file_tandem_v1_recording_proto_rawDescGZIP() []byte {
 	return file_tandem_v1_recording_proto_rawDescData
 }
 
-var file_tandem_v1_recording_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_tandem_v1_recording_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_tandem_v1_recording_proto_goTypes = []any{
 	(*RecordingHeader)(nil), // 0: tandem.v1.RecordingHeader
 	(*RecordingChunk)(nil),  // 1: tandem.v1.RecordingChunk
 	(*RecordingEntry)(nil),  // 2: tandem.v1.RecordingEntry
-	(*RecordedAct)(nil),     // 3: tandem.v1.RecordedAct
-	(*RecordedPose)(nil),    // 4: tandem.v1.RecordedPose
-	(*Stage)(nil),           // 5: tandem.v1.Stage
-	(*View)(nil),            // 6: tandem.v1.View
-	(*Event)(nil),           // 7: tandem.v1.Event
-	(*Voice)(nil),           // 8: tandem.v1.Voice
-	(*Frame)(nil),           // 9: tandem.v1.Frame
-	(*Check)(nil),           // 10: tandem.v1.Check
+	(*RecordedPicture)(nil), // 3: tandem.v1.RecordedPicture
+	(*RecordedAct)(nil),     // 4: tandem.v1.RecordedAct
+	(*RecordedPose)(nil),    // 5: tandem.v1.RecordedPose
+	(*Stage)(nil),           // 6: tandem.v1.Stage
+	(*View)(nil),            // 7: tandem.v1.View
+	(*Event)(nil),           // 8: tandem.v1.Event
+	(*Voice)(nil),           // 9: tandem.v1.Voice
+	(*Frame)(nil),           // 10: tandem.v1.Frame
+	(*Check)(nil),           // 11: tandem.v1.Check
+	(Feed)(0),               // 12: tandem.v1.Feed
 }
 var file_tandem_v1_recording_proto_depIdxs = []int32{
-	5,  // 0: tandem.v1.RecordingHeader.stage:type_name -> tandem.v1.Stage
+	6,  // 0: tandem.v1.RecordingHeader.stage:type_name -> tandem.v1.Stage
 	2,  // 1: tandem.v1.RecordingChunk.entries:type_name -> tandem.v1.RecordingEntry
-	4,  // 2: tandem.v1.RecordingEntry.pose:type_name -> tandem.v1.RecordedPose
-	6,  // 3: tandem.v1.RecordingEntry.view:type_name -> tandem.v1.View
-	7,  // 4: tandem.v1.RecordingEntry.event:type_name -> tandem.v1.Event
-	8,  // 5: tandem.v1.RecordingEntry.voice:type_name -> tandem.v1.Voice
-	9,  // 6: tandem.v1.RecordingEntry.frame:type_name -> tandem.v1.Frame
-	10, // 7: tandem.v1.RecordingEntry.check:type_name -> tandem.v1.Check
-	3,  // 8: tandem.v1.RecordingEntry.act:type_name -> tandem.v1.RecordedAct
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	5,  // 2: tandem.v1.RecordingEntry.pose:type_name -> tandem.v1.RecordedPose
+	7,  // 3: tandem.v1.RecordingEntry.view:type_name -> tandem.v1.View
+	8,  // 4: tandem.v1.RecordingEntry.event:type_name -> tandem.v1.Event
+	9,  // 5: tandem.v1.RecordingEntry.voice:type_name -> tandem.v1.Voice
+	10, // 6: tandem.v1.RecordingEntry.frame:type_name -> tandem.v1.Frame
+	11, // 7: tandem.v1.RecordingEntry.check:type_name -> tandem.v1.Check
+	4,  // 8: tandem.v1.RecordingEntry.act:type_name -> tandem.v1.RecordedAct
+	3,  // 9: tandem.v1.RecordingEntry.picture:type_name -> tandem.v1.RecordedPicture
+	12, // 10: tandem.v1.RecordedPicture.feed:type_name -> tandem.v1.Feed
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_recording_proto_init() }
@@ -605,6 +692,7 @@ func file_tandem_v1_recording_proto_init() {
 		return
 	}
 	file_tandem_v1_event_proto_init()
+	file_tandem_v1_input_proto_init()
 	file_tandem_v1_view_proto_init()
 	file_tandem_v1_wire_proto_init()
 	file_tandem_v1_recording_proto_msgTypes[2].OneofWrappers = []any{
@@ -616,6 +704,7 @@ func file_tandem_v1_recording_proto_init() {
 		(*RecordingEntry_Frame)(nil),
 		(*RecordingEntry_Check)(nil),
 		(*RecordingEntry_Act)(nil),
+		(*RecordingEntry_Picture)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -623,7 +712,7 @@ func file_tandem_v1_recording_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_recording_proto_rawDesc), len(file_tandem_v1_recording_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -141,7 +141,7 @@ const (
 	Moderation_MODERATION_UNSPECIFIED Moderation = 0
 	// Removes and bans a player or a visitor, and opens the waiting room.
 	Moderation_MODERATION_KICK Moderation = 1
-	// Silences a player's voice, chat and notes.
+	// Silences a player's voice, chat and notes, and allows them no screen or camera.
 	Moderation_MODERATION_MUTE   Moderation = 2
 	Moderation_MODERATION_UNMUTE Moderation = 3
 	// Lets in a visitor who waits.
@@ -867,7 +867,9 @@ type Welcome struct {
 	// host:port of other relays that serve this room.
 	Relays []string `protobuf:"bytes,6,rep,name=relays,proto3" json:"relays,omitempty"`
 	// The relay runs in its host's app, so it stops when the host leaves.
-	PlayerHosted  bool `protobuf:"varint,7,opt,name=player_hosted,json=playerHosted,proto3" json:"player_hosted,omitempty"`
+	PlayerHosted bool `protobuf:"varint,7,opt,name=player_hosted,json=playerHosted,proto3" json:"player_hosted,omitempty"`
+	// The relay carries screens and cameras. See video.proto.
+	Video         bool `protobuf:"varint,8,opt,name=video,proto3" json:"video,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -947,6 +949,13 @@ func (x *Welcome) GetRelays() []string {
 func (x *Welcome) GetPlayerHosted() bool {
 	if x != nil {
 		return x.PlayerHosted
+	}
+	return false
+}
+
+func (x *Welcome) GetVideo() bool {
+	if x != nil {
+		return x.Video
 	}
 	return false
 }
@@ -1577,7 +1586,10 @@ type RoomStatus struct {
 	AddingRestricted bool     `protobuf:"varint,17,opt,name=adding_restricted,json=addingRestricted,proto3" json:"adding_restricted,omitempty"`
 	Adders           []uint32 `protobuf:"varint,18,rep,packed,name=adders,proto3" json:"adders,omitempty"`
 	// The player whom everyone hears at any distance, or 0.
-	Presenter     uint32 `protobuf:"varint,19,opt,name=presenter,proto3" json:"presenter,omitempty"`
+	Presenter uint32 `protobuf:"varint,19,opt,name=presenter,proto3" json:"presenter,omitempty"`
+	// The players whose screens and cameras are on. Relays forward no others.
+	Screens       []uint32 `protobuf:"varint,30,rep,packed,name=screens,proto3" json:"screens,omitempty"`
+	Cameras       []uint32 `protobuf:"varint,31,rep,packed,name=cameras,proto3" json:"cameras,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1743,6 +1755,20 @@ func (x *RoomStatus) GetPresenter() uint32 {
 		return x.Presenter
 	}
 	return 0
+}
+
+func (x *RoomStatus) GetScreens() []uint32 {
+	if x != nil {
+		return x.Screens
+	}
+	return nil
+}
+
+func (x *RoomStatus) GetCameras() []uint32 {
+	if x != nil {
+		return x.Cameras
+	}
+	return nil
 }
 
 // Visitor is a client without a seat: an observer, or one who waits to be let in.
@@ -2148,7 +2174,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\bidentity\x18\f \x01(\fR\bidentity\x12\x19\n" +
 	"\bcan_wait\x18\r \x01(\bR\acanWait\x12%\n" +
 	"\x0etakes_prefixes\x18\x14 \x01(\bR\rtakesPrefixes\x12\x1c\n" +
-	"\tdatagrams\x18\x0e \x01(\bR\tdatagrams\"\xd9\x01\n" +
+	"\tdatagrams\x18\x0e \x01(\bR\tdatagrams\"\xef\x01\n" +
 	"\aWelcome\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x12\n" +
 	"\x04site\x18\x02 \x01(\tR\x04site\x12\x1a\n" +
@@ -2158,7 +2184,8 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"simulation\x12\x12\n" +
 	"\x04host\x18\x05 \x01(\bR\x04host\x12\x16\n" +
 	"\x06relays\x18\x06 \x03(\tR\x06relays\x12#\n" +
-	"\rplayer_hosted\x18\a \x01(\bR\fplayerHosted\"\xb7\x01\n" +
+	"\rplayer_hosted\x18\a \x01(\bR\fplayerHosted\x12\x14\n" +
+	"\x05video\x18\b \x01(\bR\x05video\"\xb7\x01\n" +
 	"\x04Part\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.tandem.v1.PartKindR\x04kind\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\x12\x14\n" +
@@ -2200,7 +2227,7 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"frameAgeUs\x12\x16\n" +
 	"\x06frames\x18\x02 \x01(\rR\x06frames\x12\x1f\n" +
 	"\vlate_frames\x18\x03 \x01(\rR\n" +
-	"lateFrames\"\xe3\x04\n" +
+	"lateFrames\"\x97\x05\n" +
 	"\n" +
 	"RoomStatus\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -2225,7 +2252,9 @@ const file_tandem_v1_wire_proto_rawDesc = "" +
 	"\bmoved_to\x18\x10 \x01(\tR\amovedTo\x12+\n" +
 	"\x11adding_restricted\x18\x11 \x01(\bR\x10addingRestricted\x12\x16\n" +
 	"\x06adders\x18\x12 \x03(\rR\x06adders\x12\x1c\n" +
-	"\tpresenter\x18\x13 \x01(\rR\tpresenter\"I\n" +
+	"\tpresenter\x18\x13 \x01(\rR\tpresenter\x12\x18\n" +
+	"\ascreens\x18\x1e \x03(\rR\ascreens\x12\x18\n" +
+	"\acameras\x18\x1f \x03(\rR\acameras\"I\n" +
 	"\aVisitor\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -40,7 +42,7 @@ func restoreAdditions(g *Game, a *pb.Additions) (whole bool) {
 	g.editor.lastID = firstAdded + min(view.ThingID(a.GetLastItem()), lastAdded-firstAdded)
 	g.ink.lastID, g.chat.lastID = min(a.GetLastStroke(), math.MaxInt32), min(a.GetLastLine(), math.MaxInt32)
 	for _, kept := range a.GetItems() {
-		if valid(checkKept(kept) == nil && view.ThingID(kept.GetId()) <= g.editor.lastID && len(g.items) < maxItems+len(g.file.Fixtures)) {
+		if valid(checkKept(kept) == nil && view.ThingID(kept.GetId()) <= g.editor.lastID && len(g.items) < maxItems+maxScreens+len(g.file.Fixtures)) {
 			g.mover.put(newItem(known(kept)))
 		}
 	}
@@ -82,12 +84,19 @@ func checkKept(kept *pb.KeptItem) error {
 	if id := view.ThingID(kept.GetId()); id <= firstAdded || id > lastAdded || kept.GetWhat().GetSizeMm() == 0 || !sound(poseOf(kept.GetPose())) || kept.GetOn() != 0 && !sound(poseOf(kept.GetSeat())) {
 		return errors.New("an item has no id, size or place")
 	}
-	return cmp.Or(checkAdd(kept.GetWhat()), checkText("a name", kept.GetBy(), MaxName), checkText("a body's name", kept.GetOnBody(), 1024), checkPoint("a part's centre", kept.GetCentre(), view.PointScale))
+	what := kept.GetWhat()
+	if what.GetKind() == pb.ItemKind_ITEM_KIND_SHARE {
+		// No Add has this kind. It has the limits of a note, which has no file either.
+		what = proto.CloneOf(what)
+		what.Kind = pb.ItemKind_ITEM_KIND_NOTE
+	}
+	return cmp.Or(checkAdd(what), checkText("a name", kept.GetBy(), MaxName), checkText("a body's name", kept.GetOnBody(), 1024), checkPoint("a part's centre", kept.GetCentre(), view.PointScale))
 }
 
 // arrangeAdditions also finds each body by its name, and brings in what a smaller world would leave outside.
 func arrangeAdditions(g *Game, a *pb.Additions) {
 	restoreAdditions(g, a)
+	g.items = g.items.where(func(it *item) bool { return it.kind() != view.ShareItem })
 	for _, it := range g.items {
 		if name := it.kept.GetOnBody(); name != "" {
 			it.kept.On = uint32(1 + slices.IndexFunc(g.bodies.all, func(b body) bool { return b.name == name }))

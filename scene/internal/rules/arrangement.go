@@ -13,7 +13,7 @@ import (
 
 // Arrangement lists by name what players have done to the world.
 func Arrangement(g *Game) *pb.Arrangement {
-	a := &pb.Arrangement{Paused: g.paused, Task: taskProgress(g), Additions: additions(g)}
+	a := &pb.Arrangement{Paused: g.paused, Task: taskProgress(g), Additions: lasting(additions(g))}
 	for i := range g.bodies.all {
 		b := &g.bodies.all[i]
 		now := worldfile.Pose{Position: b.position, Rotation: g.bodies.solid(b).Rotation}

@@ -69,6 +69,8 @@ func CheckInput(input *pb.Input) error {
 		return checkAppearance(action.Appearance)
 	case *pb.Input_React:
 		return checkRange("a reaction", int64(action.React.GetReaction()), 0, int64(view.Puzzled))
+	case *pb.Input_Share:
+		return checkShare(action.Share)
 	case *pb.Input_Chat:
 		return checkChat(action.Chat)
 	case *pb.Input_Add:

@@ -47,7 +47,7 @@ func (f fields) signed(v *int64) {
 	}
 }
 
-func upTo[T ~int | ~uint32](f fields, v *T, most int) {
+func upTo[T ~int | ~uint8 | ~uint32](f fields, v *T, most int) {
 	if f.r == nil {
 		f.w.Uint(uint64(*v))
 	} else {

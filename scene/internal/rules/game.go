@@ -44,6 +44,7 @@ type Game struct {
 	journal  *journal
 	editor   *editor
 	archives *archives
+	shares   *shares
 }
 
 // New returns a world at tick 0, with nobody in it.
@@ -73,6 +74,7 @@ func newGame(s *Layout) *Game {
 	g.journal = &journal{room: r, mover: g.mover, ink: g.ink}
 	g.editor = &editor{room: r, holds: g.holds, mover: g.mover, journal: g.journal, lastID: firstAdded}
 	g.archives = &archives{ink: g.ink, chat: g.chat, journal: g.journal}
+	g.shares = &shares{room: r, mover: g.mover, journal: g.journal, editor: g.editor}
 	return g
 }
 
@@ -183,6 +185,8 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 	case input.GetSpotlight() != nil:
 		g.holds.spotlight(p, input.GetSpotlight())
 	case p.looks.apply(input, g.tick):
+	case input.GetShare() != nil:
+		g.shares.apply(p, input.GetShare())
 	case input.GetChat() != nil:
 		g.chat.say(p, input.GetChat())
 	case input.GetRumble() != nil:

@@ -19,7 +19,7 @@ import (
 const firstFixture, firstAdded, lastAdded view.ThingID = 1 << 23, 1 << 24, 1<<29 - 1
 
 var kindNames = map[view.ItemKind]string{
-	view.ModelItem: "model", view.PictureItem: "picture", view.DocumentItem: "document", view.NoteItem: "note", view.RulerItem: "ruler",
+	view.ModelItem: "model", view.PictureItem: "picture", view.DocumentItem: "document", view.NoteItem: "note", view.RulerItem: "ruler", view.ShareItem: "share",
 }
 
 // frame is where an item's own coordinates lie in the world. Their unit is size metres long.
@@ -154,7 +154,7 @@ func (it *item) fits(base *item) bool {
 	case view.ModelItem:
 		return base.kind() == view.TurntableItem
 	}
-	return it.kind().TakesInk() && base.kind() == view.ScreenItem
+	return (it.kind().TakesInk() || it.kind() == view.ShareItem) && base.kind() == view.ScreenItem
 }
 
 // itemList ascends by id.

@@ -117,6 +117,9 @@ func (e *editor) edit(p *player, edit *pb.Edit) {
 	it := e.items.byID(view.ThingID(edit.GetThing()))
 	if it == nil || it.fixture != nil || it.kept.GetApart() && !edit.GetTogether() || it.kind() == view.RulerItem && !edit.GetDelete() {
 		return
+	} else if it.kind() == view.ShareItem && copiesOrDeletes(edit) {
+		e.tell(p.id, it.title+" goes when its sharer or the host stops it, and cannot be copied.")
+		return
 	}
 	switch change := edit.GetChange().(type) {
 	case nil:

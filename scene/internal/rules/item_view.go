@@ -19,6 +19,7 @@ var (
 	// A turntable's box is not drawn, and a note's has its own colour.
 	boxColours = map[view.ItemKind]color.NRGBA{
 		view.ModelItem: {170, 190, 220, 150}, view.PictureItem: {225, 228, 235, 255}, view.DocumentItem: white, view.ScreenItem: {24, 26, 32, 255}, view.BoardItem: white,
+		view.ShareItem: {24, 26, 32, 255},
 	}
 	unitNames = map[uint32]string{1: "µm", 1000: "mm", 10_000: "cm", 25_400: "in", 304_800: "ft", 1_000_000: "m"}
 )

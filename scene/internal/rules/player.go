@@ -34,6 +34,7 @@ type player struct {
 	away                bool
 	recording, consents bool
 	looks               looks
+	feeds               feeds
 	// remote is true if their own state steps them in place of this one.
 	remote bool
 	// place numbers where they start. No two players have the same.
@@ -92,6 +93,7 @@ func (g *Game) join(id view.PlayerID, join *pb.Join) {
 func (g *Game) leave(p *player) {
 	g.holds.dropAll(p)
 	g.holds.unseat(p)
+	g.shares.stop(p)
 	g.journal.forget(p)
 	g.physics.Remove(p.walker())
 	i, _ := g.find(p.id)
@@ -106,6 +108,7 @@ func (g *Game) setPresence(p *player, presence *pb.Presence) {
 	if p.away && !presence.GetHolding() {
 		g.holds.dropAll(p)
 		g.rides.alight(p)
+		g.shares.stop(p)
 	}
 }
 

@@ -22,6 +22,7 @@ func (g *Game) Write(w *snap.Writer) {
 	listAdditions(fields{w: w}, g)
 	g.list(fields{w: w})
 	listLooks(fields{w: w}, g.players)
+	g.shares.list(fields{w: w})
 }
 
 // Read is the inverse of Write. The caller checks r before using the game.
@@ -36,6 +37,7 @@ func Read(r *snap.Reader, s *Layout) *Game {
 	listAdditions(fields{r: r}, g)
 	if g.list(fields{r: r}); r.Err() == nil {
 		listLooks(fields{r: r}, g.players)
+		g.shares.list(fields{r: r})
 		g.relink(r)
 	}
 	return g

@@ -23,7 +23,7 @@ func (g *Game) View(v *view.View) {
 		v.Players = append(v.Players, view.Player{
 			ID: p.id, Name: p.name, Site: p.site, Colour: p.tint(), Position: p.position.View(), Heading: float32(p.heading), Away: p.away,
 			Holds: [2]view.ThingID{p.hands[view.Left].thing, p.hands[view.Right].thing}, Region: p.regionView(),
-			Rides: p.rides, Seated: g.rides.byID(p.rides).isSeat(), Recording: p.recording, Consents: p.consents,
+			Rides: p.rides, Seated: g.rides.byID(p.rides).isSeat(), Recording: p.recording, Consents: p.consents, Camera: p.feeds.camera, Shares: p.feeds.screen,
 		})
 		p.looks.show(&v.Players[len(v.Players)-1], g.tick)
 	}

@@ -5,6 +5,7 @@
 //   arbiter     -> members   Entry, prefixes, Answer, Checkpoint, Heir, Handover, Places, Views, checks
 //   candidate  <-> all       Poll and Standing
 //   member      -> members   Stream
+//   member     <-> member    Video
 //
 // Any message may be lost, repeated or overtaken. Each is repeated until its effect is seen.
 
@@ -60,6 +61,7 @@ type Envelope struct {
 	//	*Envelope_Beacon
 	//	*Envelope_Piece
 	//	*Envelope_Prefix
+	//	*Envelope_Video
 	Body isEnvelope_Body `protobuf_oneof:"body"`
 	// On NATS: the sites that were sent this as datagrams, and so ignore it here.
 	Served        []string `protobuf:"bytes,22,rep,name=served,proto3" json:"served,omitempty"`
@@ -296,6 +298,15 @@ func (x *Envelope) GetPrefix() *v1.Frame {
 	return nil
 }
 
+func (x *Envelope) GetVideo() *Video {
+	if x != nil {
+		if x, ok := x.Body.(*Envelope_Video); ok {
+			return x.Video
+		}
+	}
+	return nil
+}
+
 func (x *Envelope) GetServed() []string {
 	if x != nil {
 		return x.Served
@@ -384,6 +395,10 @@ type Envelope_Prefix struct {
 	Prefix *v1.Frame `protobuf:"bytes,23,opt,name=prefix,proto3,oneof"`
 }
 
+type Envelope_Video struct {
+	Video *Video `protobuf:"bytes,30,opt,name=video,proto3,oneof"`
+}
+
 func (*Envelope_Entry) isEnvelope_Body() {}
 
 func (*Envelope_Submit) isEnvelope_Body() {}
@@ -421,6 +436,8 @@ func (*Envelope_Beacon) isEnvelope_Body() {}
 func (*Envelope_Piece) isEnvelope_Body() {}
 
 func (*Envelope_Prefix) isEnvelope_Body() {}
+
+func (*Envelope_Video) isEnvelope_Body() {}
 
 // Term names a room's arbiter. The store gives out each epoch once.
 type Term struct {
@@ -805,7 +822,9 @@ type Seat struct {
 	// The player has been away so briefly that they still have what they hold.
 	Holding bool `protobuf:"varint,12,opt,name=holding,proto3" json:"holding,omitempty"`
 	// The player has the host's rights.
-	Host          bool `protobuf:"varint,13,opt,name=host,proto3" json:"host,omitempty"`
+	Host bool `protobuf:"varint,13,opt,name=host,proto3" json:"host,omitempty"`
+	// The feeds that the order has turned on. Kept in a Roster alone.
+	Feeds         []v1.Feed `protobuf:"varint,20,rep,packed,name=feeds,proto3,enum=tandem.v1.Feed" json:"feeds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -929,6 +948,13 @@ func (x *Seat) GetHost() bool {
 		return x.Host
 	}
 	return false
+}
+
+func (x *Seat) GetFeeds() []v1.Feed {
+	if x != nil {
+		return x.Feeds
+	}
+	return nil
 }
 
 type Roster struct {
@@ -1226,6 +1252,70 @@ func (x *Stream) GetPoseArrivalsUs() []int64 {
 	return nil
 }
 
+// Video goes between a relay whose clients watch feeds and the relay of those feeds' players. The watcher
+// sends its wants and its receipt in every message, and at least twice a second. The other answers with pieces.
+type Video struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Chosen by the watcher, and changed when a message was lost. Each feed then starts with a whole picture.
+	Run uint64 `protobuf:"fixed64,1,opt,name=run,proto3" json:"run,omitempty"`
+	// Counts the run's answers from 1. It is 0 from the watcher.
+	Sequence      uint64           `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Message       *v1.VideoMessage `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Video) Reset() {
+	*x = Video{}
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Video) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Video) ProtoMessage() {}
+
+func (x *Video) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Video.ProtoReflect.Descriptor instead.
+func (*Video) Descriptor() ([]byte, []int) {
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Video) GetRun() uint64 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *Video) GetSequence() uint64 {
+	if x != nil {
+		return x.Sequence
+	}
+	return 0
+}
+
+func (x *Video) GetMessage() *v1.VideoMessage {
+	if x != nil {
+		return x.Message
+	}
+	return nil
+}
+
 // Attendance says who is connected to a relay, four times a second and on
 // change. It is also that relay's clock ping, and its vote for the arbiter.
 type Attendance struct {
@@ -1244,7 +1334,7 @@ type Attendance struct {
 
 func (x *Attendance) Reset() {
 	*x = Attendance{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[10]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1256,7 +1346,7 @@ func (x *Attendance) String() string {
 func (*Attendance) ProtoMessage() {}
 
 func (x *Attendance) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[10]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1269,7 +1359,7 @@ func (x *Attendance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attendance.ProtoReflect.Descriptor instead.
 func (*Attendance) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{10}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Attendance) GetSentUs() int64 {
@@ -1339,7 +1429,7 @@ type Claim struct {
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[11]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1351,7 +1441,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[11]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1364,7 +1454,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{11}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Claim) GetToken() []byte {
@@ -1472,7 +1562,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[12]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1484,7 +1574,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[12]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1497,7 +1587,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{12}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Answer) GetEchoUs() int64 {
@@ -1565,7 +1655,7 @@ type Missing struct {
 
 func (x *Missing) Reset() {
 	*x = Missing{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[13]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1577,7 +1667,7 @@ func (x *Missing) String() string {
 func (*Missing) ProtoMessage() {}
 
 func (x *Missing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[13]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1590,7 +1680,7 @@ func (x *Missing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Missing.ProtoReflect.Descriptor instead.
 func (*Missing) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{13}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Missing) GetFromTick() uint64 {
@@ -1610,7 +1700,7 @@ type Resync struct {
 
 func (x *Resync) Reset() {
 	*x = Resync{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[14]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1622,7 +1712,7 @@ func (x *Resync) String() string {
 func (*Resync) ProtoMessage() {}
 
 func (x *Resync) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[14]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1635,7 +1725,7 @@ func (x *Resync) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resync.ProtoReflect.Descriptor instead.
 func (*Resync) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{14}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Resync) GetWorldDigest() []byte {
@@ -1667,7 +1757,7 @@ type Checkpoint struct {
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[15]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1679,7 +1769,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[15]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1692,7 +1782,7 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{15}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Checkpoint) GetVersion() uint32 {
@@ -1775,7 +1865,7 @@ type Spec struct {
 
 func (x *Spec) Reset() {
 	*x = Spec{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[16]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1787,7 +1877,7 @@ func (x *Spec) String() string {
 func (*Spec) ProtoMessage() {}
 
 func (x *Spec) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[16]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1800,7 +1890,7 @@ func (x *Spec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spec.ProtoReflect.Descriptor instead.
 func (*Spec) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{16}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Spec) GetName() string {
@@ -1864,7 +1954,7 @@ type Directory struct {
 
 func (x *Directory) Reset() {
 	*x = Directory{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[17]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1876,7 +1966,7 @@ func (x *Directory) String() string {
 func (*Directory) ProtoMessage() {}
 
 func (x *Directory) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[17]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1889,7 +1979,7 @@ func (x *Directory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Directory.ProtoReflect.Descriptor instead.
 func (*Directory) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{17}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Directory) GetVersion() uint32 {
@@ -1932,7 +2022,7 @@ type Listing struct {
 
 func (x *Listing) Reset() {
 	*x = Listing{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[18]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1944,7 +2034,7 @@ func (x *Listing) String() string {
 func (*Listing) ProtoMessage() {}
 
 func (x *Listing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[18]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1957,7 +2047,7 @@ func (x *Listing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listing.ProtoReflect.Descriptor instead.
 func (*Listing) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{18}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Listing) GetSpec() *Spec {
@@ -2020,7 +2110,7 @@ type Unnamed struct {
 
 func (x *Unnamed) Reset() {
 	*x = Unnamed{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2032,7 +2122,7 @@ func (x *Unnamed) String() string {
 func (*Unnamed) ProtoMessage() {}
 
 func (x *Unnamed) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[19]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2045,7 +2135,7 @@ func (x *Unnamed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unnamed.ProtoReflect.Descriptor instead.
 func (*Unnamed) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{19}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Unnamed) GetSince() map[string]*Since {
@@ -2066,7 +2156,7 @@ type Since struct {
 
 func (x *Since) Reset() {
 	*x = Since{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2078,7 +2168,7 @@ func (x *Since) String() string {
 func (*Since) ProtoMessage() {}
 
 func (x *Since) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[20]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2091,7 +2181,7 @@ func (x *Since) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Since.ProtoReflect.Descriptor instead.
 func (*Since) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{20}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Since) GetUnixSeconds() int64 {
@@ -2118,7 +2208,7 @@ type Poll struct {
 
 func (x *Poll) Reset() {
 	*x = Poll{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2130,7 +2220,7 @@ func (x *Poll) String() string {
 func (*Poll) ProtoMessage() {}
 
 func (x *Poll) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[21]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2143,7 +2233,7 @@ func (x *Poll) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Poll.ProtoReflect.Descriptor instead.
 func (*Poll) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{21}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Poll) GetRound() int64 {
@@ -2168,7 +2258,7 @@ type Standing struct {
 
 func (x *Standing) Reset() {
 	*x = Standing{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2180,7 +2270,7 @@ func (x *Standing) String() string {
 func (*Standing) ProtoMessage() {}
 
 func (x *Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[22]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2193,7 +2283,7 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Standing.ProtoReflect.Descriptor instead.
 func (*Standing) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{22}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Standing) GetRound() int64 {
@@ -2240,7 +2330,7 @@ type Nominate struct {
 
 func (x *Nominate) Reset() {
 	*x = Nominate{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2252,7 +2342,7 @@ func (x *Nominate) String() string {
 func (*Nominate) ProtoMessage() {}
 
 func (x *Nominate) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[23]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2265,7 +2355,7 @@ func (x *Nominate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nominate.ProtoReflect.Descriptor instead.
 func (*Nominate) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{23}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{24}
 }
 
 // Heir names the next arbiter, which gets a copy of all inputs from now on.
@@ -2278,7 +2368,7 @@ type Heir struct {
 
 func (x *Heir) Reset() {
 	*x = Heir{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2290,7 +2380,7 @@ func (x *Heir) String() string {
 func (*Heir) ProtoMessage() {}
 
 func (x *Heir) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[24]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2303,7 +2393,7 @@ func (x *Heir) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heir.ProtoReflect.Descriptor instead.
 func (*Heir) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{24}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Heir) GetSite() string {
@@ -2324,7 +2414,7 @@ type Handover struct {
 
 func (x *Handover) Reset() {
 	*x = Handover{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2336,7 +2426,7 @@ func (x *Handover) String() string {
 func (*Handover) ProtoMessage() {}
 
 func (x *Handover) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[25]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2349,7 +2439,7 @@ func (x *Handover) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Handover.ProtoReflect.Descriptor instead.
 func (*Handover) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{25}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Handover) GetEpoch() uint64 {
@@ -2378,7 +2468,7 @@ type Places struct {
 
 func (x *Places) Reset() {
 	*x = Places{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2390,7 +2480,7 @@ func (x *Places) String() string {
 func (*Places) ProtoMessage() {}
 
 func (x *Places) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[26]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2403,7 +2493,7 @@ func (x *Places) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Places.ProtoReflect.Descriptor instead.
 func (*Places) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{26}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Places) GetPlayers() []uint32 {
@@ -2429,7 +2519,7 @@ type Views struct {
 
 func (x *Views) Reset() {
 	*x = Views{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2441,7 +2531,7 @@ func (x *Views) String() string {
 func (*Views) ProtoMessage() {}
 
 func (x *Views) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[27]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2454,7 +2544,7 @@ func (x *Views) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Views.ProtoReflect.Descriptor instead.
 func (*Views) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{27}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Views) GetViews() []*View {
@@ -2476,7 +2566,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2488,7 +2578,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[28]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2501,7 +2591,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{28}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *View) GetFollower() uint64 {
@@ -2543,7 +2633,7 @@ type Beacon struct {
 
 func (x *Beacon) Reset() {
 	*x = Beacon{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2555,7 +2645,7 @@ func (x *Beacon) String() string {
 func (*Beacon) ProtoMessage() {}
 
 func (x *Beacon) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[29]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2568,7 +2658,7 @@ func (x *Beacon) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Beacon.ProtoReflect.Descriptor instead.
 func (*Beacon) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{29}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Beacon) GetSentUs() int64 {
@@ -2642,7 +2732,7 @@ type Echo struct {
 
 func (x *Echo) Reset() {
 	*x = Echo{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2654,7 +2744,7 @@ func (x *Echo) String() string {
 func (*Echo) ProtoMessage() {}
 
 func (x *Echo) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[30]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2667,7 +2757,7 @@ func (x *Echo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Echo.ProtoReflect.Descriptor instead.
 func (*Echo) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{30}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Echo) GetSite() string {
@@ -2718,7 +2808,7 @@ type Piece struct {
 
 func (x *Piece) Reset() {
 	*x = Piece{}
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[31]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2730,7 +2820,7 @@ func (x *Piece) String() string {
 func (*Piece) ProtoMessage() {}
 
 func (x *Piece) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_relay_v1_relay_proto_msgTypes[31]
+	mi := &file_tandem_relay_v1_relay_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2743,7 +2833,7 @@ func (x *Piece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Piece.ProtoReflect.Descriptor instead.
 func (*Piece) Descriptor() ([]byte, []int) {
-	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{31}
+	return file_tandem_relay_v1_relay_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Piece) GetOffset() uint32 {
@@ -2778,7 +2868,7 @@ var File_tandem_relay_v1_relay_proto protoreflect.FileDescriptor
 
 const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\n" +
-	"\x1btandem/relay/v1/relay.proto\x12\x0ftandem.relay.v1\x1a\x1btandem/v1/arrangement.proto\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\x1a\x14tandem/v1/wire.proto\"\xce\b\n" +
+	"\x1btandem/relay/v1/relay.proto\x12\x0ftandem.relay.v1\x1a\x1btandem/v1/arrangement.proto\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\x1a\x16tandem/v1/update.proto\x1a\x15tandem/v1/video.proto\x1a\x14tandem/v1/wire.proto\"\xfe\b\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x12\n" +
 	"\x04room\x18\x02 \x01(\tR\x04room\x12)\n" +
@@ -2806,7 +2896,8 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x05views\x18\x13 \x01(\v2\x16.tandem.relay.v1.ViewsH\x00R\x05views\x121\n" +
 	"\x06beacon\x18\x14 \x01(\v2\x17.tandem.relay.v1.BeaconH\x00R\x06beacon\x12.\n" +
 	"\x05piece\x18\x15 \x01(\v2\x16.tandem.relay.v1.PieceH\x00R\x05piece\x12*\n" +
-	"\x06prefix\x18\x17 \x01(\v2\x10.tandem.v1.FrameH\x00R\x06prefix\x12\x16\n" +
+	"\x06prefix\x18\x17 \x01(\v2\x10.tandem.v1.FrameH\x00R\x06prefix\x12.\n" +
+	"\x05video\x18\x1e \x01(\v2\x16.tandem.relay.v1.VideoH\x00R\x05video\x12\x16\n" +
 	"\x06served\x18\x16 \x03(\tR\x06servedB\x06\n" +
 	"\x04body\"6\n" +
 	"\x04Term\x12\x14\n" +
@@ -2839,7 +2930,7 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\awaiting\x18\a \x01(\bR\awaiting\x12\x1e\n" +
 	"\n" +
 	"connection\x18\b \x01(\rR\n" +
-	"connection\"\xc8\x02\n" +
+	"connection\"\xef\x02\n" +
 	"\x04Seat\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1e\n" +
@@ -2856,7 +2947,8 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	" \x01(\x04R\bsequence\x12\x1a\n" +
 	"\bidentity\x18\v \x01(\fR\bidentity\x12\x18\n" +
 	"\aholding\x18\f \x01(\bR\aholding\x12\x12\n" +
-	"\x04host\x18\r \x01(\bR\x04host\"\xfe\x03\n" +
+	"\x04host\x18\r \x01(\bR\x04host\x12%\n" +
+	"\x05feeds\x18\x14 \x03(\x0e2\x0f.tandem.v1.FeedR\x05feeds\"\xfe\x03\n" +
 	"\x06Roster\x12+\n" +
 	"\x05seats\x18\x01 \x03(\v2\x15.tandem.relay.v1.SeatR\x05seats\x12\x16\n" +
 	"\x06banned\x18\x02 \x03(\fR\x06banned\x12\x1f\n" +
@@ -2885,7 +2977,11 @@ const file_tandem_relay_v1_relay_proto_rawDesc = "" +
 	"\x05poses\x18\x01 \x01(\fR\x05poses\x12(\n" +
 	"\x06voices\x18\x02 \x03(\v2\x10.tandem.v1.VoiceR\x06voices\x12+\n" +
 	"\aupdates\x18\x03 \x03(\v2\x11.tandem.v1.UpdateR\aupdates\x12(\n" +
-	"\x10pose_arrivals_us\x18\x04 \x03(\x03R\x0eposeArrivalsUs\"\xee\x01\n" +
+	"\x10pose_arrivals_us\x18\x04 \x03(\x03R\x0eposeArrivalsUs\"h\n" +
+	"\x05Video\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\x06R\x03run\x12\x1a\n" +
+	"\bsequence\x18\x02 \x01(\x04R\bsequence\x121\n" +
+	"\amessage\x18\x03 \x01(\v2\x17.tandem.v1.VideoMessageR\amessage\"\xee\x01\n" +
 	"\n" +
 	"Attendance\x12\x17\n" +
 	"\asent_us\x18\x01 \x01(\x03R\x06sentUs\x12.\n" +
@@ -3024,7 +3120,7 @@ func file_tandem_relay_v1_relay_proto_rawDescGZIP() []byte {
 	return file_tandem_relay_v1_relay_proto_rawDescData
 }
 
-var file_tandem_relay_v1_relay_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_tandem_relay_v1_relay_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*Envelope)(nil),        // 0: tandem.relay.v1.Envelope
 	(*Term)(nil),            // 1: tandem.relay.v1.Term
@@ -3036,91 +3132,97 @@ var file_tandem_relay_v1_relay_proto_goTypes = []any{
 	(*Roster)(nil),          // 7: tandem.relay.v1.Roster
 	(*Submit)(nil),          // 8: tandem.relay.v1.Submit
 	(*Stream)(nil),          // 9: tandem.relay.v1.Stream
-	(*Attendance)(nil),      // 10: tandem.relay.v1.Attendance
-	(*Claim)(nil),           // 11: tandem.relay.v1.Claim
-	(*Answer)(nil),          // 12: tandem.relay.v1.Answer
-	(*Missing)(nil),         // 13: tandem.relay.v1.Missing
-	(*Resync)(nil),          // 14: tandem.relay.v1.Resync
-	(*Checkpoint)(nil),      // 15: tandem.relay.v1.Checkpoint
-	(*Spec)(nil),            // 16: tandem.relay.v1.Spec
-	(*Directory)(nil),       // 17: tandem.relay.v1.Directory
-	(*Listing)(nil),         // 18: tandem.relay.v1.Listing
-	(*Unnamed)(nil),         // 19: tandem.relay.v1.Unnamed
-	(*Since)(nil),           // 20: tandem.relay.v1.Since
-	(*Poll)(nil),            // 21: tandem.relay.v1.Poll
-	(*Standing)(nil),        // 22: tandem.relay.v1.Standing
-	(*Nominate)(nil),        // 23: tandem.relay.v1.Nominate
-	(*Heir)(nil),            // 24: tandem.relay.v1.Heir
-	(*Handover)(nil),        // 25: tandem.relay.v1.Handover
-	(*Places)(nil),          // 26: tandem.relay.v1.Places
-	(*Views)(nil),           // 27: tandem.relay.v1.Views
-	(*View)(nil),            // 28: tandem.relay.v1.View
-	(*Beacon)(nil),          // 29: tandem.relay.v1.Beacon
-	(*Echo)(nil),            // 30: tandem.relay.v1.Echo
-	(*Piece)(nil),           // 31: tandem.relay.v1.Piece
-	nil,                     // 32: tandem.relay.v1.Unnamed.SinceEntry
-	(*v1.Check)(nil),        // 33: tandem.v1.Check
-	(*v1.Frame)(nil),        // 34: tandem.v1.Frame
-	(*v1.Conditions)(nil),   // 35: tandem.v1.Conditions
-	(v1.Moderation)(0),      // 36: tandem.v1.Moderation
-	(*v1.OrderedInput)(nil), // 37: tandem.v1.OrderedInput
-	(*v1.Voice)(nil),        // 38: tandem.v1.Voice
-	(*v1.Update)(nil),       // 39: tandem.v1.Update
-	(*v1.Arrangement)(nil),  // 40: tandem.v1.Arrangement
+	(*Video)(nil),           // 10: tandem.relay.v1.Video
+	(*Attendance)(nil),      // 11: tandem.relay.v1.Attendance
+	(*Claim)(nil),           // 12: tandem.relay.v1.Claim
+	(*Answer)(nil),          // 13: tandem.relay.v1.Answer
+	(*Missing)(nil),         // 14: tandem.relay.v1.Missing
+	(*Resync)(nil),          // 15: tandem.relay.v1.Resync
+	(*Checkpoint)(nil),      // 16: tandem.relay.v1.Checkpoint
+	(*Spec)(nil),            // 17: tandem.relay.v1.Spec
+	(*Directory)(nil),       // 18: tandem.relay.v1.Directory
+	(*Listing)(nil),         // 19: tandem.relay.v1.Listing
+	(*Unnamed)(nil),         // 20: tandem.relay.v1.Unnamed
+	(*Since)(nil),           // 21: tandem.relay.v1.Since
+	(*Poll)(nil),            // 22: tandem.relay.v1.Poll
+	(*Standing)(nil),        // 23: tandem.relay.v1.Standing
+	(*Nominate)(nil),        // 24: tandem.relay.v1.Nominate
+	(*Heir)(nil),            // 25: tandem.relay.v1.Heir
+	(*Handover)(nil),        // 26: tandem.relay.v1.Handover
+	(*Places)(nil),          // 27: tandem.relay.v1.Places
+	(*Views)(nil),           // 28: tandem.relay.v1.Views
+	(*View)(nil),            // 29: tandem.relay.v1.View
+	(*Beacon)(nil),          // 30: tandem.relay.v1.Beacon
+	(*Echo)(nil),            // 31: tandem.relay.v1.Echo
+	(*Piece)(nil),           // 32: tandem.relay.v1.Piece
+	nil,                     // 33: tandem.relay.v1.Unnamed.SinceEntry
+	(*v1.Check)(nil),        // 34: tandem.v1.Check
+	(*v1.Frame)(nil),        // 35: tandem.v1.Frame
+	(*v1.Conditions)(nil),   // 36: tandem.v1.Conditions
+	(v1.Moderation)(0),      // 37: tandem.v1.Moderation
+	(v1.Feed)(0),            // 38: tandem.v1.Feed
+	(*v1.OrderedInput)(nil), // 39: tandem.v1.OrderedInput
+	(*v1.Voice)(nil),        // 40: tandem.v1.Voice
+	(*v1.Update)(nil),       // 41: tandem.v1.Update
+	(*v1.VideoMessage)(nil), // 42: tandem.v1.VideoMessage
+	(*v1.Arrangement)(nil),  // 43: tandem.v1.Arrangement
 }
 var file_tandem_relay_v1_relay_proto_depIdxs = []int32{
 	1,  // 0: tandem.relay.v1.Envelope.term:type_name -> tandem.relay.v1.Term
 	2,  // 1: tandem.relay.v1.Envelope.entry:type_name -> tandem.relay.v1.Entry
 	8,  // 2: tandem.relay.v1.Envelope.submit:type_name -> tandem.relay.v1.Submit
 	9,  // 3: tandem.relay.v1.Envelope.stream:type_name -> tandem.relay.v1.Stream
-	10, // 4: tandem.relay.v1.Envelope.attendance:type_name -> tandem.relay.v1.Attendance
-	12, // 5: tandem.relay.v1.Envelope.answer:type_name -> tandem.relay.v1.Answer
-	13, // 6: tandem.relay.v1.Envelope.missing:type_name -> tandem.relay.v1.Missing
-	14, // 7: tandem.relay.v1.Envelope.resync:type_name -> tandem.relay.v1.Resync
-	15, // 8: tandem.relay.v1.Envelope.checkpoint:type_name -> tandem.relay.v1.Checkpoint
-	33, // 9: tandem.relay.v1.Envelope.check:type_name -> tandem.v1.Check
-	21, // 10: tandem.relay.v1.Envelope.poll:type_name -> tandem.relay.v1.Poll
-	22, // 11: tandem.relay.v1.Envelope.standing:type_name -> tandem.relay.v1.Standing
-	23, // 12: tandem.relay.v1.Envelope.nominate:type_name -> tandem.relay.v1.Nominate
-	24, // 13: tandem.relay.v1.Envelope.heir:type_name -> tandem.relay.v1.Heir
-	25, // 14: tandem.relay.v1.Envelope.handover:type_name -> tandem.relay.v1.Handover
-	26, // 15: tandem.relay.v1.Envelope.places:type_name -> tandem.relay.v1.Places
-	27, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
-	29, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
-	31, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
-	34, // 19: tandem.relay.v1.Envelope.prefix:type_name -> tandem.v1.Frame
-	34, // 20: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
-	6,  // 21: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
-	35, // 22: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
-	3,  // 23: tandem.relay.v1.Entry.commands:type_name -> tandem.relay.v1.Command
-	4,  // 24: tandem.relay.v1.Entry.visitors:type_name -> tandem.relay.v1.Visitors
-	36, // 25: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
-	5,  // 26: tandem.relay.v1.Visitors.all:type_name -> tandem.relay.v1.Visitor
-	6,  // 27: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
-	35, // 28: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
-	5,  // 29: tandem.relay.v1.Roster.visitors:type_name -> tandem.relay.v1.Visitor
-	37, // 30: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
-	38, // 31: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
-	39, // 32: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
-	11, // 33: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
-	3,  // 34: tandem.relay.v1.Attendance.commands:type_name -> tandem.relay.v1.Command
-	35, // 35: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
-	16, // 36: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
-	34, // 37: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
-	7,  // 38: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
-	2,  // 39: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
-	40, // 40: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
-	18, // 41: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
-	16, // 42: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
-	32, // 43: tandem.relay.v1.Unnamed.since:type_name -> tandem.relay.v1.Unnamed.SinceEntry
-	28, // 44: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
-	30, // 45: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
-	20, // 46: tandem.relay.v1.Unnamed.SinceEntry.value:type_name -> tandem.relay.v1.Since
-	47, // [47:47] is the sub-list for method output_type
-	47, // [47:47] is the sub-list for method input_type
-	47, // [47:47] is the sub-list for extension type_name
-	47, // [47:47] is the sub-list for extension extendee
-	0,  // [0:47] is the sub-list for field type_name
+	11, // 4: tandem.relay.v1.Envelope.attendance:type_name -> tandem.relay.v1.Attendance
+	13, // 5: tandem.relay.v1.Envelope.answer:type_name -> tandem.relay.v1.Answer
+	14, // 6: tandem.relay.v1.Envelope.missing:type_name -> tandem.relay.v1.Missing
+	15, // 7: tandem.relay.v1.Envelope.resync:type_name -> tandem.relay.v1.Resync
+	16, // 8: tandem.relay.v1.Envelope.checkpoint:type_name -> tandem.relay.v1.Checkpoint
+	34, // 9: tandem.relay.v1.Envelope.check:type_name -> tandem.v1.Check
+	22, // 10: tandem.relay.v1.Envelope.poll:type_name -> tandem.relay.v1.Poll
+	23, // 11: tandem.relay.v1.Envelope.standing:type_name -> tandem.relay.v1.Standing
+	24, // 12: tandem.relay.v1.Envelope.nominate:type_name -> tandem.relay.v1.Nominate
+	25, // 13: tandem.relay.v1.Envelope.heir:type_name -> tandem.relay.v1.Heir
+	26, // 14: tandem.relay.v1.Envelope.handover:type_name -> tandem.relay.v1.Handover
+	27, // 15: tandem.relay.v1.Envelope.places:type_name -> tandem.relay.v1.Places
+	28, // 16: tandem.relay.v1.Envelope.views:type_name -> tandem.relay.v1.Views
+	30, // 17: tandem.relay.v1.Envelope.beacon:type_name -> tandem.relay.v1.Beacon
+	32, // 18: tandem.relay.v1.Envelope.piece:type_name -> tandem.relay.v1.Piece
+	35, // 19: tandem.relay.v1.Envelope.prefix:type_name -> tandem.v1.Frame
+	10, // 20: tandem.relay.v1.Envelope.video:type_name -> tandem.relay.v1.Video
+	35, // 21: tandem.relay.v1.Entry.frame:type_name -> tandem.v1.Frame
+	6,  // 22: tandem.relay.v1.Entry.seats:type_name -> tandem.relay.v1.Seat
+	36, // 23: tandem.relay.v1.Entry.conditions:type_name -> tandem.v1.Conditions
+	3,  // 24: tandem.relay.v1.Entry.commands:type_name -> tandem.relay.v1.Command
+	4,  // 25: tandem.relay.v1.Entry.visitors:type_name -> tandem.relay.v1.Visitors
+	37, // 26: tandem.relay.v1.Command.action:type_name -> tandem.v1.Moderation
+	5,  // 27: tandem.relay.v1.Visitors.all:type_name -> tandem.relay.v1.Visitor
+	38, // 28: tandem.relay.v1.Seat.feeds:type_name -> tandem.v1.Feed
+	6,  // 29: tandem.relay.v1.Roster.seats:type_name -> tandem.relay.v1.Seat
+	36, // 30: tandem.relay.v1.Roster.conditions:type_name -> tandem.v1.Conditions
+	5,  // 31: tandem.relay.v1.Roster.visitors:type_name -> tandem.relay.v1.Visitor
+	39, // 32: tandem.relay.v1.Submit.inputs:type_name -> tandem.v1.OrderedInput
+	40, // 33: tandem.relay.v1.Stream.voices:type_name -> tandem.v1.Voice
+	41, // 34: tandem.relay.v1.Stream.updates:type_name -> tandem.v1.Update
+	42, // 35: tandem.relay.v1.Video.message:type_name -> tandem.v1.VideoMessage
+	12, // 36: tandem.relay.v1.Attendance.claims:type_name -> tandem.relay.v1.Claim
+	3,  // 37: tandem.relay.v1.Attendance.commands:type_name -> tandem.relay.v1.Command
+	36, // 38: tandem.relay.v1.Attendance.conditions:type_name -> tandem.v1.Conditions
+	17, // 39: tandem.relay.v1.Checkpoint.spec:type_name -> tandem.relay.v1.Spec
+	35, // 40: tandem.relay.v1.Checkpoint.last:type_name -> tandem.v1.Frame
+	7,  // 41: tandem.relay.v1.Checkpoint.roster:type_name -> tandem.relay.v1.Roster
+	2,  // 42: tandem.relay.v1.Checkpoint.entries:type_name -> tandem.relay.v1.Entry
+	43, // 43: tandem.relay.v1.Checkpoint.arrangement:type_name -> tandem.v1.Arrangement
+	19, // 44: tandem.relay.v1.Directory.rooms:type_name -> tandem.relay.v1.Listing
+	17, // 45: tandem.relay.v1.Listing.spec:type_name -> tandem.relay.v1.Spec
+	33, // 46: tandem.relay.v1.Unnamed.since:type_name -> tandem.relay.v1.Unnamed.SinceEntry
+	29, // 47: tandem.relay.v1.Views.views:type_name -> tandem.relay.v1.View
+	31, // 48: tandem.relay.v1.Beacon.echoes:type_name -> tandem.relay.v1.Echo
+	21, // 49: tandem.relay.v1.Unnamed.SinceEntry.value:type_name -> tandem.relay.v1.Since
+	50, // [50:50] is the sub-list for method output_type
+	50, // [50:50] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_tandem_relay_v1_relay_proto_init() }
@@ -3148,6 +3250,7 @@ func file_tandem_relay_v1_relay_proto_init() {
 		(*Envelope_Beacon)(nil),
 		(*Envelope_Piece)(nil),
 		(*Envelope_Prefix)(nil),
+		(*Envelope_Video)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -3155,7 +3258,7 @@ func file_tandem_relay_v1_relay_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_relay_v1_relay_proto_rawDesc), len(file_tandem_relay_v1_relay_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   33,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
