@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/tandem-vr/tandem/assets"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/internal/meshbuild"
 	"github.com/tandem-vr/tandem/scene/internal/rules"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
@@ -166,3 +167,8 @@ func (w *World) Stage() *view.Stage { return w.stage() }
 
 // Bytes is the world and its meshes in one piece, for DecodeWorld: at most 4.1 MiB.
 func (w *World) Bytes() []byte { return w.bundle.Encode() }
+
+// CheckParameter says why a host's reset could not vary the world by this parameter.
+func (w *World) CheckParameter(parameter *pb.Setting) error {
+	return rules.CheckParameter(NewState(w).game, parameter)
+}

@@ -17,6 +17,7 @@ const (
 	noPage page = iota
 	helpOverlay
 	addPage
+	questionPage
 	playersPage
 	itemsPage
 	invitePage
@@ -79,7 +80,7 @@ func (m *menu) tabs() []tab {
 func (m *menu) draw() {
 	c := m.ui
 	switch m.play.page {
-	case noPage:
+	case noPage, questionPage:
 		return
 	case addPage:
 		m.files.drawPicker()

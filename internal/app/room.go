@@ -34,6 +34,7 @@ type room struct {
 	events   *events
 	hud      *hud
 	menu     *menu
+	asked    *questionnaire
 }
 
 func newRoom(a *app, s *session, now time.Time) (*room, error) {
@@ -46,6 +47,7 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 	}
 	r := &room{parts: all, hud: &hud{parts: all, tuning: tuning{visit: v}}}
 	r.menu = &menu{hud: r.hud, inviting: inviting{visit: v}}
+	r.asked = &questionnaire{visit: v, play: p}
 	var err error
 	if r.renderer, err = render.New(r.stage); err != nil {
 		return nil, err
@@ -146,6 +148,7 @@ func (r *room) frame(in *desk.Intent) {
 	r.lab.study.collect()
 	r.play.steerReplay(in)
 	r.play.route(in)
+	r.asked.follow()
 	r.speech.speak(in)
 	r.play.move(in)
 	r.tour.advance(in)
@@ -162,6 +165,7 @@ func (r *room) frame(in *desk.Intent) {
 
 	r.ui.Inert(r.play.page != noPage || r.play.captures(), r.hud.draw)
 	r.menu.draw()
+	r.asked.draw()
 	r.ui.Inert(r.play.captures(), r.hud.drawBadge)
 	r.play.overPanel = r.ui.Covered()
 }

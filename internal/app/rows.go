@@ -18,6 +18,9 @@ func (v *visit) drawRows(in *ui.Rect, rows ...panel.Row) {
 		switch row := row.(type) {
 		case panel.Heading:
 			section(c, in, row.Title, row.Words)
+		case panel.Words:
+			c.Paragraph(in, string(row), ui.Body.Sized(15))
+			in.CutTop(12)
 		case panel.Line:
 			if row.Colour == palette.Muted {
 				c.Text(in.CutTop(20), row.Text, ui.Small.Sized(13))

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -74,7 +75,7 @@ func Join(ctx context.Context, invitation string, options Options) (*Client, err
 	_, _ = rand.Read(secret) // It never fails.
 	c := &Client{driver: newDriver(options, &pb.Hello{
 		Room: parsed.Room, Key: parsed.Key, HostKey: parsed.HostKey, Identity: parsed.Identity(options.Installation), Secret: secret,
-		Name: options.Name, Colour: uint32(colour.R)<<16 | uint32(colour.G)<<8 | uint32(colour.B), Simulation: options.Simulation, Observer: options.Observer,
+		Name: cmp.Or(parsed.Name, options.Name), Colour: uint32(colour.R)<<16 | uint32(colour.G)<<8 | uint32(colour.B), Simulation: options.Simulation, Observer: options.Observer,
 		Datagrams: answerer(options.Machine) != nil,
 	})}
 	c.connector = &connector{driver: c.driver, options: options, invite: parsed}

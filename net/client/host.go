@@ -74,6 +74,16 @@ func (c *Client) SetConditions(conditions *pb.Conditions) error {
 	return c.asHost(&pb.ClientMessage{Body: &pb.ClientMessage_Conditions{Conditions: cmp.Or(conditions, new(pb.Conditions))}})
 }
 
+// MaxAnswer is in characters.
+const MaxAnswer = 1000
+
+// Answer answers the question of [Status] that has this id. Only hosts are told. Text beyond MaxAnswer is left off.
+func (c *Client) Answer(question, text string) {
+	letters := []rune(text)
+	answer := &pb.Answer{Question: question, Text: string(letters[:min(len(letters), MaxAnswer)])}
+	c.driver.do(func(s *session.Session, _ int64) { s.Answer(answer) })
+}
+
 func (c *Client) asHost(message *pb.ClientMessage) (err error) {
 	c.driver.do(func(s *session.Session, _ int64) { err = s.SendAsHost(message) })
 	return err

@@ -32,6 +32,8 @@ type Listener struct {
 	Pose func(view.PlayerID, view.Rig)
 	// Timings is called about once a second for each player, this one too, during a trial.
 	Timings func(view.PlayerID, *pb.Timings)
+	// Answer is called, for a host, with each answer to a question in the room's conditions, and again each second while that is asked.
+	Answer func(view.PlayerID, *pb.Answer)
 	// Frame is called with each frame that this client steps, and must not change it.
 	// The snapshot that it continues from is given with the first, and after each
 	// reload; otherwise that is nil.
@@ -102,6 +104,10 @@ func (l *listeners) tell(news any) {
 		case session.Pose:
 			if to.Pose != nil {
 				to.Pose(n.Player, n.Rig)
+			}
+		case session.Answered:
+			if to.Answer != nil {
+				to.Answer(n.Player, proto.CloneOf(n.Answer))
 			}
 		case session.Timings:
 			if to.Timings != nil {

@@ -240,9 +240,14 @@ func (l Lobby) CloseRoom(ctx context.Context, invitation string) error {
 	return err
 }
 
-// GuestInvite returns an invite without the host's rights, or "" for what is no invite.
+// GuestInvite returns an invite without the host's rights or a participant's name, or "" for what is no invite.
 func GuestInvite(invitation string) string {
-	return editInvite(invitation, func(in *invite.Invite) { in.HostKey = "" })
+	return editInvite(invitation, func(in *invite.Invite) { in.HostKey, in.Name = "", "" })
+}
+
+// WithName returns an invite with which a player joins under this name, whatever their own. It is "" for what is no invite.
+func WithName(invitation, name string) string {
+	return editInvite(invitation, func(in *invite.Invite) { in.Name = name })
 }
 
 // Link returns what a browser opens to join an invite's room, through the invite's first address.

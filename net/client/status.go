@@ -18,6 +18,8 @@ type Status struct {
 	Site, Arbiter, Model string
 	// Conditions are what the host has set, or nil. They must not be changed.
 	Conditions *pb.Conditions
+	// Question is the one of those that this player is being asked, or nil.
+	Question *pb.Question
 	// Host is true if this player has the host's rights.
 	Host bool
 	// PlayerHosted is true if the relay runs in the host's app, and stops with it. HostLeft
@@ -93,7 +95,7 @@ func (c *Client) Status() (status Status) {
 		status = Status{
 			Connected: s.Connected, Problem: s.Problem, Following: s.Following, Behind: s.Behind,
 			Site: welcome.GetSite(), Host: welcome.GetHost(), PlayerHosted: welcome.GetPlayerHosted(), HostLeft: c.connector.hostLeft,
-			Arbiter: room.GetArbiter(), Model: room.GetModel(), Conditions: room.GetConditions(), MovedTo: room.GetMovedTo(),
+			Arbiter: room.GetArbiter(), Model: room.GetModel(), Conditions: room.GetConditions(), Question: of.Question(), MovedTo: room.GetMovedTo(),
 			Locked: room.GetLocked(), WaitingRoom: room.GetWaitingRoom(), Banned: int(room.GetBanned()),
 			Observers: visitors(room.GetObservers()), Waiting: visitors(room.GetWaiting()),
 			Delay: span(s.Delay), SetDelay: span(int64(room.GetSetDelayUs())), Pinned: room.GetPinned(), NeededDelay: span(int64(room.GetNeededDelayUs())),

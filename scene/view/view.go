@@ -142,6 +142,8 @@ const (
 	Visit
 	// Ride past the position. The goals of this kind, in order, make a lap.
 	Ride
+	// HandOver the thing: one player holds it, and another takes it from their hand.
+	HandOver
 )
 
 // Goal is one thing to do next. The view's instances and labels already show it.

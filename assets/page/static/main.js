@@ -143,7 +143,7 @@ class Page {
   }
 
   #join() {
-    kept("localStorage", "name", nameField.value);
+    if (!nameField.readOnly) kept("localStorage", "name", nameField.value);
     this.#send({enter: nameField.value});
     this.#show({phase: "joining", sentence: "Entering…"});
   }
@@ -188,8 +188,11 @@ class Page {
         if (control.classList.contains("enter-vr")) void this.#enterVR();
       });
     }
-    // Only the worker closes the menu, by emptying it.
-    menu.onclose = () => menu.hasChildNodes() && this.#send({act: {id: "resume", value: ""}});
+    // Only the worker closes the menu, by emptying it. Escape cannot put a study's question away.
+    menu.onclose = () => {
+      if (menu.querySelector(".question") && document.body.dataset.phase === "room") menu.showModal();
+      else if (menu.hasChildNodes()) this.#send({act: {id: "resume", value: ""}});
+    };
 
     // Only a gesture can start sound. A phone that was locked needs it started again, and the microphone opened again.
     const wake = () => this.sound.start().catch((error) => complain("There is no sound", error));
@@ -279,7 +282,9 @@ class Page {
     if (id === "cards") this.#followField(parent.querySelector(".field input"));
     if (parent === chatLog) chatLog.scrollTo(0, chatLog.scrollHeight);
     if (parent !== menu) return;
+    const question = menu.querySelector(".question");
     if (menu.hasChildNodes() && !this.#menuShown) menu.showModal();
+    if (question && !question.contains(document.activeElement)) (question.querySelector("input") ?? menu).focus();
     if (!menu.hasChildNodes() && this.#menuShown) {
       menu.close();
       if (this.#playing) this.devices.capture();
@@ -356,7 +361,10 @@ class Page {
 }
 
 function start() {
-  nameField.value = kept("localStorage", "name");
+  // A study's link gives its participant's id in place of a name.
+  const id = new URLSearchParams(location.hash.replaceAll("/", "&")).get("name");
+  nameField.value = id ?? kept("localStorage", "name");
+  nameField.readOnly = id !== null;
   for (const button of document.querySelectorAll(".reload")) button.addEventListener("click", () => location.reload());
   document.body.classList.toggle("sends", "share" in navigator);
   addEventListener("hashchange", () => location.reload());

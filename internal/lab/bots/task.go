@@ -1,6 +1,7 @@
 package bots
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,6 +35,8 @@ func (m *mind) takeJob() bool {
 			m.wind(goal)
 		case view.Visit:
 			m.visit(goal)
+		case view.HandOver:
+			m.handOver(goal)
 		case view.Ride:
 			m.ride()
 			return true
@@ -45,7 +48,7 @@ func (m *mind) takeJob() bool {
 }
 
 func sameGoal(a, b view.Goal) bool {
-	return a.Kind == b.Kind && a.Thing == b.Thing && a.Position == b.Position
+	return a.Kind == b.Kind && a.Thing == b.Thing && (a.Position == b.Position || a.Kind == view.HandOver)
 }
 
 // vacancies counts the bots that a goal still needs.
@@ -57,7 +60,7 @@ func (p *pitch) vacancies(goal view.Goal) int {
 	switch {
 	case len(p.humans) == 0, goal.Kind == view.Visit && goal.Players > 1, goal.Kind == view.Turn && p.leftByHumans(goal):
 		return needed
-	case goal.Kind == view.Bring && p.humanHolders(goal.Thing) > 0:
+	case (goal.Kind == view.Bring || goal.Kind == view.HandOver) && p.humanHolders(goal.Thing) > 0:
 		return needed - p.humanHolders(goal.Thing)
 	}
 	return 0
@@ -173,6 +176,29 @@ func (m *mind) deliver(goal view.Goal, thing *view.Thing, side, grip mgl32.Vec3)
 	to := middle.Add(capped(flat(goal.Position.Sub(middle)), lead))
 	to[1] = goal.Position.Y() + min(apart(goal.Position, thing.Position), 1)*0.6
 	m.holdInWorld(to.Add(grip))
+}
+
+// handOver picks a thing up and holds it out, or takes it from whoever has.
+func (m *mind) handOver(goal view.Goal) {
+	var offeredAt time.Duration
+	m.work(goal, func(_ view.Goal, thing *view.Thing) {
+		if offeredAt = cmp.Or(offeredAt, m.now); len(thing.Holders) == 0 {
+			offeredAt = m.now
+		}
+		stand := thing.Position.Add(towards(thing.Position, m.me.Position).Mul(thing.Radius + 0.6))
+		switch {
+		case m.me.Holds[view.Right] == thing.ID:
+			if other := m.quarry(); other != nil {
+				m.holdInWorld(m.me.Position.Add(towards(m.me.Position, other.Position).Mul(0.5)).Add(up.Mul(1.1)))
+			}
+		case len(thing.Holders) > 0 && (m.now < offeredAt+time.Second || apart(thing.Position, m.me.Position) > 1.4):
+			// A thing can be taken from a hand only from nearby, and once it has settled there.
+			m.letGo(mgl32.Vec3{})
+			m.travelTo(stand)
+		default:
+			m.secure(thing, stand, thing.Position)
+		}
+	})
 }
 
 // wind turns a control, never far ahead of any other that must finish with it.

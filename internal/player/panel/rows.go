@@ -18,6 +18,9 @@ type Row any
 // Heading starts a part of a page. Words go under its title, and Note beside it.
 type Heading struct{ Title, Words, Note string }
 
+// Words are a paragraph to read.
+type Words string
+
 // Step is a line of a world's checklist or scores. Colour is that of the player whom it is about, if any.
 type Step struct {
 	view.Row
@@ -87,9 +90,10 @@ type Number struct {
 type Field struct {
 	Label, Text string
 	// Limit is in characters, and Done labels the button that calls Set.
-	Limit  int
-	Done   string
-	Set    func(text string)
+	Limit int
+	Done  string
+	Set   func(text string)
+	// Cancel is nil if the field cannot be put away.
 	Cancel func()
 }
 

@@ -30,7 +30,10 @@ type painter struct {
 	metrics panel.Metrics
 	// confirming belongs to the headset's lock, since buttons change it.
 	confirming panel.Confirmation
-	news       panel.Notices
+	// form is the answer to the question whose id is asked. It belongs to that lock too.
+	form  panel.Form
+	asked string
+	news  panel.Notices
 	// announced are the ongoing lines that the player has had a notice of.
 	announced []string
 	// greeted is true once the player who is watching now has been told of the panel.
@@ -107,6 +110,9 @@ func (p *painter) paint(now time.Time) {
 	p.areas = nil
 	var tabs []tab
 	p.mu.Lock()
+	if p.visit == visit {
+		p.followQuestion()
+	}
 	if p.now.tool, _ = visit.tools.Does(&p.now.view); open && p.visit == visit {
 		tabs = p.tabs()
 	}

@@ -150,6 +150,12 @@ func (p *painter) blocks(row panel.Row, width int) []block {
 				p.text(cutTop(&r, body.leading()), text, body)
 			}
 		}}}
+	case panel.Words:
+		var lines []block
+		for _, text := range p.wrap(string(row), body, width, len(row)) {
+			lines = append(lines, block{body.leading(), func(r image.Rectangle) { p.text(r, text, body) }})
+		}
+		return append(lines, p.blocks(spacer{}, width)...)
 	case panel.Step:
 		return []block{{40, func(r image.Rectangle) { p.step(r, row) }}}
 	case spacer:

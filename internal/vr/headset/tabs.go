@@ -25,6 +25,9 @@ type control [2]string
 
 // tabs are those that have something for this player. The rows' functions run with the headset's lock held, so it must be held here too.
 func (p *painter) tabs() []tab {
+	if rows := p.questionRows(); rows != nil {
+		return []tab{{questionTab, rows}}
+	}
 	pages := p.pages
 	tabs := []tab{{name: "World", rows: p.worldRows()}}
 	add := func(name string, parts ...[]panel.Row) {

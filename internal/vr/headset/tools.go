@@ -188,6 +188,11 @@ func (p *painter) field(f panel.Field, width int) []block {
 			}
 		}}
 	}
-	row(finish("Cancel", panel.Plain, f.Cancel), finish(f.Done, panel.Primary, func() { f.Set(p.panel.keyboard.of(f).text) }))
+	done := finish(f.Done, panel.Primary, func() { f.Set(p.panel.keyboard.of(f).text) })
+	if f.Cancel == nil {
+		row(done)
+	} else {
+		row(finish("Cancel", panel.Plain, f.Cancel), done)
+	}
 	return blocks
 }

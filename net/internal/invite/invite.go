@@ -1,10 +1,10 @@
 // Package invite reads and writes the one word that holds all that is needed to join:
 //
-//	tandem://ADDRESS[,ADDRESS…]/ROOM[/key=KEY][/host=KEY][/pin=PIN][/path=PATH[,PATH…]]
+//	tandem://ADDRESS[,ADDRESS…]/ROOM[/key=KEY][/host=KEY][/name=NAME][/pin=PIN][/path=PATH[,PATH…]]
 //
 // and its link, which a browser opens. A browser sends nothing after the # to any server:
 //
-//	http[s]://HOST[:PORT][/PATH]/#ROOM[/key=KEY][/host=KEY][/pin=PIN]
+//	http[s]://HOST[:PORT][/PATH]/#ROOM[/key=KEY][/host=KEY][/name=NAME][/pin=PIN]
 //
 // The scheme tandems means TLS. A pin is the unpadded base64url SHA-256 of a
 // certificate's public key, and may be repeated. A path is where a proxy serves the
@@ -36,6 +36,8 @@ type Invite struct {
 	Addresses          []string
 	Room, Key, HostKey string
 	TLS                bool
+	// Name, unless empty, is a participant's id in a study, which replaces their own name.
+	Name string
 	// Pins, unless empty, take the place of the system's certificate authorities.
 	Pins []string
 }
@@ -113,6 +115,8 @@ func (in *Invite) parseParts(text string) error {
 			in.Key = value
 		case named && name == "host":
 			in.HostKey = value
+		case named && name == "name":
+			in.Name = value
 		case named && name == "pin":
 			if sum, err := base64.RawURLEncoding.DecodeString(value); err != nil || len(sum) != sha256.Size {
 				return errors.New("the invite is cut short or damaged in its pin; ask for it again")
@@ -163,6 +167,9 @@ func (in Invite) parts() string {
 	}
 	if in.HostKey != "" {
 		text += "/host=" + escape(in.HostKey)
+	}
+	if in.Name != "" {
+		text += "/name=" + escape(in.Name)
 	}
 	for _, pin := range in.Pins {
 		text += "/pin=" + pin

@@ -154,6 +154,7 @@ func (f *fanout) welcome(g *Guest, seat *rpb.Seat) {
 		sendParts(g, &pb.Part{Kind: pb.PartKind_PART_KIND_WORLD}, f.log.world)
 	}
 	g.listener = f.streams.hub.Listen(g.player, g.down)
+	g.listener.Host = g.host
 	f.restart(g)
 	f.chooseTransport(g)
 	f.Logger.Info("joined", "player", g.player, "name", g.hello.GetName(), "connection", g.hello.GetConnection())

@@ -259,6 +259,10 @@ func (s *Session) queue(w work) bool {
 // takeUpdate takes what another client has said to all.
 func (s *Session) takeUpdate(u *pb.Update) {
 	player := view.PlayerID(u.GetPlayer())
+	if u.GetAnswer() != nil {
+		s.link.outlet.Tell(Answered{player, u.GetAnswer()})
+		return
+	}
 	if u.GetTimings() != nil {
 		s.link.outlet.Tell(Timings{player, u.GetTimings()})
 	}

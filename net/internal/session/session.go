@@ -105,6 +105,8 @@ type Session struct {
 	world      *scene.World
 	worldSum   [sha256.Size]byte
 	connection connection
+	// answer is the last that the player gave in a study.
+	answer *pb.Answer
 
 	link      *link
 	presenter *presenter
@@ -214,6 +216,7 @@ func (s *Session) beat() {
 	if c.beats%beatsPerReport == 0 {
 		s.frames.report()
 		s.presenter.reportTimings(true)
+		s.repeatAnswer()
 	}
 }
 

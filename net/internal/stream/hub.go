@@ -42,6 +42,8 @@ type Sink interface {
 type Listener struct {
 	sink   Sink
 	player uint32
+	// Host says that it gets answers.
+	Host bool
 	// tiers has each avatar's tier bit, by slot. They are out of date once placed differs from the hub's.
 	tiers  []uint8
 	placed int
@@ -57,7 +59,7 @@ type Hub struct {
 	listeners []*Listener
 	poses     []byte
 	held      []heldPose
-	updates   []packet
+	updates   []update
 	// updateBytes is the size of updates.
 	updateBytes int
 	// Since measuredAt, so many bytes of poses have come, and so many of voice from the average speaker.
@@ -67,6 +69,11 @@ type Hub struct {
 	voices
 	// shared holds all the waiting poses, encoded, and own those that were picked for one listener.
 	shared, own, picked []byte
+}
+
+type update struct {
+	packet
+	forHosts bool
 }
 
 type heldPose struct {
@@ -103,14 +110,14 @@ func (h *Hub) AddPose(record []byte) {
 	h.poses = append(h.poses, record...)
 }
 
-// AddUpdate queues an update for all but its sender.
-func (h *Hub) AddUpdate(update *pb.Update) {
+// AddUpdate queues an update for all but its sender, or an answer for the hosts.
+func (h *Hub) AddUpdate(u *pb.Update) {
 	if h.updateBytes >= maxUpdateBytes {
 		h.counts.Drop(tally.StreamBacklog, 1)
 		return
 	}
-	encoded := wire.Encode(&pb.ServerMessage{Updates: []*pb.Update{update}})
-	h.updates, h.updateBytes = append(h.updates, packet{update.GetPlayer(), encoded}), h.updateBytes+len(encoded)
+	encoded := wire.Encode(&pb.ServerMessage{Updates: []*pb.Update{u}})
+	h.updates, h.updateBytes = append(h.updates, update{packet{u.GetPlayer(), encoded}, u.GetAnswer() != nil}), h.updateBytes+len(encoded)
 }
 
 // HoldPose queues a record for the first flush from due on.
@@ -199,7 +206,7 @@ func (h *Hub) fanOut() {
 			*poses = batch[:len(*poses)]
 		}
 		for _, update := range h.updates {
-			if update.player != l.player {
+			if update.player != l.player && (l.Host || !update.forHosts) {
 				l.sink.Update(update.encoded)
 			}
 		}

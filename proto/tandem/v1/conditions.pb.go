@@ -167,8 +167,10 @@ type Conditions struct {
 	Players  []*Delays `protobuf:"bytes,20,rep,name=players,proto3" json:"players,omitempty"`
 	// A shot is judged by where its target is when it takes effect, and not by where its shooter saw them.
 	NoLagCompensation bool `protobuf:"varint,21,opt,name=no_lag_compensation,json=noLagCompensation,proto3" json:"no_lag_compensation,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// What a study is asking now. A player is named in at most one.
+	Questions     []*Question `protobuf:"bytes,22,rep,name=questions,proto3" json:"questions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Conditions) Reset() {
@@ -348,6 +350,178 @@ func (x *Conditions) GetNoLagCompensation() bool {
 	return false
 }
 
+func (x *Conditions) GetQuestions() []*Question {
+	if x != nil {
+		return x.Questions
+	}
+	return nil
+}
+
+// Question covers its players' view until it is withdrawn. With no way to answer, it is a notice.
+type Question struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Id      string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Players []uint32               `protobuf:"varint,2,rep,packed,name=players,proto3" json:"players,omitempty"`
+	Title   string                 `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	Text    string                 `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	Choices []string               `protobuf:"bytes,5,rep,name=choices,proto3" json:"choices,omitempty"`
+	// The choices are the points of a scale, whose ends may have these words.
+	Scale bool   `protobuf:"varint,6,opt,name=scale,proto3" json:"scale,omitempty"`
+	Low   string `protobuf:"bytes,7,opt,name=low,proto3" json:"low,omitempty"`
+	High  string `protobuf:"bytes,8,opt,name=high,proto3" json:"high,omitempty"`
+	// The answer is typed.
+	Typed         bool `protobuf:"varint,9,opt,name=typed,proto3" json:"typed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Question) Reset() {
+	*x = Question{}
+	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Question) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Question) ProtoMessage() {}
+
+func (x *Question) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Question.ProtoReflect.Descriptor instead.
+func (*Question) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Question) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Question) GetPlayers() []uint32 {
+	if x != nil {
+		return x.Players
+	}
+	return nil
+}
+
+func (x *Question) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Question) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Question) GetChoices() []string {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
+func (x *Question) GetScale() bool {
+	if x != nil {
+		return x.Scale
+	}
+	return false
+}
+
+func (x *Question) GetLow() string {
+	if x != nil {
+		return x.Low
+	}
+	return ""
+}
+
+func (x *Question) GetHigh() string {
+	if x != nil {
+		return x.High
+	}
+	return ""
+}
+
+func (x *Question) GetTyped() bool {
+	if x != nil {
+		return x.Typed
+	}
+	return false
+}
+
+// Answer is sent again each second for as long as its question is asked.
+type Answer struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Question string                 `protobuf:"bytes,1,opt,name=question,proto3" json:"question,omitempty"`
+	// One of the choices, or what was typed.
+	Text          string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Answer) Reset() {
+	*x = Answer{}
+	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Answer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Answer) ProtoMessage() {}
+
+func (x *Answer) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Answer.ProtoReflect.Descriptor instead.
+func (*Answer) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Answer) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *Answer) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // Delays are what one client is to add or keep to. One that is not given stays as the room has it.
 type Delays struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -367,7 +541,7 @@ type Delays struct {
 
 func (x *Delays) Reset() {
 	*x = Delays{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -379,7 +553,7 @@ func (x *Delays) String() string {
 func (*Delays) ProtoMessage() {}
 
 func (x *Delays) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -392,7 +566,7 @@ func (x *Delays) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Delays.ProtoReflect.Descriptor instead.
 func (*Delays) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{1}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Delays) GetPlayer() uint32 {
@@ -462,7 +636,7 @@ type Timings struct {
 
 func (x *Timings) Reset() {
 	*x = Timings{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -474,7 +648,7 @@ func (x *Timings) String() string {
 func (*Timings) ProtoMessage() {}
 
 func (x *Timings) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -487,7 +661,7 @@ func (x *Timings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Timings.ProtoReflect.Descriptor instead.
 func (*Timings) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{2}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Timings) GetTrial() uint32 {
@@ -543,7 +717,7 @@ type Tally struct {
 
 func (x *Tally) Reset() {
 	*x = Tally{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -555,7 +729,7 @@ func (x *Tally) String() string {
 func (*Tally) ProtoMessage() {}
 
 func (x *Tally) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -568,7 +742,7 @@ func (x *Tally) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tally.ProtoReflect.Descriptor instead.
 func (*Tally) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{3}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Tally) GetCount() uint64 {
@@ -589,7 +763,7 @@ var File_tandem_v1_conditions_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_conditions_proto_rawDesc = "" +
 	"\n" +
-	"\x1atandem/v1/conditions.proto\x12\ttandem.v1\"\xe7\x05\n" +
+	"\x1atandem/v1/conditions.proto\x12\ttandem.v1\"\x9a\x06\n" +
 	"\n" +
 	"Conditions\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -615,7 +789,21 @@ const file_tandem_v1_conditions_proto_rawDesc = "" +
 	"\x05trial\x18\x11 \x01(\rR\x05trial\x12-\n" +
 	"\beveryone\x18\x13 \x01(\v2\x11.tandem.v1.DelaysR\beveryone\x12+\n" +
 	"\aplayers\x18\x14 \x03(\v2\x11.tandem.v1.DelaysR\aplayers\x12.\n" +
-	"\x13no_lag_compensation\x18\x15 \x01(\bR\x11noLagCompensation\"\xa2\x02\n" +
+	"\x13no_lag_compensation\x18\x15 \x01(\bR\x11noLagCompensation\x121\n" +
+	"\tquestions\x18\x16 \x03(\v2\x13.tandem.v1.QuestionR\tquestions\"\xca\x01\n" +
+	"\bQuestion\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
+	"\aplayers\x18\x02 \x03(\rR\aplayers\x12\x14\n" +
+	"\x05title\x18\x03 \x01(\tR\x05title\x12\x12\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\x12\x18\n" +
+	"\achoices\x18\x05 \x03(\tR\achoices\x12\x14\n" +
+	"\x05scale\x18\x06 \x01(\bR\x05scale\x12\x10\n" +
+	"\x03low\x18\a \x01(\tR\x03low\x12\x12\n" +
+	"\x04high\x18\b \x01(\tR\x04high\x12\x14\n" +
+	"\x05typed\x18\t \x01(\bR\x05typed\"8\n" +
+	"\x06Answer\x12\x1a\n" +
+	"\bquestion\x18\x01 \x01(\tR\bquestion\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\xa2\x02\n" +
 	"\x06Delays\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x18\n" +
 	"\x05up_us\x18\x02 \x01(\rH\x00R\x04upUs\x88\x01\x01\x12\x1c\n" +
@@ -669,28 +857,31 @@ func file_tandem_v1_conditions_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_conditions_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tandem_v1_conditions_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_tandem_v1_conditions_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_tandem_v1_conditions_proto_goTypes = []any{
 	(Convergence)(0),   // 0: tandem.v1.Convergence
 	(Sending)(0),       // 1: tandem.v1.Sending
 	(*Conditions)(nil), // 2: tandem.v1.Conditions
-	(*Delays)(nil),     // 3: tandem.v1.Delays
-	(*Timings)(nil),    // 4: tandem.v1.Timings
-	(*Tally)(nil),      // 5: tandem.v1.Tally
-	nil,                // 6: tandem.v1.Timings.KindsEntry
+	(*Question)(nil),   // 3: tandem.v1.Question
+	(*Answer)(nil),     // 4: tandem.v1.Answer
+	(*Delays)(nil),     // 5: tandem.v1.Delays
+	(*Timings)(nil),    // 6: tandem.v1.Timings
+	(*Tally)(nil),      // 7: tandem.v1.Tally
+	nil,                // 8: tandem.v1.Timings.KindsEntry
 }
 var file_tandem_v1_conditions_proto_depIdxs = []int32{
 	0, // 0: tandem.v1.Conditions.convergence:type_name -> tandem.v1.Convergence
 	1, // 1: tandem.v1.Conditions.sending:type_name -> tandem.v1.Sending
-	3, // 2: tandem.v1.Conditions.everyone:type_name -> tandem.v1.Delays
-	3, // 3: tandem.v1.Conditions.players:type_name -> tandem.v1.Delays
-	6, // 4: tandem.v1.Timings.kinds:type_name -> tandem.v1.Timings.KindsEntry
-	5, // 5: tandem.v1.Timings.KindsEntry.value:type_name -> tandem.v1.Tally
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	5, // 2: tandem.v1.Conditions.everyone:type_name -> tandem.v1.Delays
+	5, // 3: tandem.v1.Conditions.players:type_name -> tandem.v1.Delays
+	3, // 4: tandem.v1.Conditions.questions:type_name -> tandem.v1.Question
+	8, // 5: tandem.v1.Timings.kinds:type_name -> tandem.v1.Timings.KindsEntry
+	7, // 6: tandem.v1.Timings.KindsEntry.value:type_name -> tandem.v1.Tally
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_conditions_proto_init() }
@@ -698,14 +889,14 @@ func file_tandem_v1_conditions_proto_init() {
 	if File_tandem_v1_conditions_proto != nil {
 		return
 	}
-	file_tandem_v1_conditions_proto_msgTypes[1].OneofWrappers = []any{}
+	file_tandem_v1_conditions_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_conditions_proto_rawDesc), len(file_tandem_v1_conditions_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1146,8 +1146,11 @@ func (x *Presence) GetHolding() bool {
 }
 
 type Host struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Action        HostAction             `protobuf:"varint,1,opt,name=action,proto3,enum=tandem.v1.HostAction" json:"action,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Action HostAction             `protobuf:"varint,1,opt,name=action,proto3,enum=tandem.v1.HostAction" json:"action,omitempty"`
+	// A reset varies the world by these, until the host's next. The seed places its random targets.
+	Seed          uint64     `protobuf:"varint,2,opt,name=seed,proto3" json:"seed,omitempty"`
+	Parameters    []*Setting `protobuf:"bytes,3,rep,name=parameters,proto3" json:"parameters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1187,6 +1190,20 @@ func (x *Host) GetAction() HostAction {
 		return x.Action
 	}
 	return HostAction_HOST_ACTION_UNSPECIFIED
+}
+
+func (x *Host) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+func (x *Host) GetParameters() []*Setting {
+	if x != nil {
+		return x.Parameters
+	}
+	return nil
 }
 
 // Walk sets the body's velocity over the floor until the next Walk. On a bicycle
@@ -3305,9 +3322,13 @@ const file_tandem_v1_input_proto_rawDesc = "" +
 	"\x05Leave\"8\n" +
 	"\bPresence\x12\x12\n" +
 	"\x04away\x18\x01 \x01(\bR\x04away\x12\x18\n" +
-	"\aholding\x18\x02 \x01(\bR\aholding\"5\n" +
+	"\aholding\x18\x02 \x01(\bR\aholding\"}\n" +
 	"\x04Host\x12-\n" +
-	"\x06action\x18\x01 \x01(\x0e2\x15.tandem.v1.HostActionR\x06action\"2\n" +
+	"\x06action\x18\x01 \x01(\x0e2\x15.tandem.v1.HostActionR\x06action\x12\x12\n" +
+	"\x04seed\x18\x02 \x01(\x04R\x04seed\x122\n" +
+	"\n" +
+	"parameters\x18\x03 \x03(\v2\x12.tandem.v1.SettingR\n" +
+	"parameters\"2\n" +
 	"\x04Walk\x12\x14\n" +
 	"\x06x_mm_s\x18\x01 \x01(\x11R\x04xMmS\x12\x14\n" +
 	"\x06z_mm_s\x18\x02 \x01(\x11R\x04zMmS\"\xba\x01\n" +
@@ -3558,43 +3579,44 @@ var file_tandem_v1_input_proto_depIdxs = []int32{
 	30, // 28: tandem.v1.Input.spotlight:type_name -> tandem.v1.Spotlight
 	4,  // 29: tandem.v1.OrderedInput.input:type_name -> tandem.v1.Input
 	1,  // 30: tandem.v1.Host.action:type_name -> tandem.v1.HostAction
-	0,  // 31: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
-	6,  // 32: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
-	7,  // 33: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
-	0,  // 34: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
-	6,  // 35: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
-	7,  // 36: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
-	0,  // 37: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
-	6,  // 38: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
-	6,  // 39: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
-	6,  // 40: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
-	0,  // 41: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
-	6,  // 42: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
-	6,  // 43: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
-	6,  // 44: tandem.v1.Shoot.muzzle:type_name -> tandem.v1.Millis
-	6,  // 45: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
-	2,  // 46: tandem.v1.Share.feed:type_name -> tandem.v1.Feed
-	7,  // 47: tandem.v1.Share.rotation:type_name -> tandem.v1.Turn
-	6,  // 48: tandem.v1.Spotlight.position:type_name -> tandem.v1.Millis
-	31, // 49: tandem.v1.Spot.point:type_name -> tandem.v1.Point
-	3,  // 50: tandem.v1.Add.kind:type_name -> tandem.v1.ItemKind
-	31, // 51: tandem.v1.Add.half:type_name -> tandem.v1.Point
-	7,  // 52: tandem.v1.Add.rotation:type_name -> tandem.v1.Turn
-	32, // 53: tandem.v1.Add.at:type_name -> tandem.v1.Spot
-	32, // 54: tandem.v1.Add.to:type_name -> tandem.v1.Spot
-	7,  // 55: tandem.v1.Edit.turn:type_name -> tandem.v1.Turn
-	35, // 56: tandem.v1.Edit.apart:type_name -> tandem.v1.Parts
-	36, // 57: tandem.v1.Parts.parts:type_name -> tandem.v1.ModelPart
-	31, // 58: tandem.v1.ModelPart.centre:type_name -> tandem.v1.Point
-	31, // 59: tandem.v1.ModelPart.half:type_name -> tandem.v1.Point
-	39, // 60: tandem.v1.Erase.strokes:type_name -> tandem.v1.Span
-	39, // 61: tandem.v1.Archived.strokes:type_name -> tandem.v1.Span
-	39, // 62: tandem.v1.Archived.lines:type_name -> tandem.v1.Span
-	63, // [63:63] is the sub-list for method output_type
-	63, // [63:63] is the sub-list for method input_type
-	63, // [63:63] is the sub-list for extension type_name
-	63, // [63:63] is the sub-list for extension extendee
-	0,  // [0:63] is the sub-list for field type_name
+	21, // 31: tandem.v1.Host.parameters:type_name -> tandem.v1.Setting
+	0,  // 32: tandem.v1.Grab.hand:type_name -> tandem.v1.Hand
+	6,  // 33: tandem.v1.Grab.position:type_name -> tandem.v1.Millis
+	7,  // 34: tandem.v1.Grab.rotation:type_name -> tandem.v1.Turn
+	0,  // 35: tandem.v1.Hold.hand:type_name -> tandem.v1.Hand
+	6,  // 36: tandem.v1.Hold.position:type_name -> tandem.v1.Millis
+	7,  // 37: tandem.v1.Hold.rotation:type_name -> tandem.v1.Turn
+	0,  // 38: tandem.v1.Release.hand:type_name -> tandem.v1.Hand
+	6,  // 39: tandem.v1.Release.velocity:type_name -> tandem.v1.Millis
+	6,  // 40: tandem.v1.Teleport.to:type_name -> tandem.v1.Millis
+	6,  // 41: tandem.v1.Travel.to:type_name -> tandem.v1.Millis
+	0,  // 42: tandem.v1.Shoot.hand:type_name -> tandem.v1.Hand
+	6,  // 43: tandem.v1.Shoot.origin:type_name -> tandem.v1.Millis
+	6,  // 44: tandem.v1.Shoot.direction:type_name -> tandem.v1.Millis
+	6,  // 45: tandem.v1.Shoot.muzzle:type_name -> tandem.v1.Millis
+	6,  // 46: tandem.v1.Influence.centre:type_name -> tandem.v1.Millis
+	2,  // 47: tandem.v1.Share.feed:type_name -> tandem.v1.Feed
+	7,  // 48: tandem.v1.Share.rotation:type_name -> tandem.v1.Turn
+	6,  // 49: tandem.v1.Spotlight.position:type_name -> tandem.v1.Millis
+	31, // 50: tandem.v1.Spot.point:type_name -> tandem.v1.Point
+	3,  // 51: tandem.v1.Add.kind:type_name -> tandem.v1.ItemKind
+	31, // 52: tandem.v1.Add.half:type_name -> tandem.v1.Point
+	7,  // 53: tandem.v1.Add.rotation:type_name -> tandem.v1.Turn
+	32, // 54: tandem.v1.Add.at:type_name -> tandem.v1.Spot
+	32, // 55: tandem.v1.Add.to:type_name -> tandem.v1.Spot
+	7,  // 56: tandem.v1.Edit.turn:type_name -> tandem.v1.Turn
+	35, // 57: tandem.v1.Edit.apart:type_name -> tandem.v1.Parts
+	36, // 58: tandem.v1.Parts.parts:type_name -> tandem.v1.ModelPart
+	31, // 59: tandem.v1.ModelPart.centre:type_name -> tandem.v1.Point
+	31, // 60: tandem.v1.ModelPart.half:type_name -> tandem.v1.Point
+	39, // 61: tandem.v1.Erase.strokes:type_name -> tandem.v1.Span
+	39, // 62: tandem.v1.Archived.strokes:type_name -> tandem.v1.Span
+	39, // 63: tandem.v1.Archived.lines:type_name -> tandem.v1.Span
+	64, // [64:64] is the sub-list for method output_type
+	64, // [64:64] is the sub-list for method input_type
+	64, // [64:64] is the sub-list for extension type_name
+	64, // [64:64] is the sub-list for extension extendee
+	0,  // [0:64] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_input_proto_init() }

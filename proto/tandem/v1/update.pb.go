@@ -24,14 +24,16 @@ const (
 )
 
 // Update goes to every other client of the room at once, unordered and
-// unacknowledged. Relays do not look inside it, so its reader checks it.
+// unacknowledged. Relays do not check what is inside it, so its reader does.
 type Update struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set by the relay.
 	Player uint32 `protobuf:"varint,1,opt,name=player,proto3" json:"player,omitempty"`
 	// Room time at which it was made.
 	StampUs int64    `protobuf:"varint,2,opt,name=stamp_us,json=stampUs,proto3" json:"stamp_us,omitempty"`
-	Timings *Timings `protobuf:"bytes,3,opt,name=timings,proto3" json:"timings,omitempty"` // The rest is for the owned models. Each part is left out while there is no news of it.
+	Timings *Timings `protobuf:"bytes,3,opt,name=timings,proto3" json:"timings,omitempty"`
+	// An update with an answer goes only to hosts.
+	Answer *Answer `protobuf:"bytes,11,opt,name=answer,proto3" json:"answer,omitempty"` // The rest is for the owned models. Each part is left out while there is no news of it.
 	// Rumbles and shots, which others apply on arrival, and grabs, whose effect is in the same update.
 	Inputs []*OrderedInput `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	Avatar *OwnedAvatar    `protobuf:"bytes,5,opt,name=avatar,proto3" json:"avatar,omitempty"`
@@ -95,6 +97,13 @@ func (x *Update) GetStampUs() int64 {
 func (x *Update) GetTimings() *Timings {
 	if x != nil {
 		return x.Timings
+	}
+	return nil
+}
+
+func (x *Update) GetAnswer() *Answer {
+	if x != nil {
+		return x.Answer
 	}
 	return nil
 }
@@ -560,11 +569,12 @@ var File_tandem_v1_update_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_update_proto_rawDesc = "" +
 	"\n" +
-	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\x8a\x03\n" +
+	"\x16tandem/v1/update.proto\x12\ttandem.v1\x1a\x1atandem/v1/conditions.proto\x1a\x15tandem/v1/input.proto\"\xb5\x03\n" +
 	"\x06Update\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\rR\x06player\x12\x19\n" +
 	"\bstamp_us\x18\x02 \x01(\x03R\astampUs\x12,\n" +
-	"\atimings\x18\x03 \x01(\v2\x12.tandem.v1.TimingsR\atimings\x12/\n" +
+	"\atimings\x18\x03 \x01(\v2\x12.tandem.v1.TimingsR\atimings\x12)\n" +
+	"\x06answer\x18\v \x01(\v2\x11.tandem.v1.AnswerR\x06answer\x12/\n" +
 	"\x06inputs\x18\x04 \x03(\v2\x17.tandem.v1.OrderedInputR\x06inputs\x12.\n" +
 	"\x06avatar\x18\x05 \x01(\v2\x16.tandem.v1.OwnedAvatarR\x06avatar\x12%\n" +
 	"\x03rig\x18\x06 \x01(\v2\x13.tandem.v1.OwnedRigR\x03rig\x12-\n" +
@@ -632,33 +642,35 @@ var file_tandem_v1_update_proto_goTypes = []any{
 	(*OwnedThing)(nil),   // 4: tandem.v1.OwnedThing
 	(*Track)(nil),        // 5: tandem.v1.Track
 	(*Timings)(nil),      // 6: tandem.v1.Timings
-	(*OrderedInput)(nil), // 7: tandem.v1.OrderedInput
-	(*Millis)(nil),       // 8: tandem.v1.Millis
-	(*Turn)(nil),         // 9: tandem.v1.Turn
+	(*Answer)(nil),       // 7: tandem.v1.Answer
+	(*OrderedInput)(nil), // 8: tandem.v1.OrderedInput
+	(*Millis)(nil),       // 9: tandem.v1.Millis
+	(*Turn)(nil),         // 10: tandem.v1.Turn
 }
 var file_tandem_v1_update_proto_depIdxs = []int32{
 	6,  // 0: tandem.v1.Update.timings:type_name -> tandem.v1.Timings
-	7,  // 1: tandem.v1.Update.inputs:type_name -> tandem.v1.OrderedInput
-	2,  // 2: tandem.v1.Update.avatar:type_name -> tandem.v1.OwnedAvatar
-	3,  // 3: tandem.v1.Update.rig:type_name -> tandem.v1.OwnedRig
-	4,  // 4: tandem.v1.Update.things:type_name -> tandem.v1.OwnedThing
-	1,  // 5: tandem.v1.Update.aim:type_name -> tandem.v1.Aim
-	8,  // 6: tandem.v1.Aim.offset:type_name -> tandem.v1.Millis
-	5,  // 7: tandem.v1.OwnedAvatar.tracks:type_name -> tandem.v1.Track
-	5,  // 8: tandem.v1.OwnedRig.tracks:type_name -> tandem.v1.Track
-	5,  // 9: tandem.v1.OwnedThing.track:type_name -> tandem.v1.Track
-	8,  // 10: tandem.v1.Track.position:type_name -> tandem.v1.Millis
-	8,  // 11: tandem.v1.Track.velocity:type_name -> tandem.v1.Millis
-	8,  // 12: tandem.v1.Track.acceleration:type_name -> tandem.v1.Millis
-	9,  // 13: tandem.v1.Track.rotation:type_name -> tandem.v1.Turn
-	8,  // 14: tandem.v1.Track.spin:type_name -> tandem.v1.Millis
-	8,  // 15: tandem.v1.Track.way:type_name -> tandem.v1.Millis
-	8,  // 16: tandem.v1.Track.twine:type_name -> tandem.v1.Millis
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	7,  // 1: tandem.v1.Update.answer:type_name -> tandem.v1.Answer
+	8,  // 2: tandem.v1.Update.inputs:type_name -> tandem.v1.OrderedInput
+	2,  // 3: tandem.v1.Update.avatar:type_name -> tandem.v1.OwnedAvatar
+	3,  // 4: tandem.v1.Update.rig:type_name -> tandem.v1.OwnedRig
+	4,  // 5: tandem.v1.Update.things:type_name -> tandem.v1.OwnedThing
+	1,  // 6: tandem.v1.Update.aim:type_name -> tandem.v1.Aim
+	9,  // 7: tandem.v1.Aim.offset:type_name -> tandem.v1.Millis
+	5,  // 8: tandem.v1.OwnedAvatar.tracks:type_name -> tandem.v1.Track
+	5,  // 9: tandem.v1.OwnedRig.tracks:type_name -> tandem.v1.Track
+	5,  // 10: tandem.v1.OwnedThing.track:type_name -> tandem.v1.Track
+	9,  // 11: tandem.v1.Track.position:type_name -> tandem.v1.Millis
+	9,  // 12: tandem.v1.Track.velocity:type_name -> tandem.v1.Millis
+	9,  // 13: tandem.v1.Track.acceleration:type_name -> tandem.v1.Millis
+	10, // 14: tandem.v1.Track.rotation:type_name -> tandem.v1.Turn
+	9,  // 15: tandem.v1.Track.spin:type_name -> tandem.v1.Millis
+	9,  // 16: tandem.v1.Track.way:type_name -> tandem.v1.Millis
+	9,  // 17: tandem.v1.Track.twine:type_name -> tandem.v1.Millis
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_update_proto_init() }

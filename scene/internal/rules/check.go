@@ -33,8 +33,8 @@ func CheckInput(input *pb.Input) error {
 			checkText("a site's name", action.Join.GetSite(), MaxName),
 			checkRange("a player's colour", int64(action.Join.GetColour()), 0, 0xFFFFFF))
 	case *pb.Input_Host:
-		return checkRange("a host's action", int64(action.Host.GetAction()),
-			int64(pb.HostAction_HOST_ACTION_GATHER), int64(pb.HostAction_HOST_ACTION_RESET))
+		return cmp.Or(checkParameters(action.Host.GetParameters()), checkRange("a host's action", int64(action.Host.GetAction()),
+			int64(pb.HostAction_HOST_ACTION_GATHER), int64(pb.HostAction_HOST_ACTION_RESET)))
 	case *pb.Input_Walk:
 		return checkMillis("a walk's velocity", &pb.Millis{X: action.Walk.GetXMmS(), Z: action.Walk.GetZMmS()}, maxSpeedMMS)
 	case *pb.Input_Grab:

@@ -66,6 +66,7 @@ func newGame(s *Layout) *Game {
 	g.laps = &laps{room: r, rides: g.rides}
 	g.task = &task{room: r}
 	g.sockets = &sockets{room: r, holds: g.holds, bodies: g.bodies, task: g.task}
+	g.sockets.vary(new(pb.Host))
 	g.controls = &controls{room: r, holds: g.holds, task: g.task}
 	g.steps = &steps{room: r, holds: g.holds, bodies: g.bodies, task: g.task, sockets: g.sockets, controls: g.controls}
 	g.tag = &tag{room: r}
@@ -83,6 +84,7 @@ func (g *Game) layOut() {
 	g.addThings()
 	if g.file.Arena != nil {
 		g.regions.arena = arena.New(g.file.Arena.Config, g.physics)
+		g.regions.varyArena(g.sockets.variation)
 	}
 }
 
@@ -170,7 +172,7 @@ func (g *Game) apply(ordered *pb.OrderedInput) {
 	case input.GetJoin() != nil:
 		g.join(id, input.GetJoin())
 	case input.GetHost() != nil:
-		g.host(p, input.GetHost().GetAction())
+		g.host(p, input.GetHost())
 	case input.GetArchived() != nil:
 		g.archives.stored(input.GetArchived())
 	case p == nil:

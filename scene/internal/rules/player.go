@@ -112,8 +112,8 @@ func (g *Game) setPresence(p *player, presence *pb.Presence) {
 	}
 }
 
-func (g *Game) host(p *player, action pb.HostAction) {
-	switch action {
+func (g *Game) host(p *player, input *pb.Host) {
+	switch input.GetAction() {
 	case pb.HostAction_HOST_ACTION_GATHER:
 		g.walkers.gather(p)
 	case pb.HostAction_HOST_ACTION_PAUSE:
@@ -124,6 +124,7 @@ func (g *Game) host(p *player, action pb.HostAction) {
 		g.tell(everyone, "The host resumed the world.")
 	case pb.HostAction_HOST_ACTION_RESET:
 		g.tell(everyone, "The host reset the world.")
+		g.sockets.vary(input)
 		g.reset()
 	}
 }

@@ -87,6 +87,9 @@ func (g *Game) list(f fields) {
 		upTo(f, &s.gliding, glideTicks)
 		upTo(f, &s.worked, fastenTicks)
 	}
+	if f.message(g.sockets.variation); f.r != nil {
+		g.sockets.vary(g.sockets.variation)
+	}
 	g.listTask(f, g.task)
 	f.count(&g.tag.round.clock, &g.tag.round.rested)
 	f.flag(&g.tag.round.won)
@@ -142,7 +145,9 @@ func (g *Game) listPlayer(f fields, p *player) {
 
 func (g *Game) listTask(f fields, t *task) {
 	f.count(&t.clock, &t.began)
-	f.flag(&t.begun)
+	f.flag(&t.begun, &t.handover.done)
+	f.player(&t.handover.giver)
+	f.count(&t.handover.heldAt)
 	list(f, &t.doers, maxDoers, f.player)
 	list(f, &t.visitors, maxDoers, f.player)
 	list(f, &t.ends, len(g.file.Steps), func(end *uint64) { f.count(end) })

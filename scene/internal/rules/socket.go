@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
@@ -29,6 +30,9 @@ type sockets struct {
 	task   *task
 
 	all []socket
+	// specs are the file's, as the variation has changed them.
+	specs     []worldfile.Socket
+	variation *pb.Host
 }
 
 type socket struct {
@@ -39,7 +43,7 @@ type socket struct {
 
 // done reports whether a socket is filled and, if it needs to be, fastened.
 func (ss *sockets) done(i int) bool {
-	return ss.all[i].filled && (ss.file.Sockets[i].Tool == worldfile.None || ss.all[i].worked >= fastenTicks)
+	return ss.all[i].filled && (ss.specs[i].Tool == worldfile.None || ss.all[i].worked >= fastenTicks)
 }
 
 func (ss *sockets) allDone(sockets []int) bool {
@@ -48,13 +52,13 @@ func (ss *sockets) allDone(sockets []int) bool {
 
 // open reports whether it is a socket's turn, or was.
 func (ss *sockets) open(i int) bool {
-	return ss.socketStep[i] <= ss.task.step && ss.allDone(ss.file.Sockets[i].After)
+	return ss.socketStep[i] <= ss.task.step && ss.allDone(ss.specs[i].After)
 }
 
 // forBody returns the first empty socket that a body fits, or -1.
 func (ss *sockets) forBody(b *body) int {
-	for i := range ss.file.Sockets {
-		if ss.file.Sockets[i].Body == int(b.id)-1 && !ss.all[i].filled {
+	for i := range ss.specs {
+		if ss.specs[i].Body == int(b.id)-1 && !ss.all[i].filled {
 			return i
 		}
 	}
@@ -63,7 +67,7 @@ func (ss *sockets) forBody(b *body) int {
 
 // wanted returns the body that a socket needs now, and how near it must come; or nil.
 func (ss *sockets) wanted(i int) (*body, float64) {
-	spec := &ss.file.Sockets[i]
+	spec := &ss.specs[i]
 	if ss.done(i) || !ss.open(i) {
 		return nil, 0
 	}
@@ -78,7 +82,7 @@ func (ss *sockets) wanted(i int) (*body, float64) {
 }
 
 func (ss *sockets) fit(i int) {
-	s, spec := &ss.all[i], &ss.file.Sockets[i]
+	s, spec := &ss.all[i], &ss.specs[i]
 	if s.gliding > 0 {
 		ss.glide(s, spec)
 		return
@@ -95,7 +99,7 @@ func (ss *sockets) fit(i int) {
 }
 
 func (ss *sockets) snap(i int) {
-	s, spec := &ss.all[i], &ss.file.Sockets[i]
+	s, spec := &ss.all[i], &ss.specs[i]
 	b := &ss.bodies.all[spec.Body]
 	s.filled, s.gliding, b.seated = true, glideTicks, true
 	ss.bodies.solid(b).Ghost = true
@@ -139,7 +143,7 @@ func (ss *sockets) fasten(s *socket, spec *worldfile.Socket, tool *body) {
 }
 
 func (ss *sockets) hint(out *painter, i int, b *body, reach float64) {
-	spec, filled := &ss.file.Sockets[i], ss.all[i].filled
+	spec, filled := &ss.specs[i], ss.all[i].filled
 	part := &ss.bodies.all[spec.Body]
 	out.Board.Goals = append(out.Board.Goals, view.Goal{
 		Kind: view.Bring, Thing: b.id, Position: spec.Position.View(), Radius: float32(reach), Players: b.capacity,
@@ -153,7 +157,12 @@ func (ss *sockets) hint(out *painter, i int, b *body, reach float64) {
 		length, radius = vec.Vec{Z: half.Z}, max(half.X, half.Y)
 	}
 	centre, length = spec.Position.Add(spec.Rotation.Rotate(centre)), spec.Rotation.Rotate(length)
-	out.beam(centre.Sub(length), centre.Add(length), radius, faded(goalColour, 0.45+vec.Mul(out.throb(), 0.25)))
+	if spec.Parameter != "" {
+		// A study varies this target's size, so that must be seen.
+		out.orb(spec.Position, reach, faded(goalColour, 0.3))
+	} else {
+		out.beam(centre.Sub(length), centre.Add(length), radius, faded(goalColour, 0.45+vec.Mul(out.throb(), 0.25)))
+	}
 	above := spec.Position.Add(up(half.Y + 0.35))
 	if filled {
 		out.label(fmt.Sprintf("Hold here: %s %d%%", b.title, 100*ss.all[i].worked/fastenTicks), above, goalColour)

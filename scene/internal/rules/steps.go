@@ -88,6 +88,9 @@ func (st *steps) hint(out *painter) {
 			st.controls.hint(out, c, step)
 		}
 	}
+	if step != nil && step.Handover != worldfile.None && !st.task.handover.done && shown {
+		st.hintHandover(out, &st.bodies.all[step.Handover])
+	}
 	for i := range st.file.Zones {
 		out.reserve(3)
 		if step != nil && step.Zone == i && shown {
@@ -120,9 +123,9 @@ func (st *steps) step() (timedOut bool) {
 	}
 	t.clock++
 	spent := t.clock - t.began
-	turned, visited := st.controls.turnedTogether(step), st.visited(step)
+	turned, visited, passed := st.controls.turnedTogether(step), st.visited(step), st.handedOver(step)
 	switch {
-	case turned && visited && st.sockets.allDone(step.Sockets) && spent >= ticks(step.Wait):
+	case turned && visited && passed && st.sockets.allDone(step.Sockets) && spent >= ticks(step.Wait):
 		st.finish(step)
 	case step.Limit > 0 && spent >= ticks(step.Limit):
 		st.tell(everyone, "Time ran out, so the task starts again. The step was: "+step.Text)
@@ -190,7 +193,7 @@ func (st *steps) finish(step *worldfile.Step) {
 	}
 	st.complete(step.Text, t.doers, t.clock)
 	t.ends = append(t.ends, t.clock)
-	t.step, t.began, t.begun, t.doers, t.visitors = t.step+1, t.clock, false, nil, nil
+	t.step, t.began, t.begun, t.doers, t.visitors, t.handover = t.step+1, t.clock, false, nil, nil, handover{}
 	if st.task.currentStep() == nil {
 		st.celebrate("All done, in " + minutes(t.clock) + ".")
 	}

@@ -25,6 +25,7 @@ type task struct {
 	begun bool
 	// doers have helped with the current step, and visitors have reached its zone.
 	doers, visitors []view.PlayerID
+	handover        handover
 	// ends holds the clock at the end of each finished step.
 	ends  []uint64
 	deeds []deed

@@ -14,6 +14,9 @@ import (
 // maxSeconds bounds every time in a world.
 const maxSeconds = 3600
 
+// The limits of a socket's reach, in metres.
+const MinReach, MaxReach = 0.02, 5
+
 // task reads what there is to do.
 func (r *reader) task(root *tomltree.Value) {
 	each(root.Get("socket"), maxEntries, r.socket)
@@ -52,7 +55,10 @@ func (r *reader) plain(v *tomltree.Value) Place {
 
 func (r *reader) socket(v *tomltree.Value) {
 	s := Socket{Body: r.bodies.find(v.Need("body")), Pose: r.pose(v), Tool: r.bodies.find(v.Get("tool"))}
-	s.Reach, s.After = v.Get("reach").Number(0.4, 0.02, 5), r.sockets.findAll(v.Get("after"))
+	s.Reach, s.After = v.Get("reach").Number(0.4, MinReach, MaxReach), r.sockets.findAll(v.Get("after"))
+	s.Parameter, s.Spread = words(v.Get("reach_parameter"), "", maxName), point(v.Get("spread"))
+	r.inside(v, s.Position.Add(s.Spread))
+	r.inside(v, s.Position.Sub(s.Spread))
 	if v.Failed() {
 		return
 	}
@@ -95,13 +101,15 @@ func (r *reader) step(v *tomltree.Value) {
 	s := Step{
 		Text: words(v.Need("text"), "", 2*maxName), Say: words(v.Get("say"), "", maxSentence), Alarm: v.Get("alarm").Bool(false),
 		Sockets: r.sockets.findAll(v.Get("fit")), Controls: r.controls.findAll(v.Get("turn")),
-		Zone: r.zones.find(v.Get("reach")), Everyone: v.Get("everyone").Bool(false),
+		Handover: r.bodies.find(v.Get("handover")), Zone: r.zones.find(v.Get("reach")), Everyone: v.Get("everyone").Bool(false),
 		Within: v.Get("within").Number(0, 0.05, maxSeconds), HintAfter: v.Get("hint_after").Number(0, 0, maxSeconds),
 		Wait: v.Get("wait").Number(0, 0, maxSeconds), Limit: v.Get("limit").Number(0, 1, maxSeconds),
 	}
 	switch {
-	case len(s.Sockets)+len(s.Controls) == 0 && s.Zone == None && s.Wait == 0:
-		v.Lacks(`"fit", "turn", "reach" or "wait"`)
+	case len(s.Sockets)+len(s.Controls) == 0 && s.Zone == None && s.Handover == None && s.Wait == 0:
+		v.Lacks(`"fit", "turn", "reach", "handover" or "wait"`)
+	case s.Handover != None && !v.Failed() && (r.file.Bodies[s.Handover].Holders > 1 || r.fittedBy(s, s.Handover)):
+		v.Get("handover").Fail("a body that takes two to lift, or that may be in its socket by then, cannot be handed over; fit it in a later step")
 	case s.Within > 0 && len(s.Controls) < 2:
 		v.Get("within").Fail(`"within" needs two or more valves or levers in "turn"`)
 	case s.Everyone && s.Zone == None:
@@ -111,6 +119,14 @@ func (r *reader) step(v *tomltree.Value) {
 	}
 	r.steps.add(v, words(v.Get("name"), fmt.Sprintf("step-%d", len(r.file.Steps)+1), maxName))
 	r.file.Steps = append(r.file.Steps, s)
+}
+
+// fittedBy says whether a body has a socket that this step, or one before it, fits.
+func (r *reader) fittedBy(step Step, body int) bool {
+	fits := func(s Step) bool {
+		return slices.ContainsFunc(s.Sockets, func(socket int) bool { return r.file.Sockets[socket].Body == body })
+	}
+	return fits(step) || slices.ContainsFunc(r.file.Steps, fits)
 }
 
 // checkOrder refuses a checklist that waits for ever: a socket is locked until the first step that names it.

@@ -10,6 +10,9 @@ type Socket struct {
 	// Body is the one that fits, and Reach how near it must come.
 	Body  int
 	Reach float64
+	// Parameter, unless empty, is the name by which a host can set Reach. Spread is how far its seed may move it along each axis.
+	Parameter string
+	Spread    vec.Vec
 	// After lists the sockets that must be filled first. They are earlier ones.
 	After []int
 	// Tool is a body that must then be brought within reach to fasten it, or None.
@@ -97,6 +100,8 @@ type Step struct {
 	// Within, unless 0, is the most seconds between the first and the last of
 	// the controls, which must then be turned by different players.
 	Within float64
+	// Handover, unless None, is a body that must pass from one player's hand to another's.
+	Handover int
 	// Zone, unless None, must hold a player, or all of them if Everyone.
 	Zone     int
 	Everyone bool

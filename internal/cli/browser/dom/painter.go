@@ -70,6 +70,8 @@ func (p *Painter) row(row panel.Row) Node {
 			return Text("p.note", r.Text)
 		}
 		return Text("p.callout", r.Text).In(r.Colour)
+	case panel.Words:
+		return Text("p", string(r))
 	case panel.Step:
 		mark := If(r.Mark != view.Unmarked || r.Player != 0, E("i.dot").In(r.Colour))
 		return E("p.step."+marks[r.Mark], mark, Text("span.unseen", marks[r.Mark]), Text("span", r.Text), Text("span.value", r.Value))
@@ -90,7 +92,7 @@ func (p *Painter) row(row panel.Row) Node {
 		return p.number(r)
 	case panel.Field:
 		input := E("input").With("aria-label", r.Label).With("placeholder", r.Label).With("maxlength", strconv.Itoa(r.Limit)).With("value", r.Text)
-		buttons := E("div.row", p.Button(".cancel", "field/cancel", r.Cancel, Text("span", "Cancel")), Text("button.primary", r.Done))
+		buttons := E("div.row", If(r.Cancel != nil, p.Button(".cancel", "field/cancel", r.Cancel, Text("span", "Cancel"))), Text("button.primary", r.Done))
 		return p.On(E("form.field", input.With("autocomplete", "off").With("enterkeyhint", "done"), buttons), "field", r.Set)
 	case panel.Meter:
 		meter := E("span.meter").In(r.Colour).Number("--level", r.Level).With("role", "meter").With("aria-label", cmp.Or(r.Label, "Progress"))

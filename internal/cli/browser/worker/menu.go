@@ -16,8 +16,19 @@ import (
 // The tabs that a key or the toolbar opens.
 const playersTab, inviteTab, controlsTab = "Players", "Invite", "Controls"
 
+// questionTab stands for a study's question, which takes the place of the menu.
+const questionTab = "Question"
+
 // paintMenu fills the dialogue, which the page shows while it has anything in it.
 func (v *visit) paintMenu() {
+	if q := v.status.Question; q != nil {
+		v.tab = questionTab
+		v.fill("menu", dom.E("div.question", dom.Text("h1", q.GetTitle()), dom.E("section", v.painter.Rows(v.form.Rows(q, v.client.Answer)...)...),
+			dom.E("footer", v.painter.Button("", "leave", v.leave, dom.Text("span", "Leave the study"))).Key("footer")).Key(q.GetId()))
+		return
+	} else if v.tab == questionTab {
+		v.tab = ""
+	}
 	if v.tab == "" {
 		v.fill("menu")
 		return

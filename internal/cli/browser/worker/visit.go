@@ -48,6 +48,7 @@ type visit struct {
 	view      view.View
 	status    client.Status
 	pages     panel.Pages
+	form      panel.Form
 	notices   panel.Notices
 	metrics   panel.Metrics
 	chat      panel.Chat
