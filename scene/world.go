@@ -172,3 +172,6 @@ func (w *World) Bytes() []byte { return w.bundle.Encode() }
 func (w *World) CheckParameter(parameter *pb.Setting) error {
 	return rules.CheckParameter(NewState(w).game, parameter)
 }
+
+// MaxParameters bounds those of one reset.
+const MaxParameters = rules.MaxParameters

@@ -26,7 +26,7 @@ type control [2]string
 // tabs are those that have something for this player. The rows' functions run with the headset's lock held, so it must be held here too.
 func (p *painter) tabs() []tab {
 	if rows := p.questionRows(); rows != nil {
-		return []tab{{questionTab, rows}}
+		return []tab{{name: questionTab, rows: rows}}
 	}
 	pages := p.pages
 	tabs := []tab{{name: "World", rows: p.worldRows()}}

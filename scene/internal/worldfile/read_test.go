@@ -106,7 +106,7 @@ func TestAMistakeIsReportedWithItsLineAndCause(t *testing.T) {
 		{cube + "texture = 'slab.obj'", 5, "not a PNG or JPEG"},
 		{cube + "texture = 'long.png'", 5, "is 2049 by 1 pixels, and the limit is 2048"},
 		{cube + "tile = 2", 5, `has no key "tile"`},
-		{"[[step]]\ntext = 'x'", 2, `needs "fit", "turn", "reach" or "wait"`},
+		{"[[step]]\ntext = 'x'", 2, `needs "fit", "turn", "reach", "handover" or "wait"`},
 		{"[[step]]\ntext = 'x'\nwait = 5\nwithin = 1", 5, "two or more valves"},
 		{"[[step]]\ntext = 'x'\nwait = 5\nlimit = 4", 5, "longer than"},
 	} {
