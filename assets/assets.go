@@ -7,8 +7,3 @@ import "embed"
 //
 //go:embed worlds
 var Worlds embed.FS
-
-// Avatar is the models that a player is drawn with, written as a world file.
-//
-//go:embed avatar.toml
-var Avatar []byte

@@ -155,7 +155,7 @@ func (r *room) frame(in *desk.Intent) {
 
 	options := r.play.Avatars(!r.pages.Hidden().GetHideGhosts())
 	if r.kind == replayed {
-		r.replay.AddAvatars(&r.view, scene.AvatarOptions{Me: r.replay.eyes, FirstPerson: true})
+		scene.AddAvatars(&r.view, scene.AvatarOptions{Me: r.replay.eyes, FirstPerson: true})
 	} else {
 		scene.AddAvatars(&r.view, options)
 	}

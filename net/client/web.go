@@ -15,6 +15,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 	scenewire "github.com/tandem-vr/tandem/scene/wire"
 )
@@ -124,7 +125,7 @@ func (l Lobby) fetchStage(ctx context.Context, in invite.Invite, address string)
 	if err = cmp.Or(err, unsafe); err != nil {
 		return nil, protocolError("a stage", err)
 	}
-	return stage, nil
+	return scene.WithAvatars(stage), nil
 }
 
 // failed explains an answer that is not what was wanted.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
 )
@@ -74,7 +75,7 @@ func read(data io.ReaderAt, size int64) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the recording is damaged at its start, where its world is kept: %w", err)
 	}
-	f.chunks, f.header.Stage = f.chunks[1:], nil
+	f.chunks, f.header.Stage, f.stage = f.chunks[1:], nil, scene.WithAvatars(f.stage)
 	f.Recorder = view.PlayerID(f.header.GetPlayer())
 	return f, nil
 }

@@ -33,6 +33,14 @@ func TestARecordingOfFormat1PlaysExportsAndVerifies(t *testing.T) {
 		v.Players[0].Rig.Hands[view.Left].Position.Sub(mgl32.Vec3{0.31, 0.854, -0.006}).Len() > 0.001 {
 		t.Errorf("got %+v and %+v", v.Players, v.Things)
 	}
+	// Its own things keep their meshes, and its players get this release's.
+	plain := len(v.Instances)
+	scene.AddAvatars(&v, scene.AvatarOptions{})
+	for i, part := range v.Instances {
+		if name := p.Stage().Meshes[part.Mesh].Name; part.Mesh > view.MeshDisc && (i >= plain) != (part.Mesh <= view.MeshDisc+p.Stage().Inserted) || i == plain && name != "head" {
+			t.Errorf("instance %d, after %d of the world's, is mesh %d, %q", i, plain, part.Mesh, name)
+		}
+	}
 
 	dir := t.TempDir()
 	if _, err := f.Export(t.Context(), dir, func(err error) { t.Error(err) }); err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
 )
@@ -25,12 +24,9 @@ const playEvery = 10 * time.Millisecond
 // Player plays a file by the clock. To voice and sound it looks like a room.
 // It is safe for any number of goroutines.
 type Player struct {
-	file  *File
-	stage *view.Stage
-	// avatarMeshes is where this release's meshes start in the stage.
-	avatarMeshes view.MeshID
-	stop         context.CancelFunc
-	playing      sync.WaitGroup
+	file    *File
+	stop    context.CancelFunc
+	playing sync.WaitGroup
 
 	mu        sync.Mutex
 	cursor    cursor
@@ -51,19 +47,7 @@ type Playback struct {
 
 // Play starts at the beginning. Closing the player leaves the file open.
 func Play(file *File) (*Player, error) {
-	// Avatars are drawn by this release, so they need its meshes, whatever the recording's are.
-	current, err := scene.Load("park")
-	if err != nil {
-		return nil, err
-	}
-	stage := *file.stage
-	p := &Player{file: file, stage: &stage, avatarMeshes: view.MeshID(len(stage.Meshes)), cursor: cursor{file: file}, speed: 1}
-	stage.Meshes = slices.Concat(stage.Meshes, current.Stage().Meshes)
-	for i := int(p.avatarMeshes); i < len(stage.Meshes); i++ {
-		if stage.Meshes[i].Far != 0 {
-			stage.Meshes[i].Far += p.avatarMeshes
-		}
-	}
+	p := &Player{file: file, cursor: cursor{file: file}, speed: 1}
 	p.Seek(0)
 	ctx, stop := context.WithCancel(context.Background())
 	p.stop = stop
@@ -86,22 +70,11 @@ func (p *Player) Close() {
 	p.playing.Wait()
 }
 
-// Stage is the recording's, with the meshes that AddAvatars uses.
-func (p *Player) Stage() *view.Stage { return p.stage }
+// Stage is the recording's, with the meshes that this release draws avatars with.
+func (p *Player) Stage() *view.Stage { return p.file.stage }
 
 // View fills v with the moment that is being played.
 func (p *Player) View(v *view.View) { p.do(func() { p.cursor.view(v) }) }
-
-// AddAvatars is [scene.AddAvatars] for this player's stage.
-func (p *Player) AddAvatars(v *view.View, o scene.AvatarOptions) {
-	first := len(v.Instances)
-	scene.AddAvatars(v, o)
-	for i := first; i < len(v.Instances); i++ {
-		if v.Instances[i].Mesh > view.MeshDisc {
-			v.Instances[i].Mesh += p.avatarMeshes
-		}
-	}
-}
 
 // Seek goes to a time, within the recording.
 func (p *Player) Seek(at time.Duration) {

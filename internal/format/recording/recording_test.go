@@ -97,17 +97,6 @@ func TestAPlayerPausesChangesSpeedAndTellsEventsOnce(t *testing.T) {
 		after(500*time.Millisecond, 3*time.Second, false, 1)
 		p.Seek(2500 * time.Millisecond)
 		after(time.Second, 4*time.Second, true, 1)
-
-		var v view.View
-		p.View(&v)
-		plain, own := len(v.Instances), view.View{Players: v.Players}
-		p.AddAvatars(&v, scene.AvatarOptions{})
-		scene.AddAvatars(&own, scene.AvatarOptions{})
-		for i, want := range own.Instances {
-			if got := p.Stage().Meshes[v.Instances[plain+i].Mesh]; got.Name != park().Stage().Meshes[want.Mesh].Name {
-				t.Fatalf("part %d of the avatars is a %s", i, got.Name)
-			}
-		}
 	})
 }
 

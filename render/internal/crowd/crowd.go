@@ -28,7 +28,9 @@ type Crowd struct {
 // Join adds the crowd to a view, as players who have no avatars yet and as instances.
 func (c Crowd) Join(v *view.View) {
 	random := rand.New(rand.NewPCG(1, 1))
+	var looks []view.Appearance
 	for i := range c.Avatars {
+		looks = append(looks, view.Unlike(looks, uint32(i)))
 		turn := mgl32.QuatRotate(c.Heading+float32(math.Sin(float64(i)*2.1)), mgl32.Vec3{0, 1, 0})
 		pose := func(x, y, z float32) view.Pose {
 			return view.Pose{Position: turn.Rotate(mgl32.Vec3{x, y, z}), Rotation: turn}
@@ -40,7 +42,7 @@ func (c Crowd) Join(v *view.View) {
 		}
 		v.Players = append(v.Players, view.Player{
 			ID: view.PlayerID(i + 1), Name: fmt.Sprint("player ", i+1), Colour: colours[i%len(colours)], Position: c.place(i, 1.3),
-			Posed: true, Rig: view.Rig{Head: pose(0, 1.65, 0), Hands: [2]view.Hand{left, right}},
+			Appearance: looks[i], Posed: true, Rig: view.Rig{Head: pose(0, 1.65, 0), Hands: [2]view.Hand{left, right}},
 		})
 	}
 	for i := range c.Balls {

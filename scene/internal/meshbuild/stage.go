@@ -38,9 +38,7 @@ func Build(f *worldfile.File) *view.Stage {
 		b.stage.Meshes = append(b.stage.Meshes, arena.SkinMesh())
 	}
 	b.standard()
-	for id, m := range avatar.Models() {
-		b.set(id, m.Name, m.Parts, b.crowd(m.Parts), mgl32.Vec3{})
-	}
+	copy(b.stage.Meshes[avatar.First:], avatar.Meshes())
 	for _, m := range f.Models {
 		crowd := b.crowd(m.Parts)
 		for _, coat := range m.Coats {

@@ -12,7 +12,7 @@ import (
 )
 
 // FirstMesh is a world's first mesh. Those before it are the standard ones and the avatar's.
-const FirstMesh view.MeshID = 16
+const FirstMesh view.MeshID = 175
 
 // leastTriangles is what any part counts as, so that limits on triangles bound parts too.
 const leastTriangles = 8
