@@ -80,9 +80,12 @@ func (h *hud) drawStrip(row ui.Rect, buttons []panel.BarButton, fill ui.Colour) 
 		}
 		switch {
 		case tall:
-			corners := ui.Rect{X: r.X + 4, Y: r.Y + 1, W: r.W - 8, H: 13}
-			c.Text(corners, b.Key, ui.Caption.Sized(9.5).In(palette.Fade(ink, 0.6)))
-			c.Text(corners, b.Count, ui.Caption.Sized(10).In(ink).Righted())
+			c.Text(ui.Rect{X: r.X + 4, Y: r.Y + 1, W: 14, H: 13}, b.Key, ui.Caption.Sized(9.5).In(palette.Fade(ink, 0.6)))
+			if count := ui.Caption.Sized(9.5).In(palette.Backdrop).Centred(); b.Count != "" {
+				badge := ui.Rect{X: r.Right() - 17, Y: r.Y + 3, W: max(14, c.Width(b.Count, count)+5), H: 14}
+				c.Box(badge, 7, cmp.Or(b.Colour, palette.Ink))
+				c.Text(badge, b.Count, count)
+			}
 			c.Text(r.CutBottom(17), b.Label, words.Sized(11).In(ink))
 			c.Drawing(b.Icon, r.Centre().Add(ui.Pt(0, 2)), 20, ink)
 		case swatch(b):

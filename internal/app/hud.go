@@ -30,9 +30,8 @@ type hud struct {
 	minimap *ebiten.Image
 	metrics panel.Metrics
 	// folded: the player has put the world's settings away, to see what they cover.
-	folded   bool
-	shown    panel.Panels
-	learning desk.Learning
+	folded bool
+	shown  panel.Panels
 	// These are as of the last frame: the toolbar, and the rows that it has opened.
 	toolbarWidth, cardHeight float32
 	// field is the text of a note that is being written.
@@ -194,7 +193,7 @@ func (h *hud) hints() (list []desk.Hint) {
 			list[0].Key = "Click"
 		}
 	case h.pages.Meeting():
-		return h.learning.Unread(append(h.play.Hints(false), h.play.Hint(desk.Help, "Help")), h.elapsed)
+		return h.play.MeetingHints(h.elapsed)
 	default:
 		list = h.play.Hints(h.hasPlots())
 	}

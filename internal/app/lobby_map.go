@@ -20,7 +20,7 @@ func (l *lobby) drawMap(card ui.Rect) {
 	head, home := in.Row(44, 0), l.trySite()
 	far := continent.Farthest(home)
 	c.Text(head.CutTop(24), "Where are you?", ui.Heading)
-	c.Text(head, fmt.Sprintf("Choose a site. From %s, the farthest site is %s, %s away.", city(home), city(far), panel.Ms(continent.OneWay(home, far))), ui.Small)
+	c.Text(head, fmt.Sprintf("Choose a site for Try it. From %s, the farthest site is %s, %s away.", city(home), city(far), panel.Ms(continent.OneWay(home, far))), ui.Small)
 	var pins []pin
 	for _, site := range continent.Sites() {
 		p := pin{site: site, note: panel.Ms(continent.OneWay(home, site)), who: "a bot", chosen: site == home}

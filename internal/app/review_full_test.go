@@ -93,7 +93,7 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	awaits("both players", func() bool { return witness.find("ana").Posed && witness.find("zoe").Posed })
 
 	// The window adds a model by its path, and the guest finds it in the list and copies it.
-	awaits("the bar", func() bool { return d.shows(476, 646, palette.Accent) })
+	awaits("the toolbar to say that it is muted", func() bool { return d.shows(458, 700, palette.Alert) })
 	d.do("key 6")
 	awaits("the picker", func() bool { return d.shows(640, 115, palette.Surface) })
 	d.do("type " + tile(t))

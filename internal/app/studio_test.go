@@ -140,6 +140,9 @@ func TestAMeetingsScreenIsCalmAndItsToolbarDoesEverything(t *testing.T) {
 	}
 
 	u.tap(desk.Pointer)
+	if !u.ui.OnWidget(u.where("bar/Leave").Centre()) || u.ui.OnWidget(u.ui.Bounds.Centre()) {
+		t.Error("a click that comes in the same frame as the pointer would go to the wrong one of toolbar and world")
+	}
 	u.click("bar/Microphone")
 	u.until("the microphone", func() bool { return u.voice.State().Mode == voice.Open && !strings.Contains(u.screen(), "Muted") })
 	u.click("bar/People")

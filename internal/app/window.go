@@ -90,7 +90,7 @@ func (w *window) Update() error {
 	if in.Take(ebiten.KeyF11) {
 		a.settings.Fullscreen = !a.settings.Fullscreen
 	}
-	used := w.devices.read(w.density, !a.ui.Covered())
+	used := w.devices.read(w.density, !a.ui.Covered() && !a.ui.OnWidget(in.Pointer))
 	a.gamepad, a.focused = used.Gamepad(a.gamepad), ebiten.IsFocused()
 	if ebiten.IsWindowBeingClosed() {
 		if a.exit(toDesktop); a.asking != noExit && ebiten.IsWindowMinimized() {

@@ -148,6 +148,11 @@ func (c *Context) Typing() bool { return c.wasTyping }
 // Covered says whether the pointer is over, or dragging, anything drawn so far.
 func (c *Context) Covered() bool { return c.covered || c.pressed != "" }
 
+// OnWidget says whether a pixel is on a widget of the last frame. Unlike Covered, it is right for a pointer that has only just got there.
+func (c *Context) OnWidget(pixel Point) bool {
+	return slices.ContainsFunc(c.targets, func(t target) bool { return t.area.Contains(pixel.Mul(1 / c.Scale)) })
+}
+
 // Where finds a widget of this frame that can be used.
 func (c *Context) Where(id string) (Rect, bool) {
 	i := slices.IndexFunc(c.targets, func(t target) bool { return t.id == id })

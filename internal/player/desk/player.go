@@ -63,6 +63,9 @@ type Player struct {
 	Tools  *tools.Kit
 	facing view.ThingID
 
+	// hintSeconds is how long each hint has shown in a meeting.
+	hintSeconds map[Hint]float32
+
 	boom   float32
 	crank  crank
 	region region

@@ -86,7 +86,7 @@ func (t *Toolbar) Buttons(p Pages, m Microphone, tools []BarButton) (toolbar, un
 	}
 	add(pen, closing(pen.Press))
 	chat := chatButton
-	chat.Key, chat.InPage = "Enter", "chat"
+	chat.InPage = "chat"
 	add(chat, closing(t.Chat))
 	people := peopleButton
 	if people.Count = strconv.Itoa(len(p.View.Players)); len(p.Status.Waiting) > 0 {

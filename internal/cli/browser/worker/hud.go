@@ -151,19 +151,17 @@ func hint(h desk.Hint) dom.Node {
 
 func (v *visit) hints() (nodes []dom.Node) {
 	p := &v.player
-	meeting, help := v.pages.Meeting(), p.Hint(desk.Help, "Help")
-	hints := p.Hints(v.hasPlots() && !meeting)
+	hints, help := p.Hints(v.hasPlots()), p.Hint(desk.Help, "Help")
 	switch {
 	case v.toolbar.Open():
 		return nil
 	case p.FreesMouse():
 	case !v.screen.Captured && p.Eye != desk.Above && !p.Gamepad:
 		hints = []desk.Hint{{Key: "Click", Does: "Look about with the mouse"}, {Key: desk.WalkKeys(), Does: "Walk"}, help}
+	case v.pages.Meeting():
+		hints = p.MeetingHints(float32(tickPeriod.Seconds()))
 	default:
 		hints = append(hints, help)
-	}
-	if meeting && !p.FreesMouse() {
-		hints = v.learning.Unread(hints, float32(tickPeriod.Seconds()))
 	}
 	for _, h := range hints {
 		nodes = append(nodes, hint(h))

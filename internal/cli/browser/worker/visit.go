@@ -56,11 +56,10 @@ type visit struct {
 	// hash is the last that this player computed.
 	hash tickHash
 
-	player   desk.Player
-	learning desk.Learning
-	toolbar  panel.Toolbar
-	screen   Screen
-	pushed   bool
+	player  desk.Player
+	toolbar panel.Toolbar
+	screen  Screen
+	pushed  bool
 	// tab is the page of the menu that is open, if any.
 	tab   string
 	plots bool
