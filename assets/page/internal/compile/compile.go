@@ -58,5 +58,7 @@ func Files(source string, quality int) (map[string][]byte, error) {
 	var packed bytes.Buffer
 	packer := brotli.NewWriterOptions(&packed, brotli.WriterOptions{Quality: quality, LGWin: 24})
 	_, err = packer.Write(program)
-	return map[string][]byte{Program: packed.Bytes(), Runtime: runtime}, errors.Join(programErr, runtimeErr, err, packer.Close())
+	// Closing writes the end of the program, so it comes before the bytes are taken.
+	err = errors.Join(programErr, runtimeErr, err, packer.Close())
+	return map[string][]byte{Program: packed.Bytes(), Runtime: runtime}, err
 }
