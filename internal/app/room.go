@@ -7,10 +7,12 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/feeds"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/internal/vr/headset"
+	"github.com/tandem-vr/tandem/net/video"
 	"github.com/tandem-vr/tandem/render"
 	"github.com/tandem-vr/tandem/scene"
 )
@@ -35,6 +37,8 @@ type room struct {
 	hud      *hud
 	menu     *menu
 	asked    *questionnaire
+	// sharer is nil for a player who cannot share.
+	sharer *feeds.Sharer
 }
 
 func newRoom(a *app, s *session, now time.Time) (*room, error) {
@@ -59,9 +63,12 @@ func newRoom(a *app, s *session, now time.Time) (*room, error) {
 		p.Pilot = pilot.New(s.seat)
 		s.own = append(s.own, p.Pilot.Close)
 		var room headset.Room = s.seat
-		if !r.can.moderate {
+		if s.client != nil && !r.can.moderate {
 			// The wrapper hides the client's Moderate, so that the headset does not offer it either.
-			room = struct{ headset.Room }{room}
+			room = struct {
+				headset.Room
+				video.Source
+			}{room, s.client}
 		}
 		a.headset.Enter(room, p.Pilot, v.gallery)
 	}
@@ -97,6 +104,8 @@ func (r *room) fillToolbar() {
 	bar.Leave = func() { r.app.exit(toLobby) }
 	if r.can.speak {
 		bar.Mute = r.speech.toggleMute
+		r.sharer = &feeds.Sharer{Room: r.client, Devices: new(feeds.Displays), Pages: &r.pages, Notices: &r.notices}
+		r.sharer.Offer(bar)
 	}
 	if r.can.act {
 		bar.Chat = func() { p.chat.open = !p.chat.open }
@@ -112,6 +121,7 @@ func (r *room) close() {
 		r.own = append(r.own, quietly(trials.Close))
 	}
 	r.recording.stopRecording()
+	r.sharer.Close()
 	r.split.stop()
 	r.files.transfers.Close()
 	r.events.stop()
@@ -144,6 +154,7 @@ func (r *room) frame(in *desk.Intent) {
 	r.files.add(r.ui.In.Dropped)
 	r.hud.metrics.Sample(now, r.pages.Room)
 	r.recording.watchRecording()
+	r.sharer.Update(now)
 	r.lab.sendConditions()
 	r.lab.study.collect()
 	r.play.steerReplay(in)
@@ -160,6 +171,7 @@ func (r *room) frame(in *desk.Intent) {
 		scene.AddAvatars(&r.view, options)
 	}
 	r.play.AddEffects()
+	r.feeds.Look(now, r.play.Camera.Viewpoint(r.play.Size.Mul(r.ui.Scale)))
 	r.gallery.Show(&r.view, r.play.Camera.Position)
 	r.split.addAvatars(options)
 

@@ -80,9 +80,9 @@ func drawButtons(c *ui.Context, area ui.Rect, gap float32, buttons ...panel.Butt
 func (v *visit) drawPerson(r ui.Rect, p panel.Person) {
 	c := v.ui
 	c.Box(ui.Rect{X: r.X, Y: r.Y, W: r.W, H: 1}, 0, palette.Rule)
-	if r = r.Inset(0, 4); v.pages.Moderates() {
+	if r = r.Inset(0, 4); v.pages.Moderates() || p.Buttons != nil {
 		// Every row leaves room for two buttons, so that the columns line up.
-		buttons := r.CutRight(170)
+		buttons := r.CutRight(88*float32(max(len(p.Buttons), 2)) - 6)
 		drawButtons(c, buttons.CutRight(88*float32(len(p.Buttons))-6), 6, p.Buttons...)
 	}
 	if p.Visitor {

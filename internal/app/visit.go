@@ -4,10 +4,12 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/player/feeds"
 	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -21,6 +23,8 @@ type visit struct {
 	ui      *ui.Context
 	stage   *view.Stage
 	gallery *gallery.Gallery
+	// feeds is nil where there is no video, as among peers.
+	feeds *feeds.Viewer
 	// nearby finds the other sites of a room on real relays.
 	nearby *task[*cluster]
 
@@ -44,7 +48,9 @@ type visit struct {
 func newVisit(a *app, s *session, now time.Time) *visit {
 	v := &visit{session: s, can: s.abilities(), app: a, ui: &a.ui, stage: s.feed.Stage(), entered: now, now: now}
 	files, _ := s.feed.(asset.Source)
-	v.gallery = gallery.New(files)
+	pictures, _ := s.feed.(video.Source)
+	v.gallery, v.feeds = gallery.New(files), feeds.NewViewer(pictures, "window", feeds.NewDecoder)
+	v.gallery.SetFeeds(v.feeds)
 	v.pages = panel.Pages{Room: panel.Room{View: &v.view, Status: &v.status, SiteName: city}, Confirming: new(panel.Confirmation)}
 	if v.can.act {
 		v.pages.Send = func(input *pb.Input) { v.send(input) }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
@@ -42,6 +43,12 @@ func decode(data []byte, json bool) (*pb.FromBridge, *wire.Refusal) {
 	}
 	if n := len(m.GetFetch().GetDigest()); n != 0 && n != sha256.Size {
 		return nil, wire.Refuse(wire.Malformed, "fetch.digest must be a SHA-256, of 32 bytes")
+	}
+	unknown := func(w *pb.VideoWant) bool {
+		return w.GetFeed() != pb.Feed_FEED_SCREEN && w.GetFeed() != pb.Feed_FEED_CAMERA
+	}
+	if wants := m.GetWatch().GetAll(); len(wants) > mostWatched || slices.ContainsFunc(wants, unknown) {
+		return nil, wire.Refuse(wire.OutOfRange, fmt.Sprintf("watch may have at most %d feeds, each a screen or a camera", mostWatched))
 	}
 	in := m.GetInput()
 	if in.GetTimeUs() < 0 || in.GetTimeUs() > latest {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/wire"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -51,6 +52,8 @@ type conn struct {
 	// feed is guarded by the server's sheet.
 	feed    feed
 	fetches fetches
+	// watched are the screens and cameras that it wants. It is nil until it has asked for any.
+	watched atomic.Pointer[[]video.Want]
 
 	// The cause with which ended is cancelled is a refusal, unless the bridge has already gone.
 	ended  context.Context
@@ -62,7 +65,7 @@ func newConn(s *Server, socket *websocket.Conn) *conn {
 		server: s, socket: socket, spoke: make(chan struct{}, 1),
 		urgent: make(chan *pb.ToBridge, urgentQueue), audio: make(chan *pb.ToBridge, audioQueue), sights: make(chan []*pb.ToBridge, 1),
 	}
-	c.fetches.pieces, c.fetches.unread = make(chan *pb.FilePiece), make(chan struct{}, mostUnread)
+	c.fetches.pieces, c.fetches.unread = make(chan *pb.ToBridge), make(chan struct{}, mostUnread)
 	c.ended, c.cancel = context.WithCancelCause(context.Background())
 	c.heardAt.Store(s.clock.Now())
 	return c
@@ -151,6 +154,9 @@ func (c *conn) take(m *pb.FromBridge) {
 	if m.Fetch != nil {
 		c.fetch(m.Fetch)
 	}
+	if m.Watch != nil {
+		c.watch(m.Watch)
+	}
 	if m.Ping != nil {
 		c.synchronised.Store(m.Ping.Synchronised)
 		c.send(&pb.ToBridge{Pong: &pb.ClockPong{BridgeUs: m.Ping.BridgeUs, AppUs: now}})
@@ -188,7 +194,7 @@ func (c *conn) write() {
 				c.put(m)
 			}
 		case piece := <-c.fetches.pieces:
-			c.put(&pb.ToBridge{Piece: piece})
+			c.put(piece)
 		case <-c.ended.Done():
 			c.sayWhy()
 			return

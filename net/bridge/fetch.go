@@ -19,8 +19,8 @@ const (
 
 // fetches are the files that one bridge is being sent.
 type fetches struct {
-	// pieces go to the writer. unread has a token for each that the bridge has yet to say that it has read.
-	pieces chan *pb.FilePiece
+	// pieces, of video too, go to the writer. unread has a token for each that the bridge has yet to say that it has read.
+	pieces chan *pb.ToBridge
 	unread chan struct{}
 
 	mu sync.Mutex
@@ -39,8 +39,12 @@ func (f *fetches) acknowledge(pieces uint32) {
 	}
 }
 
-// sendPiece waits until the bridge may be sent another. Once it has a token it sends, even if the fetch is given up, or the token would be lost.
 func (c *conn) sendPiece(ctx context.Context, piece *pb.FilePiece) {
+	c.sendPaced(ctx, &pb.ToBridge{Piece: piece})
+}
+
+// sendPaced waits until the bridge may be sent another piece. Once it has a token it sends, even if the fetch is given up, or the token would be lost.
+func (c *conn) sendPaced(ctx context.Context, piece *pb.ToBridge) {
 	select {
 	case c.fetches.unread <- struct{}{}:
 		select {

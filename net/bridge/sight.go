@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/internal/clock"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -36,9 +37,11 @@ type Sight struct {
 	Overlay *pb.Overlay
 	// Files, unless nil, has the files that the view names, for bridges to fetch.
 	Files asset.Source
+	// Video, unless nil, has its shared screens and cameras, for bridges to watch.
+	Video video.Source
 }
 
-// sheet is the texture, the encoded stage and the room's files, which are the same for every bridge.
+// sheet is the texture, the encoded stage and the room's files and video, which are the same for every bridge.
 type sheet struct {
 	sync.Mutex
 	// patches are in the order painted. The last has the number painted.
@@ -47,6 +50,7 @@ type sheet struct {
 	stage   *view.Stage
 	encoded *pb.Stage
 	files   asset.Source
+	video   video.Source
 }
 
 type patch struct {
@@ -85,7 +89,7 @@ func (s *Server) Paint(picture *image.RGBA) {
 func (s *Server) Show(sight Sight) {
 	s.sheet.Lock()
 	defer s.sheet.Unlock()
-	s.sheet.files = sight.Files
+	s.sheet.files, s.sheet.video = sight.Files, sight.Video
 	for _, c := range s.connected() {
 		wants, f := c.wants.Load(), &c.feed
 		f.cut = f.cut || sight.Overlay.GetCut()
@@ -116,6 +120,11 @@ func (s *Server) next(f *feed, sight Sight, details bool) *pb.Sight {
 	v := sight.View
 	if !details {
 		v = &view.View{Tick: v.Tick, Paused: v.Paused, Instances: v.Instances, Items: v.Items, Strokes: v.Strokes, Archives: v.Archives, Erased: v.Erased}
+		for _, p := range sight.View.Players {
+			if p.Shares != 0 || p.Camera != view.CameraOff {
+				v.Players = append(v.Players, p)
+			}
+		}
 	}
 	out := &pb.Sight{Overlay: sight.Overlay, View: f.writer.Write(v, sight.Eye, clock.Duration(s.clock.Now()), viewBudget)}
 	if f.cut && out.Overlay != nil {

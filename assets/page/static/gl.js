@@ -96,13 +96,23 @@ export class Texture {
   }
 
   /** @param {Uint8Array | Uint32Array | Float32Array | ImageBitmap} texels @param {number} width @param {number} height */
-  write(texels, width, height, left = 0, top = 0, level = 0) {
+  write(texels, width, height, left = 0, top = 0) {
     const {gl} = this;
     const type = texels instanceof Float32Array ? gl.FLOAT : texels instanceof Uint32Array ? gl.UNSIGNED_INT : gl.UNSIGNED_BYTE;
     this.bind();
     if (texels instanceof ImageBitmap) gl.texSubImage2D(gl.TEXTURE_2D, 0, left, top, gl.RGBA, type, texels);
-    else gl.texSubImage2D(gl.TEXTURE_2D, level, left, top, width, height, type === gl.UNSIGNED_INT ? gl.RGBA_INTEGER : gl.RGBA, type, texels);
+    else gl.texSubImage2D(gl.TEXTURE_2D, 0, left, top, width, height, type === gl.UNSIGNED_INT ? gl.RGBA_INTEGER : gl.RGBA, type, texels);
     return this;
+  }
+
+  /** Copies a part of a bitmap. @param {ImageBitmap} bitmap @param {ArrayLike<number> & Iterable<number>} place its left, top, width and height here, and its left and top there */
+  copy(bitmap, [left, top, width, height, fromLeft, fromTop]) {
+    const {gl} = this;
+    this.bind();
+    gl.pixelStorei(gl.UNPACK_SKIP_PIXELS, fromLeft);
+    gl.pixelStorei(gl.UNPACK_SKIP_ROWS, fromTop);
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, left, top, width, height, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+    for (const skip of [gl.UNPACK_SKIP_PIXELS, gl.UNPACK_SKIP_ROWS]) gl.pixelStorei(skip, 0);
   }
 
   /** Remakes the mipmaps. */

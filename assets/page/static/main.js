@@ -2,11 +2,13 @@
 
 /** @import {Controllers} from "./controllers.js" */
 /** @import {FromWorker, Haptic, Status, ToWorker} from "./messages.js" */
+import {Captures, captures} from "./capture.js";
 import {answer} from "./datagrams.js";
 import {Devices} from "./devices.js";
 import {element, patch} from "./dom.js";
 import {Saver, watchFiles} from "./files.js";
 import {Flat} from "./flat.js";
+import {Movers} from "./moving.js";
 import {Renderer} from "./renderer.js";
 import {paired} from "./server.js";
 import {Sound, whyDeaf} from "./sound.js";
@@ -85,6 +87,7 @@ class Page {
   #speaking = false;
   #menuShown = false;
   #saver = new Saver();
+  #captures = new Captures(element("self", HTMLVideoElement));
   /** @type {Element | null} The field of the note that is being written. */
   #field = null;
   /** @type {HTMLCanvasElement | undefined} The last that was painted. */
@@ -95,6 +98,7 @@ class Page {
     const audio = new MessageChannel();
     this.renderer = renderer;
     this.flat = new Flat(canvas, renderer);
+    this.movers = new Movers(renderer);
     this.sound = new Sound(audio.port1);
     this.devices = new Devices(canvas, element("stick", HTMLElement), () => this.#playing && this.#send({screen: this.devices.read()}));
     this.#worker.onmessage = (event) => this.#receive(event.data);
@@ -128,7 +132,7 @@ class Page {
 
   async start() {
     const layout = await Reflect.get(navigator, "keyboard")?.getLayoutMap().catch(() => {});
-    const open = {link: location.href, paired, kept: kept("localStorage", "choices"), letters: Object.fromEntries(layout ?? [])};
+    const open = {link: location.href, paired, kept: kept("localStorage", "choices"), letters: Object.fromEntries(layout ?? []), captures};
     this.#send({open});
     this.#watchControls();
     if (paired) this.#send({pair: kept("sessionStorage", "code")});
@@ -226,9 +230,11 @@ class Page {
   }
 
   /** @param {FromWorker} message */
-  #receive({status: next, html, textures, picture, haptic, microphone, focus, keep, link, title, upgraded, offer, download}) {
+  #receive({status: next, html, textures, picture, haptic, microphone, focus, keep, link, title, upgraded, offer, download, moving, capture}) {
     if (haptic) this.#feel(haptic);
     if (offer) void answer(offer);
+    if (moving) void this.movers.take(moving).then(() => this.#send({moved: moving.id}));
+    if (capture) void this.#captures.serve(capture);
     if (picture) {
       this.#awaitsPicture = false;
       try {
@@ -305,6 +311,8 @@ class Page {
     if (phase === "room" || phase === "door") kept("sessionStorage", "inside", phase === "room" ? roomName() : "");
     if (phase === "room") canvas.focus();
     else this.devices.free();
+    // The badge that says so is seen only in the room, and a worker that has stopped cannot end a capture.
+    if (phase !== "room") this.#captures.stop();
     if (phase === "pair") kept("sessionStorage", "code", "");
     if (phase === "lost") this.#givingUp = setTimeout(() => this.#controllers?.session.end(), patience);
     else if (pageOnly.includes(phase)) void this.#controllers?.session.end();

@@ -7,15 +7,17 @@
  * @typedef {{head?: Pose, left?: Controller, right?: Controller, time_us?: number, recentred?: boolean, layout?: number}} Controls As in bridge.proto.
  * @typedef {{down: string[], pressed: string[], moved: number[], wheel: number, sticks: number[][],
  *   size: number[], pointer: number[], captured: boolean, touch: boolean}} Screen
- * @typedef {{open?: {link: string, paired: boolean, kept: string, letters: Record<string, string>}, enter?: string, pair?: string,
+ * @typedef {{open?: {link: string, paired: boolean, kept: string, letters: Record<string, string>, captures: Record<string, boolean>}, enter?: string, pair?: string,
  *   screen?: Screen, worn?: boolean, controls?: Controls, draw?: {height?: number, head?: Pose, tangent?: number},
- *   act?: {id: string, value: string}, say?: string, deaf?: string}} ToWorker
+ *   act?: {id: string, value: string}, say?: string, deaf?: string, moved?: number}} ToWorker
  *
  * @typedef {{width: number, height: number, pixels: ArrayBuffer, left?: number, top?: number}} Image
  * @typedef {[first: number, count: number]} Pass
  * @typedef {ArrayBuffer} Calls Nine floats for each: its first entry and their count; 1 for models; 1 if two-sided; its skin's id, or 0; two ways to wrap; the cutoff; 1 to blend.
  * @typedef {{id: number, image?: {width: number, height: number, premultiply?: boolean} & ({pixels: ArrayBuffer} | {bitmap: ImageBitmap})}} Skin Without an image, it is freed.
- * @typedef {{id: number, width: number, height: number, parts?: (Image & {level: number})[]}} Moving It is the skin whose id is minus its own. Without parts, it is freed.
+ * @typedef {{id: number, width: number, height: number, patches: {id: number, file: ArrayBuffer}[], dropped: ArrayBuffer, places?: ArrayBuffer}} Moving
+ *   A change to the skin whose id is minus its own. Each place is seven uint32: a patch's id, and what Texture.copy takes. Without places, it is freed.
+ * @typedef {{kind: "screen" | "camera", port: MessagePort}} Capture
  * @typedef {{texels: ArrayBuffer, entries: ArrayBuffer, solid: Calls, glass: Calls, balls: Pass, shadows: Pass, quads: Pass}} List
  * @typedef {{source: string, uniforms: Record<string, ArrayBuffer>, air: ArrayBuffer, extent: number, sunRadius: number,
  *   map: Image, corners: ArrayBuffer, scenery: List, overhead: ArrayBuffer}} Stage
@@ -28,7 +30,7 @@
  * @typedef {{phase: string, sentence?: string, problem?: string}} Status
  * @typedef {{status?: Status, html?: Record<string, string>, textures?: {noise: Image, grain: Image}, picture?: Picture, haptic?: Haptic,
  *   microphone?: boolean, focus?: string, keep?: string, link?: string, title?: string, upgraded?: boolean, download?: Download,
- *   offer?: {sdp: string, port: MessagePort}}} FromWorker
+ *   moving?: Moving, capture?: Capture, offer?: {sdp: string, port: MessagePort}}} FromWorker
  */
 
 export {};

@@ -1,6 +1,6 @@
 // Draws the worker's lists, in eight draw calls an eye and about one more for each texture. It chooses nothing.
 
-/** @import {Calls, Frame, Image, List, Moving, Pass, Picture, Skin, Stage} from "./messages.js" */
+/** @import {Calls, Frame, Image, List, Pass, Picture, Skin, Stage} from "./messages.js" */
 /** @import {Place} from "./maths.js" */
 import {Program, Texture} from "./gl.js";
 import {axesOf, within} from "./maths.js";
@@ -90,15 +90,16 @@ export class Renderer {
     if ("bitmap" in image) image.bitmap.close();
   }
 
-  /** Takes what has changed in a shared screen or a camera, which has its mipmaps with it. @param {Moving} moving */
-  move({id, width, height, parts}) {
-    if (!parts) {
-      this.#setSkin({id: -id});
-      return;
-    }
+  /** Returns the texture of a shared screen or a camera. @param {number} id @param {number} width @param {number} height */
+  moving(id, width, height) {
     const texture = this.#skins.get(-id) ?? new Texture(this.gl, "Skin", this.gl.RGBA8, width, height);
     this.#skins.set(-id, texture);
-    for (const part of parts) texture.write(new Uint8Array(part.pixels), part.width, part.height, part.left, part.top, part.level);
+    return texture;
+  }
+
+  /** @param {number} id */
+  freeMoving(id) {
+    this.#setSkin({id: -id});
   }
 
   /** Writes texels that may begin and end within a row. @param {number} first @param {Uint32Array} words */
@@ -176,7 +177,7 @@ export class Renderer {
     let last = "";
     for (let i = 0; i < numbers.length; i += callNumbers) {
       const [first, count, model, twoSided, id, across, down, cutoff, blend] = numbers.subarray(i, i + callNumbers);
-      // A moving picture comes by another way than the list, so either may be ahead.
+      // A moving picture may be freed before the list that has it is replaced.
       if ((sun && cutoff > 0) || (id < 0 && !this.#skins.has(id))) continue;
       const skin = sun ? undefined : this.#skins.get(id), variant = pass + (skin ? skinned : "") + (cutoff > 0 ? cutout : "");
       skin?.wrap(across, down);

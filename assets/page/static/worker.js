@@ -87,6 +87,36 @@ Reflect.set(self, "tandem", {
     return {result, stop};
   },
 
+  /** Has the page capture a feed, and a second worker encode it. capture.js and encoder.js are the other two. @param {string} kind */
+  capture(kind) {
+    const {port1: page, port2} = new MessageChannel(), encoder = new Worker("encoder.js");
+    postMessage({capture: {kind, port: port2}}, [port2]);
+    if (kind === "screen") encoder.postMessage(compiled);
+    /** @type {(reply: {result?: ArrayBuffer, error?: string}) => void} */
+    let settle = () => {};
+    /** @type {string | undefined} */
+    let failure;
+    const pass = (/** @type {MessageEvent} */ {data}) => {
+      if (data instanceof ImageBitmap) encoder.postMessage(data, [data]);
+      else settle({...data, error: (failure ??= data.error)});
+    };
+    page.onmessage = pass;
+    encoder.onmessage = pass;
+    encoder.onerror = () => settle({error: (failure ??= "the encoder did not start. Reload the page, and try again")});
+    return {
+      next: () => new Promise((resolve, reject) => {
+        settle = ({result, error}) => (error ? reject(error) : resolve(result));
+        if (failure) reject(failure);
+        else page.postMessage("frame");
+      }),
+      stop() {
+        settle({error: "ended"});
+        page.postMessage("stop");
+        encoder.terminate();
+      },
+    };
+  },
+
   /** @param {File} file */
   read(file) {
     try {

@@ -13,6 +13,8 @@ const browser = await chromium.launch({
   executablePath,
   args: [
     "--use-angle=swiftshader", "--disable-gpu-compositing", "--enable-unsafe-swiftshader", "--use-fake-device-for-media-stream",
+    // With the fake devices, this shares a fake screen and asks nobody.
+    "--auto-select-desktop-capture-source=Entire screen",
     "--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync",
     // WebRTC may use loopback, and must announce nothing by mDNS.
     "--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns", ...(sparing === "true" ? ["--js-flags=--liftoff-only"] : []),

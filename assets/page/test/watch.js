@@ -25,6 +25,8 @@
     waits: [],
     /** @type {number[]} How long before it was due the worker had each haptic. */
     early: [],
+    /** @type {MediaStreamTrack[]} Every screen and camera that the page has opened. */
+    videos: [],
   };
   const now = () => performance.timeOrigin + performance.now();
   let calls = 0, triangles = 0, skipping = false, askedAt = 0, lastFrame = 0;
@@ -105,6 +107,16 @@
   };
 
   navigator.vibrate = (milliseconds) => watched.pulses.push({milliseconds: Number(milliseconds), at: now()}) > 0;
+
+  for (const name of /** @type {const} */ (["getUserMedia", "getDisplayMedia"])) {
+    const open = navigator.mediaDevices?.[name].bind(navigator.mediaDevices);
+    if (!open) continue;
+    navigator.mediaDevices[name] = async (/** @type {MediaStreamConstraints | undefined} */ wanted) => {
+      const stream = await open(wanted);
+      watched.videos.push(...stream.getVideoTracks());
+      return stream;
+    };
+  }
 
   const connect = AudioWorkletNode.prototype.connect;
   Reflect.set(AudioWorkletNode.prototype, "connect", /** @this {AudioWorkletNode} @param {AudioNode} to */ function (to) {

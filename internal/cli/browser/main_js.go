@@ -36,6 +36,9 @@ const (
 var host = js.Global().Get("tandem")
 
 func main() {
+	if host.Get("encodes").Truthy() {
+		encode()
+	}
 	if job := host.Get("job"); job.Truthy() {
 		if result, err := help(web.Bytes(job)); err != nil {
 			post(worker.Fields{"error": err.Error()})
@@ -76,6 +79,7 @@ func main() {
 		Decode: func(file []byte, size image.Point, premultiply bool) (any, error) {
 			return web.Await(context.Background(), host.Call("decode", web.Buffer(file), size.X, size.Y, premultiply))
 		},
+		Capture: capture,
 		Pause: func() {
 			// The browser gets its turn only once every goroutine waits.
 			if time.Since(turnBegan) > longestTurn {

@@ -54,7 +54,7 @@ func (p *Player) faceNearest() {
 		best = nil
 		for i := range p.View.Items {
 			item := &p.View.Items[i]
-			if box := p.View.Box(item.ID); box != nil && item.Kind.TakesInk() {
+			if box := p.View.Box(item.ID); box != nil && tools.Flat(item) && item.Kind != view.NoteItem {
 				if ahead := box.Position.Sub(ray.From).Normalize().Dot(ray.Along); ahead > most {
 					best, most = item, ahead
 				}
@@ -62,7 +62,7 @@ func (p *Player) faceNearest() {
 		}
 	}
 	if best == nil {
-		p.Notices.Add(p.Now, "There is no board, picture or slide here to look at.", palette.Muted)
+		p.Notices.Add(p.Now, "There is no board, picture, slide or shared screen here to look at.", palette.Muted)
 		return
 	}
 	p.Tools.Close()

@@ -42,12 +42,16 @@ type Gallery struct {
 	crowdedOut map[view.ThingID]bool
 	exhibits   []exhibit
 	shownAt    time.Time
+	// faces are the pictures of screens and cameras in this frame, and lastFaces those in the one before.
+	feeds            Feeds
+	faces, lastFaces map[feedFace]*face
 }
 
 // New returns a gallery that fetches nothing until it is asked. Where nothing is stored, as among peers, the source is nil.
 func New(source asset.Source) *Gallery {
 	ctx, stop := context.WithCancel(context.Background())
 	g := &Gallery{stop: stop, budget: appBudget, crowdedOut: map[view.ThingID]bool{}}
+	g.faces, g.lastFaces = map[feedFace]*face{}, map[feedFace]*face{}
 	if runtime.GOOS == "js" {
 		g.budget = browserBudget
 	}
@@ -57,7 +61,10 @@ func New(source asset.Source) *Gallery {
 }
 
 // Close ends all work.
-func (g *Gallery) Close() { g.stop() }
+func (g *Gallery) Close() {
+	g.stop()
+	g.SetFeeds(nil)
+}
 
 func (g *Gallery) lock() {
 	g.mu.Lock()
@@ -74,7 +81,7 @@ func (g *Gallery) unlock() {
 	g.mu.Unlock()
 }
 
-// Show dresses or replaces the boxes of a view's items, and adds instances for their faces and for ink.
+// Show dresses or replaces the boxes of a view's items, and adds instances for their faces, for ink and for cameras.
 // Every box keeps its ID and its pose. What is nearest to the eye is fetched first.
 func (g *Gallery) Show(v *view.View, eye mgl32.Vec3) {
 	g.lock()
@@ -90,11 +97,16 @@ func (g *Gallery) Show(v *view.View, eye mgl32.Vec3) {
 	}
 	slices.SortFunc(g.exhibits, func(a, b exhibit) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.ID, b.ID)) })
 	clear(g.crowdedOut)
+	clear(g.lastFaces)
+	g.faces, g.lastFaces = g.lastFaces, g.faces
 
 	g.ink.read(v)
 	f := frame{Gallery: g, view: v, eye: eye, left: g.budget, counted: map[view.Digest]bool{}}
 	for i := range g.exhibits {
 		f.show(&g.exhibits[i])
+	}
+	for i := range v.Players {
+		f.showCamera(&v.Players[i])
 	}
 	air := g.ink.layer(v, surface{}, paper{air: true})
 	if air.painted.model != nil {

@@ -108,9 +108,11 @@ func (f *frame) show(e *exhibit) {
 		if half := e.Size / 8; f.ink.problem != "" {
 			f.addFace(f.cache.card("Some older ink is missing", f.ink.problem, e.distance), shifted(e.above(7), mgl32.Vec3{0, half/2 - e.half()[1], 0}), mgl32.Vec2{half, half})
 		}
+	case view.ShareItem:
+		f.showShare(e)
 	case view.ScreenItem:
 		f.add(screenFace, e.above(1), e.half().Vec3(1))
-		if !slices.ContainsFunc(f.view.Items, func(on view.Item) bool { return on.On == e.ID && on.Kind.TakesInk() }) {
+		if !slices.ContainsFunc(f.view.Items, func(on view.Item) bool { return on.On == e.ID && (on.Kind.TakesInk() || on.Kind == view.ShareItem) }) {
 			f.addFace(f.cache.hint(e.distance), e.above(2), e.half().Mul(0.7))
 		}
 	}

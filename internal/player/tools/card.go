@@ -181,6 +181,8 @@ func (a actions) all() []panel.Row {
 		rows = append(rows, rowsOf([]panel.Button{a.edit("Unlock", &pb.Edit{Change: &pb.Edit_Locked{}}), a.copy()})...)
 	case item.Kind == view.RulerItem:
 		rows = append(rows, rowsOf([]panel.Button{a.delete()})...)
+	case item.Kind == view.ShareItem:
+		rows = slices.Concat(rows, a.shape(), rowsOf(append(a.uses(), a.give("Bring here", a.room.Me))))
 	default:
 		rows = slices.Concat(rows, a.units(), a.shape(), rowsOf(a.uses()), rowsOf(a.keeping()))
 	}
@@ -264,7 +266,7 @@ func (a actions) uses() (list []panel.Button) {
 		}
 	}
 	switch item.Kind {
-	case view.PictureItem, view.DocumentItem:
+	case view.PictureItem, view.DocumentItem, view.ShareItem:
 		if putOn("Put on the screen", view.ScreenItem); pilot.Docked(a.room.View, item) {
 			list = append(list, a.give("Take it down", a.room.Me))
 		}

@@ -19,11 +19,13 @@ const titleLength = 40
 
 var kindNames = map[view.ItemKind]string{
 	view.ModelItem: "Model", view.PictureItem: "Picture", view.DocumentItem: "Document", view.NoteItem: "Note", view.RulerItem: "Ruler",
-	view.ScreenItem: "Screen", view.BoardItem: "Whiteboard", view.TurntableItem: "Turntable",
+	view.ScreenItem: "Screen", view.BoardItem: "Whiteboard", view.TurntableItem: "Turntable", view.ShareItem: "Shared screen",
 }
 
 // Flat says whether an item is worth seeing square on.
-func Flat(item *view.Item) bool { return item.Kind.TakesInk() || item.Kind == view.NoteItem }
+func Flat(item *view.Item) bool {
+	return item.Kind.TakesInk() || item.Kind == view.NoteItem || item.Kind == view.ShareItem
+}
 
 // List is a page of all that is in the room. save, unless nil, saves it all. Any press ends by calling leave.
 func (k *Kit) List(v *view.View, save, leave func()) []panel.Row {

@@ -48,7 +48,7 @@ func sentence(e view.Event, r panel.Room) string {
 
 // ongoing lists what the player must know of for as long as it lasts.
 func (p *painter) ongoing() []string {
-	return slices.DeleteFunc([]string{p.pages.Recorders(), p.pages.Banner(), p.pages.Knocking()}, func(line string) bool { return line == "" })
+	return slices.DeleteFunc([]string{p.pages.Sharing(), p.pages.Recorders(), p.pages.Banner(), p.pages.Knocking()}, func(line string) bool { return line == "" })
 }
 
 func (p *painter) menuHint() string {

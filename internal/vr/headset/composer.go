@@ -9,6 +9,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/vr/sight"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -83,7 +84,8 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 		notice.Id = math.MaxUint32
 		overlay.Quads = append(overlay.Quads, notice)
 	}
-	return sight.Moment{Stage: visit.room.Stage(), View: v, Eye: eye, Overlay: overlay, Files: visit.gallery}
+	feeds, _ := visit.room.(video.Source)
+	return sight.Moment{Stage: visit.room.Stage(), View: v, Eye: eye, Overlay: overlay, Files: visit.gallery, Video: feeds}
 }
 
 // move starts an overlay with where tracking space now lies, and fits the vignette to its speed.

@@ -290,8 +290,12 @@ func (p *painter) step(r image.Rectangle, row panel.Step) {
 }
 
 func (p *painter) person(r image.Rectangle, row panel.Person) {
-	buttons := cutRight(&r, 280)
-	p.buttons(cutRight(&buttons, 144*len(row.Buttons)-gap), row.Buttons...)
+	each := 144
+	for _, b := range row.Buttons {
+		each = max(each, p.width(b.Label, body)+4*gap)
+	}
+	buttons := cutRight(&r, max(280, each*len(row.Buttons)-gap))
+	p.buttons(cutRight(&buttons, each*len(row.Buttons)-gap), row.Buttons...)
 	mark, look, note := middle(cutLeft(&r, 36)).Sub(image.Pt(4, 0)), body, row.Site
 	switch {
 	case row.Away || row.Visitor:

@@ -54,7 +54,7 @@ func (f *files) Fetch(ctx context.Context, digest view.Digest, progress func(don
 	}
 }
 
-// take never waits, since haptics are read by the same goroutine.
+// take never waits, since haptics are read by the same goroutine. It is given nil for a piece of video, which counts as read too.
 func (f *files) take(piece *pb.FilePiece) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -15,8 +15,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/feeds"
 	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/asset"
@@ -39,6 +41,8 @@ type Moment struct {
 	Overlay *pb.Overlay
 	// Files has the files that the view names.
 	Files asset.Source
+	// Video, unless nil, has its shared screens and cameras.
+	Video video.Source
 }
 
 // Scene is one frame's content, all of it placed in the world.
@@ -72,6 +76,8 @@ type Reader struct {
 	// gallery, unless nil, shows the items of sights. Those of a moment are shown already.
 	gallery *gallery.Gallery
 	files   *files
+	video   *videos
+	feeds   *feeds.Viewer
 
 	// The overlay came at a time, and glides for a span from where its origin and its quads were then.
 	overlay  *pb.Overlay
@@ -84,11 +90,13 @@ type Reader struct {
 	dirty []image.Rectangle
 }
 
-// Connect has the items of sights drawn, from files that are asked for with send. That is called on other goroutines.
-func (s *Reader) Connect(send func(*pb.FromBridge)) {
+// Connect has the items of sights drawn, from files and video that are asked for with send. That is called on other goroutines.
+func (s *Reader) Connect(send func(*pb.FromBridge), newDecoder func() feeds.Decoder) {
 	s.Disconnect()
 	s.files = &files{send: send, under: map[uint32]*transfer{}}
-	s.gallery = gallery.New(s.files)
+	s.video = &videos{send: send, feeds: map[video.Feed]*arriving{}}
+	s.gallery, s.feeds = gallery.New(s.files), feeds.NewViewer(s.video, "", newDecoder)
+	s.gallery.SetFeeds(s.feeds)
 }
 
 // Disconnect ends the work that Connect began.
@@ -96,7 +104,7 @@ func (s *Reader) Disconnect() {
 	if s.gallery != nil {
 		s.gallery.Close()
 	}
-	s.gallery, s.files = nil, nil
+	s.gallery, s.files, s.video, s.feeds = nil, nil, nil, nil
 }
 
 // Take takes a piece of a file.
@@ -104,6 +112,15 @@ func (s *Reader) Take(piece *pb.FilePiece) {
 	if s.files != nil {
 		s.files.take(piece)
 	}
+}
+
+// TakeVideo takes a piece of a screen's or a camera's update.
+func (s *Reader) TakeVideo(piece *pb.VideoPiece) error {
+	if s.files == nil {
+		return nil
+	}
+	s.files.take(nil)
+	return s.video.take(piece)
 }
 
 // Enter begins a stage.
@@ -224,6 +241,7 @@ func (s *Reader) Compose(scene *Scene, head view.Pose, controls *pb.Controls, no
 	if s.reader != nil {
 		s.reader.View(&s.view, now)
 		if s.gallery != nil {
+			s.feeds.Look(time.Time{}.Add(now), feeds.Headset(anchors[pb.Anchor_ANCHOR_HEAD]))
 			s.gallery.Show(&s.view, anchors[pb.Anchor_ANCHOR_HEAD].Position)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/gorilla/websocket"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/internal/player/feeds"
 	"github.com/tandem-vr/tandem/internal/vr/sight"
 	"github.com/tandem-vr/tandem/internal/vr/xr/openxr"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -54,7 +55,7 @@ func dial(ctx context.Context, url string, views bool, rumble func(view.Side, fl
 	}
 	socket.SetReadLimit(largestMessage)
 	l := &link{socket: socket, began: time.Now(), done: make(chan struct{})}
-	l.sight.Connect(l.ask)
+	l.sight.Connect(l.ask, feeds.NewDecoder)
 	go func() {
 		defer close(l.done)
 		for l.err == nil {
@@ -125,6 +126,9 @@ func (l *link) apply(m *pb.ToBridge, rumble func(view.Side, float32, time.Durati
 	if m.GetPiece() != nil {
 		l.sight.Take(m.GetPiece())
 	}
+	if m.GetVideo() != nil {
+		return l.sight.TakeVideo(m.GetVideo())
+	}
 	if s := m.GetSight(); s != nil {
 		l.seen.Store(s.GetNumber())
 		return l.sight.Read(s, time.Since(l.began))
@@ -140,7 +144,7 @@ func (l *link) send(controls *pb.Controls) error {
 	return l.write(&pb.FromBridge{Input: controls, Seen: l.seen.Load()})
 }
 
-// ask sends a message about files.
+// ask sends a message about files or video.
 func (l *link) ask(m *pb.FromBridge) {
 	l.sending.Lock()
 	defer l.sending.Unlock()

@@ -161,9 +161,11 @@ type FromBridge struct {
 	// never more than 12 behind, however slow it or its network is.
 	Seen  uint32     `protobuf:"varint,5,opt,name=seen,proto3" json:"seen,omitempty"`
 	Fetch *FileFetch `protobuf:"bytes,6,opt,name=fetch,proto3" json:"fetch,omitempty"`
-	// How many pieces have been read since this was last sent. The app sends only 4 ahead,
+	// How many pieces, of files and of video, have been read since this was last sent. The app sends only 4 ahead,
 	// so that a large file cannot delay a sight or a haptic.
-	PiecesRead    uint32 `protobuf:"varint,7,opt,name=pieces_read,json=piecesRead,proto3" json:"pieces_read,omitempty"`
+	PiecesRead uint32 `protobuf:"varint,7,opt,name=pieces_read,json=piecesRead,proto3" json:"pieces_read,omitempty"`
+	// The shared screens and cameras that are in sight, in place of those before.
+	Watch         *VideoWants `protobuf:"bytes,8,opt,name=watch,proto3" json:"watch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -247,6 +249,13 @@ func (x *FromBridge) GetPiecesRead() uint32 {
 	return 0
 }
 
+func (x *FromBridge) GetWatch() *VideoWants {
+	if x != nil {
+		return x.Watch
+	}
+	return nil
+}
+
 // ToBridge has one of its parts.
 type ToBridge struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -256,8 +265,10 @@ type ToBridge struct {
 	Sight *Sight     `protobuf:"bytes,3,opt,name=sight,proto3" json:"sight,omitempty"`
 	Pong  *ClockPong `protobuf:"bytes,4,opt,name=pong,proto3" json:"pong,omitempty"`
 	// The other players' voices, mixed in stereo for the player's head.
-	Audio         *Audio     `protobuf:"bytes,5,opt,name=audio,proto3" json:"audio,omitempty"`
-	Piece         *FilePiece `protobuf:"bytes,6,opt,name=piece,proto3" json:"piece,omitempty"`
+	Audio *Audio     `protobuf:"bytes,5,opt,name=audio,proto3" json:"audio,omitempty"`
+	Piece *FilePiece `protobuf:"bytes,6,opt,name=piece,proto3" json:"piece,omitempty"`
+	// At most 32 KiB of an update to a feed that is watched.
+	Video         *VideoPiece `protobuf:"bytes,7,opt,name=video,proto3" json:"video,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -330,6 +341,13 @@ func (x *ToBridge) GetAudio() *Audio {
 func (x *ToBridge) GetPiece() *FilePiece {
 	if x != nil {
 		return x.Piece
+	}
+	return nil
+}
+
+func (x *ToBridge) GetVideo() *VideoPiece {
+	if x != nil {
+		return x.Video
 	}
 	return nil
 }
@@ -647,7 +665,7 @@ type Subscribe struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A stage, then up to 60 sights a second.
 	Views bool `protobuf:"varint,1,opt,name=views,proto3" json:"views,omitempty"`
-	// Views also list players, things, labels, board, chat, menu and gauges, which drawing does not need.
+	// Views also list things, labels, board, chat, menu, gauges and players who share nothing, which drawing does not need.
 	Details bool `protobuf:"varint,2,opt,name=details,proto3" json:"details,omitempty"`
 	// The other players' voices.
 	Voice         bool `protobuf:"varint,3,opt,name=voice,proto3" json:"voice,omitempty"`
@@ -1419,7 +1437,7 @@ var File_tandem_v1_bridge_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_bridge_proto_rawDesc = "" +
 	"\n" +
-	"\x16tandem/v1/bridge.proto\x12\ttandem.v1\x1a\x15tandem/v1/input.proto\x1a\x14tandem/v1/view.proto\"\x9e\x02\n" +
+	"\x16tandem/v1/bridge.proto\x12\ttandem.v1\x1a\x15tandem/v1/input.proto\x1a\x15tandem/v1/video.proto\x1a\x14tandem/v1/view.proto\"\xcb\x02\n" +
 	"\n" +
 	"FromBridge\x12)\n" +
 	"\x05input\x18\x01 \x01(\v2\x13.tandem.v1.ControlsR\x05input\x122\n" +
@@ -1429,14 +1447,16 @@ const file_tandem_v1_bridge_proto_rawDesc = "" +
 	"\x04seen\x18\x05 \x01(\rR\x04seen\x12*\n" +
 	"\x05fetch\x18\x06 \x01(\v2\x14.tandem.v1.FileFetchR\x05fetch\x12\x1f\n" +
 	"\vpieces_read\x18\a \x01(\rR\n" +
-	"piecesRead\"\x83\x02\n" +
+	"piecesRead\x12+\n" +
+	"\x05watch\x18\b \x01(\v2\x15.tandem.v1.VideoWantsR\x05watch\"\xb0\x02\n" +
 	"\bToBridge\x12)\n" +
 	"\x06haptic\x18\x01 \x01(\v2\x11.tandem.v1.HapticR\x06haptic\x12&\n" +
 	"\x05stage\x18\x02 \x01(\v2\x10.tandem.v1.StageR\x05stage\x12&\n" +
 	"\x05sight\x18\x03 \x01(\v2\x10.tandem.v1.SightR\x05sight\x12(\n" +
 	"\x04pong\x18\x04 \x01(\v2\x14.tandem.v1.ClockPongR\x04pong\x12&\n" +
 	"\x05audio\x18\x05 \x01(\v2\x10.tandem.v1.AudioR\x05audio\x12*\n" +
-	"\x05piece\x18\x06 \x01(\v2\x14.tandem.v1.FilePieceR\x05piece\"\xe9\x01\n" +
+	"\x05piece\x18\x06 \x01(\v2\x14.tandem.v1.FilePieceR\x05piece\x12+\n" +
+	"\x05video\x18\a \x01(\v2\x15.tandem.v1.VideoPieceR\x05video\"\xe9\x01\n" +
 	"\bControls\x12#\n" +
 	"\x04head\x18\x01 \x01(\v2\x0f.tandem.v1.PoseR\x04head\x12)\n" +
 	"\x04left\x18\x02 \x01(\v2\x15.tandem.v1.ControllerR\x04left\x12+\n" +
@@ -1567,12 +1587,14 @@ var file_tandem_v1_bridge_proto_goTypes = []any{
 	(*Prop)(nil),       // 16: tandem.v1.Prop
 	(*Quad)(nil),       // 17: tandem.v1.Quad
 	(*Patch)(nil),      // 18: tandem.v1.Patch
-	(*Stage)(nil),      // 19: tandem.v1.Stage
-	(*Pose)(nil),       // 20: tandem.v1.Pose
-	(Hand)(0),          // 21: tandem.v1.Hand
-	(*View)(nil),       // 22: tandem.v1.View
-	(*Vector)(nil),     // 23: tandem.v1.Vector
-	(*Image)(nil),      // 24: tandem.v1.Image
+	(*VideoWants)(nil), // 19: tandem.v1.VideoWants
+	(*Stage)(nil),      // 20: tandem.v1.Stage
+	(*VideoPiece)(nil), // 21: tandem.v1.VideoPiece
+	(*Pose)(nil),       // 22: tandem.v1.Pose
+	(Hand)(0),          // 23: tandem.v1.Hand
+	(*View)(nil),       // 24: tandem.v1.View
+	(*Vector)(nil),     // 25: tandem.v1.Vector
+	(*Image)(nil),      // 26: tandem.v1.Image
 }
 var file_tandem_v1_bridge_proto_depIdxs = []int32{
 	4,  // 0: tandem.v1.FromBridge.input:type_name -> tandem.v1.Controls
@@ -1580,37 +1602,39 @@ var file_tandem_v1_bridge_proto_depIdxs = []int32{
 	9,  // 2: tandem.v1.FromBridge.ping:type_name -> tandem.v1.ClockPing
 	11, // 3: tandem.v1.FromBridge.audio:type_name -> tandem.v1.Audio
 	12, // 4: tandem.v1.FromBridge.fetch:type_name -> tandem.v1.FileFetch
-	7,  // 5: tandem.v1.ToBridge.haptic:type_name -> tandem.v1.Haptic
-	19, // 6: tandem.v1.ToBridge.stage:type_name -> tandem.v1.Stage
-	14, // 7: tandem.v1.ToBridge.sight:type_name -> tandem.v1.Sight
-	10, // 8: tandem.v1.ToBridge.pong:type_name -> tandem.v1.ClockPong
-	11, // 9: tandem.v1.ToBridge.audio:type_name -> tandem.v1.Audio
-	13, // 10: tandem.v1.ToBridge.piece:type_name -> tandem.v1.FilePiece
-	20, // 11: tandem.v1.Controls.head:type_name -> tandem.v1.Pose
-	5,  // 12: tandem.v1.Controls.left:type_name -> tandem.v1.Controller
-	5,  // 13: tandem.v1.Controls.right:type_name -> tandem.v1.Controller
-	0,  // 14: tandem.v1.Controls.layout:type_name -> tandem.v1.Layout
-	20, // 15: tandem.v1.Controller.grip:type_name -> tandem.v1.Pose
-	20, // 16: tandem.v1.Controller.aim:type_name -> tandem.v1.Pose
-	6,  // 17: tandem.v1.Controller.stick:type_name -> tandem.v1.Stick
-	21, // 18: tandem.v1.Haptic.hand:type_name -> tandem.v1.Hand
-	22, // 19: tandem.v1.Sight.view:type_name -> tandem.v1.View
-	15, // 20: tandem.v1.Sight.overlay:type_name -> tandem.v1.Overlay
-	18, // 21: tandem.v1.Sight.patches:type_name -> tandem.v1.Patch
-	20, // 22: tandem.v1.Overlay.origin:type_name -> tandem.v1.Pose
-	16, // 23: tandem.v1.Overlay.props:type_name -> tandem.v1.Prop
-	17, // 24: tandem.v1.Overlay.quads:type_name -> tandem.v1.Quad
-	1,  // 25: tandem.v1.Prop.anchor:type_name -> tandem.v1.Anchor
-	20, // 26: tandem.v1.Prop.pose:type_name -> tandem.v1.Pose
-	23, // 27: tandem.v1.Prop.scale:type_name -> tandem.v1.Vector
-	1,  // 28: tandem.v1.Quad.anchor:type_name -> tandem.v1.Anchor
-	20, // 29: tandem.v1.Quad.pose:type_name -> tandem.v1.Pose
-	24, // 30: tandem.v1.Patch.image:type_name -> tandem.v1.Image
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	19, // 5: tandem.v1.FromBridge.watch:type_name -> tandem.v1.VideoWants
+	7,  // 6: tandem.v1.ToBridge.haptic:type_name -> tandem.v1.Haptic
+	20, // 7: tandem.v1.ToBridge.stage:type_name -> tandem.v1.Stage
+	14, // 8: tandem.v1.ToBridge.sight:type_name -> tandem.v1.Sight
+	10, // 9: tandem.v1.ToBridge.pong:type_name -> tandem.v1.ClockPong
+	11, // 10: tandem.v1.ToBridge.audio:type_name -> tandem.v1.Audio
+	13, // 11: tandem.v1.ToBridge.piece:type_name -> tandem.v1.FilePiece
+	21, // 12: tandem.v1.ToBridge.video:type_name -> tandem.v1.VideoPiece
+	22, // 13: tandem.v1.Controls.head:type_name -> tandem.v1.Pose
+	5,  // 14: tandem.v1.Controls.left:type_name -> tandem.v1.Controller
+	5,  // 15: tandem.v1.Controls.right:type_name -> tandem.v1.Controller
+	0,  // 16: tandem.v1.Controls.layout:type_name -> tandem.v1.Layout
+	22, // 17: tandem.v1.Controller.grip:type_name -> tandem.v1.Pose
+	22, // 18: tandem.v1.Controller.aim:type_name -> tandem.v1.Pose
+	6,  // 19: tandem.v1.Controller.stick:type_name -> tandem.v1.Stick
+	23, // 20: tandem.v1.Haptic.hand:type_name -> tandem.v1.Hand
+	24, // 21: tandem.v1.Sight.view:type_name -> tandem.v1.View
+	15, // 22: tandem.v1.Sight.overlay:type_name -> tandem.v1.Overlay
+	18, // 23: tandem.v1.Sight.patches:type_name -> tandem.v1.Patch
+	22, // 24: tandem.v1.Overlay.origin:type_name -> tandem.v1.Pose
+	16, // 25: tandem.v1.Overlay.props:type_name -> tandem.v1.Prop
+	17, // 26: tandem.v1.Overlay.quads:type_name -> tandem.v1.Quad
+	1,  // 27: tandem.v1.Prop.anchor:type_name -> tandem.v1.Anchor
+	22, // 28: tandem.v1.Prop.pose:type_name -> tandem.v1.Pose
+	25, // 29: tandem.v1.Prop.scale:type_name -> tandem.v1.Vector
+	1,  // 30: tandem.v1.Quad.anchor:type_name -> tandem.v1.Anchor
+	22, // 31: tandem.v1.Quad.pose:type_name -> tandem.v1.Pose
+	26, // 32: tandem.v1.Patch.image:type_name -> tandem.v1.Image
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_bridge_proto_init() }
@@ -1619,6 +1643,7 @@ func file_tandem_v1_bridge_proto_init() {
 		return
 	}
 	file_tandem_v1_input_proto_init()
+	file_tandem_v1_video_proto_init()
 	file_tandem_v1_view_proto_init()
 	file_tandem_v1_bridge_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}

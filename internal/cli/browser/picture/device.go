@@ -102,7 +102,7 @@ func (d *device) Decode(from drawlist.Source, size image.Point) (func() drawlist
 
 func (t *texture) Free() { t.device.set = append(t.device.set, Fields{"id": t.id}) }
 
-// Remote is a moving picture whose changes another worker sends straight to the page, by this number. Its skin's id is minus that.
+// Remote is a moving picture that the page decodes by itself, and knows by this number. Its skin's id is minus that.
 type Remote int
 
 func (Remote) Changes(uint64, func(int, *image.RGBA)) uint64 { return 0 }

@@ -14,13 +14,16 @@ import (
 	"github.com/tandem-vr/tandem/internal/cli/browser/dom"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/feeds"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/internal/vr/headset"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/wire"
 )
 
 // kept is what a browser keeps between visits.
@@ -58,6 +61,7 @@ type guest struct {
 	kept    kept
 	saved   string
 	painter dom.Painter
+	devices devices
 
 	mixer     *sound.Mixer
 	voice     *voice.Voice
@@ -78,6 +82,7 @@ type guest struct {
 
 func newGuest(c *core, open *Open) *guest {
 	g := &guest{core: c, link: open.Link, kept: readKept(open.Kept), mixer: sound.NewMixer()}
+	g.devices = devices{c.Capture, open.Captures}
 	for key, printed := range open.Letters {
 		desk.SetLetter(key, printed)
 	}
@@ -135,6 +140,7 @@ func (g *guest) control(c *pb.Controls) { g.presenter.Input(c) }
 
 func (g *guest) look(now time.Time) {
 	if moment, present := g.presenter.Sight(now); present {
+		g.visit.feeds.Look(now, feeds.Headset(pilot.Within(wire.DecodePose(moment.Overlay.GetOrigin()), wire.DecodePose(g.controls.GetHead()))))
 		g.visit.gallery.Show(moment.View, moment.Eye)
 		g.sheet.Lock()
 		defer g.sheet.Unlock()

@@ -108,7 +108,7 @@ func (p *paired) connect() {
 			context.AfterFunc(ctx, func() { _ = socket.Close() })
 			then(func() {
 				p.socket = socket
-				p.reader.Connect(func(m *pb.FromBridge) { then(func() { p.send(m) }) })
+				p.reader.Connect(func(m *pb.FromBridge) { then(func() { p.send(m) }) }, p.movers.add)
 				p.ping(time.Now())
 			})
 		}
@@ -205,6 +205,8 @@ func (p *paired) apply(m *pb.ToBridge, now time.Duration) error {
 		p.Play(m.Audio.Pcm)
 	case m.Piece != nil:
 		p.reader.Take(m.Piece)
+	case m.Video != nil:
+		return p.reader.TakeVideo(m.Video)
 	case m.Stage != nil:
 		stage, err := wire.DecodeStage(m.Stage)
 		if err != nil {

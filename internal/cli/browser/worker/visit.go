@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/usmap"
 	"github.com/tandem-vr/tandem/internal/cli/browser/dom"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/feeds"
 	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
@@ -41,6 +42,8 @@ type visit struct {
 	*guest
 	client        seat
 	gallery       *gallery.Gallery
+	feeds         *feeds.Viewer
+	sharer        feeds.Sharer
 	stopListening func()
 	// news are events, and the hashes among them, from the client's goroutines.
 	news chan any
@@ -77,7 +80,9 @@ func city(site string) string { return cmp.Or(usmap.Cities[site].Name, site) }
 
 func newVisit(g *guest, c seat) *visit {
 	v := &visit{guest: g, client: c, entered: time.Now(), news: make(chan any, maxNews), invite: c.Invite(), transfers: tools.NewTransfers()}
-	v.gallery = gallery.New(c)
+	v.gallery, v.feeds = gallery.New(c), feeds.NewViewer(c, "page", g.movers.add)
+	v.gallery.SetFeeds(v.feeds)
+	v.sharer = feeds.Sharer{Room: c, Devices: g.devices, Pages: &v.pages, Notices: &v.notices}
 	v.pages = panel.Pages{
 		Room: panel.Room{View: &v.view, Status: &v.status, SiteName: city}, Confirming: new(panel.Confirmation),
 		Send:     func(input *pb.Input) { v.send(input) },
@@ -103,6 +108,7 @@ func newVisit(g *guest, c seat) *visit {
 	if p.Start(); p.Eye == desk.FirstPerson && g.kept.ThirdPerson {
 		p.Eye = desk.ThirdPerson
 	}
+	v.sharer.Offer(&v.toolbar)
 	g.presenter.Enter(c, p.Pilot, v.gallery)
 	g.voice.Enter(c, func() view.Pose { return p.Pilot.Rig().Head })
 	g.Post(Fields{"title": p.Stage.Title})
@@ -113,6 +119,7 @@ func (v *visit) close() {
 	v.stopListening()
 	v.presenter.Leave()
 	v.transfers.Close()
+	v.sharer.Close()
 	v.gallery.Close()
 	v.voice.Push(false)
 	v.voice.Leave()
@@ -247,6 +254,8 @@ func (v *visit) draw(now time.Time, height float32) {
 	p, size := &v.player, v.screen.Size
 	scene.AddAvatars(&v.view, p.Avatars(!v.pages.Hidden().GetHideGhosts()))
 	p.AddEffects()
+	from := p.Camera.Viewpoint(size.Mul(height / max(size[1], 1)))
+	v.feeds.Look(now, from)
 	v.gallery.Show(&v.view, p.Camera.Position)
 	// Clouds and ripples start again each day, before their clock loses precision.
 	v.scene = sight.Scene{Stage: p.Stage, Origin: p.Camera.Pose, Instances: v.view.Instances, Seconds: float32((now.Sub(v.began) % (24 * time.Hour)).Seconds())}
@@ -254,7 +263,6 @@ func (v *visit) draw(now time.Time, height float32) {
 	if v.screen.Touch {
 		triangles = touchTriangles
 	}
-	from := p.Camera.Viewpoint(size.Mul(height / max(size[1], 1)))
 	fields := v.pack(from, triangles)
 	if !v.screen.Touch {
 		v.packer.Reflect(fields, &v.scene, from, triangles/8)
@@ -281,6 +289,7 @@ func (v *visit) tick(now time.Time) {
 		v.told = problem
 		v.notices.Add(now, problem, palette.Warn)
 	}
+	v.sharer.Update(now)
 	v.followInvite(now)
 	v.followMove()
 	v.show(status{phase: "room"})

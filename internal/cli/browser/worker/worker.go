@@ -19,6 +19,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/vr/sight"
 	"github.com/tandem-vr/tandem/net/machine"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/render/drawlist"
 	"github.com/tandem-vr/tandem/scene/wire"
@@ -41,7 +42,7 @@ const (
 // Fields are a message to the page.
 type Fields = picture.Fields
 
-// Browser is what the worker needs of one. No function may block but Dial, Compute, Convert, Decode and Pause.
+// Browser is what the worker needs of one. No function may block but Dial, Compute, Convert, Decode, Capture and Pause.
 type Browser struct {
 	// Post sends the page a message, and is done with it on return.
 	Post func(Fields)
@@ -53,6 +54,9 @@ type Browser struct {
 	// Convert has another thread run the function [Convert], with a batch of files.
 	Convert func(ctx context.Context, batch int, job []byte, progress func(share float32)) ([]byte, error)
 	Decode  picture.Decoder
+	// Capture has the page capture a feed until the context ends. Each call of next has another thread
+	// encode a frame: a camera's as a JPEG, and a screen's as an update. An error that is "ended" needs no telling.
+	Capture func(ctx context.Context, kind video.Kind) (next func() ([]byte, error))
 	// Pause lets the network and the timers have the thread, if long work has kept it from them.
 	Pause   func()
 	Machine machine.Machine
@@ -75,6 +79,8 @@ type Event struct {
 	Files *Dropped
 	// Deaf is why the microphone did not open.
 	Deaf *string
+	// Moved names a moving picture whose last change the page has drawn.
+	Moved int
 	// PCM is 20 ms from the microphone.
 	PCM []byte `json:"-"`
 }
@@ -88,6 +94,8 @@ type Open struct {
 	Kept string
 	// Letters are what is printed on keys, by their codes.
 	Letters map[string]string
+	// Captures says, for "screen" and "camera", whether the browser has a way to.
+	Captures map[string]bool
 }
 
 // Screen is the state of a flat screen and its devices.
@@ -138,6 +146,7 @@ type core struct {
 	reader sight.Reader
 	scene  sight.Scene
 	packer *picture.Packer
+	movers movers
 
 	controls   *pb.Controls
 	controlsAt time.Time
@@ -148,6 +157,7 @@ func Run(b Browser, events <-chan *Event) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	c := &core{Browser: b, ctx: ctx, began: time.Now(), later: make(chan func()), html: map[string]string{}, packer: picture.NewPacker(b.Decode)}
+	c.movers = movers{post: b.Post, all: map[int]*mover{}}
 	first := <-events
 	if first == nil || first.Open == nil {
 		return
@@ -186,6 +196,7 @@ func (c *core) handle(r role, now time.Time, e *Event) {
 	if e.Worn != nil {
 		c.worn = *e.Worn
 	}
+	c.movers.drawn(e.Moved)
 	if e.Controls != nil {
 		c.controls, c.controlsAt = e.Controls, now
 		r.control(e.Controls)
