@@ -28,6 +28,7 @@ import (
 type computer struct {
 	t       *testing.T
 	program string
+	display string
 	env     []string
 }
 
@@ -36,7 +37,8 @@ func newComputer(t *testing.T) *computer {
 	if out, err := exec.Command("go", "build", "-o", d.program, "../..").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	d.env = append(os.Environ(), "DISPLAY="+xvfb.Start(t, 1280, 720), "TANDEM_HOME="+t.TempDir())
+	d.display = xvfb.Start(t, 1280, 720)
+	d.env = append(os.Environ(), "DISPLAY="+d.display, "TANDEM_HOME="+t.TempDir())
 	return d
 }
 

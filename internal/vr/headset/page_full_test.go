@@ -16,6 +16,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
+	"github.com/tandem-vr/tandem/internal/dev/sharing"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -55,6 +56,9 @@ func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 
 	liftAndWake(b, w, desktop)
 	talk(b, w, desktop)
+	sharing.Screen(t, desktop.Client, w.Me())
+	b.Place("device", pointing(eyes, mgl32.Vec3{0, 1.4, -3}))
+	await.Until(t, "both eyes see a shared screen", func() bool { return sharing.InBothEyes(b.Eyes("paired-screen")) })
 	b.WantWithinLimits("park")
 }
 

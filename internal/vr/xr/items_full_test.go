@@ -13,12 +13,13 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
+	"github.com/tandem-vr/tandem/internal/dev/sharing"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-func TestFullAnAddedPictureIsDrawnWithItsInk(t *testing.T) {
+func TestFullAnAddedPictureIsDrawnWithItsInkAndASharedScreenToo(t *testing.T) {
 	runtime := newRuntime(t, "opengl stage srgb", focused)
 	r := newRoom(t, "testdata/yard.toml")
 	// Red over blue, with noise, so that it crosses the bridge in many pieces.
@@ -58,4 +59,6 @@ func TestFullAnAddedPictureIsDrawnWithItsInk(t *testing.T) {
 		}
 		return true
 	})
+	sharing.Screen(t, r.watcher, r.player.Me())
+	await.Until(t, "both eyes see a shared screen", func() bool { return sharing.InBothEyes(runtime.frame()) })
 }

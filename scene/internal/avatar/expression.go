@@ -108,7 +108,7 @@ func (f *figure) drawEmblems(viewer *view.Player) {
 	}
 	for i, mesh := range shown {
 		aside := 1.1 * emblemRadius * float32(2*i+1-len(shown))
-		pose := view.Pose{Position: f.head.Position.Add(facing.Rotate(vec{aside, emblemHeight + 0.012*sin(4*f.seconds()), 0})), Rotation: facing}
+		pose := view.Pose{Position: f.head.Position.Add(facing.Rotate(vec{aside, emblemHeight + overCamera(f.player) + 0.012*sin(4*f.seconds()), 0})), Rotation: facing}
 		for range 2 {
 			bubble := f.add(mesh, pose, white)
 			bubble.Scale, bubble.Finish = vec{emblemRadius, emblemRadius, emblemRadius}, view.Glowing

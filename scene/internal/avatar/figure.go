@@ -178,7 +178,7 @@ func DrawGhost(v *view.View, p *view.Player, rig *view.Rig) {
 
 // Tag is a player's name, above their head and whatever floats there.
 func Tag(p *view.Player) view.Label {
-	f, height := newFigure(nil, p), float32(0.4)
+	f, height := newFigure(nil, p), 0.4+overCamera(p)
 	if p.HandRaised || p.Reaction != view.NoReaction {
 		height += 2 * emblemRadius
 	}

@@ -1,0 +1,80 @@
+//go:build full
+
+package app
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+
+	"github.com/tandem-vr/tandem/internal/dev/await"
+	"github.com/tandem-vr/tandem/internal/dev/chromium"
+	"github.com/tandem-vr/tandem/internal/dev/sharing"
+	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/net/video"
+	"github.com/tandem-vr/tandem/scene/view"
+)
+
+// fakeGreen is the background of Chromium's fake camera and screen.
+var fakeGreen = color.RGBA{0, 135, 0, 255}
+
+// covers is the share of a picture that has about a colour.
+func covers(picture image.Image, c color.Color, within int) float64 {
+	return float64(len(sharing.Find(picture, picture.Bounds(), c, within))) / float64(picture.Bounds().Dx()*picture.Bounds().Dy())
+}
+
+// shareBothWays has the guest zoe share her screen and camera, and the host ana her display. Each has the studio's screen flat before them.
+func shareBothWays(d *computer, guest *chromium.Browser, ben *witness, hostInvite string) {
+	t := d.t
+	share := func(button string) { guest.Press("Share"); guest.Press(button) }
+	share("Show my camera")
+	guest.Sees("told not to use the camera")
+	guest.Drive(`await context.grantPermissions(["camera"])`)
+	if !guest.Is("watched.videos.length === 0") {
+		t.Error("the page captured something unasked")
+	}
+	share("Show my camera")
+	guest.Sees("Your camera is on")
+	guest.Until(`document.querySelector("#self").videoWidth > 0 && document.querySelector("#self").checkVisibility()`)
+	share("Share my screen")
+	guest.Sees("You are sharing your screen")
+
+	camera := video.Feed{Player: ben.find("zoe").ID, Kind: video.Camera}
+	ben.Watch("test", []video.Want{{Feed: camera, Height: 240}})
+	var decoder video.Decoder
+	moved := 0
+	await.Until(t, "a native player to see the camera move", func() bool {
+		changed, err := decoder.Draw(ben.Picture(camera))
+		if err != nil {
+			t.Fatal(err)
+		}
+		moved += len(changed)
+		return moved > 2 && covers(decoder.Pixels, fakeGreen, 30) > 0.5
+	})
+	await.Until(t, "the window to show the guest's screen", func() bool { return covers(d.picture("video-window"), fakeGreen, 30) > 0.3 })
+	guest.Screenshot("video-sharer")
+
+	// A second app of the host's, with no window, stops the guest's video, and says where the window's buttons are.
+	t.Setenv("DISPLAY", d.display)
+	plan := player(t, hostInvite, "plan")
+	plan.tap(desk.Face)
+	plan.click("bar/People")
+	plan.click(fmt.Sprint("video/", camera.Player))
+	guest.Sees("Your screen is no longer shown: the host stopped it.")
+	guest.Until(`watched.videos.length === 2 && watched.videos.every((track) => track.readyState === "ended") && !document.querySelector("#self").checkVisibility()`)
+
+	presses := d.place(plan, "bar/Share")
+	plan.click("bar/Share")
+	presses += " sleep 1 " + d.place(plan, "share/screen")
+	d.until("the page to show the window's display, by the badge on it", func() bool {
+		return ben.find("ana").Shares != 0 && covers(guest.Picture("video-guest"), palette.Alert, 3) > 0.009
+	}, func() {
+		if ben.find("ana").Shares == 0 {
+			d.do("key 1 " + presses)
+		}
+	})
+	if item := ben.view.Item(ben.find("ana").Shares); item.On != first(&ben.view, view.ScreenItem).ID {
+		t.Errorf("the display is shown as %+v", item)
+	}
+}
