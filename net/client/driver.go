@@ -19,8 +19,8 @@ type driver struct {
 	listeners listeners
 	jobs      chan session.Job
 	// ready is closed once there is a view. The signals pass on the session's news of the same names.
-	ready              chan struct{}
-	waiting, needStage clock.Signal
+	ready                      chan struct{}
+	waiting, needStage, shared clock.Signal
 
 	mu      sync.Mutex
 	session *session.Session
@@ -123,6 +123,9 @@ func (d *driver) Tell(news any) {
 	switch news := news.(type) {
 	case session.Waiting:
 		d.waiting.Raise()
+		return
+	case session.Shared:
+		d.shared.Raise()
 		return
 	case session.NeedStage:
 		d.needStage.Raise()

@@ -122,7 +122,9 @@ type videoLink struct {
 }
 
 func newVideoLink(c *connector, secret []byte) *videoLink {
-	return &videoLink{connector: c, driver: c.driver, secret: secret, end: feeds.NewEnd(true), own: map[video.Kind]*video.Picture{}, viewers: map[string][]video.Want{}}
+	v := &videoLink{connector: c, driver: c.driver, secret: secret, end: feeds.NewEnd(true), own: map[video.Kind]*video.Picture{}, viewers: map[string][]video.Want{}}
+	c.driver.shared = v.end.Wake
+	return v
 }
 
 // sharing needs mu. It forgets the picture of a feed that has ended.
@@ -141,9 +143,9 @@ func (v *videoLink) forget(kind video.Kind) {
 	v.end.Wake.Raise()
 }
 
-func (v *videoLink) source(feed video.Feed) (*video.Picture, bool) {
-	on := v.sharing(feed.Kind)
-	return v.own[feed.Kind], on && v.own[feed.Kind] != nil
+func (v *videoLink) source(feed video.Feed) (_ *video.Picture, on bool) {
+	v.driver.read(func(s *session.Session, _ int64) { on = s.MaySend(feed.Kind) })
+	return v.own[feed.Kind], on
 }
 
 func (v *videoLink) needed() bool {

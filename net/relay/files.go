@@ -29,7 +29,7 @@ const (
 	maxOffer = 512 << 10
 	// A file is written writeSpan's worth at a time, in µs, and as much more for each spanGuests at the relay, whose writes are its largest cost.
 	writeSpan, spanGuests = 1_000, 16
-	// fileRate bounds all files together, in bytes a second for each processor, so that fast paths leave time to seal frames.
+	// fileRate bounds all files and video together, in bytes a second for each processor, so that fast paths leave time to seal frames.
 	fileRate, fileBurst = 32 << 20, 128 << 10
 )
 
@@ -106,6 +106,8 @@ func (r *Relay) local(request *http.Request, visit node.Visit) bool {
 	return from.IsLoopback() && visit.Near
 }
 
+func (r *Relay) writeSpan() int64 { return writeSpan * (2 + r.counts.Guests.Load()/spanGuests) }
+
 // pacedWriter keeps a file behind its receiver's lanes.
 type pacedWriter struct {
 	http.ResponseWriter
@@ -118,7 +120,7 @@ type pacedWriter struct {
 func (w pacedWriter) Write(data []byte) (sent int, err error) {
 	control := http.NewResponseController(w.ResponseWriter)
 	for sent < len(data) && err == nil {
-		n, wait := w.visit.Pacer.Take(w.relay.door.Clock.Now(), min(len(data)-sent, fileBurst), writeSpan*int64(2+w.relay.node.Guests()/spanGuests), w.local)
+		n, wait := w.visit.Pacer.Take(w.relay.door.Clock.Now(), min(len(data)-sent, fileBurst), w.relay.writeSpan(), w.local)
 		if wait > 0 && !clock.Sleep(w.ctx, clock.Duration(wait)) || w.relay.fileRate.WaitN(w.ctx, n) != nil {
 			return sent, w.ctx.Err()
 		}

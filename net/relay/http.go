@@ -111,6 +111,10 @@ func (r *Relay) serveRoom(w http.ResponseWriter, request *http.Request) {
 	if err != nil {
 		return
 	}
+	if request.URL.Query().Has(wire.VideoQuery) {
+		r.serveVideo(socket, request)
+		return
+	}
 	why := r.door.Serve(r.ctx, socket, r.offerer(request), r.vet(request))
 	r.closes.WithLabelValues(string(why.Reason)).Inc()
 	r.config.Logger.Info("connection closed", "from", request.RemoteAddr, "reason", why.Reason, "why", why.Sentence)

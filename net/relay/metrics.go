@@ -29,6 +29,7 @@ func (r *Relay) metrics() http.Handler {
 	counter("poses", "Poses taken from players here.", &c.Poses)
 	counter("sent_bytes", "Bytes sent to players, without framing.", &c.BytesOut)
 	counter("file_bytes", "Bytes of stored files sent to players.", &c.FileBytes)
+	counter("video_bytes", "Bytes of screens and cameras sent to players.", &c.VideoBytes)
 	counter("overlay_bytes", "Bytes sent to other relays as datagrams, without framing.", &c.OverlayBytes)
 	counter("sent_datagrams", "Datagrams sent to players.", &c.Datagrams)
 	counter("lost_datagrams", "Datagrams sent to players that did not arrive.", &c.DatagramsLost)

@@ -19,11 +19,13 @@ type End struct {
 	Receiver
 	// Wake is raised after a message or a picture has come.
 	Wake clock.Signal
+	// Removed is closed when an Exchange no longer serves it.
+	Removed chan struct{}
 }
 
 // NewEnd returns a sharer's end if capped is set, and otherwise a relay's.
 func NewEnd(capped bool) *End {
-	return &End{Sender: Sender{Window: lastHopWindow, Capped: capped}, Wake: make(clock.Signal, 1)}
+	return &End{Sender: Sender{Window: lastHopWindow, Capped: capped}, Wake: make(clock.Signal, 1), Removed: make(chan struct{})}
 }
 
 // Restart is for a new connection.
@@ -70,13 +72,14 @@ func (e *End) Run(ctx context.Context, l Line) {
 			if wait > 0 && !clock.Sleep(ctx, clock.Duration(wait)) || !l.Write(wire.Encode(message)) {
 				return
 			}
-		} else if !e.Wake.Wait(ctx, after(now, wake)) {
+		} else if !e.Wake.Wait(ctx, After(now, wake)) {
 			return
 		}
 	}
 }
 
-func after(now, wake int64) <-chan time.Time {
+// After returns nil for Never.
+func After(now, wake int64) <-chan time.Time {
 	if wake == Never {
 		return nil
 	}

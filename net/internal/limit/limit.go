@@ -61,7 +61,7 @@ func (p *Inputs) Take(now int64, input *pb.Input) bool {
 		return p.rumbles.Take(now, Rate{20, 20}, 1)
 	case *pb.Input_Chat:
 		return p.chat.Take(now, Rate{2, 20}, 1)
-	case *pb.Input_Command, *pb.Input_Host, *pb.Input_Recording, *pb.Input_Consent:
+	case *pb.Input_Command, *pb.Input_Host, *pb.Input_Recording, *pb.Input_Consent, *pb.Input_Share:
 		return p.notices.Take(now, Rate{2, 20}, 1)
 	case *pb.Input_Spotlight:
 		// Each puts a notice before everyone.

@@ -17,10 +17,11 @@ import (
 // An arbiter sweeps its rooms' files every sweepFilesEvery, and each relay those of all rooms every sweepAllEvery.
 const sweepFilesEvery, sweepAllEvery = time.Minute, 10 * time.Minute
 
-// Visit is how a client that is in a room reaches its files.
+// Visit is how a client that is in a room reaches its files and its video.
 type Visit struct {
 	room.Transfer
 	Files *files.Room
+	Video *Video
 }
 
 // Visit finds the client of a secret. Any of the room's keys will do, since the room itself judged it on entering.
@@ -31,7 +32,7 @@ func (n *Node) Visit(ctx context.Context, name, key string, secret []byte) (v Vi
 	}
 	r.mu.Lock()
 	defer r.unlock()
-	v.Files = r.files
+	v.Files, v.Video = r.files, r.video
 	v.Transfer, refusal = r.room.Transfer(n.clock.Now(), secret)
 	return v, refusal
 }

@@ -27,6 +27,7 @@ type runner struct {
 	listing *rpb.Listing
 	keys    invite.Keys
 	files   *files.Room
+	video   *Video
 	// config starts the room again after it has been unloaded.
 	config  room.Config
 	logger  *slog.Logger
@@ -76,6 +77,7 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 	}
 	r.ctx, r.stop = context.WithCancel(n.ctx)
 	r.files, r.archives = n.files.Room(r.ctx, listing.GetId()), make(chan *room.Archive)
+	r.video = r.newVideo()
 	config := room.Config{
 		Site: n.config.Self.Name, ID: listing.GetId(), Spec: listing.GetSpec(), Eager: world != nil,
 		Outlet: r, Counts: n.config.Counts, Logger: r.logger, Probe: n.config.Probe,
@@ -98,6 +100,9 @@ func (n *Node) startRoom(listing *rpb.Listing, world *scene.World) *runner {
 	r.running.Go(r.simulate)
 	r.running.Go(r.save)
 	r.running.Go(r.archive)
+	if n.config.Overlay != nil {
+		r.running.Go(func() { r.video.keepTime(r.ctx, n.clock) })
+	}
 	return r
 }
 
@@ -111,6 +116,7 @@ func (r *runner) unlock() {
 		r.armed = next
 		r.timer.Reset(clock.Duration(next - r.node.clock.Now()))
 	}
+	r.video.follow(r.room.Feeds())
 	if sealing := r.room.Sealing(); sealing != r.sealing.Load() {
 		r.sealing.Store(sealing)
 	}
@@ -134,6 +140,10 @@ func (r *runner) keepTime() {
 
 func (r *runner) receive(message *rpb.Envelope) {
 	now := r.node.clock.Now()
+	if message.GetVideo() != nil {
+		r.video.receive(now, message)
+		return
+	}
 	r.mu.Lock()
 	defer r.unlock()
 	if !r.stopped {

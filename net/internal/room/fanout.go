@@ -147,7 +147,7 @@ func (f *fanout) holdAtDoor(g *Guest) {
 
 func (f *fanout) welcome(g *Guest, seat *rpb.Seat) {
 	g.welcomed, g.waiting, g.player, g.sequence, g.heardAt = true, false, seat.GetPlayer(), seat.GetSequence(), f.now
-	welcome := &pb.Welcome{Player: g.player, Site: f.Site, Sequence: g.sequence, Simulation: g.simulation, Host: g.host, Relays: f.otherRelays(), PlayerHosted: f.playerHosted}
+	welcome := &pb.Welcome{Player: g.player, Site: f.Site, Sequence: g.sequence, Simulation: g.simulation, Host: g.host, Relays: f.otherRelays(), PlayerHosted: f.playerHosted, Video: true}
 	g.down.order(wire.Encode(&pb.ServerMessage{Welcome: welcome}))
 	f.sendStatus(g, f.status(g.host), f.log.pathToArbiter())
 	if g.simulation != pb.Simulation_SIMULATION_NONE {

@@ -102,7 +102,9 @@ type Guest struct {
 	updateInputs limit.Inputs
 	fileRequests limit.Bucket
 	near         bool
-	saving       saving
+	// left is closed when it is dropped.
+	left   chan struct{}
+	saving saving
 }
 
 func (f *fanout) makeWayFor(g *Guest) *wire.Refusal {
@@ -135,6 +137,7 @@ func (f *fanout) drop(g *Guest) {
 		return
 	}
 	g.dropped = true
+	close(g.left)
 	// A new slice, because callers may be ranging over the old one.
 	f.guests = slices.DeleteFunc(slices.Clone(f.guests), func(other *Guest) bool { return other == g })
 	delete(f.tokens, string(g.token))
@@ -201,7 +204,7 @@ func (g *Guest) claim(path int64) *rpb.Claim {
 func (f *fanout) admit(hello *pb.Hello, host bool, link Link) *Guest {
 	g := &Guest{
 		down: newDownlink(f.env, link, &f.linksAt), hello: hello, token: hash(hello.GetSecret()), identity: hash(hello.GetIdentity()), host: host, invite: invite.Number(hello.GetKey()),
-		since: f.now, waitedAt: f.now, heardAt: f.now, simulation: hello.GetSimulation(),
+		since: f.now, waitedAt: f.now, heardAt: f.now, simulation: hello.GetSimulation(), left: make(chan struct{}),
 	}
 	if g.simulation == pb.Simulation_SIMULATION_UNSPECIFIED && hello.GetRulesVersion() != scene.RulesVersion {
 		g.simulation = pb.Simulation_SIMULATION_FOLLOW

@@ -7,6 +7,7 @@ import (
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -22,10 +23,13 @@ var (
 	observerAdds = wire.Refuse(wire.Forbidden, "An observer adds no files.")
 )
 
-// Transfer is what a client's requests for files go by.
+// Transfer is what a client's requests for files, and its video, go by.
 type Transfer struct {
 	// Sender is the same through all of the client's connections.
 	Sender string
+	// Player is 0 for an observer. Left is closed when this connection to the room ends.
+	Player view.PlayerID
+	Left   <-chan struct{}
 	// Pacer is for what is sent to it.
 	Pacer *pace.Pacer
 	// Near means that a round trip has taken under nearWithin. A client on loopback is then on this machine, and not at the end of a tunnel.
@@ -44,7 +48,7 @@ func (r *Room) Transfer(now int64, secret []byte) (Transfer, *wire.Refusal) {
 		r.Counts.Drop(tally.RequestRate, 1)
 		return Transfer{}, tooManyFiles
 	}
-	t := Transfer{Sender: string(g.token), Pacer: g.down.files, Near: g.near}
+	t := Transfer{Sender: string(g.token), Player: view.PlayerID(g.player), Left: g.left, Pacer: g.down.files, Near: g.near}
 	if g.hello.GetObserver() {
 		t.CannotAdd = observerAdds
 	} else if !r.log.roster.mayAdd(r.log.roster.seats[g.player]) {

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/feeds"
 	"github.com/tandem-vr/tandem/net/internal/stream"
 	"github.com/tandem-vr/tandem/net/internal/wire"
 	rpb "github.com/tandem-vr/tandem/proto/tandem/relay/v1"
@@ -29,6 +30,8 @@ type roster struct {
 	// commands are the ids of the latest that were carried out.
 	commands   []uint64
 	conditions *pb.Conditions
+	// feeds are worked out from the seats when they are first asked for.
+	feeds *feeds.On
 }
 
 func newRoster(stored *rpb.Roster) *roster {
@@ -95,12 +98,16 @@ func (r *roster) remove(player uint32) {
 	delete(r.seats, player)
 }
 
-// changesRoster says whether an entry holds more than a frame.
+// changesRoster says whether an entry holds more than a frame, or a Share.
 func changesRoster(entry *rpb.Entry) bool {
-	return len(entry.GetSeats())+len(entry.GetVacated())+len(entry.GetCommands()) > 0 || entry.GetVisitors() != nil || entry.GetConditions() != nil
+	return len(entry.GetSeats())+len(entry.GetVacated())+len(entry.GetCommands()) > 0 || entry.GetVisitors() != nil || entry.GetConditions() != nil ||
+		slices.ContainsFunc(entry.GetFrame().GetInputs(), isShare)
 }
 
 func (r *roster) apply(entry *rpb.Entry) {
+	if changesRoster(entry) {
+		r.feeds = nil
+	}
 	if entry.GetConditions() != nil {
 		r.conditions = entry.GetConditions()
 	}
@@ -116,7 +123,7 @@ func (r *roster) apply(entry *rpb.Entry) {
 	}
 	for _, changed := range entry.GetSeats() {
 		seat, before := proto.CloneOf(changed), r.seats[changed.GetPlayer()]
-		seat.Sequence = before.GetSequence()
+		seat.Sequence, seat.Feeds = before.GetSequence(), before.GetFeeds()
 		if before == nil {
 			r.lastPlayer = seat.GetPlayer()
 			r.access.entered(seat)
@@ -130,8 +137,9 @@ func (r *roster) apply(entry *rpb.Entry) {
 		r.obey(command)
 	}
 	for _, in := range entry.GetFrame().GetInputs() {
-		if seat := r.seats[in.GetPlayer()]; seat != nil && in.GetSequence() != 0 {
-			seat.Sequence = in.GetSequence()
+		if seat := r.seats[in.GetPlayer()]; seat != nil {
+			seat.Sequence = cmp.Or(in.GetSequence(), seat.GetSequence())
+			r.followShares(seat, in.GetInput())
 		}
 	}
 }
@@ -227,13 +235,16 @@ func (r *roster) permits(seat *rpb.Seat, input *pb.Input) bool {
 	if input.GetSpotlight() != nil && r.precedence(seat.GetPlayer()) == stream.Guest {
 		return false
 	}
+	if share := input.GetShare(); share.GetOn() {
+		return r.mayShare(seat, share.GetFeed())
+	}
 	return (!seat.GetMuted() || !wire.Speaks(input)) && (!scene.AddsOrDeletes(input) || r.mayAdd(seat))
 }
 
 // describe adds to a status what everyone is told, and what only a host is.
 func (r *roster) describe(status *pb.RoomStatus, host bool) {
 	status.Locked, status.WaitingRoom, status.AddingRestricted = r.access.locked, r.access.waitingRoom, r.access.addingRestricted
-	status.Presenter = r.presenter
+	status.Presenter, status.Screens, status.Cameras = r.presenter, r.sharers(pb.Feed_FEED_SCREEN), r.sharers(pb.Feed_FEED_CAMERA)
 	for player, seat := range r.seats {
 		if seat.GetMuted() {
 			status.Muted = append(status.Muted, player)

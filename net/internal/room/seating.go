@@ -66,6 +66,7 @@ func (s *seating) run() {
 	}
 	s.judgeClaims()
 	for _, seat := range s.roster.sorted() {
+		s.stopFeeds(seat)
 		s.review(seat)
 	}
 	s.seatNewcomers()

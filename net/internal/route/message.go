@@ -48,7 +48,7 @@ func ForEnvelope(to string, e *rpb.Envelope, data []byte) (Message, bool) {
 			m.Kind = rpb.Kind_KIND_STREAM
 		}
 	}
-	return m, e.GetViews() == nil && (e.GetCheckpoint() == nil || len(data) <= maxCheckpoint)
+	return m, e.GetViews() == nil && e.GetVideo() == nil && (e.GetCheckpoint() == nil || len(data) <= maxCheckpoint)
 }
 
 // within is what a delay leaves for one leg, to an input at the lucky end of its tick. With no delay, sooner is always better.

@@ -29,6 +29,8 @@ type (
 	}
 	// Waiting means that the host has yet to let this player in.
 	Waiting struct{}
+	// Shared means that the room has taken or ended one of the player's feeds.
+	Shared struct{}
 	// NeedStage asks the driver to fetch the relay's stage, for Session.SetStage.
 	NeedStage struct{}
 )

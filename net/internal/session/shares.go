@@ -41,6 +41,9 @@ func (s *Session) Sharing(kind video.Kind) (on bool, ended string) {
 	return s.shares[kind].on, s.shares[kind].ended
 }
 
+// MaySend says whether the relay takes the pictures of one of the player's feeds.
+func (s *Session) MaySend(kind video.Kind) bool { return s.shares[kind].listed }
+
 // MayShare returns why the player cannot share a feed now, or nil.
 func (s *Session) MayShare(kind video.Kind) error {
 	switch most := scene.MaxFeeds(pb.Feed(kind)); {
@@ -90,6 +93,9 @@ func (s *Session) checkShares() {
 			// A change of shape that is still on its way would turn it on again.
 			_ = s.order(&pb.Input{Action: &pb.Input_Share{Share: &pb.Share{Feed: pb.Feed(kind)}}})
 		}
-		s.shares[kind] = sh
+		if sh != s.shares[kind] {
+			s.shares[kind] = sh
+			s.link.outlet.Tell(Shared{})
+		}
 	}
 }

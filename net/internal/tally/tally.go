@@ -39,8 +39,8 @@ type Counts struct {
 	Successions, Handovers, Saves      atomic.Uint64
 	// OverlayBytes were sent to other relays as datagrams.
 	OverlayBytes atomic.Uint64
-	// FileBytes of stored files were sent to clients.
-	FileBytes atomic.Uint64
+	// FileBytes of stored files, and VideoBytes of screens and cameras, were sent to clients.
+	FileBytes, VideoBytes atomic.Uint64
 	// Datagrams were sent to clients, and DatagramsLost of them did not arrive. Fallbacks are the times that they stopped working for one.
 	Datagrams, DatagramsLost, Fallbacks atomic.Uint64
 	// Guests is how many clients are in its rooms now. OnDatagrams of them use datagrams, and Trials have lately been offered them on trial.
