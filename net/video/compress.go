@@ -17,14 +17,19 @@ type pngWriter struct {
 	deflater *zlib.Writer
 	packed   bytes.Buffer
 	rows     []byte
+	palette  palette
 }
 
-// write is lossless, but for alpha, which it drops.
+// write drops alpha. It is exact, but for what a palette rounds.
 func (w *pngWriter) write(img *image.RGBA) []byte {
 	const trueColour, indexed = 2, 3
-	palette, form := w.index(img), byte(indexed)
-	if palette == nil {
-		form, w.rows = trueColour, w.rows[:0]
+	var fits bool
+	if w.rows, fits = w.palette.index(w.rows[:0], img, true); !fits {
+		w.rows, fits = w.palette.index(w.rows[:0], img, false)
+	}
+	palette, form := w.palette.colours, byte(indexed)
+	if !fits {
+		palette, form, w.rows = nil, trueColour, w.rows[:0]
 		for y := img.Rect.Min.Y; y < img.Rect.Max.Y; y++ {
 			w.rows = append(w.rows, 0)
 			for row := rowOf(img, img.Rect.Min.X, img.Rect.Max.X, y); len(row) >= 4; row = row[4:] {
@@ -53,36 +58,6 @@ func (w *pngWriter) write(img *image.RGBA) []byte {
 	chunk("IDAT", w.packed.Bytes())
 	chunk("IEND", nil)
 	return data
-}
-
-// index fills rows with indices into the palette that it returns, or returns nil if there are more than 256 colours.
-func (w *pngWriter) index(img *image.RGBA) (palette []byte) {
-	// Each slot has a colour, with its alpha set so that none is 0.
-	var slots [1024]uint32
-	var indices [len(slots)]uint8
-	var last uint32
-	var index uint8
-	rows := w.rows[:0]
-	for y := img.Rect.Min.Y; y < img.Rect.Max.Y; y++ {
-		rows = append(rows, 0)
-		for row := rowOf(img, img.Rect.Min.X, img.Rect.Max.X, y); len(row) >= 4; row = row[4:] {
-			if colour := binary.LittleEndian.Uint32(row) | 0xff<<24; colour != last {
-				slot := colour * 0x9e3779b1 >> 22
-				for slots[slot] != colour && slots[slot] != 0 {
-					slot = (slot + 1) % uint32(len(slots))
-				}
-				if slots[slot] == 0 && len(palette) == 3*256 {
-					return nil
-				} else if slots[slot] == 0 {
-					slots[slot], indices[slot], palette = colour, uint8(len(palette)/3), append(palette, row[:3]...)
-				}
-				last, index = colour, indices[slot]
-			}
-			rows = append(rows, index)
-		}
-	}
-	w.rows = rows
-	return palette
 }
 
 func rowOf(img *image.RGBA, left, right, y int) []byte {

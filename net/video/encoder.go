@@ -106,7 +106,7 @@ func (e *Encoder) mend(frame *image.RGBA, changed bool) (_ *Picture, err error) 
 	return e.assemble(e.grid.blocks())
 }
 
-// qualityIf returns 0, which is lossless, for text.
+// qualityIf returns 0, which stands for PNG, for text.
 func qualityIf(photo bool, quality int) int {
 	if photo {
 		return quality

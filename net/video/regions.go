@@ -27,25 +27,39 @@ type region struct {
 
 // regions covers the cells that have no patch. Photographs come first, so that text wins where two overlap.
 func (g *grid) regions(frame *image.RGBA) []region {
-	var all []region
+	var photos, texts []region
 	for top := 0; top < g.size.Y; top += bandRows {
-		for _, span := range g.spans(frame, top) {
-			span.needed = area(span.Size())
-			if i := slices.IndexFunc(all, span.extends); i >= 0 {
-				all[i].Rectangle, all[i].needed = all[i].Union(span.Rectangle), all[i].needed+span.needed
-			} else {
-				all = append(all, span)
+		spans := g.spans(frame, top)
+		for _, span := range spans {
+			if span.photo {
+				photos = join(photos, span, nil)
+			}
+		}
+		for _, span := range spans {
+			if !span.photo {
+				texts = join(texts, span, photos)
 			}
 		}
 	}
-	isPhoto := func(r region) bool { return r.photo }
-	photos := slices.DeleteFunc(slices.Clone(all), func(r region) bool { return !r.photo })
-	return append(photos, slices.DeleteFunc(all, isPhoto)...)
+	return append(photos, texts...)
+}
+
+// join adds a span to one of the regions above it, or else as its own. No region grows over those that it is to avoid.
+func join(regions []region, span region, avoid []region) []region {
+	span.needed = area(span.Size())
+	for i, above := range regions {
+		both := above.Union(span.Rectangle)
+		if span.extends(above) && !slices.ContainsFunc(avoid, func(r region) bool { return r.Overlaps(both) }) {
+			regions[i].Rectangle, regions[i].needed = both, above.needed+span.needed
+			return regions
+		}
+	}
+	return append(regions, span)
 }
 
 // extends says whether the two are better as one. A larger patch compresses better, but sends again what lies between.
 func (r region) extends(above region) bool {
-	if r.photo != above.photo || r.Min.Y-above.Max.Y > bandRows || r.Min.X >= above.Max.X || above.Min.X >= r.Max.X {
+	if r.Min.Y-above.Max.Y > bandRows || r.Min.X >= above.Max.X || above.Min.X >= r.Max.X {
 		return false
 	}
 	both, needed := area(r.Union(above.Rectangle).Size()), r.needed+above.needed
@@ -89,7 +103,7 @@ func isPhoto(frame *image.RGBA, tile image.Rectangle) bool {
 			if all++; uint32(pair)<<8 == uint32(pair>>32)<<8 {
 				continue
 			}
-			if steps++; max(row[1], row[5])-min(row[1], row[5]) <= softStep {
+			if steps++; apart(row[1], row[5]) <= softStep {
 				soft++
 			}
 		}

@@ -30,6 +30,7 @@ type Player struct {
 
 	mu        sync.Mutex
 	cursor    cursor
+	pictures  pictureCursor
 	movedAt   time.Time
 	speed     float64
 	paused    bool

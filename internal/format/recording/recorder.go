@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/asset"
@@ -33,6 +34,7 @@ const (
 // Room is the part of a client that a recorder needs.
 type Room interface {
 	asset.Source
+	video.Source
 	Me() view.PlayerID
 	World() *scene.World
 	Stage() *view.Stage
@@ -125,6 +127,8 @@ func (r *Recorder) record(fetching context.Context, w *writer, files *collector,
 	defer r.room.Listen(r.listener())()
 	ticker := time.NewTicker(viewEvery)
 	defer ticker.Stop()
+	pictures := &pictureWriter{source: r.room, viewer: r.path, feeds: map[video.Feed]*recordedFeed{}}
+	defer r.room.Watch(r.path, nil)
 	var seen view.View
 	var announced time.Time
 	for last := false; ; {
@@ -144,6 +148,7 @@ func (r *Recorder) record(fetching context.Context, w *writer, files *collector,
 		if at >= longest {
 			return errors.Join(fmt.Errorf("it reached the limit of %.0f hours", longest.Hours()), w.flush())
 		}
+		pictures.look(&seen, at, w.add)
 		if err := w.view(&seen, at); err != nil {
 			return err
 		}

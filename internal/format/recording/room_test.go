@@ -13,6 +13,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -40,6 +41,9 @@ type room struct {
 	// files take fetchTime each to come.
 	files     map[view.Digest][]byte
 	fetchTime time.Duration
+	// pictures come only while they are watched.
+	pictures map[video.Feed]*video.Picture
+	watched  []video.Want
 }
 
 func newRoom(players int) *room {
@@ -66,6 +70,23 @@ func (r *room) Fetch(ctx context.Context, digest view.Digest, _ func(int64)) ([]
 		return data, nil
 	}
 	return nil, &client.Error{Reason: client.ReasonNoFile}
+}
+
+func (r *room) Watch(_ string, wants []video.Want) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.watched = wants
+}
+
+func (r *room) Picture(feed video.Feed) *video.Picture {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, want := range r.watched {
+		if want.Feed == feed {
+			return r.pictures[feed]
+		}
+	}
+	return nil
 }
 
 func (r *room) View(v *view.View) {

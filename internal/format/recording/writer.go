@@ -32,7 +32,7 @@ type writer struct {
 	packer  packer
 	views   wire.Writer
 	entries []*pb.RecordingEntry
-	// agreed are the players who let their voice be recorded, as of the last view.
+	// agreed are the players who let their voice and video be recorded, as of the last view.
 	agreed           map[uint32]bool
 	key, keyed       bool
 	keyAt, flushedAt time.Duration
@@ -92,9 +92,9 @@ func (w *writer) view(v *view.View, at time.Duration) error {
 }
 
 func (w *writer) flush() error {
-	// A voice packet can arrive before the view in which its speaker withdraws consent, so consent is checked again here.
+	// A voice packet or a picture can arrive before the view in which its sender withdraws consent, so consent is checked again here.
 	entries := slices.DeleteFunc(w.entries, func(e *pb.RecordingEntry) bool {
-		return e.GetVoice() != nil && !w.agreed[e.GetVoice().GetPlayer()]
+		return e.GetVoice() != nil && !w.agreed[e.GetVoice().GetPlayer()] || len(e.GetPicture().GetUpdate()) > 0 && !w.agreed[e.GetPicture().GetPlayer()]
 	})
 	var flags uint32
 	if w.key {

@@ -39,6 +39,7 @@ type Path struct {
 
 	mu     sync.Mutex
 	random *rand.Rand
+	bytes  int
 	// freeAt is when the bottleneck has sent all that it holds.
 	freeAt time.Duration
 	// outageAt is the start of the present or next outage, while hasOutage is set.
@@ -57,6 +58,7 @@ func (p *Path) Pass(now time.Duration, size int) []time.Duration {
 	profile := p.profile()
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.bytes += size + headerBytes
 	takes := profile.Delay + p.upTo(profile.Jitter)
 	if profile.Rate > 0 {
 		if p.freeAt-now > bottleneckQueue {
@@ -74,6 +76,13 @@ func (p *Path) Pass(now time.Duration, size int) []time.Duration {
 		takes += p.upTo(reorderBy)
 	}
 	return []time.Duration{takes}
+}
+
+// Bytes counts all that it has been given, with the packets' headers.
+func (p *Path) Bytes() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.bytes
 }
 
 func (p *Path) loses(now time.Duration, profile Profile) bool {
