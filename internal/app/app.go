@@ -74,6 +74,7 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	a.ui.Clipboard = clipboard
 	var err error
 	a.settings, err = settings.Load(dir)
+	a.voice.CancelEcho(a.settings.CancelEcho)
 	if a.settings.Microphone != "" {
 		a.voice.SetDevice(a.settings.Microphone)
 	}

@@ -65,7 +65,10 @@ func (s *speech) drawVoice(in *ui.Rect) {
 	v, mic := s.app.voice, s.microphone()
 	var device []panel.Row
 	if s.can.act {
-		device = append(device, s.deviceRow())
+		device = append(device, s.deviceRow(), panel.Toggle{Label: "Cancel the echo of my speakers", On: s.app.settings.CancelEcho, Set: func(on bool) {
+			s.app.settings.CancelEcho = on
+			v.CancelEcho(on)
+		}})
 	}
 	s.drawRows(in, s.pages.Speaking(mic, func(mode int) {
 		s.app.settings.Voice = voiceModes[mode]

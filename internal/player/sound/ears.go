@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// near is the distance, in metres, within which a sound is at full strength.
-	near = 3
+	// Near is the distance, in metres, within which a sound is at full strength.
+	Near = 3
 	// faintest keeps a far speaker audible: two players may have to talk across a world.
 	faintest = 0.12
 	// width is how much of the way to one ear a sound can go. All of it is tiring in headphones.
@@ -33,7 +33,7 @@ func hear(head view.Pose, point mgl32.Vec3) ears {
 	// Within half a metre, direction fades out, so that it cannot flip.
 	direction := offset.Mul(1 / max(distance, 0.5))
 	right, left := math.Sincos(float64(1+width*direction.X()) * math.Pi / 4)
-	gain := max(near/max(distance, near), faintest) * (1 - (1-behind)*max(direction.Z(), 0))
+	gain := max(Near/max(distance, Near), faintest) * (1 - (1-behind)*max(direction.Z(), 0))
 	return ears{float32(left), float32(right)}.times(gain)
 }
 

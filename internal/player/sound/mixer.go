@@ -33,6 +33,7 @@ type Mixer struct {
 	sources  []*placed
 	mono     []float32
 	diverted bool
+	tap      func(stereo []float32)
 	// playedAt is when speakers last took sound. It is zero for a mixer that no device plays.
 	playedAt time.Time
 	// spent is true while the driver cannot be opened again.

@@ -113,7 +113,7 @@ type speakers struct {
 func (s *speakers) Read(pcm []byte) (int, error) {
 	samples, now := s.samples[:min(len(pcm)/4*2, blockSamples)], time.Now()
 	s.mixer.mu.Lock()
-	diverted := s.mixer.diverted
+	diverted, tap := s.mixer.diverted, s.mixer.tap
 	s.mixer.playedAt = now
 	s.mixer.mu.Unlock()
 	if diverted {
@@ -121,7 +121,18 @@ func (s *speakers) Read(pcm []byte) (int, error) {
 	} else {
 		s.mixer.Mix(samples, now)
 	}
-	return len(appendPCM(pcm[:0], samples)), nil
+	if tap != nil {
+		tap(samples)
+	}
+	return len(AppendPCM(pcm[:0], samples)), nil
+}
+
+// Tap shows a function every sample that the speakers take, effects included: left and right in turn.
+// It must neither block nor keep them. There is one tap, and nil removes it.
+func (m *Mixer) Tap(tap func(stereo []float32)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.tap = tap
 }
 
 // Divert silences the speakers, and hands the mix to play until stop is called: 20 ms
@@ -146,7 +157,7 @@ func (m *Mixer) Divert(play func(pcm []byte)) (stop func()) {
 				return
 			}
 			m.Mix(samples, next)
-			play(appendPCM(make([]byte, 0, 2*len(samples)), samples))
+			play(AppendPCM(make([]byte, 0, 2*len(samples)), samples))
 		}
 	})
 	return sync.OnceFunc(func() {
@@ -156,9 +167,18 @@ func (m *Mixer) Divert(play func(pcm []byte)) (stop func()) {
 	})
 }
 
-func appendPCM(pcm []byte, samples []float32) []byte {
+// AppendPCM appends samples as 16-bit little-endian, cut off at full scale.
+func AppendPCM(pcm []byte, samples []float32) []byte {
 	for _, sample := range samples {
-		pcm = binary.LittleEndian.AppendUint16(pcm, uint16(int16(sample*math.MaxInt16)))
+		pcm = binary.LittleEndian.AppendUint16(pcm, uint16(int16(min(max(sample, -1), 1)*math.MaxInt16)))
 	}
 	return pcm
+}
+
+// AppendSamples undoes AppendPCM.
+func AppendSamples(samples []float32, pcm []byte) []float32 {
+	for ; len(pcm) >= 2; pcm = pcm[2:] {
+		samples = append(samples, float32(int16(binary.LittleEndian.Uint16(pcm)))/32768)
+	}
+	return samples
 }

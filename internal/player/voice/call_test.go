@@ -1,7 +1,6 @@
 package voice
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 	"sync"
@@ -25,6 +24,9 @@ const (
 // Like TCP, it keeps packets in order.
 type wire struct {
 	path func(sequence uint32, since time.Duration) time.Duration
+	// farther is how many more metres away player 2 is.
+	farther    float32
+	presenting bool
 
 	mu       sync.Mutex
 	listener client.Listener
@@ -35,8 +37,8 @@ type wire struct {
 
 func (*wire) Me() view.PlayerID { return 1 }
 
-func (*wire) View(v *view.View) {
-	v.Players = append(v.Players[:0], view.Player{ID: 1}, view.Player{ID: speakerID, Position: mgl32.Vec3{2, 0, 0}})
+func (w *wire) View(v *view.View) {
+	v.Players = append(v.Players[:0], view.Player{ID: 1}, view.Player{ID: speakerID, Position: mgl32.Vec3{2 + w.farther, 0, 0}, Presenting: w.presenting})
 }
 
 func (w *wire) Listen(l client.Listener) func() {
@@ -101,12 +103,7 @@ func call(from, to Room, speech []float32, prepare func(speaker, listener *Voice
 	return left, right
 }
 
-func pcmOf(samples []float32) (pcm []byte) {
-	for _, sample := range samples {
-		pcm = binary.LittleEndian.AppendUint16(pcm, uint16(int16(sample*math.MaxInt16)))
-	}
-	return pcm
-}
+func pcmOf(samples []float32) []byte { return sound.AppendPCM(nil, samples) }
 
 // babble is syllables of a voice whose pitch wanders, and never repeats.
 func babble(length time.Duration) []float32 {

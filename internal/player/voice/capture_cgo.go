@@ -10,6 +10,7 @@ import (
 
 	"github.com/gen2brain/malgo"
 
+	"github.com/tandem-vr/tandem/internal/player/echo"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 )
 
@@ -24,6 +25,8 @@ type microphones struct {
 	// unused counts the backends after the best that has ever answered. While
 	// PulseAudio restarts, ALSA would take the sound card from it.
 	unused int
+	// canceller outlasts a microphone, so that it knows to expect an echo when one is opened again.
+	canceller *echo.Canceller
 }
 
 // connect returns a nil context if there is no microphone. Otherwise the caller must disconnect.
@@ -60,7 +63,34 @@ func (m *microphones) names() (names []string) {
 }
 
 // open starts a microphone that calls feed until shut is called, or returns a sentence on why not.
-func (m *microphones) open(name string, feed func([]byte)) (shut func(), problem string) {
+// It leaves out the echo of what a mixer plays, unless that is nil.
+func (m *microphones) open(name string, played *sound.Mixer, feed func([]byte)) (shut func(), problem string) {
+	if played == nil {
+		return m.capture(name, feed)
+	}
+	if m.canceller == nil {
+		m.canceller = echo.New()
+	}
+	m.canceller.Restart()
+	var heard, clean []float32
+	var out []byte
+	stop, problem := m.capture(name, func(pcm []byte) {
+		heard = sound.AppendSamples(heard[:0], pcm)
+		clean = m.canceller.Clean(clean[:0], heard)
+		out = sound.AppendPCM(out[:0], clean)
+		feed(out)
+	})
+	if stop == nil {
+		return nil, problem
+	}
+	played.Tap(m.canceller.Play)
+	return func() {
+		played.Tap(nil)
+		stop()
+	}, ""
+}
+
+func (m *microphones) capture(name string, feed func([]byte)) (shut func(), problem string) {
 	context, backend, devices := m.connect()
 	if context == nil {
 		return nil, "You cannot be heard: no microphone was found. It will be used as soon as there is one."

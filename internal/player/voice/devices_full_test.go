@@ -4,6 +4,7 @@ package voice
 
 import (
 	"bytes"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/player/sound"
@@ -113,6 +116,64 @@ func TestFullSpeechPassesThroughRealDevices(t *testing.T) {
 	}
 	v.SetMode(Muted)
 	await.Until(t, "muting closes the microphone", func() bool { return !capturing() })
+}
+
+// looped is a voice nearby that says the same again and again.
+type looped struct {
+	speech []float32
+	at     atomic.Int64
+}
+
+func (l *looped) Read(out []float32, _ time.Time) (mgl32.Vec3, float32) {
+	from := int(l.at.Add(int64(len(out)))) - len(out)
+	for i := range out {
+		out[i] = l.speech[(from+i)%len(l.speech)]
+	}
+	return mgl32.Vec3{1, 1.6, -1}, 1
+}
+
+// The speakers' monitor is a microphone that hears nothing but echo, with the server's own delay and bursts.
+func TestFullTheSpeakersAreNotSentBack(t *testing.T) {
+	startPulse(t)
+	far, room, mixer := &looped{speech: spoken(t)}, steady(lostForGood), sound.Open()
+	defer mixer.Close()
+	mixer.Add(far)
+	v := New(mixer)
+	defer v.Close()
+	v.Enter(room, facingForward)
+	v.SetDevice("Monitor of speakers")
+	v.SetMode(Open)
+	// sentBack is the energy of all that is sent while two seconds of speech, and an effect, are played.
+	sentBack := func() (energy float64) {
+		room.mu.Lock()
+		room.packets = nil
+		room.mu.Unlock()
+		mixer.Play("done", 1)
+		until := far.at.Load() + 2*sound.Rate
+		await.Until(t, "the speech is played", func() bool { return far.at.Load() > until })
+		room.mu.Lock()
+		defer room.mu.Unlock()
+		var listener speaker
+		for _, packet := range room.packets {
+			listener.decode(packet, false)
+			energy += math.Pow(rootMeanSquare(listener.decoded), 2)
+		}
+		return energy
+	}
+	var echo float64
+	v.CancelEcho(false)
+	await.Until(t, "the echo is sent while nothing cancels it", func() bool { echo = sentBack(); return echo > 0.02 })
+	// A machine that stalls drops sound, and the echo must then be found again.
+	v.CancelEcho(true)
+	await.Until(t, "25 dB less comes back", func() bool {
+		less := 10 * math.Log10(echo/sentBack())
+		t.Logf("%.0f dB less", less)
+		return less >= 25 && v.State().Problem == ""
+	})
+	play := exec.Command("pacat", "--raw", "--format=s16le", "--rate=48000", "--channels=1", "--device=speakers")
+	play.Stdin = bytes.NewReader(bytes.Repeat(pcmOf(babble(2*time.Second)), 60))
+	start(t, play)
+	await.Until(t, "another sound in the room is still sent", func() bool { return sentBack() > echo/4 })
 }
 
 func TestFullSoundReturnsAfterPulseAudioRestarts(t *testing.T) {

@@ -27,11 +27,16 @@ func (v *Voice) tendMicrophone(ctx context.Context) {
 		system            microphones
 		shut              func()
 		chosen            string
+		cancelling        *sound.Mixer
 		triedAt, listedAt time.Time
 	)
 	for {
 		v.mu.Lock()
 		wanted, name := v.state.Mode != Muted && !v.diverted && ctx.Err() == nil, v.state.Device
+		played := v.mixer
+		if v.keepsEcho {
+			played = nil
+		}
 		lost := shut != nil && v.silent() && time.Since(triedAt) > warmUp
 		list := v.listDevices && time.Since(listedAt) >= retryEvery
 		v.listDevices = false
@@ -40,18 +45,18 @@ func (v *Voice) tendMicrophone(ctx context.Context) {
 		}
 		v.mu.Unlock()
 
-		if !wanted || name != chosen || lost {
+		if !wanted || name != chosen || played != cancelling || lost {
 			if shut != nil {
 				shut()
 			}
-			shut, chosen, triedAt = nil, name, time.Time{}
+			shut, chosen, cancelling, triedAt = nil, name, played, time.Time{}
 		}
 		if ctx.Err() != nil && shut == nil {
 			return
 		}
 		if wanted && shut == nil && time.Since(triedAt) >= retryEvery {
 			var problem string
-			shut, problem = system.open(name, v.Feed)
+			shut, problem = system.open(name, played, v.Feed)
 			triedAt = time.Now()
 			v.mu.Lock()
 			v.state.Problem = problem

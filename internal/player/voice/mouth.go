@@ -2,7 +2,6 @@ package voice
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -66,10 +65,10 @@ func (m *mouth) feed(pcm []byte, now time.Time, heard bool, send func([]byte, ti
 	default:
 		m.captured = m.captured.Add(behind / 100)
 	}
-	for ; len(pcm) >= 2; pcm = pcm[2:] {
-		m.pending = append(m.pending, float32(int16(binary.LittleEndian.Uint16(pcm)))/32768)
-		if len(m.pending) < packetSamples {
-			continue
+	for len(pcm) >= 2 {
+		n := min(2*(packetSamples-len(m.pending)), len(pcm))
+		if m.pending, pcm = sound.AppendSamples(m.pending, pcm[:n]), pcm[n:]; len(m.pending) < packetSamples {
+			break
 		}
 		level := rootMeanSquare(m.pending)
 		speaking := m.gate(level, heard)

@@ -24,12 +24,7 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-func samplesOf(pcm []byte) (samples []float32) {
-	for ; len(pcm) >= 2; pcm = pcm[2:] {
-		samples = append(samples, float32(int16(binary.LittleEndian.Uint16(pcm)))/32768)
-	}
-	return samples
-}
+func samplesOf(pcm []byte) []float32 { return sound.AppendSamples(nil, pcm) }
 
 func spoken(t testing.TB) []float32 {
 	wav, err := exec.Command("espeak-ng", "--stdout", "Lift your end when I say now, and we will carry it over to the helicopter.").Output()

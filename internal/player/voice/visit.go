@@ -29,9 +29,11 @@ type visit struct {
 	head  func() view.Pose
 	end   func()
 
-	mu       sync.Mutex
-	ended    bool
-	seen     view.View
+	mu    sync.Mutex
+	ended bool
+	seen  view.View
+	// ears is where the listener is.
+	ears     mgl32.Vec3
 	speakers map[view.PlayerID]mixedSpeaker
 	volumes  map[view.PlayerID]float32
 }
@@ -82,7 +84,7 @@ func (v *visit) place(next *view.View) {
 	v.mixer.SetListener(head)
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.seen, *next = *next, v.seen
+	v.seen, *next, v.ears = *next, v.seen, head.Position
 	for id, s := range v.speakers {
 		if heardAt := s.place(v.mouthOf(id), v.volumeOf(id)); time.Since(heardAt) > forgetAfter {
 			s.remove()
@@ -128,16 +130,20 @@ func (v *visit) event(e view.Event) {
 	}
 }
 
-// mouthOf needs v.mu.
+// mouthOf is where a player is heard from. The presenter is in their own direction, but never far. It needs v.mu.
 func (v *visit) mouthOf(id view.PlayerID) mgl32.Vec3 {
-	switch p := v.seen.Player(id); {
-	case p == nil:
+	p := v.seen.Player(id)
+	if p == nil {
 		return standingHead
-	case p.Posed:
-		return p.Position.Add(p.Rig.Head.Position)
-	default:
-		return p.Position.Add(standingHead)
 	}
+	mouth := p.Position.Add(standingHead)
+	if p.Posed {
+		mouth = p.Position.Add(p.Rig.Head.Position)
+	}
+	if away := mouth.Sub(v.ears); p.Presenting && away.Len() > sound.Near {
+		return v.ears.Add(away.Mul(sound.Near / away.Len()))
+	}
+	return mouth
 }
 
 // volumeOf needs v.mu.

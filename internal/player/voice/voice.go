@@ -1,4 +1,4 @@
-// Package voice is all that a player says and hears in a room: the microphone,
+// Package voice is all that a player says and hears in a room: the microphone without its echo,
 // Opus both ways, a jitter buffer for each speaker, and the world's sounds.
 package voice
 
@@ -61,6 +61,8 @@ type Voice struct {
 	state    State
 	pushed   bool
 	diverted bool
+	// keepsEcho turns echo cancellation off.
+	keepsEcho bool
 	// fedAt is when a microphone last gave samples, or was unmuted.
 	fedAt   time.Time
 	devices []string
@@ -122,6 +124,9 @@ func (v *Voice) SetMode(mode Mode) {
 
 // SetDevice chooses a microphone by one of the names from Devices, or the default by none.
 func (v *Voice) SetDevice(name string) { v.change(func() { v.state.Device = name }) }
+
+// CancelEcho says whether what the speakers play is taken out of this computer's microphone, as it is at first.
+func (v *Voice) CancelEcho(on bool) { v.change(func() { v.keepsEcho = !on }) }
 
 // Push says whether the push-to-talk button is held.
 func (v *Voice) Push(held bool) {

@@ -3,6 +3,7 @@ package voice
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -32,6 +33,39 @@ func TestSpeechArrivesWholeOnTheSpeakersSide(t *testing.T) {
 				t.Errorf("%s: lag %v, likeness %.2f, %d gaps, levels %.3f and %.3f", name, lag, likeness, gaps, rootMeanSquare(left), rootMeanSquare(right))
 			}
 		})
+	}
+}
+
+func TestThePresenterIsAsLoudFarAwayAsNearby(t *testing.T) {
+	heard := func(farther float32, presenting bool) (level float64) {
+		synctest.Test(t, func(t *testing.T) {
+			room := steady(0)
+			room.farther, room.presenting = farther, presenting
+			left, right := call(room, room, babble(200*time.Millisecond), nil)
+			if level = rootMeanSquare(right); level < 3*rootMeanSquare(left) {
+				t.Errorf("at %v m more, the voice is not on its own side", farther)
+			}
+		})
+		return level
+	}
+	if near, far, presenter := heard(0, false), heard(80, false), heard(80, true); far > near/5 || presenter < 0.9*near {
+		t.Errorf("levels: %.3f nearby, %.3f far away, and %.3f as the presenter", near, far, presenter)
+	}
+}
+
+func TestLoudnessFollowsSyllablesWhateverTheMicrophonesGain(t *testing.T) {
+	for _, gain := range []float32{0.2, 2} {
+		speech := babble(time.Second)
+		var levels, sent []float32
+		for i := range speech {
+			speech[i] *= gain
+		}
+		new(mouth).feed(pcmOf(speech), time.Now(), true, func(_ []byte, _ time.Time, loudness float32) {
+			levels, sent = append(levels, float32(rootMeanSquare(speech[len(sent)*packetSamples:][:packetSamples]))), append(sent, loudness)
+		})
+		if alike := correlation(levels[10:], sent[10:]); alike < 0.9 || slices.Max(sent) != 1 || slices.Min(sent) < 0 || slices.Min(sent) > 0.1 {
+			t.Errorf("with a gain of %v: likeness %.2f of %.2f", gain, alike, sent)
+		}
 	}
 }
 
