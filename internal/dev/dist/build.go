@@ -116,14 +116,6 @@ func (b *builder) notices() ([]byte, error) {
 			fmt.Fprintf(out, "\n%s", text)
 		}
 	}
-	return append(out.Bytes(), pdfiumNotice...), nil
+	// The module that has PDFium has only its own licence.
+	return append(out.Bytes(), template("pdfium.txt")...), nil
 }
-
-// pdfiumNotice is for the WebAssembly inside go-pdfium, whose module has only its own licence.
-const pdfiumNotice = `
-======== PDFium, within github.com/klippa-app/go-pdfium
-
-Copyright 2014 The PDFium Authors, under the BSD 3-Clause licence and the Apache License 2.0.
-It includes FreeType (The FreeType Project), libjpeg-turbo (based in part on the work of the Independent JPEG Group),
-OpenJPEG, Little CMS, Anti-Grain Geometry, zlib and Abseil. Their licences are at https://pdfium.googlesource.com/pdfium.
-`

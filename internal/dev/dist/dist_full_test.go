@@ -123,6 +123,7 @@ func TestFullTheLinuxPackageInstallsHostsAndPlays(t *testing.T) {
 		}
 	}
 	s.run("grep", "Apache License", folder+"/NOTICES.txt")
+	s.run("grep", "The FreeType Project LICENSE", folder+"/NOTICES.txt")
 	if got := s.run(tandem, "--version"); !strings.HasPrefix(got, "tandem "+version.Release) {
 		t.Errorf("the version is %q", got)
 	}
