@@ -16,7 +16,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/tools"
 	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/asset/pdf"
-	"github.com/tandem-vr/tandem/scene/modelfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -116,22 +115,8 @@ func onDisk(paths []string) (names []string, _ tools.Converter, err error) {
 		}
 	}
 	return names, func(ctx context.Context, name string, progress func(float32)) (*asset.Asset, error) {
-		return convert(ctx, folders[name], name, progress)
+		return asset.ConvertFile(ctx, folders[name], asset.Input{Name: name, Pages: pdf.Render, Progress: progress})
 	}, nil
-}
-
-func convert(ctx context.Context, folder, name string, progress func(float32)) (*asset.Asset, error) {
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return nil, fmt.Errorf("cannot %w", err)
-	}
-	defer root.Close()
-	// What the user chose may be a link to anywhere. What that names may not leave the folder.
-	data, err := modelfile.Folder(os.DirFS(folder), asset.MaxBytes)(name)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, err)
-	}
-	return asset.Convert(ctx, asset.Input{Name: name, Data: data, Open: modelfile.Folder(root.FS(), asset.MaxBytes), Pages: pdf.Render, Progress: progress})
 }
 
 func (f *files) drawItems(in *ui.Rect) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -19,7 +18,6 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/scene/asset"
 	"github.com/tandem-vr/tandem/scene/asset/pdf"
-	"github.com/tandem-vr/tandem/scene/modelfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -105,45 +103,37 @@ func convertAll(ctx context.Context, paths []string, log io.Writer) (assets []*a
 		if _, err := os.Stat(path); err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
+		// Whole paths tell which pictures a model uses, however each was typed.
+		if path, err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
 		names[i] = filepath.ToSlash(path)
 	}
-	roots, used := asset.Roots(names), map[view.Digest]bool{}
-	others := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(roots, name) })
-	for i, name := range slices.Concat(roots, others) {
-		switch a, err := convert(ctx, filepath.FromSlash(name), used, i < len(roots), log); {
-		case err != nil && i < len(roots):
-			return nil, err
-		case err != nil:
-			fmt.Fprintf(log, "%s is left out: no model here uses it, and it cannot be added by itself.\n", name)
-		case a != nil:
+	convert := func(name string) (*asset.Asset, error) {
+		base := filepath.Base(name)
+		a, err := asset.ConvertFile(ctx, filepath.Dir(name), asset.Input{Name: base, Pages: pdf.Render, Progress: progress(log, "Reading "+base)})
+		if err == nil {
 			for _, warning := range a.File.GetWarnings() {
-				fmt.Fprintf(log, "%s: %s\n", name, warning)
-			}
-			for _, original := range a.File.GetOriginals() {
-				used[view.AsDigest(original.GetBlob().GetDigest())] = true
+				fmt.Fprintf(log, "%s: %s\n", base, warning)
 			}
 			assets = append(assets, a)
 		}
+		return a, err
+	}
+	unused := asset.Pictures(names)
+	for _, name := range asset.Roots(names) {
+		a, err := convert(name)
+		if err != nil {
+			return nil, err
+		}
+		unused = a.Unused(name, unused)
+	}
+	for _, name := range unused {
+		if _, err := convert(name); err != nil {
+			fmt.Fprintf(log, "%s is left out, since no model here uses it: %v.\n", filepath.Base(name), err)
+		}
 	}
 	return assets, nil
-}
-
-// convert returns nil for a file that is no root, and that another has used.
-func convert(ctx context.Context, path string, used map[view.Digest]bool, root bool, log io.Writer) (*asset.Asset, error) {
-	// What the user names may be a link to anywhere. What that names may not leave its folder.
-	name := filepath.Base(path)
-	data, err := modelfile.Folder(os.DirFS(filepath.Dir(path)), asset.MaxBytes)(name)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, err)
-	} else if !root && used[view.DigestOf(data)] {
-		return nil, nil
-	}
-	folder, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
-	defer folder.Close()
-	return asset.Convert(ctx, asset.Input{Name: name, Data: data, Open: modelfile.Folder(folder.FS(), asset.MaxBytes), Pages: pdf.Render, Progress: progress(log, "Reading "+name)})
 }
 
 // progress says how far something has got each second, so quick work says nothing.

@@ -97,10 +97,10 @@ func (c *Client) Add(ctx context.Context, a *asset.Asset, looking mgl32.Quat, pr
 
 // RenderPages has the relay render a PDF, for a browser, which cannot. It is an [asset.PageRenderer].
 // The PDF and its pages are then stored in the room, so [Client.Add] does not send them again.
-func (c *Client) RenderPages(ctx context.Context, pdf []byte, progress func(done, total int)) ([][]byte, error) {
+func (c *Client) RenderPages(ctx context.Context, pdf []byte, progress func(done, total int)) ([][]byte, []string, error) {
 	stored, err := c.store(ctx, [][]byte{pdf}, nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var rendering wire.Rendering
 	if err := c.files.persist(ctx, func(ctx context.Context, r route) (bool, *Error) {
@@ -115,7 +115,7 @@ func (c *Client) RenderPages(ctx context.Context, pdf []byte, progress func(done
 		}
 		return len(rendering.Pages) > 0, nil
 	}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	pages := make([][]byte, len(rendering.Pages))
 	fetches, ctx := errgroup.WithContext(ctx)
@@ -127,7 +127,7 @@ func (c *Client) RenderPages(ctx context.Context, pdf []byte, progress func(done
 			return err
 		})
 	}
-	return pages, fetches.Wait()
+	return pages, rendering.Warnings, fetches.Wait()
 }
 
 // upload is files on their way to the room.

@@ -49,7 +49,7 @@ func TestFullARelayRendersAPDFForAClientThatCannot(t *testing.T) {
 	r := startReal(t, Config{Site: "home"})
 	ana := must(client.Join(t.Context(), r.Invite(), client.Options{Name: "ana"}))
 	defer ana.Close()
-	if _, err := ana.RenderPages(t.Context(), []byte("%PDF-1.4 and no more"), nil); reason(err) != "malformed" || !strings.Contains(err.Error(), "damaged") {
+	if _, _, err := ana.RenderPages(t.Context(), []byte("%PDF-1.4 and no more"), nil); reason(err) != "malformed" || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("a damaged PDF: %v", err)
 	}
 	a := must(asset.Convert(t.Context(), asset.Input{Name: "deck.pdf", Data: []byte(twoPages), Pages: ana.RenderPages}))

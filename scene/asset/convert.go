@@ -47,8 +47,8 @@ type Input struct {
 	Progress func(share float32)
 }
 
-// PageRenderer returns a PNG or JPEG file for each page of a PDF. It calls progress, unless that is nil, after each.
-type PageRenderer func(ctx context.Context, pdf []byte, progress func(done, total int)) (pages [][]byte, err error)
+// PageRenderer returns a PNG or JPEG file for each page of a PDF, and a sentence for each thing that they lack. It calls progress, unless that is nil, after each page.
+type PageRenderer func(ctx context.Context, pdf []byte, progress func(done, total int)) (pages [][]byte, warnings []string, err error)
 
 // converter builds one asset.
 type converter struct {

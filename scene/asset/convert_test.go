@@ -12,6 +12,7 @@ import (
 	"image/png"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -282,13 +283,35 @@ func TestAPictureIsFlatWhateverItIsCalled(t *testing.T) {
 	}
 }
 
+func TestAFileOnDiskStrikesOffOnlyThePicturesThatItShows(t *testing.T) {
+	folder := t.TempDir()
+	for name, data := range map[string]string{
+		"a.obj": "mtllib a.mtl\nusemtl oak\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1", "a.mtl": "newmtl oak\nmap_Kd Oak.png", "oak.png": picture(2, 2, color.White),
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(data), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	a, err := ConvertFile(t.Context(), folder, Input{Name: "a.obj"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := []string{"desk/a.obj", "desk/a.mtl", "desk/oak.png", "desk/.hidden.png", "trees/oak.png"}
+	if unused := a.Unused(names[0], Pictures(names)); !slices.Equal(unused, names[4:]) {
+		t.Errorf("the unused pictures are %q", unused)
+	}
+	if _, err := ConvertFile(t.Context(), folder, Input{Name: "b.obj"}); err == nil || !strings.Contains(err.Error(), "b.obj: there is no such file") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestADocumentHasTheShapeOfMostOfItsPages(t *testing.T) {
 	wide, tall := []byte(picture(32, 18, color.White)), []byte(picture(20, 30, color.White))
-	in := Input{Name: "talk", Data: assettest.Deck(3), Pages: func(context.Context, []byte, func(int, int)) ([][]byte, error) {
-		return [][]byte{tall, wide, wide}, nil
+	in := Input{Name: "talk", Data: assettest.Deck(3), Pages: func(context.Context, []byte, func(int, int)) ([][]byte, []string, error) {
+		return [][]byte{tall, wide, wide}, []string{"A font is missing."}, nil
 	}}
 	s := converted(t, in)
-	if s.add.GetKind() != pb.ItemKind_ITEM_KIND_DOCUMENT || s.add.GetPages() != 3 || xyz(s.add.GetHalf()) != [3]int32{50000, 28125, 0} || s.GetPages()[0].GetHeight() != 30 {
+	if s.add.GetKind() != pb.ItemKind_ITEM_KIND_DOCUMENT || s.add.GetPages() != 3 || xyz(s.add.GetHalf()) != [3]int32{50000, 28125, 0} || s.GetPages()[0].GetHeight() != 30 || len(s.GetWarnings()) != 1 {
 		t.Errorf("got %v and %v", s.add, s.File)
 	}
 	wide = []byte("no picture")

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
 // The extensions of what a model may name. A texture that cannot be shown is still kept with it.
@@ -35,4 +37,23 @@ func Roots(names []string) []string {
 		return names
 	}
 	return roots
+}
+
+// Pictures returns, of files that were dropped together, the PNG and JPEG files that [Roots] takes for textures.
+func Pictures(names []string) []string {
+	roots := Roots(names)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.Contains(roots, name) || !slices.Contains([]string{".png", ".jpg", ".jpeg"}, extension(name)) || path.Base(name)[0] == '.'
+	})
+}
+
+// Unused strikes from some pictures those that an asset shows. They are named as the file that it was made from is.
+func (a *Asset) Unused(from string, pictures []string) []string {
+	originals := a.File.GetOriginals()
+	return slices.DeleteFunc(pictures, func(picture string) bool {
+		return slices.ContainsFunc(originals, func(o *pb.Original) bool {
+			// The first original is the file itself, so what its name lacks is the folder of them all.
+			return strings.EqualFold(path.Clean(picture), path.Join(strings.TrimSuffix(from, originals[0].GetName()), o.GetName()))
+		})
+	})
 }

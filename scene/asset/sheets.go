@@ -49,13 +49,16 @@ func (c *converter) document() error {
 	if c.Pages == nil {
 		return errors.New("a PDF cannot be added from here; export its pages as PNG")
 	}
-	files, err := c.Pages(c.ctx, c.Data, func(done, total int) {
+	files, warnings, err := c.Pages(c.ctx, c.Data, func(done, total int) {
 		_ = c.report(readShare + (1-readShare)*float32(done)/float32(max(total, done, 1))) // The renderer has the context too.
 	})
 	if err != nil {
 		return err
 	} else if len(files) == 0 || len(files) > MaxPages {
 		return fmt.Errorf("it has %d pages, and may have from 1 to %d", len(files), MaxPages)
+	}
+	for _, warning := range warnings {
+		c.warn("%s", warning)
 	}
 	pages := make([]*pb.Sheet, len(files))
 	for i, file := range files {

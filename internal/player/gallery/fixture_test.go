@@ -136,7 +136,7 @@ func vector(p *pb.Point) mgl32.Vec3 {
 // add converts a file, with the others that it names or with its pages, and places it.
 func (r *room) add(name string, data []byte, ahead float32, others map[string]string, pages ...[]byte) (*view.Item, *pb.File) {
 	a := must(asset.Convert(context.Background(), asset.Input{
-		Name: name, Data: data, Pages: func(context.Context, []byte, func(int, int)) ([][]byte, error) { return pages, nil },
+		Name: name, Data: data, Pages: func(context.Context, []byte, func(int, int)) ([][]byte, []string, error) { return pages, nil, nil },
 		Open: func(name string) ([]byte, error) {
 			if other, found := others[name]; found {
 				return []byte(other), nil

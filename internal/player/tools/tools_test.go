@@ -350,7 +350,7 @@ func TestFilesGoOneAtATimeAndWhatTheySayStaysUntilItIsRead(t *testing.T) {
 		if press(t, rows(), "OK"); len(rows()) > 0 || added != 2 {
 			t.Errorf("%d were added, and there is still %v", added, rows())
 		}
-		transfers.Add(store, []string{"desk.gltf", "oak.png", "photo.jpg"}, convert, mgl32.QuatIdent)
+		transfers.Add(store, []string{"desk.gltf", "maps/oak.png", "photo.jpg"}, convert, mgl32.QuatIdent)
 		wantText(t, rows(), "No model shows 1 picture that came with it, such as photo.jpg")
 		press(t, rows(), "OK")
 		transfers.Add(store, slices.Repeat([]string{"huge.stl"}, maxTransfers+5), convert, mgl32.QuatIdent)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -76,11 +75,7 @@ func (t *Transfers) Close() { t.stop() }
 
 // Add converts the things among files that were dropped together, and adds each where the player is looking by then. looking is called on another goroutine.
 func (t *Transfers) Add(store Store, dropped []string, convert Converter, looking func() mgl32.Quat) {
-	files := asset.Roots(dropped)
-	// These pictures were taken for textures. Each model strikes off those that it has.
-	unused := slices.DeleteFunc(slices.Clone(dropped), func(name string) bool {
-		return slices.Contains(files, name) || !slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(path.Ext(name))) || path.Base(name)[0] == '.'
-	})
+	files, unused := asset.Roots(dropped), asset.Pictures(dropped)
 	if len(files) == 0 {
 		t.Refuse(errors.New("there is nothing there that can be added. Tandem takes GLB, glTF, OBJ and STL, also zipped, and PNG, JPEG and PDF"))
 	}
@@ -101,10 +96,7 @@ func (t *Transfers) Add(store Store, dropped []string, convert Converter, lookin
 					said = append(said, panel.Line{Text: warning, Colour: palette.Warn})
 				}
 			}
-			for _, original := range converted.File.GetOriginals() {
-				unused = slices.DeleteFunc(unused, func(name string) bool { return strings.EqualFold(path.Base(name), path.Base(original.GetName())) })
-			}
-			if i == len(files)-1 && len(unused) > 0 {
+			if unused = converted.Unused(file, unused); i == len(files)-1 && len(unused) > 0 {
 				sentence := fmt.Sprintf("No model shows %s that came with it, such as %s. To have one in the room, add it by itself.", panel.Count(len(unused), "picture"), path.Base(unused[0]))
 				said = append(said, panel.Line{Text: sentence, Colour: palette.Warn})
 			}

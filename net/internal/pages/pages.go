@@ -121,7 +121,7 @@ func (r *Renderer) run(ctx context.Context, k key, j *job) (stored []wire.File, 
 	} else if err != nil {
 		return nil, err
 	}
-	pages, err := pdf.Render(ctx, document, func(done, total int) {
+	pages, warnings, err := pdf.Render(ctx, document, func(done, total int) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		j.Done, j.Total = done, total
@@ -129,6 +129,9 @@ func (r *Renderer) run(ctx context.Context, k key, j *job) (stored []wire.File, 
 	if err != nil {
 		return nil, wire.Refuse(wire.Malformed, err.Error())
 	}
+	r.mu.Lock()
+	j.Warnings = warnings
+	r.mu.Unlock()
 	for _, page := range pages {
 		file, err := k.room.Put(ctx, page, false)
 		if err != nil {

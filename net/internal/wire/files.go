@@ -40,4 +40,6 @@ type Rendering struct {
 	Done  int    `json:"done"`
 	Total int    `json:"total"`
 	Pages []File `json:"pages,omitempty"`
+	// Warnings say what the pages lack.
+	Warnings []string `json:"warnings,omitempty"`
 }

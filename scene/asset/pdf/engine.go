@@ -79,10 +79,11 @@ func draw(pdf []byte, pending chan<- chan reply) error {
 	if err != nil {
 		return err
 	}
+	fonts := fontCheck{engine: engine}
 	for page := range total {
+		which := requests.Page{ByIndex: &requests.PageByIndex{Document: document, Index: page}}
 		drawn, err := engine.RenderPageInPixels(&requests.RenderPageInPixels{
-			Page:  requests.Page{ByIndex: &requests.PageByIndex{Document: document, Index: page}},
-			Width: view.MaxPictureSide, Height: view.MaxPictureSide, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT, RenderForm: true,
+			Page: which, Width: view.MaxPictureSide, Height: view.MaxPictureSide, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT, RenderForm: true,
 		})
 		if err != nil {
 			return fmt.Errorf("page %d is damaged, or too intricate to draw; print it to a new PDF", page+1)
@@ -90,8 +91,9 @@ func draw(pdf []byte, pending chan<- chan reply) error {
 		picture, next := *drawn.Result.RenderedImage.(*image.RGBA), make(chan reply, 1)
 		picture.Pix = slices.Clone(picture.Pix)
 		drawn.Cleanup()
+		warnings := fonts.check(which)
 		pending <- next
-		go func() { next <- reply{Total: total, Page: sheet.Encode(onPaper(&picture))} }()
+		go func() { next <- reply{Total: total, Warnings: warnings, Page: sheet.Encode(onPaper(&picture))} }()
 	}
 	return nil
 }

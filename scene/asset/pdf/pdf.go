@@ -29,9 +29,10 @@ var errSlow = errors.New("it takes too long to draw; print it to a new PDF, or e
 
 // reply is what the engine sends for each page, or once if it cannot go on.
 type reply struct {
-	Total   int
-	Page    []byte
-	Problem string
+	Total    int
+	Page     []byte
+	Warnings []string
+	Problem  string
 }
 
 func init() {
@@ -42,9 +43,9 @@ func init() {
 }
 
 // Render is an asset.PageRenderer. The longer side of each page is view.MaxPictureSide.
-func Render(ctx context.Context, pdf []byte, progress func(done, total int)) (pages [][]byte, err error) {
+func Render(ctx context.Context, pdf []byte, progress func(done, total int)) (pages [][]byte, warnings []string, err error) {
 	if len(pdf) > asset.MaxBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", asset.MaxBytes>>20)
+		return nil, nil, fmt.Errorf("it is larger than the limit of %d MiB", asset.MaxBytes>>20)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, documentTime, errSlow)
 	defer cancel()
@@ -52,7 +53,7 @@ func Render(ctx context.Context, pdf []byte, progress func(done, total int)) (pa
 	engine, replies, err := start(ctx, pdf)
 	if err != nil {
 		stop(nil)
-		return nil, fmt.Errorf("cannot start the reader of PDF files: %w", err)
+		return nil, nil, fmt.Errorf("cannot start the reader of PDF files: %w", err)
 	}
 	defer func() {
 		stop(nil)
@@ -64,19 +65,20 @@ func Render(ctx context.Context, pdf []byte, progress func(done, total int)) (pa
 		var r reply
 		switch err := replies.Decode(&r); {
 		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
+			return nil, nil, context.Cause(ctx)
 		case err != nil:
-			return nil, fmt.Errorf("the reader of PDF files stopped at page %d, perhaps for want of memory: %w", len(pages)+1, err)
+			return nil, nil, fmt.Errorf("the reader of PDF files stopped at page %d, perhaps for want of memory: %w", len(pages)+1, err)
 		case r.Problem != "":
-			return nil, errors.New(r.Problem)
+			return nil, nil, errors.New(r.Problem)
 		case len(r.Page) > left:
-			return nil, fmt.Errorf("its first %d pages come to more than %d MiB as pictures; split it", len(pages)+1, asset.MaxBytes>>20)
+			return nil, nil, fmt.Errorf("its first %d pages come to more than %d MiB as pictures; split it", len(pages)+1, asset.MaxBytes>>20)
 		}
+		warnings = append(warnings, r.Warnings...)
 		if pages, total, left = append(pages, r.Page), r.Total, left-len(r.Page); progress != nil {
 			progress(len(pages), total)
 		}
 	}
-	return pages, nil
+	return pages, warnings, nil
 }
 
 // start leaves the engine's input open after the file, so that the engine can tell when we have gone.

@@ -18,6 +18,11 @@ import (
 
 const letter = "/MediaBox [0 0 612 792]"
 
+// foreign has fonts that are not embedded: two in which A is a Cyrillic letter, and Symbol.
+const foreign = ` /Resources << /Font << /S << /Type /Font /Subtype /Type1 /BaseFont /Symbol >>
+	/K << /Type /Font /Subtype /TrueType /BaseFont /Kirillica /Encoding << /Differences [65 /afii10024] >> >>
+	/Scan << /Type /Font /Subtype /TrueType /BaseFont /Scanned /Encoding << /Differences [65 /afii10024] >> >> >> >>`
+
 // photograph covers a page with noise.
 func photograph() string {
 	pixels := make([]byte, 3*300*300)
@@ -60,7 +65,7 @@ func TestPagesKeepTheirShapesTurnsTextAndPaper(t *testing.T) {
 			"png 2048x1024 ccccffff",
 		},
 		{
-			assettest.Page{Entries: letter + " /Annots [<< /Subtype /Square /Rect [400 40 500 140] /IC [0 0 0] >>]"},
+			assettest.Page{Entries: letter + " /Annots [<< /Subtype /Square /Rect [400 40 500 140] /IC [0 0 0] >>]" + foreign, Content: "BT /K 12 Tf 40 700 Td (AA A) Tj /S 12 Tf ( abc ) Tj /Scan 12 Tf 3 Tr (A) Tj ET"},
 			"png 1583x2048 ffffffff bottom-right",
 		},
 		{assettest.Page{Entries: letter, Content: photograph()}, "jpeg 1583x2048"},
@@ -70,9 +75,12 @@ func TestPagesKeepTheirShapesTurnsTextAndPaper(t *testing.T) {
 		pages = append(pages, test.page)
 	}
 	var told []int
-	files, err := Render(t.Context(), assettest.PDF("", pages...), func(done, total int) { told = append(told, 10*done+total) })
+	files, warnings, err := Render(t.Context(), assettest.PDF("", pages...), func(done, total int) { told = append(told, 10*done+total) })
 	if err != nil || !slices.Equal(told, []int{16, 26, 36, 46, 56, 66}) {
 		t.Fatal(err, told)
+	}
+	if len(warnings) != 1 || !strings.Contains(warnings[0], `"Kirillica" is not in the file, so letters such as "Ж" on page 5`) {
+		t.Errorf("the warnings are %q", warnings)
 	}
 	for i, test := range tests {
 		page, format, err := image.Decode(bytes.NewReader(files[i]))
@@ -96,7 +104,7 @@ func TestWhatCannotBeDrawnIsNamed(t *testing.T) {
 		"it is damaged or cut short":             assettest.Deck(2)[:60],
 		"it has 501 pages, and the limit is 500": assettest.Deck(asset.MaxPages + 1),
 	} {
-		if _, err := Render(t.Context(), file, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Render(t.Context(), file, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -106,7 +114,7 @@ func TestRenderingEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	told := 0
-	if _, err := Render(ctx, assettest.Deck(300), func(int, int) { told++; cancel() }); !errors.Is(err, context.Canceled) || told != 1 {
+	if _, _, err := Render(ctx, assettest.Deck(300), func(int, int) { told++; cancel() }); !errors.Is(err, context.Canceled) || told != 1 {
 		t.Errorf("got %v after %d pages", err, told)
 	}
 }
@@ -117,7 +125,7 @@ func BenchmarkRender(b *testing.B) {
 		b.Run(fmt.Sprint(slides), func(b *testing.B) {
 			deck := assettest.Deck(slides)
 			for b.Loop() {
-				pages, err := Render(b.Context(), deck, nil)
+				pages, _, err := Render(b.Context(), deck, nil)
 				if err != nil || len(pages) != slides {
 					b.Fatal(err)
 				}

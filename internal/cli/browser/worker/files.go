@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -43,7 +44,7 @@ const (
 )
 
 // Convert converts a dropped file. Like [Compute] it runs on another thread, where it has no client.
-// A job is the file's name, and then the pages of its PDF if the relay has rendered those.
+// A job is the file's name, and then, if the relay has rendered its PDF, the lines of its warnings and the pages.
 func Convert(job []byte, open modelfile.Open, progress func(share float32)) ([]byte, error) {
 	parts, outcome := unpack(job), converted
 	name, pages := string(parts[0]), parts[1:]
@@ -61,12 +62,12 @@ func Convert(job []byte, open modelfile.Open, progress func(share float32)) ([]b
 			}
 			return data, err
 		},
-		Pages: func(_ context.Context, file []byte, _ func(int, int)) ([][]byte, error) {
+		Pages: func(_ context.Context, file []byte, _ func(int, int)) ([][]byte, []string, error) {
 			if len(pages) == 0 {
 				pdf = file
-				return nil, errors.ErrUnsupported
+				return nil, nil, errors.ErrUnsupported
 			}
-			return pages, nil
+			return pages[1:], strings.FieldsFunc(string(pages[0]), func(r rune) bool { return r == '\n' }), nil
 		},
 	})
 	switch {
@@ -139,13 +140,13 @@ func (v *visit) convert(ctx context.Context, batch int, job [][]byte, progress f
 	}
 	parts := unpack(result)
 	if string(parts[0]) == needsPages {
-		pages, err := v.client.RenderPages(ctx, parts[1], func(done, total int) { progress(float32(done) / float32(max(total, 1))) })
+		pages, warnings, err := v.client.RenderPages(ctx, parts[1], func(done, total int) { progress(float32(done) / float32(max(total, 1))) })
 		if err != nil {
 			return nil, err
 		} else if len(pages) == 0 {
 			return nil, errors.New("that PDF has no pages")
 		}
-		return v.convert(ctx, batch, append(job, pages...), progress)
+		return v.convert(ctx, batch, slices.Concat(job, [][]byte{[]byte(strings.Join(warnings, "\n"))}, pages), progress)
 	}
 	a := &asset.Asset{Add: new(pb.Add), Blobs: parts[2:]}
 	if a.File, err = asset.ReadFile(parts[len(parts)-1]); err != nil {
