@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
@@ -155,27 +156,37 @@ func BenchmarkParkOf256(b *testing.B) {
 	})
 }
 
-// BenchmarkAFullBoard steps eight players in the park, with the hash of each 100th step, beside the same with 5,000 strokes of 30 points.
+// BenchmarkAFullBoard steps eight players in the park, with the hash of each 100th step, and the same with 5,000 strokes of 30 points.
+// They take turns, so that a machine whose speed drifts slows both alike, and it reports the medians.
 func BenchmarkAFullBoard(b *testing.B) {
-	for _, strokes := range []int{0, 5000} {
-		b.Run(fmt.Sprint(strokes), func(b *testing.B) {
-			_, state := crowded(b, "park", 8)
-			draw := &pb.Input{Action: &pb.Input_Draw{Draw: &pb.Draw{Width: 200, Points: slices.Repeat([]int32{150, -90, 0}, 30)}}}
-			for i := range 8200 {
-				var inputs []*pb.OrderedInput
-				if _, stored := state.Archive(); stored != nil {
-					inputs = append(inputs, &pb.OrderedInput{Input: stored})
-				}
-				if i < strokes {
-					inputs = append(inputs, &pb.OrderedInput{Player: 1, Input: draw})
-				}
-				state.Step(inputs)
+	var states [2]*scene.State
+	for n, strokes := range []int{0, 5000} {
+		_, states[n] = crowded(b, "park", 8)
+		draw := &pb.Input{Action: &pb.Input_Draw{Draw: &pb.Draw{Width: 200, Points: slices.Repeat([]int32{150, -90, 0}, 30)}}}
+		for i := range 8200 {
+			var inputs []*pb.OrderedInput
+			if _, stored := states[n].Archive(); stored != nil {
+				inputs = append(inputs, &pb.OrderedInput{Input: stored})
 			}
-			for b.Loop() {
-				if state.Step(milling(state.Tick(), 8)); state.Tick()%100 == 0 {
-					state.Hash()
-				}
+			if i < strokes {
+				inputs = append(inputs, &pb.OrderedInput{Player: 1, Input: draw})
 			}
-		})
+			states[n].Step(inputs)
+		}
 	}
+	var took [2][]float64
+	for b.Loop() {
+		for n, state := range states {
+			began := time.Now()
+			for range 100 {
+				state.Step(milling(state.Tick(), 8))
+			}
+			state.Hash()
+			took[n] = append(took[n], float64(time.Since(began))/100)
+		}
+	}
+	median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
+	b.ReportMetric(median(took[0]), "ns/step-empty")
+	b.ReportMetric(median(took[1]), "ns/step-full")
+	b.ReportMetric(100*(median(took[1])/median(took[0])-1), "%-more")
 }

@@ -98,7 +98,9 @@ func loadWith(folder fs.FS, name, shown string, extras bool) (*World, error) {
 			return data, nil
 		case !fs.ValidPath(within):
 			return nil, errors.New("it is outside the world's folder")
-		case extra && !extras || len(bundle.Meshes) == worldfile.MaxMeshFiles || len(name) > worldfile.MaxMeshName:
+		case extra && !extras:
+			return nil, errors.New("with its materials and textures the world is past its limits")
+		case len(bundle.Meshes) == worldfile.MaxMeshFiles || len(name) > worldfile.MaxMeshName:
 			return nil, fmt.Errorf("a world has at most %d files, with names of at most %d bytes", worldfile.MaxMeshFiles, worldfile.MaxMeshName)
 		}
 		data, err := modelfile.Folder(folder, worldfile.MaxBytes)(within)
@@ -161,6 +163,9 @@ func (w *World) Title() string { return w.file.Title }
 
 // Summary says in a sentence what the world is for.
 func (w *World) Summary() string { return w.file.Summary }
+
+// Warnings say, in sentences, what was left out of its meshes and textures, or reduced.
+func (w *World) Warnings() []string { return slices.Clone(w.file.Warnings) }
 
 // Stage is all that never changes, ready to draw. The first call builds it.
 func (w *World) Stage() *view.Stage { return w.stage() }

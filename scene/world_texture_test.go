@@ -14,6 +14,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/asset/assettest"
 	"github.com/tandem-vr/tandem/scene/view"
 	"github.com/tandem-vr/tandem/scene/wire"
 )
@@ -27,7 +28,7 @@ func pngOf(t *testing.T, width, height int) string {
 	return file.String()
 }
 
-// texturedStage is a joiner's, of a mesh with a textured, a see-through and a too finely textured face, and of a poster.
+// texturedStage is a joiner's, of a mesh with a textured, a see-through and a very finely textured face, and of a poster.
 func texturedStage(t *testing.T) *view.Stage {
 	t.Helper()
 	folder := worldFolder(t,
@@ -52,8 +53,19 @@ func TestMeshesAndShapesKeepTheirTexturesAndTransparency(t *testing.T) {
 		}
 		got = append(got, fmt.Sprint(in.Colour.A, width, m.UVs))
 	}
-	if want := []string{"255 4 [[0 0] [2 0] [0 1]]", "102 0 []", "255 0 []", "255 6 [[0 1] [1 1] [1 0] [0 0]]"}; !slices.Equal(got, want) {
+	if want := []string{"255 4 [[0 0] [2 0] [0 1]]", "102 0 []", "255 2048 [[0 0] [2 0] [0 1]]", "255 6 [[0 1] [1 1] [1 0] [0 0]]"}; !slices.Equal(got, want) {
 		t.Errorf("the opacities, pictures and UVs are %q", got)
+	}
+}
+
+func TestWhatAWorldsMeshLosesIsSaid(t *testing.T) {
+	folder := worldFolder(t, "w.toml", worldOfMesh("a.obj"), "a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 1\nusemtl a\nf 1/1 2/1 3/1\nusemtl b\nf 1/1 2/1 3/1\nusemtl c\nf 1/1 2/1 3/1",
+		"a.mtl", "newmtl a\nmap_Kd wide.png\nnewmtl b\nmap_Kd vast.png\nnewmtl c\nmap_Kd lost.png", "wide.png", pngOf(t, 4096, 2), "vast.png", string(assettest.VastPNG(8192, 4096)))
+	said := strings.Join(loadWorld(t, filepath.Join(folder, "w.toml")).Warnings(), " ")
+	for _, want := range []string{"lost.png", `"wide.png" is reduced from 4096 by 2 pixels to 2048 by 1`, `"vast.png" was left out: it is 8192 by 4096`} {
+		if !strings.Contains(said, want) {
+			t.Errorf("it says %q, and not %s", said, want)
+		}
 	}
 }
 

@@ -209,13 +209,14 @@ func describeWorld(path string) ([]byte, error) {
 		}
 	}
 	return json.Marshal(struct {
-		Kind    string   `json:"kind"`
-		Title   string   `json:"title"`
-		Summary string   `json:"summary"`
-		Scenery int      `json:"scenery"`
-		Things  []string `json:"things"`
-		Steps   []string `json:"steps"`
-	}{"world", world.Title(), world.Summary(), len(world.Stage().Scenery), things, steps})
+		Kind     string   `json:"kind"`
+		Title    string   `json:"title"`
+		Summary  string   `json:"summary"`
+		Scenery  int      `json:"scenery"`
+		Things   []string `json:"things"`
+		Steps    []string `json:"steps"`
+		Warnings []string `json:"warnings,omitempty"`
+	}{"world", world.Title(), world.Summary(), len(world.Stage().Scenery), things, steps, world.Warnings()})
 }
 
 func hasConditions(text string) (bool, error) { return strings.Contains(text, "[[condition]]"), nil }

@@ -22,13 +22,14 @@ type builder struct {
 	stage     *view.Stage
 	skins     skins
 	materials map[worldfile.Surface]*view.Material
+	reduced   map[*view.Picture]*view.Picture
 	work      int // spent on occlusion
 }
 
 // Build makes a world's stage.
 func Build(f *worldfile.File) *view.Stage {
 	b := &builder{stage: &view.Stage{Title: f.Title, Sky: f.Sky, Min: f.Min.View(), Max: f.Max.View()}, skins: skins{}}
-	b.materials = map[worldfile.Surface]*view.Material{}
+	b.materials, b.reduced = map[worldfile.Surface]*view.Material{}, map[*view.Picture]*view.Picture{}
 	count := int(worldfile.FirstMesh)
 	for _, m := range f.Models {
 		count += len(m.Coats)

@@ -3,6 +3,7 @@ package meshbuild
 import (
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/scene/internal/sheet"
 	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -10,13 +11,27 @@ import (
 // material returns the one that all meshes of a surface share, or nil for a plain surface.
 func (b *builder) material(s worldfile.Surface) *view.Material {
 	if s != (worldfile.Surface{}) && b.materials[s] == nil {
-		m := &view.Material{Picture: s.File, Wrap: s.Wrap, Opacity: 255, Blend: s.Blend, Cutoff: s.Cutoff, TwoSided: s.TwoSided}
+		m := &view.Material{Picture: b.fitted(s.File), Wrap: s.Wrap, Opacity: 255, Blend: s.Blend, Cutoff: s.Cutoff, TwoSided: s.TwoSided}
 		if s.Pattern != nil {
 			m.Picture = s.Pattern.Picture()
 		}
 		b.materials[s] = m
 	}
 	return b.materials[s]
+}
+
+// fitted reduces a picture that is too large to show, once. If that finds it damaged, its meshes are plain.
+func (b *builder) fitted(p *view.Picture) *view.Picture {
+	if p == nil || max(p.Width, p.Height) <= view.MaxPictureSide {
+		return p
+	}
+	if _, tried := b.reduced[p]; !tried {
+		b.reduced[p] = nil
+		if s, err := sheet.Fit(p.File, view.MaxPictureSide, true); err == nil {
+			b.reduced[p] = &view.Picture{Width: s.Width, Height: s.Height, File: s.Data}
+		}
+	}
+	return b.reduced[p]
 }
 
 // projection lays a shape's texture on a face, from whichever side of the box round the shape that face looks to.

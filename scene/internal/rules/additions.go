@@ -14,8 +14,15 @@ import (
 	"github.com/tandem-vr/tandem/scene/wire"
 )
 
-// additions lists all that people added, for an arrangement or a snapshot.
+// additions lists all that people added, for an arrangement.
 func additions(g *Game) *pb.Additions {
+	a, archives := unarchived(g), wire.EncodeArchives(g.archives.all, g.ink.erased)
+	a.Archives, a.Erased = archives.GetArchives(), archives.GetErased()
+	return a
+}
+
+// unarchived leaves out the archives and what is erased. Those grow with the ink, so a snapshot has a quicker form for them.
+func unarchived(g *Game) *pb.Additions {
 	a := &pb.Additions{Lines: encodeLines(g.chat.lines), LastItem: uint32(g.editor.lastID - firstAdded), LastStroke: g.ink.lastID, LastLine: g.chat.lastID}
 	for _, it := range g.items {
 		if it.fixture == nil {
@@ -27,8 +34,6 @@ func additions(g *Game) *pb.Additions {
 	for _, s := range g.ink.strokes {
 		a.Strokes = append(a.Strokes, s.kept)
 	}
-	archives := wire.EncodeArchives(g.archives.all, g.ink.erased)
-	a.Archives, a.Erased = archives.GetArchives(), archives.GetErased()
 	return a
 }
 
@@ -116,7 +121,7 @@ func arrangeAdditions(g *Game, a *pb.Additions) {
 func listAdditions(f fields, g *Game) {
 	a := new(pb.Additions)
 	if f.r == nil {
-		a = additions(g)
+		a = unarchived(g)
 	}
 	if f.message(a); f.r != nil && !f.check(restoreAdditions(g, a), "something that was added is not valid") {
 		return
@@ -135,6 +140,14 @@ func listAdditions(f fields, g *Game) {
 		f.player(&g.ink.strokes[i].player)
 		f.count(&g.ink.strokes[i].tick)
 	}
+	list(f, &g.archives.all, 2*maxArchives, func(a *view.Archive) {
+		f.digest(&a.File)
+		for _, id := range [...]*uint32{&a.Strokes.First, &a.Strokes.Last, &a.Lines.First, &a.Lines.Last} {
+			upTo(f, id, math.MaxInt32)
+		}
+		f.check(f.r == nil || checkArchived(wire.EncodeArchives([]view.Archive{*a}, nil).GetArchives()[0]) == nil, "an archive is not valid")
+	})
+	f.spans(&g.ink.erased)
 	f.flag(&g.ink.full)
 	g.journal.list(f)
 }

@@ -53,6 +53,7 @@ func CheckInput(input *pb.Input) error {
 		return cmp.Or(
 			checkHand(action.Shoot.GetHand()),
 			checkMillis("a shot's origin", action.Shoot.GetOrigin(), maxOffsetMM),
+			checkMillis("a shot's muzzle", action.Shoot.GetMuzzle(), maxOffsetMM),
 			checkMillis("a shot's direction", action.Shoot.GetDirection(), maxPointMM))
 	case *pb.Input_Influence:
 		return cmp.Or(

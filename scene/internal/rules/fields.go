@@ -81,6 +81,15 @@ func (f fields) text(v *string, most int) {
 	}
 }
 
+func (f fields) digest(d *view.Digest) {
+	if f.r == nil {
+		f.w.Len(len(d))
+		f.w.Raw(d[:])
+	} else {
+		*d = view.AsDigest([]byte(f.r.Text(len(d))))
+	}
+}
+
 // message relies on protobuf giving the same bytes for the same message, which it does if that has no map.
 func (f fields) message(m proto.Message) {
 	if f.r == nil {

@@ -49,7 +49,7 @@ func (hs *holds) makeRoom(p *player, t *thing, seen uint64) bool {
 	case hs.tick < held.since+settledTicks || seen < held.since+settledTicks && hs.tick < held.since+settledTicks+trailTicks:
 		lead := time.Duration(max(hs.stamp-held.stamp, 0)) * time.Microsecond
 		hs.emit(view.Event{Kind: view.Lost, Player: p.id, Other: rival.id, Thing: t.id, Text: t.title, Duration: lead})
-	case t.capacity == 1 && t.portable && seen >= held.since+settledTicks && within(t.position.Sub(p.position).Flat(), armsLength):
+	case t.yields() && seen >= held.since+settledTicks && within(t.position.Sub(p.position).Flat(), armsLength):
 		hs.feel(rival.id, rival.sideOn(t), tapPulse)
 		rival.loosen(t)
 		return true

@@ -23,6 +23,8 @@ type act struct {
 	drawn, erased []view.Span
 	// sliding is true of a turn or a change of size, which come in runs. It is stale once another player has changed one of its items.
 	sliding, stale bool
+	// written is all but stale, as in a snapshot. It spares each hash from encoding the whole journal again, and is nil for the current act.
+	written []byte
 }
 
 func (a *act) has(id view.ThingID) bool {
@@ -63,7 +65,7 @@ func (j *journal) reopen(p *player, wanted func(*act) bool) *act {
 			break
 		}
 	}
-	a.tick, j.acts = j.tick, append(j.acts, a)
+	a.tick, a.written, j.acts = j.tick, nil, append(j.acts, a)
 	return a
 }
 
@@ -174,17 +176,29 @@ func (j *journal) list(f fields) {
 		if *a == nil {
 			*a = new(act)
 		}
-		f.player(&(*a).player)
-		f.count(&(*a).tick)
-		f.flag(&(*a).sliding, &(*a).stale)
-		f.spans(&(*a).drawn)
-		f.spans(&(*a).erased)
-		list(f, &(*a).before, 2*maxItems, func(kept **pb.KeptItem) {
-			if *kept == nil {
-				*kept = new(pb.KeptItem)
-			}
-			f.message(*kept)
-			f.check((*kept).GetWhat() == nil && view.ThingID((*kept).GetId()) > firstAdded || checkKept(*kept) == nil, "an item to undo is not valid")
-		})
+		if f.flag(&(*a).stale); (*a).written != nil {
+			f.w.Raw((*a).written)
+		} else if f.r != nil || *a == j.current() {
+			(*a).list(f)
+		} else {
+			start := len(f.w.Bytes())
+			(*a).list(f)
+			(*a).written = slices.Clone(f.w.Bytes()[start:])
+		}
+	})
+}
+
+func (a *act) list(f fields) {
+	f.player(&a.player)
+	f.count(&a.tick)
+	f.flag(&a.sliding)
+	f.spans(&a.drawn)
+	f.spans(&a.erased)
+	list(f, &a.before, 2*maxItems, func(kept **pb.KeptItem) {
+		if *kept == nil {
+			*kept = new(pb.KeptItem)
+		}
+		f.message(*kept)
+		f.check((*kept).GetWhat() == nil && view.ThingID((*kept).GetId()) > firstAdded || checkKept(*kept) == nil, "an item to undo is not valid")
 	})
 }

@@ -133,6 +133,9 @@ func (rs *rides) step() {
 		if r := &rs.all[i]; r.frame.Speed != 0 || r.frame.Skid != 0 {
 			rs.collide(r)
 		}
+		if r := &rs.all[i]; r.spec.Kind == worldfile.Tour {
+			rs.makeWay(r)
+		}
 	}
 }
 
@@ -141,14 +144,50 @@ func (rs *rides) cycle(r *ride) {
 		rs.bump(r, r.frame.Park(rs.road, dt))
 		return
 	}
-	// On a bicycle made for several, whoever has the first of its seats steers.
-	steerer := rs.player(r.holders[0])
+	rs.bump(r, r.frame.Ride(rs.road, rs.steerer(r).walk.Limit(fullPedal).Scale(r.spec.Speed/fullPedal), dt))
+}
+
+// steerer is whichever of a bicycle's riders has the first of its seats.
+func (rs *rides) steerer(r *ride) *player {
+	first := rs.player(r.holders[0])
 	for _, id := range r.holders[1:] {
-		if p := rs.player(id); p.seat < steerer.seat {
-			steerer = p
+		if p := rs.player(id); p.seat < first.seat {
+			first = p
 		}
 	}
-	rs.bump(r, r.frame.Ride(rs.road, steerer.walk.Limit(fullPedal).Scale(r.spec.Speed/fullPedal), dt))
+	return first
+}
+
+func (rs *rides) steers(p *player) bool {
+	r := rs.byID(p.rides)
+	return r != nil && r.isBicycle() && rs.steerer(r) == p
+}
+
+// makeWay moves whoever is on foot within a tour's box out by its nearest side, so that they slide along it or are pushed aside.
+func (rs *rides) makeWay(r *ride) {
+	const girth, height = 0.25, 1.7 // a walker's, in metres
+	turn, box := vec.Yaw(r.frame.Heading), r.spec.Box
+	centre, half := r.frame.Position.Add(turn.Rotate(box.Centre)), box.Half.Add(vec.New(girth, height/2, girth))
+	for _, p := range rs.players {
+		at := p.position.Add(up(height / 2)).Sub(centre)
+		if p.rides != 0 || p.remote || at.LenSqr() > half.LenSqr() {
+			continue
+		}
+		at = turn.Inverse().Rotate(at)
+		x, z := half.X-math.Abs(at.X), half.Z-math.Abs(at.Z)
+		if min(x, z, half.Y-math.Abs(at.Y)) <= 1e-6 {
+			continue
+		}
+		out := vec.Vec{X: math.Copysign(x, at.X)}
+		if z < x {
+			out = vec.Vec{Z: math.Copysign(z, at.Z)}
+		}
+		rs.load.walking.spend(func() {
+			if next := rs.bounded(rs.scenery.Walk(p.position, turn.Rotate(out))); !rs.sunk(next) {
+				p.position, p.falling = next, max(p.falling, startOfFall)
+			}
+		})
+	}
 }
 
 // tour waits at its start until someone is aboard, and then goes once round.

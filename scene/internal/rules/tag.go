@@ -58,6 +58,9 @@ func (tg *tag) shoot(p *player, shoot *pb.Shoot) {
 		}
 	}
 	s := shot{from: from, to: from.AddScaled(direction, reach), tick: tg.tick, shooter: p.id}
+	if muzzle := shoot.GetMuzzle(); muzzle != nil {
+		s.from = p.trail.at(seen).Add(metres(muzzle).Limit(muzzleReach))
+	}
 	side := sideOf(shoot.GetHand())
 	tg.sound(view.SoundShot, from, 1)
 	if victim == nil {

@@ -53,6 +53,18 @@ func TestAShotStopsAtTheFirstThingInItsWay(t *testing.T) {
 	}
 }
 
+func TestABeamIsDrawnFromTheMuzzleAndJudgedFromTheEye(t *testing.T) {
+	g := play(t, "range", 2)
+	feet, hand := g.player(ana).position, vec.New(0.3, 1.3, 1)
+	g.send(ana, &pb.Input{Action: &pb.Input_Shoot{Shoot: &pb.Shoot{
+		Hand: pb.Hand_HAND_RIGHT, SeenTick: g.tick, Origin: millis(up(1.6)), Muzzle: millis(hand), Direction: millis(g.player(ben).position.Sub(feet)),
+	}}})
+	if g.run(1); g.tag.shots[0].victim != ben {
+		t.Error("it missed")
+	}
+	g.wantNear("the beam's start", g.tag.shots[0].from, feet.Add(hand), 0.01)
+}
+
 func TestARoundIsScoredWonAndBegunAgain(t *testing.T) {
 	g := play(t, "range", 2)
 	target := g.player(ben).position

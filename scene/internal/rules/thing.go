@@ -39,6 +39,9 @@ func numbered[T any](list []T, first int, id view.ThingID) *T {
 	return nil
 }
 
+// yields says whether it can be taken from another's hand.
+func (t *thing) yields() bool { return t.portable && t.capacity == 1 }
+
 func (t *thing) heldBy(id view.PlayerID) bool { return slices.Contains(t.holders, id) }
 
 // movers returns whom to credit with moving it: its holders, or its owner if the update that moved it came after they let go.

@@ -23,7 +23,7 @@ func (g *Game) View(v *view.View) {
 		v.Players = append(v.Players, view.Player{
 			ID: p.id, Name: p.name, Site: p.site, Colour: p.tint(), Position: p.position.View(), Heading: float32(p.heading), Away: p.away,
 			Holds: [2]view.ThingID{p.hands[view.Left].thing, p.hands[view.Right].thing}, Region: p.regionView(),
-			Rides: p.rides, Seated: g.rides.byID(p.rides).isSeat(), Recording: p.recording, Consents: p.consents, Camera: p.feeds.camera, Shares: p.feeds.screen,
+			Rides: p.rides, Seated: g.rides.byID(p.rides).isSeat(), Steers: g.rides.steers(p), Recording: p.recording, Consents: p.consents, Camera: p.feeds.camera, Shares: p.feeds.screen,
 		})
 		p.looks.show(&v.Players[len(v.Players)-1], g.tick)
 	}
@@ -64,10 +64,14 @@ func (g *Game) View(v *view.View) {
 func (p *player) tint() color.NRGBA { return view.RGB(p.colour) }
 
 func (p *painter) offer(t *thing, hint string, velocity vec.Vec) {
-	p.Things = append(p.Things, view.Thing{
+	thing := view.Thing{
 		ID: t.id, Name: t.name, Title: t.title, Hint: hint, Position: t.position.View(), Velocity: velocity.View(),
-		Radius: float32(t.radius), Reach: float32(t.reach), Holders: t.holders,
-	})
+		Radius: float32(t.radius), Reach: float32(t.reach), Holders: t.holders, Full: len(t.holders) > 0 && len(t.holders) == t.capacity,
+	}
+	if thing.Full && t.yields() {
+		thing.TakeWithin = armsLength
+	}
+	p.Things = append(p.Things, thing)
 }
 
 func (b *body) hint() string {

@@ -57,6 +57,9 @@ func (w *Writer) Quat(q vec.Quat) {
 	w.Float(q.W)
 }
 
+// Raw adds what a writer wrote before.
+func (w *Writer) Raw(data []byte) { w.data = append(w.data, data...) }
+
 func (w *Writer) Text(s string) {
 	w.Len(len(s))
 	w.data = append(w.data, s...)

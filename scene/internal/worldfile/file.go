@@ -22,6 +22,9 @@ const None = -1
 
 // File is a world. Nobody may modify one.
 type File struct {
+	// Warnings say what was left out of its meshes and textures, or reduced.
+	Warnings []string
+
 	Title, Summary, Instructions string
 	// Gravity pulls down, in m/s².
 	Gravity float64

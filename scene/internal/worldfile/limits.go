@@ -25,7 +25,9 @@ const (
 	maxSurfaces = 32
 	// maxPixels bounds the files of all textures together.
 	maxPixels = 4 * 2048 * 2048
-	maxLamps  = 64
+	// maxReducedPixels bounds those that are too large to show, as they come, since every player must decode them.
+	maxReducedPixels = 2 * 4096 * 4096
+	maxLamps         = 64
 	// maxNesting is how deep models may contain models.
 	maxNesting = 8
 	// MaxMeshTriangles keeps a view.Mesh within 16-bit indices even if no vertex is shared. It bounds a shape.

@@ -282,6 +282,9 @@ func (r *reader) mesh(v *tomltree.Value) Form {
 		v.Fail(err.Error())
 		return Form{}
 	}
+	for _, warning := range m.Warnings {
+		r.warn("%s: %s", name, warning)
+	}
 	f := Form{Shape: Imported, Mesh: m, groups: r.groups(m)}
 	f.centre, f.half = enclose(m.Positions)
 	r.meshes[name] = f

@@ -3,6 +3,7 @@ package worldfile
 import (
 	"fmt"
 	"image/color"
+	"slices"
 
 	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
@@ -26,7 +27,7 @@ type reader struct {
 
 	paths, bodies, sockets, controls, zones, vehicles, fixtures, steps names
 
-	spent struct{ places, segments, work, stored, placed, meshes, solids, bodies, spawns, vehicles, seats, fixtures, pixels, lamps int }
+	spent struct{ places, segments, work, stored, placed, meshes, solids, bodies, spawns, vehicles, seats, fixtures, pixels, reduced, lamps int }
 }
 
 // Parse reads a world. Its errors begin with the name and a line number.
@@ -59,6 +60,12 @@ func Parse(name string, data []byte, open Open) (*File, error) {
 func (r *reader) spend(v *tomltree.Value, spent *int, n, limit int, what string) {
 	if *spent += n; *spent > limit {
 		v.Fail(fmt.Sprintf("this takes the world past its limit of %d %s", limit, what))
+	}
+}
+
+func (r *reader) warn(format string, values ...any) {
+	if sentence := fmt.Sprintf(format, values...); len(r.file.Warnings) < maxEntries && !slices.Contains(r.file.Warnings, sentence) {
+		r.file.Warnings = append(r.file.Warnings, sentence)
 	}
 }
 

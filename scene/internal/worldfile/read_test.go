@@ -1,10 +1,7 @@
 package worldfile
 
 import (
-	"bytes"
 	"fmt"
-	"image"
-	"image/png"
 	"io/fs"
 	"math"
 	"reflect"
@@ -14,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tandem-vr/tandem/assets"
+	"github.com/tandem-vr/tandem/scene/asset/assettest"
 	"github.com/tandem-vr/tandem/scene/internal/physics"
 	"github.com/tandem-vr/tandem/scene/internal/vec"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -26,9 +24,7 @@ func parse(text string) (*File, error) {
 		case "slab.obj":
 			return []byte("v 0 0 0\nv 2 0 0\nv 0 0 -4\nf 1 2 3\n"), nil
 		case "long.png":
-			var file bytes.Buffer
-			err := png.Encode(&file, image.NewGray(image.Rect(0, 0, 2049, 1)))
-			return file.Bytes(), err
+			return assettest.VastPNG(8192, 4097), nil
 		case "torn.obj":
 			return []byte("v 0 0 0\nf 1 2 3\n"), nil
 		}
@@ -104,7 +100,7 @@ func TestAMistakeIsReportedWithItsLineAndCause(t *testing.T) {
 		{cube + "texture = 'oak'", 5, "must be one of wood, planks"},
 		{cube + "texture = 'gone.png'", 5, `cannot read the texture "gone.png"`},
 		{cube + "texture = 'slab.obj'", 5, "not a PNG or JPEG"},
-		{cube + "texture = 'long.png'", 5, "is 2049 by 1 pixels, and the limit is 2048"},
+		{cube + "texture = 'long.png'", 5, "is 8192 by 4097 pixels, which is more than can be reduced"},
 		{cube + "tile = 2", 5, `has no key "tile"`},
 		{"[[step]]\ntext = 'x'", 2, `needs "fit", "turn", "reach", "handover" or "wait"`},
 		{"[[step]]\ntext = 'x'\nwait = 5\nwithin = 1", 5, "two or more valves"},

@@ -69,8 +69,9 @@ type Vehicle struct {
 	Heading     float64
 	// Radius is its size in collisions, and Speed its greatest, in m/s.
 	Radius, Speed float64
-	// Path is a tour's, and otherwise None.
+	// Path is a tour's, and otherwise None. Walkers are kept out of a tour's Box.
 	Path int
+	Box  Filled
 	// Seats are the floor under each rider, about its origin. There is at least one.
 	Seats []vec.Vec
 	Look  Look

@@ -10,11 +10,12 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/tomltree"
 	"github.com/tandem-vr/tandem/scene/internal/pattern"
+	"github.com/tandem-vr/tandem/scene/internal/sheet"
 	"github.com/tandem-vr/tandem/scene/modelfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// Texture is a picture that a world's surfaces share: a file, or a pattern that is computed when first drawn.
+// Texture is a picture that a world's surfaces share: a file, which may be larger than can be shown, or a pattern that is computed when first drawn.
 type Texture struct {
 	File    *view.Picture
 	Pattern *pattern.Pattern
@@ -77,25 +78,37 @@ func (r *reader) picture(v *tomltree.Value, name string) *view.Picture {
 		return nil
 	}
 	header, _, err := image.DecodeConfig(bytes.NewReader(data))
-	switch w, h := header.Width, header.Height; {
-	case err != nil || min(w, h) < 1:
+	if err != nil || min(header.Width, header.Height) < 1 {
 		v.Fail(fmt.Sprintf("the texture %.80q is not a PNG or JPEG file", name))
-	case max(w, h) > view.MaxPictureSide:
-		v.Fail(fmt.Sprintf("the texture %.80q is %d by %d pixels, and the limit is %d a side", name, w, h, view.MaxPictureSide))
-	default:
-		r.spend(v, &r.spent.pixels, w*h, maxPixels, "pixels in its textures")
-		r.pictures[name] = &view.Picture{Width: w, Height: h, File: data}
+	} else if r.pictures[name], err = r.admit(name, header.Width, header.Height, data); err != nil {
+		v.Fail(fmt.Sprintf("the texture %.80q %v", name, err))
 	}
 	return r.pictures[name]
+}
+
+// admit counts a texture against the limits. It decodes nothing: one that is too large to show is reduced when the stage is built.
+func (r *reader) admit(name string, width, height int, data []byte) (*view.Picture, error) {
+	w, h := sheet.Within(width, height, view.MaxPictureSide)
+	if r.spent.pixels+w*h > maxPixels {
+		return nil, fmt.Errorf("takes the world past its limit of %d pixels in its textures", maxPixels)
+	} else if max(width, height) > view.MaxPictureSide {
+		if width > (maxReducedPixels-r.spent.reduced)/height {
+			return nil, fmt.Errorf("is %d by %d pixels, which is more than can be reduced; save it at %d a side", width, height, view.MaxPictureSide)
+		}
+		r.spent.reduced += width * height
+		r.warn("The texture %.80q is reduced from %d by %d pixels to %d by %d.", name, width, height, w, h)
+	}
+	r.spent.pixels += w * h
+	return &view.Picture{Width: width, Height: height, File: data}, nil
 }
 
 // groups sorts a mesh's triangles by how they are drawn. A texture or a surface that is past a limit is left out, and the mesh is not refused.
 func (r *reader) groups(m *modelfile.Model) (groups []Group) {
 	pictures := make([]*view.Picture, len(m.Pictures))
 	for i, p := range m.Pictures {
-		if max(p.Width, p.Height) <= view.MaxPictureSide && r.spent.pixels+p.Width*p.Height <= maxPixels {
-			r.spent.pixels += p.Width * p.Height
-			pictures[i] = &view.Picture{Width: p.Width, Height: p.Height, File: p.Data}
+		var err error
+		if pictures[i], err = r.admit(p.Name, p.Width, p.Height, p.Data); err != nil {
+			r.warn("The texture %.80q was left out: it %v.", p.Name, err)
 		}
 	}
 	// The first kind is plain. A material's is at its index plus 1, after that of triangles with none.
@@ -112,6 +125,8 @@ func (r *reader) groups(m *modelfile.Model) (groups []Group) {
 		kind := slices.IndexFunc(kinds, func(k Group) bool { return k.Surface == g.Surface && k.Clear == g.Clear })
 		if kind < 0 && len(kinds) < maxSurfaces {
 			kind, kinds = len(kinds), append(kinds, g)
+		} else if kind < 0 {
+			r.warn("A mesh has more than %d textured or see-through materials, so the rest are plain.", maxSurfaces-1)
 		}
 		kindOf[i+1] = max(kind, 0)
 	}

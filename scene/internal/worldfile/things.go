@@ -151,6 +151,10 @@ func (r *reader) vehicle(v *tomltree.Value) {
 	for _, at := range places {
 		c.Name, c.Look = r.vehicles.numbered(v, name, len(places)), r.look(v, a, at)
 		c.Position, c.Heading = r.inside(v, at.Position), at.heading()
+		c.Box.Half = vec.New(a.radius, a.radius, a.radius).Scale(at.Scale)
+		if a.model != None {
+			c.Box.Centre, c.Box.Half = r.file.Models[a.model].centre.Scale(at.Scale), r.file.Models[a.model].half.Scale(at.Scale)
+		}
 		r.file.Vehicles = append(r.file.Vehicles, c)
 	}
 }
