@@ -35,13 +35,13 @@ func (h *hud) drawCards(area *ui.Rect) {
 	if settings != nil {
 		c.Card(area, palette.Glass, func(in *ui.Rect) {
 			head := in.CutTop(14)
-			c.Text(head, "FOR EVERYONE", ui.Caption.In(palette.Muted))
+			c.Text(head, "SETTINGS FOR ALL", ui.Caption.In(palette.Muted))
 			if h.play.captures() {
 				c.Text(head, h.play.Either("Tab", "Back")+" to change", ui.Small.Sized(11.5).Righted())
-			} else if c.NamedButton("fold", head.CutRight(60).Inset(0, -4), map[bool]string{false: "Hide", true: "Show"}[h.folded], ui.Quiet) {
-				h.folded = !h.folded
+			} else if c.NamedButton("fold", head.CutRight(60).Inset(0, -4), map[bool]string{true: "Hide", false: "Show"}[h.unfolded], ui.Quiet) {
+				h.unfolded = !h.unfolded
 			}
-			if h.folded {
+			if !h.unfolded {
 				return
 			}
 			h.drawSmallRows(in, pages.Commands())

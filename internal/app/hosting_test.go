@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/net/client"
@@ -174,6 +175,9 @@ func TestARoomMovesToARelayWithItsGuestsAndThings(t *testing.T) {
 	guest.sees("The world is paused.")
 	host.until("the pause", func() bool { return host.room.view.Paused })
 	left := host.room.view.Thing(ball).Position
+	host.step(ui.Input{Dropped: []string{tile(t)}}, desk.Intent{})
+	host.until("the model", host.showsModel)
+	host.until("the menu", func() bool { host.tap(desk.Menu); return host.room.play.page != noPage })
 
 	server := startRelay(t, relay.Config{MaxPlayers: 4})
 	host.click("Invite")
@@ -188,6 +192,7 @@ func TestARoomMovesToARelayWithItsGuestsAndThings(t *testing.T) {
 	latecomer := newUser(t, "", Options{Invite: invite, Name: "cy"})
 	for _, u := range []*user{host, guest, latecomer} {
 		u.until("the relay's room", func() bool { return u.room != nil && u.room.status.Site == "NYC" })
+		u.until("the model from the relay", u.showsModel)
 		if now := u.room.view.Thing(ball).Position; now.Sub(left).Len() > 0.3 || !u.room.view.Paused || u.room.status.Host != (u == host) {
 			t.Errorf("the ball was at %v and is at %v; paused: %v; host: %v", left, now, u.room.view.Paused, u.room.status.Host)
 		}

@@ -29,9 +29,9 @@ type hud struct {
 
 	minimap *ebiten.Image
 	metrics panel.Metrics
-	// folded: the player has put the world's settings away, to see what they cover.
-	folded bool
-	shown  panel.Panels
+	// unfolded: the player has asked for the world's settings, which cover much of the view.
+	unfolded bool
+	shown    panel.Panels
 	// These are as of the last frame: the toolbar, and the rows that it has opened.
 	toolbarWidth, cardHeight float32
 	// field is the text of a note that is being written.
@@ -249,21 +249,20 @@ func (h *hud) drawCrosshair() {
 		c.Ring(centre, 26, 6, shade)
 		c.Arc(centre, 26, -math.Pi/2, (2*goal.Progress-0.5)*math.Pi, 4, palette.Warn)
 	}
-	thing := h.play.Target()
-	if thing == nil && !h.play.pointing && h.play.AimsBeyondReach() {
-		h.drawHintBar(centre.Add(ui.Pt(0, 70)), []desk.Hint{{Key: h.play.Either(desk.WalkKeys(), "Left stick"), Does: "Walk nearer"}}, ui.Strong)
-	}
-	if thing == nil || h.play.pointing {
+	prompt, thing := h.play.Prompt()
+	if prompt.Key == "" || h.play.pointing {
 		return
 	}
-	at, radius, ahead := h.play.Ring(thing, sizeOf(c.Bounds))
-	if ahead {
-		for i := range 4 {
+	below := float32(70)
+	if thing != nil {
+		at, radius, ahead := h.play.Ring(thing, sizeOf(c.Bounds))
+		for i := 0; ahead && i < 4; i++ {
 			from := (float32(i) + 0.22) * math.Pi / 2
 			c.Arc(h.play.inPane(at), radius, from, from+0.88, 2.5, palette.White)
 		}
+		below = 2*min(radius, 50) + 30
 	}
-	h.drawHintBar(centre.Add(ui.Pt(0, 2*min(radius, 50)+30)), []desk.Hint{h.play.Hint(desk.RightHand, h.pages.Offer(thing))}, ui.Strong)
+	h.drawHintBar(centre.Add(ui.Pt(0, below)), []desk.Hint{prompt}, ui.Strong)
 }
 
 func (h *hud) drawFlash() {

@@ -44,7 +44,7 @@ func (h *hud) drawGoals() {
 	if ball := h.view.Thing(h.tour.ball); ball != nil && !h.play.Holding() {
 		h.drawWay(ball.Position.Add(up.Mul(ball.Radius)), true)
 	}
-	for _, goal := range h.view.Board.Goals {
+	for _, goal := range h.play.Goals() {
 		h.drawWay(h.play.GoalPlace(goal), false)
 	}
 }

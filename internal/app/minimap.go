@@ -52,7 +52,7 @@ func (h *hud) drawMinimap(box ui.Rect) {
 				c.Disc(at, 1.6, palette.White)
 			}
 		}
-		for _, goal := range h.view.Board.Goals {
+		for _, goal := range h.play.Goals() {
 			c.Ring(place(h.play.GoalPlace(goal)), 5, 2, palette.Warn)
 		}
 		for i := range h.view.Players {

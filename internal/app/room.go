@@ -182,6 +182,13 @@ func (r *room) frame(in *desk.Intent) {
 	r.play.overPanel = r.ui.Covered()
 }
 
+// pace sets the 3D resolution. A flat board or slide is for reading, so it keeps the window's own however slow that is.
+func (r *room) pace(scale float32) {
+	if r.renderer.Scale = scale; r.play.Facing() {
+		r.renderer.Scale = max(scale, 1)
+	}
+}
+
 // drawWorld draws the one picture, or the two.
 func (r *room) drawWorld(screen *ebiten.Image) {
 	if !r.split.on() {

@@ -132,6 +132,7 @@ func TestArenaIsWorkedFromAbove(t *testing.T) {
 		ben.find("")
 		return ben.view.Settings[slices.IndexFunc(ben.view.Settings, func(s view.Setting) bool { return s.Name == "gravity" })].Value
 	}
+	u.click("fold")
 	u.click("setting/gravity/number")
 	u.fill("setting/gravity", "9000")
 	u.key(ebiten.KeyEnter)

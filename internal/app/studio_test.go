@@ -92,6 +92,10 @@ func TestOneKeyBringsTheBoardFlatWhereTheMouseWritesAndPoints(t *testing.T) {
 		t.Fatalf("the board's left edge is at %v", u.pointer)
 	}
 
+	if u.room.pace(0.5); u.room.renderer.Scale != 1 {
+		t.Errorf("a slow window draws the board at a scale of %v", u.room.renderer.Scale)
+	}
+
 	over(0.25, 0.1)
 	u.holding.Buttons[desk.RightHand].Down = true
 	u.until("Ben to see the spot", func() bool {
@@ -170,4 +174,41 @@ func TestAMeetingsScreenIsCalmAndItsToolbarDoesEverything(t *testing.T) {
 	u.tap(desk.Pointer)
 	u.click("bar/Leave")
 	u.sees("Try it")
+}
+
+// showsModel says whether the picture has a model in the place of its box.
+func (u *user) showsModel() bool {
+	box := u.room.view.Box(first(&u.room.view, view.ModelItem).ID)
+	return box != nil && box.Model != nil && u.room.gallery.File(first(&u.room.view, view.ModelItem).File) != nil
+}
+
+func TestASitterStaysThroughAClickAndAReplayHasTheirModelAndInk(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "review.tandem")
+	u := newUser(t, "", Options{Invite: startRelay(t, relay.Config{World: "studio"}).Invite(), Name: "ana", Record: path})
+	u.until("the room", func() bool { return u.room != nil && u.room.me.ID != 0 })
+	p, v := u.room.play, &u.room.view
+	chair := v.Things[slices.IndexFunc(v.Things, func(t view.Thing) bool { return strings.HasPrefix(t.Name, "chair") })]
+	p.Pilot.Teleport(mgl32.Vec3{chair.Position[0], 0, chair.Position[2] + 1})
+	u.until("the chair under the crosshair", func() bool { u.aim(chair.Position); return p.State.Hands[view.Right].Target == chair.ID })
+	u.tap(desk.RightHand)
+	u.until("the seat", func() bool { return u.room.me.Seated && !p.Holding() })
+	u.step(ui.Input{}, desk.Intent{Look: mgl32.Vec2{0, 1.2}})
+	u.tap(desk.RightHand)
+	u.tap(desk.UsePen)
+	u.tap(desk.RightHand)
+	// Inputs keep their order, so the click has had its effect by the time of the dot.
+	if u.until("the dot", func() bool { return len(v.Strokes) == 1 }); !u.room.me.Seated {
+		t.Error("a click on the ceiling stood her up")
+	}
+	u.step(ui.Input{Dropped: []string{tile(t)}}, desk.Intent{})
+	u.until("the model", u.showsModel)
+	later := v.Tick + 20
+	u.until("the recording to have it", func() bool { return v.Tick > later })
+	u.close()
+
+	u = newUser(t, "", Options{})
+	u.watch(path)
+	u.until("the replay", func() bool { return u.room != nil })
+	u.room.replay.Seek(u.room.replay.Playback().Length)
+	u.until("the replay's model and ink", func() bool { return u.showsModel() && len(u.room.gallery.Strokes(&u.room.view, 0, 0)) == 1 })
 }

@@ -84,7 +84,7 @@ func (w *window) Update() error {
 	}
 	// Pace may sleep, so it comes before the input is read and adds nothing to the input's lag.
 	if a.room != nil {
-		a.room.renderer.Scale = w.pacer.Pace(w.size.Y)
+		a.room.pace(w.pacer.Pace(w.size.Y))
 	}
 	in := w.widgets.Read(w.size, w.density)
 	if in.Take(ebiten.KeyF11) {

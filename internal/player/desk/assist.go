@@ -2,11 +2,9 @@ package desk
 
 import (
 	"math"
-	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -38,26 +36,6 @@ func (p *Player) GoalIn(side view.Side) (view.Goal, bool) {
 		}
 	}
 	return view.Goal{}, false
-}
-
-// AimsBeyondReach says whether the crosshair is on what a goal needs next, from too far away.
-func (p *Player) AimsBeyondReach() bool {
-	ray := p.aimRay()
-	return slices.ContainsFunc(p.View.Board.Goals, func(goal view.Goal) bool {
-		thing := p.View.Thing(goal.Thing)
-		if thing == nil {
-			return false
-		}
-		place, reach := thing.Position, thing.Reach
-		if slices.Contains(thing.Holders, p.Me.ID) {
-			if goal.Kind != view.Bring || len(thing.Holders) < goal.Players {
-				return false
-			}
-			place, reach = goal.Position, reach-pilot.HoldMargin
-		}
-		depth := place.Sub(ray.From).Dot(ray.Along)
-		return depth > 0 && ray.At(depth).Sub(place).Len() < aimNear && place.Sub(p.Me.Position).Len() > reach
-	})
 }
 
 func (p *Player) assist(in *Intent) {

@@ -37,8 +37,10 @@ func (p *Player) Hints(plots bool) []Hint {
 		}
 	case p.Me.Seated:
 		walking = "Stand up"
-	case p.Me.Rides != 0:
+	case p.Me.Steers:
 		return []Hint{{walk, "Ride"}, p.Hint(RightHand, "Get off"), eye}
+	case p.Me.Rides != 0:
+		return []Hint{{p.Either("Mouse", "Right stick"), "Look about"}, p.Hint(RightHand, "Get off"), eye}
 	case p.View.Shooting:
 		return []Hint{p.Hint(RightHand, "Shoot"), {walk, "Walk"}, p.Hint(Run, "Run"), eye}
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/pilot"
+	"github.com/tandem-vr/tandem/internal/player/raycast"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -41,6 +43,9 @@ func (p *Player) Labels(size mgl32.Vec2) (labels []Label) {
 		}
 		l.Opacity, l.Near = min(1, (labelRange-l.distance)/8), l.distance <= nearLabel
 		if player := p.View.Player(l.Player); player != nil {
+			if p.View.Shooting && p.covered(player) {
+				continue
+			}
 			if l.Speaking = player.Speaking; l.Near {
 				l.Site = player.Site
 			}
@@ -51,9 +56,41 @@ func (p *Player) Labels(size mgl32.Vec2) (labels []Label) {
 	return labels[:min(len(labels), maxLabels)]
 }
 
+// covered says whether scenery hides a player's head, so that their name would give them away.
+func (p *Player) covered(player *view.Player) bool {
+	head := mgl32.Vec3{0, pilot.EyeHeight, 0}
+	if player.Posed {
+		head = player.Rig.Head.Position
+	}
+	way := player.Position.Add(head).Sub(p.Camera.Position)
+	return raycast.Ray{From: p.Camera.Position, Along: way.Normalize()}.Cast(p.Stage, way.Len()) < way.Len()
+}
+
 // inside says whether a pixel is in a picture, clear of margins at its sides and at its top and bottom.
 func inside(at, size mgl32.Vec2, x, y float32) bool {
 	return at[0] >= x && at[0] < size[0]-x && at[1] >= y && at[1] < size[1]-y
+}
+
+// Goals are those to point this player to. Of the marks round a lap, that is one a little ahead, and only for whoever steers.
+func (p *Player) Goals() (goals []view.Goal) {
+	var marks []view.Goal
+	nearest := 0
+	for _, goal := range p.View.Board.Goals {
+		if goal.Kind != view.Ride {
+			goals = append(goals, goal)
+		} else if marks = append(marks, goal); goal.Position.Sub(p.Me.Position).LenSqr() < marks[nearest].Position.Sub(p.Me.Position).LenSqr() {
+			nearest = len(marks) - 1
+		}
+	}
+	if !p.Me.Steers || marks == nil {
+		return goals
+	}
+	// Marks that are far apart are the lap's zones, of which none may be skipped.
+	ahead := marks[(nearest+1)%len(marks)]
+	if further := marks[(nearest+2)%len(marks)]; further.Position.Sub(ahead.Position).Len() < 4*ahead.Radius {
+		ahead = further
+	}
+	return append(goals, ahead)
 }
 
 // GoalPlace is a goal's thing, until someone has it, and then where it must go.

@@ -76,20 +76,25 @@ func (r Room) Muted(id view.PlayerID) bool {
 	return slices.ContainsFunc(r.Status.Players, func(p client.PlayerStatus) bool { return p.ID == id && p.Muted })
 }
 
-// Offer says what grabbing a thing would do.
-func (r Room) Offer(thing *view.Thing) string {
-	text := cmp.Or(thing.Hint, "Grab")
-	if thing.Title != "" {
+// Offer says what a grab of a thing would do or, if it would be refused, why.
+func (r Room) Offer(thing *view.Thing) (text string, offered bool) {
+	if text = cmp.Or(thing.Hint, "Grab"); thing.Title != "" {
 		text += ": " + thing.Title
 	}
 	var holders []string
 	for _, id := range thing.Holders {
 		holders = append(holders, r.Player(id).Name)
 	}
-	if len(holders) > 0 {
-		text += " (with " + strings.Join(holders, " and ") + ")"
+	with, away := strings.Join(holders, " and "), thing.Position.Sub(r.Player(r.Me).Position)
+	switch away[1] = 0; {
+	case holders == nil:
+		return text, true
+	case !thing.Full || slices.Contains(thing.Holders, r.Me) || away.Len() < thing.TakeWithin:
+		return text + " (with " + with + ")", true
+	case thing.TakeWithin > 0:
+		return "Walk up to " + with + " to take: " + thing.Title, false
 	}
-	return text
+	return thing.Title + " (with " + with + ")", false
 }
 
 const someone = "Someone"

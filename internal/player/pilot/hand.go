@@ -170,11 +170,14 @@ func (d *driver) fire(side view.Side) {
 	c := d.controls.Hands[side]
 	switch {
 	case !c.Tracked || d.hands[side].held != 0:
-	case d.me.Rides != 0:
+	case d.me.Rides != 0 && !d.me.Seated:
 		d.send(&pb.Input{Action: &pb.Input_Grab{Grab: &pb.Grab{Hand: hands[side], Thing: uint32(d.me.Rides), SeenTick: d.view.Tick}}})
 	case d.view.Shooting:
 		aim := Within(d.space(), c.Aim)
 		shot := &pb.Shoot{Hand: hands[side], SeenTick: d.view.Tick, Origin: scene.Millis(aim.Position), Direction: scene.Millis(aim.Rotation.Rotate(forward).Mul(100))}
+		if d.controls.Desk {
+			shot.Muzzle = scene.Millis(Within(d.space(), c.Grip).Position)
+		}
 		d.send(&pb.Input{Action: &pb.Input_Shoot{Shoot: shot}})
 	case d.view.Regions && !d.controls.Desk:
 		d.hands[side].influencing = true
@@ -191,6 +194,11 @@ func (d *driver) heldPose(h *hand) view.Pose {
 func (d *driver) carry(now time.Duration, side view.Side) {
 	h := &d.hands[side]
 	if h.held == 0 {
+		return
+	}
+	if d.me.Rides == h.held {
+		// That grab was of a seat or a vehicle, so the hand is free.
+		h.held = 0
 		return
 	}
 	if d.me.Holds[side] == h.held {

@@ -275,6 +275,10 @@ func TestATriggerWithNothingToGrabShootsGetsOffOrAttracts(t *testing.T) {
 	if grab := last(b, (*pb.Input).GetGrab); grab.Thing != 9 {
 		t.Errorf("grabbed %v", grab)
 	}
+	b = empty(func(v *view.View) { v.Players[0].Rides, v.Players[0].Seated = 9, true })
+	if grabs := sent(b, (*pb.Input).GetGrab); grabs != nil {
+		t.Errorf("a sitter is stood up by %v", grabs)
+	}
 	b = empty(func(v *view.View) { v.Regions, v.Players[0].Region.Radius = true, 3 })
 	b.right().Stick = mgl32.Vec2{0, 1}
 	b.play(90)

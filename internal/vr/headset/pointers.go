@@ -92,7 +92,8 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ma
 			props = append(props, prop(world, view.MeshRing, ring, mgl32.Vec3{size, size, size}, palette.Accent, 230))
 			if side == 0 || state.Hands[0].Target != hand.Target {
 				// Below the thing, because the world's own labels are above.
-				v.Labels = append(v.Labels, view.Label{Text: panel.Room{View: v}.Offer(target), Position: at.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: palette.Accent})
+				offer, _ := panel.Room{View: v, Me: me.ID}.Offer(target)
+				v.Labels = append(v.Labels, view.Label{Text: offer, Position: at.Sub(up.Mul(size + 0.06 + 0.03*length)), Colour: palette.Accent})
 			}
 		case v.Shooting || v.Regions:
 			length = longBeam

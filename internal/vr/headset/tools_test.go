@@ -12,7 +12,7 @@ import (
 	"github.com/tandem-vr/tandem/scene/wire"
 )
 
-func TestAHeadsetDrawsOnTheBoardAndTypesANoteAndDeletesIt(t *testing.T) {
+func TestAHeadsetDrawsOnTheBoardErasesMeasuresAndTypesANoteAndDeletesIt(t *testing.T) {
 	if testing.Short() {
 		t.Skip("under the race detector, the studio is too slow for controls to stay fresh")
 	}
@@ -47,6 +47,26 @@ func TestAHeadsetDrawsOnTheBoardAndTypesANoteAndDeletesIt(t *testing.T) {
 		return stroke.On == find(view.BoardItem).ID && stroke.Points[len(stroke.Points)-1].Sub(mgl32.Vec3{0.2, 0.1}).Len() < 0.01
 	})
 	aim(0.2, 0)
+
+	choose("bar/Eraser")
+	aim(0, 1)
+	await.Until(t, "it is erased", func() bool { return len(w.look().Erased) == 1 })
+	aim(0, 0)
+	choose("bar/Undo")
+	await.Until(t, "it is back", func() bool { return len(w.look().Erased) == 0 })
+
+	choose("bar/Measure")
+	for _, x := range []float32{-0.4, -0.2} {
+		for _, trigger := range []float32{1, 0} {
+			aim(x, trigger)
+			await.Until(t, "the tool has had the trigger", func() bool {
+				w.headset.mu.Lock()
+				defer w.headset.mu.Unlock()
+				return w.headset.buttons.using == (trigger > 0) && !w.headset.buttons.used
+			})
+		}
+	}
+	await.Until(t, "a ruler lies on the board", func() bool { return mgl32.Abs(find(view.RulerItem).Size-0.2*board.Size) < 0.02 })
 
 	choose("bar/Note")
 	aim(0, 1)

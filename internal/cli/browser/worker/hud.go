@@ -128,7 +128,7 @@ func (v *visit) minimap(shown bool) []dom.Node {
 	for _, thing := range v.view.Things[:min(len(v.view.Things), maxMapThings)] {
 		nodes = append(nodes, pin("thing", thing.Position))
 	}
-	for _, goal := range v.view.Board.Goals {
+	for _, goal := range p.Goals() {
 		nodes = append(nodes, pin("goal", p.GoalPlace(goal)))
 	}
 	for i := range v.view.Players {
@@ -205,7 +205,7 @@ func (v *visit) marks() (nodes []dom.Node) {
 		tag := dom.E(selector, mark, dom.Text("bdi", label.Text), dom.Text("span.site", label.Site)).In(label.Colour).Number("--opacity", label.Opacity)
 		nodes = append(nodes, at(tag, label.At).Key(label.Text))
 	}
-	for _, goal := range v.view.Board.Goals {
+	for _, goal := range p.Goals() {
 		if tip, way, inSight := p.Arrow(p.GoalPlace(goal), size); !inSight {
 			nodes = append(nodes, at(dom.E("i.arrow"), tip).Number("--angle", float32(math.Atan2(float64(way[1]), float64(way[0])))).Key("arrow"))
 		}
@@ -233,12 +233,13 @@ func (v *visit) crosshair(centre mgl32.Vec2) []dom.Node {
 		dom.If(charge > 0, ring("charge", 20, charge).In(palette.Mix(palette.Accent, palette.Warn, charge))),
 		dom.If(turning && goal.Kind == view.Turn, ring("turn", 28, goal.Progress).In(palette.Warn)),
 	}
-	prompt, below := desk.Hint{Key: p.Either(desk.WalkKeys(), "Left stick"), Does: "Walk nearer"}, float32(70)
-	if thing := p.Target(); thing != nil {
+	prompt, thing := p.Prompt()
+	below := float32(70)
+	if thing != nil {
 		pixel, radius, ahead := p.Ring(thing, v.screen.Size)
 		nodes = append(nodes, dom.If(ahead, at(dom.E("i.target"), pixel).Number("--radius", radius).Key("target")))
-		prompt, below = p.Hint(desk.RightHand, v.pages.Offer(thing)), 2*min(radius, 50)+30
-	} else if !p.AimsBeyondReach() {
+		below = 2*min(radius, 50) + 30
+	} else if prompt.Key == "" {
 		return nodes
 	}
 	return append(nodes, at(dom.E("p.prompt", hint(prompt)), centre.Add(mgl32.Vec2{0, below})).Key("prompt"))
