@@ -225,6 +225,7 @@ func TestFullAGuestOnAPhoneThrowsTalksAndHasTheSameWorld(t *testing.T) {
 	b.Drive("await page.setViewportSize({width: 780, height: 390})")
 	b.Do("await afterFrames(10)")
 	b.Screenshot("phone-sideways")
+	b.Until(`["#stick", "#touch"].every((id) => document.querySelector(id).getBoundingClientRect().bottom <= document.querySelector("#bar").getBoundingClientRect().top)`)
 }
 
 func TestFullAGuestInAQuestThrowsTalksAndHasTheSameWorld(t *testing.T) {

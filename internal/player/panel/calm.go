@@ -12,7 +12,7 @@ const welcomeTime = 15 * time.Second
 
 // Meeting says whether the world has a screen or a whiteboard. People are then there to look at those, and at each other.
 func (r Room) Meeting() bool {
-	return slices.ContainsFunc(r.View.Items, func(it view.Item) bool { return it.Kind == view.ScreenItem || it.Kind == view.BoardItem })
+	return r.View != nil && slices.ContainsFunc(r.View.Items, func(it view.Item) bool { return it.Kind == view.ScreenItem || it.Kind == view.BoardItem })
 }
 
 // Panels are the parts of a flat screen that lie over the world, beside the toolbar.

@@ -78,6 +78,8 @@ func (n *Notices) Warnings(now time.Time, r Room) (lines []Line) {
 		say(palette.Bad, s.Problem)
 	case now.Sub(n.fitAt) >= lasting && n.Local:
 		say(palette.Warn, "This computer is too busy to run all eight sites on time, so things reach you late.")
+	case now.Sub(n.fitAt) >= lasting && r.Meeting():
+		say(palette.Warn, "Your connection is slow, so things reach you late.")
 	case now.Sub(n.fitAt) >= lasting:
 		say(palette.Warn, fmt.Sprintf("Your path needs %.0f ms, but the room's delay is %.0f ms, so things reach you late.", Millis(s.NeededDelay), Millis(s.Delay)))
 	}
@@ -98,8 +100,8 @@ func (n *Notices) watch(now time.Time, r Room) {
 	if n.behind = s.Behind; !s.Behind || n.keptUpAt.IsZero() {
 		n.keptUpAt = now
 	}
-	// The delay moves smoothly, so only a good step away from the last one told of is news.
-	if s.SetDelay > 0 && !s.Pinned && s.Delay > max(n.delay, s.SetDelay)*5/4 && !r.Hidden().GetHideNotices() {
+	// The delay moves smoothly, so only a good step away from the last one told of is news, and in a meeting not even that.
+	if s.SetDelay > 0 && !s.Pinned && s.Delay > max(n.delay, s.SetDelay)*5/4 && !r.Hidden().GetHideNotices() && !r.Meeting() {
 		n.delay = s.Delay
 		n.Add(now, "The room raised its delay, to fit everyone's path.", palette.Warn)
 	}

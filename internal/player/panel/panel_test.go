@@ -159,7 +159,7 @@ func TestTheToolbarHasItsEightButtonsInOrderAndSaysWhenYouAreMuted(t *testing.T)
 	}
 }
 
-func TestAMeetingListsOnlyThoseWhoSpeakOrAskTo(t *testing.T) {
+func TestAMeetingShowsOnlyWhatItNeeds(t *testing.T) {
 	r := Room{Me: 1, View: &view.View{Players: []view.Player{{ID: 1, Speaking: true}, {ID: 2}, {ID: 3, Speaking: true}, {ID: 4, HandRaised: true}}}}
 	if p := r.Panels(time.Hour, false); !p.Link || !p.Map || !p.Board || len(p.Roster) != 4 {
 		t.Errorf("a game has %+v", p)
@@ -167,6 +167,12 @@ func TestAMeetingListsOnlyThoseWhoSpeakOrAskTo(t *testing.T) {
 	r.View.Items = []view.Item{{Kind: view.ScreenItem}}
 	if p := r.Panels(time.Hour, false); p.Link || p.Map || p.Board || len(p.Roster) != 2 || p.Roster[0].ID != 3 || p.Roster[1].ID != 4 {
 		t.Errorf("a meeting has %+v", p)
+	}
+	var n Notices
+	r.Status = &client.Status{Connected: true, SetDelay: 65 * time.Millisecond, Delay: 250 * time.Millisecond, NeededDelay: time.Second}
+	n.All(time.Unix(1, 0), r)
+	if said := n.All(time.Unix(4, 0), r); len(said) != 1 || strings.Contains(said[0].Text, "ms") {
+		t.Errorf("on a slow path, a meeting says %v", said)
 	}
 	r.View.Board.Rows = make([]view.Row, 1)
 	if p := r.Panels(time.Hour, true); !p.Link || !p.Board {

@@ -158,6 +158,9 @@ func (v *visit) hints() (nodes []dom.Node) {
 	case p.FreesMouse():
 	case !v.screen.Captured && p.Eye != desk.Above && !p.Gamepad:
 		hints = []desk.Hint{{Key: "Click", Does: "Look about with the mouse"}, {Key: desk.WalkKeys(), Does: "Walk"}, help}
+		if v.pages.Meeting() {
+			hints = p.Unread(hints, float32(tickPeriod.Seconds()))
+		}
 	case v.pages.Meeting():
 		hints = p.MeetingHints(float32(tickPeriod.Seconds()))
 	default:
