@@ -11,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/internal/player/sound"
 	"github.com/tandem-vr/tandem/internal/player/voice"
@@ -42,6 +43,8 @@ type app struct {
 	headset *headset.Headset
 	link    link
 	sites   sites
+
+	chooser chooser
 
 	lobby *lobby
 	room  *room
@@ -78,7 +81,8 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	if a.settings.Microphone != "" {
 		a.voice.SetDevice(a.settings.Microphone)
 	}
-	a.headset = headset.New(headset.Config{Dir: dir, Sites: a.sites.list, Choose: a.sites.choose, Voice: a.voice})
+	a.chooser = chooser{Chooser: panel.NewChooser(a.settings.Appearance), ui: &a.ui}
+	a.headset = headset.New(headset.Config{Chooser: a.chooser.Chooser, Dir: dir, Sites: a.sites.list, Choose: a.sites.choose, Voice: a.voice})
 	a.lobby = newLobby(a)
 	a.lobby.failed(err)
 	// A run for a screenshot has no key, so that it cannot take over the user's seat.
@@ -299,6 +303,7 @@ func (a *app) later(tidy func()) {
 }
 
 func (a *app) save() {
+	a.settings.Appearance = a.chooser.Kept()
 	// A run for a screenshot must not change the user's settings.
 	if a.settings == a.saved || a.options.Screenshot != "" {
 		return

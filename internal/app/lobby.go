@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
@@ -111,13 +112,18 @@ func (l *lobby) drawEntrance(in ui.Rect) ui.Rect {
 	c.Text(brand.Inset(8, 0), "Tandem", ui.Title.Sized(32))
 	c.Text(in.Row(24, gap+6), "One world, one instant, across a continent.", ui.Small.Sized(14))
 
-	c.Text(in.Row(16, 6), "YOUR NAME AND COLOUR", ui.Caption)
+	you := in.Row(62, 8)
+	if a.chooser.drawButton(you.CutRight(108), palette.RGB(a.settings.Colour)) {
+		l.openChooser()
+	}
+	you.CutRight(8)
+	c.Text(you.Row(16, 6), "YOUR NAME AND COLOUR", ui.Caption)
 	before := l.name.Text()
-	c.Field("name", in.Row(40, 8), &l.name, a.settings.Name)
+	c.Field("name", you, &l.name, a.settings.Name)
 	if name := settings.CleanName(l.name.Text()); l.name.Text() != before && name != "" {
 		a.settings.Name = name
 	}
-	l.drawColours(in.Row(32, gap+8))
+	l.drawColours(in.Row(32, gap+8), "colour/")
 
 	l.drawWays(&in, gap+8)
 	others := in.CutBottom(36)
@@ -144,22 +150,13 @@ func (l *lobby) drawProblem(spare ui.Rect, beside *ui.Rect) {
 	}
 }
 
-func (l *lobby) drawColours(row ui.Rect) {
-	c, s := l.ui, &l.app.settings
-	for i, colour := range settings.Colours {
-		cell := row.Column(i, len(settings.Colours), 0)
-		touch, radius := c.Sense("colour/"+string('0'+rune(i)), cell), float32(10)
-		if touch.Clicked {
-			s.Colour = colour
-		}
-		if colour == s.Colour {
-			c.Ring(cell.Centre(), 14, 2, palette.RGB(colour))
-		} else if touch.Hovered {
-			radius = 12
-		}
-		c.Disc(cell.Centre(), radius, palette.RGB(colour))
-		c.FocusRing(touch, ui.Around(cell.Centre(), 30, 30), 15)
+func (l *lobby) drawColours(row ui.Rect, idPrefix string) {
+	s := &l.app.settings
+	var colours []ui.Colour
+	for _, rgb := range settings.Colours {
+		colours = append(colours, palette.RGB(rgb))
 	}
+	drawSwatches(l.ui, idPrefix, row, colours, slices.Index(settings.Colours[:], s.Colour), func(i int) { s.Colour = settings.Colours[i] })
 }
 
 func (l *lobby) try() {

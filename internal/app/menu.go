@@ -7,6 +7,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 )
 
@@ -19,6 +20,7 @@ const (
 	addPage
 	questionPage
 	playersPage
+	lookPage
 	itemsPage
 	invitePage
 	voicePage
@@ -63,6 +65,7 @@ func (m *menu) tabs() []tab {
 	}
 	tabs := offered(
 		tab{playersPage, "Players", m.drawPlayers, true},
+		tab{lookPage, panel.LookTitle, m.drawLook, m.can.act},
 		tab{itemsPage, "Items", m.files.drawItems, true},
 		tab{invitePage, "Invite", m.inviting.draw, m.can.invite},
 		tab{voicePage, "Voice", m.speech.drawVoice, m.can.listen},

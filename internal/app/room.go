@@ -149,6 +149,7 @@ func (r *room) frame(in *desk.Intent) {
 	now := r.ui.In.Now
 	r.now, r.elapsed = now, float32(min(now.Sub(r.now), time.Second/4).Seconds())
 	r.look()
+	r.app.chooser.Follow(now, r.pages)
 	r.events.drain(r.hear)
 	r.play.chat.log.Follow(now, &r.view)
 	r.files.add(r.ui.In.Dropped)

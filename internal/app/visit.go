@@ -80,6 +80,8 @@ func (v *visit) drawName(row ui.Rect, p *view.Player, style ui.Style) float32 {
 	case p.Away:
 		c.Ring(mark, 3.5, 1.2, p.Colour)
 		name, style.Colour = name+" (away)", palette.Faint
+	case p.HandRaised:
+		c.Drawing(panel.Bar[panel.Hand].Icon, mark, 15, palette.Warn)
 	case p.Speaking:
 		c.Icon(ui.IconSpeaker, mark, 12, p.Colour)
 	default:

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// The picture runs from bottom to top, in metres above the floor.
-	bottom, top = 1.04, 2.02
+	// The picture is so many metres wide, and its top is so many above the floor.
+	width, top = 0.64, 2.01
 	// turn shows a little of the side, in radians.
 	turn = 0.3
 	// Each pixel is the mean of samples by samples.
@@ -24,7 +24,7 @@ const (
 
 var light = mgl32.Vec3{-0.36, 0.48, 0.8}
 
-// Paint returns a player from the waist up, on a clear ground. Only their colour and appearance matter.
+// Paint returns a player from the top of the head down, on a clear ground. Only their colour and appearance matter.
 func Paint(colour color.NRGBA, appearance view.Appearance, size image.Point) *image.NRGBA {
 	v := view.View{Players: []view.Player{{ID: 1, Colour: colour, Appearance: appearance, Heading: math.Pi + turn}}}
 	scene.AddAvatars(&v, scene.AvatarOptions{})
@@ -48,7 +48,7 @@ type canvas struct {
 type corner struct{ at, colour mgl32.Vec3 }
 
 func (c *canvas) draw(in *view.Instance, mesh *view.Mesh) {
-	corners, perMetre, s := make([]corner, len(mesh.Vertices)), float32(c.size.Y)/(top-bottom), in.Scale
+	corners, perMetre, s := make([]corner, len(mesh.Vertices)), float32(c.size.X)/width, in.Scale
 	for i, v := range mesh.Vertices {
 		p := in.Position.Add(in.Rotation.Rotate(mgl32.Vec3{v.Position[0] * s[0], v.Position[1] * s[1], v.Position[2] * s[2]}))
 		normal := in.Rotation.Rotate(mgl32.Vec3{v.Normal[0] / s[0], v.Normal[1] / s[1], v.Normal[2] / s[2]}).Normalize()

@@ -37,6 +37,7 @@ func arrive(t *testing.T, device chromium.Device) (*room, *chromium.Browser) {
 	b.Sees("Ana")
 	b.Press("Check the microphone")
 	b.Until(`document.querySelector("[role=meter]")?.ariaValueNow > 10`)
+	b.Until(`document.querySelector("img.portrait").naturalWidth > 0`)
 	b.Fill("#name", guestName)
 	b.Screenshot(string(device) + "-door")
 	if device != chromium.Quest {
@@ -128,7 +129,7 @@ func (r *room) wantRumble(b *chromium.Browser, described string) {
 
 // tour saves a picture of each page of the menu, which must be open.
 func tour(b *chromium.Browser, name string) {
-	for _, tab := range []string{"World", "Players", "Items", "Invite", "Voice", "Controls", "Options", "Lab"} {
+	for _, tab := range []string{"World", "Players", "Your look", "Items", "Invite", "Voice", "Controls", "Options", "Lab"} {
 		b.Click(fmt.Sprintf("#menu nav button:has-text(%q)", tab))
 		b.Until(fmt.Sprintf(`document.querySelector("#menu section").ariaLabel === %q`, tab))
 		b.Screenshot(name + "-" + strings.ToLower(tab))

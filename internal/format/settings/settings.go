@@ -28,7 +28,9 @@ const MinSensitivity, MaxSensitivity = 0.2, 3
 type Settings struct {
 	Name   string `json:"name"`
 	Colour uint32 `json:"colour"`
-	Site   string `json:"site"`
+	// Appearance is as the chooser keeps it, or empty for whichever a room gives.
+	Appearance string `json:"appearance"`
+	Site       string `json:"site"`
 	// World is a built-in world, or else WorldFile.
 	World     string `json:"world"`
 	WorldFile string `json:"world_file"`

@@ -100,6 +100,10 @@ func (b *body) move(now time.Duration, p posture) view.Rig {
 		b.hands[side] = b.hands[side].Add(place.Sub(b.hands[side]).Mul(ease(limbRate)))
 		b.tilts[side] += (tilt - b.tilts[side]) * ease(limbRate)
 		rig.Hands[side] = view.Hand{Pose: view.Pose{Position: b.hands[side], Rotation: mgl32.QuatRotate(b.tilts[side], right)}, Tracked: true, Shape: shape}
+		if shape == view.Wave {
+			// The palm faces whoever is waved at.
+			rig.Hands[side].Rotation = rig.Hands[side].Rotation.Mul(mgl32.QuatRotate(-math.Pi/2, ahead))
+		}
 	}
 	b.rig = turned(rig, turn)
 	return b.rig

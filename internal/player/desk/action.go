@@ -44,6 +44,13 @@ const (
 	Delete
 	PageBack
 	NextPage
+	RaiseHand
+	// These are in the order of the reactions.
+	ThumbsUp
+	Clap
+	Laugh
+	Heart
+	Puzzled
 	// The arrows turn pages only while the head cannot turn.
 	ArrowBack
 	ArrowNext
@@ -92,6 +99,12 @@ var bindings = [actions]binding{
 	Delete:     {keys: []string{"Delete", "Backspace"}},
 	PageBack:   {keys: []string{"KeyJ", "PageUp"}},
 	NextPage:   {keys: []string{"KeyK", "PageDown"}},
+	RaiseHand:  {keys: []string{"KeyY"}},
+	ThumbsUp:   {keys: []string{"Digit7"}},
+	Clap:       {keys: []string{"Digit8"}},
+	Laugh:      {keys: []string{"Digit9"}},
+	Heart:      {keys: []string{"Digit0"}},
+	Puzzled:    {keys: []string{"KeyO"}},
 	ArrowBack:  {keys: []string{"ArrowLeft"}},
 	ArrowNext:  {keys: []string{"ArrowRight"}},
 }

@@ -42,6 +42,9 @@ type Body struct {
 	// Spot, unless nil, is the point of tracking space that a pointing hand points at.
 	Spot *mgl32.Vec3
 
+	// Aiming keeps the right arm out along the line of sight, as for a shot or a stroke of the pen.
+	Aiming bool
+
 	now, waveEnd time.Time
 	grips        [2]grip
 	// raised is how far each hand has moved from rest to its task, from 0 to 1.
@@ -123,6 +126,11 @@ func turned(yaw, pitch float32) mgl32.Quat {
 	return mgl32.QuatRotate(yaw, mgl32.Vec3{0, 1, 0}).Mul(mgl32.QuatRotate(pitch, mgl32.Vec3{1, 0, 0}))
 }
 
+// palmDown rolls a hand, by 1 for the right and -1 for the left.
+func palmDown(share float32) mgl32.Quat {
+	return mgl32.QuatRotate(share*math.Pi/2, mgl32.Vec3{0, 0, 1})
+}
+
 func (b *Body) hand(side view.Side, head view.Pose, in *Intent, elapsed float32) pilot.Hand {
 	g, out := &b.grips[side], float32(2*int(side)-1)
 	h := pilot.Hand{Tracked: true}
@@ -140,10 +148,12 @@ func (b *Body) hand(side view.Side, head view.Pose, in *Intent, elapsed float32)
 	case side == view.Left && b.now.Before(b.waveEnd):
 		swing := float32(math.Sin(b.waveEnd.Sub(b.now).Seconds() * 11))
 		h.Shape = view.Wave
-		task = view.Pose{Position: mgl32.Vec3{-0.33 + 0.07*swing, 0.06, -0.48}, Rotation: mgl32.QuatRotate(-0.4*swing, mgl32.Vec3{0, 0, 1}).Mul(turned(0, 1.45))}
+		task = view.Pose{Position: mgl32.Vec3{-0.33 + 0.07*swing, 0.06, -0.48}, Rotation: mgl32.QuatRotate(-0.4*swing, mgl32.Vec3{0, 0, 1}).Mul(turned(0, 1.45)).Mul(palmDown(out))}
 	case side == view.Right && in.Held(Point):
 		h.Shape = view.Point
-		task.Position = mgl32.Vec3{0.18, -0.17, -0.66}
+		task = view.Pose{Position: mgl32.Vec3{0.2, -0.2, -0.56}, Rotation: palmDown(0.5 * out)}
+	case side == view.Right && b.Aiming:
+		h.Shape = view.Fist
 	default:
 		toward = -1
 	}
@@ -151,7 +161,9 @@ func (b *Body) hand(side view.Side, head view.Pose, in *Intent, elapsed float32)
 	rest := pilot.Within(
 		view.Pose{Position: head.Position, Rotation: turned(b.Yaw, b.Pitch*0.6)},
 		view.Pose{Position: mgl32.Vec3{0.3 * out, -0.35, -0.54}, Rotation: turned(0.15*out, 0.2)})
-	h.Grip = rest.Blend(pilot.Within(head, task), b.raised[side])
+	// An arm turns at the shoulder, so it cannot reach as far above the eyes as before them.
+	task.Position[2] += 0.2 * max(float32(math.Sin(float64(b.Pitch))), 0)
+	h.Grip, h.Lowered = rest.Blend(pilot.Within(head, task), b.raised[side]), 1-b.raised[side]
 	h.Aim = pilot.Within(head, aim)
 	if h.Shape == view.Point && b.Spot != nil && *b.Spot != h.Grip.Position {
 		// The hand is beside the line of sight, so it turns in to meet it.

@@ -114,3 +114,20 @@ func TestNoButtonDoesTwoThings(t *testing.T) {
 		}
 	}
 }
+
+func TestArmsHangUntilOnePointsWhereThePlayerAims(t *testing.T) {
+	for _, pitch := range []float32{-1, 0, 1} {
+		r, b, now := new(recorder), Body{Pitch: pitch}, time.Unix(0, 0)
+		var in Intent
+		if b.Drive(r, now, &in); r.last.Hands[view.Left].Lowered != 1 || r.last.Hands[view.Right].Lowered != 1 {
+			t.Errorf("idle hands are %+v", r.last.Hands)
+		}
+		in.Buttons[Point].Down = true
+		b.Drive(r, now.Add(time.Second), &in)
+		hand := r.last.Hands[view.Right]
+		arm := hand.Grip.Position.Sub(mgl32.Vec3{0.17, pilot.EyeHeight - 0.29, 0})
+		if hand.Lowered != 0 || r.last.Hands[view.Left].Lowered != 1 || arm.Len() > 0.75 || arm.Normalize().Dot(b.Look().Rotate(forward)) < 0.85 || hand.Grip.Rotation.Rotate(forward).Dot(b.Look().Rotate(forward)) < 0.999 {
+			t.Errorf("aiming %v up, the arm runs along %v to %+v", pitch, arm, hand)
+		}
+	}
+}

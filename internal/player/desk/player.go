@@ -88,10 +88,12 @@ func (p *Player) Start() {
 
 // Move moves the player and the camera.
 func (p *Player) Move(in *Intent) {
+	p.react(in)
 	trigger := p.takeToolInput(in)
 	if p.Pilot == nil {
 		p.fly(in)
 	} else {
+		p.Body.Aiming = p.View.Shooting || trigger.Down
 		p.play(in)
 	}
 	p.faceCamera()
@@ -126,6 +128,21 @@ func (p *Player) play(in *Intent) {
 		default:
 			p.Travel(spot)
 		}
+	}
+}
+
+// react acts on the keys that react and raise a hand.
+func (p *Player) react(in *Intent) {
+	if p.Pilot == nil {
+		return
+	}
+	for reaction := view.ThumbsUp; reaction <= view.Puzzled; reaction++ {
+		if in.Pressed(ThumbsUp + Action(reaction-view.ThumbsUp)) {
+			p.Send(panel.React(reaction))
+		}
+	}
+	if in.Pressed(RaiseHand) {
+		p.Send(panel.ToggleHand(&p.Me))
 	}
 }
 

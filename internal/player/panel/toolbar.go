@@ -92,7 +92,7 @@ func (t *Toolbar) Buttons(p Pages, m Microphone, tools []BarButton) (toolbar, un
 	if people.Count = strconv.Itoa(len(p.View.Players)); len(p.Status.Waiting) > 0 {
 		people.Colour = palette.Blue
 	}
-	toolbar = append(toolbar, t.opener(people))
+	toolbar = append(toolbar, t.opener(p.withHands(people)))
 	add(inviteButton, closing(t.Invite))
 	leave := leaveButton
 	leave.Colour = palette.Bad
@@ -143,7 +143,7 @@ func (t *Toolbar) Card(p Pages) (title string, rows []Row) {
 	case shareButton.ID:
 		return shareButton.Label, t.Share()
 	case peopleButton.ID:
-		return peopleButton.Label, p.People()
+		return peopleButton.Label, append(p.Reactions(), p.People()...)
 	}
 	return "", nil
 }

@@ -41,6 +41,8 @@ type Hand struct {
 	Stick              mgl32.Vec2
 	Primary, Secondary bool
 	Shape              view.Shape
+	// Lowered is how far the arm is seen to have sunk from Grip towards the side, where at 1 the avatar rests it. It still aims and grabs.
+	Lowered float32
 	// Throw, in the controls that let go, adds a speed along Aim in metres a second.
 	Throw float32
 }

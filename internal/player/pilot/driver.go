@@ -160,9 +160,12 @@ func (d *driver) rig() view.Rig {
 	space := d.space()
 	rig := view.Rig{Head: Within(space, d.controls.Head)}
 	for side, hand := range d.controls.Hands {
-		if !hand.Tracked {
+		if !hand.Tracked || hand.Lowered >= 1 {
 			rig.Hands[side].Rotation = mgl32.QuatIdent()
 			continue
+		}
+		if hand.Lowered > 0 {
+			hand.Grip = hand.Grip.Blend(hanging(d.controls.Head, view.Side(side)), hand.Lowered)
 		}
 		if h := &d.hands[side]; hand.Shape == view.Open && h.closed {
 			hand.Shape = view.Fist
@@ -175,6 +178,12 @@ func (d *driver) rig() view.Rig {
 		rig.Hands[side] = view.Hand{Pose: Within(space, hand.Grip), Tracked: true, Shape: hand.Shape}
 	}
 	return rig
+}
+
+// hanging is about where a hand is whose arm hangs from under a head.
+func hanging(head view.Pose, side view.Side) view.Pose {
+	hand := view.Pose{Position: mgl32.Vec3{0.23 * float32(2*int(side)-1), -0.86, 0}, Rotation: mgl32.QuatRotate(-1.4, mgl32.Vec3{1, 0, 0})}
+	return Within(view.Pose{Position: head.Position, Rotation: yawed(Yaw(head.Rotation))}, hand)
 }
 
 func (d *driver) state() State {

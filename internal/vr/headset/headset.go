@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/assets/page"
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/bridge"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -38,8 +39,9 @@ type Config struct {
 	Sites  func() []string
 	Choose func(site string)
 	// Voice is lent to a bridge that asks for it.
-	Voice  *voice.Voice
-	Logger *slog.Logger
+	Voice   *voice.Voice
+	Chooser *panel.Chooser
+	Logger  *slog.Logger
 }
 
 // Pairing is what to type into a headset's browser.
@@ -66,7 +68,7 @@ func (b bridges) Watching() bool { return b.Status().Views }
 // New returns a headset that is not yet listening.
 func New(config Config) *Headset {
 	h, logger := &Headset{dir: config.Dir}, cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	options := Options{Sites: config.Sites, Choose: config.Choose, Voice: config.Voice}
+	options := Options{Sites: config.Sites, Choose: config.Choose, Voice: config.Voice, Chooser: config.Chooser}
 	if h.dir != "" {
 		options.Keep = func(choices []byte) {
 			if err := errors.Join(os.MkdirAll(h.dir, 0o700), os.WriteFile(filepath.Join(h.dir, choicesFile), choices, 0o600)); err != nil {

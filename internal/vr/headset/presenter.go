@@ -48,6 +48,8 @@ type Options struct {
 	Choose func(site string)
 	// Voice, which its owner enters into each room, is worked from the panel and the controllers.
 	Voice *voice.Voice
+	// Chooser, unless nil, is offered on the panel. Its owner has it follow each room.
+	Chooser *panel.Chooser
 	// Pause is called now and then while painting. Where goroutines share one thread, it lets the others run.
 	Pause func()
 }

@@ -306,6 +306,9 @@ func (p *painter) person(r image.Rectangle, row panel.Person) {
 	if row.ID == p.pages.Me {
 		note += " · you"
 	}
+	if row.HandRaised {
+		look, note = look.in(palette.Warn), note+" · hand up"
+	}
 	if row.Muted {
 		note += " · muted"
 	}

@@ -42,7 +42,10 @@ func (p *painter) tabs() []tab {
 	if host := pages.Host(); host != nil {
 		add("Host", host)
 	}
-	add("Players", pages.People())
+	add("Players", pages.Reactions(), pages.People())
+	if p.config.Chooser != nil {
+		add(panel.LookTitle, p.lookRows())
+	}
 	if v := p.config.Voice; v != nil {
 		add("Voice", pages.Speaking(p.now.voice.Microphone(p.talkButton()), func(mode int) { v.SetMode(voice.Mode(mode)) }), pages.Volumes(v))
 	}
@@ -76,6 +79,14 @@ func (p *painter) worldRows() []panel.Row {
 		rows = p.pages.People()
 	}
 	return slices.Concat([]panel.Row{head}, p.pages.Commands(), rows)
+}
+
+func (p *painter) lookRows() (rows []panel.Row) {
+	traits, buttons, _ := p.config.Chooser.Rows()
+	for _, t := range traits {
+		rows = append(rows, t.Number())
+	}
+	return append(rows, buttons)
 }
 
 func (p *painter) locationRows() []panel.Row {

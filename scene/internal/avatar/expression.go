@@ -50,15 +50,16 @@ func (f *figure) drawHead() {
 	}
 }
 
-// mouth says how wide it is open. Where no loudness is known, as in an old recording, a speaker's moves by itself.
+// mouth says how wide it is open. Where no loudness is known, as in an old recording, a speaker's moves a little by itself.
 func (f *figure) mouth() view.MeshID {
 	p, widest := f.player, float32(len(mouths)-1)
-	open := p.Loudness
+	// The flutter keeps it moving through a voice whose loudness never changes.
+	open := p.Loudness * (0.8 + 0.2*cos(23*f.seconds()))
 	switch t := f.seconds() + float32(p.ID%16); {
 	case p.Reaction == view.Laugh:
 		open = 1
 	case open == 0 && p.Speaking:
-		open = 0.45 + 0.3*sin(23*t) + 0.25*sin(9*t)
+		open = 0.12 + 0.25*sin(23*t) + 0.2*sin(9*t)
 	}
 	if !(open > 0) {
 		return 0
@@ -114,5 +115,14 @@ func (f *figure) drawEmblems(viewer *view.Player) {
 			bubble.Scale, bubble.Finish = vec{emblemRadius, emblemRadius, emblemRadius}, view.Glowing
 			pose.Rotation = pose.Rotation.Mul(mgl32.QuatRotate(math.Pi, up))
 		}
+	}
+}
+
+// drawOwnReaction shows it small, below the line of sight, to the player who cannot see above their own head.
+func (f *figure) drawOwnReaction() {
+	if r := f.player.Reaction; r != view.NoReaction && r <= view.Puzzled {
+		head := f.head.Rotation
+		bubble := f.add(meshEmblems+view.MeshID(r), view.Pose{Position: f.head.Position.Add(head.Rotate(vec{0, -0.2, -0.9})), Rotation: head.Mul(mgl32.QuatRotate(math.Pi, up))}, white)
+		bubble.Scale, bubble.Finish = vec{0.045, 0.045, 0.045}, view.Glowing
 	}
 }

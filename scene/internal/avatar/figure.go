@@ -162,6 +162,7 @@ func DrawArms(v *view.View, p *view.Player) {
 			f.drawArm(view.Side(side))
 		}
 	}
+	f.drawOwnReaction()
 }
 
 // DrawGhost appends faint hands where a player's really are, unless the solid ones are there too.

@@ -154,6 +154,8 @@ func (p *Painter) Name(player *view.Player) Node {
 		mark = Node{}
 	case player.Away:
 		mark, name = E("i.dot.away"), name+" (away)"
+	case player.HandRaised:
+		mark = E("span.raised", drawing(panel.Bar[panel.Hand].Icon), Text("span.unseen", "Hand up:"))
 	case player.Speaking:
 		mark = Icon("speaker")
 	}

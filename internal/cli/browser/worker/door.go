@@ -91,7 +91,8 @@ func (g *guest) paintDoor(now time.Time) {
 		swatch := p.Button(".swatch", "colour/"+colourNames[i], func() { g.kept.Colour = colour }).In(palette.RGB(colour))
 		swatches = append(swatches, swatch.With("aria-label", colourNames[i]).With("aria-pressed", strconv.FormatBool(colour == g.kept.Colour)))
 	}
-	g.fill("choices", dom.E("div.swatches", swatches...).With("role", "group").With("aria-label", "Colour"), g.microphoneCheck())
+	colours := dom.E("div.swatches", swatches...).With("role", "group").With("aria-label", "Colour")
+	g.fill("choices", g.chooser.atDoor(p, palette.RGB(g.kept.Colour), colours), g.microphoneCheck())
 	g.show(status{phase: "door", problem: cmp.Or(d.refusal, d.unlisted, g.deaf)})
 }
 

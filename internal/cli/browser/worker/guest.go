@@ -31,6 +31,7 @@ type kept struct {
 	// Key is the browser's own, by which a room knows this player again.
 	Key         []byte          `json:"key"`
 	Colour      uint32          `json:"colour"`
+	Appearance  string          `json:"appearance,omitempty"`
 	Sensitivity float64         `json:"sensitivity"`
 	Volume      float64         `json:"volume"`
 	InvertLook  bool            `json:"invert_look"`
@@ -62,6 +63,7 @@ type guest struct {
 	saved   string
 	painter dom.Painter
 	devices devices
+	chooser chooser
 
 	mixer     *sound.Mixer
 	voice     *voice.Voice
@@ -86,11 +88,12 @@ func newGuest(c *core, open *Open) *guest {
 	for key, printed := range open.Letters {
 		desk.SetLetter(key, printed)
 	}
+	g.chooser.Chooser = panel.NewChooser(g.kept.Appearance)
 	g.sites.Store(new([]client.Site))
 	g.voice = voice.New(g.mixer)
 	g.stopSound = g.voice.Divert(c.Play)
 	g.presenter = headset.NewPresenter(headset.Options{
-		Voice: g.voice, Pause: c.Pause, Sites: g.siteNames,
+		Voice: g.voice, Pause: c.Pause, Sites: g.siteNames, Chooser: g.chooser.Chooser,
 		Choose: func(site string) { go g.then(func() { g.move(site) }) },
 		Keep:   func(choices []byte) { go g.then(func() { g.kept.Headset = choices }) },
 	}, display{g}, g.kept.Headset)
@@ -159,6 +162,7 @@ func (g *guest) tick(now time.Time) {
 	} else {
 		g.paintDoor(now)
 	}
+	g.kept.Appearance = g.chooser.Kept()
 	g.mixer.SetVolume(float32(g.kept.Volume))
 	g.listen(g.voice.State().Mode != voice.Muted)
 	if data, err := json.Marshal(g.kept); err == nil && string(data) != g.saved {

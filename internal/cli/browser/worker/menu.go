@@ -43,6 +43,7 @@ func (v *visit) paintMenu() {
 	}{
 		{"World", v.worldRows, true},
 		{playersTab, v.playerRows, true},
+		{panel.LookTitle, v.lookRows, true},
 		{"Items", func() []panel.Row { return v.player.Tools.List(&v.view, v.save, func() { v.tab = "" }) }, true},
 		{inviteTab, v.inviteRows, true},
 		{"Voice", v.voiceRows, true},

@@ -290,6 +290,7 @@ func (v *visit) tick(now time.Time) {
 		v.notices.Add(now, problem, palette.Warn)
 	}
 	v.sharer.Update(now)
+	v.chooser.Follow(now, v.pages)
 	v.followInvite(now)
 	v.followMove()
 	v.show(status{phase: "room"})

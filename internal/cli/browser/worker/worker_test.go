@@ -52,6 +52,9 @@ func (p *page) take(message Fields) {
 	for id, tree := range html {
 		p.posted[id] = tree.(string)
 	}
+	if kept, has := message["keep"]; has {
+		p.posted["keep"] = kept.(string)
+	}
 	if status, has := message["status"]; has {
 		p.posted["status"] = fmt.Sprint(status)
 	}
@@ -105,6 +108,11 @@ func TestAHostWorksTheRoomFromThePage(t *testing.T) {
 	p.sees("preview", "Ben")
 	p.events <- &Event{Enter: new(" \u200b ")}
 	p.sees("status", "Give a name")
+	p.sees("choices", "data:image/png;base64,")
+	p.act("choices", "look", "")
+	p.act("choices", "look/Skin/Very dark", "")
+	p.act("choices", "number/look/Hair", "12")
+	p.sees("keep", `"appearance":"7 12 `)
 	p.enter()
 	// A page that has no size yet is still owed its picture.
 	p.events <- &Event{Screen: &Screen{Size: mgl32.Vec2{}}, Draw: &Draw{}}
@@ -118,6 +126,13 @@ func TestAHostWorksTheRoomFromThePage(t *testing.T) {
 	})
 	p.act("bar", "bar/People", "")
 	p.sees("opened", "Ben")
+	p.act("opened", "hand", "")
+	p.sees("opened", "Hand up:")
+	await.Until(t, "Ben sees the chosen look, and a raised hand", func() bool {
+		var v view.View
+		ben.View(&v)
+		return slices.ContainsFunc(v.Players, func(p view.Player) bool { return p.Appearance.Skin == 7 && p.Appearance.Hair == 12 && p.HandRaised })
+	})
 	// A host passes on their guests' link, and not their own.
 	p.act("bar", "bar/Invite", "")
 	p.sees("menu", fmt.Sprintf("[%q]", client.Links(r.Invite())[0]))
