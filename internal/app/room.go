@@ -173,6 +173,7 @@ func (r *room) frame(in *desk.Intent) {
 	}
 	r.play.AddEffects()
 	r.feeds.Look(now, r.play.Camera.Viewpoint(r.play.Size.Mul(r.ui.Scale)))
+	r.gallery.HideCameras(r.play.Facing())
 	r.gallery.Show(&r.view, r.play.Camera.Position)
 	r.split.addAvatars(options)
 

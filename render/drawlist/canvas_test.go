@@ -69,3 +69,19 @@ func TestAMovingPictureUploadsOnlyWhatChanges(t *testing.T) {
 		t.Errorf("it sent %d bytes at first, %d while still and %d for a caret", whole, still, typing)
 	}
 }
+
+// BenchmarkCanvas is what a 1080p screen costs its painter, with the reductions, and then a frame before its upload.
+func BenchmarkCanvas(b *testing.B) {
+	frame := image.NewRGBA(image.Rect(0, 0, 1920, 1080))
+	for name, part := range map[string]image.Rectangle{"whole": frame.Rect, "a word": image.Rect(900, 520, 980, 540), "still": {}} {
+		b.Run(name, func(b *testing.B) {
+			canvas, sent := NewCanvas(frame.Rect.Size()), 0
+			version := canvas.Changes(0, func(int, *image.RGBA) {})
+			for b.Loop() {
+				canvas.Paint(frame, part)
+				version = canvas.Changes(version, func(_ int, part *image.RGBA) { sent += len(part.Pix) })
+			}
+			b.ReportMetric(float64(sent)/float64(b.N), "uploaded-B/op")
+		})
+	}
+}

@@ -51,6 +51,13 @@ func (g *Gallery) SetFeeds(feeds Feeds) {
 	g.feeds = feeds
 }
 
+// HideCameras leaves them out while the avatars are, as before a slide that is seen flat.
+func (g *Gallery) HideCameras(hide bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.noCameras = hide
+}
+
 // feedFace is a feed's picture in one of its shapes. A screen's camera is off.
 type feedFace struct {
 	picture *view.Picture
@@ -90,7 +97,7 @@ func (f *frame) showShare(e *exhibit) {
 }
 
 func (f *frame) showCamera(p *view.Player) {
-	if p.Camera != view.CameraAbove && p.Camera != view.CameraAsFace {
+	if f.noCameras || p.Camera != view.CameraAbove && p.Camera != view.CameraAsFace {
 		return
 	}
 	head := scene.Head(p)

@@ -42,8 +42,10 @@ type Gallery struct {
 	crowdedOut map[view.ThingID]bool
 	exhibits   []exhibit
 	shownAt    time.Time
+
+	feeds     Feeds
+	noCameras bool
 	// faces are the pictures of screens and cameras in this frame, and lastFaces those in the one before.
-	feeds            Feeds
 	faces, lastFaces map[feedFace]*face
 }
 

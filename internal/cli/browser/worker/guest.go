@@ -144,6 +144,7 @@ func (g *guest) control(c *pb.Controls) { g.presenter.Input(c) }
 func (g *guest) look(now time.Time) {
 	if moment, present := g.presenter.Sight(now); present {
 		g.visit.feeds.Look(now, feeds.Headset(pilot.Within(wire.DecodePose(moment.Overlay.GetOrigin()), wire.DecodePose(g.controls.GetHead()))))
+		g.visit.gallery.HideCameras(false)
 		g.visit.gallery.Show(moment.View, moment.Eye)
 		g.sheet.Lock()
 		defer g.sheet.Unlock()

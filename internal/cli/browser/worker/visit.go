@@ -256,6 +256,7 @@ func (v *visit) draw(now time.Time, height float32) {
 	p.AddEffects()
 	from := p.Camera.Viewpoint(size.Mul(height / max(size[1], 1)))
 	v.feeds.Look(now, from)
+	v.gallery.HideCameras(p.Facing())
 	v.gallery.Show(&v.view, p.Camera.Position)
 	// Clouds and ripples start again each day, before their clock loses precision.
 	v.scene = sight.Scene{Stage: p.Stage, Origin: p.Camera.Pose, Instances: v.view.Instances, Seconds: float32((now.Sub(v.began) % (24 * time.Hour)).Seconds())}
