@@ -70,7 +70,7 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	item := func(kind view.ItemKind) view.Item { witness.find(""); return first(&witness.view, kind) }
 	awaits := func(what string, done func() bool) { t.Helper(); d.until(what, done, func() {}) }
 
-	guest := chromium.Start(t, chromium.Desk)
+	guest := chromium.Start(t, chromium.Sharer)
 	guest.Open(client.Links(r.Invite())[0])
 	// Closing a card captures the mouse, and a script's clicks then all land where it was.
 	guest.Run(nil, "delete Element.prototype.requestPointerLock")

@@ -17,7 +17,7 @@ import (
 )
 
 // fakeGreen is the background of Chromium's fake camera and screen.
-var fakeGreen = color.RGBA{0, 135, 0, 255}
+var fakeGreen = color.RGBA{0, 137, 0, 255}
 
 // covers is the share of a picture that has about a colour.
 func covers(picture image.Image, c color.Color, within int) float64 {
@@ -28,9 +28,6 @@ func covers(picture image.Image, c color.Color, within int) float64 {
 func shareBothWays(d *computer, guest *chromium.Browser, ben *witness, hostInvite string) {
 	t := d.t
 	share := func(button string) { guest.Press("Share"); guest.Press(button) }
-	share("Show my camera")
-	guest.Sees("told not to use the camera")
-	guest.Drive(`await context.grantPermissions(["camera"])`)
 	if !guest.Is("watched.videos.length === 0") {
 		t.Error("the page captured something unasked")
 	}

@@ -1,6 +1,6 @@
 // Lets a Go test work Chromium. Each line in is a command, and each line out its answer.
 //
-//   node test/remote.js PATH-OF-CHROMIUM desk|phone|quest SPARING
+//   node test/remote.js PATH-OF-CHROMIUM desk|sharer|phone|quest SPARING
 //
 // If SPARING is true, the browser leaves cores for the rest of a test: it does not optimise the program, and gives the page fewer frames.
 
@@ -13,8 +13,8 @@ const browser = await chromium.launch({
   executablePath,
   args: [
     "--use-angle=swiftshader", "--disable-gpu-compositing", "--enable-unsafe-swiftshader", "--use-fake-device-for-media-stream",
-    // With the fake devices, this shares a fake screen and asks nobody.
-    "--auto-select-desktop-capture-source=Entire screen",
+    // Only this answers the question of which screen to share, but it allows all else too.
+    ...(device === "sharer" ? ["--use-fake-ui-for-media-stream"] : []),
     "--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync",
     // WebRTC may use loopback, and must announce nothing by mDNS.
     "--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns", ...(sparing === "true" ? ["--js-flags=--liftoff-only"] : []),
@@ -24,7 +24,7 @@ const screen = {
   desk: {viewport: process.env.TANDEM_SCREENSHOTS ? {width: 1280, height: 720} : {width: 900, height: 500}},
   phone: {viewport: {width: 390, height: 780}, deviceScaleFactor: process.env.TANDEM_SCREENSHOTS ? 2 : 1, isMobile: true, hasTouch: true},
   quest: {viewport: {width: 1280, height: 720}},
-}[device];
+}[device === "sharer" ? "desk" : device];
 const context = await browser.newContext({ignoreHTTPSErrors: true, permissions: ["microphone"], ...screen});
 const page = await context.newPage(), cdp = await context.newCDPSession(page);
 page.setDefaultTimeout(90_000);

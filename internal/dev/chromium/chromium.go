@@ -25,6 +25,8 @@ type Device string
 const (
 	Desk  Device = "desk"
 	Phone Device = "phone"
+	// Sharer is a Desk that shares a fake screen and camera without asking.
+	Sharer Device = "sharer"
 	// Quest is a Quest 2, as IWER emulates it.
 	Quest Device = "quest"
 )
