@@ -59,8 +59,12 @@ func (h *hud) drawStrip(row ui.Rect, buttons []panel.BarButton, fill ui.Colour) 
 		return c.Width(b.Label, words) + 20
 	}
 	width := float32(2 * pad)
-	for _, b := range buttons {
-		width += widthOf(b)
+	for i := range buttons {
+		b := &buttons[i]
+		if b.Icon == nil && b.Key != "" {
+			b.Label += "  ( " + b.Key + " )"
+		}
+		width += widthOf(*b)
 	}
 	strip := ui.Around(ui.Pt(c.Bounds.Centre().X, row.Centre().Y), width, row.H)
 	c.Panel(strip, fill)

@@ -90,6 +90,9 @@ func (v *visit) drawName(row ui.Rect, p *view.Player, style ui.Style) float32 {
 	if p.ID == v.me.ID {
 		name, style.Weight = name+" (you)", ui.Bold
 	}
+	if p.Presenting {
+		name += " · presenter"
+	}
 	return style.Size + 4 + c.Text(row, name, style)
 }
 

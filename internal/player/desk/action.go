@@ -40,6 +40,7 @@ const (
 	Add
 	Undo
 	Face
+	ShowEveryone
 	Card
 	Delete
 	PageBack
@@ -87,26 +88,27 @@ var bindings = [actions]binding{
 	Skip:      {"", "", []string{"KeyN"}, ""},
 	Menu:      {"", "Pad9", []string{"Escape"}, "Start"},
 
-	UseHand:    {keys: []string{"Digit1"}},
-	UsePen:     {keys: []string{"Digit2"}},
-	UseEraser:  {keys: []string{"Digit3"}},
-	UseNote:    {keys: []string{"Digit4"}},
-	UseMeasure: {keys: []string{"Digit5"}},
-	Add:        {keys: []string{"Digit6"}},
-	Undo:       {keys: []string{"KeyU"}},
-	Face:       {keys: []string{"KeyL"}},
-	Card:       {keys: []string{"KeyI"}},
-	Delete:     {keys: []string{"Delete", "Backspace"}},
-	PageBack:   {keys: []string{"KeyJ", "PageUp"}},
-	NextPage:   {keys: []string{"KeyK", "PageDown"}},
-	RaiseHand:  {keys: []string{"KeyY"}},
-	ThumbsUp:   {keys: []string{"Digit7"}},
-	Clap:       {keys: []string{"Digit8"}},
-	Laugh:      {keys: []string{"Digit9"}},
-	Heart:      {keys: []string{"Digit0"}},
-	Puzzled:    {keys: []string{"KeyO"}},
-	ArrowBack:  {keys: []string{"ArrowLeft"}},
-	ArrowNext:  {keys: []string{"ArrowRight"}},
+	UseHand:      {keys: []string{"Digit1"}},
+	UsePen:       {keys: []string{"Digit2"}},
+	UseEraser:    {keys: []string{"Digit3"}},
+	UseNote:      {keys: []string{"Digit4"}},
+	UseMeasure:   {keys: []string{"Digit5"}},
+	Add:          {keys: []string{"Digit6"}},
+	Undo:         {keys: []string{"KeyU"}},
+	Face:         {keys: []string{"KeyL"}},
+	ShowEveryone: {keys: []string{"Period"}},
+	Card:         {keys: []string{"KeyI"}},
+	Delete:       {keys: []string{"Delete", "Backspace"}},
+	PageBack:     {keys: []string{"KeyJ", "PageUp"}},
+	NextPage:     {keys: []string{"KeyK", "PageDown"}},
+	RaiseHand:    {keys: []string{"KeyY"}},
+	ThumbsUp:     {keys: []string{"Digit7"}},
+	Clap:         {keys: []string{"Digit8"}},
+	Laugh:        {keys: []string{"Digit9"}},
+	Heart:        {keys: []string{"Digit0"}},
+	Puzzled:      {keys: []string{"KeyO"}},
+	ArrowBack:    {keys: []string{"ArrowLeft"}},
+	ArrowNext:    {keys: []string{"ArrowRight"}},
 }
 
 var mouseNames = map[string]string{"Mouse0": "Click", "Mouse1": "Middle-click", "Mouse2": "Right-click"}
@@ -136,7 +138,7 @@ func WalkKeys() string {
 }
 
 // letters are what is printed on the letter keys, which are bound by their places.
-var letters = map[string]string{"Escape": "Esc"}
+var letters = map[string]string{"Escape": "Esc", "Period": "."}
 
 // SetLetter says what this keyboard has printed on a letter key. Hints are made on the goroutine that calls it.
 func SetLetter(key, printed string) {

@@ -27,7 +27,7 @@ type Effects struct {
 	flashed, felt time.Time
 }
 
-// Feel shows an event, if it is a haptic for this player.
+// Feel shows an event, if it is a haptic or an invitation for this player.
 func (p *Player) Feel(event view.Event) {
 	e := &p.Effects
 	switch {
@@ -35,6 +35,8 @@ func (p *Player) Feel(event view.Event) {
 		player := panel.Room{View: p.View}.Player(event.Player)
 		e.List = e.List.With(panel.Effect{Began: p.Now, Player: event.Player, At: player.Position, Colour: player.Colour})
 		e.light(p.Now, player.Colour, 1)
+	case event.Kind == view.Spotlit:
+		p.spotlight = spotlight{Invitation: panel.Invitation{Event: event, Began: p.Now}}
 	case panel.Feels(p.Me.ID, event):
 		if e.felt = p.Now; event.Duration >= jolt && event.Amplitude >= joltAmplitude {
 			e.light(p.Now, palette.White, 0.7)
@@ -71,6 +73,9 @@ func (p *Player) AddEffects() {
 		p.View.Instances = append(p.View.Instances, p.Tools.Preview(p.View)...)
 	}
 	p.View.Instances = append(p.View.Instances, p.Effects.List.Shapes(p.Now, p.View)...)
+	if !p.Facing() {
+		p.View.Instances = append(p.View.Instances, p.spotlight.Ring(p.Now, p.View, p.Camera.Position)...)
+	}
 	for _, point := range p.State.Arc {
 		p.View.Instances = append(p.View.Instances, view.Instance{
 			Pose: view.Pose{Position: p.Me.Position.Add(point), Rotation: mgl32.QuatIdent()}, Scale: mgl32.Vec3{0.03, 0.03, 0.03},

@@ -124,6 +124,7 @@ func (p *Player) Controls() [2][]Group {
 	return [2][]Group{{moving, hands, {"TOGETHER", []Control{
 		bound("Rumble everyone", Rumble), bound("Chat", Chat), bound("Push to talk", Talk), bound("Mute, unmute", Mute),
 		bound("Raise, lower your hand", RaiseHand), {"React", []string{"7 to 0", Puzzled.Name(false)}, ""},
+		bound("Show everyone, as host or presenter", ShowEveryone),
 	}}}, {
 		{"FILES AND INK", []Control{
 			{"Hand, pen, eraser, note, measure", []string{"1 to 5"}, ""}, bound("Add a file", Add), bound("Undo", Undo),

@@ -66,10 +66,11 @@ type Player struct {
 	// hintSeconds is how long each hint has shown in a meeting.
 	hintSeconds map[Hint]float32
 
-	boom   float32
-	crank  crank
-	region region
-	rides  view.ThingID
+	spotlight spotlight
+	boom      float32
+	crank     crank
+	region    region
+	rides     view.ThingID
 }
 
 // Start chooses the first view of a world.
@@ -89,6 +90,7 @@ func (p *Player) Start() {
 // Move moves the player and the camera.
 func (p *Player) Move(in *Intent) {
 	p.react(in)
+	p.followSpotlight(in)
 	trigger := p.takeToolInput(in)
 	if p.Pilot == nil {
 		p.fly(in)

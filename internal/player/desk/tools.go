@@ -43,7 +43,7 @@ func (p *Player) Back() bool {
 
 // Bar is the bar with its keys, and the options that go above it.
 func (p *Player) Bar() (bar, options []panel.BarButton) {
-	bar, options = p.Tools.Bar(), p.Tools.Options(p.View)
+	bar, options = p.Tools.Bar(), append(p.spotlightButtons(), p.Tools.Options(p.View)...)
 	for i, b := range bar {
 		place := slices.IndexFunc(panel.Bar[:], func(listed panel.BarButton) bool { return listed.ID == b.ID })
 		bar[i].Key = (UseHand + Action(place)).Name(p.Gamepad)

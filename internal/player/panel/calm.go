@@ -23,7 +23,7 @@ type Panels struct {
 	Roster []view.Player
 }
 
-// Panels are all shown in a game or the lab. A meeting lists only those who speak or have raised a hand, and shows instructions
+// Panels are all shown in a game or the lab. A meeting lists only the presenter and those who speak or have raised a hand, and shows instructions
 // that have no checklist only for the start of a stay.
 func (r Room) Panels(stay time.Duration, plots bool) Panels {
 	if !r.Meeting() {
@@ -32,6 +32,6 @@ func (r Room) Panels(stay time.Duration, plots bool) Panels {
 	b := &r.View.Board
 	return Panels{
 		Link: plots, Board: stay < welcomeTime || b.Timed || len(b.Rows) > 0,
-		Roster: slices.DeleteFunc(r.Players(), func(p view.Player) bool { return !p.HandRaised && (!p.Speaking || p.ID == r.Me) }),
+		Roster: slices.DeleteFunc(r.Players(), func(p view.Player) bool { return !p.HandRaised && !p.Presenting && (!p.Speaking || p.ID == r.Me) }),
 	}
 }

@@ -22,6 +22,8 @@ func (r Room) Describe(e view.Event) (line Line, urgent bool) {
 		return Line{Text: r.Verdict(e), Colour: r.Player(e.Other).Colour}, true
 	case e.Kind == view.Added && !mine:
 		return Line{Text: player.Name + " added " + r.added(e), Colour: player.Colour}, true
+	case e.Kind == view.Spotlit:
+		return r.describeInvitation(e), true
 	case e.Kind == view.Joined && !mine:
 		line.Text = e.Text + " joined"
 	case e.Kind == view.Departed:

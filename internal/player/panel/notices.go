@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -26,8 +27,9 @@ type Notices struct {
 	// fitAt and keptUpAt are when the path last fitted the delay, and the machine last kept up.
 	fitAt, keptUpAt time.Time
 	// delay is the last that the player was told of.
-	delay  time.Duration
-	behind bool
+	delay     time.Duration
+	behind    bool
+	presenter view.PlayerID
 }
 
 type notice struct {
@@ -90,6 +92,7 @@ func (n *Notices) Warnings(now time.Time, r Room) (lines []Line) {
 }
 
 func (n *Notices) watch(now time.Time, r Room) {
+	n.watchPresenter(now, r)
 	s := r.Status
 	if !r.Late() || n.fitAt.IsZero() {
 		n.fitAt = now

@@ -153,7 +153,7 @@ func (p Pages) People() []Row {
 			}
 			row.Buttons = []Button{mute, p.kick(player.ID)}
 		}
-		row.Buttons = append(p.stopVideo(player), row.Buttons...)
+		row.Buttons = slices.Concat(p.stopVideo(player), row.Buttons, p.present(player))
 		rows = append(rows, row)
 	}
 	return append(rows, p.visitors(Count(len(s.Observers), "observer")+", who can hear the room", s.Observers, false)...)

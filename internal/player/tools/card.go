@@ -166,7 +166,7 @@ func rowsOf(buttons []panel.Button) (rows []panel.Row) {
 }
 
 func (a actions) all() []panel.Row {
-	item, last := &a.item, append(a.face(), panel.Button{ID: "card/close", Label: "Done", Look: panel.Primary, Press: a.Close})
+	item, last := &a.item, append(slices.Concat(a.face(), a.show()), panel.Button{ID: "card/close", Label: "Done", Look: panel.Primary, Press: a.Close})
 	rows := append([]panel.Row{a.heading()}, a.pages()...)
 	switch {
 	case a.send == nil:

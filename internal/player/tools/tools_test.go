@@ -16,6 +16,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/raycast"
+	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/asset"
@@ -120,7 +121,9 @@ func (b *bench) addModel() {
 	b.add(&pb.Add{Kind: pb.ItemKind_ITEM_KIND_MODEL, Title: "engine.glb", Half: &pb.Point{X: 50000, Y: 25000, Z: 25000}, Length: 40e6, UnitUm: 1000})
 }
 
-func (b *bench) rows() []panel.Row { return b.Card(panel.Room{View: &b.view, Me: 1}) }
+func (b *bench) rows() []panel.Row {
+	return b.Card(panel.Room{View: &b.view, Me: 1, Status: new(client.Status)})
+}
 
 func (b *bench) press(labels ...string) {
 	b.t.Helper()

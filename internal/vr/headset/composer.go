@@ -28,8 +28,9 @@ const (
 // composer makes the view and its overlay.
 type composer struct {
 	*Presenter
-	labels labels
-	view   view.View
+	labels     labels
+	invitation invitation
+	view       view.View
 
 	// These are as of the last sight that was sent.
 	at       time.Time
@@ -69,6 +70,7 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 		}
 	}
 	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, s.beacons.Load().Shapes(now, v))...)
+	tooling = append(tooling, s.spotlight(visit, now, view.Pose{Position: eye, Rotation: state.Rig.Head.Rotation})...)
 	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, tooling)...)
 	overlay.Quads = s.labels.quads(v.Labels, eye, s.display.Paint)
 	if !cards.wrist.Empty() && !panel.open && state.Hands[choices.offHand()].Held == 0 {

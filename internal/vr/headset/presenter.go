@@ -97,6 +97,8 @@ type visit struct {
 	pilot         *pilot.Pilot
 	gallery       *gallery.Gallery
 	stopListening func()
+	// invitation is the last to look at something, or nil.
+	invitation atomic.Pointer[panel.Invitation]
 	// The presenter's lock guards the tools, and the item that they were last aimed at.
 	tools *tools.Kit
 	aimed view.ThingID
@@ -130,6 +132,9 @@ func (h *Presenter) Enter(room Room, p *pilot.Pilot, g *gallery.Gallery) {
 				h.display.Haptic(haptic)
 			}
 			h.notice(e)
+			if e.Kind == view.Spotlit {
+				v.invitation.Store(&panel.Invitation{Event: e, Began: time.Now()})
+			}
 			if e.Kind == view.Rumbled {
 				h.beacons.Store(new(h.beacons.Load().With(panel.Effect{Began: time.Now(), Player: e.Player})))
 			}

@@ -309,6 +309,9 @@ func (p *painter) person(r image.Rectangle, row panel.Person) {
 	if row.HandRaised {
 		look, note = look.in(palette.Warn), note+" · hand up"
 	}
+	if row.Presenting {
+		note += " · presenter"
+	}
 	if row.Muted {
 		note += " · muted"
 	}

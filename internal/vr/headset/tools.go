@@ -98,6 +98,7 @@ func (p *painter) toolRows() []panel.Row {
 		}
 		rows = append(rows, spacer{})
 	}
+	rows = append(rows, p.spotlightRows()...)
 	return append(rows, panel.Line{Text: "To add a file, take the headset off and drop it on the window or the page.", Colour: palette.Muted})
 }
 

@@ -78,7 +78,7 @@ func (p *Painter) row(row panel.Row) Node {
 	case panel.Buttons:
 		return E("div.row", append([]Node{Text("span.note.grow", r.Label)}, p.buttons(r.List, "")...)...).Key("buttons/" + r.List[0].ID)
 	case panel.Person:
-		cells := []Node{p.Name(&r.Player), If(r.Muted, Text("span.note", "muted")), Text("span.site", r.Site)}
+		cells := []Node{p.Name(&r.Player), If(r.Presenting, Text("span.note", "presenter")), If(r.Muted, Text("span.note", "muted")), Text("span.site", r.Site)}
 		key := fmt.Sprint("person/", r.ID)
 		if r.Visitor && len(r.Buttons) > 0 {
 			key += r.Buttons[0].ID

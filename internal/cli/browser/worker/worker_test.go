@@ -133,6 +133,12 @@ func TestAHostWorksTheRoomFromThePage(t *testing.T) {
 		ben.View(&v)
 		return slices.ContainsFunc(v.Players, func(p view.Player) bool { return p.Appearance.Skin == 7 && p.Appearance.Hair == 12 && p.HandRaised })
 	})
+	p.act("opened", fmt.Sprint("present/", ben.Me()), "")
+	p.sees("opened", "presenter")
+	await.Until(t, "Ben may invite everyone to look", func() bool {
+		return ben.Send(&pb.Input{Action: &pb.Input_Spotlight{Spotlight: new(pb.Spotlight)}}) == nil
+	})
+	p.act("options", "spotlight/accept", "")
 	// A host passes on their guests' link, and not their own.
 	p.act("bar", "bar/Invite", "")
 	p.sees("menu", fmt.Sprintf("[%q]", client.Links(r.Invite())[0]))
