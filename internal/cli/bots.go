@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/internal/lab/measure"
 )
 
@@ -12,8 +13,9 @@ const mostBots = 4096
 
 func newBotsCommand() *cobra.Command {
 	var (
-		config      measure.Config
-		out, motion string
+		config    measure.Config
+		out, file string
+		layout    motion.Layout
 	)
 	cmd := &cobra.Command{
 		Use:   "bots INVITE --players N --duration D",
@@ -23,7 +25,7 @@ func newBotsCommand() *cobra.Command {
 			"Past 32 players, all but four are light bots, which only send poses, walk and count what is late.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			config.Motion, err = loadMotion(motion)
+			config.Motion, err = loadMotion(file, layout)
 			err = cmp.Or(err, checkCount("players", config.Players, 1, mostBots), checkPositive("duration", config.Duration))
 			if err == nil && out != "" {
 				err = measure.Prepare(out)
@@ -39,7 +41,8 @@ func newBotsCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.IntVar(&config.Players, "players", 0, "how many bots")
 	flags.DurationVar(&config.Duration, "duration", 0, "how long they stay")
-	flags.StringVar(&motion, "motion", "", "a `file` of head and hand poses for the bots")
+	flags.StringVar(&file, "motion", "", "a `file` of head and hand poses for the bots")
+	addMotionFlags(cmd, &layout)
 	flags.StringVar(&out, "out", "", "a `folder` for the report, events and summary")
 	flags.Uint64Var(&config.Seed, "seed", 1, "decides the bots' choices and clocks")
 	_, _ = cmd.MarkFlagRequired("players"), cmd.MarkFlagRequired("duration")

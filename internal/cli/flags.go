@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/internal/format/netfile"
 	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/internal/lab/measure"
@@ -171,12 +170,4 @@ func loadContinent(world, path string) (*emulate.Topology, error) {
 		err = fmt.Errorf("%s has %d sites, and a continent can have at most %d", path, len(topology.Sites()), emulate.MaxRelays)
 	}
 	return topology, err
-}
-
-// loadMotion returns nil for an empty path.
-func loadMotion(path string) (*motion.Recording, error) {
-	if path == "" {
-		return nil, nil
-	}
-	return table.Load(path, motion.Parse)
 }

@@ -38,6 +38,16 @@ func TestCheckTellsEachKindOfFileAndWhatItHolds(t *testing.T) {
 	}
 }
 
+func TestCheckReadsAFileAsTheUserDescribesIt(t *testing.T) {
+	path := labFile(t, "log.txt", "sent(ms) delay(ms)\n1000 31\n1050 22")
+	if status, _, stderr := runLab(t.Context(), "check", path); status != exitUsage || !strings.Contains(stderr, `"sent(ms)", "delay(ms)"`) || !strings.Contains(stderr, "--trace-columns") {
+		t.Errorf("status %d, %s", status, stderr)
+	}
+	if _, stdout, stderr := runLab(t.Context(), "check", path, "--trace-columns", "t=sent,rtt=delay"); !strings.Contains(stdout, `"duration_s":0.05,"one_way_ms":{"min":11,`) {
+		t.Error(stdout, stderr)
+	}
+}
+
 func TestTheLabsCommandsRefuseBadUsageBeforeTheyRun(t *testing.T) {
 	bad, out := labFile(t, "bad.csv", "a,b,rtt_ms\nA,B,-1"), t.TempDir()
 	for want, args := range map[string][]string{
@@ -52,7 +62,9 @@ func TestTheLabsCommandsRefuseBadUsageBeforeTheyRun(t *testing.T) {
 		"a rising range":          {"measure", "--out", out, "--last-hop", "5ms..1ms"},
 		"--players is 0":          {"measure", "--out", out, "--players", "0"},
 		"the loss is 50 %":        {"measure", "--out", out, "--loss", "50"},
-		"found no header":         {"measure", "--out", out, "--motion", bad},
+		"--motion-columns":        {"measure", "--out", out, "--motion", bad},
+		"give --trace":            {"measure", "--out", out, "--trace-unit", "ms"},
+		"or as x,y,z":             {"check", bad, "--motion-origin", "1,65"},
 		"cannot write":            {"measure", "--out", bad},
 		"--duration is 0s":        {"bots", "127.0.0.1:0", "--players", "1", "--duration", "0s"},
 		"invite":                  {"bots", "not an invite", "--players", "1", "--duration", "1s"},

@@ -15,7 +15,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/tandem-vr/tandem/internal/format/netfile"
+	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/internal/lab/measure"
 	"github.com/tandem-vr/tandem/net/client"
@@ -29,6 +29,8 @@ type measureFlags struct {
 	config                       measure.Config
 	out, topology, trace, motion string
 	lossPercent                  float64
+	traceLayout                  table.Layout
+	motionLayout                 motion.Layout
 }
 
 func newMeasureCommand() *cobra.Command {
@@ -77,6 +79,8 @@ func newMeasureCommand() *cobra.Command {
 	flags.DurationVar(&c.Jitter, "jitter", 0, "add up to this much to each message")
 	flags.Float64Var(&f.lossPercent, "loss", 0, "the `percentage` of packets that each last hop drops, each way")
 	flags.Uint64Var(&c.Seed, "seed", c.Seed, "decides the bots' choices, the clocks and the starts in a trace")
+	addLayoutFlags(cmd, "trace", &f.traceLayout)
+	addMotionFlags(cmd, &f.motionLayout)
 	_ = cmd.MarkFlagRequired("out")
 	return cmd
 }
@@ -93,15 +97,11 @@ func (f *measureFlags) load() (err error) {
 	if c.Topology, err = loadContinent(c.World, f.topology); err != nil {
 		return err
 	}
-	if c.Motion, err = loadMotion(f.motion); err != nil {
+	if c.Motion, err = loadMotion(f.motion, f.motionLayout); err != nil {
 		return err
 	}
-	if f.trace != "" {
-		trace, err := table.Load(f.trace, netfile.ParseTrace)
-		if err != nil {
-			return err
-		}
-		c.Trace = trace.Samples
+	if c.Trace, err = loadTrace(f.trace, f.traceLayout); err != nil {
+		return err
 	}
 	return measure.Prepare(f.out)
 }

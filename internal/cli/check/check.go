@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,8 +21,21 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
+// Layouts are what the user has said of a trace, or of a motion file.
+type Layouts struct {
+	Trace  table.Layout
+	Motion motion.Layout
+}
+
 // File reads a file of a kind, or of whichever it looks like if kind is empty, and describes it in JSON.
-func File(path, kind string) ([]byte, error) {
+func File(path, kind string, layouts Layouts) ([]byte, error) {
+	for named, given := range map[string]bool{"trace": layouts.Trace.Given(), "motion": layouts.Motion.Given() || layouts.Motion.Origin != nil} {
+		if given && cmp.Or(kind, named) != named {
+			return nil, errors.New("a file is of one kind; give only the options of that kind")
+		} else if given {
+			kind = named
+		}
+	}
 	if kind == "" && (strings.EqualFold(filepath.Ext(path), ".toml") || slices.Contains(scene.Builtin(), path)) {
 		kind = "world"
 		if isExperiment, _ := table.Load(path, hasConditions); isExperiment {
@@ -35,13 +49,13 @@ func File(path, kind string) ([]byte, error) {
 	case "model":
 		return describeModel(path)
 	case "":
-		return table.Load(path, describeTable)
+		return table.Load(path, layouts.describeTable)
 	case "topology":
 		return table.Load(path, describeTopology)
 	case "trace":
-		return table.Load(path, describeTrace)
+		return table.Load(path, layouts.describeTrace)
 	case "motion":
-		return table.Load(path, describeMotion)
+		return table.Load(path, layouts.describeMotion)
 	case "world":
 		return describeWorld(path)
 	case "experiment":
@@ -50,17 +64,21 @@ func File(path, kind string) ([]byte, error) {
 	return nil, fmt.Errorf("there is no kind of file %q; choose topology, trace, motion, model, world or experiment", kind)
 }
 
-func describeTable(text string) ([]byte, error) {
+func (l Layouts) describeTable(text string) ([]byte, error) {
 	topology, trace, recording := netfile.ScoreTopology(text), netfile.ScoreTrace(text), motion.Score(text)
 	switch max(topology, trace, recording) {
 	case 0:
+		if columns := table.DescribeColumns(text); columns != "" {
+			return nil, fmt.Errorf("cannot tell what kind of file this is; %s; say which is which, as in --trace-columns t_ms=1,rtt_ms=2, "+
+				"or name the kind with --as to see what it lacks", columns)
+		}
 		return nil, errors.New("cannot tell what kind of file this is; name the kind with --as to see what it lacks")
 	case trace:
-		return describeTrace(text)
+		return l.describeTrace(text)
 	case topology:
 		return describeTopology(text)
 	}
-	return describeMotion(text)
+	return l.describeMotion(text)
 }
 
 func ms(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
@@ -94,8 +112,8 @@ type delays struct {
 	Max float64 `json:"max"`
 }
 
-func describeTrace(text string) ([]byte, error) {
-	trace, err := netfile.ParseTrace(text)
+func (l Layouts) describeTrace(text string) ([]byte, error) {
+	trace, err := netfile.ParseTrace(text, l.Trace)
 	if err != nil {
 		return nil, err
 	}
@@ -150,8 +168,8 @@ func describePart(rigs []view.Rig, pick func(view.Rig) view.Hand) part {
 	return p
 }
 
-func describeMotion(text string) ([]byte, error) {
-	r, err := motion.Parse(text)
+func (l Layouts) describeMotion(text string) ([]byte, error) {
+	r, err := motion.Parse(text, l.Motion)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 func TestRecordingPlaysBetweenSamplesAndRepeats(t *testing.T) {
-	r, err := Parse(sample)
+	r, err := Parse(sample, Layout{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,16 +46,29 @@ func TestBadRecordingsAreNamed(t *testing.T) {
 		{"-0.2,", ",", `line 2: there is no value for "left_px"`},
 		{"0,1.6,0,0,0,0,1", ",,,,,,", "the head has no pose"},
 	} {
-		if _, err := Parse(strings.Replace(sample, c.old, c.new, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Parse(strings.Replace(sample, c.old, c.new, 1), Layout{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %q: got %v, want %q", c.new, err, c.want)
 		}
+	}
+}
+
+func TestMotionFromTheHeadsFirstPlaceNeedsAHeight(t *testing.T) {
+	text := strings.NewReplacer("t_s,", "", "head_py", "Up").Replace(columns) + strings.Repeat("0,0,0,0,0,0,1,-20,-60,-30,0,0,0,1,,,,,,,\n", 2)
+	layout := Layout{Layout: table.Layout{Columns: map[string]string{"head_py": "up"}, Interval: time.Second, Units: []string{"cm"}}}
+	if _, err := Parse(text, layout); err == nil || !strings.Contains(err.Error(), "from the head's first place") {
+		t.Errorf("got %v", err)
+	}
+	layout.Origin = &mgl32.Vec3{0, 1.6, 0}
+	r, err := Parse(text, layout)
+	if err != nil || r.Length() != time.Second || !r.Rigs[1].Hands[view.Left].Position.ApproxEqual(mgl32.Vec3{-0.2, 1, -0.3}) || r.Rigs[1].Hands[view.Right].Tracked {
+		t.Errorf("got %+v, %v", r, err)
 	}
 }
 
 func FuzzMotion(f *testing.F) {
 	f.Add(sample, int64(time.Second))
 	f.Fuzz(func(t *testing.T, text string, moment int64) {
-		if r, err := Parse(text); err == nil {
+		if r, err := Parse(text, Layout{}); err == nil {
 			if head := r.At(time.Duration(moment)).Head; !(head.Position.Len() <= 2*maxReach) {
 				t.Errorf("the head is at %v", head.Position)
 			}

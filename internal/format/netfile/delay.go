@@ -28,14 +28,14 @@ func findDelayColumn(t *table.Table) (delayColumn, error) {
 	switch err := cmp.Or(oneWayErr, roundTripErr); {
 	case err != nil:
 		return delayColumn{}, err
-	case hasOneWay && hasRoundTrip:
+	case hasOneWay && hasRoundTrip && t.Chose(oneWayNames...) == t.Chose(roundTripNames...):
 		return delayColumn{}, table.Errorf(t.Header.Line, "both %q and %q give the delay; remove one", oneWay.Name, roundTrip.Name)
-	case hasOneWay:
+	case hasOneWay && !t.Chose(roundTripNames...):
 		return delayColumn{oneWay, 1}, nil
 	case hasRoundTrip:
 		return delayColumn{roundTrip, 2}, nil
 	}
-	return delayColumn{}, table.Errorf(t.Header.Line, `no column says whether delays are one way or round trips; name one "one_way_ms" or "rtt_ms"`)
+	return delayColumn{}, t.Lacks(`"one_way_ms" or "rtt_ms", to say whether delays are one way or round trips`)
 }
 
 func (c delayColumn) oneWay(t *table.Table, row table.Row) (time.Duration, error) {

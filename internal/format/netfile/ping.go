@@ -13,12 +13,14 @@ import (
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 
-// These match in any language. Summaries put a space before their "=", and replies do not.
+// These go by a line's shape, so they match in any language and code page. Summaries put a space after their "=", and
+// replies do not. A unit in another script is known by its place: before the TTL, or last. fping puts its time after a comma.
 var (
-	pingReply    = regexp.MustCompile(`(?im)[^\s=]([=<])(\d{1,9}(?:[.,]\d+)?) ?(?:ms|мс|毫秒)(?:\s|$)`)
-	pingSequence = regexp.MustCompile(`(?i)(?:seq|icmp_req)=(\d{1,9})`)
+	pingReply    = regexp.MustCompile(`(?im)([=<]|\], \d+ \S+, )(\d{1,9}(?:[.,]\d+)?) ?(?:ms(?:\s|$)|[^\x00-\x7f]{1,8}(?: TTL=| \(|[ \t]*$))`)
+	pingSequence = regexp.MustCompile(`(?i)(?:seq=|icmp_req=|: \[)(\d{1,9})`)
+	fpingHost    = regexp.MustCompile(`(\S+) +: \[\d+\],`)
 	pingStamp    = regexp.MustCompile(`^\s*\[(\d{1,10}[.,]\d+)\]`)
-	pingSummary  = regexp.MustCompile(`(?m)^\s*(\d{1,9}) packets transmitted(?:.*time (\d{1,9}) ?ms)?`)
+	pingSummary  = regexp.MustCompile(`(?m)(?:^\s*|%loss = )(\d{1,9})(?: packets transmitted|/\d+/\d+%)(?:.*time (\d{1,9}) ?ms)?`)
 )
 
 // isPing looks at the top of a text, where a reply would be.
@@ -32,7 +34,8 @@ type reply struct {
 	stamp time.Duration
 }
 
-func parsePing(text string) (Trace, error) {
+// parsePing goes by the times in the text, unless it is given an interval.
+func parsePing(text string, given time.Duration) (Trace, error) {
 	replies, err := readReplies(text)
 	if err != nil {
 		return Trace{}, err
@@ -48,8 +51,11 @@ func parsePing(text string) (Trace, error) {
 			interval = time.Duration(took*1e6) / time.Duration(sent-1)
 		}
 	}
+	if interval = cmp.Or(given, interval); interval.Seconds()*float64(replies[len(replies)-1].probe) > 9e9 {
+		return Trace{}, table.Errorf(replies[len(replies)-1].line, "this probe's number is too large for an interval of %v", interval)
+	}
 	trace := Trace{Lost: sent - len(replies), Samples: make(emulate.Trace, 0, len(replies))}
-	stamped := !slices.ContainsFunc(replies, func(r reply) bool { return r.stamp == 0 })
+	stamped := given == 0 && !slices.ContainsFunc(replies, func(r reply) bool { return r.stamp == 0 })
 	for i, r := range replies {
 		at := time.Duration(r.probe) * interval
 		if stamped {
@@ -67,7 +73,7 @@ func parsePing(text string) (Trace, error) {
 // findSummaries returns the first two.
 func findSummaries(text string) (found [][]string) {
 	for row := range strings.Lines(text) {
-		if len(found) < 2 && strings.Contains(row, " packets") {
+		if len(found) < 2 && (strings.Contains(row, " packets") || strings.Contains(row, "%loss")) {
 			found = append(found, pingSummary.FindAllStringSubmatch(row, 1)...)
 		}
 	}
@@ -80,19 +86,25 @@ func readReplies(text string) ([]reply, error) {
 	const reordering, sequenceWraps = 64, 1 << 16
 	replies := make([]reply, 0, strings.Count(text, "\n")+1)
 	line, probe, base, highest, ended := 0, 0, 0, 0, false
+	host := ""
 	for row := range strings.Lines(text) {
 		line++
 		if strings.TrimSpace(row) == "" {
 			continue
 		}
 		// The patterns are slow, and most lines of a damaged file can match none.
-		if probe++; !strings.ContainsAny(row, "=<") && !strings.Contains(row, " packets") && !strings.HasPrefix(row, "PING ") {
+		if probe++; !strings.ContainsAny(row, "=<") && !strings.Contains(row, "], ") && !strings.Contains(row, " packets") && !strings.HasPrefix(row, "PING ") {
 			continue
 		}
 		ended = ended || pingSummary.MatchString(row) || strings.HasPrefix(row, "PING ")
 		match := pingReply.FindStringSubmatch(row)
 		if match == nil {
 			continue
+		}
+		if named := fpingHost.FindStringSubmatch(row); named != nil {
+			if host = cmp.Or(host, named[1]); host != named[1] {
+				return nil, table.Errorf(line, "there are replies from both %.40q and %.40q; keep the lines of one host", host, named[1])
+			}
 		}
 		r := reply{line: line, probe: probe, roundTrip: time.Duration(math.Round(number(match[2]) * 1e6))}
 		if match[1] == "<" {

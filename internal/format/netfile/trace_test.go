@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 
@@ -46,12 +49,85 @@ Ping statistics for 192.0.2.1:
 Antwort von 2001:db8::1: Zeit=31ms
 Zeitüberschreitung der Anforderung.
 Antwort von 2001:db8::1: Zeit=8ms`,
+	"Windows in Japanese": `192.0.2.1 からの応答: バイト数 =32 時間 =20ms TTL=255
+192.0.2.1 からの応答: バイト数 =32 時間 =31ms TTL=255
+要求がタイムアウトしました。
+192.0.2.1 からの応答: バイト数 =32 時間 =8ms TTL=255
+    最小 = 8ms、最大 = 31ms、平均 = 19ms`,
+	"Windows in Russian, in code page 866": inCodePage866(`Ответ от 192.0.2.1: число байт=32 время=20мс TTL=117
+Ответ от 192.0.2.1: число байт=32 время=31мс TTL=117
+Превышен интервал ожидания для запроса.
+Ответ от 2001:db8::1: время=8мс
+    Минимальное = 8мсек, Максимальное = 31 мсек, Среднее = 19 мсек`),
+	"fping": `192.0.2.1 : [0], 64 bytes, 20.0 ms (20.0 avg, 0% loss)
+192.0.2.1 : [1], 64 bytes, 31.0 ms (25.5 avg, 0% loss)
+192.0.2.1 : [2], timed out (25.5 avg, 33% loss)
+192.0.2.1 : [3], 64 bytes, 8 ms (19.7 avg, 25% loss)
+
+192.0.2.1 : xmt/rcv/%loss = 4/3/25%, min/avg/max = 8/19.7/31`,
+}
+
+// inCodePage866 returns a text as it is read from a file that a Russian console has written.
+func inCodePage866(text string) string {
+	data, _ := charmap.CodePage866.NewEncoder().Bytes([]byte(text))
+	text, _ = table.Decode(data)
+	return text
+}
+
+func naming(pairs ...string) map[string]string {
+	columns := map[string]string{}
+	for pair := range slices.Chunk(pairs, 2) {
+		columns[pair[0]] = pair[1]
+	}
+	return columns
+}
+
+const otherNames = "sent(ms) delay(ms) speed(m/s)\n1700000000000 20 0.0\n1700000000050 31 0.4"
+
+func TestTheUserCanSayWhatAFileDoesNot(t *testing.T) {
+	const step = 50 * time.Millisecond
+	want := emulate.Trace{{At: 0, OneWay: 10e6}, {At: step, OneWay: 15.5e6}}
+	for text, layout := range map[string]table.Layout{
+		otherNames:                 {Columns: naming("t", "sent", "rtt", "delay(ms)")},
+		"20\n31":                   {Columns: naming("rtt", "1"), Interval: step, Units: []string{"ms"}},
+		"Run 3\nlag\n0.01\n0.0155": {Columns: naming("one_way_s", "lag"), Interval: step},
+		"rtt_ms\n20\n31":           {Interval: step},
+		"1;10\n1,05;15,5":          {Columns: naming("t_s", "1", "one_way_ms", "2")},
+		"time,rtt\n0,20\n50,31":    {Units: []string{"ms"}},
+		"t_s,at,rtt_ms,up\n9,0,1,10\n8,50,1,15.5": {Columns: naming("t_ms", "at", "one_way_ms", "up")},
+		"seq=1 time=20 ms\nseq=2 time=31 ms":      {Interval: step},
+	} {
+		if got, err := ParseTrace(text, layout); err != nil || !slices.Equal(got.Samples, want) {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestARefusalListsTheColumnsAndShowsTheOption(t *testing.T) {
+	for _, c := range []struct {
+		text    string
+		columns map[string]string
+		want    string
+	}{
+		{otherNames, nil, `columns are "sent(ms)", "delay(ms)", "speed(m/s)"; unless it holds replies to ping, say which column is which by name or number, as in --trace-columns`},
+		{"21\n22", naming("rtt_ms", "1"), "--trace-interval"},
+		{"21\n22", naming("rtt_ms", "2"), "one column, number 1"},
+		{"0 21\n1 22", naming("t_s", "1", "rtt", "2"), "has no unit"},
+		{"21,5\n22,1", naming("rtt_ms", "1"), "may separate two columns or mark decimals"},
+		{otherNames, naming("t", "sent", "rtt", "1"), "given for two things"},
+		{otherNames, naming("sent", "t"), `no column is needed as "sent"`},
+		{"a : [0], 64 bytes, 2 ms\nb : [0], 64 bytes, 3 ms", nil, "keep the lines of one host"},
+	} {
+		if _, err := ParseTrace(c.text, table.Layout{Columns: c.columns}); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
+		}
+	}
 }
 
 func TestTablesAndPingReadAsOneTrace(t *testing.T) {
 	want := emulate.Trace{{At: 0, OneWay: 10e6}, {At: time.Second, OneWay: 15.5e6}, {At: 3 * time.Second, OneWay: 4e6}}
 	for name, text := range traces {
-		if got, err := ParseTrace(text); err != nil || !slices.Equal(got.Samples, want) || got.Lost != 1 {
+		if got, err := ParseTrace(text, table.Layout{}); err != nil || !slices.Equal(got.Samples, want) || got.Lost != 1 {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 		if ScoreTrace(text) <= ScoreTopology(text) {
@@ -61,14 +137,14 @@ func TestTablesAndPingReadAsOneTrace(t *testing.T) {
 }
 
 func TestPingsIntervalComesFromItsSummary(t *testing.T) {
-	got, err := ParseTrace("icmp_seq=1 time=2 ms\nicmp_seq=3 time=2 ms\n3 packets transmitted, 2 received, time 400ms")
+	got, err := ParseTrace("icmp_seq=1 time=2 ms\nicmp_seq=3 time=2 ms\n3 packets transmitted, 2 received, time 400ms", table.Layout{})
 	if err != nil || got.Samples[1].At != 400*time.Millisecond {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
 
 func TestUnderAMillisecondIsHalfOfOne(t *testing.T) {
-	if got, err := ParseTrace("Reply from ::1: time<1ms"); err != nil || got.Samples[0].OneWay != 250*time.Microsecond {
+	if got, err := ParseTrace("Reply from ::1: time<1ms", table.Layout{}); err != nil || got.Samples[0].OneWay != 250*time.Microsecond {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -81,7 +157,7 @@ func TestBadTracesAreNamed(t *testing.T) {
 		"time,rtt_ms\n0,1":             "has no unit",
 		"Request timed out.":           "replies to ping",
 	} {
-		if _, err := ParseTrace(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ParseTrace(text, table.Layout{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -92,7 +168,7 @@ func FuzzTrace(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		trace, err := ParseTrace(text)
+		trace, err := ParseTrace(text, table.Layout{})
 		if err != nil {
 			return
 		}

@@ -235,7 +235,7 @@ func TestExportedPosesLoadAsMotionAndNamesStayText(t *testing.T) {
 	if err != nil || !slices.Equal(names, []string{"events.csv", "players.csv", "poses-1.csv", "poses-2.csv"}) {
 		t.Fatal(names, err)
 	}
-	poses, err := table.Load(filepath.Join(dir, "poses-2.csv"), motion.Parse)
+	poses, err := table.Load(filepath.Join(dir, "poses-2.csv"), func(text string) (*motion.Recording, error) { return motion.Parse(text, motion.Layout{}) })
 	if err != nil || len(poses.Rigs) != 100 {
 		t.Fatal(err)
 	}

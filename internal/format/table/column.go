@@ -2,6 +2,8 @@ package table
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -14,12 +16,14 @@ type Column struct {
 }
 
 // Find returns the column with one of these names, ignoring case, spaces and
-// punctuation. A unit may follow the name. Two such columns are an error.
+// punctuation. A unit may follow the name. Two such columns are an error, unless the user has chosen one.
 func (t *Table) Find(names ...string) (column Column, found bool, err error) {
+	chosen := t.Chose(names...)
 	for i, cell := range t.Header.Cells {
 		unit, ok := matchName(cell, names)
+		ok = ok && (!chosen || slices.Contains(t.chosen, i))
 		if ok && found {
-			return column, false, Errorf(t.Header.Line, "the columns %q and %q mean the same; remove one", column.Name, cell)
+			return column, false, Errorf(t.line(), "the columns %q and %q mean the same; remove one", column.Name, cell)
 		}
 		if ok {
 			column, found = Column{i, cell, cmp.Or(unit, squeeze(t.units.Cell(i)))}, true
@@ -28,11 +32,19 @@ func (t *Table) Find(names ...string) (column Column, found bool, err error) {
 	return column, found, nil
 }
 
+// Chose reports whether the user has said which column has one of these names.
+func (t *Table) Chose(names ...string) bool {
+	return slices.ContainsFunc(t.chosen, func(i int) bool {
+		_, ok := matchName(t.Header.Cells[i], names)
+		return ok
+	})
+}
+
 // Need is Find for a column that must be there. The error uses the first name.
 func (t *Table) Need(names ...string) (Column, error) {
 	column, found, err := t.Find(names...)
 	if err == nil && !found {
-		err = Errorf(t.Header.Line, "the header has no column %q", names[0])
+		err = t.Lacks(fmt.Sprintf("%q", names[0]))
 	}
 	return column, err
 }

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -45,11 +47,17 @@ func (t *Table) Number(row Row, column Column, units Units) (float64, error) {
 	if unit == "" {
 		unit = column.Unit
 	}
+	for _, given := range t.layout.Units {
+		if unit == "" && units[given] != 0 {
+			unit = given
+		}
+	}
 	switch {
 	case units[unit] != 0:
 		return value * units[unit], nil
 	case unit == "":
-		return 0, Errorf(row.Line, "%q in %q has no unit; name one in the header, as in %q", cell, column.Name, column.Name+"_ms")
+		advice := cmp.Or(t.advice, fmt.Sprintf("name one in the header, as in %q", column.Name+"_ms"))
+		return 0, Errorf(row.Line, "%q in %q has no unit; %s", cell, column.Name, advice)
 	}
 	return 0, Errorf(row.Line, "%q is not a unit for %q", unit, column.Name)
 }

@@ -23,6 +23,8 @@ const (
 	maxRowBytes = 256 << 10
 )
 
+const separators = "\t;,| "
+
 // Row is a line that is not blank. Its cells are trimmed.
 type Row struct {
 	Line  int
@@ -63,6 +65,10 @@ type Table struct {
 	units Row
 	// decimal is '.' or ',' where the table shows which it uses, or else 0.
 	decimal byte
+	// layout is what the user has said of the table, and chosen are the columns that it names.
+	layout Layout
+	chosen []int
+	advice string
 }
 
 // Scorer says how much the first of some rows looks like the header of the rest: 0 for not at all.
@@ -87,15 +93,19 @@ func Score(text string, scorer Scorer) int {
 	return score
 }
 
-func findHeader(text string, scorer Scorer) (separator rune, header Row, best int) {
-	for _, candidate := range "\t;,| " {
-		var rows []Row
-		for row, err := range split(text[:min(len(text), previewBytes)], candidate) {
-			if err != nil || len(rows) == previewRows {
-				break
-			}
-			rows = append(rows, row)
+func preview(text string, separator rune) (rows []Row) {
+	for row, err := range split(text[:min(len(text), previewBytes)], separator) {
+		if err != nil || len(rows) == previewRows {
+			break
 		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func findHeader(text string, scorer Scorer) (separator rune, header Row, best int) {
+	for _, candidate := range separators {
+		rows := preview(text, candidate)
 		for i := range min(len(rows), maxTitleRows) {
 			if score := scorer(rows[i:]); score > best && len(rows[i].Cells) > 1 {
 				separator, header, best = candidate, rows[i], score
@@ -112,6 +122,10 @@ func Parse(text string, scorer Scorer, wanted string) (*Table, error) {
 	if score == 0 {
 		return nil, Errorf(1, "found no header; a row near the top must have %s", wanted)
 	}
+	return readUnder(text, separator, header)
+}
+
+func readUnder(text string, separator rune, header Row) (*Table, error) {
 	t := &Table{Header: header, text: text, separator: separator, heading: slices.Clone(header.Cells)}
 	var marks decimalMarks
 	for row, err := range split(text, separator) {
@@ -137,7 +151,9 @@ func Parse(text string, scorer Scorer, wanted string) (*Table, error) {
 }
 
 // isData is false of a comment, and of the header, which files that were joined end to end repeat.
-func (t *Table) isData(r Row) bool { return !r.isComment() && !slices.Equal(r.Cells, t.heading) }
+func (t *Table) isData(r Row) bool {
+	return !r.isComment() && (t.Header.Line == 0 || !slices.Equal(r.Cells, t.heading))
+}
 
 // Rows reads those under the header.
 func (t *Table) Rows() iter.Seq[Row] {

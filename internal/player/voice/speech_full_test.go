@@ -85,7 +85,7 @@ func TestFullSpeechCrossesTheContinent(t *testing.T) {
 // lastHop is the trace named by TANDEM_TRACE, or else one like a mobile network's.
 func lastHop(t testing.TB) (trace emulate.Trace) {
 	if path := os.Getenv("TANDEM_TRACE"); path != "" {
-		file, err := table.Load(path, netfile.ParseTrace)
+		file, err := table.Load(path, func(text string) (netfile.Trace, error) { return netfile.ParseTrace(text, table.Layout{}) })
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -58,7 +58,7 @@ func TestMotionReachesAnotherPlayerWithinAMillimetreIn20Kilobits(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if recording, err = motion.Parse(string(text)); err != nil {
+		if recording, err = motion.Parse(string(text), motion.Layout{}); err != nil {
 			t.Fatal(err)
 		}
 	}
