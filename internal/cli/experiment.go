@@ -18,6 +18,7 @@ func newExperimentCommand() *cobra.Command {
 		topology string
 		groups   int
 		seed     uint64
+		markers  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "experiment FILE --out DIR",
@@ -34,14 +35,21 @@ func newExperimentCommand() *cobra.Command {
 				groups = plan.Orders()
 			}
 			r.Topology, err = loadContinent(plan.World, topology)
-			if err := cmp.Or(err, plan.CheckWorld(), checkCount("players", r.Players, 1, 32), checkCount("groups", groups, 1, 1000)); err != nil {
+			if err := cmp.Or(err, checkCount("players", r.Players, 1, 32), checkCount("groups", groups, 1, 1000)); err != nil {
+				return usageError{err}
+			}
+			if err := plan.CheckRehearsal(r.Players); err != nil {
 				return usageError{err}
 			}
 			if err := measure.Prepare(r.Folder); err != nil {
 				return usageError{err}
 			}
+			outcomes := cmd.OutOrStdout()
+			if markers {
+				r.Markers, outcomes = outcomes, cmd.ErrOrStderr()
+			}
 			r.Finished = func(s experiment.State) {
-				fmt.Fprintf(cmd.OutOrStdout(), "%s, trial %d of %d, %s: %s after %v\n", r.Group, s.Trial, s.Trials, s.Condition, s.Outcome, s.Elapsed.Round(time.Second/10))
+				fmt.Fprintf(outcomes, "%s, trial %d of %d, %s: %s after %v\n", r.Group, s.Trial, s.Trials, s.Condition, s.Outcome, s.Elapsed.Round(time.Second/10))
 			}
 			for group := range groups {
 				r.Group, r.Seed = fmt.Sprint("bots-", group+1), seed+uint64(group)
@@ -60,6 +68,7 @@ func newExperimentCommand() *cobra.Command {
 	flags.IntVar(&r.Players, "players", 2, "how many bots in a group, spread over the sites in turn")
 	flags.StringVar(&topology, "topology", "", topologyUsage)
 	flags.Uint64Var(&seed, "seed", 1, "decides the bots' choices and the clocks")
+	flags.BoolVar(&markers, "markers", false, "print each trial's and step's marker as it happens, as a line of JSON, and nothing else")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd
 }

@@ -18,7 +18,7 @@ import (
 // addLayoutFlags lets the user describe a kind of file.
 func addLayoutFlags(cmd *cobra.Command, kind string, layout *table.Layout) {
 	flags := cmd.Flags()
-	flags.StringToStringVar(&layout.Columns, kind+"-columns", nil, "which of the "+kind+" file's columns is which, by name or number: `OURS=THEIRS,...`")
+	flags.StringToStringVar(&layout.Columns, kind+"-columns", nil, "which of the "+kind+" file's columns is which, as `OURS=THEIRS`; theirs is a name or a number")
 	flags.DurationVar(&layout.Interval, kind+"-interval", 0, "the time between the "+kind+" file's rows, in place of its own times")
 	flags.StringSliceVar(&layout.Units, kind+"-unit", nil, "the `units` of the "+kind+" file's numbers that name none")
 }

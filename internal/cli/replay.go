@@ -21,7 +21,8 @@ func newReplayCommand() *cobra.Command {
 		Long: `Play a recording in a window. With --verify or --export there is no window.
 
 --verify steps the recorded inputs again and compares every hash. --export
-writes CSV of events, players and each player's poses, which --motion can load.`,
+writes CSV of acts, events, the paths of things, holds, placements, players,
+and each player's poses, which --motion can load.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, err := recording.Open(args[0])

@@ -138,8 +138,7 @@ func (c *connector) receive(l *link, received *pb.ServerMessage, size int) {
 				c.problem = "Waiting for the host to let you in."
 			}
 			if message.GetStatus() != nil {
-				set := s.Status(now).Room.GetConditions()
-				c.impairment.Set(netem.Profile{Delay: clock.Duration(int64(set.GetLatencyUs())), Jitter: clock.Duration(int64(set.GetJitterUs())), Loss: wire.Loss(set)}, uint64(s.Me()))
+				c.impair(s.Status(now).Room.GetConditions(), uint32(s.Me()))
 			}
 			if timed = c.options.Arrived != nil && c.driver.isReady; timed {
 				l.arrival.add(message, s.Time(now), s.Status(now).Delay)
@@ -149,6 +148,15 @@ func (c *connector) receive(l *link, received *pb.ServerMessage, size int) {
 	if timed {
 		c.options.Arrived(l.arrival)
 	}
+}
+
+// impair makes this player's connection as bad as the room's conditions say.
+func (c *connector) impair(set *pb.Conditions, me uint32) {
+	path := func(latency int64) netem.Profile {
+		return netem.Profile{Delay: clock.Duration(latency), Jitter: clock.Duration(int64(set.GetJitterUs())), Loss: wire.Loss(set)}
+	}
+	added := wire.DelaysOf(set, me)
+	c.impairment.Set(path(added.Up), path(added.Down), uint64(me))
 }
 
 func (a *Arrival) add(m *pb.ServerMessage, now, delay int64) {

@@ -39,7 +39,7 @@ func newDriver(options Options, hello *pb.Hello) *driver {
 		clock: clock.New(m.ClockOffset, m.ClockDrift), probe: m.Probe, jobs: make(chan session.Job, 1),
 		ready: make(chan struct{}), waiting: make(clock.Signal, 1), needStage: make(clock.Signal, 1), timer: clock.NewTimer(), armed: session.Never,
 	}
-	d.session = session.New(session.Config{Hello: hello, Outlet: d, Probed: m.Probe != nil, StaysBlind: options.Arrived != nil})
+	d.session = session.New(session.Config{Hello: hello, Outlet: d, Probed: m.Probe != nil, WantsActs: d.listeners.wantActs, StaysBlind: options.Arrived != nil})
 	return d
 }
 

@@ -34,10 +34,25 @@ type Listener struct {
 	Timings func(view.PlayerID, *pb.Timings)
 	// Answer is called, for a host, with each answer to a question in the room's conditions, and again each second while that is asked.
 	Answer func(view.PlayerID, *pb.Answer)
+	// Act is called for each player's input, this one's too, at the instant at which it takes effect here.
+	// The owned models tell only of rumbles, grabs, shots and what is ordered in every model.
+	Act func(Act)
 	// Frame is called with each frame that this client steps, and must not change it.
 	// The snapshot that it continues from is given with the first, and after each
 	// reload; otherwise that is nil.
 	Frame func(frame *pb.Frame, snapshot []byte)
+}
+
+// Act is an input that has just taken effect.
+type Act struct {
+	Player   view.PlayerID
+	Sequence uint64
+	// Kind is "haptic" for a rumble, or the name of any other input's action.
+	Kind string
+	// Made and Received are how long ago it was made, by room time, and reached this client.
+	Made, Received time.Duration
+	// Late means that it missed its frame, or came after it was due.
+	Late bool
 }
 
 // VoicePacket is one Opus packet.
@@ -77,6 +92,10 @@ func (l *listeners) all() []*Listener {
 	return l.list
 }
 
+func (l *listeners) wantActs() bool {
+	return slices.ContainsFunc(l.all(), func(to *Listener) bool { return to.Act != nil })
+}
+
 // tell passes a session's news on.
 func (l *listeners) tell(news any) {
 	for _, to := range l.all() {
@@ -108,6 +127,10 @@ func (l *listeners) tell(news any) {
 		case session.Answered:
 			if to.Answer != nil {
 				to.Answer(n.Player, proto.CloneOf(n.Answer))
+			}
+		case session.Act:
+			if to.Act != nil {
+				to.Act(Act{n.Player, n.Sequence, n.Kind, clock.Duration(n.Made), clock.Duration(n.Received), n.Late})
 			}
 		case session.Timings:
 			if to.Timings != nil {

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -10,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
+	"time"
 
 	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/internal/format/table"
@@ -25,7 +26,25 @@ const maxOpenSheets = 200
 var eventNames = map[view.EventKind]string{
 	view.Joined: "joined", view.Departed: "departed", view.Rumbled: "haptic", view.Felt: "felt", view.Possession: "possession",
 	view.Lost: "lost", view.Told: "told", view.Said: "said", view.Sounded: "sound", view.Completed: "completed",
-	view.Tagged: "tagged",
+	view.Tagged: "tagged", view.Added: "added", view.Spotlit: "spotlit",
+}
+
+// The files of an export. There is one of poses for each player.
+const (
+	recordingFile, playersFile, eventsFile, posesFile = "recording.csv", "players.csv", "events.csv", "poses-N.csv"
+	actsFile, thingsFile, holdsFile, placementsFile   = "acts.csv", "things.csv", "holds.csv", "placements.csv"
+)
+
+// columns are explained by docs/data.md. New ones go last.
+var columns = map[string][]string{
+	recordingFile:  {"start_utc", "start_unix_s", "player"},
+	playersFile:    {"player", "name", "site", "colour"},
+	eventsFile:     {"t_s", "tick", "kind", "player", "name", "other", "thing", "holders", "text", "x", "y", "z", "amplitude", "duration_ms", "utc"},
+	posesFile:      slices.Concat([]string{"t_s"}, motion.Columns(), []string{"body_x", "body_y", "body_z"}),
+	actsFile:       {"t_s", "utc", "player", "name", "sequence", "kind", "made_s", "received_s", "late"},
+	thingsFile:     {"t_s", "thing", "thing_name", "x", "y", "z", "holders"},
+	holdsFile:      {"t_s", "utc", "thing", "thing_name", "action", "player", "name", "made_s", "received_s", "x", "y", "z"},
+	placementsFile: {"t_s", "utc", "thing", "thing_name", "holders", "x", "y", "z", "target_x", "target_y", "target_z", "error_m", "reach_m", "fitted"},
 }
 
 // exporter writes CSV files as entries pass, and holds nothing that grows with time.
@@ -38,6 +57,9 @@ type exporter struct {
 	// players are as last seen, and posedAt is when each one's last row was.
 	players map[view.PlayerID]view.Player
 	posedAt map[view.PlayerID]int64
+	// start is in microseconds of Unix time.
+	start int64
+	handling
 }
 
 type sheet struct {
@@ -45,18 +67,21 @@ type sheet struct {
 	*csv.Writer
 }
 
-// Export writes players.csv, events.csv and a poses-N.csv for each player into a
-// folder. It returns their names, and calls skipped for each damaged part.
+// Export writes CSV files into a folder. It returns their names, and calls skipped for each damaged part.
 func (f *File) Export(ctx context.Context, dir string, skipped func(error)) (names []string, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
 	e := &exporter{
 		dir: dir, open: map[string]*sheet{}, begun: map[string]bool{}, reader: wire.NewReader(f.stage),
-		players: map[view.PlayerID]view.Player{}, posedAt: map[view.PlayerID]int64{},
+		players: map[view.PlayerID]view.Player{}, posedAt: map[view.PlayerID]int64{}, start: cmp.Or(f.header.GetUnixUs(), f.header.GetUnixSeconds()*1e6), handling: newHandling(),
 	}
 	defer func() { err = errors.Join(err, e.closeAll()) }()
-	if err := e.write("events.csv", eventColumns, nil); err != nil {
+	err = e.write(recordingFile, []string{e.utc(0), seconds(e.start), number(f.Recorder)})
+	for _, name := range []string{eventsFile, actsFile, thingsFile, holdsFile, placementsFile} {
+		err = cmp.Or(err, e.write(name, nil))
+	}
+	if err != nil {
 		return nil, err
 	}
 	for entry, damage := range f.entries() {
@@ -69,7 +94,7 @@ func (f *File) Export(ctx context.Context, dir string, skipped func(error)) (nam
 	for _, id := range slices.Sorted(maps.Keys(e.players)) {
 		p := e.players[id]
 		row := []string{number(id), table.Text(p.Name), table.Text(p.Site), fmt.Sprintf("#%02x%02x%02x", p.Colour.R, p.Colour.G, p.Colour.B)}
-		if err := e.write("players.csv", []string{"player", "name", "site", "colour"}, row); err != nil {
+		if err := e.write(playersFile, row); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +111,10 @@ func (e *exporter) take(entry *pb.RecordingEntry) error {
 			for _, p := range e.seen.Players {
 				e.players[p.ID] = p
 			}
+			return e.things(at)
 		}
+	case *pb.RecordingEntry_Act:
+		return e.act(entry)
 	case *pb.RecordingEntry_Pose:
 		return e.pose(at, body.Pose)
 	case *pb.RecordingEntry_Event:
@@ -95,7 +123,9 @@ func (e *exporter) take(entry *pb.RecordingEntry) error {
 	return nil
 }
 
-var poseColumns = slices.Concat([]string{"t_s"}, motion.Columns(), []string{"body_x", "body_y", "body_z"})
+func (e *exporter) utc(at int64) string {
+	return time.UnixMicro(e.start + at).UTC().Format("2006-01-02T15:04:05.000000Z")
+}
 
 func (e *exporter) pose(at int64, in *pb.RecordedPose) error {
 	player := view.PlayerID(uint16(in.GetPlayer()))
@@ -117,10 +147,8 @@ func (e *exporter) pose(at int64, in *pb.RecordedPose) error {
 	} else {
 		row = append(row, "", "", "")
 	}
-	return e.write("poses-"+number(player)+".csv", poseColumns, row)
+	return e.write("poses-"+number(player)+".csv", row)
 }
-
-var eventColumns = []string{"t_s", "tick", "kind", "player", "name", "other", "thing", "holders", "text", "x", "y", "z", "amplitude", "duration_ms"}
 
 func (e *exporter) event(at int64, event view.Event) error {
 	kind, known := eventNames[event.Kind]
@@ -131,20 +159,24 @@ func (e *exporter) event(at int64, event view.Event) error {
 	if event.Kind == view.Joined {
 		name = event.Text
 	}
-	var holders []string
-	for _, holder := range event.Holders {
-		holders = append(holders, number(holder))
-	}
 	row := []string{
 		seconds(at), number(event.Tick), kind, number(event.Player), table.Text(name), number(event.Other), number(event.Thing),
-		strings.Join(holders, " "), table.Text(event.Text),
+		list(event.Holders), table.Text(event.Text),
 	}
 	row = appendDecimals(row, event.Position[0], event.Position[1], event.Position[2], event.Amplitude, float32(event.Duration.Seconds()*1000))
-	return e.write("events.csv", eventColumns, row)
+	if err := e.write(eventsFile, append(row, e.utc(at))); err != nil {
+		return err
+	}
+	if event.Kind == view.Possession {
+		return e.possession(at, event)
+	} else if event.Kind == view.Sounded && event.Text == view.SoundSnap {
+		e.snap = event
+	}
+	return nil
 }
 
 // write appends a row, unless nil, to a file that it starts with its columns.
-func (e *exporter) write(name string, columns, row []string) error {
+func (e *exporter) write(name string, row []string) error {
 	s := e.open[name]
 	if s == nil {
 		if len(e.open) >= maxOpenSheets {
@@ -165,7 +197,11 @@ func (e *exporter) write(name string, columns, row []string) error {
 	}
 	if !e.begun[name] {
 		e.begun[name] = true
-		if err := s.Write(columns); err != nil {
+		header, named := columns[name]
+		if !named {
+			header = columns[posesFile]
+		}
+		if err := s.Write(header); err != nil {
 			return err
 		}
 	}

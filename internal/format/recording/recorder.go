@@ -104,9 +104,10 @@ func (r *Recorder) run(out io.Writer, stopping <-chan struct{}) error {
 	if known := r.room.World(); known != nil {
 		world = known.Bytes()
 	}
+	r.start = time.Now()
 	w, err := newWriter(out, &pb.RecordingHeader{
 		RulesVersion: scene.RulesVersion, World: world, Stage: wire.EncodeStage(r.room.Stage()),
-		Player: uint32(r.room.Me()), UnixSeconds: time.Now().Unix(),
+		Player: uint32(r.room.Me()), UnixSeconds: r.start.Unix(), UnixUs: r.start.UnixMicro(),
 	})
 	if err != nil {
 		return err
@@ -123,7 +124,6 @@ func (r *Recorder) run(out io.Writer, stopping <-chan struct{}) error {
 }
 
 func (r *Recorder) record(fetching context.Context, w *writer, files *collector, stopping <-chan struct{}) error {
-	r.start = time.Now()
 	defer r.room.Listen(r.listener())()
 	ticker := time.NewTicker(viewEvery)
 	defer ticker.Stop()
@@ -184,6 +184,10 @@ func (r *Recorder) listener() client.Listener {
 		},
 		Event: func(e view.Event) {
 			r.add(&pb.RecordingEntry{Body: &pb.RecordingEntry_Event{Event: wire.EncodeEvent(e)}})
+		},
+		Act: func(a client.Act) {
+			act := &pb.RecordedAct{Player: uint32(a.Player), Sequence: a.Sequence, Kind: a.Kind, MadeAgoUs: a.Made.Microseconds(), ReceivedAgoUs: a.Received.Microseconds(), Late: a.Late}
+			r.add(&pb.RecordingEntry{Body: &pb.RecordingEntry_Act{Act: act}})
 		},
 		Voice: func(p client.VoicePacket) {
 			voice := &pb.Voice{Player: uint32(p.Player), Sequence: p.Sequence, StampUs: p.Due.Sub(r.start).Microseconds(), Opus: p.Opus}

@@ -232,7 +232,7 @@ func TestExportedPosesLoadAsMotionAndNamesStayText(t *testing.T) {
 	})
 	dir := filepath.Join(t.TempDir(), "new")
 	names, err := open(t, data).Export(t.Context(), dir, func(err error) { t.Error(err) })
-	if err != nil || !slices.Equal(names, []string{"events.csv", "players.csv", "poses-1.csv", "poses-2.csv"}) {
+	if err != nil || !slices.Equal(names, []string{actsFile, eventsFile, holdsFile, placementsFile, playersFile, "poses-1.csv", "poses-2.csv", recordingFile, thingsFile}) {
 		t.Fatal(names, err)
 	}
 	poses, err := table.Load(filepath.Join(dir, "poses-2.csv"), func(text string) (*motion.Recording, error) { return motion.Parse(text, motion.Layout{}) })

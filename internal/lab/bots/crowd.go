@@ -43,6 +43,8 @@ type Config struct {
 	// AllSimulate has every bot step the world, so that their hashes can be compared.
 	// Otherwise only the first does, and all see by it.
 	AllSimulate bool
+	// InOrder has them join one by one, so that their ids ascend with their seats.
+	InOrder bool
 }
 
 // Bot is one player of a crowd.
@@ -109,7 +111,9 @@ func Start(ctx context.Context, config Config) (*Crowd, error) {
 
 func (c *Crowd) join() error {
 	joining, ctx := errgroup.WithContext(c.ctx)
-	joining.SetLimit(joiningAtOnce)
+	if joining.SetLimit(joiningAtOnce); c.config.InOrder {
+		joining.SetLimit(1)
+	}
 	for i, seat := range c.config.Seats {
 		joining.Go(func() error {
 			options := client.Options{Name: cmp.Or(seat.Name, nameOf(i)), Colour: cmp.Or(seat.Colour, colours[i%len(colours)])}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/lab/bots"
@@ -18,6 +19,8 @@ type Rehearsal struct {
 	Group, Folder string
 	// Finished is told of each trial's end.
 	Finished func(State)
+	// Markers, unless nil, gets each marker as well as the file does.
+	Markers io.Writer
 }
 
 // Rehearse takes a group of bots through all of its trials, on a continent of their own.
@@ -26,14 +29,14 @@ func (p *Plan) Rehearse(ctx context.Context, r Rehearsal) (err error) {
 	room, leave := context.WithCancel(context.WithoutCancel(ctx))
 	defer leave()
 	keep := context.AfterFunc(ctx, leave)
-	continent, err := emulate.Start(room, emulate.Config{Topology: r.Topology, World: p.World, Seed: r.Seed})
+	continent, err := emulate.Start(room, emulate.Config{Topology: r.Topology, World: p.World, Delay: usualDelay, Seed: r.Seed})
 	if err != nil {
 		return err
 	}
 	defer continent.Close()
 	seats := bots.Spread(continent, r.Players)
 	seats[0].Invite = continent.Relay(continent.Topology().Sites()[0]).HostInvite()
-	crowd, err := bots.Start(room, bots.Config{Seats: seats, Seed: r.Seed, AllSimulate: true})
+	crowd, err := bots.Start(room, bots.Config{Seats: seats, Seed: r.Seed, RumbleEvery: time.Second, AllSimulate: true, InOrder: true})
 	if err != nil {
 		return err
 	}
@@ -44,6 +47,7 @@ func (p *Plan) Rehearse(ctx context.Context, r Rehearsal) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
+	session.Echo(r.Markers)
 	for session.State().Upcoming != "" {
 		if err := session.Next(); err != nil {
 			return err

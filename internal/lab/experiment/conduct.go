@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -15,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/internal/format/recording"
+	"github.com/tandem-vr/tandem/internal/lab/condition"
 	"github.com/tandem-vr/tandem/net/model"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -39,7 +41,7 @@ func await(what string, done func() bool) error {
 
 // begin starts a trial, and leaves it running.
 func (s *Session) begin(number int) error {
-	t := &trial{number: number, Condition: s.order[number-1], tag: 1 + rand.Uint32N(math.MaxUint32), players: map[view.PlayerID]*participant{}}
+	t := &trial{number: number, Condition: s.order[number-1], tag: 1 + rand.Uint32N(math.MaxUint32), players: map[view.PlayerID]*participant{}, markers: make(chan marker, waitingMarkers)}
 	if err := s.apply(t); err != nil {
 		return errors.Join(err, s.rest())
 	}
@@ -51,7 +53,7 @@ func (s *Session) begin(number int) error {
 		}
 		t.recording, stopRecording = filepath.Base(recorder.Path()), recorder.Stop
 	}
-	stopListening := s.room.Listen(t.listener())
+	stopListening := s.room.Listen(t.listener(s.room.Me()))
 	if err := s.reset(t); err != nil {
 		stopListening()
 		return errors.Join(err, stopRecording(), s.rest())
@@ -68,17 +70,24 @@ func (s *Session) begin(number int) error {
 	go func() {
 		defer close(stopped)
 		t.outcome = s.watch(t, stop)
-		t.duration = time.Since(t.start)
+		// The world's timer counts whole ticks, so it can be a little ahead.
+		t.duration = max(time.Since(t.start), time.Duration(float64(t.completion)*float64(time.Second)))
 		if t.outcome == completed {
 			// The last step's event may come just after its view.
 			time.Sleep(2 * pollEvery)
 		}
 		t.count(false)
+		for len(t.markers) > 0 {
+			s.mark(t, <-t.markers)
+		}
+		end := markerAt("trial_ended", t.start.Add(t.duration))
+		end.Outcome = t.outcome
+		s.mark(t, end)
 		// Clearing the trial's tag makes clients send their final timings. If that fails, their latest ones are used.
 		_ = s.rest()
-		time.Sleep(lastTimings)
+		time.Sleep(lastTimings + condition.Longest(t.Settings))
 		stopListening()
-		unrecorded := stopRecording()
+		unrecorded := cmp.Or(stopRecording(), t.unmarked)
 		t.write(s)
 		_ = s.save() // State says why, and it is tried again.
 		s.change(func(state *State) {
@@ -90,9 +99,17 @@ func (s *Session) begin(number int) error {
 	return nil
 }
 
-// apply sets a trial's condition, and waits until its delay has been reached before anything is counted.
+// apply sets a trial's condition, and waits until its delays have been reached before anything is counted.
 func (s *Session) apply(t *trial) error {
-	settings := proto.CloneOf(t.Settings)
+	var v view.View
+	s.room.View(&v)
+	s.seats = reseat(s.seats, &v)
+	t.seats = slices.Clone(s.seats)
+	settings, err := condition.Seated(t.Settings, t.seats)
+	if err != nil {
+		return fmt.Errorf("condition %q: %w", t.Name, err)
+	}
+	delay := max(settings.GetDelayUs(), condition.Of(settings, uint32(s.room.Me())).GetDelayUs())
 	for _, tag := range []uint32{0, t.tag} {
 		settings.Trial = tag
 		if err := s.room.SetConditions(proto.CloneOf(settings)); err != nil {
@@ -100,19 +117,43 @@ func (s *Session) apply(t *trial) error {
 		}
 		if err := await("take the condition", func() bool {
 			t.status = s.room.Status()
-			return proto.Equal(t.status.Conditions, settings) && (settings.GetDelayUs() == 0 || t.status.Delay.Microseconds() == int64(settings.GetDelayUs()) || !holds(t.status.Model))
+			// A condition that this model cannot carry out is refused below.
+			return proto.Equal(t.status.Conditions, settings) && (delay == 0 || t.status.Delay.Microseconds() == int64(delay) || s.check(t.Condition, t.status.Model, 0) != nil)
 		}); err != nil {
 			return err
 		}
+		if tag == 0 {
+			// Relays take a few round trips to learn that a path has become longer, and meanwhile move its stamps.
+			time.Sleep(2 * condition.Longest(settings))
+		}
 	}
-	return s.check(t.Condition, t.status.Model)
+	return s.check(t.Condition, t.status.Model, t.status.Delay)
 }
 
-// check refuses a condition that this room would not carry out in full. roomModel applies if the condition names no model.
-func (s *Session) check(c Condition, roomModel string) error {
+// reseat keeps the seats of those who are still in the room, and gives newcomers the lowest that are free, in the order in which they joined.
+func reseat(seats []view.PlayerID, v *view.View) []view.PlayerID {
+	for i, id := range seats {
+		if v.Player(id) == nil {
+			seats[i] = 0
+		}
+	}
+	for _, player := range v.Players {
+		switch free := slices.Index(seats, 0); {
+		case player.Away || slices.Contains(seats, player.ID):
+		case free >= 0:
+			seats[free] = player.ID
+		default:
+			seats = append(seats, player.ID)
+		}
+	}
+	return seats
+}
+
+// check refuses a condition that this room would not carry out in full. The model and the delay apply if the condition names none.
+func (s *Session) check(c Condition, roomModel string, delay time.Duration) error {
 	var v view.View
 	s.room.View(&v)
-	if err := c.check(cmp.Or(c.Settings.GetModel(), roomModel), v.Regions); err != nil {
+	if err := condition.Check(c.Settings, condition.Room{Model: roomModel, Delay: delay, Arena: v.Regions}); err != nil {
 		return fmt.Errorf("condition %q: %w", c.Name, err)
 	}
 	return nil
@@ -121,8 +162,9 @@ func (s *Session) check(c Condition, roomModel string) error {
 // holds reports whether a model holds things back by the room's delay.
 func holds(name string) bool { return model.Named(name).Delayed() }
 
+// reset starts the trial's clock when the reset takes effect, so that a long delay takes nothing from its time limit.
 func (s *Session) reset(t *trial) error {
-	t.start = time.Now()
+	asked := time.Now()
 	for _, action := range []pb.HostAction{pb.HostAction_HOST_ACTION_RESUME, pb.HostAction_HOST_ACTION_RESET} {
 		if err := s.room.Send(&pb.Input{Action: &pb.Input_Host{Host: &pb.Host{Action: action}}}); err != nil {
 			return err
@@ -131,8 +173,11 @@ func (s *Session) reset(t *trial) error {
 	var v view.View
 	err := await("reset its world", func() bool {
 		s.room.View(&v)
-		return !v.Board.Done && float64(v.Board.Seconds) <= time.Since(t.start).Seconds()
+		// A host who reloads just then is never shown the reset itself.
+		shown := t.resetAt.Load() != nil || time.Since(asked) > lastTimings+condition.Longest(t.Settings)
+		return shown && !v.Board.Done && float64(v.Board.Seconds) <= time.Since(asked).Seconds()
 	})
+	t.start = *cmp.Or(t.resetAt.Load(), &asked)
 	t.see(&v)
 	t.count(true)
 	return err
@@ -140,7 +185,7 @@ func (s *Session) reset(t *trial) error {
 
 // watch returns how a trial ended.
 func (s *Session) watch(t *trial, stop <-chan string) string {
-	ticker, limit := time.NewTicker(pollEvery), time.After(s.plan.TimeLimit)
+	ticker, limit := time.NewTicker(pollEvery), time.After(s.plan.TimeLimit-time.Since(t.start))
 	defer ticker.Stop()
 	for v := new(view.View); ; {
 		select {
@@ -150,6 +195,8 @@ func (s *Session) watch(t *trial, stop <-chan string) string {
 				t.completion = v.Board.Seconds
 				return completed
 			}
+		case m := <-t.markers:
+			s.mark(t, m)
 		case <-limit:
 			return timedOut
 		case outcome := <-stop:

@@ -3,6 +3,7 @@ package experiment
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const maxGroupLength = 40
@@ -52,6 +54,7 @@ type Session struct {
 	order         []Condition
 	// before is what the room goes back to at the end.
 	before *pb.Conditions
+	echo   io.Writer
 
 	// acting lets one of Next, End and Close run at a time.
 	acting sync.Mutex
@@ -60,6 +63,8 @@ type Session struct {
 	stopped chan struct{}
 	// The sheets belong to the running trial, or else to whoever is acting.
 	trials, steps, players *sheet
+	// seats holds the player in each, or 0.
+	seats []view.PlayerID
 
 	mu      sync.Mutex
 	state   State
@@ -83,7 +88,7 @@ func Start(room Room, plan *Plan, group, folder string) (*Session, error) {
 		if c.Settings.GetModel() == "" && status.Conditions.GetModel() != "" {
 			continue
 		}
-		if err := s.check(c, status.Model); err != nil {
+		if err := s.check(c, status.Model, 0); err != nil {
 			return nil, err
 		}
 	}

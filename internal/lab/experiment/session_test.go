@@ -4,6 +4,8 @@ import (
 	"encoding/csv"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/relay"
+	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
@@ -68,7 +71,7 @@ func withBotsIn(t *testing.T, worldText, planText string, test func(t *testing.T
 		defer time.Sleep(time.Minute)
 		defer r.Close()
 		hop := emulate.LastHop{Delay: time.Millisecond}
-		crowd, err := bots.Start(ctx, bots.Config{Seats: []bots.Seat{{Invite: r.HostInvite(), Machine: computer, LastHop: hop}, {Invite: r.Invite(), Machine: computer, LastHop: hop}}, AllSimulate: true})
+		crowd, err := bots.Start(ctx, bots.Config{Seats: []bots.Seat{{Invite: r.HostInvite(), Machine: computer, LastHop: hop}, {Invite: r.Invite(), Machine: computer, LastHop: hop}}, AllSimulate: true, InOrder: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -250,4 +253,110 @@ func TestASessionGoesOnWhereItStoppedAndKeepsWhatItCouldNotSave(t *testing.T) {
 			t.Error("the next group did not get the next order:", err)
 		}
 	})
+}
+
+func TestATrialCanBeAnalysedFromItsFiles(t *testing.T) {
+	world, err := os.ReadFile("testdata/stack.toml")
+	must(t, err)
+	const plan = `version = 1
+time_limit = "30s"
+[[condition]]
+name = "one is slow"
+model = "total"
+[[condition.player]]
+seat = 2
+up = "20ms"
+down = "150ms"`
+	withBotsIn(t, string(world), plan, func(t *testing.T, plan *Plan, host *client.Client, _ func() *client.Client, folder string) {
+		// The first release wrote these, and they must still be added to.
+		must(t, os.WriteFile(filepath.Join(folder, StepsFile), []byte("group,trial,condition,step,player,site,at_s\nG0,1,old,Wait,ana,NYC,1.00\n"), 0o600))
+		s, err := Start(host, plan, "G1", folder)
+		must(t, err)
+		must(t, s.Next())
+		var live []byte
+		for s.State().Running && !strings.Contains(string(live), `"step"`) {
+			time.Sleep(pollEvery)
+			live, _ = os.ReadFile(filepath.Join(folder, MarkersFile))
+		}
+		if !strings.HasPrefix(string(live), `{"marker":"trial_started"`) || strings.Contains(string(live), "trial_ended") {
+			t.Errorf("during the trial, the markers are %s", live)
+		}
+		for s.State().Running {
+			time.Sleep(pollEvery)
+		}
+		must(t, s.Close())
+		number := func(row map[string]string, column string) float64 {
+			value, err := strconv.ParseFloat(row[column], 64)
+			must(t, err)
+			return value
+		}
+		between := func(row map[string]string, column string, least, most float64) {
+			if value := number(row, column); value < least || value > most {
+				t.Errorf("%s should be from %g to %g in %v", column, least, most, row)
+			}
+		}
+		players, steps := readSheet(t, folder, PlayersFile), readSheet(t, folder, StepsFile)
+		between(players[0], "pose_delay_ms", 20, 25)
+		between(players[1], "pose_delay_ms", 150, 155)
+		if players[1]["seat"] != "2" || players[1]["added_down_ms"] != "150" || players[1]["voice_delay_ms"] != "" || players[1]["late_share"] != "" || len(steps) != 4 || steps[0]["step"] != "Wait" {
+			t.Fatal(players, steps)
+		}
+		live, _ = os.ReadFile(filepath.Join(folder, MarkersFile))
+		if lines := strings.Split(strings.TrimSpace(string(live)), "\n"); len(lines) != 5 || !strings.Contains(lines[1], steps[1]["utc"]) || !strings.Contains(lines[4], `"outcome":"completed"`) {
+			t.Errorf("the markers are %s", live)
+		}
+
+		file, err := recording.Open(filepath.Join(folder, readSheet(t, folder, TrialsFile)[0]["recording"]))
+		must(t, err)
+		defer file.Close()
+		export := filepath.Join(folder, "export")
+		_, err = file.Export(t.Context(), export, func(err error) { t.Error(err) })
+		must(t, err)
+		for _, row := range readSheet(t, export, "holds.csv") {
+			if row["action"] == "took" {
+				between(row, "made_s", number(row, "t_s")-0.2, number(row, "t_s")-0.001)
+				between(row, "received_s", number(row, "made_s"), number(row, "t_s"))
+			}
+		}
+		fitted := slices.DeleteFunc(readSheet(t, export, "placements.csv"), func(row map[string]string) bool { return row["fitted"] != "1" || number(row, "t_s") < 0.2 })
+		if holds := readSheet(t, export, "holds.csv"); len(fitted) != 3 || len(holds) < 6 || holds[0]["action"] != "took" {
+			t.Fatal(fitted, holds)
+		}
+		for _, row := range fitted {
+			between(row, "error_m", 0.01, 1)
+			between(row, "target_x", 1.5, 1.5)
+		}
+		placed, _ := time.Parse(time.RFC3339, fitted[0]["utc"])
+		if done, _ := time.Parse(time.RFC3339, steps[1]["utc"]); done.Sub(placed).Abs() > 20*time.Millisecond {
+			t.Errorf("the cube was placed at %v, and its step done at %v", placed, done)
+		}
+		path := slices.DeleteFunc(readSheet(t, export, "things.csv"), func(row map[string]string) bool { return row["thing_name"] != "cube-1" })
+		if last := path[len(path)-1]; !slices.ContainsFunc(path, func(row map[string]string) bool { return number(row, "x") < number(last, "x")-1 }) {
+			t.Errorf("the cube did not cross the room: %v", path)
+		}
+
+		dictionary, err := os.ReadFile("../../../docs/data.md")
+		must(t, err)
+		for _, pattern := range []string{"*.csv", "export/*.csv"} {
+			paths, _ := filepath.Glob(filepath.Join(folder, pattern))
+			for _, path := range paths {
+				data, _ := os.ReadFile(path)
+				header, _, _ := strings.Cut(string(data), "\n")
+				// A family of columns is described once, with a capital word for what differs.
+				header = regexp.MustCompile(`\b(own_)?(input|haptic|pose|voice)_`).ReplaceAllString(header, "KIND_")
+				for column := range strings.SplitSeq(regexp.MustCompile(`\b(head|left|right)_`).ReplaceAllString(header, "PART_"), ",") {
+					if !strings.Contains(string(dictionary), "`"+column+"`") {
+						t.Errorf("docs/data.md lacks the column %s of %s", column, filepath.Base(path))
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestASeatStaysWithItsPlayer(t *testing.T) {
+	v := &view.View{Players: []view.Player{{ID: 3}, {ID: 7}, {ID: 8, Away: true}, {ID: 9}, {ID: 11}}}
+	if got := reseat([]view.PlayerID{3, 5, 7}, v); !slices.Equal(got, []view.PlayerID{3, 9, 7, 11}) {
+		t.Error(got)
+	}
 }

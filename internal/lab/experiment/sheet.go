@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// The files of results, and their columns, which docs/lab.md explains.
+// The files of results, and their columns, which docs/data.md explains. New columns go last.
 const (
 	TrialsFile  = "trials.csv"
 	StepsFile   = "steps.csv"
@@ -18,13 +18,24 @@ const (
 )
 
 var (
-	trialColumns = []string{
+	trialColumns = append([]string{
 		"group", "order", "trial", "condition", "model", "start", "set_delay_ms", "added_latency_ms", "jitter_ms", "loss_percent",
 		"achieved_delay_ms", "late_share", "outcome", "completion_s", "duration_s", "players", "disconnects", "recording",
-	}
-	stepColumns   = []string{"group", "trial", "condition", "step", "player", "site", "at_s"}
-	playerColumns = []string{"group", "trial", "condition", "player", "site", "events", "achieved_delay_ms", "late_share", "disconnects"}
+	}, kindColumns()...)
+	stepColumns   = []string{"group", "trial", "condition", "step", "player", "site", "at_s", "seat", "utc"}
+	playerColumns = append([]string{
+		"group", "trial", "condition", "player", "site", "events", "achieved_delay_ms", "late_share", "disconnects", "seat", "player_id", "added_up_ms", "added_down_ms",
+	}, kindColumns()...)
+	// kinds are those of a player's timings.
+	kinds = []string{"input", "own_input", "haptic", "own_haptic", "pose", "voice"}
 )
+
+func kindColumns() (columns []string) {
+	for _, kind := range kinds {
+		columns = append(columns, kind+"_delay_ms", kind+"_n")
+	}
+	return columns
+}
 
 // sheet is a CSV file that is only ever added to.
 type sheet struct {
@@ -45,10 +56,29 @@ func openSheet(folder, name string, columns []string) (*sheet, [][]string, error
 		return nil, nil, err
 	}
 	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).ReadAll()
-	if err != nil || len(rows) == 0 || !slices.Equal(rows[0], columns) {
+	if err != nil || len(rows) == 0 || len(rows[0]) < fewestColumns || !slices.Equal(rows[0], columns[:min(len(rows[0]), len(columns))]) {
 		return nil, nil, fmt.Errorf("%s is not as Tandem wrote it, so nothing will be added to it; move it, or choose another folder", s.path)
 	}
-	return s, rows[1:], nil
+	if len(rows[0]) < len(columns) {
+		err = s.widen(rows)
+	}
+	return s, rows[1:], err
+}
+
+// fewestColumns is as many as any release has written.
+const fewestColumns = 7
+
+// widen gives the file of an earlier release the columns that it lacks, empty. It leaves the file as it was unless the new one is whole.
+func (s *sheet) widen(rows [][]string) error {
+	wider := sheet{path: s.path + ".part", columns: s.columns}
+	for _, row := range rows[1:] {
+		wider.add(append(row, make([]string, len(s.columns)-len(row))...)...)
+	}
+	_ = os.Remove(wider.path) // A crash may have left one.
+	if err := wider.flush(); err != nil {
+		return err
+	}
+	return os.Rename(wider.path, s.path)
 }
 
 func (s *sheet) add(row ...string) { s.pending = append(s.pending, row) }

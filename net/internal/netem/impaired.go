@@ -9,24 +9,25 @@ import (
 
 // Impairment is how bad connections are being made. The zero value does nothing.
 type Impairment struct {
-	mu      sync.Mutex
-	profile Profile
-	hop     Hop
+	mu       sync.Mutex
+	up, down Profile
+	hop      Hop
 }
 
 // Set changes both directions, of connections that are in use too. The first call's seed decides the jitter and the losses.
-func (i *Impairment) Set(profile Profile, seed uint64) {
+func (i *Impairment) Set(up, down Profile, seed uint64) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if i.profile = profile; i.hop == (Hop{}) {
-		i.hop = NewHop(seed, i.current)
+	if i.up, i.down = up, down; i.hop == (Hop{}) {
+		i.hop = Hop{Up: NewPath(2*seed, func() Profile { return i.current()[0] }), Down: NewPath(2*seed+1, func() Profile { return i.current()[1] })}
 	}
 }
 
-func (i *Impairment) current() Profile {
+// current is up, and then down.
+func (i *Impairment) current() [2]Profile {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	return i.profile
+	return [2]Profile{i.up, i.down}
 }
 
 // Stream is [Hop.Stream], but costs nothing until the connection is first impaired.
@@ -55,7 +56,7 @@ type impaired struct {
 // Read switches to a delayed connection once one is needed. It is the only place that can, since only here is no other read under way.
 func (c *impaired) Read(p []byte) (int, error) {
 	c.mu.Lock()
-	if c.delayed == nil && !c.closed && c.by.current() != (Profile{}) {
+	if c.delayed == nil && !c.closed && c.by.current() != [2]Profile{} {
 		_ = c.Conn.SetReadDeadline(time.Time{})
 		c.delayed = c.wrap(c.by.hop, c.Conn)
 		_ = c.delayed.SetReadDeadline(c.deadline)

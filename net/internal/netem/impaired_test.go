@@ -27,7 +27,8 @@ func TestAConnectionInUseIsImpairedAndLosesNothing(t *testing.T) {
 		if took := echo(0); took != 0 {
 			t.Fatalf("unimpaired, it took %v", took)
 		}
-		impairment.Set(Profile{Delay: 30 * ms, Jitter: 10 * ms, Loss: 0.1}, 1)
+		bad := Profile{Delay: 30 * ms, Jitter: 10 * ms, Loss: 0.1}
+		impairment.Set(bad, bad, 1)
 		echo(0)
 		stalls := 0
 		for n := range 500 {
@@ -40,7 +41,7 @@ func TestAConnectionInUseIsImpairedAndLosesNothing(t *testing.T) {
 		if stalls < 70 || stalls > 130 {
 			t.Errorf("%d stalls in 1,000 writes", stalls)
 		}
-		impairment.Set(Profile{}, 1)
+		impairment.Set(Profile{}, Profile{}, 1)
 		if took := echo(0); took != 0 {
 			t.Errorf("mended, it took %v", took)
 		}

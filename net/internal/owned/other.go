@@ -2,6 +2,7 @@ package owned
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -68,10 +69,13 @@ func (r *Replica) hear(id view.PlayerID, o *other, u *pb.Update, stamp, now int6
 		}
 		o.stance = ownership.Stance{Holds: holds, Rides: view.ThingID(avatar.GetRides()), Seat: int(avatar.GetSeat()), Hits: int(avatar.GetHits())}
 	}
-	if len(rig.GetTracks()) == len(o.head) {
+	if tracks, out := rig.GetTracks(), rig.GetLeftOut(); len(tracks)+bits.OnesCount32(out) == len(o.head) && out>>len(o.head) == 0 && (out == 0 || o.head[0].known) {
 		o.shapes = [2]uint32{rig.GetLeftShape(), rig.GetRightShape()}
-		for i, track := range rig.GetTracks() {
-			o.head[i].receive(track, stamp, now, r.policy)
+		for i := range o.head {
+			if out&(1<<i) == 0 {
+				o.head[i].receive(tracks[0], stamp, now, r.policy)
+				tracks = tracks[1:]
+			}
 		}
 	}
 }

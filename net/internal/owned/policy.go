@@ -28,15 +28,17 @@ type policy struct {
 	secondOrder bool
 	convergence pb.Convergence
 	sending     pb.Sending
+	// compensates is true if a shot is judged as its shooter saw it.
+	compensates bool
 }
 
 func policyOf(c *pb.Conditions) policy {
 	if !model.Named(c.GetModel()).Predicts {
-		return policy{period: second / int64(min(cmp.Or(c.GetRateHz(), 10), 100)), heartbeat: second}
+		return policy{period: second / int64(min(cmp.Or(c.GetRateHz(), 10), 100)), heartbeat: second, compensates: !c.GetNoLagCompensation()}
 	}
 	return policy{
 		heartbeat: int64(cmp.Or(c.GetHeartbeatUs(), second)), threshold: float32(cmp.Or(c.GetThresholdMm(), 100)) / 1000,
-		secondOrder: c.GetSecondOrder(), convergence: c.GetConvergence(), sending: c.GetSending(),
+		secondOrder: c.GetSecondOrder(), convergence: c.GetConvergence(), sending: c.GetSending(), compensates: !c.GetNoLagCompensation(),
 	}
 }
 

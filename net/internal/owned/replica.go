@@ -129,7 +129,7 @@ func (r *Replica) Input(in *pb.OrderedInput) *pb.Update {
 	if input.GetRumble() == nil && input.GetShoot() == nil {
 		return nil
 	}
-	return &pb.Update{Player: uint32(r.me), StampUs: in.GetStampUs(), ResetUs: r.recentReset(), Inputs: []*pb.OrderedInput{in}}
+	return &pb.Update{Player: uint32(r.me), StampUs: in.GetStampUs(), ResetUs: r.recentReset(), Inputs: []*pb.OrderedInput{in}, Aim: r.aim(input.GetShoot())}
 }
 
 // queue adds an input to the next step. It has no sequence number: inputs come by two lanes, so theirs would be out of order.
@@ -177,9 +177,9 @@ func (r *Replica) Receive(u *pb.Update, now int64) {
 	}
 	for _, in := range u.GetInputs()[:min(len(u.GetInputs()), maxInputs)] {
 		if shot := in.GetInput().GetShoot(); shot != nil && !r.ordered && scene.CheckInput(in.GetInput()) == nil {
-			// Its shooter's ticks are not ours, so it is judged by what is seen here now.
-			here := &pb.Shoot{Hand: shot.GetHand(), SeenTick: r.seen.Tick, Origin: shot.GetOrigin(), Direction: shot.GetDirection()}
-			r.queue(id, stamp, &pb.Input{Action: &pb.Input_Shoot{Shoot: here}})
+			if here := r.shotHere(id, shot, u.GetAim()); scene.CheckInput(here) == nil {
+				r.queue(id, stamp, here)
+			}
 		}
 	}
 	r.hear(id, o, u, stamp, now)

@@ -1,6 +1,7 @@
 package owned
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -118,8 +119,35 @@ func TestARiderAndTheirBicycleStayTogether(t *testing.T) {
 	})
 }
 
-func TestEachJudgesAShotButTheShooterKeepsTheScore(t *testing.T) {
-	r := newRoom(t, models["eventual"], 2)
+func TestATargetCanDodgeOnlyWithNoLagCompensation(t *testing.T) {
+	shootTwice(t, &pb.Conditions{Model: "eventual", NoLagCompensation: true}, 1)
+	shootTwice(t, models["eventual"], 2)
+}
+
+func TestOnlyWhatStraysOfARigIsSent(t *testing.T) {
+	r := newRoom(t, models["first order"], 2)
+	waver, still := r.players[0], view.Pose{Position: mgl32.Vec3{0, 1.6, 0}, Rotation: mgl32.QuatIdent()}
+	rig := view.Rig{Head: still, Hands: [2]view.Hand{{Pose: still, Tracked: true}, {Pose: still, Tracked: true}}}
+	for step := range 500 {
+		rig.Hands[view.Right].Position[0] = float32(math.Sin(float64(min(step, 400))/10)) / 2
+		waver.Pose(rig)
+		r.run(tick)
+	}
+	rigs, tracks := 0, 0
+	for _, u := range waver.sent {
+		if u.GetRig() != nil {
+			rigs, tracks = rigs+1, tracks+len(u.GetRig().GetTracks())
+		}
+	}
+	seen := r.players[1].look().Player(waver.me).Rig
+	if rigs < 20 || 2*tracks > 3*rigs || seen.Head.Position != still.Position || seen.Hands[view.Right].Position.Sub(rig.Hands[view.Right].Position).Len() > 0.1 {
+		t.Errorf("%d rigs had %d tracks, and the other sees %+v", rigs, tracks, seen)
+	}
+}
+
+// shootTwice shoots at a target who stands, and then at one who runs. The shooter keeps the score.
+func shootTwice(t *testing.T, conditions *pb.Conditions, wantFelt int) {
+	r := newRoom(t, conditions, 2)
 	shooter, target := r.players[0], r.players[1]
 	shoot := func() {
 		shooter.do(&pb.Input{Action: &pb.Input_Shoot{Shoot: &pb.Shoot{
@@ -131,8 +159,8 @@ func TestEachJudgesAShotButTheShooterKeepsTheScore(t *testing.T) {
 	target.walk(0, 5)
 	r.run(second / 2)
 	shoot()
-	if hit, felt := len(shooter.saw(view.Tagged)), len(target.saw(view.Tagged)); hit != 2 || felt != 1 {
-		t.Errorf("the shooter saw %d hits and the target %d, who should have dodged one", hit, felt)
+	if hit, felt := len(shooter.saw(view.Tagged)), len(target.saw(view.Tagged)); hit != 2 || felt != wantFelt {
+		t.Errorf("the shooter saw %d hits and the target %d, want %d", hit, felt, wantFelt)
 	}
 	if board := target.look().Board; !board.Done || board.Rows[0].Value != "2 of 2" {
 		t.Errorf("the target's board is %+v", board)

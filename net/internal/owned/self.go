@@ -28,7 +28,9 @@ type self struct {
 }
 
 func newSelf() self {
-	return self{body: newSource(tick, 0, 0, 0), head: newSource(rigStride, rigLever, rigLever, rigLever)}
+	head := newSource(rigStride, rigLever, rigLever, rigLever)
+	head.apart = true
+	return self{body: newSource(tick, 0, 0, 0), head: head}
 }
 
 func destination(s ownership.Stance) mgl32.Vec3 {
@@ -90,5 +92,13 @@ func (s *self) limbs(now int64, p policy, beat bool) *pb.OwnedRig {
 	if tracks == nil {
 		return nil
 	}
-	return &pb.OwnedRig{Tracks: tracks, LeftShape: s.shapes[view.Left], RightShape: s.shapes[view.Right]}
+	rig := &pb.OwnedRig{LeftShape: s.shapes[view.Left], RightShape: s.shapes[view.Right]}
+	for i, track := range tracks {
+		if track == nil {
+			rig.LeftOut |= 1 << i
+		} else {
+			rig.Tracks = append(rig.Tracks, track)
+		}
+	}
+	return rig
 }

@@ -1,6 +1,8 @@
 package owned
 
 import (
+	"slices"
+
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
@@ -16,6 +18,8 @@ type source struct {
 	// stride is the time over which its velocities are measured.
 	stride int64
 	ghosts []course
+	// apart lets a point go on as it was while others are sent. sentAt is when all were last sent.
+	apart  bool
 	sentAt int64
 	// urgent asks for an update in this tick. stale does too, except in eventual, where it waits for the next periodic one.
 	urgent, stale bool
@@ -34,10 +38,14 @@ func newSource(stride int64, levers ...float32) *source {
 // strayed returns the greatest error of a ghost.
 func (s *source) strayed(now int64) (worst float32) {
 	for i := range s.ghosts {
-		t := &s.traces[i]
-		worst = max(worst, t.miss(s.ghosts[i].at(now), t.last().Pose))
+		worst = max(worst, s.miss(i, now))
 	}
 	return worst
+}
+
+func (s *source) miss(point int, now int64) float32 {
+	t := &s.traces[point]
+	return t.miss(s.ghosts[point].at(now), t.last().Pose)
 }
 
 // moved reports whether any point has left the place that was last sent.
@@ -50,7 +58,7 @@ func (s *source) moved() bool {
 	return false
 }
 
-// due returns the tracks to send in this tick, or nil. In eventual, beat says
+// due returns the tracks to send in this tick, or nil. That of a point which is left out is nil. In eventual, beat says
 // that a periodic update is due, and always that this group is sent even if it has not moved.
 func (s *source) due(now int64, p policy, beat, always bool) []*pb.Track {
 	forced := s.urgent || now-s.sentAt >= p.heartbeat
@@ -67,7 +75,10 @@ func (s *source) due(now int64, p policy, beat, always bool) []*pb.Track {
 	}
 	tracks := make([]*pb.Track, len(s.traces))
 	for i := range tracks {
-		tracks[i] = s.traces[i].reckoned(p, s.stride)
+		// One that is half way to the threshold goes too, or it would soon cost a message of its own.
+		if !s.apart || !p.predicts() || forced || s.stale || s.miss(i, now) > p.threshold/2 {
+			tracks[i] = s.traces[i].reckoned(p, s.stride)
+		}
 	}
 	s.sent(tracks, now, now)
 	return tracks
@@ -107,9 +118,13 @@ func (s *source) fit(until int64, p policy) (tracks []*pb.Track, fits bool) {
 }
 
 func (s *source) sent(tracks []*pb.Track, now, until int64) {
-	s.sentAt, s.urgent, s.stale, s.twineFrom, s.twineUntil = now, false, false, until, until
-	s.ghosts = s.ghosts[:0]
-	for _, track := range tracks {
-		s.ghosts = append(s.ghosts, courseOf(track, now))
+	s.urgent, s.stale, s.twineFrom, s.twineUntil = false, false, until, until
+	if !slices.Contains(tracks, nil) {
+		s.sentAt, s.ghosts = now, slices.Grow(s.ghosts[:0], len(tracks))[:len(tracks)]
+	}
+	for i, track := range tracks {
+		if track != nil {
+			s.ghosts[i] = courseOf(track, now)
+		}
 	}
 }

@@ -144,8 +144,8 @@ func TestTheSendersGhostNeverStraysPastItsThreshold(t *testing.T) {
 				if tracks := u.GetAvatar().GetTracks(); tracks != nil {
 					ghosts["feet"] = courseOf(tracks[0], u.GetStampUs())
 				}
-				if tracks := u.GetRig().GetTracks(); tracks != nil {
-					ghosts["hand"] = courseOf(tracks[2], u.GetStampUs())
+				if tracks := u.GetRig().GetTracks(); tracks != nil && u.GetRig().GetLeftOut()&4 == 0 {
+					ghosts["hand"] = courseOf(tracks[len(tracks)-1], u.GetStampUs())
 				}
 				for _, told := range u.GetThings() {
 					if told.GetThing() == uint32(ball) {

@@ -93,14 +93,17 @@ func (f *fanout) takeFetch(g *Guest, from uint64) {
 }
 
 func (f *fanout) takeInputs(g *Guest, arrival int64, inputs []*pb.OrderedInput) {
+	// A round trip does not show that the conditions add more of it on the way up.
+	added := wire.DelaysOf(f.log.conditions(), g.player)
+	lean := max(added.Up-added.Down, 0) / 2
 	for _, in := range inputs {
 		made := in.GetStampUs()
-		if in.GetInput().GetRumble() != nil && made < arrival-replica.StaleRumble {
+		if in.GetInput().GetRumble() != nil && made < arrival-added.Up-replica.StaleRumble {
 			in.Input = new(pb.Input)
 		}
 		in.Player, in.Late, in.StampUs, in.MadeUs = 0, false, arrival, made
 		if !f.log.restamps() {
-			in.StampUs = g.uplink.Clamp(made, arrival)
+			in.StampUs = g.uplink.Clamp(made, arrival-lean)
 		}
 		if in.GetSequence() > g.sequence {
 			g.sequence = in.GetSequence()

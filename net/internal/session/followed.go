@@ -26,12 +26,13 @@ type followed struct {
 	mu     sync.Mutex
 }
 
-// take holds a change of view so that it has glided into place when it is due.
-func (f *followed) take(data []byte, delay int64) error {
+// take holds a change of view so that it has glided into place when it is due. The player's delay is longer than the room's by extra.
+func (f *followed) take(data []byte, delay, extra int64) error {
 	m := new(pb.Moment)
 	if err := proto.Unmarshal(data, m); err != nil {
 		return err
 	}
+	m.DueUs += extra
 	for _, in := range m.GetEvents() {
 		event, due := wire.DecodeEvent(in), m.GetDueUs()
 		if event.Stamp != 0 {

@@ -90,8 +90,16 @@ func begins(frame, prefix *pb.Frame) bool {
 	return slices.EqualFunc(first, prefix.GetInputs(), func(a, b *pb.OrderedInput) bool { return proto.Equal(a, b) })
 }
 
+// own returns the player's delay, which the conditions can make longer than the room's.
+func (f *frames) own(room uint32) int64 {
+	if f.holder != model.Client {
+		return int64(room)
+	}
+	return max(int64(room), f.link.delays.Delay)
+}
+
 func (f *frames) timed(frame *pb.Frame) timedFrame {
-	timed := timedFrame{Frame: frame, applied: len(f.prefix.GetInputs()), fresh: true, held: f.holder != model.Client, arrived: f.link.time()}
+	timed := timedFrame{Frame: frame, delay: f.own(frame.GetDelayUs()), applied: len(f.prefix.GetInputs()), fresh: true, held: f.holder != model.Client, arrived: f.link.time()}
 	if frame.GetTick()-f.undone.GetTick() <= resentWithin {
 		timed.presented = f.undone.GetInputs()
 	}
@@ -101,7 +109,7 @@ func (f *frames) timed(frame *pb.Frame) timedFrame {
 func (f *frames) take(frame *pb.Frame, newArbiter bool) timedFrame {
 	// Frames come twice after a reload, and their events must not.
 	last, sum, timed := &f.presented[frame.GetTick()%uint64(len(f.presented))], fingerprint(frame), f.timed(frame)
-	timed.fresh, *last, f.delay, f.prefix = *last != sum, sum, int64(frame.GetDelayUs()), nil
+	timed.fresh, *last, f.delay, f.prefix = *last != sum, sum, timed.delay, nil
 	if f.isLive(timed) && !timed.held {
 		f.gather(order.Age(frame, timed.arrived))
 	}
@@ -166,8 +174,8 @@ func (f *frames) report() {
 type timedFrame struct {
 	*pb.Frame
 	// fresh is false for one that has come before. held is true if things are due as they come.
-	fresh, held bool
-	arrived     int64
+	fresh, held    bool
+	arrived, delay int64
 	// applied counts its first inputs that earlier prefixes brought. presented are those of a prefix that a reload undid.
 	applied   int
 	presented []*pb.OrderedInput
@@ -193,7 +201,7 @@ func (f timedFrame) shownAt() int64 { return f.due(f.GetStartUs()) + int64(f.Get
 
 // due returns when something stamped in the frame is to be presented.
 func (f timedFrame) due(stamp int64) int64 {
-	due := stamp + int64(f.GetDelayUs())
+	due := stamp + f.delay
 	if f.held {
 		// A very late frame is due in the past, so that the presenter drops its haptics and sounds as stale.
 		return min(f.arrived, due+longestHold/2)

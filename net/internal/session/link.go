@@ -40,6 +40,9 @@ type link struct {
 	// outdated is set from a welcome until its first pong. The old estimate is used meanwhile.
 	outdated   bool
 	relayError int64
+	// delays are this player's under the room's conditions. leanedAt is when the gap between their up and down last changed.
+	delays   wire.Delays
+	leanedAt int64
 	// saved is the player's last input that the room has saved.
 	saved uint64
 
@@ -151,13 +154,31 @@ func (l *link) pong(pong *pb.Pong, arrived int64) {
 		// Probes would soon push every other round trip out of the estimate.
 		return
 	}
+	// What the conditions add to one way more than to the other is known, so it need not put the clock out.
+	lean, trip := l.lean(), arrived-pong.GetClientUs()
+	if pong.GetClientUs() < l.leanedAt || lean != 0 && trip < (l.delays.Up+l.delays.Down)*99/100 {
+		// This ping did not meet those conditions both ways.
+		if !wasSettled {
+			l.ping()
+		}
+		return
+	}
 	l.timedAt = pong.GetClientUs()
 	if l.outdated {
 		l.estimator, l.outdated = clock.Estimator{}, false
 	}
-	l.estimator.Add(pong.GetClientUs(), pong.GetReceivedUs(), pong.GetSentUs(), arrived)
+	l.estimator.Add(pong.GetClientUs(), pong.GetReceivedUs()+lean, pong.GetSentUs()+lean, arrived)
 	if l.relayError = int64(pong.GetErrorUs()); !wasSettled && !l.settled() {
 		l.ping()
+	}
+}
+
+func (l *link) lean() int64 { return (l.delays.Down - l.delays.Up) / 2 }
+
+func (l *link) setDelays(delays wire.Delays) {
+	before := l.lean()
+	if l.delays = delays; l.lean() != before {
+		l.leanedAt = l.now + 1
 	}
 }
 

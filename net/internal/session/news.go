@@ -23,6 +23,13 @@ type (
 		Player view.PlayerID
 		Rig    view.Rig
 	}
+	Act struct {
+		Player         view.PlayerID
+		Sequence       uint64
+		Kind           string
+		Made, Received int64
+		Late           bool
+	}
 	Timings struct {
 		Player  view.PlayerID
 		Timings *pb.Timings

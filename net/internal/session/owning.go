@@ -115,7 +115,8 @@ func (o *owning) act(input *pb.Input) bool {
 	o.sequence = max(o.sequence, 1<<27) + 1
 	in := &pb.OrderedInput{Player: o.link.me, Sequence: o.sequence, StampUs: o.link.time(), Input: input}
 	update := o.replica.Input(in)
-	if len(update.GetInputs()) > 0 {
+	// A grab goes with the update of the step in which it acts.
+	if len(update.GetInputs()) > 0 || input.GetGrab() != nil {
 		o.presenter.markInput(machine.Made, in, false)
 		o.present(in)
 	}
@@ -129,19 +130,21 @@ func (o *owning) receive(u *pb.Update) bool {
 		return false
 	}
 	o.replica.Receive(u, o.link.time())
-	o.presenter.handled(u.GetPlayer(), u.GetStampUs(), false)
+	if len(u.GetInputs()) == 0 {
+		o.presenter.handled("update", u.GetPlayer(), u.GetStampUs(), false)
+	}
 	for _, in := range u.GetInputs() {
-		o.present(&pb.OrderedInput{Player: u.GetPlayer(), Sequence: in.GetSequence(), StampUs: u.GetStampUs(), Input: in.GetInput()})
+		o.present(&pb.OrderedInput{Player: u.GetPlayer(), Sequence: in.GetSequence(), StampUs: u.GetStampUs(), MadeUs: in.GetStampUs(), Input: in.GetInput()})
 	}
 	return true
 }
 
-// present takes an input that has just been given to the replica.
+// present takes an input that has just been given to the replica. All but a rumble act in its next step.
 func (o *owning) present(in *pb.OrderedInput) {
 	o.presenter.markInput(machine.Received, in, false)
 	if in.GetInput().GetRumble() != nil {
 		o.presenter.rumble(in, 0, min(o.link.time(), in.GetStampUs()+longestHold), false)
 	} else {
-		o.presenter.markInput(machine.Applied, in, false)
+		o.presenter.appliedAt(o.stepAt, in, o.link.time(), false)
 	}
 }

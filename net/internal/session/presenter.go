@@ -8,13 +8,14 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tandem-vr/tandem/net/internal/wire"
 	"github.com/tandem-vr/tandem/net/machine"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const (
-	// maxHeld covers 256 players at 120 poses a second and the longest delay, twice over.
+	// maxHeld covers 256 players at 120 poses a second and a delay of half a second.
 	maxHeld = 16384
 	// stale is how long after it was due a haptic or a sound is still played.
 	stale        = 500_000
@@ -27,6 +28,10 @@ const (
 type presenter struct {
 	link   *link
 	probed bool
+	// wantsActs may be nil.
+	wantsActs func() bool
+	// delay is the player's, as of the room's last status.
+	delay int64
 	// held is a priority queue. Things come nearly in order, so a sorted list beats a heap, and keeps ties in order.
 	held []held
 	// timings is nil outside a trial.
@@ -67,11 +72,14 @@ func (p *presenter) release() {
 // present tells of an event when it is due, just after calling handed if that is not nil.
 func (p *presenter) present(due int64, event view.Event, handed func()) {
 	haptic := event.Kind == view.Rumbled || event.Kind == view.Felt
-	if haptic && p.link.settled() && p.link.time()-due <= stale {
+	if event.Kind == view.Felt {
+		due = p.hapticDue(due, cmp.Or(event.Stamp, due-p.delay))
+	}
+	if haptic && p.link.settled() && p.overdue(due) <= stale {
 		p.link.outlet.Tell(Early{event, due})
 	}
 	p.hold(due, func() {
-		if (haptic || event.Kind == view.Sounded) && p.link.time()-due > stale {
+		if (haptic || event.Kind == view.Sounded) && p.overdue(due) > stale {
 			return
 		}
 		if handed != nil {
@@ -81,40 +89,87 @@ func (p *presenter) present(due int64, event view.Event, handed func()) {
 	})
 }
 
-// rumble does not wait for the simulation, so that a slow step cannot make it late.
-func (p *presenter) rumble(in *pb.OrderedInput, tick uint64, due int64, late bool) {
-	p.present(due, view.Event{
-		Kind: view.Rumbled, Tick: tick, Stamp: in.GetStampUs(), Player: view.PlayerID(in.GetPlayer()),
-		Side: view.Left, Amplitude: 1, Duration: rumbleLength,
-	}, func() { p.markInput(machine.Applied, in, late) })
+// overdue leaves out the latency that the room's conditions add on purpose.
+func (p *presenter) overdue(due int64) int64 { return p.link.time() - due - p.link.delays.Down }
+
+// hapticDue holds a haptic for longer than its model does, if the room's conditions say so.
+func (p *presenter) hapticDue(due, made int64) int64 {
+	if set := p.link.delays.Haptic; set != wire.Unset {
+		return max(due, min(made, p.link.time())+set)
+	}
+	return due
 }
 
-// applied notes when an input takes effect, if anything is measuring that.
+func madeAt(in *pb.OrderedInput) int64 { return cmp.Or(in.GetMadeUs(), in.GetStampUs()) }
+
+// rumble does not wait for the simulation, so that a slow step cannot make it late.
+func (p *presenter) rumble(in *pb.OrderedInput, tick uint64, due int64, late bool) {
+	arrived := p.link.time()
+	p.present(p.hapticDue(due, madeAt(in)), view.Event{
+		Kind: view.Rumbled, Tick: tick, Stamp: in.GetStampUs(), Player: view.PlayerID(in.GetPlayer()),
+		Side: view.Left, Amplitude: 1, Duration: rumbleLength,
+	}, func() { p.took(in, arrived, late) })
+}
+
+// applied notes when an input of a frame takes effect.
 func (p *presenter) applied(f timedFrame, in *pb.OrderedInput) {
-	if in.GetSequence() != 0 && (p.probed || p.timings != nil) {
-		p.hold(f.due(in.GetStampUs()), func() {
-			p.markInput(machine.Applied, in, f.late(in))
-			p.handled(in.GetPlayer(), cmp.Or(in.GetMadeUs(), in.GetStampUs()), f.late(in))
-		})
+	p.appliedAt(f.due(in.GetStampUs()), in, f.arrived, f.late(in))
+}
+
+// appliedAt notes that an input takes effect at due, if anything is measuring that.
+func (p *presenter) appliedAt(due int64, in *pb.OrderedInput, arrived int64, late bool) {
+	if in.GetSequence() != 0 && (p.probed || p.timings != nil || p.tellsActs()) {
+		p.hold(due, func() { p.took(in, arrived, late) })
+	}
+}
+
+func (p *presenter) tellsActs() bool { return p.wantsActs != nil && p.wantsActs() }
+
+// took tells all that measure of an input that takes effect now.
+func (p *presenter) took(in *pb.OrderedInput, arrived int64, late bool) {
+	kind, now := "input", p.link.time()
+	if in.GetInput().GetRumble() != nil {
+		kind = "haptic"
+	}
+	p.markInput(machine.Applied, in, late)
+	// Starting a trial and its recording is no part of it.
+	if in.GetInput().GetHost() == nil && in.GetInput().GetRecording() == nil {
+		p.handled(kind, in.GetPlayer(), madeAt(in), late)
+	}
+	if p.tellsActs() {
+		p.link.outlet.Tell(Act{view.PlayerID(in.GetPlayer()), in.GetSequence(), machine.Kind(in.GetInput()), now - madeAt(in), now - arrived, late})
 	}
 }
 
 // shown notes a new view, and the time for which it was made.
 func (p *presenter) shown(due int64) {
-	if p.link.time()-due < staleView {
+	if p.overdue(due) < staleView {
 		p.freshAt = p.link.now
 	}
 }
 
-// handled counts another player's input or pose, at the moment that the app is handed it.
-func (p *presenter) handled(sender uint32, stamp int64, late bool) {
+// handled counts an input, a pose or an update, at the moment that the app is handed it.
+func (p *presenter) handled(kind string, sender uint32, stamp int64, late bool) {
+	delay := max(p.link.time()-stamp, 0)
+	p.tally(kind, sender, delay)
 	if t := p.timings; t != nil && sender != p.link.me {
 		t.Handled++
-		t.TotalDelayUs += uint64(max(p.link.time()-stamp, 0))
+		t.TotalDelayUs += uint64(delay)
 		if late {
 			t.Late++
 		}
 	}
+}
+
+// tally counts one delay of a kind, with the player's own apart.
+func (p *presenter) tally(kind string, sender uint32, delay int64) {
+	if p.timings == nil {
+		return
+	} else if sender == p.link.me {
+		kind = "own_" + kind
+	}
+	t := cmp.Or(p.timings.Kinds[kind], new(pb.Tally))
+	p.timings.Kinds[kind], t.Count, t.TotalDelayUs = t, t.Count+1, t.TotalDelayUs+uint64(max(delay, 0))
 }
 
 // setTrial ends the last trial's timings, and begins the next's unless that is 0.
@@ -122,20 +177,19 @@ func (p *presenter) setTrial(trial uint32) {
 	if trial == p.timings.GetTrial() {
 		return
 	}
-	p.reportTimings(false)
+	p.reportTimings()
 	if p.timings = nil; trial != 0 {
-		p.timings = &pb.Timings{Trial: trial}
+		p.timings = &pb.Timings{Trial: trial, Kinds: map[string]*pb.Tally{}}
 	}
 }
 
-func (p *presenter) reportTimings(toSelf bool) {
+func (p *presenter) reportTimings() {
 	if p.timings == nil {
 		return
 	}
 	timings := proto.CloneOf(p.timings)
-	if p.link.sendUpdate(&pb.Update{Timings: timings}); toSelf {
-		p.link.outlet.Tell(Timings{view.PlayerID(p.link.me), timings})
-	}
+	p.link.sendUpdate(&pb.Update{Timings: timings})
+	p.link.outlet.Tell(Timings{view.PlayerID(p.link.me), timings})
 }
 
 func (p *presenter) markInput(stage machine.Stage, in *pb.OrderedInput, late bool) {

@@ -112,7 +112,7 @@ func (s *Session) take(arrived int64, m *pb.ServerMessage) *Error {
 		s.queue(work{check: check})
 	}
 	for _, data := range m.GetViews() {
-		if err := s.followed.take(data, s.frames.delay); err != nil {
+		if err := s.followed.take(data, s.frames.delay, s.frames.own(s.status.GetDelayUs())-int64(s.status.GetDelayUs())); err != nil {
 			return Unreadable("a view", err)
 		}
 	}
@@ -162,7 +162,10 @@ func (s *Session) takeStatus(status *pb.RoomStatus) {
 	}
 	s.status, s.link.spare = status, (int64(status.GetDelayUs())-int64(status.GetNeededDelayUs()))/2
 	row, conditions := s.model(), status.GetConditions()
-	s.frames.holder, s.frames.delay = row.Holds, int64(status.GetDelayUs())
+	s.link.setDelays(wire.DelaysOf(conditions, s.link.me))
+	s.frames.holder = row.Holds
+	s.frames.delay = s.frames.own(status.GetDelayUs())
+	s.presenter.delay = s.frames.delay
 	s.outbound.takeTurns(row.Turns && conditions.GetAcknowledged() && !s.link.observer, int64(conditions.GetActUs()))
 	s.presenter.setTrial(conditions.GetTrial())
 	s.owned.configure(row, conditions)
@@ -283,7 +286,9 @@ func (s *Session) takePoses(records []byte) {
 	for ; len(records) >= pose.RecordSize; records = records[pose.RecordSize:] {
 		player, packed := view.PlayerID(binary.BigEndian.Uint16(records)), records[2:pose.RecordSize]
 		stamp, due := pose.Stamp(packed, now), now
-		if s.frames.holder == model.Client {
+		if set := s.link.delays.Pose; set != wire.Unset {
+			due = stamp + set
+		} else if s.frames.holder == model.Client {
 			due = stamp + s.frames.delay
 		}
 		late := now > due
@@ -299,7 +304,7 @@ func (s *Session) takePoses(records []byte) {
 				return
 			}
 			p.markPose(machine.Applied, player, pose.Sequence(packed), late)
-			p.handled(uint32(player), stamp, late)
+			p.handled("pose", uint32(player), stamp, late)
 			s.link.outlet.Tell(Pose{player, pose.Decode(packed)})
 		})
 	}
@@ -308,6 +313,10 @@ func (s *Session) takePoses(records []byte) {
 // hear passes a packet on at once: its jitter buffer is the listener's.
 func (s *Session) hear(player view.PlayerID, v *pb.Voice) {
 	due, now := v.GetStampUs()+s.frames.delay, s.link.time()
+	if set := s.link.delays.Voice; set != wire.Unset {
+		due = v.GetStampUs() + set
+	}
+	s.presenter.tally("voice", uint32(player), max(due, now)-v.GetStampUs())
 	s.tracks.track(player).speech.add(now, due, v.GetLoudness())
 	s.link.outlet.Tell(Voice{player, v, due - now})
 }

@@ -89,6 +89,8 @@ type Config struct {
 	Outlet Outlet
 	// Probed has the Outlet told of marks.
 	Probed bool
+	// WantsActs, unless nil, says whether the Outlet is to be told of each Act just now.
+	WantsActs func() bool
 	// StaysBlind keeps a client that asked for no simulation from getting one under an owned model.
 	StaysBlind bool
 }
@@ -124,9 +126,9 @@ type Session struct {
 
 // New returns a session that has yet to connect.
 func New(c Config) *Session {
-	l, shown := &link{outlet: c.Outlet, observer: c.Hello.GetObserver(), uploads: pace.New(0)}, new(ticks)
+	l, shown := &link{outlet: c.Outlet, observer: c.Hello.GetObserver(), uploads: pace.New(0), delays: wire.DelaysOf(nil, 0)}, new(ticks)
 	l.end = datagram.NewEnd(l)
-	p := &presenter{link: l, probed: c.Probed}
+	p := &presenter{link: l, probed: c.Probed, wantsActs: c.WantsActs}
 	s := &Session{
 		hello: proto.CloneOf(c.Hello), staysBlind: c.StaysBlind, link: l, presenter: p, outbound: &outbound{link: l}, tracks: tracks{}, shares: map[video.Kind]share{},
 		ordered:  &ordered{ticks: shown, link: l, presenter: p},
@@ -215,7 +217,7 @@ func (s *Session) beat() {
 	s.outbound.flush()
 	if c.beats%beatsPerReport == 0 {
 		s.frames.report()
-		s.presenter.reportTimings(true)
+		s.presenter.reportTimings()
 		s.repeatAnswer()
 	}
 }
@@ -287,6 +289,10 @@ func (s *Session) Send(now int64, input *pb.Input) error {
 		return ErrOwned
 	case scene.AddsOrDeletes(input) && !s.Allowed(s.Me()):
 		return ErrNotAdder
+	}
+	if input.GetShoot() != nil && s.status.GetConditions().GetNoLagCompensation() {
+		// The rules judge a shot that names a tick yet to come by the latest that they have.
+		input.GetShoot().SeenTick = math.MaxInt64
 	}
 	return s.order(input)
 }

@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxWaitingPoses covers 120 poses a second and the longest delay.
-	maxWaitingPoses = 64
+	maxWaitingPoses = 160
 	// smoothing is how many samples a reported delay is averaged over.
 	smoothing = 8
 )

@@ -102,7 +102,7 @@ func (g *Game) addThings() {
 func (g *Game) Tick() uint64 { return g.tick }
 
 func (g *Game) Begin(inputs []*pb.OrderedInput) []view.Event {
-	if g.events = nil; !g.begun {
+	if g.events, g.early = g.early, nil; !g.begun {
 		g.tick++
 		g.begun, g.scenery.Work = true, 0
 		g.load.bodies.refill()

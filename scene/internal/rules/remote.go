@@ -34,11 +34,21 @@ func (g *Game) Stance(id view.PlayerID) ownership.Stance {
 	return s
 }
 
+// keepEvents saves the changes of hands and the sounds among the events from one on, which the next step would drop.
+func (g *Game) keepEvents(from int) {
+	for _, e := range g.events[from:] {
+		if e.Kind == view.Possession || e.Kind == view.Sounded {
+			g.early = append(g.early, e)
+		}
+	}
+}
+
 func (g *Game) SetStance(id view.PlayerID, s ownership.Stance) {
 	p := g.player(id)
 	if p == nil || p.away {
 		return
 	}
+	defer g.keepEvents(len(g.events))
 	feet := clamped(s.Position)
 	if p.rides == 0 && !within(feet.Sub(p.position), 1) {
 		// A leap must not kick all that lies between.
@@ -119,6 +129,7 @@ func (g *Game) SetMotion(id view.ThingID, owner view.PlayerID, m ownership.Motio
 	if t == nil {
 		return
 	}
+	defer g.keepEvents(len(g.events))
 	t.owner = owner
 	axis, position, velocity := clamped(m.Rotation.V), clamped(m.Position), clamped(m.Velocity).Limit(2*maxThrow)
 	turn := vec.Quat{X: axis.X, Y: axis.Y, Z: axis.Z, W: vec.Clamp(float64(m.Rotation.W), -1, 1)}.Unit()

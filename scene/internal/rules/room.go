@@ -23,6 +23,8 @@ type room struct {
 	// These last for one step: its events, and the stamp of the input being applied.
 	events []view.Event
 	stamp  int64
+	// early are events that other players' updates have caused since the last step. They come with the next.
+	early []view.Event
 }
 
 // dueForCheck is true once a second for each thing, and not for all in the same tick.
