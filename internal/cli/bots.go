@@ -33,8 +33,8 @@ func newBotsCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
-			config.ShareSimulation = out == ""
-			result, err := measure.Room(cmd.Context(), args[0], config)
+			config.ShareSimulation, config.Invites = out == "", args
+			result, err := measure.Run(cmd.Context(), config)
 			return cmp.Or(report(cmd, result, out), blameInvite(err))
 		},
 	}

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,50 +18,44 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/format/motion"
 	"github.com/tandem-vr/tandem/internal/format/table"
+	"github.com/tandem-vr/tandem/internal/lab/condition"
 	"github.com/tandem-vr/tandem/internal/lab/measure"
-	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
-const mostMeasured = 256
+const mostMeasured, mostRepeats, mostValues = 256, 100, 32
 
 type measureFlags struct {
 	config                       measure.Config
 	out, topology, trace, motion string
-	lossPercent                  float64
+	settings                     map[string]string
 	traceLayout                  table.Layout
 	motionLayout                 motion.Layout
 }
 
 func newMeasureCommand() *cobra.Command {
 	f := measureFlags{config: measure.Default()}
-	f.config.Delay = usualDelay
+	f.config.Delay, f.config.Repeats, f.config.Settings = usualDelay, 1, map[string]string{}
 	cmd := &cobra.Command{
-		Use:   "measure --out DIR",
-		Short: "Run a continent and bots, and report latency and skew",
-		Long: "Runs each model in turn on an emulated continent, with bots spread over the sites.\n" +
+		Use:   "measure [INVITE...] --out DIR",
+		Short: "Run bots on a continent or on real relays, and report latency and skew",
+		Long: "Runs each model in turn on an emulated continent, with bots spread over the sites. Given invites to a room, one\n" +
+			"for each relay, it measures that room instead; to change its model or a setting, the first must be the host's.\n" +
 			"Writes report.html, events.csv and summary.json. If interrupted, it reports what it has.\n" +
-			"With --model all, every model also does the same five tasks at several latencies, which takes about five minutes.",
-		Example: "  tandem measure --out results\n  tandem measure --out mobile --trace ping.txt --model synchronous --delay 100ms",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if f.trace != "" && !cmd.Flags().Changed("last-hop") {
-				f.config.LastHop = measure.Hops{}
-			}
-			if slices.Contains(f.config.Models, "all") && !cmd.Flags().Changed("sweep") {
-				f.config.Sweep = measure.DefaultSweep
-			}
-			if err := f.load(); err != nil {
+			"With --model all, every model also does the same five tasks at several latencies, which takes about five minutes.\n\n" +
+			"The settings are an experiment's: " + strings.Join(condition.Names(), ", ") + ".",
+		Example: "  tandem measure --out results\n  tandem measure --out mobile --trace ping.txt --model synchronous --delay 100ms\n" +
+			"  tandem measure --out reckoning --model predicted --sweep threshold_mm=10,30,100,300 --repeats 3",
+		RunE: func(cmd *cobra.Command, invites []string) error {
+			f.config.Invites = invites
+			if err := f.load(cmd.Flags().Changed); err != nil {
 				return usageError{err}
-			}
-			if cmd.Flags().Changed("delay") && !slices.ContainsFunc(f.config.Models, func(name string) bool { return model.Named(name).Delayed() }) {
-				return usageError{fmt.Errorf("--delay would have no effect under %s; to slow that, give --last-hop", strings.Join(f.config.Models, " or "))}
 			}
 			collectLessOften()
 			f.config.Progress = showProgress(cmd.ErrOrStderr(), f.config.Steps())
-			result, err := measure.Continent(cmd.Context(), f.config)
-			return cmp.Or(report(cmd, result, f.out), err)
+			result, err := measure.Run(cmd.Context(), f.config)
+			return cmp.Or(report(cmd, result, f.out), blameInvite(err))
 		},
 	}
 	flags, c := cmd.Flags(), &f.config
@@ -68,16 +63,18 @@ func newMeasureCommand() *cobra.Command {
 	flags.IntVar(&c.Players, "players", c.Players, "how many bots, spread over the sites in turn")
 	flags.DurationVar(&c.Duration, "duration", c.Duration, "how long to measure each model")
 	flags.StringSliceVar(&c.Models, "model", c.Models, "the `models` to measure, or all")
-	flags.Var((*delayValue)(&c.Delay), "delay", "the room's delay")
+	flags.Func("delay", "the room's `delay`, from 20ms to 1s, or auto (default 65ms)", f.setDelay)
+	flags.StringToStringVar(&f.settings, "set", nil, "a setting as `NAME=VALUE`, for the models that use it")
+	flags.IntVar(&c.Repeats, "repeats", c.Repeats, "how often to measure it all, each time with the next seed")
 	flags.StringVar(&f.topology, "topology", "", topologyUsage)
 	flags.StringVar(&c.World, "world", c.World, worldUsage)
 	flags.Var((*hopsValue)(&c.LastHop), "last-hop", "the delay between player and relay, each way or as 18ms/2ms for up and down; a range is spread over the players")
 	flags.Var((*transportValue)(&c.Transport), "transport", "what carries the players' messages to and from their relays")
 	flags.StringVar(&f.trace, "trace", "", "a `file` of delays over time, as each last hop; --last-hop, if given, is added")
 	flags.StringVar(&f.motion, "motion", "", "a `file` of head and hand poses for the bots")
-	flags.DurationSliceVar(&c.Sweep, "sweep", nil, "also run five tasks with each of these `latencies` added to every last hop (with --model all: 0s,15ms,40ms,80ms)")
-	flags.DurationVar(&c.Jitter, "jitter", 0, "add up to this much to each message")
-	flags.Float64Var(&f.lossPercent, "loss", 0, "the `percentage` of packets that each last hop drops, each way")
+	flags.Func("sweep", "measure each of these `values` of a setting, as NAME=A,B. Latencies alone also run five tasks, with each added to every last hop (with --model all: 0s,15ms,40ms,80ms)", f.addSweep)
+	flags.Func("jitter", "add up to this `duration` to each message", f.setter("jitter"))
+	flags.Func("loss", "the `percentage` of packets that each last hop drops, each way", f.setter("loss_percent"))
 	flags.Uint64Var(&c.Seed, "seed", c.Seed, "decides the bots' choices, the clocks and the starts in a trace")
 	addLayoutFlags(cmd, "trace", &f.traceLayout)
 	addMotionFlags(cmd, &f.motionLayout)
@@ -85,16 +82,68 @@ func newMeasureCommand() *cobra.Command {
 	return cmd
 }
 
-// load checks the flags and reads their files.
-func (f *measureFlags) load() (err error) {
+func (f *measureFlags) setter(name string) func(string) error {
+	return func(value string) error {
+		if number, err := strconv.ParseFloat(value, 64); err == nil && name == "loss_percent" {
+			value = strconv.FormatFloat(number, 'f', -1, 64)
+		} else if value == "0" {
+			value = "0s"
+		}
+		f.config.Settings[name] = value
+		return nil
+	}
+}
+
+func (f *measureFlags) setDelay(text string) error {
+	if delete(f.config.Settings, "delay"); text == "auto" {
+		f.config.Delay = relay.AutoDelay
+		return nil
+	}
+	return f.setter("delay")(text)
+}
+
+func (f *measureFlags) addSweep(text string) error {
+	const mostAdded = 300 * time.Millisecond
 	c := &f.config
-	if err := cmp.Or(checkCount("players", c.Players, 1, mostMeasured), checkPositive("duration", c.Duration), f.checkNetwork()); err != nil {
+	name, list, named := strings.Cut(text, "=")
+	if !named {
+		for item := range strings.SplitSeq(text, ",") {
+			added, err := time.ParseDuration(strings.TrimSpace(item))
+			if err != nil || added < 0 || added > mostAdded {
+				return fmt.Errorf("give latencies from 0s to %v, or a setting and its values, as in threshold_mm=10,100", mostAdded)
+			}
+			c.Sweep = slices.Compact(slices.Sorted(slices.Values(append(c.Sweep, added))))
+		}
+		return nil
+	}
+	values := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+	if c.Varied.Name != "" || name == "" || len(values) == 0 || len(values) > mostValues {
+		return fmt.Errorf("sweep one setting, with 1 to %d values", mostValues)
+	}
+	c.Varied = measure.Varied{Name: strings.TrimSpace(name), Values: values}
+	return nil
+}
+
+// load checks the flags and reads their files.
+func (f *measureFlags) load(given func(flag string) bool) (err error) {
+	c := &f.config
+	maps.Copy(c.Settings, f.settings)
+	if err := cmp.Or(checkCount("players", c.Players, 1, mostMeasured), checkCount("repeats", c.Repeats, 1, mostRepeats), checkPositive("duration", c.Duration)); err != nil {
 		return err
 	}
+	if (f.trace != "" || len(c.Invites) > 0) && !given("last-hop") {
+		c.LastHop = measure.Hops{}
+	}
+	all := slices.Contains(c.Models, "all")
 	if c.Models, err = chooseModels(c.Models); err != nil {
 		return err
 	}
-	if c.Topology, err = loadContinent(c.World, f.topology); err != nil {
+	if len(c.Invites) > 0 {
+		err = f.loadRoom(given)
+	} else {
+		err = f.loadContinent(all, given)
+	}
+	if err != nil {
 		return err
 	}
 	if c.Motion, err = loadMotion(f.motion, f.motionLayout); err != nil {
@@ -103,20 +152,38 @@ func (f *measureFlags) load() (err error) {
 	if c.Trace, err = loadTrace(f.trace, f.traceLayout); err != nil {
 		return err
 	}
+	if err := c.Check(); err != nil {
+		return err
+	}
 	return measure.Prepare(f.out)
 }
 
-func (f *measureFlags) checkNetwork() error {
-	const mostAdded = 300 * time.Millisecond
+func (f *measureFlags) loadRoom(given func(string) bool) error {
 	c := &f.config
-	if c.Sweep = slices.Compact(slices.Sorted(slices.Values(c.Sweep))); len(c.Sweep) > 0 && (c.Sweep[0] < 0 || slices.Max(c.Sweep) > mostAdded) {
-		return fmt.Errorf("each latency of --sweep must be from 0s to %v", mostAdded)
+	if given("world") || given("topology") || len(c.Sweep) > 0 || c.Delay == relay.AutoDelay {
+		return errors.New("a room that is running has its own world, topology and automatic delay, and no course of tasks; to add latency, give --sweep latency=0s,40ms")
 	}
-	if c.Jitter < 0 || !(f.lossPercent >= 0 && f.lossPercent <= 100) {
-		return errors.New("--jitter cannot be negative, and --loss must be a percentage")
+	if !given("model") {
+		c.Models = nil
 	}
-	c.LossPPM = uint32(math.Round(1e4 * f.lossPercent))
-	return client.CheckConditions(c.Conditions())
+	return nil
+}
+
+// loadContinent leaves out of all the models those that the world cannot run.
+func (f *measureFlags) loadContinent(all bool, given func(string) bool) (err error) {
+	c := &f.config
+	if c.Topology, err = loadContinent(c.World, f.topology); err != nil {
+		return err
+	}
+	if all && !given("sweep") {
+		c.Sweep = measure.DefaultSweep
+	}
+	if c.Delay == relay.AutoDelay && !slices.ContainsFunc(c.Models, func(name string) bool { return model.Named(name).Delayed() }) {
+		return condition.Unused("delay", nil, c.Models[0])
+	}
+	arena, err := measure.IsArena(c.World)
+	c.Models = slices.DeleteFunc(c.Models, func(name string) bool { return all && arena && model.Named(name).Owned })
+	return err
 }
 
 func chooseModels(asked []string) (models []string, err error) {
@@ -178,12 +245,12 @@ func measureBriefly(cmd *cobra.Command) error {
 	config.Duration, config.Models = 10*time.Second, []string{relay.Synchronous}
 	config.Progress = showProgress(cmd.ErrOrStderr(), config.Steps())
 	fmt.Fprintln(cmd.ErrOrStderr(), "There is no display, so eight bots will play ball across an emulated United States.")
-	result, err := measure.Continent(cmd.Context(), config)
+	result, err := measure.Run(cmd.Context(), config)
 	if err := cmp.Or(report(cmd, result, ""), err); err != nil {
 		return err
 	}
 	fmt.Fprint(cmd.OutOrStdout(), `
-Latency is from one player acting to another being shown it.
+Latency is from a player acting to their being shown it, or to another.
 Skew is from the first player being shown it to the last.
 
 Try next:

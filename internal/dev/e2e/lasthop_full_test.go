@@ -69,12 +69,12 @@ func BenchmarkLastHop(b *testing.B) {
 			lastHop.set(conditions{delay: homeDelay, loss: loss})
 			// The delay is pinned, so that it cannot rise to hide what is late.
 			invite := pinnedRoom(b, relay, time.Now().Format(time.TimeOnly), 4)[0]
-			result, err := measure.Room(b.Context(), invite, measure.Config{Players: 4, Duration: 6 * *loadFor, Transport: transport, Seed: 1})
+			result, err := measure.Run(b.Context(), measure.Config{Invites: []string{invite}, Players: 4, Duration: 6 * *loadFor, Transport: transport, Seed: 1})
 			if err != nil {
 				b.Fatal(err)
 			}
 			s := result.Summaries()[0]
-			b.Logf("%s, %g%% loss: %.3f%% of inputs late or missing; skew p99 %.2f ms; %.0f kbit/s up and %.0f down; %d divergences",
+			b.Logf("%s, %g%% loss: %.3f%% of inputs late or missing; skew p99 %.2f ms; %.0f kbit/s up and %.0f down; %g divergences",
 				s.Transport, 100*loss, 100*s.OrderLate, s.Skew.P99, s.Up, s.Down, s.Divergences)
 		}
 	}

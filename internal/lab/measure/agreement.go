@@ -45,8 +45,9 @@ func (h *hashes) add(tick, hash uint64) {
 // Things at rest are left out: all agree on them, so they would only flatter the figures.
 type disagreement struct {
 	metres []float64
-	// conflicts counts the samples in which the two saw one thing in different players' hands.
-	conflicts    int
+	// errors are between where a player is shown their own head and hands, and where the other is shown them: the mean of the three.
+	errors       []float64
+	instants     int
 	a, b, before view.View
 }
 
@@ -57,9 +58,29 @@ func (d *disagreement) sample(a, b *client.Client) {
 	between := time.Since(start)
 	b.View(&d.b)
 	if between <= oneInstant && len(d.metres) < maxNotes {
+		d.instants++
 		d.compare()
+		d.compareAvatar(a.Me())
+		d.compareAvatar(b.Me())
 	}
 }
+
+func (d *disagreement) compareAvatar(id view.PlayerID) {
+	here, there := d.a.Player(id), d.b.Player(id)
+	if here == nil || there == nil || !here.Posed || !there.Posed {
+		return
+	}
+	apart := func(a, b view.Pose) float64 {
+		return float64(here.Position.Add(a.Position).Sub(there.Position.Add(b.Position)).Len())
+	}
+	sum := apart(here.Rig.Head, there.Rig.Head)
+	for side, hand := range here.Rig.Hands {
+		sum += apart(hand.Pose, there.Rig.Hands[side].Pose)
+	}
+	d.errors = append(d.errors, sum/3)
+}
+
+func (d *disagreement) sampled(v values) sample { return sample{v, min(len(v), d.instants)} }
 
 func (d *disagreement) compare() {
 	add := func(before, here, there mgl32.Vec3) {
@@ -71,11 +92,6 @@ func (d *disagreement) compare() {
 	for i := 0; i < shared; i += shared/comparedAtOnce + 1 {
 		if before, here, there := d.before.Instances[i], d.a.Instances[i], d.b.Instances[i]; here.ID != 0 && here.ID == there.ID && here.ID == before.ID {
 			add(before.Position, here.Position, there.Position)
-		}
-	}
-	for _, here := range d.a.Things {
-		if there := d.b.Thing(here.ID); there != nil && len(here.Holders) == 1 && len(there.Holders) == 1 && here.Holders[0] != there.Holders[0] {
-			d.conflicts++
 		}
 	}
 	hand := func(p *view.Player) mgl32.Vec3 { return p.Position.Add(p.Rig.Hands[view.Right].Position) }

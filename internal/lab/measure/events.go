@@ -107,23 +107,35 @@ func (e *event) skew() time.Duration {
 	return slices.MaxFunc(e.deliveries, byApplied).applied - slices.MinFunc(e.deliveries, byApplied).applied
 }
 
+var (
+	eventColumns = []string{"model", "event", "kind", "sender", "sender_site", "receiver", "receiver_site", "made_us", "ingested_us", "relayed_us", "received_us", "applied_us", "late"}
+	// runColumns follow those if a model was run more than once.
+	runColumns = []string{"value", "repeat"}
+)
+
 func (r *Result) writeEvents(w io.Writer) error {
-	out := csv.NewWriter(w)
+	out, columns := csv.NewWriter(w), eventColumns
+	if r.config.Repeats > 1 || len(r.config.Varied.Values) > 0 {
+		columns = slices.Concat(columns, runColumns)
+	}
 	// The writer keeps its first error for the end.
-	_ = out.Write([]string{"model", "event", "kind", "sender", "sender_site", "receiver", "receiver_site",
-		"made_us", "ingested_us", "relayed_us", "received_us", "applied_us", "late"})
+	_ = out.Write(columns)
 	id := 0
-	for _, run := range r.runs {
-		for _, e := range run.events {
-			id++
-			for _, d := range e.deliveries {
-				late := "0"
-				if d.late {
-					late = "1"
+	for _, s := range r.series {
+		for repeat, run := range s.runs {
+			for _, e := range run.events {
+				id++
+				for _, d := range e.deliveries {
+					late := ""
+					if d.late {
+						late = "1"
+					} else if run.canBeLate(e.kind) {
+						late = "0"
+					}
+					_ = out.Write([]string{table.Text(run.model), strconv.Itoa(id), e.kind,
+						table.Text(e.sender.name), table.Text(e.sender.site), table.Text(d.receiver.name), table.Text(d.receiver.site),
+						micros(e.made), micros(e.ingested), micros(d.relayed), micros(d.received), micros(d.applied), late, table.Text(s.value), strconv.Itoa(1 + repeat)}[:len(columns)])
 				}
-				_ = out.Write([]string{table.Text(run.model), strconv.Itoa(id), e.kind,
-					table.Text(e.sender.name), table.Text(e.sender.site), table.Text(d.receiver.name), table.Text(d.receiver.site),
-					micros(e.made), micros(e.ingested), micros(d.relayed), micros(d.received), micros(d.applied), late})
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"html/template"
+	"math"
 	"time"
 
 	"gonum.org/v1/plot/plotter"
@@ -28,18 +29,26 @@ func sampleLinks(at time.Duration, all []bots.Bot) linkSample {
 }
 
 // transport names the one that the players used, or is "mixed", and returns the datagrams' mean loss.
-func (r *run) transport() (name string, loss float64) {
-	var datagrams float64
+func (r *run) transport() (name string, lost Figure) {
+	var datagrams, loss float64
 	for _, s := range r.links {
 		datagrams, loss = datagrams+s.datagrams, loss+s.datagrams*s.loss
 	}
 	switch datagrams {
 	case 0:
-		return string(client.WebSocket), 0
+		return string(client.WebSocket), unmeasured
 	case float64(len(r.links)):
-		return string(client.Datagram), rounded(loss / datagrams)
+		return string(client.Datagram), Figure(loss / datagrams)
 	}
-	return "mixed", rounded(loss / datagrams)
+	return "mixed", Figure(loss / datagrams)
+}
+
+// lost is NaN while nobody used datagrams, since a WebSocket hides its losses.
+func (s linkSample) lost() float64 {
+	if s.datagrams == 0 {
+		return math.NaN()
+	}
+	return s.loss
 }
 
 // linkPlot shows a share through each run, as a percentage, on an axis that goes at least to top.
@@ -47,11 +56,14 @@ func linkPlot(models []modelView, label string, top float64, share func(linkSamp
 	p := newChart("seconds into the run", label)
 	for _, m := range models {
 		var line plotter.XYs
-		for _, s := range m.run.links {
+		for _, s := range m.first.links {
+			if math.IsNaN(share(s)) {
+				continue
+			}
 			line = append(line, plotter.XY{X: s.at.Seconds(), Y: 100 * share(s)})
 			top = max(top, 100*share(s))
 		}
-		if p.X.Max = max(p.X.Max, m.Seconds); len(line) > 0 {
+		if p.X.Max = max(p.X.Max, (m.first.to - m.first.from).Seconds()); len(line) > 0 {
 			addLine(p, m.colour, 2, line...)
 		}
 	}

@@ -38,16 +38,25 @@ type Config struct {
 	// Progress, if set, is told how far a step has got, a few times a second. Each starts at 0.
 	Progress func(step string, elapsed, total time.Duration)
 
-	// These describe the continent, so Room ignores them.
-	Models   []string
+	// Models may be empty with Invites, for the room's own.
+	Models []string
+	// Settings are an experiment's, by name. Each applies to the models that use it. Each of those is measured with each value of Varied.
+	Settings map[string]string
+	Varied   Varied
+	// Repeats is how often all is measured, each time with the next seed. 0 is once.
+	Repeats int
+	// Invites, unless empty, are to a room that is running, and the players take them in turn. The first is the host's, if anything is to be changed.
+	Invites []string
+
+	// These describe the continent, which there is only with no Invites.
 	Topology *emulate.Topology
 	World    string
 	Delay    time.Duration
-	// Jitter and LossPPM, in millionths, are added to every player's connection.
-	Jitter  time.Duration
-	LossPPM uint32
 	// Sweep, unless empty, has each model run the course too, with each of these added to every last hop.
 	Sweep []time.Duration
+
+	// computer is what the players run on, apart from their clocks. Tests put it in memory.
+	computer machine.Machine
 }
 
 // Default is eight players, one a site, with last hops of 1 to 5 ms.
@@ -65,8 +74,11 @@ func (c Config) progress(step string, elapsed, total time.Duration) {
 	}
 }
 
-// Steps counts those that Continent reports progress on.
-func (c Config) Steps() int { return len(c.Models) * (1 + len(c.Sweep)) }
+// Steps counts those that Run reports progress on.
+func (c Config) Steps() int {
+	all, _ := c.series() // Run reports the error.
+	return max(c.Repeats, 1) * len(all) * (1 + len(c.Sweep))
+}
 
 func (c Config) lastHop(player, players int, random *rand.Rand) emulate.LastHop {
 	return emulate.LastHop{
@@ -76,8 +88,8 @@ func (c Config) lastHop(player, players int, random *rand.Rand) emulate.LastHop 
 }
 
 func (c Config) machine(random *rand.Rand) machine.Machine {
-	m := emulate.Skewed(random)
-	m.NoDatagrams = c.Transport == client.WebSocket
+	m, skewed := c.computer, emulate.Skewed(random)
+	m.ClockOffset, m.ClockDrift, m.NoDatagrams = skewed.ClockOffset, skewed.ClockDrift, c.Transport == client.WebSocket
 	return m
 }
 
@@ -102,74 +114,86 @@ func (r Range) of(index, count int) time.Duration {
 // Result is what a measurement saw.
 type Result struct {
 	config Config
-	runs   []*run
+	// zero is that of the measuring machine's clock. No player or relay can see it.
+	zero   time.Time
+	series []*series
 }
 
-// Continent measures each model in turn, on a continent of its own. If ctx ends or a model
-// fails, it returns the error together with whatever was measured, or nil if nothing was.
-func Continent(ctx context.Context, config Config) (*Result, error) {
-	var result *Result
-	for _, model := range config.Models {
-		r, err := measureModel(ctx, config, model)
-		if err != nil {
-			return result, err
-		}
-		if result == nil {
-			result = &Result{config: config}
-		}
-		if result.runs = append(result.runs, r); len(config.Sweep) > 0 {
-			if err := r.sweep(ctx, config); err != nil {
-				return result, err
-			}
-		}
+// Run measures each model and value in turn, and then repeats them all, so that a machine that slows down favours none. Each has a continent
+// of its own, unless there are invites. If ctx ends or a run fails, it returns the error together with whatever was measured, or nil if nothing was.
+func Run(ctx context.Context, config Config) (*Result, error) {
+	all, err := config.series()
+	if len(config.Invites) > 0 {
+		config.Topology, config.World, config.Sweep = nil, "", nil
 	}
-	return result, nil
-}
-
-func measureModel(ctx context.Context, config Config, model string) (*run, error) {
-	if err := ctx.Err(); err != nil {
+	result := &Result{config: config, zero: time.Now()}
+	for step := 0; step < len(all)*max(config.Repeats, 1) && err == nil; step++ {
+		seeded := config
+		seeded.Seed += uint64(step / len(all))
+		err = all[step%len(all)].measure(ctx, seeded, result.zero)
+	}
+	if result.series = slices.DeleteFunc(all, func(s *series) bool { return len(s.runs) == 0 }); len(result.series) == 0 {
 		return nil, err
 	}
-	config.progress(model, 0, config.Duration)
-	r := &run{model: model, relays: map[string]*tape{}, recorder: newRecorder(config.Players, config.Duration)}
+	return result, err
+}
+
+// measure adds a repeat.
+func (s *series) measure(ctx context.Context, config Config, zero time.Time) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	config.progress(s.label(config), 0, config.Duration)
+	r := new(run)
+	play := r.playOnContinent
+	if len(config.Invites) > 0 {
+		play = r.playInRoom
+	}
+	if err := play(ctx, config, s, zero); err != nil {
+		return err
+	}
+	if s.runs = append(s.runs, r); len(config.Sweep) > 0 {
+		return s.sweep(ctx, config)
+	}
+	return nil
+}
+
+func (r *run) playOnContinent(ctx context.Context, config Config, s *series, zero time.Time) error {
+	r.relays, r.recorder = map[string]*tape{}, newRecorder(config.Players, config.Duration, zero)
 	// Once started, the continent outlives ctx, so that events on their way still arrive.
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	keep := context.AfterFunc(ctx, stop)
 	continent, err := emulate.Start(running, emulate.Config{
-		Topology: config.Topology, World: config.World, Model: model, Delay: config.Delay, Seed: config.Seed,
+		Topology: config.Topology, World: config.World, Model: s.model, Delay: config.Delay, Seed: config.Seed,
 		Probe: func(site string) func(machine.Mark) {
 			r.relays[site] = new(tape)
 			return r.recorder.probe(r.relays[site])
 		},
 	})
 	if keep(); err != nil {
-		return nil, err
+		return err
 	}
 	defer continent.Close()
 	sites, invites := config.Topology.Sites(), make([]string, config.Players)
 	for i := range invites {
 		invites[i] = continent.Relay(sites[i%len(sites)]).HostInvite()
 	}
-	return r, r.play(ctx, config, invites)
+	return r.play(ctx, config, s, invites)
 }
 
 // In a room of more than MostFullBots, only fullAmongLight are full bots, whose events are timed. The
 // rest are light load bots. With all of them full, the figures would show this machine's load and not the room's.
 const MostFullBots, fullAmongLight = 32, 4
 
-// Room measures a room that is already running. Its relays' times are not seen.
-func Room(ctx context.Context, invite string, config Config) (*Result, error) {
-	config.Topology, config.World = nil, ""
-	r := new(run)
-	if config.Players > MostFullBots {
-		config.Players, r.lightInvites = fullAmongLight, slices.Repeat([]string{invite}, config.Players-fullAmongLight)
+// playInRoom does not see the relays' times.
+func (r *run) playInRoom(ctx context.Context, config Config, s *series, zero time.Time) error {
+	invites := slices.Repeat(config.Invites, config.Players)[:config.Players]
+	if len(invites) > MostFullBots {
+		invites, r.lightInvites = invites[:fullAmongLight], invites[fullAmongLight:]
 	}
-	r.recorder = newRecorder(config.Players, config.Duration)
-	if err := r.play(ctx, config, slices.Repeat([]string{invite}, config.Players)); err != nil {
-		return nil, err
-	}
-	return &Result{config, []*run{r}}, nil
+	r.recorder = newRecorder(len(invites), config.Duration, zero)
+	return r.play(ctx, config, s, invites)
 }
 
 // The files that Save writes.

@@ -9,14 +9,14 @@ import (
 func BenchmarkContinent(b *testing.B) {
 	config := Default()
 	config.Models, config.Duration = config.Models[:1], 10*time.Second
-	result, err := Continent(b.Context(), config)
+	result, err := Run(b.Context(), config)
 	if err != nil {
 		b.Fatal(err)
 	}
 	s := result.Summaries()[0]
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(s.Latency.P50, "ms-latency-p50")
-	b.ReportMetric(s.Latency.P99, "ms-latency-p99")
-	b.ReportMetric(s.Skew.P99, "ms-skew-p99")
-	b.ReportMetric(100*s.LateFraction, "%late")
+	b.ReportMetric(float64(s.Latency.P50), "ms-latency-p50")
+	b.ReportMetric(float64(s.Latency.P99), "ms-latency-p99")
+	b.ReportMetric(float64(s.Skew.P99), "ms-skew-p99")
+	b.ReportMetric(float64(100*s.LateFraction), "%late")
 }

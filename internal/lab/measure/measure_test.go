@@ -42,7 +42,7 @@ func TestARunIsSavedEvenIfInterruptedAndItsSummaryFollowsFromItsEvents(t *testin
 			interrupt()
 		}
 	}
-	result, err := Continent(ctx, config)
+	result, err := Run(ctx, config)
 	if result == nil || err == nil {
 		t.Fatal(result, err)
 	}
@@ -79,7 +79,7 @@ func TestARunIsSavedEvenIfInterruptedAndItsSummaryFollowsFromItsEvents(t *testin
 		}
 		latencies = append(latencies, (times[4]-times[0])/1000)
 	}
-	if want := latencies.sorted().spread(); math.Abs(got.Latency.P50-want.P50) > 0.002 || math.Abs(got.Latency.P99-want.P99) > 0.002 {
+	if want := latencies.sorted().spread(); math.Abs(float64(got.Latency.P50-want.P50)) > 0.002 || math.Abs(float64(got.Latency.P99-want.P99)) > 0.002 {
 		t.Errorf("the summary gives %v, and the events %v", got.Latency, want)
 	}
 	report := readFile(t, folder, ReportFile)
@@ -108,9 +108,9 @@ func TestNotesAreMatchedAcrossWrappedSequencesAndResends(t *testing.T) {
 			add(&ben.tape, start+71, machine.Applied, true)
 		}
 	}
-	r := &run{players: []*player{ana, ben}, to: 6 * time.Second, recorder: newRecorder(2, time.Second)}
+	r := &run{players: []*player{ana, ben}, to: 6 * time.Second}
 	r.events = assemble(r.players, map[string]*tape{"A": relay}, r.from, r.to)
-	got := (&Result{runs: []*run{r}}).Summaries()[0]
+	got := (&Result{series: []*series{{runs: []*run{r}}}}).Summaries()[0]
 	if got.Events != 2 || got.Deliveries != 3 || got.Undelivered != 1 || got.Skew.P50 != 6 || got.Latency.P50 != 65 || got.LateFraction != 0.333333 {
 		t.Errorf("the summary is %+v", got)
 	}

@@ -27,6 +27,9 @@ func sitePlot(sites []siteRow, delay, most float64, c color.NRGBA) template.HTML
 			colour color.NRGBA
 			y      float64
 		}{{site.timings.received, slate, y + 0.13}, {site.timings.applied, c, y - 0.13}} {
+			if len(series.values) == 0 {
+				continue
+			}
 			span := func(low, high float64) plotter.XYs {
 				return plotter.XYs{{X: series.values.at(low), Y: series.y}, {X: series.values.at(high), Y: series.y}}
 			}
@@ -45,7 +48,7 @@ func sitePlot(sites []siteRow, delay, most float64, c color.NRGBA) template.HTML
 // a hundredfold, so the scale is logarithmic.
 func skewPlot(models []modelView) template.HTML {
 	const least = 0.01
-	p := newChart("skew, ms", "% of events within")
+	p := newChart("skew, ms", "% of acts within")
 	most := 10.0
 	for _, m := range models {
 		var curve plotter.XYs
@@ -54,7 +57,7 @@ func skewPlot(models []modelView) template.HTML {
 		}
 		if len(curve) > 0 {
 			addLine(p, m.colour, 2, curve...)
-			addDots(p, m.colour, 3.4, draw.CircleGlyph{}, plotter.XY{X: max(m.Skew.P99, least), Y: 99})
+			addDots(p, m.colour, 3.4, draw.CircleGlyph{}, plotter.XY{X: max(m.timings.skew.at(0.99), least), Y: 99})
 			most = max(most, curve[len(curve)-1].X)
 		}
 	}
@@ -68,28 +71,31 @@ func skewPlot(models []modelView) template.HTML {
 }
 
 // timePlot shows latency through each run, so that one stall can be told from a steady tail.
-func timePlot(models []modelView) template.HTML {
+func timePlot(models []modelView, kind string) template.HTML {
 	const slots = 40
 	p := newChart("seconds into the run", "latency, ms")
 	for _, m := range models {
 		var latencies [slots]values
-		width := (m.run.to-m.run.from)/slots + 1
-		for _, e := range m.run.events {
+		run := m.first
+		width := (run.to-run.from)/slots + 1
+		for _, e := range run.events {
 			for _, d := range e.deliveries {
-				slot := &latencies[(e.made-m.run.from)/width]
-				*slot = append(*slot, ms(d.applied-e.made))
+				if slot := &latencies[(e.made-run.from)/width]; e.kind == kind && d.receiver != e.sender {
+					*slot = append(*slot, ms(d.applied-e.made))
+				}
 			}
 		}
 		var middle, tail plotter.XYs
 		for i, slot := range latencies {
 			if x := (width*time.Duration(i) + width/2).Seconds(); len(slot) > 0 {
-				spread := slot.sorted().spread()
-				middle, tail = append(middle, plotter.XY{X: x, Y: spread.P50}), append(tail, plotter.XY{X: x, Y: spread.P99})
+				middle, tail = append(middle, plotter.XY{X: x, Y: slot.sorted().at(0.5)}), append(tail, plotter.XY{X: x, Y: slot.at(0.99)})
 			}
 		}
-		addGuide(p, plotter.XY{X: 0, Y: m.Delay}, plotter.XY{X: m.Seconds, Y: m.Delay})
-		addLine(p, faded(m.colour, 0x80), 1, tail...)
-		addLine(p, m.colour, 2, middle...)
+		addGuide(p, plotter.XY{X: 0, Y: m.Delay}, plotter.XY{X: (run.to - run.from).Seconds(), Y: m.Delay})
+		if len(middle) > 0 {
+			addLine(p, faded(m.colour, 0x80), 1, tail...)
+			addLine(p, m.colour, 2, middle...)
+		}
 	}
 	p.Y.Min, p.Y.Max = math.Floor(p.Y.Min-1), math.Ceil(p.Y.Max+1)
 	return inline(p, chartHeight)

@@ -15,18 +15,14 @@ const (
 	// pageNotes is how many notes are allocated at once, so that a tape is never copied.
 	pageNotes = 2048
 	// wantedPoseRows is about how many rows of poses a run should give.
-	wantedPoseRows = 50_000
-	poseKind       = "pose"
+	wantedPoseRows       = 50_000
+	poseKind, hapticKind = "pose", "haptic"
 )
-
-// epoch is the zero of the measuring machine's clock. No player or relay can see it.
-var epoch = time.Now()
-
-func machineTime() time.Duration { return time.Since(epoch) }
 
 // recorder reads the machine's clock as messages pass. It only appends, and each client and relay
 // has its own tape, so that measuring makes nobody wait. Notes are matched up after the run.
 type recorder struct {
+	zero time.Time
 	// stride is a power of two up to 256. Every stride-th pose is followed.
 	stride uint64
 	// senders holds the players who are measured. Nothing is noted while it is nil.
@@ -53,20 +49,22 @@ type tape struct {
 	pages [][]note
 }
 
-func newRecorder(players int, duration time.Duration) *recorder {
-	r := &recorder{stride: 1, full: make(chan struct{})}
+func newRecorder(players int, duration time.Duration, zero time.Time) *recorder {
+	r := &recorder{zero: zero, stride: 1, full: make(chan struct{})}
 	for rows := float64(players*players*poseRate) * duration.Seconds(); rows > wantedPoseRows && r.stride < 256; rows /= 2 {
 		r.stride *= 2
 	}
 	return r
 }
 
+func (r *recorder) now() time.Duration { return time.Since(r.zero) }
+
 func (r *recorder) probe(t *tape) func(machine.Mark) {
 	return func(m machine.Mark) {
 		if senders := r.senders.Load(); senders == nil || m.Kind == poseKind && m.Sequence%r.stride != 0 || !(*senders)[m.Sender] {
 			return
 		}
-		at := machineTime()
+		at := r.now()
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if len(t.pages) == 0 || len(t.pages[len(t.pages)-1]) == pageNotes {

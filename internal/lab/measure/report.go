@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	_ "embed" // for go:embed
 	"fmt"
 	"html/template"
@@ -10,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/tandem-vr/tandem/net/emulate"
+	"github.com/tandem-vr/tandem/net/model"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -27,14 +29,20 @@ var explanations = map[string]string{
 	relay.Synchronous: "Messages travel at once, and each client holds them until one delay after they were made.",
 	relay.RelayHeld:   "The relay stamps on arrival, holds and then sends, so both last hops are added on top.",
 	relay.Total:       "One order from the server, applied as it arrives.",
-	relay.Eventual:    "One's own actions at once; each owner sends its bodies' state ten times a second.",
+	relay.Eventual:    "One's own actions at once; each owner sends its bodies' state at a fixed rate.",
 	relay.Predicted:   "Dead reckoning: an owner sends only when others' guesses stray, or on a heartbeat.",
 }
 
+var titles = map[string]string{hapticKind: "rumble"}
+
 type page struct {
-	Config        Config
-	Machine       string
-	Stride        uint64
+	Config  Config
+	Machine string
+	Stride  uint64
+	// Kinds are those of the acts, and Kind the one that the plots of all models show.
+	Kinds         []string
+	Kind          string
+	Varied        []sweepPlot
 	Models        []modelView
 	SkewPlot      template.HTML
 	TimePlot      template.HTML
@@ -51,21 +59,20 @@ type modelView struct {
 	Summary
 	Colour   template.CSS
 	Sites    []siteRow
-	Kinds    []siteRow
 	SitePlot template.HTML
 
-	run     *run
+	// first is the first repeat. timings are of the kind that is plotted.
+	first   *run
 	colour  color.NRGBA
 	timings timings
 }
 
-// siteRow sums up the deliveries at one site, or of one kind.
+// siteRow sums up the deliveries at one site.
 type siteRow struct {
-	Name                    string
-	Count                   int
-	Received, Handled, Skew Spread
-	LateFraction            float64
-	timings                 timings
+	Name              string
+	Received, Handled Spread
+	Late              Figure
+	timings           timings
 }
 
 type publishedRow struct {
@@ -79,48 +86,53 @@ type matrixRow struct {
 }
 
 func newRow(name string, t timings) siteRow {
-	return siteRow{name, len(t.applied), t.received.spread(), t.applied.spread(), t.skew.spread(), t.lateFraction(), t}
+	return siteRow{name, t.received.spreadOf(t.events), t.applied.spreadOf(t.events), share(t.late, t.due), t}
 }
 
 func (r *Result) writeReport(w io.Writer) error {
 	p := page{
-		Config: r.config, Stride: r.runs[0].recorder.stride,
+		Config: r.config, Stride: r.series[0].runs[0].recorder.stride, Kind: poseKind,
 		Machine: fmt.Sprintf("%s/%s with %d processors", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
 	}
-	var longest float64
-	for i, summary := range r.Summaries() {
-		m := newModelView(r.runs[i], summary, modelColours[i%len(modelColours)])
+	summaries := r.Summaries()
+	// Poses are the most numerous, but pass by the order where there is no delay, and are not timed in the owned models.
+	if p.Kinds = kindsOf(summaries); slices.ContainsFunc(summaries, func(s Summary) bool { return !model.Named(s.Model).Delayed() }) {
+		p.Kind = hapticKind
+	}
+	longest := 1.0
+	for i, summary := range summaries {
+		m := newModelView(r.series[i], summary, p.Kind, colourOf(summaries, i))
 		for _, site := range m.Sites {
-			longest = max(longest, site.Handled.P99, m.Delay)
+			longest = max(longest, site.timings.applied.at(0.99), m.Delay)
 		}
 		p.Models = append(p.Models, m)
 	}
 	for i, m := range p.Models {
 		p.Models[i].SitePlot = sitePlot(m.Sites, m.Delay, longest*1.05, m.colour)
 	}
-	p.SkewPlot, p.TimePlot, p.Comparison = skewPlot(p.Models), timePlot(p.Models), compare(p.Models)
-	p.LossPlot = linkPlot(p.Models, "% of datagrams lost", 1, func(s linkSample) float64 { return s.loss })
+	p.SkewPlot, p.TimePlot, p.Comparison = skewPlot(p.Models), timePlot(p.Models, p.Kind), compare(p.Models)
+	p.Varied = variedPlots(r.config.Varied, p.Models)
+	p.LossPlot = linkPlot(p.Models, "% of datagrams lost", 1, linkSample.lost)
 	p.TransportPlot = linkPlot(p.Models, "% of players on datagrams", 100, func(s linkSample) float64 { return s.datagrams })
 	if first := p.Models[0]; len(first.RelayPairs) > 0 {
 		p.Matrix, p.Published = matrix(first), besidePublished(r.config.Topology, first.RelayPairs)
 		p.PairPlot = pairPlot(first.RelayPairs, p.Published, first.colour)
 	}
 	report, err := template.New("").Funcs(template.FuncMap{
-		"percent":      func(share float64) string { return fmt.Sprintf("%.2f", 100*share) },
-		"millimetres":  func(metres float64) string { return fmt.Sprintf("%.1f", 1000*metres) },
-		"tenths":       func(x float64) string { return fmt.Sprintf("%.1f", x) },
-		"hundredths":   func(x float64) string { return fmt.Sprintf("%.2f", x) },
-		"centimetres":  func(metres float64) string { return fmt.Sprintf("%.1f", 100*metres) },
-		"whole":        func(x float64) string { return fmt.Sprintf("%.0f", x) },
-		"ppmAsPercent": func(n uint32) float64 { return float64(n) / 1e4 },
-		"explain":      func(model string) string { return explanations[model] },
+		"percent":    func(share Figure) string { return (100 * share).text(2, "") },
+		"whole":      func(share Figure) string { return (100 * share).text(0, "") },
+		"figure":     func(f Figure, places int) string { return f.text(places, "") },
+		"tenths":     func(x float64) string { return fmt.Sprintf("%.1f", x) },
+		"hundredths": func(x float64) string { return fmt.Sprintf("%.2f", x) },
+		"in":         func(unit string, s Spread) spreadView { return spreadView{s, units[unit].scale, units[unit].places} },
+		"explain":    func(model string) string { return explanations[model] },
+		"title":      func(kind string) string { return cmp.Or(titles[kind], kind) },
 		"span": func(r Range) string {
 			if r.Least == r.Most {
 				return fmt.Sprint(ms(r.Most))
 			}
 			return fmt.Sprint(ms(r.Least), " to ", ms(r.Most))
 		},
-		"ms": ms,
 	}).Parse(reportTemplate)
 	if err != nil {
 		return err
@@ -128,23 +140,49 @@ func (r *Result) writeReport(w io.Writer) error {
 	return report.Execute(w, p)
 }
 
-func newModelView(r *run, summary Summary, c color.NRGBA) modelView {
-	m := modelView{Summary: summary, Colour: template.CSS(fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)), run: r, colour: c, timings: r.timings(everything)}
-	var kinds []string
-	for _, p := range r.players {
-		if !slices.ContainsFunc(m.Sites, func(row siteRow) bool { return row.Name == p.site }) {
-			m.Sites = append(m.Sites, newRow(p.site, r.timings(func(_ *event, d delivery) bool { return d.receiver.site == p.site })))
+// colourOf gives each model a hue, and its later values paler shades of it.
+func colourOf(summaries []Summary, index int) color.NRGBA {
+	var names []string
+	var before, count int
+	for i, s := range summaries {
+		if names = append(names, s.Model); s.Model == summaries[index].Model {
+			if count++; i < index {
+				before++
+			}
 		}
 	}
-	for _, e := range r.events {
-		kinds = append(kinds, e.kind)
-	}
-	slices.Sort(kinds)
-	for _, kind := range slices.Compact(kinds) {
-		m.Kinds = append(m.Kinds, newRow(kind, r.timings(func(e *event, _ delivery) bool { return e.kind == kind })))
+	c := modelColours[slices.Index(slices.Compact(names), summaries[index].Model)%len(modelColours)]
+	paler := func(part uint8) uint8 { return part + uint8(int(255-part)*before*3/(4*count)) }
+	return color.NRGBA{paler(c.R), paler(c.G), paler(c.B), c.A}
+}
+
+func newModelView(s *series, summary Summary, kind string, c color.NRGBA) modelView {
+	all := s.pool()
+	m := modelView{Summary: summary, Colour: template.CSS(fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)), first: s.runs[0], colour: c, timings: all.timings(ofKind(kind))}
+	for _, p := range all.players {
+		if !slices.ContainsFunc(m.Sites, func(row siteRow) bool { return row.Name == p.site }) {
+			m.Sites = append(m.Sites, newRow(p.site, all.timings(func(e *event, d delivery) bool {
+				return e.kind == kind && d.receiver.site == p.site && d.receiver != e.sender
+			})))
+		}
 	}
 	return m
 }
+
+// spreadView is a Spread in the unit of a table's column.
+type spreadView struct {
+	Spread
+	scale  Figure
+	places int
+}
+
+var units = map[string]struct {
+	scale  Figure
+	places int
+}{"ms": {1, 1}, "fine ms": {1, 2}, "whole ms": {1, 0}, "cm": {100, 1}}
+
+// Show gives one of the spread's figures.
+func (v spreadView) Show(f Figure) string { return (v.scale * f).text(v.places, "") }
 
 func findPair(pairs []Pair, from, to string) *Pair {
 	if i := slices.IndexFunc(pairs, func(p Pair) bool { return p.From == from && p.To == to }); i >= 0 {

@@ -6,10 +6,12 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/internal/lab/condition"
 	"github.com/tandem-vr/tandem/internal/lab/load"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
@@ -54,12 +56,11 @@ type run struct {
 	grabs    int
 	taken    atomic.Int64
 	watching atomic.Bool
-	tasks    []Task
 }
 
 // play seats bots with these invites, lets them settle and watches them. If ctx ends while
 // they are being watched, what was seen so far is kept.
-func (r *run) play(ctx context.Context, config Config, invites []string) error {
+func (r *run) play(ctx context.Context, config Config, s *series, invites []string) error {
 	room, leave := context.WithCancel(context.WithoutCancel(ctx))
 	defer leave()
 	keep := context.AfterFunc(ctx, leave)
@@ -79,8 +80,15 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 			}
 		}})
 	}
-	if err := config.impair(crowd.Bots()[0].Client); err != nil {
+	restore, err := s.apply(crowd.Bots()[0].Client)
+	if err != nil {
 		return err
+	}
+	restore = sync.OnceFunc(restore)
+	defer restore()
+	// From here the bots outlive ctx, or they could not give the room its own conditions back.
+	if !keep() {
+		return ctx.Err()
 	}
 	light, err := load.Start(room, r.lightInvites)
 	if err != nil {
@@ -89,14 +97,11 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 	defer light.Close()
 	// The garbage of starting up is not what is being measured.
 	runtime.GC()
-	if err := settle(crowd, config.Transport); err != nil {
+	if err := settle(ctx, crowd, config.Transport); err != nil {
 		return err
 	}
-	if !keep() {
-		return ctx.Err()
-	}
 	light.Take()
-	if err := r.watch(ctx, config, crowd); err != nil {
+	if err := r.watch(ctx, config, s.label(config), crowd); err != nil {
 		return err
 	}
 	if r.light = light.Take(); light.Err() != nil {
@@ -104,11 +109,12 @@ func (r *run) play(ctx context.Context, config Config, invites []string) error {
 	}
 	status := crowd.Bots()[0].Client.Status()
 	r.model, r.arbiter, r.delay = status.Model, status.Arbiter, status.Delay
-	time.Sleep(r.delay + drain)
+	time.Sleep(r.delay + condition.Longest(s.settings) + drain)
 	r.recorder.senders.Store(nil)
 	for _, bot := range crowd.Bots() {
 		r.divergences += int(bot.Client.Status().Divergences)
 	}
+	restore()
 	crowd.Close()
 	r.divergences = max(r.divergences, r.hashes.differed)
 	r.events = assemble(r.players, r.relays, r.from, r.to)
@@ -131,12 +137,14 @@ func (r *run) seats(config Config, invites []string) []bots.Seat {
 }
 
 // settle waits until the room's arbiter and delay have stayed the same through a warm-up. It gives datagrams a while to begin.
-func settle(crowd *bots.Crowd, transport client.Transport) error {
+func settle(ctx context.Context, crowd *bots.Crowd, transport client.Transport) error {
 	var last client.Status
 	for start, since := time.Now(), time.Now(); time.Since(since) < warmUp && time.Since(start) < settleLimit; {
 		select {
 		case <-crowd.Done():
 			return crowd.Err()
+		case <-ctx.Done():
+			return ctx.Err()
 		case <-time.After(samplePeriod):
 		}
 		opening := transport != client.WebSocket && time.Since(start) < openLimit && sampleLinks(0, crowd.Bots()).datagrams < 1
@@ -147,17 +155,17 @@ func settle(crowd *bots.Crowd, transport client.Transport) error {
 	return nil
 }
 
-func (r *run) watch(ctx context.Context, config Config, crowd *bots.Crowd) error {
+func (r *run) watch(ctx context.Context, config Config, step string, crowd *bots.Crowd) error {
 	senders := map[uint32]bool{}
 	for _, bot := range crowd.Bots() {
 		senders[uint32(bot.Client.Me())] = true
 	}
 	r.recorder.senders.Store(&senders)
-	r.from, r.grabs = machineTime(), -crowd.Grabs()
+	r.from, r.grabs = r.recorder.now(), -crowd.Grabs()
 	r.watching.Store(true)
 	up, down := r.meter.Bytes()
 	defer func() {
-		r.to, r.grabs = machineTime(), r.grabs+crowd.Grabs()
+		r.to, r.grabs = r.recorder.now(), r.grabs+crowd.Grabs()
 		r.watching.Store(false)
 		upNow, downNow := r.meter.Bytes()
 		r.upBytes, r.downBytes = upNow-up, downNow-down
@@ -172,12 +180,12 @@ func (r *run) watch(ctx context.Context, config Config, crowd *bots.Crowd) error
 				a := random.IntN(len(all))
 				r.disagreement.sample(all[a].Client, all[(a+1+random.IntN(len(all)-1))%len(all)].Client)
 			}
-			r.links = append(r.links, sampleLinks(machineTime()-r.from, all))
-			config.progress(r.model, machineTime()-r.from, config.Duration)
+			r.links = append(r.links, sampleLinks(r.recorder.now()-r.from, all))
+			config.progress(step, r.recorder.now()-r.from, config.Duration)
 		case <-crowd.Done():
 			return crowd.Err()
 		case <-end:
-			config.progress(r.model, config.Duration, config.Duration)
+			config.progress(step, config.Duration, config.Duration)
 			return nil
 		case <-r.recorder.full:
 			return nil

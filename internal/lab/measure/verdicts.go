@@ -3,12 +3,11 @@ package measure
 import (
 	"fmt"
 	"html/template"
+	"math"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg/draw"
-
+	"github.com/tandem-vr/tandem/internal/lab/measure/course"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -30,42 +29,57 @@ type taskTable struct {
 
 type taskRow struct {
 	*Task
-	Model  string
+	Label  string
 	Colour template.CSS
 }
 
 type sweepPlot struct {
-	Title string
-	Plot  template.HTML
+	Title, Note string
+	Plot        template.HTML
 }
 
 // yardstick is one way to compare models. Less is better, and a gap under noise means nothing.
 type yardstick struct {
 	title, unit string
 	noise       float64
-	of          func(*Task) float64
+	// of gives a value for each trial, or else for the whole repeat. It is nil for the share of trials that fail.
+	of func(course.Figures) values
 }
 
 var yardsticks = []yardstick{
-	{"Response at the player who acts", "ms", 8, func(t *Task) float64 { return t.Response.P50 }},
-	{"Time until the other sees it", "ms", 8, func(t *Task) float64 { return t.Remote.P50 }},
-	{"Skew", "ms", 8, func(t *Task) float64 { return t.Skew.P50 }},
-	{"Disagreement, p99", "cm", 2, func(t *Task) float64 { return 100 * t.Disagreement.P99 }},
-	{"Trials that fail or conflict", "%", 15, func(t *Task) float64 {
-		return 100 * float64(max(t.Trials-t.Successes, min(t.Conflicts, t.Trials))) / float64(max(t.Trials, 1))
+	{"Response at the player who acts", "ms", 8, response},
+	{"Time until the other sees it", "ms", 8, remote},
+	{"Skew", "ms", 8, skew},
+	{"Largest disagreement in a trial", "cm", 2, func(f course.Figures) (v values) {
+		for _, metres := range f.Worst {
+			v = append(v, 100*metres)
+		}
+		return v
 	}},
-	{"Traffic up", "kbit/s", 2, func(t *Task) float64 { return t.Up }},
+	{"Trials that fail", "%", 15, nil},
+	{"Traffic up", "kbit/s", 2, trafficUp},
 }
 
-// mean averages a yardstick over the course's tasks at one added latency.
-func (y yardstick) mean(tasks []Task, added float64) (mean float64, ok bool) {
-	count := 0.0
-	for i := range tasks {
-		if t := &tasks[i]; t.Added == added && t.Task != crowdTask {
-			mean, count = mean+y.of(t), count+1
+// mean averages a yardstick over the course's tasks at one added latency, and counts the values. Each task weighs
+// the same. If one of them has no value, nothing is measured: a mean of the rest could not be compared.
+func (y yardstick) mean(tasks []Task, added float64) (mean estimate, n int) {
+	var groups []values
+	for _, t := range tasks {
+		if t.Added != added || t.Task == crowdTask {
+			continue
 		}
+		group := append(make(values, t.Successes), slices.Repeat(values{100}, t.Trials-t.Successes)...)
+		if y.of != nil {
+			group = t.trials.all(y.of)
+		}
+		groups, n = append(groups, group), n+len(group)
 	}
-	return mean / max(count, 1), count > 0
+	if mean.Figure, mean.interval = meanOfMeans(groups...); y.of == nil && mean.Measured() {
+		// Where no trial fails, t would give an interval of no width.
+		shares := wilson(int(math.Round(float64(mean.Figure)/100*float64(n))), n)
+		mean.interval = Interval{100 * shares[0], 100 * shares[1]}
+	}
+	return mean, n
 }
 
 func compare(models []modelView) *comparison {
@@ -93,16 +107,16 @@ func compare(models []modelView) *comparison {
 		}
 		for _, m := range models {
 			if t := findTask(m.Tasks, name, at); t != nil {
-				table.Success, table.Rows = t.Success, append(table.Rows, taskRow{t, m.Model, m.Colour})
+				table.Success, table.Rows = t.Success, append(table.Rows, taskRow{t, m.Label, m.Colour})
 			}
 		}
 		c.Tables = append(c.Tables, table)
 	}
-	ours := slices.IndexFunc(models, func(m modelView) bool { return m.Model == relay.Synchronous })
+	ours := slices.IndexFunc(models, func(m modelView) bool { return m.Label == relay.Synchronous })
 	c.HasDefault = ours >= 0 && len(models) > 1
 	for _, y := range yardsticks {
 		if len(added) > 1 {
-			c.Sweeps = append(c.Sweeps, sweepPlot{y.title, y.plot(models, added)})
+			c.Sweeps = append(c.Sweeps, y.plot(models, added))
 		}
 		if c.HasDefault {
 			c.Losses = append(c.Losses, y.losses(models[ours], models, added)...)
@@ -111,37 +125,43 @@ func compare(models []modelView) *comparison {
 	return c
 }
 
-// losses names the models that beat ours clearly, at the least latency at which any does.
+// losses names the models that beat ours clearly, at the least latency at which any does. Where both have intervals, those must not overlap.
 func (y yardstick) losses(ours modelView, models []modelView, added []float64) []string {
 	for _, at := range added {
-		own, ok := y.mean(ours.Tasks, at)
+		own, _ := y.mean(ours.Tasks, at)
 		var winners []string
 		for _, m := range models {
-			if theirs, measured := y.mean(m.Tasks, at); ok && measured && theirs < own-max(y.noise, own/10) {
-				winners = append(winners, fmt.Sprintf("%.0f for %s", theirs, m.Model))
+			theirs, _ := y.mean(m.Tasks, at)
+			if overlap := theirs.interval[1] >= own.interval[0]; !overlap && theirs.Figure < own.Figure-max(Figure(y.noise), own.Figure/10) {
+				winners = append(winners, fmt.Sprintf("%.0f for %s", theirs.Figure, m.Label))
 			}
 		}
 		if len(winners) > 0 {
-			return []string{fmt.Sprintf("%s, with %g ms added: %.0f %s, against %s.", y.title, at, own, y.unit, strings.Join(winners, ", "))}
+			return []string{fmt.Sprintf("%s, with %g ms added: %.0f %s, against %s.", y.title, at, own.Figure, y.unit, strings.Join(winners, "; "))}
 		}
 	}
 	return nil
 }
 
-func (y yardstick) plot(models []modelView, added []float64) template.HTML {
+func (y yardstick) plot(models []modelView, added []float64) sweepPlot {
 	p := newChart("latency added to each last hop, ms", y.unit)
-	for _, m := range slices.Backward(models) {
-		var points plotter.XYs
+	var counts []int
+	var top float64
+	for i, m := range slices.Backward(models) {
+		c := curve{colour: m.colour}
+		// Each model is set a little aside, so that its whiskers hide no other's.
+		aside := (float64(i) - float64(len(models)-1)/2) * added[len(added)-1] / 120
 		for _, at := range added {
-			if mean, ok := y.mean(m.Tasks, at); ok {
-				points = append(points, plotter.XY{X: at, Y: mean})
-			}
+			mean, n := y.mean(m.Tasks, at)
+			counts = append(counts, n)
+			c.add(exactly(at+aside), mean, "")
 		}
-		if len(points) > 0 {
-			addLine(p, m.colour, 2, points...)
-			addDots(p, m.colour, 3, draw.CircleGlyph{}, points...)
-		}
+		top = max(top, c.draw(p))
 	}
-	p.Y.Min, p.Y.Max = 0, max(p.Y.Max*1.08, y.noise)
-	return inline(p, 200)
+	p.Y.Min, p.Y.Max = 0, max(min(p.Y.Max*1.08, top*headroom), y.noise)
+	n := fmt.Sprint(slices.Min(counts))
+	if most := slices.Max(counts); most > slices.Min(counts) {
+		n = fmt.Sprint(n, " to ", most)
+	}
+	return sweepPlot{y.title, "n = " + n + " a point", inline(p, 200)}
 }

@@ -30,14 +30,16 @@ type task struct {
 	name, success string
 	places        [2]mgl32.Vec3
 	trial         func(*pair)
+	// contested is true if the two could see different outcomes.
+	contested bool
 }
 
 var tasks = [...]task{
-	{"walking", "both see the walker stop in one place", [2]mgl32.Vec3{{-40, 0, 0}, {-44, 0, 0}}, walking},
-	{"gesture", "the other sees 90% of a quick raise of the hand", [2]mgl32.Vec3{{-20, 0, 0}, {-24, 0, 0}}, gesture},
-	{"shooting", "a shot aimed at what was seen is a hit for both", [2]mgl32.Vec3{{0, 0, -8}, {0, 0, -16}}, shooting},
-	{"race", "both see the earlier grab win", [2]mgl32.Vec3{{18.5, 0, 0}, {21.5, 0, 0}}, race},
-	{"carry", "both see the beam arrive, still held by two", [2]mgl32.Vec3{{38.7, 0, 0}, {41.3, 0, 0}}, carry},
+	{"walking", "both see the walker stop in one place", [2]mgl32.Vec3{{-40, 0, 0}, {-44, 0, 0}}, walking, false},
+	{"gesture", "the other sees 90% of a quick raise of the hand", [2]mgl32.Vec3{{-20, 0, 0}, {-24, 0, 0}}, gesture, false},
+	{"shooting", "a shot aimed at what was seen is a hit for both", [2]mgl32.Vec3{{0, 0, -8}, {0, 0, -16}}, shooting, true},
+	{"race", "both see the earlier grab win", [2]mgl32.Vec3{{18.5, 0, 0}, {21.5, 0, 0}}, race, true},
+	{"carry", "both see the beam arrive, still held by two", [2]mgl32.Vec3{{38.7, 0, 0}, {41.3, 0, 0}}, carry, true},
 }
 
 // Players is how many the course takes. Players 2n and 2n+1 are a pair.
@@ -49,8 +51,9 @@ type Config struct {
 	Seat func(player int) bots.Seat
 	// Prepare is given the host before the tasks begin.
 	Prepare func(host *client.Client) error
-	// Duration is how long trials go on being started.
+	// Duration is how long trials go on being started. A slow task goes on until it has had Trials.
 	Duration time.Duration
+	Trials   int
 	Seed     uint64
 	Motion   *motion.Recording
 	// Progress is told how long the trials have run, about once a second.
@@ -66,7 +69,12 @@ type Figures struct {
 	Response, Remote, Skew []time.Duration
 	// Disagreement is in metres, sampled while the task's thing is moving or in dispute.
 	Disagreement []float64
-	// A trial has a conflict if the two saw different holders or verdicts.
+	// Worst is each trial's largest disagreement.
+	Worst []float64
+	// Dispute is for how long in each trial the two saw different holders, in a task that has any.
+	Dispute []time.Duration
+	// A trial of a Contested task has a conflict if it ends with the two seeing different holders or verdicts.
+	Contested                    bool
 	Trials, Successes, Conflicts int
 	// Up and Down are in bytes a second for each player. Down includes the other pairs' traffic.
 	Up, Down float64
@@ -110,7 +118,7 @@ func Run(ctx context.Context, config Config) ([]Figures, error) {
 	figures := make([]Figures, len(pairs))
 	for i, p := range pairs {
 		running.Go(func() error {
-			err := p.run(config.Duration)
+			err := p.run(config.Duration, config.Trials)
 			figures[i] = p.figures
 			return err
 		})

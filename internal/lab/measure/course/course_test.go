@@ -12,12 +12,13 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/relay"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 )
 
 const ms = time.Millisecond
 
 // runCourse has every player 20 ms from one relay, on virtual time.
-func runCourse(t *testing.T, model string) (figures []Figures) {
+func runCourse(t *testing.T, model string, conditions *pb.Conditions) (figures []Figures) {
 	world := filepath.Join(t.TempDir(), "course.toml")
 	if err := os.WriteFile(world, World, 0o600); err != nil {
 		t.Fatal(err)
@@ -30,7 +31,7 @@ func runCourse(t *testing.T, model string) (figures []Figures) {
 		}
 		defer time.Sleep(time.Minute)
 		defer r.Close()
-		figures, err = Run(ctx, Config{Duration: 3 * time.Second, Prepare: func(*client.Client) error { return nil },
+		figures, err = Run(ctx, Config{Duration: 3 * time.Second, Prepare: func(host *client.Client) error { return host.SetConditions(conditions) },
 			Seat: func(int) bots.Seat {
 				return bots.Seat{Invite: r.HostInvite(), Machine: computer, LastHop: emulate.LastHop{Delay: 20 * ms}}
 			}})
@@ -53,7 +54,7 @@ func median(times []time.Duration) time.Duration {
 }
 
 func TestInTheDefaultModelEveryTaskSucceedsOneDelayLate(t *testing.T) {
-	for _, f := range runCourse(t, relay.Synchronous) {
+	for _, f := range runCourse(t, relay.Synchronous, nil) {
 		if response := median(f.Response); response < 55*ms || response > 90*ms || median(f.Skew) > 2*Glance {
 			t.Errorf("%s is mistimed", f.Task)
 		}
@@ -63,12 +64,21 @@ func TestInTheDefaultModelEveryTaskSucceedsOneDelayLate(t *testing.T) {
 	}
 }
 
-func TestOwnedModelsAnswerAtOnceAndPayInSkewAndConflicts(t *testing.T) {
+func TestWithNoLagCompensationADodgingTargetIsMissedInAnOrderedModelToo(t *testing.T) {
+	if shooting := runCourse(t, relay.Synchronous, &pb.Conditions{DelayUs: 200_000, NoLagCompensation: true})[2]; 2*shooting.Successes > shooting.Trials || shooting.Conflicts > 0 {
+		t.Errorf("%d of %d shots hit", shooting.Successes, shooting.Trials)
+	}
+}
+
+func TestOwnedModelsAnswerAtOnceAndPayInSkewAndDisputes(t *testing.T) {
 	for _, model := range []string{relay.Eventual, relay.Predicted} {
-		figures := runCourse(t, model)
+		figures := runCourse(t, model, nil)
 		walking, race := figures[0], figures[3]
-		if median(walking.Response) > 25*ms || median(walking.Remote) < 40*ms || slices.Max(walking.Disagreement) < 0.1 || race.Conflicts == 0 {
+		if median(walking.Response) > 25*ms || median(walking.Remote) < 40*ms || slices.Max(walking.Disagreement) < 0.1 || median(race.Dispute) < 10*ms {
 			t.Errorf("%s does not show its nature", model)
+		}
+		if shooting := figures[2]; race.Conflicts > 0 || shooting.Conflicts > 0 || shooting.Successes != shooting.Trials {
+			t.Errorf("in %s, a race was never settled, or a shot was not compensated", model)
 		}
 		for _, f := range figures {
 			if len(f.Skew) == 0 {

@@ -69,7 +69,7 @@ func (p *pair) leave() {
 	}
 }
 
-func (p *pair) run(duration time.Duration) error {
+func (p *pair) run(duration time.Duration, trials int) error {
 	p.ticker, p.began = time.NewTicker(Glance), time.Now()
 	defer p.ticker.Stop()
 	for who, player := range p.players {
@@ -78,13 +78,15 @@ func (p *pair) run(duration time.Duration) error {
 	if err := p.takePlaces(); err != nil {
 		return err
 	}
-	p.figures = Figures{Task: p.name, Success: p.success}
+	p.figures = Figures{Task: p.name, Success: p.success, Contested: p.contested}
 	start := time.Now()
 	up, down := p.meter.Bytes()
-	for time.Since(start) < duration && p.ctx.Err() == nil {
+	for (time.Since(start) < duration || p.figures.Trials < trials) && p.ctx.Err() == nil {
 		p.pause(p.between(20, 120))
 		p.conflicted = false
+		before := len(p.figures.Disagreement)
 		p.trial(p)
+		p.figures.Worst = append(p.figures.Worst, slices.Max(append([]float64{0}, p.figures.Disagreement[before:]...)))
 		if p.figures.Trials++; p.conflicted {
 			p.figures.Conflicts++
 		}
@@ -231,6 +233,18 @@ func (p *pair) timed(actor int, acted time.Time, seen [2]time.Time) {
 func (p *pair) rest() {
 	p.pause(p.lag)
 	p.await(patience, func(int) bool { return time.Since(p.movedAt) > 120*time.Millisecond })
+}
+
+// disputes returns a function to call at each glance of a trial, with whether the two see different holders.
+func (p *pair) disputes() func(differ bool) {
+	trial, last := len(p.figures.Dispute), time.Now()
+	p.figures.Dispute = append(p.figures.Dispute, 0)
+	return func(differ bool) {
+		if differ {
+			p.figures.Dispute[trial] += time.Since(last)
+		}
+		last = time.Now()
+	}
 }
 
 func (p *pair) judge(success bool) {

@@ -108,21 +108,22 @@ func race(p *pair) {
 		p.hold(who, home.Add(p.places[who].Sub(home).Mul(0.5)).Add(mgl32.Vec3{0, 0.8, 0}))
 	}
 	take(first)
-	second := false
+	second, dispute := false, p.disputes()
 	winner := []view.PlayerID{p.players[first].Me()}
 	watch := func(who int) bool {
 		if !second && time.Since(acted) >= gap {
 			second = true
 			take(1 - first)
 		}
-		p.conflicted = p.conflicted || len(holders(0)) > 0 && len(holders(1)) > 0 && !slices.Equal(holders(0), holders(1))
+		dispute(len(holders(0)) > 0 && len(holders(1)) > 0 && !slices.Equal(holders(0), holders(1)))
 		return slices.Equal(holders(who), winner)
 	}
-	p.timed(first, acted, p.await(time.Second, watch))
+	p.timed(first, acted, p.await(time.Second+p.players[0].Status().Delay, watch))
 	// Whoever is to give way needs time to hear of the other's grab.
 	for end := time.Now().Add(2*p.lag + 200*time.Millisecond); time.Now().Before(end) && p.glance(); {
 		watch(0)
 	}
+	p.conflicted = !slices.Equal(holders(0), holders(1))
 	p.judge(slices.Equal(holders(0), winner) && slices.Equal(holders(1), winner))
 	p.hold(0, home)
 	p.hold(1, home)
@@ -153,7 +154,7 @@ func carry(p *pair) {
 	way := mgl32.Vec3{0, 0, homewards(p.body(0, 0).Z())}
 	lead, start := p.body(1, 0), time.Now()
 	p.walk(0, way.Mul(pace))
-	leading, following, leaderMoved := true, false, start
+	leading, following, leaderMoved, dispute := true, false, start, p.disputes()
 	p.await(patience, func(int) bool {
 		if leading && time.Since(start) > 800*time.Millisecond {
 			leading = false
@@ -166,7 +167,7 @@ func carry(p *pair) {
 				p.walk(1, way.Mul(pace))
 			}
 		}
-		p.conflicted = p.conflicted || lifted(0) != lifted(1)
+		dispute(lifted(0) != lifted(1))
 		return !leading && following && time.Since(leaderMoved) > 60*time.Millisecond
 	})
 	p.walk(1, mgl32.Vec3{})
@@ -174,6 +175,7 @@ func carry(p *pair) {
 	arrived := func(who int) bool {
 		return lifted(who) && mgl32.Abs(p.seen[who].Sub(from[who]).Dot(way)-0.8*pace) < 0.3
 	}
+	p.conflicted = lifted(0) != lifted(1)
 	p.judge(arrived(0) && arrived(1))
 	raiseTo(floor)
 	p.rest()
