@@ -29,10 +29,13 @@ func (h *hud) drawOpened(area ui.Rect) {
 	if title == "" {
 		return
 	}
-	c, height := h.ui, min(h.cardHeight+24, area.H-48)
+	// The rows are laid out once unseen, to find how tall the card is.
+	c, unseen := h.ui, ui.Rect{Y: h.ui.Bounds.H, W: cardWidth - 32}
+	c.Inert(true, func() { c.Clip(ui.Rect{}, func() { h.drawRows(&unseen, rows...) }) })
+	height := min(unseen.Y-c.Bounds.H+25, area.H-48)
 	card := ui.Around(ui.Pt(c.Bounds.Centre().X, area.Bottom()-height/2), cardWidth, height)
 	c.Panel(card, palette.Surface)
-	h.cardHeight = c.Scroll("card/"+title, card.Inset(16, 12), func(in *ui.Rect) { h.drawRows(in, rows...) })
+	c.Scroll("card/"+title, card.Inset(16, 12), func(in *ui.Rect) { h.drawRows(in, rows...) })
 }
 
 // drawBadge says at the top of the window, over any menu, that the player shares their screen or camera.

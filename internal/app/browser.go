@@ -11,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/scene/asset"
 )
 
 const (
@@ -151,7 +152,15 @@ func (b *browser) choose(typed string) (opened bool) {
 		return false
 	}
 	b.path.SetText(path)
+	if kind := strings.ToLower(filepath.Ext(path)); slices.Contains(asset.Extensions, kind) && !slices.Contains(b.extensions, kind) {
+		return b.report(belongsInARoom(path))
+	}
 	return b.report(b.open(path))
+}
+
+// belongsInARoom refuses a model, a picture or a document anywhere else.
+func belongsInARoom(path string) error {
+	return fmt.Errorf("%s is added from inside a room. Host or join one, then press Add or drop the file on the window", filepath.Base(path))
 }
 
 // report shows an error, and says whether there was none.

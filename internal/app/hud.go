@@ -32,8 +32,8 @@ type hud struct {
 	// unfolded: the player has asked for the world's settings, which cover much of the view.
 	unfolded bool
 	shown    panel.Panels
-	// These are as of the last frame: the toolbar, and the rows that it has opened.
-	toolbarWidth, cardHeight float32
+	// toolbarWidth is as of the last frame.
+	toolbarWidth float32
 	// field is the text of a note that is being written.
 	field *ui.Editor
 	// panels are the sides that the last frame filled, where no label is drawn.
@@ -191,6 +191,9 @@ func (h *hud) hints() (list []desk.Hint) {
 		list = []desk.Hint{h.play.Hint(desk.Pointer, "Back to playing"), {Key: h.play.Either("Arrows", "Pad"), Does: "Move about the panels"}}
 		if !h.app.gamepad && h.play.Eye != desk.Above {
 			list[0].Key = "Click"
+		}
+		if h.pages.Meeting() {
+			return h.play.Unread(list, h.elapsed)
 		}
 	case h.pages.Meeting():
 		return h.play.MeetingHints(h.elapsed)

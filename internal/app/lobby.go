@@ -3,10 +3,12 @@ package app
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
+	"github.com/tandem-vr/tandem/internal/format/recording"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
@@ -67,6 +69,9 @@ func (l *lobby) failed(err error) {
 func (l *lobby) frame() {
 	c, a := l.ui, l.app
 	l.survey.update(a.ctx, c.In.Now, strings.TrimSpace(l.invite.Text()))
+	if dropped := c.In.Dropped; len(dropped) > 0 && a.entering == nil {
+		l.takeDropped(dropped[0])
+	}
 	c.Inert(l.dialogue != nil || a.entering != nil, func() {
 		area := ui.Around(c.Bounds.Centre(), min(c.Bounds.W, 1500), min(c.Bounds.H, 860))
 		area = area.Inset(min(36, 22+(area.W-ui.MinWidth)/20), min(32, 20+(area.H-ui.MinHeight)/10))
@@ -99,6 +104,19 @@ func (l *lobby) frame() {
 		}
 	case l.dialogue != nil:
 		l.dialogue()
+	}
+}
+
+// takeDropped picks a world or plays a recording, and says where any other file goes.
+func (l *lobby) takeDropped(path string) {
+	l.dialogue, l.problem = nil, ""
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".toml":
+		l.failed(l.pickOwnWorld(path))
+	case recording.Extension:
+		l.app.watch(path)
+	default:
+		l.failed(belongsInARoom(path))
 	}
 }
 

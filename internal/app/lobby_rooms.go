@@ -24,10 +24,11 @@ func (l *lobby) drawSites(card ui.Rect) {
 	c.Panel(card, palette.Surface)
 	in := card.Inset(20, 14)
 	head, sites, room := in.Row(44, 0), s.found.sites, s.chosenRoom()
-	c.Text(head.CutTop(24), "Where will you join?", ui.Heading)
-	if len(sites) == 0 {
+	if len(sites) < 2 {
+		l.drawPreview(card.Inset(28, 24), room)
 		return
 	}
+	c.Text(head.CutTop(24), "Where will you join?", ui.Heading)
 	words := "No site answers a ping."
 	if sites[0].Err == nil {
 		words = fmt.Sprintf("%s is the nearest, with a ping of %s.", city(sites[0].Name), panel.Ms(sites[0].Ping))
@@ -60,6 +61,36 @@ func (l *lobby) drawSites(card ui.Rect) {
 			s.site = p.site
 		}
 	}
+}
+
+// drawPreview says what a room is and who is in it, where there is no site to choose.
+func (l *lobby) drawPreview(in ui.Rect, room client.Room) {
+	c, world := l.ui, worldCard{name: ownWorld, title: room.World}
+	if i := slices.IndexFunc(l.worlds.cards, func(w worldCard) bool { return w.name == room.World && w.name != ownWorld }); i >= 0 {
+		world = l.worlds.cards[i]
+	}
+	head := in.Row(84, 16)
+	drawEmblem(c, world.name, head.CutLeft(96).Centre().Sub(ui.Pt(8, 0)), 36)
+	c.Text(head.Row(38, 2), world.title, ui.Title.Sized(28))
+	c.Paragraph(&head, world.summary, ui.Small.Sized(14))
+	who := "Nobody is here yet."
+	if room.Taken > 0 {
+		who = panel.Count(room.Taken, "player") + " here now"
+	}
+	if len(room.Observers) > 0 {
+		who += " · " + panel.Count(len(room.Observers), "observer")
+	}
+	c.Text(in.Row(24, 6), who, ui.Heading)
+	c.Scroll("who", in, func(in *ui.Rect) {
+		for three := range slices.Chunk(room.Players, 3) {
+			row := in.CutTop(28)
+			for i, p := range three {
+				cell := row.Column(i, 3, 8)
+				c.Disc(cell.CutLeft(20).Centre().Sub(ui.Pt(4, 0)), 5, p.Colour)
+				c.Text(cell, p.Name, ui.Body)
+			}
+		}
+	})
 }
 
 func (l *lobby) listSites(in *ui.Rect, pins []pin) {

@@ -49,18 +49,20 @@ func (l *lobby) browseWorlds() {
 	s := &l.app.settings
 	l.browse(filepath.Dir(s.WorldFile), browser{
 		title: "Your own world", words: "Choose a world's TOML file. Whoever joins gets it, and its meshes, from the relay.", extensions: []string{".toml"},
-		open: func(path string) error {
-			if _, err := scene.Load(path); err != nil {
-				return err
-			}
-			s.World, s.WorldFile, l.worlds.picked = ownWorld, path, true
-			l.worlds.load(path)
-			return nil
-		},
+		open: l.pickOwnWorld,
 	})
 	if s.WorldFile != "" {
 		l.browser.path.SetText(s.WorldFile)
 	}
+}
+
+func (l *lobby) pickOwnWorld(path string) error {
+	if _, err := scene.Load(path); err != nil {
+		return err
+	}
+	l.app.settings.World, l.app.settings.WorldFile, l.worlds.picked = ownWorld, path, true
+	l.worlds.load(path)
+	return nil
 }
 
 // cardOf finds the card of a setting's value, or else the first.

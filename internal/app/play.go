@@ -89,6 +89,9 @@ func (p *play) route(in *desk.Intent) {
 	case p.pointing && p.Eye != desk.Above && in.Pressed(desk.RightHand):
 		// The click that takes the mouse back grabs nothing.
 		p.pointing = false
+	// While the mouse is free, Enter first presses whichever widget has the keys.
+	case in.Pressed(desk.Chat) && p.can.act && (!p.pointing || p.ui.Focused() == ""):
+		keys.Keys, keys.Runes, p.chat.open = nil, nil, true
 	case p.pointing:
 		p.toggles(in)
 		if !p.app.gamepad {
@@ -96,8 +99,6 @@ func (p *play) route(in *desk.Intent) {
 			p.Body.Relax()
 			return
 		}
-	case in.Pressed(desk.Chat) && p.can.act:
-		keys.Keys, keys.Runes, p.chat.open = nil, nil, true
 	default:
 		keys.Keys = nil
 		p.toggles(in)
