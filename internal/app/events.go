@@ -75,7 +75,7 @@ func (r *room) hear(e timedEvent) {
 	} else if line.Text != "" {
 		r.play.chat.log.Add(e.at, line)
 	}
-	if r.now.Sub(e.at) <= staleEvent {
+	if age := r.now.Sub(e.at); age <= staleEvent || e.Kind == view.Spotlit && age < panel.InvitationTime {
 		r.play.Feel(e.Event)
 	}
 }

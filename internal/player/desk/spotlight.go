@@ -84,6 +84,7 @@ func (p *Player) spotlightButtons() []panel.BarButton {
 	switch {
 	case p.invited():
 		return []panel.BarButton{
+			{Button: panel.Button{ID: "spotlight/from", Label: panel.Room{View: p.View}.Player(p.spotlight.Player).Name + " invites you"}},
 			{Button: panel.Button{ID: "spotlight/accept", Label: "Take a look", Look: panel.Primary, Press: p.accept}, Key: Face.Name(p.Gamepad), On: true},
 			{Button: panel.Button{ID: "spotlight/decline", Label: "Not now", Press: func() { p.spotlight.answered = true }}},
 		}

@@ -2,6 +2,7 @@ package panel
 
 import (
 	"cmp"
+	"image/color"
 	"math"
 	"slices"
 	"time"
@@ -92,12 +93,13 @@ func (i Invitation) Ring(now time.Time, v *view.View, eye mgl32.Vec3) (shapes []
 	if i.Kind != view.Spotlit || t >= 1 || towards.Len() < 0.1 {
 		return nil
 	}
-	// It floats half way there, so that neither the thing nor its wall cuts it.
-	pose := view.Pose{Position: eye.Sub(towards.Mul(0.5)), Rotation: mgl32.QuatBetweenVectors(mgl32.Vec3{0, 1, 0}, towards).Normalize()}
-	for _, share := range [...]float32{1, 1.1} {
-		size := share * towards.Len() * (0.04 + 0.006*float32(math.Sin(20*float64(t))))
+	// It floats a little short of it, so that neither the thing nor its wall cuts it.
+	pose := view.Pose{Position: eye.Sub(towards.Mul(0.75)), Rotation: mgl32.QuatBetweenVectors(mgl32.Vec3{0, 1, 0}, towards).Normalize()}
+	// White within green shows against any wall.
+	for band, colour := range [...]color.NRGBA{palette.White, palette.White, palette.Accent} {
+		size := (1 + 0.06*float32(band)) * towards.Len() * (0.06 + 0.008*float32(math.Sin(20*float64(t))))
 		shapes = append(shapes, view.Instance{
-			Pose: pose, Scale: mgl32.Vec3{size, size, size}, Colour: palette.Fade(palette.Accent, min(4*(1-t), 0.95)), Mesh: view.MeshRing, Finish: view.Glowing,
+			Pose: pose, Scale: mgl32.Vec3{size, size, size}, Colour: palette.Fade(colour, min(4*(1-t), 0.95)), Mesh: view.MeshRing, Finish: view.Glowing,
 		})
 	}
 	return shapes

@@ -43,6 +43,6 @@ func TestAnInvitationShowsAnArrowAndNeverTurnsTheView(t *testing.T) {
 	})
 	s.await("a ring takes the arrow's place", func(m *pb.ToBridge) bool {
 		props := m.GetSight().GetOverlay().GetProps()
-		return !slices.ContainsFunc(props, arrow) && slices.ContainsFunc(props, func(p *pb.Prop) bool { return p.Mesh == uint32(view.MeshRing) && p.Scale.X > 1.6 })
+		return !slices.ContainsFunc(props, arrow) && slices.ContainsFunc(props, func(p *pb.Prop) bool { return p.Mesh == uint32(view.MeshRing) && p.Scale.X > 2.5 })
 	})
 }
