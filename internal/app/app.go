@@ -77,7 +77,7 @@ func newApp(ctx context.Context, options Options, dir string, clipboard ui.Clipb
 	a.ui.Clipboard = clipboard
 	var err error
 	a.settings, err = settings.Load(dir)
-	a.voice.CancelEcho(a.settings.CancelEcho)
+	a.voice.CancelEcho(!a.settings.KeepEcho)
 	if a.settings.Microphone != "" {
 		a.voice.SetDevice(a.settings.Microphone)
 	}

@@ -65,8 +65,8 @@ func (s *speech) drawVoice(in *ui.Rect) {
 	v, mic := s.app.voice, s.microphone()
 	var device []panel.Row
 	if s.can.act {
-		device = append(device, s.deviceRow(), panel.Toggle{Label: "Cancel the echo of my speakers", On: s.app.settings.CancelEcho, Set: func(on bool) {
-			s.app.settings.CancelEcho = on
+		device = append(device, s.deviceRow(), panel.Toggle{Label: "Cancel the echo of my speakers", On: !s.app.settings.KeepEcho, Set: func(on bool) {
+			s.app.settings.KeepEcho = !on
 			v.CancelEcho(on)
 		}})
 	}

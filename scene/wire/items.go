@@ -82,7 +82,7 @@ func (c *checker) player(in *pb.Player) view.Player {
 		Holds: [2]view.ThingID{view.ThingID(in.GetLeftHolds()), view.ThingID(in.GetRightHolds())}, Rides: view.ThingID(in.GetRides()),
 		Region: view.Region{Centre: c.vector(region.GetCentre()), Radius: c.number(region.GetRadius()), Strength: c.number(region.GetStrength())},
 	}
-	p.Loudness, p.Presenting = min(max(c.number(in.GetLoudness()), 0), 1), in.GetPresenting()
+	p.Loudness, p.Presenting = c.number(in.GetLoudness()), in.GetPresenting()
 	decodeLooks(&p, in)
 	if rig := in.GetRig(); rig != nil {
 		p.Posed, p.Rig = true, view.Rig{Head: c.pose(rig.GetHead()), Hands: [2]view.Hand{c.hand(rig.GetLeft()), c.hand(rig.GetRight())}}

@@ -60,7 +60,8 @@ type Settings struct {
 	Volume     float64 `json:"volume"`
 	Voice      string  `json:"voice"`
 	Microphone string  `json:"microphone"`
-	CancelEcho bool    `json:"cancel_echo"`
+	// KeepEcho turns echo cancellation off.
+	KeepEcho bool `json:"keep_echo"`
 }
 
 // Default is what a new user has.
@@ -75,7 +76,7 @@ func Default() Settings {
 	}
 	return Settings{
 		Name: name, Colour: Colours[rand.IntN(len(Colours)-1)], Site: "NYC", World: "park", Port: 7650, DelayMs: 65, Size: 32,
-		Width: 1280, Height: 720, Sensitivity: 1, Volume: 0.8, Voice: VoiceMuted, CancelEcho: true,
+		Width: 1280, Height: 720, Sensitivity: 1, Volume: 0.8, Voice: VoiceMuted,
 	}
 }
 

@@ -54,7 +54,7 @@ func (f *figure) drawHead() {
 func (f *figure) mouth() view.MeshID {
 	p, widest := f.player, float32(len(mouths)-1)
 	// The flutter keeps it moving through a voice whose loudness never changes.
-	open := p.Loudness * (0.8 + 0.2*cos(23*f.seconds()))
+	open := min(p.Loudness, 1) * (0.8 + 0.2*cos(23*f.seconds()))
 	switch t := f.seconds() + float32(p.ID%16); {
 	case p.Reaction == view.Laugh:
 		open = 1
