@@ -76,6 +76,9 @@ func (p *Player) Goals() (goals []view.Goal) {
 	var marks []view.Goal
 	nearest := 0
 	for _, goal := range p.View.Board.Goals {
+		if thing := p.View.Thing(goal.Thing); thing != nil && thing.Full && !slices.Contains(thing.Holders, p.Me.ID) {
+			continue // Another player is seeing to it.
+		}
 		if goal.Kind != view.Ride {
 			goals = append(goals, goal)
 		} else if marks = append(marks, goal); goal.Position.Sub(p.Me.Position).LenSqr() < marks[nearest].Position.Sub(p.Me.Position).LenSqr() {

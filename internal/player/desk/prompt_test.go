@@ -103,3 +103,11 @@ func TestInTagANameIsHiddenWithItsPlayer(t *testing.T) {
 		}
 	}
 }
+
+func TestNoArrowPointsToAPartThatAnotherPlayerCarries(t *testing.T) {
+	r := enter(t, "hangar")
+	before := len(r.Goals())
+	if r.grab(2, "shaft"); before != 1 || r.Goals() != nil {
+		t.Errorf("there were %d goals, and now %v", before, r.Goals())
+	}
+}

@@ -271,6 +271,10 @@ func TestATriggerWithNothingToGrabShootsGetsOffOrAttracts(t *testing.T) {
 	if shots := sent(b, (*pb.Input).GetShoot); len(shots) != 1 || shots[0].SeenTick != 7 || shots[0].Origin.Y != 1000 || shots[0].Direction.Z != -70711 {
 		t.Errorf("shot %v", shots)
 	}
+	b = newBench(t)
+	b.world.Things, b.world.Shooting, b.c.Desk, b.right().Grip = nil, true, true, at(mgl32.Vec3{0.3, 1.3, -0.6}, 0)
+	b.hold()
+	b.want("a desk's muzzle", last(b, (*pb.Input).GetShoot).Muzzle, b.right().Grip.Position)
 	b = empty(func(v *view.View) { v.Players[0].Rides = 9 })
 	if grab := last(b, (*pb.Input).GetGrab); grab.Thing != 9 {
 		t.Errorf("grabbed %v", grab)
