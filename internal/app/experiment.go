@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/lab/experiment"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/net/client"
 )
 
 const maxGroup = 40
@@ -22,12 +24,20 @@ type study struct {
 
 	session *experiment.Session
 	// busy is a step that is collecting everyone's timings. Its result says that the session is over.
-	busy    *task[bool]
+	busy *task[bool]
+	// running takes the participants of a study through it.
+	running *task[bool]
 	problem string
 }
 
 // collect takes the result of a step that has ended.
 func (s *study) collect() {
+	if s.running.finished() {
+		if err := s.running.err; err != nil && !errors.Is(err, context.Canceled) && s.session != nil {
+			s.problem = panel.Sentence(err)
+		}
+		s.running = nil
+	}
 	if s.busy.finished() {
 		if s.busy.err != nil {
 			s.problem = panel.Sentence(s.busy.err)
@@ -91,13 +101,16 @@ func (l *lab) drawGroupForm(in *ui.Rect) {
 			s.problem = panel.Sentence(err)
 			return
 		}
-		s.session, s.problem = session, ""
+		if s.session, s.problem = session, ""; s.plan.Participants > 0 {
+			s.running = start(l.app.ctx, func(ctx context.Context) (bool, error) { return true, session.Run(ctx, func(experiment.State) {}) })
+		}
 	}
 }
 
 func (l *lab) drawTrials(in *ui.Rect) {
 	c, s := l.ui, &l.study
 	state := s.session.State()
+	l.drawParticipants(in, state)
 	for i, name := range state.Order {
 		row, style := in.CutTop(26), ui.Body.In(palette.Muted)
 		switch mark := row.CutLeft(24).Centre(); {
@@ -123,7 +136,7 @@ func (l *lab) drawTrials(in *ui.Rect) {
 		offered, final bool
 		do             func() error
 	}{
-		{"Next trial", ui.Primary, state.Upcoming != "", false, s.session.Next},
+		{"Next trial", ui.Primary, state.Upcoming != "" && s.plan.Participants == 0, false, s.session.Next},
 		{"End this trial", ui.Plain, state.Running, false, s.session.End},
 		{"Finish the group", ui.Plain, true, true, s.session.Close},
 	} {
@@ -131,13 +144,30 @@ func (l *lab) drawTrials(in *ui.Rect) {
 			b.look = ui.Disabled
 		}
 		if c.Button(row.Column(i, 3, 8), b.label, b.look) {
-			s.problem = ""
+			if s.problem = ""; b.final && s.running != nil {
+				s.running.cancel()
+			}
 			s.busy = start(l.app.ctx, func(context.Context) (bool, error) { return b.final, b.do() })
 		}
 	}
 	c.Paragraph(in, "trials.csv and steps.csv are in "+s.folder.Text(), ui.Small)
 	in.CutTop(8)
 	callout(c, in, state.Problem, palette.Warn)
+}
+
+// drawParticipants gives a study's links, and says whom it waits for.
+func (l *lab) drawParticipants(in *ui.Rect, state experiment.State) {
+	c, invite := l.ui, l.invite
+	if l.kind == hosted {
+		invite = l.relay.Invite()
+	}
+	for _, id := range l.study.session.Participants() {
+		row := in.Row(32, 6)
+		l.drawCopyKey(row.CutLeft(260), client.Links(client.WithName(invite, id))[0], "Copy the link for "+id, ui.Plain)
+	}
+	if state.Awaited != "" {
+		callout(c, in, "Waiting for "+state.Awaited+".", palette.Blue)
+	}
 }
 
 // trialWords tell the host, while they play, where the experiment has got to.
@@ -148,8 +178,14 @@ func (s *study) trialWords() string {
 	switch state := s.session.State(); {
 	case state.Running:
 		return fmt.Sprintf("Trial %d of %d: %s · %s", state.Trial, state.Trials, state.Condition, panel.Clock(state.Elapsed))
-	case state.Upcoming != "":
+	case state.Awaited != "":
+		return "Waiting for " + state.Awaited
+	case s.running != nil:
+		return "The next trial is starting."
+	case state.Upcoming != "" && s.plan.Participants == 0:
 		return fmt.Sprintf("Trial %d of %d is next. Start it from Experiment in the menu.", state.Trial+1, state.Trials)
+	case state.Upcoming != "":
+		return "The study has stopped. See Experiment in the menu."
 	}
 	return "This group has done every trial."
 }

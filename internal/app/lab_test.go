@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/lab/bots"
 	"github.com/tandem-vr/tandem/internal/player/desk"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
@@ -117,3 +118,36 @@ hide = ["metrics", "notices", "ghosts"]
 name = "slow"
 delay = "200ms"
 `
+
+func TestAStudyAsksItsQuestionsInTheWindow(t *testing.T) {
+	r, dir := startRelay(t, relay.Config{}), t.TempDir()
+	write(t, filepath.Join(dir, "study.toml"), `version = 1
+participants = 1
+condition = [{name = "a"}]
+question = [{name = "hand", text = "Which hand?", choices = ["Left", "Right"], after = "consent"}, {name = "job", text = "Your job?", after = "consent"}]`)
+	host := player(t, r.HostInvite(), "ana")
+	host.tap(desk.Menu)
+	host.click("Lab")
+	host.click("Experiment")
+	host.fill("path", filepath.Join(dir, "study.toml"))
+	host.key(ebiten.KeyEnter)
+	host.fill("group", "g1")
+	host.click("Begin with this group")
+	host.sees("Waiting for g1-1 to join")
+
+	guest := player(t, client.WithName(r.Invite(), "g1-1"), "ben")
+	guest.sees("Which hand?")
+	guest.tap(desk.Menu)
+	guest.click("answer/Left")
+	guest.click("Next")
+	guest.fill("Your answer", "Fitter")
+	guest.click("Next")
+	guest.sees("Trial 1 of 1")
+	guest.click("Next")
+	guest.until("the trial", func() bool { return guest.room.status.Conditions.GetTrial() != 0 && guest.room.play.page == noPage })
+	host.click("Finish the group")
+	host.sees("Begin with this group")
+	if answers, err := os.ReadFile(filepath.Join(dir, "study-results", "answers.csv")); !strings.Contains(string(answers), "g1-1,1,hand,Left") || !strings.Contains(string(answers), "job,Fitter") {
+		t.Errorf("answers.csv is %q, %v", answers, err)
+	}
+}

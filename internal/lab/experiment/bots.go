@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
+	"sync"
 	"time"
 
 	"github.com/tandem-vr/tandem/internal/lab/bots"
+	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 )
 
@@ -36,6 +39,9 @@ func (p *Plan) Rehearse(ctx context.Context, r Rehearsal) (err error) {
 	defer continent.Close()
 	seats := bots.Spread(continent, r.Players)
 	seats[0].Invite = continent.Relay(continent.Topology().Sites()[0]).HostInvite()
+	for i, id := range p.ParticipantIDs(r.Group) {
+		seats[i].Name = id
+	}
 	crowd, err := bots.Start(room, bots.Config{Seats: seats, Seed: r.Seed, RumbleEvery: time.Second, AllSimulate: true, InOrder: true})
 	if err != nil {
 		return err
@@ -48,20 +54,40 @@ func (p *Plan) Rehearse(ctx context.Context, r Rehearsal) (err error) {
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 	session.Echo(r.Markers)
-	for session.State().Upcoming != "" {
-		if err := session.Next(); err != nil {
-			return err
-		}
-		for session.State().Running {
-			select {
-			case <-time.After(pollEvery):
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-crowd.Done():
-				return fmt.Errorf("the group %s stopped: %w", r.Group, crowd.Err())
-			}
-		}
-		r.Finished(session.State())
+	ctx, stop := context.WithCancelCause(ctx)
+	var answering sync.WaitGroup
+	defer answering.Wait()
+	defer stop(nil)
+	for i, bot := range crowd.Bots() {
+		answering.Go(func() { answerAtRandom(ctx, bot.Client, rand.New(rand.NewPCG(r.Seed, uint64(i)))) })
 	}
-	return nil
+	answering.Go(func() {
+		select {
+		case <-crowd.Done():
+			stop(fmt.Errorf("the group %s stopped: %w", r.Group, crowd.Err()))
+		case <-ctx.Done():
+		}
+	})
+	return session.Run(ctx, r.Finished)
+}
+
+// answerAtRandom answers for a bot, which always consents, until it leaves or ctx ends.
+func answerAtRandom(ctx context.Context, bot *client.Client, random *rand.Rand) {
+	for last := ""; ctx.Err() == nil && bot.Err() == nil; time.Sleep(pollEvery) {
+		q := bot.Status().Question
+		switch choices := q.GetChoices(); {
+		case q == nil:
+			last = ""
+			continue
+		case q.GetId() == last || choices == nil && !q.GetTyped():
+			continue
+		case q.GetTyped():
+			bot.Answer(q.GetId(), "A bot has nothing to say.")
+		case choices[0] == agree:
+			bot.Answer(q.GetId(), agree)
+		default:
+			bot.Answer(q.GetId(), choices[random.IntN(len(choices))])
+		}
+		last = q.GetId()
+	}
 }

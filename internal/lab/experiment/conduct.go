@@ -41,7 +41,7 @@ func await(what string, done func() bool) error {
 
 // begin starts a trial, and leaves it running.
 func (s *Session) begin(number int) error {
-	t := &trial{number: number, Condition: s.order[number-1], tag: 1 + rand.Uint32N(math.MaxUint32), players: map[view.PlayerID]*participant{}, markers: make(chan marker, waitingMarkers)}
+	t := &trial{number: number, Trial: s.order[number-1], seatedOnly: s.plan.Participants > 0, tag: 1 + rand.Uint32N(math.MaxUint32), players: map[view.PlayerID]*participant{}, markers: make(chan marker, waitingMarkers)}
 	if err := s.apply(t); err != nil {
 		return errors.Join(err, s.rest())
 	}
@@ -103,7 +103,9 @@ func (s *Session) begin(number int) error {
 func (s *Session) apply(t *trial) error {
 	var v view.View
 	s.room.View(&v)
-	s.seats = reseat(s.seats, &v)
+	if s.seats = reseat(s.seats, &v); t.seatedOnly {
+		s.seats = s.participants()
+	}
 	t.seats = slices.Clone(s.seats)
 	settings, err := condition.Seated(t.Settings, t.seats)
 	if err != nil {
@@ -165,8 +167,8 @@ func holds(name string) bool { return model.Named(name).Delayed() }
 // reset starts the trial's clock when the reset takes effect, so that a long delay takes nothing from its time limit.
 func (s *Session) reset(t *trial) error {
 	asked := time.Now()
-	for _, action := range []pb.HostAction{pb.HostAction_HOST_ACTION_RESUME, pb.HostAction_HOST_ACTION_RESET} {
-		if err := s.room.Send(&pb.Input{Action: &pb.Input_Host{Host: &pb.Host{Action: action}}}); err != nil {
+	for _, command := range []*pb.Host{{Action: pb.HostAction_HOST_ACTION_RESUME}, {Action: pb.HostAction_HOST_ACTION_RESET, Seed: t.Seed, Parameters: t.Parameters}} {
+		if err := s.room.Send(&pb.Input{Action: &pb.Input_Host{Host: command}}); err != nil {
 			return err
 		}
 	}

@@ -36,12 +36,15 @@ type Plan struct {
 	TimeLimit  time.Duration
 	Record     bool
 	Conditions []Condition
+	Design
 }
 
 // Condition is one way for the room to be.
 type Condition struct {
 	Name     string
 	Settings *pb.Conditions
+	// Parameters vary the world.
+	Parameters []*pb.Setting
 }
 
 // Load reads an experiment. A world file that it names is found from the experiment's folder.
@@ -59,11 +62,25 @@ func (p *Plan) CheckWorld() error {
 	if err != nil {
 		return err
 	}
+	if err := p.checkParameters(world); err != nil {
+		return err
+	}
 	var v view.View
 	scene.NewState(world).View(&v)
 	for _, c := range p.Conditions {
 		if c.Settings.GetModel() != "" {
 			if err := condition.Check(c.Settings, condition.Room{Arena: v.Regions}); err != nil {
+				return fmt.Errorf("condition %q: %w", c.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Plan) checkParameters(world *scene.World) error {
+	for _, c := range p.Conditions {
+		for _, parameter := range c.Parameters {
+			if err := world.CheckParameter(parameter); err != nil {
 				return fmt.Errorf("condition %q: %w", c.Name, err)
 			}
 		}
@@ -122,7 +139,7 @@ func readPlan(v *tomltree.Value) *Plan {
 		hidden[condition.Choose(item, "metrics", "notices", "ghosts")] = true
 	}
 	for i, entry := range v.Get("condition").List(maxConditions) {
-		c := Condition{entry.Get("name").Text(""), condition.Read(entry)}
+		c := Condition{entry.Get("name").Text(""), condition.Read(entry), readParameters(entry.Get("parameters"))}
 		c.Settings.HideMetrics, c.Settings.HideNotices, c.Settings.HideGhosts = hidden[0], hidden[1], hidden[2]
 		err := client.CheckConditions(c.Settings)
 		if c.Name == "" || slices.ContainsFunc(plan.Conditions, func(earlier Condition) bool { return earlier.Name == c.Name }) {
@@ -138,5 +155,6 @@ func readPlan(v *tomltree.Value) *Plan {
 	if len(plan.Conditions) == 0 {
 		v.Lacks("a [[condition]]")
 	}
+	plan.Design = readDesign(v, plan.Conditions)
 	return plan
 }

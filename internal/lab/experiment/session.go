@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,9 +16,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/tandem-vr/tandem/internal/format/recording"
+	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -28,6 +31,7 @@ type Room interface {
 	recording.Room
 	SetConditions(*pb.Conditions) error
 	Status() client.Status
+	World() *scene.World
 }
 
 // State is where a session has got to.
@@ -41,6 +45,8 @@ type State struct {
 	Elapsed             time.Duration
 	// Outcome is how the last trial ended.
 	Outcome string
+	// Awaited says what a study's participants have yet to do before it goes on.
+	Awaited string
 	// Problem is a sentence on results that are not yet saved, or empty.
 	Problem string
 }
@@ -51,7 +57,7 @@ type Session struct {
 	plan          *Plan
 	group, folder string
 	row           int
-	order         []Condition
+	order         []Trial
 	// before is what the room goes back to at the end.
 	before *pb.Conditions
 	echo   io.Writer
@@ -62,7 +68,10 @@ type Session struct {
 	stop    chan string
 	stopped chan struct{}
 	// The sheets belong to the running trial, or else to whoever is acting.
-	trials, steps, players *sheet
+	trials, steps, players, answers *sheet
+	// answered belongs to Run.
+	answered map[answered]bool
+	closed   bool
 	// seats holds the player in each, or 0.
 	seats []view.PlayerID
 
@@ -78,11 +87,23 @@ func Start(room Room, plan *Plan, group, folder string) (*Session, error) {
 	if group == "" || utf8.RuneCountInString(group) > maxGroupLength || strings.ContainsFunc(group, unicode.IsControl) {
 		return nil, fmt.Errorf("give the group an id of 1 to %d characters", maxGroupLength)
 	}
+	if ids := plan.ParticipantIDs(group); ids != nil && utf8.RuneCountInString(ids[0]) > settings.MaxName {
+		return nil, fmt.Errorf("give the group an id of at most %d characters, since it is part of its participants' names", settings.MaxName-2)
+	}
+	if world := room.World(); world != nil {
+		if err := plan.checkParameters(world); err != nil {
+			return nil, fmt.Errorf("this room's world is %s, and the experiment's is %s: %w", world.Title(), filepath.Base(plan.World), err)
+		}
+	}
 	status := room.Status()
 	if !status.Host {
 		return nil, errors.New("only the room's host can run an experiment")
 	}
 	s := &Session{room: room, plan: plan, group: group, folder: folder, before: status.Conditions}
+	if s.before.GetTrial() != 0 || s.before.GetQuestions() != nil {
+		// These were left by a host who crashed.
+		s.before = nil
+	}
 	for _, c := range plan.Conditions {
 		// While other conditions override the room's own model, that is unknown. A condition that relies on it is checked when its trial begins.
 		if c.Settings.GetModel() == "" && status.Conditions.GetModel() != "" {
@@ -95,19 +116,25 @@ func Start(room Room, plan *Plan, group, folder string) (*Session, error) {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return nil, fmt.Errorf("cannot make the folder for the results: %w", err)
 	}
-	var earlier [][]string
-	var failures [3]error
+	var earlier, answers [][]string
+	var failures [4]error
 	s.trials, earlier, failures[0] = openSheet(folder, TrialsFile, trialColumns)
 	s.steps, _, failures[1] = openSheet(folder, StepsFile, stepColumns)
 	s.players, _, failures[2] = openSheet(folder, PlayersFile, playerColumns)
+	if plan.Participants > 0 {
+		s.answers, answers, failures[3] = openSheet(folder, AnswersFile, answerColumns)
+	}
 	if err := errors.Join(failures[:]...); err != nil {
 		return nil, err
 	}
 	done := s.place(earlier)
-	if done >= len(s.order) {
+	if s.readAnswers(answers); done > len(s.order) || done == len(s.order) && s.finishedAll() {
 		return nil, fmt.Errorf("the group %q has done all of its trials in %s; give another id", group, s.trials.path)
 	}
-	s.state = State{Trial: done, Trials: len(s.order), Upcoming: s.order[done].Name}
+	s.state = State{Trial: done, Trials: len(s.order)}
+	if done < len(s.order) {
+		s.state.Upcoming = s.order[done].Name
+	}
 	for _, condition := range s.order {
 		s.state.Order = append(s.state.Order, condition.Name)
 	}
@@ -137,14 +164,16 @@ func (s *Session) place(earlier [][]string) (done int) {
 		}
 		s.row = (number-1+s.plan.Orders())%s.plan.Orders() + 1
 	}
-	s.order = s.plan.Order(s.row)
+	s.order = s.plan.Trials(s.row)
 	return done
 }
 
-// rest gives the room its own network back, but keeps hidden what the trials hide.
-func (s *Session) rest() error {
+func (s *Session) rest() error { return s.room.SetConditions(s.resting()) }
+
+// resting gives the room its own network back, but keeps hidden what the trials hide.
+func (s *Session) resting() *pb.Conditions {
 	first := s.order[0].Settings
-	return s.room.SetConditions(&pb.Conditions{HideMetrics: first.GetHideMetrics(), HideNotices: first.GetHideNotices(), HideGhosts: first.GetHideGhosts()})
+	return &pb.Conditions{HideMetrics: first.GetHideMetrics(), HideNotices: first.GetHideNotices(), HideGhosts: first.GetHideGhosts()}
 }
 
 // State returns where the session has got to. It never waits.
@@ -172,7 +201,9 @@ func (s *Session) Next() error {
 	// Results that could not be saved wait in memory, and State says so. The group need not wait.
 	_ = s.end(ended)
 	done := s.State().Trial
-	if done == len(s.order) {
+	if s.closed {
+		return errClosed
+	} else if done == len(s.order) {
 		return errors.New("this group has done all of its trials")
 	}
 	return s.begin(done + 1)
@@ -190,6 +221,7 @@ func (s *Session) End() error {
 func (s *Session) Close() error {
 	s.acting.Lock()
 	defer s.acting.Unlock()
+	s.closed = true
 	err := s.end(interrupted)
 	// A host who has left the room has nothing to put back.
 	_ = s.room.SetConditions(s.before)
@@ -208,6 +240,9 @@ func (s *Session) end(outcome string) error {
 func (s *Session) save() error {
 	// A trial's row goes last, since it is what marks the trial as done.
 	err := errors.Join(s.steps.flush(), s.players.flush(), s.trials.flush())
+	if s.answers != nil {
+		err = errors.Join(err, s.answers.flush())
+	}
 	s.change(func(state *State) {
 		if state.Problem = ""; err != nil {
 			state.Problem = err.Error()

@@ -33,7 +33,9 @@ const waitingMarkers = 256
 // trial gathers what happens under one condition.
 type trial struct {
 	number int
-	Condition
+	Trial
+	// seatedOnly leaves out all but a study's participants, such as its host.
+	seatedOnly bool
 	// tag marks the timings that belong to this trial.
 	tag       uint32
 	status    client.Status
@@ -142,7 +144,7 @@ func (t *trial) see(v *view.View) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, player := range v.Players {
-		if t.players[player.ID] == nil && !player.Away {
+		if t.players[player.ID] == nil && !player.Away && (!t.seatedOnly || t.seat(player.ID) != 0) {
 			t.players[player.ID] = &participant{name: player.Name, site: player.Site}
 		}
 	}
@@ -227,5 +229,5 @@ func (t *trial) write(s *Session) {
 		group, strconv.Itoa(s.row), number, name, table.Text(t.status.Model), utc(t.start), setDelay,
 		millis(t.Settings.GetLatencyUs()), millis(t.Settings.GetJitterUs()), decimal(float64(1000*t.Settings.GetLossPermille()+t.Settings.GetLossPpm())/1e4, -1),
 		delay, late, t.outcome, completion, decimal(t.duration.Seconds(), 2), strconv.Itoa(len(t.players)), strconv.Itoa(int(total.GetDisconnects())), t.recording,
-	}, byKind(all...)...)...)
+	}, append(byKind(all...), strconv.Itoa(t.Block), strconv.Itoa(t.Repetition), strconv.FormatUint(t.Seed, 10))...)...)
 }
