@@ -54,11 +54,18 @@ func inLab(t *testing.T, plan *Plan, test func(l lab)) {
 		computer, hop := emulate.InMemory(), emulate.LastHop{Delay: time.Millisecond}
 		r, err := relay.Start(t.Context(), relay.Config{Machine: computer, Site: "NYC", Listen: "127.0.0.1:7650", World: "../../../docs/study/table.toml"})
 		must(t, err)
-		t.Cleanup(func() { r.Close(); time.Sleep(time.Minute) })
+		defer time.Sleep(time.Minute)
+		defer r.Close()
+		var joined []*client.Client
+		defer func() {
+			for _, c := range joined {
+				c.Close()
+			}
+		}()
 		test(lab{t, r, func(invite string) *client.Client {
 			c, err := client.Join(emulate.WithLastHop(t.Context(), hop), invite, client.Options{Machine: computer, Name: "A real name"})
 			must(t, err)
-			t.Cleanup(func() { c.Close() })
+			joined = append(joined, c)
 			return c
 		}, func(id string) bots.Seat {
 			return bots.Seat{Invite: client.WithName(r.Invite(), id), Machine: computer, LastHop: hop}
