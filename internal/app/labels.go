@@ -7,6 +7,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/app/ui"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 )
 
 // drawLabels draws name tags and the world's own labels, leaving out any that a nearer one would hide.
@@ -34,7 +35,7 @@ func (h *hud) drawLabels() {
 		} else {
 			c.Disc(mark, 4, palette.Fade(label.Colour, opacity))
 		}
-		tag.CutLeft(c.Text(tag, label.Text, style.In(palette.Fade(palette.Ink, opacity))) + 6)
+		tag.CutLeft(c.Text(tag, typeface.Isolate(label.Text), style.In(palette.Fade(palette.Ink, opacity))) + 6)
 		c.Text(tag, site, ui.Caption.In(palette.Muted))
 	}
 }

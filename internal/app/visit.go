@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/gallery"
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -74,7 +75,7 @@ func (v *visit) report(err error) bool {
 
 // drawName draws a player's colour, or their speaking mark, and their name. It returns the width of both.
 func (v *visit) drawName(row ui.Rect, p *view.Player, style ui.Style) float32 {
-	c, name := v.ui, p.Name
+	c, name := v.ui, typeface.Isolate(p.Name)
 	mark := row.CutLeft(style.Size + 4).Centre().Sub(ui.Pt(3, 0))
 	switch {
 	case p.Away:

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -175,6 +176,35 @@ func TestFullAClickedInviteOpensTheRoomAndItsCodeScansAsTheLink(t *testing.T) {
 	if want := client.Links(r.Invite())[0]; strings.TrimSpace(string(scanned)) != want {
 		t.Errorf("the code reads %s, and the link is %s", scanned, want)
 	}
+}
+
+func TestFullKoreanIsTypedThroughARealInputMethod(t *testing.T) {
+	d, invite, config := newComputer(t), startRelay(t, relay.Config{}).Invite(), filepath.Join(t.TempDir(), "uim.scm")
+	ben := newWitness(t, invite)
+	// A whole word is composed at once, and Enter accepts it.
+	write(t, config, `(require-module "byeoru") (define default-widget_byeoru_input_mode 'action_byeoru_hangulword)`)
+	// The input method serves only a Korean locale, for which any of UTF-8 can stand in.
+	if err := os.Symlink("/usr/lib/locale/C.utf8", filepath.Join(filepath.Dir(config), "ko_KR.UTF-8")); err != nil {
+		t.Fatal(err)
+	}
+	d.env = append(d.env, "LOCPATH="+filepath.Dir(config), "LC_ALL=ko_KR.UTF-8", "XMODIFIERS=@im=uim", "LIBUIM_USER_SCM_FILE="+config)
+	d.start(d.command("uim-xim", "--engine=byeoru"))
+	await.Until(t, "the input method", func() bool {
+		servers, _ := d.command("xprop", "-root", "XIM_SERVERS").Output()
+		return bytes.Contains(servers, []byte("uim"))
+	})
+	d.start(d.command(d.program, "join", invite, "--name", "ana"))
+	d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
+	d.until("the player", func() bool { return ben.find("ana").Posed }, func() {})
+	// Enter opens the chat, accepts the word or sends it. Attempts press it once and twice in turn, so they get there from any state.
+	attempts := 0
+	d.until("the word", func() bool {
+		ben.find("")
+		return slices.ContainsFunc(ben.view.Chat, func(line view.Line) bool { return strings.Contains(line.Text, "민준") })
+	}, func() {
+		d.do("key --delay 100 a l s w n s" + strings.Repeat(" sleep 0.5 key Return", 1+attempts%2))
+		attempts++
+	})
 }
 
 func TestFullScreenshotHoldsSkyAndGrass(t *testing.T) {

@@ -69,14 +69,15 @@ func TestABadHelloIsRefusedAndSaysWhy(t *testing.T) {
 			edit func(*pb.Hello)
 			want wire.Reason
 		}{
-			"another protocol": {func(h *pb.Hello) { h.Protocol++ }, wire.Version},
-			"no key":           {func(h *pb.Hello) { h.Key = "" }, wire.WrongKey},
-			"another room":     {func(h *pb.Hello) { h.Room = "attic" }, wire.NoRoom},
-			"a long name":      {func(h *pb.Hello) { h.Name = strings.Repeat("é", 33) }, wire.OutOfRange},
-			"a line break":     {func(h *pb.Hello) { h.Name = "a\nb" }, wire.OutOfRange},
-			"no secret":        {func(h *pb.Hello) { h.Secret = nil }, wire.OutOfRange},
-			"a full room":      {func(*pb.Hello) {}, wire.Full},
-			"an observer":      {func(h *pb.Hello) { h.Observer = true }, "open"},
+			"another protocol":     {func(h *pb.Hello) { h.Protocol++ }, wire.Version},
+			"no key":               {func(h *pb.Hello) { h.Key = "" }, wire.WrongKey},
+			"another room":         {func(h *pb.Hello) { h.Room = "attic" }, wire.NoRoom},
+			"a long name":          {func(h *pb.Hello) { h.Name = strings.Repeat("é", 33) }, wire.OutOfRange},
+			"a line break":         {func(h *pb.Hello) { h.Name = "a\nb" }, wire.OutOfRange},
+			"a direction override": {func(h *pb.Hello) { h.Name = "a\u202eb" }, wire.OutOfRange},
+			"no secret":            {func(h *pb.Hello) { h.Secret = nil }, wire.OutOfRange},
+			"a full room":          {func(*pb.Hello) {}, wire.Full},
+			"an observer":          {func(h *pb.Hello) { h.Observer = true }, "open"},
 		} {
 			hello := l.hello(l.Invite())
 			test.edit(hello)

@@ -110,7 +110,7 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 // shorten makes a name safe to show.
 func shorten(name string, characters int) string {
-	kept := slices.DeleteFunc([]rune(name), unicode.IsControl)
+	kept := slices.DeleteFunc([]rune(name), func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) })
 	return string(kept[:min(len(kept), characters)])
 }
 

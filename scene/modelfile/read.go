@@ -95,7 +95,7 @@ func text(data []byte) []byte {
 func label(name string) string {
 	name = strings.ToValidUTF8(name[:min(len(name), maxName)], "")
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
+		if unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) {
 			return r
 		}
 		return -1

@@ -158,6 +158,12 @@ class Page {
       event.preventDefault();
       submitted();
     });
+    // A key that an input method took has the code 229. Safari sends its Enter once the composition is over, so isComposing would miss that.
+    addEventListener("keydown", (event) => {
+      if (event.keyCode !== 229 || !(event.target instanceof HTMLInputElement)) return;
+      event.stopPropagation();
+      if (event.key === "Enter") event.preventDefault();
+    }, {capture: true});
     form("join", () => this.#join());
     form("pair", () => this.#send({pair: kept("sessionStorage", "code", codeField.value.replace(/\s/g, "")) || codeField.value}));
     form("chat", () => this.#send({say: chatField.value}));

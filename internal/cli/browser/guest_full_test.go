@@ -160,7 +160,11 @@ func TestFullAGuestAtADeskThrowsTalksAndHasTheSameWorld(t *testing.T) {
 	b.Drive("await page.keyboard.press('r'); await page.keyboard.press('Enter')")
 	r.awaitEvent(view.Rumbled, "")
 	b.Until(`document.activeElement.id === "say"`)
-	b.Drive("await page.keyboard.insertText(%q); await page.keyboard.press('Enter')", said)
+	// The first Enter is an input method's, and only accepts its composition.
+	b.Drive("await page.keyboard.insertText(%q)", strings.TrimSuffix(said, "你好"))
+	b.Drive("await cdp.send('Input.imeSetComposition', {text: 'nihao', selectionStart: 5, selectionEnd: 5})")
+	b.Drive(`await cdp.send('Input.dispatchKeyEvent', {type: 'keyDown', key: 'Enter', text: '\r', windowsVirtualKeyCode: 229})`)
+	b.Drive("await page.keyboard.insertText('你好'); await page.keyboard.press('Enter')")
 	r.awaitEvent(view.Said, said)
 	b.Sees(guestName + said)
 	b.Until(`document.activeElement.id === "world" && !document.querySelector("#room img, #room b b")`)
@@ -313,6 +317,11 @@ func TestFullAGuestKeepsTheirSeatAndIsToldWhatIsWrong(t *testing.T) {
 	await.Until(t, "the host sees who waits", func() bool { return len(r.Status().Waiting) == 1 })
 	r.check(r.Moderate(r.Status().Waiting[0].ID, pb.Moderation_MODERATION_ADMIT))
 	seat := r.awaitGuest().ID
+	if sent := p.sent.Load(); sent > 5e6 {
+		t.Errorf("a first visit downloads %d bytes, and the most is 5 MB", sent)
+	} else {
+		t.Logf("a first visit downloads %d bytes", sent)
+	}
 
 	// The room is full and newcomers wait, so only the guest's own seat lets them back.
 	wantSeat := func(after string) {

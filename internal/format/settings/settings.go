@@ -4,6 +4,7 @@ package settings
 import (
 	"math/rand/v2"
 	"os/user"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -83,13 +84,27 @@ func Default() Settings {
 // CleanName makes text fit to be a name. The result may be empty.
 func CleanName(text string) string {
 	letters := []rune(strings.TrimSpace(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || r == unicode.ReplacementChar {
+		switch {
+		case unicode.Is(unicode.Zs, r):
+			return ' '
+		case r == unicode.ReplacementChar || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && !joins(r):
 			return -1
 		}
 		return r
 	}, text)))
-	return strings.TrimSpace(string(letters[:min(len(letters), MaxName)]))
+	// A cut goes back to before a letter whose accents or joined emoji it would part.
+	n := min(len(letters), MaxName)
+	for n > 0 && n < len(letters) && (joins(letters[n-1]) || joins(letters[n]) || unicode.In(letters[n], unicode.M, unicode.Sk)) {
+		n--
+	}
+	if !slices.ContainsFunc(letters[:n], func(r rune) bool { return r != ' ' && !joins(r) }) {
+		return ""
+	}
+	return strings.TrimSpace(string(letters[:n]))
 }
+
+// joins says whether an unseen character is part of a spelling: a joiner in Persian or an emoji, or a tag in a flag.
+func joins(r rune) bool { return unicode.Is(unicode.Join_Control, r) || 0xE0020 <= r && r <= 0xE007F }
 
 // mend replaces each value that cannot be used with its default.
 func (s *Settings) mend(d Settings) {

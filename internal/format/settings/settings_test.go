@@ -157,3 +157,18 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestANameKeepsItsSpellingAndLosesWhatCouldSpoilOthers(t *testing.T) {
+	const family, scotland = "👨\u200d👩\u200d👧\u200d👦", "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
+	for _, name := range []string{"Nguyễn", "Zoe\u0308", "علی\u200cرضا", family + scotland + "❤\ufe0f", "\U0001fae9", strings.Repeat("张", MaxName)} {
+		if got := CleanName(name); got != name {
+			t.Errorf("%+q became %+q", name, got)
+		}
+	}
+	long := strings.Repeat("a", MaxName-3)
+	for name, want := range map[string]string{"山田\u3000さくら": "山田 さくら", "\u202ea\u2067b\u2029\n": "ab", " \u200d\u200b": "", long + family: long} {
+		if got := CleanName(name); got != want {
+			t.Errorf("%+q became %+q", name, got)
+		}
+	}
+}

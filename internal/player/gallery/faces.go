@@ -7,6 +7,7 @@ import (
 	"image/draw"
 	"math"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -144,10 +145,15 @@ func write(ctx context.Context, picture *image.RGBA, r image.Rectangle, text str
 // layOut keeps the text's own line breaks. It breaks a word only once the text is down to half its largest size.
 func layOut(ctx context.Context, text string, room image.Point, largest int) (face *typeface.Face, lines []string, leading int) {
 	text = strings.TrimSpace(text)
+	// The system's fonts have no medium weight, so beside their letters the others have none either.
+	plain := strings.ContainsFunc(text, func(r rune) bool { return r > 0x4FF && unicode.IsLetter(r) })
 	// A letter takes at least a third of the square of its size, so anything larger need not be tried.
 	size := int(math.Sqrt(3 * float64(room.X*room.Y) / float64(len([]rune(text))+1)))
 	for size = max(min(size, largest), smallestText); ; size = max(size*9/10, smallestText) {
 		face, lines, leading = typeface.New(size, false), nil, size*5/4
+		if plain {
+			face.Weight = typeface.Regular
+		}
 		broken := false
 		for paragraph := range strings.SplitSeq(text, "\n") {
 			wrapped := face.Wrap(typeface.Isolate(strings.TrimSpace(paragraph)), room.X, math.MaxInt)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -47,7 +48,7 @@ func (c *Chat) Follow(now time.Time, v *view.View) {
 		if line.ID <= c.last {
 			continue
 		}
-		next := ChatLine{Line: Line{line.Name, line.Text, line.Colour}, at: now, kept: true}
+		next := ChatLine{Line: Line{typeface.Isolate(line.Name), typeface.Isolate(line.Text), line.Colour}, at: now, kept: true}
 		if typed := time.Unix(line.UnixSeconds, 0); c.last == 0 && line.UnixSeconds > 0 && now.Sub(typed) > datedAfter {
 			next.Name += typed.Format(" · 2 Jan 15:04")
 		}

@@ -5,12 +5,14 @@ import (
 	"fmt"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // Describe words an event, or returns a line with no text. One that is urgent is a notice, and any other belongs with the chat.
 func (r Room) Describe(e view.Event) (line Line, urgent bool) {
 	player, mine := r.Player(e.Player), e.Player == r.Me
+	player.Name, e.Text = typeface.Isolate(player.Name), typeface.Isolate(e.Text)
 	switch {
 	case e.Kind == view.Said:
 		return Line{player.Name, e.Text, player.Colour}, false
@@ -57,7 +59,7 @@ func (r Room) Verdict(lost view.Event) string {
 
 func (r Room) whoAndWhere(id view.PlayerID) string {
 	p := r.Player(id)
-	return p.Name + " in " + r.siteName(p.Site)
+	return typeface.Isolate(p.Name) + " in " + r.siteName(p.Site)
 }
 
 // Feels says whether an event is a haptic for a player.

@@ -57,6 +57,8 @@ func TestEachPlayerIsToldTheirOwnSideOfAnEvent(t *testing.T) {
 		{view.Event{Kind: view.Lost, Player: 1, Other: 2, Duration: time.Millisecond}, [3]string{"ben in SJC got there first, by 1 ms.", "You beat ana in NYC to it, by 1 ms."}},
 		{view.Event{Kind: view.Tagged, Player: 1, Other: 2}, [3]string{"You tagged ben", "ana tagged you"}},
 		{view.Event{Kind: view.Joined, Player: 2, Text: "ben"}, [3]string{"ben joined", "", "ben joined"}},
+		{view.Event{Kind: view.Departed, Text: "محمد"}, [3]string{"\u2067محمد\u2069 left", "\u2067محمد\u2069 left", "\u2067محمد\u2069 left"}},
+		{view.Event{Kind: view.Said, Player: 2, Text: "\u202eup"}, [3]string{"up", "up", "up"}},
 		{view.Event{Kind: view.Told, Player: 2, Text: "Too far."}, [3]string{"", "Too far."}},
 	} {
 		for i, want := range test.want {

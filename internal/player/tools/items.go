@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -36,14 +37,14 @@ func (k *Kit) List(v *view.View, save, leave func()) []panel.Row {
 		}
 		label := title(&item)
 		if item.Kind == view.NoteItem || item.Kind == view.RulerItem {
-			text := []rune(strings.Join(strings.Fields(item.Text), " "))
-			if len(text) > titleLength {
-				text = append(text[:titleLength], '…')
+			text := strings.Join(strings.Fields(item.Text), " ")
+			if start := typeface.Cut(text, titleLength); start != text {
+				text = start + "…"
 			}
-			label = kindNames[item.Kind] + ": " + string(text)
+			label = kindNames[item.Kind] + ": " + typeface.Isolate(text)
 		}
 		if item.By != "" {
-			label += " · " + item.By
+			label += " · " + typeface.Isolate(item.By)
 		}
 		rows = append(rows, panel.Buttons{Label: label, List: []panel.Button{{ID: fmt.Sprint("item/", item.ID), Label: "Actions", Press: func() {
 			k.Choose(item.ID)
@@ -69,7 +70,7 @@ func title(item *view.Item) string {
 	if item.Kind == view.NoteItem {
 		return "Note"
 	}
-	return cmp.Or(item.Title, kindNames[item.Kind])
+	return cmp.Or(typeface.Isolate(item.Title), kindNames[item.Kind])
 }
 
 // describe gives an item's page or size, and who added it.
@@ -84,10 +85,10 @@ func describe(item *view.Item) string {
 		side := func(axis int) string { return panel.Quantity(longest*float64(item.Half[axis])*perMetre, "") }
 		parts = append(parts, fmt.Sprintf("%s × %s × %s %s", side(0), side(1), side(2), unit), scale(float64(item.Size)/trueSize(item)))
 	case item.Text != "":
-		parts = append(parts, item.Text)
+		parts = append(parts, typeface.Isolate(item.Text))
 	}
 	if item.By != "" {
-		parts = append(parts, "added by "+item.By)
+		parts = append(parts, "added by "+typeface.Isolate(item.By))
 	}
 	if item.Locked && !item.Kind.Fixture() {
 		parts = append(parts, "locked")

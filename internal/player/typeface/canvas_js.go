@@ -30,25 +30,51 @@ var segmenter = sync.OnceValue(func() js.Value {
 	return js.Undefined()
 })
 
-// current is the face that the context was last given. There is only one thread, and nothing here waits.
-var current Face
+const (
+	// A browser looks for its fallback fonts anew at each size, so all text is set at this one, and scaled.
+	setSize = 40
+	// maxRemembered bounds the answers that are kept, since a call to the browser is slow and a note is tried at many sizes.
+	maxRemembered = 1024
+)
+
+// There is only one thread, and nothing here waits, so these need no lock.
+var (
+	// current is the font that the context was last given.
+	current   string
+	ems       = map[Weight]map[string]float32{Regular: {}, Medium: {}, Bold: {}}
+	graphemes = map[string][]int{}
+)
+
+func remember[T any](known map[string]T, text string, ask func(string) T) T {
+	answer, ok := known[text]
+	if !ok {
+		if len(known) >= maxRemembered {
+			clear(known)
+		}
+		answer = ask(text)
+		known[text] = answer
+	}
+	return answer
+}
 
 func (f Face) context() js.Value {
-	c := context2D()
-	if c.Truthy() && current != f {
-		current = f
-		c.Set("font", fmt.Sprintf("%d %gpx system-ui, sans-serif", [...]int{Regular: 400, Medium: 500, Bold: 700}[f.Weight], f.Size))
+	c, font := context2D(), fmt.Sprintf("%d %dpx system-ui, sans-serif", [...]int{Regular: 400, Medium: 500, Bold: 700}[f.Weight], setSize)
+	if current != font {
+		current = font
+		c.Set("font", font)
+		c.Set("textRendering", "geometricPrecision")
 	}
 	return c
 }
 
 // Advance measures a line, in pixels.
 func (f Face) Advance(text string) float32 {
-	c := f.context()
-	if !c.Truthy() {
+	if !context2D().Truthy() {
 		return 0
 	}
-	return float32(c.Call("measureText", text).Get("width").Float())
+	return f.Size * remember(ems[f.Weight], text, func(text string) float32 {
+		return float32(f.context().Call("measureText", text).Get("width").Float()) / setSize
+	})
 }
 
 func (f Face) paint(picture draw.Image, dot image.Point, text string, colour color.NRGBA) {
@@ -59,20 +85,24 @@ func (f Face) paint(picture draw.Image, dot image.Point, text string, colour col
 	area := image.Rect(-int(overhang*f.Size), -int(ascent*f.Size), width+int(overhang*f.Size), int(descent*f.Size))
 	if canvas := context2D().Get("canvas"); canvas.Get("width").Int() < area.Dx() || canvas.Get("height").Int() < area.Dy() {
 		// A new size makes it forget its font.
-		current = Face{}
+		current = ""
 		canvas.Set("width", max(canvas.Get("width").Int(), area.Dx()))
 		canvas.Set("height", max(canvas.Get("height").Int(), area.Dy()))
 	}
 	c, line := f.context(), image.NewNRGBA(area.Add(dot))
 	c.Call("clearRect", 0, 0, area.Dx(), area.Dy())
 	c.Set("fillStyle", fmt.Sprintf("#%02x%02x%02x%02x", colour.R, colour.G, colour.B, colour.A))
-	c.Call("fillText", directed(text), -area.Min.X, -area.Min.Y)
+	c.Call("setTransform", f.Size/setSize, 0, 0, f.Size/setSize, -area.Min.X, -area.Min.Y)
+	c.Call("fillText", directed(text), 0, 0)
+	c.Call("resetTransform")
 	js.CopyBytesToGo(line.Pix, c.Call("getImageData", 0, 0, area.Dx(), area.Dy()).Get("data"))
 	draw.Draw(picture, line.Rect, line, line.Rect.Min, draw.Over)
 }
 
-// Graphemes returns where each of the letters that a reader sees ends, in bytes.
-func Graphemes(text string) (ends []int) {
+// Graphemes returns where each of the letters that a reader sees ends, in bytes. The result must not be changed.
+func Graphemes(text string) []int { return remember(graphemes, text, segment) }
+
+func segment(text string) (ends []int) {
 	if !segmenter().Truthy() || !utf8.ValidString(text) || !strings.ContainsFunc(text, func(r rune) bool { return r >= 0x300 }) {
 		for end := 0; end < len(text); ends = append(ends, end) {
 			_, size := utf8.DecodeRuneInString(text[end:])

@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -55,7 +56,7 @@ func (l *labels) quads(all []view.Label, eye mgl32.Vec3, send func(*image.RGBA))
 		if distance > labelRange || distance < 0.2 || label.Text == "" {
 			continue
 		}
-		key := labelKey{label.Text, label.Colour, label.Player != 0}
+		key := labelKey{typeface.Isolate(label.Text), label.Colour, label.Player != 0}
 		i := slices.IndexFunc(l.cells[:], func(c cell) bool { return c.labelKey == key })
 		if i < 0 {
 			if painted++; painted > newLabels {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -318,7 +319,7 @@ func (p *painter) person(r image.Rectangle, row panel.Person) {
 	note = strings.TrimPrefix(note, " · ")
 	p.disc(mark, 11, row.Colour)
 	p.text(cutRight(&r, p.width(note, small)+2*gap), note, small)
-	p.text(r, row.Name, look)
+	p.text(r, typeface.Isolate(row.Name), look)
 }
 
 // A plot has a bar of barWidth pixels for each sample.

@@ -12,6 +12,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/raycast"
 	"github.com/tandem-vr/tandem/internal/player/tools"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -174,10 +175,7 @@ func (p *painter) field(f panel.Field, width int) []block {
 		}
 		row(keys...)
 	}
-	row(shift, letter("Space", " ", " "), key("Delete", func(k *keyboard) {
-		_, size := utf8.DecodeLastRuneInString(k.text)
-		k.text = k.text[:len(k.text)-size]
-	}))
+	row(shift, letter("Space", " ", " "), key("Delete", func(k *keyboard) { k.text = typeface.Backspace(k.text) }))
 	// A note is finished in the world, so the panel then closes. What could not be sent stays.
 	finish := func(id string, look panel.Look, do func()) panel.Button {
 		return panel.Button{ID: id, Label: id, Look: look, Press: func() {

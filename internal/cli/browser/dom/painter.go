@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/internal/player/typeface"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -91,7 +92,7 @@ func (p *Painter) row(row panel.Row) Node {
 	case panel.Number:
 		return p.number(r)
 	case panel.Field:
-		input := E("input").With("aria-label", r.Label).With("placeholder", r.Label).With("maxlength", strconv.Itoa(r.Limit)).With("value", r.Text)
+		input := E("input").With("dir", "auto").With("aria-label", r.Label).With("placeholder", r.Label).With("maxlength", strconv.Itoa(r.Limit)).With("value", r.Text)
 		buttons := E("div.row", If(r.Cancel != nil, p.Button(".cancel", "field/cancel", r.Cancel, Text("span", "Cancel"))), Text("button.primary", r.Done))
 		return p.On(E("form.field", input.With("autocomplete", "off").With("enterkeyhint", "done"), buttons), "field", r.Set)
 	case panel.Meter:
@@ -160,7 +161,7 @@ func (p *Painter) Name(player *view.Player) Node {
 		mark = Icon("speaker")
 	}
 	if player.ID != 0 && player.ID == p.Me {
-		return E("b.name", mark, Text("bdi", name+" (you)")).In(player.Colour)
+		return E("b.name", mark, Text("bdi", typeface.Isolate(name)+" (you)").With("dir", "ltr")).In(player.Colour)
 	}
 	return E("span.name", mark, Text("bdi", name)).In(player.Colour)
 }

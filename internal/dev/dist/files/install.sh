@@ -42,3 +42,10 @@ esac
 refresh
 "$program" completion bash >"$completion"
 echo "Installed $program. Tandem is now in your applications menu."
+# A tar file cannot recommend packages.
+for language in ar zh-cn und-zsye; do
+	if command -v fc-list >/dev/null && [ -z "$(fc-list ":lang=$language")" ]; then
+		echo "To see every script and emoji, install the Noto fonts. On Debian: fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji."
+		break
+	fi
+done
