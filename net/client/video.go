@@ -200,7 +200,7 @@ func (v *videoLink) serve(beside *link, pacer *pace.Pacer) {
 		defer cancel()
 		v.end.Run(ctx, feeds.Line{
 			Lock: &v.mu, Clock: v.driver.clock, Source: v.source,
-			Pace:  func(now int64, most int) (int, int64) { return pacer.Take(now, most, bodySpan, local.Load()) },
+			Pace:  func(now int64, most int) (int, int64) { return pacer.TakeShort(now, most, bodySpan, local.Load()) },
 			Write: func(data []byte) bool { meter.add(len(data)); return socket.write(data) },
 		})
 	})

@@ -1,6 +1,7 @@
 package emulate
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"slices"
@@ -15,6 +16,8 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/machine"
+	"github.com/tandem-vr/tandem/net/video"
+	"github.com/tandem-vr/tandem/net/video/videotest"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
@@ -89,6 +92,7 @@ func TestNoPairOfRelaysBeatsItsPath(t *testing.T) {
 		}
 		return p.pairsWith(60) >= 56
 	})
+	showCameraToAll(t, players)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for pair, times := range p.taken {
@@ -96,6 +100,20 @@ func TestNoPairOfRelaysBeatsItsPath(t *testing.T) {
 			t.Errorf("a pose went from %s to %s in %v, and the path takes %v", pair[0], pair[1], fastest, path)
 		}
 	}
+}
+
+func showCameraToAll(t *testing.T, players []*client.Client) {
+	feed := video.Feed{Player: players[0].Me(), Kind: video.Camera}
+	picture, err := (&video.Encoder{Kind: video.Camera}).Encode(videotest.Photo(640, 480, 0))
+	if err = cmp.Or(err, players[0].Share(&pb.Share{Feed: pb.Feed_FEED_CAMERA, On: true, Width: 640, Height: 480}), players[0].SendPicture(picture)); err != nil {
+		t.Fatal(err)
+	}
+	for _, player := range players {
+		player.Watch("test", []video.Want{{Feed: feed, Height: 480}})
+	}
+	await.Until(t, "a camera to reach every site", func() bool {
+		return !slices.ContainsFunc(players, func(c *client.Client) bool { return c.Picture(feed) == nil })
+	})
 }
 
 func TestAPortInUseIsNamedAndNothingIsLeftRunning(t *testing.T) {

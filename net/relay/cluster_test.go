@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"fmt"
@@ -16,6 +17,9 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
 	"github.com/tandem-vr/tandem/net/internal/secret"
+	"github.com/tandem-vr/tandem/net/video"
+	"github.com/tandem-vr/tandem/net/video/videotest"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene"
 )
 
@@ -102,6 +106,9 @@ func playAcross(t *testing.T, relays []*Relay) {
 	h.agree(len(players))
 
 	arbiter := players[0].Status().Arbiter
+	// The arbiter's player will have to move to another site.
+	showAll := shareScreen(t, players[slices.IndexFunc(players, func(c *client.Client) bool { return c.Status().Site == arbiter })], players)
+	showAll()
 	stopped := relays[slices.IndexFunc(relays, func(r *Relay) bool { return r.config.Site == arbiter })]
 	ids := make([]uint32, len(players))
 	for i, c := range players {
@@ -111,10 +118,31 @@ func playAcross(t *testing.T, relays []*Relay) {
 		t.Fatal(err)
 	}
 	h.agree(len(players))
+	showAll()
 	for i, c := range players {
 		if s := c.Status(); s.Arbiter == arbiter || s.Site == arbiter || s.Divergences != 0 || uint32(c.Me()) != ids[i] {
 			t.Errorf("after %s stopped, player %d is %d, with the status %+v", arbiter, ids[i], c.Me(), s)
 		}
+	}
+}
+
+// shareScreen returns a function that changes the screen, and waits until every viewer has that.
+func shareScreen(t *testing.T, sharer *client.Client, viewers []*client.Client) func() {
+	feed, encoder, changes := video.Feed{Player: sharer.Me(), Kind: video.Screen}, video.Encoder{Kind: video.Screen}, 0
+	return func() {
+		changes++
+		picture := must(encoder.Encode(videotest.Photo(640, 480, changes)))
+		await.Until(t, "every site has the screen", func() bool {
+			// On a busy machine, a move can take so long that the room ends the feed.
+			if sharer.SendPicture(picture) != nil {
+				_ = sharer.Share(&pb.Share{Feed: pb.Feed_FEED_SCREEN, On: true, Width: 640, Height: 480})
+			}
+			return !slices.ContainsFunc(viewers, func(c *client.Client) bool {
+				c.Watch("test", []video.Want{{Feed: feed, Height: 480}})
+				got := c.Picture(feed)
+				return got == nil || !bytes.Equal(got.Since(nil), picture.Since(nil))
+			})
+		})
 	}
 }
 

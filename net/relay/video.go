@@ -107,7 +107,7 @@ func (r *Relay) writeVideo(ctx context.Context, socket *websocket.Conn, end *fee
 	if write(wire.Encode(&pb.VideoMessage{Local: local})) {
 		end.Run(ctx, feeds.Line{
 			Lock: visit.Video, Clock: r.door.Clock, Source: visit.Video.Picture, Write: write,
-			Pace: func(now int64, most int) (int, int64) { return visit.Pacer.Take(now, most, r.writeSpan(), local) },
+			Pace: func(now int64, most int) (int, int64) { return visit.Pacer.TakeShort(now, most, r.writeSpan(), local) },
 		})
 	}
 }

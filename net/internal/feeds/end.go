@@ -47,7 +47,7 @@ type Line struct {
 	Lock   sync.Locker
 	Clock  *clock.Clock
 	Source Source
-	// Pace is the path's pace.Pacer.Take.
+	// Pace is the path's pace.Pacer.TakeShort.
 	Pace  func(now int64, most int) (bytes int, wait int64)
 	Write func([]byte) bool
 }

@@ -243,6 +243,9 @@ func (s *Session) takeFrame(f timedFrame) {
 		if in.GetInput().GetLeave() != nil {
 			delete(s.tracks, view.PlayerID(in.GetPlayer()))
 		}
+		if presence := in.GetInput().GetPresence(); in.GetPlayer() == s.link.me && presence.GetAway() && !presence.GetHolding() {
+			s.absences++
+		}
 		if f.isNew(in) && !simulating && in.GetInput().GetRumble() == nil {
 			s.presenter.applied(f, in)
 		}

@@ -103,6 +103,8 @@ type Session struct {
 	mustFollow string
 	welcome    *pb.Welcome
 	welcomes   uint64
+	// absences counts the times that a frame has shown the player away for good.
+	absences   uint64
 	status     *pb.RoomStatus
 	world      *scene.World
 	worldSum   [sha256.Size]byte

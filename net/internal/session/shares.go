@@ -18,8 +18,8 @@ type share struct {
 	// sequence is that of the input that turned it on. listed means that the room's status has since shown it.
 	sequence uint64
 	listed   bool
-	// welcomes is how many the session had had when it was last known to be on.
-	welcomes uint64
+	// gaps is how many welcomes and absences the session had had when it was last known to be on.
+	gaps uint64
 	// ended says why the room has ended it.
 	ended string
 }
@@ -68,7 +68,7 @@ func (s *Session) share(input *pb.Input) error {
 	}
 	err := s.order(input)
 	if !on || err == nil && !s.shares[kind].on {
-		s.shares[kind] = share{on: on, sequence: s.outbound.outbox.Last(), welcomes: s.welcomes}
+		s.shares[kind] = share{on: on, sequence: s.outbound.outbox.Last(), gaps: s.welcomes + s.absences}
 	}
 	return err
 }
@@ -81,12 +81,12 @@ func (s *Session) checkShares() {
 		switch {
 		case !sh.on || !ordered:
 		case s.FeedIsOn(video.Feed{Player: s.Me(), Kind: kind}):
-			sh.listed, sh.welcomes = true, s.welcomes
+			sh.listed, sh.gaps = true, s.welcomes+s.absences
 		default:
 			why := "the host stopped it"
 			if err := s.MayShare(kind); err != nil {
 				why = err.Error()
-			} else if sh.welcomes != s.welcomes {
+			} else if sh.gaps != s.welcomes+s.absences {
 				why = "your connection was down for too long"
 			}
 			sh = share{ended: fmt.Sprintf("Your %v is no longer shown: %s.", kind, why)}
