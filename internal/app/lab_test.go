@@ -69,7 +69,7 @@ func TestRecordingIsSeenByAllAndPlaysFromTheLobby(t *testing.T) {
 	u.tap(desk.Menu)
 	u.click("Record")
 	u.click("record")
-	u.click("Recordings of this room may have my voice")
+	u.click("Recordings of this room may have my voice and video")
 	guest.sees("Being recorded by ana")
 	u.until("consent", func() bool { return u.room.me.Consents })
 	u.sees("0:01")

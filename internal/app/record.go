@@ -81,7 +81,7 @@ func (o *ownRecording) drawRecorders(area *ui.Rect) {
 
 func (o *ownRecording) drawRecord(in *ui.Rect) {
 	c := o.ui
-	section(c, in, "Record the room", "A recording holds all that happens, to watch again from any side. Everyone sees that it is running, and it has the voices only of those who agree.")
+	section(c, in, "Record the room", "A recording holds all that happens, to watch again from any side. Everyone sees that it is running, and it has the voices, screens and cameras only of those who agree.")
 	if !o.can.act {
 		callout(c, in, "Only a player can record, since everyone must see who does.", palette.Blue)
 		return

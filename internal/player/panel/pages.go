@@ -250,9 +250,9 @@ func (p Pages) Speaking(m Microphone, setMode func(mode int), device ...Row) (ro
 	return rows
 }
 
-// Consent says whether recordings may have the player's voice.
+// Consent says whether recordings may have the player's voice, screen and camera.
 func (p Pages) Consent() Row {
-	return Toggle{Label: "Recordings of this room may have my voice", On: p.Player(p.Me).Consents, Set: func(agree bool) {
+	return Toggle{Label: "Recordings of this room may have my voice and video", On: p.Player(p.Me).Consents, Set: func(agree bool) {
 		p.Send(&pb.Input{Action: &pb.Input_Consent{Consent: &pb.Consent{Agree: agree}}})
 	}}
 }

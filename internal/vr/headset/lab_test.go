@@ -39,7 +39,7 @@ func TestThePanelGivesConsentToBeingRecorded(t *testing.T) {
 	s := connect(t, w, &pb.Subscribe{Views: true})
 	s.togglePanel()
 	s.press(w, "Voice")
-	s.press(w, "Recordings of this room may have my voice/Yes")
+	s.press(w, "Recordings of this room may have my voice and video/Yes")
 	await.Until(t, "the player agrees", func() bool { return w.sees(w).Consents })
 }
 

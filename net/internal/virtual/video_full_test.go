@@ -30,7 +30,7 @@ type heard struct {
 
 func (h heard) String() string { return fmt.Sprintf("%v; voices' ages %v", h.lateness, h.voice) }
 
-func TestAScreenAndFourCamerasMakeNobodyLaterThoughOneHas2Mbits(t *testing.T) {
+func TestFullAScreenAndFourCamerasMakeNobodyLaterThoughOneHas2Mbits(t *testing.T) {
 	face := newFilm(video.Camera, 40, func(i int) *image.RGBA { return videotest.Photo(320, 240, i) })
 	code()
 	slow := netem.Profile{Delay: 15 * ms, Rate: 2e6}
