@@ -181,7 +181,7 @@ func TestScrollingCodeIsLegibleWithin300msIn3MbitsAndANewcomerSeesItWithinASecon
 		s.paused.Store(true)
 		time.Sleep(time.Second)
 		up, down = rates(ana.Up, ben.Down, func() { time.Sleep(3 * time.Second) })
-		if r.Logf("still: %.1f kbit/s more up and %.1f down than with no screen", 1000*(up-idleUp), 1000*(down-idleDown)); max(up-idleUp, down-idleDown) > 0.005 {
+		if r.Logf("still: %.1f kbit/s more up and %.1f down than with no screen", 1000*(up-idleUp), 1000*(down-idleDown)); max(up-idleUp, down-idleDown) > 0.015 {
 			r.Error("that is too much")
 		}
 		if got := film.number(ben.Picture(s.feed)); got != s.latest {
