@@ -25,13 +25,13 @@ const (
 	mirrorHeight = 540
 	// lowestEye keeps the camera above the ground, in metres.
 	lowestEye = 0.02
-	// modelTriangles is what all models together may cost in a picture. It bounds the CPU's work, at about 3 ms.
-	modelTriangles = 48_000
+	// modelTriangles is what all models together may cost in a picture. It bounds the CPU's work. With a third less, an assembly of gears is plainly faceted.
+	modelTriangles = 72_000
 	// longestPreload is how long New waits for the stage's pictures.
 	longestPreload = 500 * time.Millisecond
 )
 
-var limits = drawlist.Limits{Triangles: 20 * modelTriangles, FrameTriangles: modelTriangles / 6, TextureBytes: 512 << 20}
+var limits = drawlist.Limits{Triangles: 14 * modelTriangles, FrameTriangles: modelTriangles / 9, TextureBytes: 512 << 20}
 
 // device makes the window's resources.
 type device struct {
@@ -107,7 +107,7 @@ func (r *Renderer) reflect(v *view.View, c Camera, size image.Point) {
 	if window.Empty() || window.Bottom-window.Top < 3 {
 		return
 	}
-	r.fill(batch.Picture{Lens: lens.Mirrored(), Window: window, Detail: min(lens.Focal, finestDetail) / 4, ModelTriangles: modelTriangles / 8, Mirror: true}, v)
+	r.fill(batch.Picture{Lens: lens.Mirrored(), Window: window, Detail: min(lens.Focal, finestDetail) / 4, ModelTriangles: modelTriangles / 12, Mirror: true}, v)
 	r.passes.Mirror(r.batch)
 }
 
