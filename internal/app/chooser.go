@@ -41,7 +41,11 @@ func (h *chooser) drawButton(r ui.Rect, colour ui.Colour) bool {
 	square := r.CutRight(r.H).Inset(3, 3)
 	c.Box(square, 8, backdrop(colour))
 	c.Picture(square, h.top)
-	c.Text(ui.Rect{X: r.X + 2, Y: r.Centre().Y - 17, W: r.W, H: 17}, "Your", ui.Strong.In(ink).Centred())
+	first := "Your"
+	if h.Kept() == "" {
+		first = "Pick a"
+	}
+	c.Text(ui.Rect{X: r.X + 2, Y: r.Centre().Y - 17, W: r.W, H: 17}, first, ui.Strong.In(ink).Centred())
 	c.Text(ui.Rect{X: r.X + 2, Y: r.Centre().Y, W: r.W, H: 17}, "look", ui.Strong.In(ink).Centred())
 	return touch.Clicked
 }

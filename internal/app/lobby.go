@@ -131,7 +131,7 @@ func (l *lobby) drawEntrance(in ui.Rect) ui.Rect {
 	c.Text(in.Row(24, gap+6), "One world, one instant, across a continent.", ui.Small.Sized(14))
 
 	you := in.Row(62, 8)
-	if a.chooser.drawButton(you.CutRight(108), palette.RGB(a.settings.Colour)) {
+	if a.chooser.drawButton(you.CutRight(116), palette.RGB(a.settings.Colour)) {
 		l.openChooser()
 	}
 	you.CutRight(8)

@@ -87,11 +87,11 @@ func Unlike(others []Appearance, seed uint32) Appearance {
 		for _, other := range others {
 			used[other.Indices()[i]]++
 		}
+		first := random(n)
 		if i == Glasses {
 			// Most people wear none.
-			used[0] /= 4
+			used[0], first = used[0]/4, first*random(2)
 		}
-		first := random(n)
 		x[i] = uint8(first)
 		for j := range n {
 			if option := uint8((first + j) % n); used[option] < used[x[i]] {

@@ -2,7 +2,7 @@
 //
 //	go run ./internal/dev/extras INVITE
 //
-// Three sit and five stand, with their faces in sight from the places where players start. They turn to whoever else is first in the room.
+// Start it in an empty room. Four sit and four stand, all in sight of where the next player starts, and they turn to that player.
 package main
 
 import (
@@ -38,20 +38,20 @@ type extra struct {
 }
 
 var extras = []extra{
-	{name: "Wren", colour: 0xFF9F43, looks: view.Indices{6, 2, 0, 0, 0, 1}, x: -2.3, z: -3.5, points: true},
-	{name: "Robin", colour: 0xFF6B6B, looks: view.Indices{1, 5, 4, 0, 1, 5}, x: -3, z: -1.5, sits: true},
+	{name: "Piper", colour: 0xFFD93D, looks: view.Indices{2, 1, 0, 3, 1, 6}, x: -2.3, z: 0.25, reaction: view.ThumbsUp},
+	{name: "Robin", colour: 0xFF6B6B, looks: view.Indices{1, 5, 4, 0, 1, 5}, x: -2.3, z: -0.8, sits: true, asks: true},
 	{name: "Finch", colour: 0x2ED3B7, looks: view.Indices{4, 4, 0, 2, 0, 4}, x: -1.4, z: -0.4, sits: true},
-	{name: "Lark", colour: 0xB57BFF, looks: view.Indices{3, 12, 0, 0, 0, 3}, x: 1.4, z: -0.4, sits: true, asks: true},
-	{name: "Heron", colour: 0x45B7FF, looks: view.Indices{0, 6, 6, 1, 3, 2}, x: 2.3, z: -3},
-	{name: "Piper", colour: 0xFFD93D, looks: view.Indices{2, 1, 0, 3, 1, 6}, x: -2.2, z: 1.1, reaction: view.ThumbsUp},
-	{name: "Merlin", colour: 0x7BDC5A, looks: view.Indices{5, 10, 0, 0, 2, 0}, x: 2.1, z: 1},
-	{name: "Linnet", colour: 0xFF7AC8, looks: view.Indices{1, 3, 5, 0, 0, 1}, x: 2.7, z: 1.5},
+	{name: "Wren", colour: 0xFF9F43, looks: view.Indices{6, 2, 0, 0, 0, 1}, x: -1.35, z: -2.2, points: true},
+	{name: "Heron", colour: 0x45B7FF, looks: view.Indices{0, 6, 6, 1, 3, 2}, x: 1.35, z: -2.1},
+	{name: "Lark", colour: 0xB57BFF, looks: view.Indices{3, 12, 0, 0, 0, 3}, x: 1.4, z: -0.4, sits: true},
+	{name: "Linnet", colour: 0xFF7AC8, looks: view.Indices{1, 3, 5, 0, 0, 1}, x: 2.3, z: -0.8, sits: true},
+	{name: "Merlin", colour: 0x7BDC5A, looks: view.Indices{5, 10, 0, 0, 2, 0}, x: 2.25, z: 0.25},
 }
 
 var (
 	up, forward = mgl32.Vec3{0, 1, 0}, mgl32.Vec3{0, 0, -1}
 	// door is looked at while nobody else is there, and screen is pointed at.
-	door, screen = mgl32.Vec3{0, 0, 4}, mgl32.Vec3{0, 2.3, -5.4}
+	door, screen = mgl32.Vec3{0, 0, 2.9}, mgl32.Vec3{0, 2.3, -5.4}
 )
 
 func main() {
@@ -67,6 +67,12 @@ func run(ctx context.Context) (err error) {
 	if len(os.Args) != 2 {
 		return fmt.Errorf("give the invite of a studio, as in: %s INVITE", os.Args[0])
 	}
+	// The first place is the one with the view, so it is held until all are in.
+	usher, err := client.Join(ctx, os.Args[1], client.Options{Name: "Usher", Simulation: pb.Simulation_SIMULATION_NONE})
+	if err != nil {
+		return err
+	}
+	defer usher.Close()
 	for i := range extras {
 		e := &extras[i]
 		options := client.Options{Name: e.name, Colour: view.RGB(e.colour)}
@@ -78,6 +84,7 @@ func run(ctx context.Context) (err error) {
 		}
 		defer e.Close()
 	}
+	_ = usher.Close()
 	var v view.View
 	for frame := 0; ctx.Err() == nil; frame++ {
 		extras[0].View(&v)
@@ -132,7 +139,7 @@ func (e *extra) settle(v *view.View, me *view.Player) error {
 
 // rig faces the guest, as far as a sitter's neck lets it.
 func (e *extra) rig(me *view.Player, guest mgl32.Vec3) (rig view.Rig) {
-	const mostTurn = 1.75
+	const mostTurn = 2
 	to := guest.Sub(me.Position)
 	yaw, height := math.Atan2(float64(-to[0]), float64(-to[2])), pilot.EyeHeight-0.03*float32(len(e.name)%3)
 	if me.Seated {

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
@@ -43,7 +44,7 @@ func (p Pages) Reactions() []Row {
 // withHands makes the toolbar's People say that a hand is up, since a player cannot see their own.
 func (r Room) withHands(people BarButton) BarButton {
 	if slices.ContainsFunc(r.View.Players, func(p view.Player) bool { return p.HandRaised }) {
-		people.Icon, people.Colour, people.Name = Bar[Hand].Icon, palette.Warn, "People, a hand is up"
+		people.Icon, people.Colour, people.Name = Bar[Hand].Icon, cmp.Or(people.Colour, palette.Warn), "People, a hand is up"
 	}
 	if r.Player(r.Me).HandRaised {
 		people.Label, people.Name = "Hand up", "People, your hand is up"

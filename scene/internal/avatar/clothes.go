@@ -197,7 +197,7 @@ func buildDungarees(b *builder) {
 	for _, s := range sides {
 		strap := tube{radii: []float32{0.018}, flat: 0.2, hub: vec{s * 0.06, -0.2, 0}, sides: 4, steps: b.of(15, 10, 5)}
 		for i, y := range []float32{-0.17, -0.05, -0.014, -0.05, -0.18, -0.34} {
-			p := onChest(s*[]float32{0.07, 0.08, 0.085, 0.078, 0.065, 0.05}[i], y, 0.005)
+			p := onChest(s*[]float32{0.07, 0.08, 0.085, 0.078, 0.065, 0.05}[i], y, 0.01)
 			p[2] *= []float32{1, 1, 0, -1, -1, -1}[i]
 			strap.path = append(strap.path, p)
 		}

@@ -28,7 +28,7 @@ func onBubble(x, y, lift float32) vec { return vec{-x, y, -lift} }
 
 func (p *painter) disc(colour uint32, x, y, width, height float32) {
 	p.next(colour)
-	p.surface(p.of(28, 18, 10), 1, func(u, v float32) vec { return onBubble(x+width*v*sin(turn*u), y+height*v*cos(turn*u), p.lift) })
+	p.surface(p.of(32, 24, 20), 1, func(u, v float32) vec { return onBubble(x+width*v*sin(turn*u), y+height*v*cos(turn*u), p.lift) })
 }
 
 // stroke paints a curve through pairs of x and y, in the present colour.
@@ -98,7 +98,7 @@ func paintLaugh(p *painter) {
 
 func paintHeart(p *painter) {
 	p.next(0xEE3B5B)
-	p.surface(p.of(40, 24, 12), 1, func(u, v float32) vec {
+	p.surface(p.of(40, 32, 24), 1, func(u, v float32) vec {
 		t := turn * u
 		return onBubble(v*0.68*sin(t)*sin(t)*sin(t), v*(13*cos(t)-5*cos(2*t)-2*cos(3*t)-cos(4*t))*0.043+0.05, p.lift)
 	})

@@ -158,7 +158,7 @@ func tilt(v *view.View, first int, pivot vec, by mgl32.Quat) {
 func DrawArms(v *view.View, p *view.Player) {
 	f := newFigure(v, p)
 	for side := range p.Rig.Hands {
-		if f.tracked(view.Side(side)) {
+		if f.tracked(view.Side(side)) || p.Steers {
 			f.drawArm(view.Side(side))
 		}
 	}

@@ -85,7 +85,7 @@ func (f *figure) drawLeg(sign float32) {
 	default:
 		foot, bone = vec{top[0], p.Position[1] + ankle, top[2]}.Add(outwards.Mul(0.02)).Add(f.forward.Mul(0.13*swing)), shortestLegBone
 	}
-	knee, trousers, thick := joint(top, foot, f.forward.Add(up.Mul(0.3)), bone), view.RGB(f.outfit.trousers), 0.084*f.limbs
+	knee, trousers, thick := joint(top, foot, f.forward.Add(up.Mul(0.3)), bone), view.RGB(f.outfit.trousers), 0.088*f.limbs
 	f.drawBone(meshLimb, top, knee, thick, trousers)
 	f.drawBone(meshSleeve, knee, foot, thick*taper, trousers)
 	f.add(meshShoe, view.Pose{Position: foot, Rotation: f.facing.Mul(mgl32.QuatRotate(-0.14*sign, up))}, view.RGB(f.outfit.shoes))

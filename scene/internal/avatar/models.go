@@ -60,7 +60,7 @@ func plainFace(b *builder) {
 
 // A draw list goes by a mesh's radius when it chooses a level, and by that alone a face would be coarse at two paces.
 // So these parts claim a radius, in metres, with a vertex that is in no triangle.
-const faceRadius, hairRadius, handRadius = 0.55, 0.62, 0.3
+const faceRadius, hairRadius, handRadius = 0.68, 0.76, 0.34
 
 // Meshes are those from First up to the world's own. Nobody may modify them.
 var Meshes = sync.OnceValue(func() []view.Mesh {

@@ -37,7 +37,13 @@ func (c *chooser) preview(colour color.NRGBA) dom.Node {
 // atDoor has the preview beside the player's colours, with a button that unfolds the rest.
 func (c *chooser) atDoor(p *dom.Painter, colour color.NRGBA, colours dom.Node) dom.Node {
 	fold := p.Button("", "look", func() { c.unfolded = !c.unfolded }, dom.Text("span", "Change your look")).With("aria-expanded", strconv.FormatBool(c.unfolded))
-	return dom.E("div.look", c.preview(colour), dom.E("div.beside", colours, fold), dom.If(c.unfolded, c.traits(p))).Key("look")
+	var rest dom.Node
+	if _, _, note := c.Rows(); c.unfolded {
+		rest = c.traits(p)
+	} else if c.Kept() == "" {
+		rest = dom.Text("p.note", note)
+	}
+	return dom.E("div.look", c.preview(colour), dom.E("div.beside", colours, fold), rest).Key("look")
 }
 
 func (v *visit) lookRows() []panel.Row {
