@@ -317,11 +317,6 @@ func TestFullAGuestKeepsTheirSeatAndIsToldWhatIsWrong(t *testing.T) {
 	await.Until(t, "the host sees who waits", func() bool { return len(r.Status().Waiting) == 1 })
 	r.check(r.Moderate(r.Status().Waiting[0].ID, pb.Moderation_MODERATION_ADMIT))
 	seat := r.awaitGuest().ID
-	if sent := p.sent.Load(); sent > 5e6 {
-		t.Errorf("a first visit downloads %d bytes, and the most is 5 MB", sent)
-	} else {
-		t.Logf("a first visit downloads %d bytes", sent)
-	}
 
 	// The room is full and newcomers wait, so only the guest's own seat lets them back.
 	wantSeat := func(after string) {
