@@ -123,6 +123,9 @@ func TestAMouthMovesWhenItsSpeechIsPlayed(t *testing.T) {
 			if i >= 0 && int(i) < len(said) {
 				want = said[i]
 			}
+			if v.Players[1].Speaking {
+				want = max(want, hushed)
+			}
 			if p := v.Players[1]; (now-c.played)%packetLength == 0 && int(i) != len(said) && (p.Loudness != want || want > 0 && !p.Speaking) {
 				t.Errorf("%s: at %d µs, loudness %v and speaking %v, want %v", name, now, p.Loudness, p.Speaking, want)
 			}

@@ -14,6 +14,8 @@ const (
 	maxLevels = 64
 	// loudest is the most that Voice.loudness holds.
 	loudest = 127
+	// hushed is a speaker's least loudness. An avatar takes 0 for unknown, and would move its mouth through every pause.
+	hushed = 0.01
 )
 
 // speech is how loud one player is at the times at which their packets are played.
@@ -55,13 +57,15 @@ func (s *speech) at(now int64) (speaking bool, loudness float32) {
 	if i < 0 {
 		i = len(s.levels)
 	}
-	if speaking = now < s.speaksUntil; !speaking || i == 0 {
-		return speaking, 0
+	if speaking = now < s.speaksUntil; !speaking {
+		return false, 0
+	} else if i == 0 {
+		return true, hushed
 	}
 	from := s.levels[i-1]
 	to := level{at: from.at + 2*packetLength}
 	if i < len(s.levels) && s.levels[i].at-from.at <= longestGap {
 		to = s.levels[i]
 	}
-	return true, from.loudness + (to.loudness-from.loudness)*min(float32(now-from.at)/float32(to.at-from.at), 1)
+	return true, max(from.loudness+(to.loudness-from.loudness)*min(float32(now-from.at)/float32(to.at-from.at), 1), hushed)
 }
