@@ -56,7 +56,7 @@ check-generated: tools
 
 check-js:
 	GOOS=js GOARCH=wasm go vet $(BROWSER) ./internal/platform/web
-	@! GOOS=js GOARCH=wasm go list -deps $(BROWSER) | grep -E '^net/http$$|^crypto/tls$$|gorilla|pion|nats-io|hajimehoshi/ebiten|tandem/net/relay$$|tandem/net/internal/(node|room)$$' || \
+	@! GOOS=js GOARCH=wasm go list -deps $(BROWSER) | grep -E '^net/http$$|^regexp$$|go-text|^crypto/tls$$|gorilla|pion|nats-io|hajimehoshi/ebiten|tandem/net/relay$$|tandem/net/internal/(node|room)$$' || \
 		{ echo "A browser's packages must not import those."; exit 1; }
 
 # Each of these needs the machine to itself. docs/figures.md explains them.
