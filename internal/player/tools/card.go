@@ -44,7 +44,8 @@ type card struct {
 func (c *card) follow(v *view.View) {
 	if item := v.Item(c.added); item != nil {
 		if c.added = 0; item.Kind == view.ModelItem {
-			c.chosen, c.guessed, c.giving = item.ID, true, false
+			// A copy is made from a whole card, which stays whole.
+			c.chosen, c.guessed, c.giving = item.ID, c.chosen == 0 || c.guessed, false
 		}
 	}
 	if v.Item(c.chosen) == nil {
