@@ -103,6 +103,7 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	guest.Sees("lost.png")
 	guest.Press("Copy")
 	guest.Sees("added by zoe")
+	guest.Press("More")
 	guest.Press("Delete")
 
 	// The guest adds slides and shows them, and the window turns the page.
@@ -112,7 +113,9 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	awaits("the slides on the screen", func() bool { return item(view.DocumentItem).On == item(view.ScreenItem).ID })
 	guest.Press("Look closely")
 	d.do("key Escape")
-	d.do("key k")
+	d.until("the page to turn", func() bool { return item(view.DocumentItem).Page == 1 }, func() {
+		d.do([...]string{"key k", "sleep 0", "key j"}[item(view.DocumentItem).Page])
+	})
 	guest.Sees("2 / 3")
 
 	// The guest underlines something, and the window sees that and sticks a note on it.

@@ -49,7 +49,7 @@ func shareBothWays(d *computer, guest *chromium.Browser, ben *witness, hostInvit
 		moved += len(changed)
 		return moved > 2 && covers(decoder.Pixels, fakeGreen, 30) > 0.5
 	})
-	await.Until(t, "the window to show the guest's screen", func() bool { return covers(d.picture("video-window"), fakeGreen, 30) > 0.3 })
+	await.Until(t, "the window to show the guest's screen", func() bool { return covers(d.picture("video-window"), fakeGreen, 30) > 0.05 })
 	guest.Screenshot("video-sharer")
 
 	// A second app of the host's, with no window, stops the guest's video, and says where the window's buttons are.

@@ -317,6 +317,10 @@ func TestFullAGuestKeepsTheirSeatAndIsToldWhatIsWrong(t *testing.T) {
 	await.Until(t, "the host sees who waits", func() bool { return len(r.Status().Waiting) == 1 })
 	r.check(r.Moderate(r.Status().Waiting[0].ID, pb.Moderation_MODERATION_ADMIT))
 	seat := r.awaitGuest().ID
+	b.Press("Share")
+	b.Press("Show my camera")
+	b.Press("Share")
+	b.Sees("the browser was told not to use the camera. Allow it")
 
 	// The room is full and newcomers wait, so only the guest's own seat lets them back.
 	wantSeat := func(after string) {
