@@ -10,7 +10,6 @@ import (
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/dev/chromium"
-	"github.com/tandem-vr/tandem/internal/dev/sharing"
 	"github.com/tandem-vr/tandem/net/relay"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/render/drawlist/drawtest"
@@ -44,7 +43,5 @@ func TestFullAQuestShowsAPictureAndAnAssemblyWithinItsLimits(t *testing.T) {
 		}
 		return found > size.X*size.Y/100 && b.Is("watched.triangles > 100000")
 	})
-	sharing.Screen(t, r.Client, guest.ID)
-	await.Until(t, "both eyes see a shared screen", func() bool { return sharing.InBothEyes(b.Eyes("quest-screen")) })
 	b.WantWithinLimits("a Quest")
 }

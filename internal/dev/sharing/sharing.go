@@ -8,30 +8,27 @@ import (
 	"image/draw"
 	"testing"
 
-	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/video"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // No world has these colours.
 var upper, lower = color.RGBA{5, 250, 245, 255}, color.RGBA{130, 5, 250, 255}
 
-// Screen shares one that is half of one colour and half of another, and has it float before a player.
-func Screen(t testing.TB, from *client.Client, before view.PlayerID) {
+// Screen shares one that is half of one colour and half of another, on a panel where the player looks.
+func Screen(t testing.TB, from *client.Client) {
 	t.Helper()
 	frame := image.NewRGBA(image.Rect(0, 0, 640, 360))
 	draw.Draw(frame, frame.Rect, image.NewUniform(upper), image.Point{}, draw.Src)
 	draw.Draw(frame, image.Rect(0, 180, 640, 360), image.NewUniform(lower), image.Point{}, draw.Src)
-	picture, err := (&video.Encoder{Kind: video.Screen}).Encode(frame)
-	if err = errors.Join(err, from.Share(&pb.Share{Feed: pb.Feed_FEED_SCREEN, On: true, Width: 640, Height: 360}), from.SendPicture(picture)); err != nil {
-		t.Fatal(err)
-	}
 	var v view.View
-	await.Until(t, "the screen is in the room", func() bool { from.View(&v); return v.Player(from.Me()).Shares != 0 })
-	edit := &pb.Edit{Thing: uint32(v.Player(from.Me()).Shares), Change: &pb.Edit_GiveTo{GiveTo: uint32(before)}}
-	if err := from.Send(&pb.Input{Action: &pb.Input_Edit{Edit: edit}}); err != nil {
+	from.View(&v)
+	share := &pb.Share{Feed: pb.Feed_FEED_SCREEN, On: true, Width: 640, Height: 360, Rotation: scene.Turn(v.Player(from.Me()).Rig.Head.Rotation)}
+	picture, err := (&video.Encoder{Kind: video.Screen}).Encode(frame)
+	if err = errors.Join(err, from.Share(share), from.SendPicture(picture)); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -56,8 +56,9 @@ func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 
 	liftAndWake(b, w, desktop)
 	talk(b, w, desktop)
-	sharing.Screen(t, desktop.Client, w.Me())
 	b.Place("device", pointing(eyes, mgl32.Vec3{0, 1.4, -3}))
+	b.catchUp(w)
+	sharing.Screen(t, w.Client)
 	await.Until(t, "both eyes see a shared screen", func() bool { return sharing.InBothEyes(b.Eyes("paired-screen")) })
 	b.WantWithinLimits("park")
 }

@@ -59,6 +59,9 @@ func TestFullAnAddedPictureIsDrawnWithItsInkAndASharedScreenToo(t *testing.T) {
 		}
 		return true
 	})
-	sharing.Screen(t, r.watcher, r.player.Me())
+	if err := r.player.Send(&pb.Input{Action: &pb.Input_Edit{Edit: &pb.Edit{Thing: uint32(item), Change: &pb.Edit_Delete{Delete: true}}}}); err != nil {
+		t.Fatal(err)
+	}
+	sharing.Screen(t, r.player)
 	await.Until(t, "both eyes see a shared screen", func() bool { return sharing.InBothEyes(runtime.frame()) })
 }
