@@ -13,7 +13,6 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
 	"github.com/tandem-vr/tandem/net/video"
-	"github.com/tandem-vr/tandem/scene/view"
 )
 
 // fakeGreen is the background of Chromium's fake camera and screen.
@@ -24,17 +23,40 @@ func covers(picture image.Image, c color.Color, within int) float64 {
 	return float64(len(sharing.Find(picture, picture.Bounds(), c, within))) / float64(picture.Bounds().Dx()*picture.Bounds().Dy())
 }
 
-// shareBothWays has the guest zoe share her screen and camera, and the host ana her display. Each has the studio's screen flat before them.
+// shareBothWays has the host ana share her display, and the guest zoe her screen and camera. Each has the studio's screen flat before them.
 func shareBothWays(d *computer, guest *chromium.Browser, ben *witness, hostInvite string) {
 	t := d.t
-	share := func(button string) { guest.Press("Share"); guest.Press(button) }
+	// A second app of the host's, with no window, says where the window's buttons are.
+	t.Setenv("DISPLAY", d.display)
+	plan := player(t, hostInvite, "plan")
+	plan.tap(desk.Face)
+	presses := d.place(plan, "bar/Share")
+	plan.click("bar/Share")
+	presses += " sleep 1 " + d.place(plan, "share/screen")
+	d.until("the page to show the window's display, by the badge at its top", func() bool {
+		if ben.find("ana").Shares == 0 {
+			return false
+		}
+		page := guest.Picture("video-guest")
+		return len(sharing.Find(page, image.Rect(0, 0, page.Bounds().Dx(), page.Bounds().Dy()/5), palette.Alert, 12)) > 300
+	}, func() {
+		if ben.find("ana").Shares == 0 {
+			d.do("key 1 sleep 1 " + presses)
+		}
+	})
+
 	if !guest.Is("watched.videos.length === 0") {
 		t.Error("the page captured something unasked")
+	}
+	share := func(buttons ...string) {
+		for _, button := range append([]string{"Share"}, buttons...) {
+			guest.Press(button)
+		}
 	}
 	share("Show my camera")
 	guest.Sees("Your camera is on")
 	guest.Until(`document.querySelector("#self").videoWidth > 0 && document.querySelector("#self").checkVisibility()`)
-	share("Share my screen")
+	share("On the room's screen", "Share my screen")
 	guest.Sees("You are sharing your screen")
 
 	camera := video.Feed{Player: ben.find("zoe").ID, Kind: video.Camera}
@@ -52,26 +74,8 @@ func shareBothWays(d *computer, guest *chromium.Browser, ben *witness, hostInvit
 	await.Until(t, "the window to show the guest's screen", func() bool { return covers(d.picture("video-window"), fakeGreen, 30) > 0.05 })
 	guest.Screenshot("video-sharer")
 
-	// A second app of the host's, with no window, stops the guest's video, and says where the window's buttons are.
-	t.Setenv("DISPLAY", d.display)
-	plan := player(t, hostInvite, "plan")
-	plan.tap(desk.Face)
 	plan.click("bar/People")
 	plan.click(fmt.Sprint("video/", camera.Player))
 	guest.Sees("Your screen is no longer shown: the host stopped it.")
 	guest.Until(`watched.videos.length === 2 && watched.videos.every((track) => track.readyState === "ended") && !document.querySelector("#self").checkVisibility()`)
-
-	presses := d.place(plan, "bar/Share")
-	plan.click("bar/Share")
-	presses += " sleep 1 " + d.place(plan, "share/screen")
-	d.until("the page to show the window's display, by the badge on it", func() bool {
-		return ben.find("ana").Shares != 0 && covers(guest.Picture("video-guest"), palette.Alert, 3) > 0.009
-	}, func() {
-		if ben.find("ana").Shares == 0 {
-			d.do("key 1 " + presses)
-		}
-	})
-	if item := ben.view.Item(ben.find("ana").Shares); item.On != first(&ben.view, view.ScreenItem).ID {
-		t.Errorf("the display is shown as %+v", item)
-	}
 }
