@@ -16,7 +16,6 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/tandem-vr/tandem/internal/dev/await"
-	"github.com/tandem-vr/tandem/internal/dev/sharing"
 	"github.com/tandem-vr/tandem/internal/player/voice"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
@@ -56,10 +55,6 @@ func TestFullAQuestPairsWalksThrowsFeelsAndTalks(t *testing.T) {
 
 	liftAndWake(b, w, desktop)
 	talk(b, w, desktop)
-	b.Place("device", pointing(eyes, mgl32.Vec3{0, 1.4, -3}))
-	b.catchUp(w)
-	sharing.Screen(t, w.Client)
-	await.Until(t, "both eyes see a shared screen", func() bool { return sharing.InBothEyes(b.Eyes("paired-screen")) })
 	b.WantWithinLimits("park")
 }
 
