@@ -151,6 +151,5 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 			t.Errorf("the zip has no %s", name)
 		}
 	}
-	guest.Press("Resume")
 	shareBothWays(d, guest, witness, r.HostInvite())
 }
