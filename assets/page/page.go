@@ -44,9 +44,9 @@ var headers = map[string]string{
 	"Cross-Origin-Opener-Policy":   "same-origin",
 	"Cross-Origin-Embedder-Policy": "require-corp",
 	// The page asks for these three only at a press, and nothing that it might be made to embed gets them.
-	"Permissions-Policy":           "camera=(self), microphone=(self), display-capture=(self), geolocation=()",
-	"Referrer-Policy":              "no-referrer",
-	"X-Content-Type-Options":       "nosniff",
+	"Permissions-Policy":     "camera=(self), microphone=(self), display-capture=(self), geolocation=()",
+	"Referrer-Policy":        "no-referrer",
+	"X-Content-Type-Options": "nosniff",
 	// A browser keeps each file but asks whether it has changed, so an upgraded relay never runs an old page.
 	"Cache-Control": "no-cache",
 	"Vary":          "Accept-Encoding",

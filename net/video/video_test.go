@@ -160,7 +160,7 @@ func TestAnyPictureFollowsFromAnyOther(t *testing.T) {
 		if random.IntN(2) == 0 {
 			draw.Draw(frame, r, editor().Frame(0), image.Pt(350+random.IntN(200), 40+random.IntN(700)), draw.Src)
 		} else {
-			draw.Draw(frame, r, frame, r.Min.Add(image.Pt(0, random.IntN(41)-20)), draw.Src)
+			draw.Draw(frame, r, frame.SubImage(frame.Rect), r.Min.Add(image.Pt(0, random.IntN(41)-20)), draw.Src)
 		}
 		picture, err := e.Encode(frame)
 		if err != nil {
@@ -247,7 +247,7 @@ func TestUpdatesThatWouldCostAViewerDearlyAreRefused(t *testing.T) {
 		"beyond the patch":     update(8, smallPNG(), addPlace, 0, 0, 8, 8, 1, 0),
 		"beyond the picture":   update(8, smallPNG(), addPlace, 1, 0, 8, 8, 0, 0),
 		"a change to nothing":  appendNumbers(nil, 1, 8, 8, 0, 1<<stepBits),
-		"places that are not":  update(8, smallPNG(), 1<<stepBits|keepPlaces),
+		"places that are not":  update(8, smallPNG(), 1<<stepBits+keepPlaces),
 		"an update that stops": update(8, smallPNG(), place[:4]...),
 	} {
 		if _, err := (*Picture)(nil).Apply(Screen, bad); err == nil {

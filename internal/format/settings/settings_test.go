@@ -166,7 +166,7 @@ func TestANameKeepsItsSpellingAndLosesWhatCouldSpoilOthers(t *testing.T) {
 		}
 	}
 	long := strings.Repeat("a", MaxName-3)
-	for name, want := range map[string]string{"山田\u3000さくら": "山田 さくら", "\u202ea\u2067b\u2029\n": "ab", " \u200d\u200b": "", long + family: long} {
+	for name, want := range map[string]string{"山田\u3000さくら": "山田 さくら", "\u202ea\u2067b\u2029\n": "ab", "\u200d \u200b": "", long + family: long} {
 		if got := CleanName(name); got != want {
 			t.Errorf("%+q became %+q", name, got)
 		}

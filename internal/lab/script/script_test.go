@@ -55,7 +55,7 @@ func TestARestoredWorldGoesOnExactlyAsTheOriginal(t *testing.T) {
 // A change to a built-in world changes its own hash. Any other change needs a new scene.RulesVersion.
 func TestTheRulesGiveTheResultsOfTheirVersion(t *testing.T) {
 	for name, want := range map[string]uint64{
-		"park": 0x3628e7c7d0a9e013, "arena": 0x51628051e1d5f66, "hangar": 0x5f678755531fd168, "rig": 0xaadb6377135e6d69, "tag": 0x4e17644a65432568, "studio": 0xccbd0d557479055d,
+		"park": 0x5827123497f1d7fd, "arena": 0xf26b5c77fb46c7c1, "hangar": 0x2b19884ab2e538ee, "rig": 0xecaaa518e9063ea6, "tag": 0xdb48e3246e46770a, "studio": 0xfe5f419cd0b3e486,
 	} {
 		world, err := scene.Load(name)
 		if err != nil {

@@ -106,6 +106,7 @@ func TestABridgePlaysOverAPeer(t *testing.T) {
 		players := m.GetSight().GetView().GetPlayers()
 		return len(players) == 1 && players[0].GetRegion().GetStrength() == 1 && m.Sight.Overlay.Vignette > 0.3
 	})
+	s.set(func(c *pb.Controls) { c.Right.Trigger, c.Left.Stick = 0, nil })
 	s.togglePanel()
 	s.press(w, "Lab")
 	s.press(w, "Metrics")

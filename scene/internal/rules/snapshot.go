@@ -20,6 +20,7 @@ func (g *Game) Write(w *snap.Writer) {
 	}
 	g.load.list(fields{w: w})
 	listAdditions(fields{w: w}, g)
+	listTrial(fields{w: w}, g)
 	g.list(fields{w: w})
 	listLooks(fields{w: w}, g.players)
 	g.shares.list(fields{w: w})
@@ -35,6 +36,8 @@ func Read(r *snap.Reader, s *Layout) *Game {
 	}
 	g.load.list(fields{r: r})
 	listAdditions(fields{r: r}, g)
+	listTrial(fields{r: r}, g)
+	g.sockets.vary(g.sockets.variation)
 	if g.list(fields{r: r}); r.Err() == nil {
 		listLooks(fields{r: r}, g.players)
 		g.shares.list(fields{r: r})
@@ -43,6 +46,15 @@ func Read(r *snap.Reader, s *Layout) *Game {
 	return g
 }
 
+func listTrial(f fields, g *Game) {
+	h := &g.task.handover
+	f.message(g.sockets.variation)
+	f.flag(&h.done)
+	f.player(&h.giver)
+	f.count(&h.heldAt)
+}
+
+// list must keep its layout, since ReadVersion1 reads by it too.
 func (g *Game) list(f fields) {
 	things := len(g.holds.all)
 	upTo(f, &things, math.MaxInt32)
@@ -86,9 +98,6 @@ func (g *Game) list(f fields) {
 		f.flag(&s.filled)
 		upTo(f, &s.gliding, glideTicks)
 		upTo(f, &s.worked, fastenTicks)
-	}
-	if f.message(g.sockets.variation); f.r != nil {
-		g.sockets.vary(g.sockets.variation)
 	}
 	g.listTask(f, g.task)
 	f.count(&g.tag.round.clock, &g.tag.round.rested)
@@ -145,9 +154,7 @@ func (g *Game) listPlayer(f fields, p *player) {
 
 func (g *Game) listTask(f fields, t *task) {
 	f.count(&t.clock, &t.began)
-	f.flag(&t.begun, &t.handover.done)
-	f.player(&t.handover.giver)
-	f.count(&t.handover.heldAt)
+	f.flag(&t.begun)
 	list(f, &t.doers, maxDoers, f.player)
 	list(f, &t.visitors, maxDoers, f.player)
 	list(f, &t.ends, len(g.file.Steps), func(end *uint64) { f.count(end) })

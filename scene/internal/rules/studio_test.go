@@ -62,8 +62,8 @@ func TestEachOfTheStudiosSeatsCanBeLeftAndItsChairsFaceTheScreen(t *testing.T) {
 func TestNobodyStartsTagFacingAWallOrTheRigWithoutTheLeverAhead(t *testing.T) {
 	tag, rig := builtin(t, "tag"), builtin(t, "rig")
 	for _, spawn := range tag.file.Spawns {
-		if clear, _ := tag.scenery.Cast(spawn.Position.Add(up(eyeHeight)), vec.Forward(spawn.Heading), 20); clear < 12 {
-			t.Errorf("from %.1f there is a wall at %.1f m", spawn.Position, clear)
+		if free, _ := tag.scenery.Cast(spawn.Position.Add(up(eyeHeight)), vec.Forward(spawn.Heading), 20); free < 12 {
+			t.Errorf("from %.1f there is a wall at %.1f m", spawn.Position, free)
 		}
 	}
 	lever := playIn(t, rig, 1).named("alarm").position
