@@ -70,7 +70,7 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	item := func(kind view.ItemKind) view.Item { witness.find(""); return first(&witness.view, kind) }
 	awaits := func(what string, done func() bool) { t.Helper(); d.until(what, done, func() {}) }
 
-	guest := chromium.Start(t, chromium.Sharer)
+	guest := chromium.Start(t, chromium.Desk)
 	guest.Open(client.Links(r.Invite())[0])
 	// Closing a card captures the mouse, and a script's clicks then all land where it was.
 	guest.Run(nil, "delete Element.prototype.requestPointerLock")
@@ -103,7 +103,6 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 	guest.Sees("lost.png")
 	guest.Press("Copy")
 	guest.Sees("added by zoe")
-	guest.Press("More")
 	guest.Press("Delete")
 
 	// The guest adds slides and shows them, and the window turns the page.
@@ -151,5 +150,4 @@ func TestFullTheWindowAndABrowserHoldAReview(t *testing.T) {
 			t.Errorf("the zip has no %s", name)
 		}
 	}
-	shareBothWays(d, guest, witness, r.HostInvite())
 }

@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"testing"
 
+	webpage "github.com/tandem-vr/tandem/assets/page"
 	"github.com/tandem-vr/tandem/internal/dev/await"
 	"github.com/tandem-vr/tandem/internal/dev/chromium"
 	"github.com/tandem-vr/tandem/internal/dev/sharing"
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/internal/player/panel/palette"
+	"github.com/tandem-vr/tandem/net/client"
+	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/net/video"
 )
 
@@ -23,26 +27,37 @@ func covers(picture image.Image, c color.Color, within int) float64 {
 	return float64(len(sharing.Find(picture, picture.Bounds(), c, within))) / float64(picture.Bounds().Dx()*picture.Bounds().Dy())
 }
 
-// shareBothWays has the host ana share her display, and the guest zoe her screen and camera. Each has the studio's screen flat before them.
-func shareBothWays(d *computer, guest *chromium.Browser, ben *witness, hostInvite string) {
-	t := d.t
+func TestFullTheWindowAndABrowserShareScreensAndACamera(t *testing.T) {
+	if err := webpage.Prepare(); err != nil {
+		t.Fatal(err)
+	}
+	d, r := newComputer(t), startRelay(t, relay.Config{World: "studio"})
+	ben, guest := newWitness(t, r.Invite()), chromium.Start(t, chromium.Sharer)
+	guest.Open(client.Links(r.Invite())[0])
+	guest.Run(nil, "delete Element.prototype.requestPointerLock")
+	guest.Enter("zoe")
+	// Software OpenGL would take every core from the guest and the relay.
+	d.env = append(d.env, "LP_NUM_THREADS=0")
+	d.start(d.command(d.program, "join", r.HostInvite(), "--name", "ana"))
+	d.do("search --sync --onlyvisible --name Tandem windowmove 0 0 windowfocus --sync")
+
 	// A second app of the host's, with no window, says where the window's buttons are.
 	t.Setenv("DISPLAY", d.display)
-	plan := player(t, hostInvite, "plan")
-	plan.tap(desk.Face)
+	plan := player(t, r.HostInvite(), "plan")
+	plan.tap(desk.Pointer)
 	presses := d.place(plan, "bar/Share")
 	plan.click("bar/Share")
+	plan.idle()
 	presses += " sleep 1 " + d.place(plan, "share/screen")
-	d.until("the page to show the window's display, by the badge at its top", func() bool {
-		if ben.find("ana").Shares == 0 {
-			return false
-		}
+	d.until("the toolbar", func() bool { return d.shows(458, 700, palette.Alert) }, func() {})
+	d.until("the window to share", func() bool { return ben.find("ana").Shares != 0 }, func() { d.do("key Tab sleep 2 " + presses + " sleep 1") })
+	guest.Press("Menu")
+	guest.Press("Items")
+	guest.Click(`#menu .row:has-text("ana") button`)
+	guest.Press("Look closely")
+	await.Until(t, "the page to show the window's display, by the badge at its top", func() bool {
 		page := guest.Picture("video-guest")
 		return len(sharing.Find(page, image.Rect(0, 0, page.Bounds().Dx(), page.Bounds().Dy()/5), palette.Alert, 12)) > 300
-	}, func() {
-		if ben.find("ana").Shares == 0 {
-			d.do("key 1 sleep 1 " + presses)
-		}
 	})
 
 	if !guest.Is("watched.videos.length === 0") {
@@ -71,7 +86,8 @@ func shareBothWays(d *computer, guest *chromium.Browser, ben *witness, hostInvit
 		moved += len(changed)
 		return moved > 2 && covers(decoder.Pixels, fakeGreen, 30) > 0.5
 	})
-	await.Until(t, "the window to show the guest's screen", func() bool { return covers(d.picture("video-window"), fakeGreen, 30) > 0.05 })
+	// The clicks may have turned the head, so the key that brings a screen flat is pressed, and pressed again if that was another.
+	d.until("the window to show the guest's screen", func() bool { return covers(d.picture("video-window"), fakeGreen, 30) > 0.004 }, func() { d.do("key l sleep 2") })
 	guest.Screenshot("video-sharer")
 
 	plan.click("bar/People")

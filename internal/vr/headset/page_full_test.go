@@ -271,8 +271,9 @@ func fitAPart(b *browser, w *wearer, other *player) {
 		})
 	}
 	await.Until(b.t, "another player sees the first step finished", func() bool {
-		if w.pilot.State().Hands[view.Right].Held == 0 && !w.had(view.Completed) {
-			walkTo(w.look().Thing(goal.Thing).Position, 2)
+		// A part that is in its socket is no longer among the things.
+		if part := w.look().Thing(goal.Thing); part != nil && w.pilot.State().Hands[view.Right].Held == 0 && !w.had(view.Completed) {
+			walkTo(part.Position, 2)
 			grab(b, w, goal.Thing)
 			walkTo(goal.Position, 2.5)
 		}
