@@ -11,7 +11,7 @@ GOLANGCI_VERSION := v2.12.2
 PROTOBUF_VERSION = $(shell go list -m -f '{{.Version}}' google.golang.org/protobuf)
 
 # The packages that run goroutines of their own. The largest state machines have none, and would take minutes.
-CONCURRENT = $(shell go list ./net/... | grep -vE '/(room|owned|swarm|route|stream|replica)$$') ./internal/player/gallery ./internal/player/tools ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/cli/browser/worker ./internal/lab/bots ./internal/lab/load
+CONCURRENT = $(shell go list ./net/... | grep -vE '/(room|owned|swarm|route|stream|replica)$$') ./internal/player/gallery ./internal/player/feeds ./internal/player/tools ./internal/player/pilot ./internal/player/sound ./internal/player/voice ./internal/vr/headset ./internal/cli/browser/worker ./internal/lab/bots ./internal/lab/load
 # What a browser runs.
 BROWSER = ./internal/cli/browser
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
@@ -64,7 +64,7 @@ BENCH = go test -tags full -run '^$$' -timeout 20m
 bench: $(NODE_MODULES)
 	go run ./scene/internal/bench
 	$(BENCH) -bench Draw -benchtime 15x ./render
-	$(BENCH) -bench . ./net/internal/clock ./internal/format/recording ./internal/player/gallery
+	$(BENCH) -bench . ./net/internal/clock ./internal/format/recording ./internal/player/gallery ./internal/player/echo ./net/video
 	$(BENCH) -bench . -benchtime 1x ./internal/player/voice
 	$(BENCH) -bench LateJoiner -benchtime 5x ./internal/dev/e2e
 	$(BENCH) -bench AutoDelay -benchtime 1x ./internal/dev/e2e

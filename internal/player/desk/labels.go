@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/tandem-vr/tandem/internal/player/panel"
 	"github.com/tandem-vr/tandem/internal/player/pilot"
 	"github.com/tandem-vr/tandem/internal/player/raycast"
 	"github.com/tandem-vr/tandem/scene/view"
@@ -32,6 +33,7 @@ type Label struct {
 
 // Labels returns those to draw in a picture of a size, the nearest first.
 func (p *Player) Labels(size mgl32.Vec2) (labels []Label) {
+	apart := panel.Room{View: p.View}.Apart()
 	for i := range p.View.Labels {
 		l := Label{Label: &p.View.Labels[i]}
 		l.At, l.distance = p.Camera.Project(l.Position, size)
@@ -46,7 +48,7 @@ func (p *Player) Labels(size mgl32.Vec2) (labels []Label) {
 			if p.View.Shooting && p.covered(player) {
 				continue
 			}
-			if l.Speaking = player.Speaking; l.Near {
+			if l.Speaking = player.Speaking; l.Near && apart {
 				l.Site = player.Site
 			}
 		}
