@@ -196,7 +196,10 @@ func TestTheManualsExampleLoadsAtEveryStep(t *testing.T) {
 }
 
 func TestTheManualNamesEveryKey(t *testing.T) {
-	manual, _ := tutorial(t)
+	page, err := os.ReadFile("../docs/world-file.md")
+	if err != nil {
+		t.Fatal(err)
+	}
 	sources, _ := filepath.Glob("internal/worldfile/*.go")
 	keys := 0
 	for _, name := range sources {
@@ -205,8 +208,8 @@ func TestTheManualNamesEveryKey(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, key := range regexp.MustCompile(`\.(?:Get|Need)\("(\w+)"\)`).FindAllSubmatch(source, -1) {
-			if keys++; !regexp.MustCompile("[`\\[{ .]" + string(key[1]) + "(`|\\]|,| =| }|\\.NAME)").MatchString(manual) {
-				t.Errorf("docs/worlds.md does not name %q", key[1])
+			if keys++; !regexp.MustCompile("[`\\[{ .]" + string(key[1]) + "(`|\\]|,| =| }|\\.NAME)").Match(page) {
+				t.Errorf("docs/world-file.md does not name %q", key[1])
 			}
 		}
 	}

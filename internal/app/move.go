@@ -103,7 +103,7 @@ func (a *app) followMove(now time.Time) {
 	a.followAt = now.Add(followEvery)
 	to, player, own := r.status.MovedTo, a.player(), r.kind == hosted
 	player.Observer = !r.can.act
-	a.enter("The host has moved the room. Following…", func(ctx context.Context, s *session) error {
+	a.enter("Following the host to another room…", func(ctx context.Context, s *session) error {
 		s.moved, s.made = true, own
 		return s.join(ctx, to, player, a.options.LastHop)
 	})

@@ -99,7 +99,7 @@ func runStudy(ctx context.Context, plan *experiment.Plan, invite string, r exper
 	if plan.Participants == 0 {
 		return usageError{errors.New(`--invite runs a study, so say in the file how many make a group, as in "participants = 2"`)}
 	}
-	host, err := visit(ctx, invite, client.Options{Name: "Experimenter"}, log)
+	host, err := visit(ctx, invite, client.Options{Name: experiment.HostName}, log)
 	if err != nil {
 		return blameInvite(err)
 	}

@@ -62,6 +62,9 @@ func (c *Client) UnbanAll() error { return c.Moderate(0, pb.Moderation_MODERATIO
 // A host's has the host's rights: share what [GuestInvite] makes of it.
 func (c *Client) Invite() string { return c.connector.currentInvite().String() }
 
+// Lobby returns one on this client's machine.
+func (c *Client) Lobby() Lobby { return Lobby{c.connector.options.Machine} }
+
 // CheckConditions names the first of a room's conditions that is out of range.
 func CheckConditions(conditions *pb.Conditions) error { return wire.CheckConditions(conditions) }
 

@@ -25,7 +25,8 @@ type Status struct {
 	// PlayerHosted is true if the relay runs in the host's app, and stops with it. HostLeft
 	// is true from then until the host is back, when the client rejoins by itself.
 	PlayerHosted, HostLeft bool
-	// MovedTo, unless empty, is the invite of a room on another relay to which the host has moved this one. Join that, and then close this client.
+	// MovedTo, unless empty, is the invite of a room on another relay to which the host has moved this one, or of
+	// one on the same relays in which a study goes on. Join that, and then close this client.
 	MovedTo string
 	// A Locked room refuses newcomers. In one with a WaitingRoom, they wait until the host lets them in.
 	Locked, WaitingRoom bool
@@ -102,6 +103,11 @@ func (c *Client) Status() (status Status) {
 			Ping: span(s.Ping), InputRoundTrip: span(s.InputRoundTrip), Processing: span(s.Processing), ClockError: span(s.ClockError),
 			Late: s.Late, Dropped: s.Dropped, Divergences: s.Divergences, Reconnections: s.Reconnections,
 			Transport: WebSocket, Loss: s.Loss, MayAdd: true, AddingRestricted: room.GetAddingRestricted(),
+		}
+		if other := room.GetConditions().GetElsewhere(); other != nil && !status.Host && status.MovedTo == "" {
+			to := c.connector.invite
+			to.Room, to.Key, to.HostKey = other.GetName(), other.GetKey(), ""
+			status.MovedTo = to.String()
 		}
 		if err := of.MayAdd(); err != nil {
 			status.MayAdd, status.CannotAdd = false, err.Error()

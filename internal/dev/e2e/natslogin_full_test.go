@@ -56,9 +56,9 @@ func TestFullARefusedPasswordIsNamedAndSavingResumes(t *testing.T) {
 	c.awaitSave(t)
 }
 
-// documentedSubjects returns those that docs/hosting.md says a relay must be allowed.
+// documentedSubjects returns those that docs/relay.md says a relay must be allowed.
 func documentedSubjects(t *testing.T, verb string) []string {
-	docs, err := os.ReadFile("../../../docs/hosting.md")
+	docs, err := os.ReadFile("../../../docs/relay.md")
 	check(t, err)
 	line := regexp.MustCompile(`--allow-` + verb + ` '(.*?)'`).FindSubmatch(docs)
 	if line == nil {

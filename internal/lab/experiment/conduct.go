@@ -154,7 +154,9 @@ func reseat(seats []view.PlayerID, v *view.View) []view.PlayerID {
 // check refuses a condition that this room would not carry out in full. The model and the delay apply if the condition names none.
 func (s *Session) check(c Condition, roomModel string, delay time.Duration) error {
 	var v view.View
-	s.room.View(&v)
+	if c.World == s.world {
+		s.room.View(&v)
+	}
 	if err := condition.Check(c.Settings, condition.Room{Model: roomModel, Delay: delay, Arena: v.Regions}); err != nil {
 		return fmt.Errorf("condition %q: %w", c.Name, err)
 	}

@@ -31,7 +31,7 @@ const (
 // Plan is an experiment's file.
 type Plan struct {
 	Title string
-	// World is where bots play it. People play it in their room's world.
+	// World is where bots play a condition that has none of its own. People play that in their room's world.
 	World      string
 	TimeLimit  time.Duration
 	Record     bool
@@ -43,6 +43,8 @@ type Plan struct {
 type Condition struct {
 	Name     string
 	Settings *pb.Conditions
+	// World, unless empty, replaces the plan's.
+	World string
 	// Parameters vary the world.
 	Parameters []*pb.Setting
 }
@@ -50,42 +52,62 @@ type Condition struct {
 // Load reads an experiment. A world file that it names is found from the experiment's folder.
 func Load(path string) (*Plan, error) {
 	plan, err := table.Load(path, Parse)
-	if err == nil && !slices.Contains(scene.Builtin(), plan.World) && !filepath.IsAbs(plan.World) {
-		plan.World = filepath.Join(filepath.Dir(path), plan.World)
+	if err != nil {
+		return nil, err
 	}
-	return plan, err
+	find := func(world *string) {
+		if *world != "" && !slices.Contains(scene.Builtin(), *world) && !filepath.IsAbs(*world) {
+			*world = filepath.Join(filepath.Dir(path), *world)
+		}
+	}
+	find(&plan.World)
+	for _, conditions := range [][]Condition{plan.Conditions, plan.Practice} {
+		for i := range conditions {
+			find(&conditions[i].World)
+		}
+	}
+	return plan, nil
 }
 
-// CheckWorld refuses a plan whose world cannot be loaded, or cannot run one of its conditions.
+// CheckWorld refuses a plan with a world that cannot be loaded, or cannot run one of its conditions.
 func (p *Plan) CheckWorld() error {
 	world, err := scene.Load(p.World)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = p.worlds(world)
 	}
-	if err := p.checkParameters(world); err != nil {
-		return err
+	return err
+}
+
+// worlds loads each condition's world, by its name in the plan, and checks the condition against it. The usual one is "", and may be nil.
+func (p *Plan) worlds(usual *scene.World) (map[string]*scene.World, error) {
+	worlds := map[string]*scene.World{"": usual}
+	for _, c := range p.Conditions {
+		var err error
+		if _, loaded := worlds[c.World]; !loaded {
+			worlds[c.World], err = scene.Load(c.World)
+		}
+		if world := worlds[c.World]; err == nil && world != nil {
+			err = c.fits(world)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("condition %q: %w", c.Name, err)
+		}
+	}
+	return worlds, nil
+}
+
+func (c Condition) fits(world *scene.World) error {
+	for _, parameter := range c.Parameters {
+		if err := world.CheckParameter(parameter); err != nil {
+			return fmt.Errorf("in the world %q: %w", world.Title(), err)
+		}
+	}
+	if c.Settings.GetModel() == "" {
+		return nil
 	}
 	var v view.View
 	scene.NewState(world).View(&v)
-	for _, c := range p.Conditions {
-		if c.Settings.GetModel() != "" {
-			if err := condition.Check(c.Settings, condition.Room{Arena: v.Regions}); err != nil {
-				return fmt.Errorf("condition %q: %w", c.Name, err)
-			}
-		}
-	}
-	return nil
-}
-
-func (p *Plan) checkParameters(world *scene.World) error {
-	for _, c := range p.Conditions {
-		for _, parameter := range c.Parameters {
-			if err := world.CheckParameter(parameter); err != nil {
-				return fmt.Errorf("condition %q: %w", c.Name, err)
-			}
-		}
-	}
-	return nil
+	return condition.Check(c.Settings, condition.Room{Arena: v.Regions})
 }
 
 // CheckRehearsal refuses a plan that so many bots could not carry out in a room of their own.
@@ -139,11 +161,13 @@ func readPlan(v *tomltree.Value) *Plan {
 		hidden[condition.Choose(item, "metrics", "notices", "ghosts")] = true
 	}
 	for i, entry := range v.Get("condition").List(maxConditions) {
-		c := Condition{entry.Get("name").Text(""), condition.Read(entry), readParameters(entry.Get("parameters"))}
+		c := Condition{entry.Get("name").Text(""), condition.Read(entry), entry.Get("world").Text(""), readParameters(entry.Get("parameters"))}
 		c.Settings.HideMetrics, c.Settings.HideNotices, c.Settings.HideGhosts = hidden[0], hidden[1], hidden[2]
 		err := client.CheckConditions(c.Settings)
 		if c.Name == "" || slices.ContainsFunc(plan.Conditions, func(earlier Condition) bool { return earlier.Name == c.Name }) {
 			err = errors.New("it needs a name of its own")
+		} else if c.World != "" && !v.Get("participants").Given() {
+			err = errors.New(`only a study takes its players from world to world; say how many make a group, as in "participants = 2"`)
 		} else if err == nil && c.Settings.GetModel() != "" {
 			err = condition.Check(c.Settings, condition.Room{})
 		}

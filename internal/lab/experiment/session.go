@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,24 +14,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tandem-vr/tandem/internal/format/recording"
 	"github.com/tandem-vr/tandem/internal/format/settings"
 	"github.com/tandem-vr/tandem/internal/format/table"
 	"github.com/tandem-vr/tandem/net/client"
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
-	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
 const maxGroupLength = 40
-
-// Room is the host's client.
-type Room interface {
-	recording.Room
-	SetConditions(*pb.Conditions) error
-	Status() client.Status
-	World() *scene.World
-}
 
 // State is where a session has got to.
 type State struct {
@@ -53,14 +42,15 @@ type State struct {
 
 // Session takes one group through its trials. Its methods are safe to call at once.
 type Session struct {
-	room          Room
+	// room is the host's client where the participants are, and world its name in the plan. Only Run changes them, while acting.
+	room          *client.Client
+	world         string
+	venue         venue
 	plan          *Plan
 	group, folder string
 	row           int
 	order         []Trial
-	// before is what the room goes back to at the end.
-	before *pb.Conditions
-	echo   io.Writer
+	echo          io.Writer
 
 	// acting lets one of Next, End and Close run at a time.
 	acting sync.Mutex
@@ -82,7 +72,7 @@ type Session struct {
 
 // Start begins a group's session, which adds to the files in a folder. A group that is already
 // there goes on after its last trial.
-func Start(room Room, plan *Plan, group, folder string) (*Session, error) {
+func Start(room *client.Client, plan *Plan, group, folder string) (*Session, error) {
 	group = strings.TrimSpace(group)
 	if group == "" || utf8.RuneCountInString(group) > maxGroupLength || strings.ContainsFunc(group, unicode.IsControl) {
 		return nil, fmt.Errorf("give the group an id of 1 to %d characters", maxGroupLength)
@@ -90,20 +80,19 @@ func Start(room Room, plan *Plan, group, folder string) (*Session, error) {
 	if ids := plan.ParticipantIDs(group); ids != nil && utf8.RuneCountInString(ids[0]) > settings.MaxName {
 		return nil, fmt.Errorf("give the group an id of at most %d characters, since it is part of its participants' names", settings.MaxName-2)
 	}
-	if world := room.World(); world != nil {
-		if err := plan.checkParameters(world); err != nil {
-			return nil, fmt.Errorf("this room's world is %s, and the experiment's is %s: %w", world.Title(), filepath.Base(plan.World), err)
-		}
-	}
 	status := room.Status()
 	if !status.Host {
 		return nil, errors.New("only the room's host can run an experiment")
 	}
-	s := &Session{room: room, plan: plan, group: group, folder: folder, before: status.Conditions}
-	if s.before.GetTrial() != 0 || s.before.GetQuestions() != nil {
-		// These were left by a host who crashed.
-		s.before = nil
+	worlds, err := plan.worlds(room.World())
+	if err != nil {
+		return nil, err
 	}
+	tour, err := newTour(room, worlds)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{room: room, venue: tour, plan: plan, group: group, folder: folder}
 	for _, c := range plan.Conditions {
 		// While other conditions override the room's own model, that is unknown. A condition that relies on it is checked when its trial begins.
 		if c.Settings.GetModel() == "" && status.Conditions.GetModel() != "" {
@@ -128,7 +117,7 @@ func Start(room Room, plan *Plan, group, folder string) (*Session, error) {
 		return nil, err
 	}
 	done := s.place(earlier)
-	if s.readAnswers(answers); done > len(s.order) || done == len(s.order) && s.finishedAll() {
+	if s.readAnswers(answers); done > len(s.order) || done == len(s.order) && s.answeredAll(plan.pages(s.order, done), done) {
 		return nil, fmt.Errorf("the group %q has done all of its trials in %s; give another id", group, s.trials.path)
 	}
 	s.state = State{Trial: done, Trials: len(s.order)}
@@ -223,8 +212,7 @@ func (s *Session) Close() error {
 	defer s.acting.Unlock()
 	s.closed = true
 	err := s.end(interrupted)
-	// A host who has left the room has nothing to put back.
-	_ = s.room.SetConditions(s.before)
+	s.venue.close()
 	return err
 }
 

@@ -21,7 +21,7 @@ var (
 	trialColumns = append([]string{
 		"group", "order", "trial", "condition", "model", "start", "set_delay_ms", "added_latency_ms", "jitter_ms", "loss_percent",
 		"achieved_delay_ms", "late_share", "outcome", "completion_s", "duration_s", "players", "disconnects", "recording",
-	}, append(kindColumns(), "block", "repetition", "seed")...)
+	}, append(kindColumns(), "block", "repetition", "seed", "world")...)
 	stepColumns   = []string{"group", "trial", "condition", "step", "player", "site", "at_s", "seat", "utc"}
 	playerColumns = append([]string{
 		"group", "trial", "condition", "player", "site", "events", "achieved_delay_ms", "late_share", "disconnects", "seat", "player_id", "added_up_ms", "added_down_ms",

@@ -45,10 +45,10 @@ func (s *Session) participants() []view.PlayerID {
 	return seats
 }
 
-// finishedAll says whether a group that has done every trial has answered all that follows them too.
-func (s *Session) finishedAll() bool {
+// answeredAll says whether every participant has answered some pages that follow so many trials.
+func (s *Session) answeredAll(pages []page, done int) bool {
 	for seat := range s.plan.Participants {
-		if _, left := s.unanswered(s.plan.pages(s.order, len(s.order)), seat+1, len(s.order)); left {
+		if _, left := s.unanswered(pages, seat+1, done); left {
 			return false
 		}
 	}
@@ -59,8 +59,7 @@ func (s *Session) finishedAll() bool {
 func (s *Session) Run(ctx context.Context, finished func(State)) error {
 	for {
 		done := s.State().Trial
-		err := (&interview{Session: s, pages: s.plan.pages(s.order, done), done: done}).run(ctx)
-		switch {
+		switch err := s.between(ctx, done); {
 		case errors.Is(err, errRefused):
 			s.part(ctx, "The study will not take place, since not everyone has agreed to it. Thank you for your time.")
 			return err
@@ -84,6 +83,43 @@ func (s *Session) Run(ctx context.Context, finished func(State)) error {
 			}
 		}
 	}
+}
+
+// between asks all that comes once so many trials are done. Questions on a trial are answered in its world, and the last page in the next one's.
+func (s *Session) between(ctx context.Context, done int) error {
+	pages, last, next := s.plan.pages(s.order, done), "", s.order[min(done, len(s.order)-1)].World
+	if done > 0 {
+		last = s.order[done-1].World
+	}
+	if ready := len(pages) - 1; last != next {
+		if !s.answeredAll(pages[:ready], done) {
+			if err := s.ask(ctx, last, pages[:ready], done); err != nil {
+				return err
+			}
+		}
+		pages = pages[ready:]
+	}
+	return s.ask(ctx, next, pages, done)
+}
+
+func (s *Session) ask(ctx context.Context, world string, pages []page, done int) error {
+	if err := s.enter(ctx, world); err != nil {
+		return err
+	}
+	return (&interview{Session: s, pages: pages, done: done}).run(ctx)
+}
+
+func (s *Session) enter(ctx context.Context, world string) error {
+	s.acting.Lock()
+	defer s.acting.Unlock()
+	if s.closed {
+		return errClosed
+	}
+	room, err := s.venue.enter(ctx, world, s.resting())
+	if err == nil {
+		s.room, s.world = room, world
+	}
+	return err
 }
 
 // attend waits for the running trial's end, and interrupts it if a participant stays away.

@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -84,7 +85,11 @@ func (l lab) host() (session *Session, stop func() error) {
 	return session, func() error {
 		cancel()
 		host.Close()
-		return <-result
+		err := <-result
+		for _, room := range session.venue.(*tour).rooms {
+			room.Close()
+		}
+		return err
 	}
 }
 
@@ -242,6 +247,7 @@ func TestAMistakeInAStudyIsNamed(t *testing.T) {
 	const question = "participants = 2\n[[question]]\nname = 'q'\ntext = 'Why?'\n"
 	for text, cause := range map[string]string{
 		"consent = 'Yes?'":                                                "participants = 2",
+		"[[condition]]\nname = 'b'\nworld = 'tag'":                        "participants = 2",
 		"practice = 'b'":                                                  `no condition "b"`,
 		"participants = 2\nbreak = '1m'":                                  "only one",
 		question + "scale = 7":                                            "[1, 7]",
@@ -254,4 +260,70 @@ func TestAMistakeInAStudyIsNamed(t *testing.T) {
 			t.Errorf("%.60q gave %v", text, err)
 		}
 	}
+}
+
+// follower is a participant who goes wherever the host sends them, as the window and the page do.
+type follower struct {
+	lab
+	*client.Client
+}
+
+func (f *follower) answerIn(world, id, text string) {
+	f.Helper()
+	f.until("the page "+id+" in "+world, func() bool {
+		if to := f.Status().MovedTo; to != "" {
+			next := f.join(to)
+			f.Close()
+			f.Client = next
+		}
+		return f.Status().Question.GetId() == id && f.Stage().Title == world
+	})
+	f.Answer(id, text)
+}
+
+func TestParticipantsFollowAStudyFromWorldToWorldThroughCrashes(t *testing.T) {
+	plan, err := Parse(`version = 1
+participants = 1
+time_limit = "2s"
+record = false
+consent = "Yes?"
+condition = [{name = "a", world = "park"}, {name = "b"}, {name = "c", world = "tag"}]
+question = [{name = "q", text = "?"}]`)
+	must(t, err)
+	titles := map[string]string{"a": "The park", "b": "Handover", "c": "Tag"}
+	inLab(t, plan, func(l lab) {
+		_, crash := l.host()
+		link := l.seat("G1-1").Invite
+		person := &follower{l, l.join(link)}
+		person.answerIn("Handover", "0/consent", agree)
+		var session *Session
+		var want []string
+		for i, trial := range plan.Trials(1) {
+			world := titles[trial.Name]
+			person.answerIn(world, fmt.Sprint(i, "/ready"), "I am ready")
+			person.answerIn(world, fmt.Sprint(i+1, "/q"), "")
+			if want = append(want, world); i == 0 {
+				// Both start again from their links, which lead to the first room.
+				time.Sleep(time.Second)
+				_ = crash()
+				person.Close()
+				session, crash = l.host()
+				person.Client = l.join(link)
+			}
+		}
+		person.answerIn(want[2], "-1/end", "Close")
+		closed := make(chan error, 1)
+		time.Sleep(time.Second)
+		go func() { closed <- session.Close() }()
+		l.until("the way back", func() bool { return client.RoomName(person.Status().MovedTo) == "main" })
+		person.Close()
+		must(l.T, errors.Join(<-closed, crash()))
+
+		if got := column(readSheet(l.T, l.folder, TrialsFile), "world"); !slices.Equal(got, want) {
+			l.Errorf("the trials were in %v, and not in %v", got, want)
+		}
+		if rooms, err := l.join(link).Lobby().Rooms(l.Context(), l.relay.HostInvite()); err != nil || len(rooms) != 1 {
+			l.Error("the rooms that are left are", rooms, err)
+		}
+	})
 }

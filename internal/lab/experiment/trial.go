@@ -229,5 +229,5 @@ func (t *trial) write(s *Session) {
 		group, strconv.Itoa(s.row), number, name, table.Text(t.status.Model), utc(t.start), setDelay,
 		millis(t.Settings.GetLatencyUs()), millis(t.Settings.GetJitterUs()), decimal(float64(1000*t.Settings.GetLossPermille()+t.Settings.GetLossPpm())/1e4, -1),
 		delay, late, t.outcome, completion, decimal(t.duration.Seconds(), 2), strconv.Itoa(len(t.players)), strconv.Itoa(int(total.GetDisconnects())), t.recording,
-	}, append(byKind(all...), strconv.Itoa(t.Block), strconv.Itoa(t.Repetition), strconv.FormatUint(t.Seed, 10))...)...)
+	}, append(byKind(all...), strconv.Itoa(t.Block), strconv.Itoa(t.Repetition), strconv.FormatUint(t.Seed, 10), table.Text(s.room.Stage().Title))...)...)
 }

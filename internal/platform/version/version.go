@@ -10,7 +10,7 @@ import (
 )
 
 // Release names the packages. Windows and macOS need it to be three numbers.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 // Line is the release and all else that tells two builds of it apart.
 func Line() string {

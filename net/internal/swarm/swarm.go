@@ -1,6 +1,3 @@
-// Package swarm is one peer's part in an arena that has no relay: who owns which
-// ball, and what each peer must be told. It has no clock, socket or goroutine, so
-// that a test can run many on a seeded network. docs/peers.md gives the argument.
 package swarm
 
 import (

@@ -168,7 +168,9 @@ type Conditions struct {
 	// A shot is judged by where its target is when it takes effect, and not by where its shooter saw them.
 	NoLagCompensation bool `protobuf:"varint,21,opt,name=no_lag_compensation,json=noLagCompensation,proto3" json:"no_lag_compensation,omitempty"`
 	// What a study is asking now. A player is named in at most one.
-	Questions     []*Question `protobuf:"bytes,22,rep,name=questions,proto3" json:"questions,omitempty"`
+	Questions []*Question `protobuf:"bytes,22,rep,name=questions,proto3" json:"questions,omitempty"`
+	// Everyone but the hosts is to go to this room, since a study's next trial is in its world.
+	Elsewhere     *OtherRoom `protobuf:"bytes,23,opt,name=elsewhere,proto3" json:"elsewhere,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -357,6 +359,66 @@ func (x *Conditions) GetQuestions() []*Question {
 	return nil
 }
 
+func (x *Conditions) GetElsewhere() *OtherRoom {
+	if x != nil {
+		return x.Elsewhere
+	}
+	return nil
+}
+
+// OtherRoom is on the same relays. It has no address, so that a host cannot send guests to any other machine.
+type OtherRoom struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Key           string                 `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OtherRoom) Reset() {
+	*x = OtherRoom{}
+	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OtherRoom) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OtherRoom) ProtoMessage() {}
+
+func (x *OtherRoom) ProtoReflect() protoreflect.Message {
+	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OtherRoom.ProtoReflect.Descriptor instead.
+func (*OtherRoom) Descriptor() ([]byte, []int) {
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *OtherRoom) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *OtherRoom) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
 // Question covers its players' view until it is withdrawn. With no way to answer, it is a notice.
 type Question struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -377,7 +439,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -389,7 +451,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[1]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -402,7 +464,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{1}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Question) GetId() string {
@@ -480,7 +542,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -492,7 +554,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[2]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -505,7 +567,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{2}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Answer) GetQuestion() string {
@@ -541,7 +603,7 @@ type Delays struct {
 
 func (x *Delays) Reset() {
 	*x = Delays{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -553,7 +615,7 @@ func (x *Delays) String() string {
 func (*Delays) ProtoMessage() {}
 
 func (x *Delays) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[3]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -566,7 +628,7 @@ func (x *Delays) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Delays.ProtoReflect.Descriptor instead.
 func (*Delays) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{3}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Delays) GetPlayer() uint32 {
@@ -636,7 +698,7 @@ type Timings struct {
 
 func (x *Timings) Reset() {
 	*x = Timings{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[4]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -648,7 +710,7 @@ func (x *Timings) String() string {
 func (*Timings) ProtoMessage() {}
 
 func (x *Timings) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[4]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -661,7 +723,7 @@ func (x *Timings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Timings.ProtoReflect.Descriptor instead.
 func (*Timings) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{4}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Timings) GetTrial() uint32 {
@@ -717,7 +779,7 @@ type Tally struct {
 
 func (x *Tally) Reset() {
 	*x = Tally{}
-	mi := &file_tandem_v1_conditions_proto_msgTypes[5]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -729,7 +791,7 @@ func (x *Tally) String() string {
 func (*Tally) ProtoMessage() {}
 
 func (x *Tally) ProtoReflect() protoreflect.Message {
-	mi := &file_tandem_v1_conditions_proto_msgTypes[5]
+	mi := &file_tandem_v1_conditions_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -742,7 +804,7 @@ func (x *Tally) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tally.ProtoReflect.Descriptor instead.
 func (*Tally) Descriptor() ([]byte, []int) {
-	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{5}
+	return file_tandem_v1_conditions_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Tally) GetCount() uint64 {
@@ -763,7 +825,7 @@ var File_tandem_v1_conditions_proto protoreflect.FileDescriptor
 
 const file_tandem_v1_conditions_proto_rawDesc = "" +
 	"\n" +
-	"\x1atandem/v1/conditions.proto\x12\ttandem.v1\"\x9a\x06\n" +
+	"\x1atandem/v1/conditions.proto\x12\ttandem.v1\"\xce\x06\n" +
 	"\n" +
 	"Conditions\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x19\n" +
@@ -790,7 +852,11 @@ const file_tandem_v1_conditions_proto_rawDesc = "" +
 	"\beveryone\x18\x13 \x01(\v2\x11.tandem.v1.DelaysR\beveryone\x12+\n" +
 	"\aplayers\x18\x14 \x03(\v2\x11.tandem.v1.DelaysR\aplayers\x12.\n" +
 	"\x13no_lag_compensation\x18\x15 \x01(\bR\x11noLagCompensation\x121\n" +
-	"\tquestions\x18\x16 \x03(\v2\x13.tandem.v1.QuestionR\tquestions\"\xca\x01\n" +
+	"\tquestions\x18\x16 \x03(\v2\x13.tandem.v1.QuestionR\tquestions\x122\n" +
+	"\telsewhere\x18\x17 \x01(\v2\x14.tandem.v1.OtherRoomR\telsewhere\"1\n" +
+	"\tOtherRoom\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\"\xca\x01\n" +
 	"\bQuestion\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aplayers\x18\x02 \x03(\rR\aplayers\x12\x14\n" +
@@ -857,31 +923,33 @@ func file_tandem_v1_conditions_proto_rawDescGZIP() []byte {
 }
 
 var file_tandem_v1_conditions_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tandem_v1_conditions_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_tandem_v1_conditions_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_tandem_v1_conditions_proto_goTypes = []any{
 	(Convergence)(0),   // 0: tandem.v1.Convergence
 	(Sending)(0),       // 1: tandem.v1.Sending
 	(*Conditions)(nil), // 2: tandem.v1.Conditions
-	(*Question)(nil),   // 3: tandem.v1.Question
-	(*Answer)(nil),     // 4: tandem.v1.Answer
-	(*Delays)(nil),     // 5: tandem.v1.Delays
-	(*Timings)(nil),    // 6: tandem.v1.Timings
-	(*Tally)(nil),      // 7: tandem.v1.Tally
-	nil,                // 8: tandem.v1.Timings.KindsEntry
+	(*OtherRoom)(nil),  // 3: tandem.v1.OtherRoom
+	(*Question)(nil),   // 4: tandem.v1.Question
+	(*Answer)(nil),     // 5: tandem.v1.Answer
+	(*Delays)(nil),     // 6: tandem.v1.Delays
+	(*Timings)(nil),    // 7: tandem.v1.Timings
+	(*Tally)(nil),      // 8: tandem.v1.Tally
+	nil,                // 9: tandem.v1.Timings.KindsEntry
 }
 var file_tandem_v1_conditions_proto_depIdxs = []int32{
 	0, // 0: tandem.v1.Conditions.convergence:type_name -> tandem.v1.Convergence
 	1, // 1: tandem.v1.Conditions.sending:type_name -> tandem.v1.Sending
-	5, // 2: tandem.v1.Conditions.everyone:type_name -> tandem.v1.Delays
-	5, // 3: tandem.v1.Conditions.players:type_name -> tandem.v1.Delays
-	3, // 4: tandem.v1.Conditions.questions:type_name -> tandem.v1.Question
-	8, // 5: tandem.v1.Timings.kinds:type_name -> tandem.v1.Timings.KindsEntry
-	7, // 6: tandem.v1.Timings.KindsEntry.value:type_name -> tandem.v1.Tally
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	6, // 2: tandem.v1.Conditions.everyone:type_name -> tandem.v1.Delays
+	6, // 3: tandem.v1.Conditions.players:type_name -> tandem.v1.Delays
+	4, // 4: tandem.v1.Conditions.questions:type_name -> tandem.v1.Question
+	3, // 5: tandem.v1.Conditions.elsewhere:type_name -> tandem.v1.OtherRoom
+	9, // 6: tandem.v1.Timings.kinds:type_name -> tandem.v1.Timings.KindsEntry
+	8, // 7: tandem.v1.Timings.KindsEntry.value:type_name -> tandem.v1.Tally
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_tandem_v1_conditions_proto_init() }
@@ -889,14 +957,14 @@ func file_tandem_v1_conditions_proto_init() {
 	if File_tandem_v1_conditions_proto != nil {
 		return
 	}
-	file_tandem_v1_conditions_proto_msgTypes[3].OneofWrappers = []any{}
+	file_tandem_v1_conditions_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tandem_v1_conditions_proto_rawDesc), len(file_tandem_v1_conditions_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,5 +1,16 @@
 // Package physics moves bodies, which are groups of spheres, among scenery that
 // stands still. The same calls give the same bits on every machine: see package vec.
+//
+// A step has four stages.
+//
+//  1. Neighbours. The bodies are sorted into a uniform grid. Those that are near each other sleep and wake together.
+//  2. Forces. Euler or RK4 says where each body would end the step.
+//  3. Bounces. Whatever would meet on the way collides at the moment of meeting, so nothing passes through
+//     anything, and a bounce reaches e² of its height wherever in a tick it falls.
+//  4. Resting contacts. Sequential impulses, starting from the last step's, stop what is still closing. Overlaps are
+//     parted by moving the bodies, not by giving them speed. Under gravity that can lift a ball by a hair, which is
+//     the only way in which a step without a force adds energy. Boxes meet face to face, by the separating axis
+//     test, and contacts of bodies that are not balls get more passes, so that they come to rest and stack.
 package physics
 
 import (

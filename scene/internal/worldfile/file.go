@@ -1,6 +1,6 @@
 // Package worldfile turns a world's TOML into checked, plain data: defaults are
 // filled in, copies are laid out and names have become indices. Every number in
-// it has the same bits on every machine. docs/worlds.md describes the format.
+// it has the same bits on every machine. docs/world-file.md describes the format.
 //
 // Lengths are metres, angles radians, times seconds. An index of None names nothing.
 package worldfile

@@ -1,6 +1,6 @@
 package worldfile
 
-// The limits of a world, which docs/worlds.md states. A world comes from a
+// The limits of a world, which docs/world-file.md states. A world comes from a
 // stranger, so each bounds the time or memory that loading it can take.
 // Lowering one would refuse worlds that load today.
 const (

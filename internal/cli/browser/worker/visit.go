@@ -329,9 +329,11 @@ func (v *visit) followMove() {
 	if err != nil || link == v.link {
 		return
 	}
-	v.link, v.moved = link, true
-	v.sites.Store(new([]client.Site))
-	v.fill("moved", dom.Text("span", "The host has moved this room to another relay."), dom.Text("a.button.primary", "Open its new link").With("href", link))
+	if v.link = link; v.status.Conditions.GetElsewhere() == nil {
+		v.moved = true
+		v.sites.Store(new([]client.Site))
+		v.fill("moved", dom.Text("span", "The host has moved this room to another relay."), dom.Text("a.button.primary", "Open its new link").With("href", link))
+	}
 	v.join(v.status.MovedTo, func(error) {
 		v.notices.Add(time.Now(), "This page could not follow the room. Open its new link.", palette.Warn)
 	})
