@@ -60,3 +60,13 @@ func WithAvatars(stage *view.Stage) *view.Stage {
 	s.Meshes = slices.Insert(s.Meshes, int(avatar.First), ours...)
 	return &s
 }
+
+// WithoutAvatars makes a stage that has them about 1 MB smaller to store. Boxes keep their meshes' places, and WithAvatars puts them back.
+func WithoutAvatars(stage *view.Stage) *view.Stage {
+	s := *stage
+	s.Meshes = slices.Clone(s.Meshes)
+	for i := range avatar.Meshes() {
+		s.Meshes[int(avatar.First)+i] = s.Meshes[view.MeshBox]
+	}
+	return &s
+}

@@ -64,6 +64,9 @@ func Load(nameOrPath string) (*World, error) {
 	if info, err := os.Stat(actual); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("cannot read the world %s: it is a folder; give the TOML file in it", nameOrPath)
 	}
+	if slices.Contains(modelfile.Extensions, strings.ToLower(filepath.Ext(nameOrPath))) {
+		return nil, fmt.Errorf("%s is a model, and a world is a TOML file: add the model to a room, or name it as a mesh in a world", nameOrPath)
+	}
 	root, err := os.OpenRoot(filepath.Dir(actual))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the folder of the world %s: %w", nameOrPath, cause(err))

@@ -156,6 +156,7 @@ func TestAFileThatCannotBeAWorldIsNamedWithTheCause(t *testing.T) {
 	for path, want := range map[string]string{
 		"prak":                             `there is no world "prak": give a TOML file, or one of park, arena`,
 		folder:                             "it is a folder; give the TOML file",
+		filepath.Join(folder, "a.obj"):     "is a model, and a world is a TOML file",
 		filepath.Join(folder, "long.toml"): "larger than the limit of 512 KiB",
 		filepath.Join(folder, "two.toml"):  `two.toml:5: cannot read the mesh "b.obj": it takes the world and its meshes past their limit of 4096 KiB`,
 	} {

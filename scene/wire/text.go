@@ -3,6 +3,7 @@ package wire
 import (
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
+	"math"
 )
 
 // encodeText returns a view's labels, board, menu and gauges, each of which is sent whole.
@@ -53,8 +54,9 @@ func (c *checker) text(in *pb.View, v *view.View) {
 			v.Board.Rows = append(v.Board.Rows, view.Row{Text: r.GetText(), Value: r.GetValue(), Mark: mark, Player: view.PlayerID(r.GetPlayer())})
 		}
 		for _, g := range b.GetGoals() {
+			// A kind from a later release is kept, since nothing needs to know them all.
 			v.Board.Goals = append(v.Board.Goals, view.Goal{
-				Kind: view.GoalKind(c.choice(g.GetKind(), uint8(view.Ride), "a goal's kind")), Thing: view.ThingID(g.GetThing()),
+				Kind: view.GoalKind(c.choice(g.GetKind(), math.MaxUint8, "a goal's kind")), Thing: view.ThingID(g.GetThing()),
 				Position: c.vector(g.GetPosition()), Radius: c.number(g.GetRadius()), Players: int(g.GetPlayers()),
 				Axis: c.vector(g.GetAxis()), Progress: c.number(g.GetProgress()),
 			})

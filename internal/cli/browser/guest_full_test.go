@@ -46,9 +46,8 @@ func arrive(t *testing.T, device chromium.Device) (*room, *chromium.Browser) {
 	return r, b
 }
 
-// turn is how far to the right and up the guest must turn to face a point, in radians.
-func (r *room) turn(to mgl32.Vec3) mgl32.Vec2 {
-	p := r.guest()
+// turn is how far to the right and up a player must turn to face a point, in radians.
+func turn(p view.Player, to mgl32.Vec3) mgl32.Vec2 {
 	want, has := to.Sub(p.Position.Add(p.Rig.Head.Position)).Normalize(), p.Rig.Head.Rotation.Rotate(forward)
 	return mgl32.Vec2{
 		float32(math.Remainder(float64(pilot.Yaw(p.Rig.Head.Rotation))-math.Atan2(float64(-want[0]), float64(-want[2])), 2*math.Pi)),
@@ -56,20 +55,37 @@ func (r *room) turn(to mgl32.Vec3) mgl32.Vec2 {
 	}
 }
 
-// throwFromAScreen aims by a drag, which is given in radians, then grabs a ball and throws it by two presses.
+// face turns a player towards a point by drags, which are given in radians. The host sees each within lag.
+func face(t testing.TB, player func() view.Player, at func() mgl32.Vec3, lag time.Duration, drag func(right, up float32)) {
+	await.Until(t, "the guest faces the right way", func() bool {
+		by := turn(player(), at())
+		if by.Len() < 0.03 {
+			return true
+		}
+		drag(mgl32.Clamp(by[0], -0.6, 0.6), mgl32.Clamp(by[1], -0.6, 0.6))
+		time.Sleep(lag)
+		return false
+	})
+}
+
+// lockMouse clicks on the world, and returns a drag by the mouse.
+func lockMouse(b *chromium.Browser) (drag func(right, up float32)) {
+	x, y := float32(450), float32(300)
+	b.Drive("await page.mouse.click(%v, %v)", x, y)
+	b.Until("document.pointerLockElement")
+	return func(right, up float32) {
+		const radiansAPixel = 0.0028
+		x, y = x+right/radiansAPixel, y-up/radiansAPixel
+		b.Drive("await page.mouse.move(%v, %v)", x, y)
+	}
+}
+
+func click(b *chromium.Browser) { b.Drive("await page.mouse.down(); await page.mouse.up()") }
+
+// throwFromAScreen aims by a drag, then grabs a ball and throws it by two presses.
 func throwFromAScreen(r *room, b *chromium.Browser, name string, drag func(right, up float32), press func()) {
 	ball := r.nearestBall()
-	aim := func(at mgl32.Vec3) {
-		await.Until(r.t, "the guest faces the right way", func() bool {
-			turn := r.turn(at)
-			if turn.Len() < 0.03 {
-				return true
-			}
-			drag(mgl32.Clamp(turn[0], -0.6, 0.6), mgl32.Clamp(turn[1], -0.6, 0.6))
-			time.Sleep(300 * time.Millisecond)
-			return false
-		})
-	}
+	aim := func(at mgl32.Vec3) { face(r.t, r.guest, func() mgl32.Vec3 { return at }, 300*time.Millisecond, drag) }
 	aim(ball.Position)
 	b.Sees(ball.Title)
 	wantPark(r.t, b.Picture(name+"-park"))
@@ -143,14 +159,7 @@ func TestFullAGuestAtADeskThrowsTalksAndHasTheSameWorld(t *testing.T) {
 	b.Enter(guestName)
 	r.awaitGuest()
 
-	x, y := float32(450), float32(300)
-	b.Drive("await page.mouse.click(%v, %v)", x, y)
-	b.Until("document.pointerLockElement")
-	throwFromAScreen(r, b, "desk", func(right, up float32) {
-		const radiansAPixel = 0.0028
-		x, y = x+right/radiansAPixel, y-up/radiansAPixel
-		b.Drive("await page.mouse.move(%v, %v)", x, y)
-	}, func() { b.Drive("await page.mouse.down(); await page.mouse.up()") })
+	throwFromAScreen(r, b, "desk", lockMouse(b), func() { click(b) })
 	r.wantToWalk(func() { b.Drive("await page.keyboard.down('w')") }, func() { b.Drive("await page.keyboard.up('w')") })
 	b.Drive("await page.keyboard.press('m')")
 	r.talk(b)

@@ -106,7 +106,7 @@ func (r *Recorder) run(out io.Writer, stopping <-chan struct{}) error {
 	}
 	r.start = time.Now()
 	w, err := newWriter(out, &pb.RecordingHeader{
-		RulesVersion: scene.RulesVersion, World: world, Stage: wire.EncodeStage(r.room.Stage()),
+		RulesVersion: scene.RulesVersion, World: world, Stage: wire.EncodeStage(scene.WithoutAvatars(r.room.Stage())),
 		Player: uint32(r.room.Me()), UnixSeconds: r.start.Unix(), UnixUs: r.start.UnixMicro(),
 	})
 	if err != nil {
