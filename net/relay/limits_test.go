@@ -164,14 +164,13 @@ func TestALargeRoomWaitsForMemoryThatAnEmptyOneGivesBackAndNeitherLosesAnything(
 			}
 			invites = append(invites, invite)
 		}
-		if !strings.Contains(fmt.Sprint(err), "no memory") || len(inside) < 3 || l.Stats().Drops["room_memory"] != 1 {
+		if !strings.Contains(fmt.Sprint(err), "no memory") || len(inside) < 2 || l.Stats().Drops["room_memory"] != 1 {
 			t.Fatalf("entering room %d gave %v", len(invites), err)
 		}
 		l.play(must(l.lobby.CreateRoom(t.Context(), l.Invite(), client.RoomOptions{Name: "small"})), "ben")
 		_ = inside[0].SetConditions(&pb.Conditions{DelayUs: 99_000})
 		time.Sleep(time.Second)
-		// A room that comes back from its checkpoint is a little larger, so three make room for two.
-		_, _, _ = inside[0].Close(), inside[1].Close(), inside[2].Close()
+		_, _ = inside[0].Close(), inside[1].Close()
 		time.Sleep(5 * time.Second)
 		defer must(l.seat(invites[len(inside)], options)).Close()
 		a := must(l.seat(invites[0], options))

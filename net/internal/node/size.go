@@ -1,6 +1,10 @@
 package node
 
-import "reflect"
+import (
+	"reflect"
+
+	"google.golang.org/protobuf/runtime/protoimpl"
+)
 
 // sizeOf estimates the bytes that a value keeps alive. It asks the value nothing,
 // so it stays right when the rules gain a new cache. Nobody may change the value meanwhile.
@@ -32,6 +36,10 @@ func (s sizer) beyond(v reflect.Value) (size int64) {
 			size = int64(v.Type().Elem().Size()) + s.beyond(v.Elem())
 		}
 	case reflect.Struct:
+		// A protobuf message points to the descriptions of all messages, which the whole program shares and changes.
+		if v.Type() == reflect.TypeFor[protoimpl.MessageState]() {
+			return 0
+		}
 		for i := range v.NumField() {
 			size += s.beyond(v.Field(i))
 		}
