@@ -17,7 +17,7 @@ import (
 
 func us(millis uint32) *uint32 { return proto.Uint32(1000 * millis) }
 
-func TestEachDelayIsWhatWasAskedAndIsReported(t *testing.T) {
+func TestFullEachDelayIsWhatWasAskedAndIsReported(t *testing.T) {
 	// want is in ms, for a's acts at b and then b's at a: an input, a haptic, a pose and voice.
 	for name, c := range map[string]struct {
 		conditions *pb.Conditions

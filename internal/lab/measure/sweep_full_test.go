@@ -12,7 +12,7 @@ import (
 	"github.com/tandem-vr/tandem/net/relay"
 )
 
-func TestASweepOfARunningRoomTradesTrafficForErrorAndLeavesItAsItWas(t *testing.T) {
+func TestFullASweepOfARunningRoomTradesTrafficForErrorAndLeavesItAsItWas(t *testing.T) {
 	atRelay(t, func(t *testing.T, config Config, r *relay.Relay) {
 		config.Players, config.Duration, config.Repeats = 2, 2*time.Second, 2
 		config.Models, config.Varied = []string{model.Predicted, model.Total}, Varied{"threshold_mm", []string{"5", "500"}}
@@ -43,7 +43,7 @@ func TestASweepOfARunningRoomTradesTrafficForErrorAndLeavesItAsItWas(t *testing.
 	})
 }
 
-func TestTheDictionaryHasEveryColumn(t *testing.T) {
+func TestFullTheDictionaryHasEveryColumn(t *testing.T) {
 	for _, column := range slices.Concat(eventColumns, runColumns) {
 		if !strings.Contains(readFile(t, "../../../docs", "data.md"), "`"+column+"`") {
 			t.Error("docs/data.md lacks", column)

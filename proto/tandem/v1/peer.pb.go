@@ -1,4 +1,4 @@
-// Peers: the ball arena with no relay. docs/peers.md says why it is as it is.
+// Peers: the ball arena with no relay. The package net/internal/swarm says why it is as it is.
 //
 // Every two peers share one WebSocket, at /peer. Whoever dials sends a
 // PeerHello, the other answers with its own, and all else is a PeerMessage.

@@ -1,4 +1,4 @@
-// What a recording holds. docs/recordings.md gives the file's framing.
+// What a recording holds. docs/formats.md gives the file's framing.
 //
 // Views and poses are enough to play it, so it outlives any change of the rules.
 // Snapshots, frames and hashes are there to verify it under the same rules.
