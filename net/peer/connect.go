@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/internal/invite"
@@ -120,14 +121,6 @@ func (p *Peer) accept(w http.ResponseWriter, r *http.Request) {
 	}
 	keep := context.AfterFunc(p.ctx, func() { conn.Close() })
 	hello, err := readHello(conn)
-	if err == nil {
-		p.mu.Lock()
-		err = p.roomFor(view.PlayerID(hello.GetPeer().GetId()))
-		p.mu.Unlock()
-	}
-	if err == nil {
-		err = write(conn, p.hello)
-	}
 	if keep(); err != nil {
 		_ = hangUp(conn, err) // the other end is told why
 		return
@@ -171,7 +164,7 @@ func (p *Peer) roomFor(id view.PlayerID) error {
 func (p *Peer) attach(conn *websocket.Conn, hello *pb.PeerHello, address string, dialler view.PlayerID) error {
 	l := &link{
 		conn: conn, id: view.PlayerID(hello.GetPeer().GetId()), dialler: dialler, address: address, opened: time.Now(),
-		queue: make(chan *pb.PeerMessage, mostQueued), readerDone: make(chan struct{}),
+		queue: make(chan proto.Message, mostQueued), readerDone: make(chan struct{}),
 	}
 	l.closing, l.close = context.WithCancelCause(context.Background())
 	p.mu.Lock()
@@ -190,6 +183,10 @@ func (p *Peer) attach(conn *websocket.Conn, hello *pb.PeerHello, address string,
 	p.links[l.id] = l
 	delete(p.sought, l.id)
 	p.swarm.Meet(l.id, hello.GetPlayer())
+	// A dialler is answered only now, so that once it has joined, it gets the arena even if this peer leaves at once.
+	if dialler != p.Me() {
+		l.send(p.hello)
+	}
 	l.send(p.acquaintances())
 	p.running.Go(l.writeAll)
 	p.running.Go(func() {

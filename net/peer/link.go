@@ -32,7 +32,7 @@ type link struct {
 	id, dialler view.PlayerID
 	address     string
 	opened      time.Time
-	queue       chan *pb.PeerMessage
+	queue       chan proto.Message
 	// ping is the last round trip, in nanoseconds.
 	ping atomic.Int64
 
@@ -43,7 +43,7 @@ type link struct {
 }
 
 // send never waits. No message may be skipped, so a full queue ends the connection.
-func (l *link) send(m *pb.PeerMessage) {
+func (l *link) send(m proto.Message) {
 	select {
 	case l.queue <- m:
 	default:
