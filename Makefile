@@ -15,6 +15,9 @@ CONCURRENT = $(shell go list ./net/... | grep -vE '/(room|owned|swarm|route|stre
 # What a browser runs.
 BROWSER = ./internal/cli/browser
 FULL = $(sort $(dir $(shell find . -name '*_full_test.go' -not -path '*/node_modules/*')))
+# The full tests of these only compute, or run on virtual time, so they can share the machine.
+VIRTUAL = ./internal/lab/measure/ ./internal/lab/script/ ./internal/player/echo/ ./internal/player/typeface/ ./net/client/ ./net/internal/room/ ./net/internal/virtual/
+SERVERS = ./internal/dev/e2e/
 NODE_MODULES = assets/page/node_modules/.package-lock.json
 
 .PHONY: test test-all test-full test-race lint generate check-generated check-js bench dist tools
@@ -27,20 +30,23 @@ test:
 
 test-all: test-full test-race
 
-# One package at a time: each of these takes a machine to itself. A stall of that machine can fail a test of a real
-# window, browser or process, so up to three get a second try. The output still shows each first failure, which is worth mending.
+# A stall of the machine can fail a test of a real window, browser or process, so up to three get a second try.
+# The output still shows each first failure, which is worth mending.
+full = gotestsum --format standard-quiet --rerun-fails=1 --rerun-fails-max-failures 3 --rerun-fails-run-root-test --packages "$(1)" -- \
+	-tags full -vet=off -run '^TestFull' -timeout 20m
+
+# A window or a browser takes the machine to itself. Relays mostly wait, so what only computes gets the time that they leave.
 test-full: $(NODE_MODULES)
 	$(call install,gotestsum,gotest.tools/gotestsum,$(GOTESTSUM_VERSION))
-	gotestsum --format standard-quiet --rerun-fails=1 --rerun-fails-max-failures 3 --rerun-fails-run-root-test --packages "$(FULL)" -- \
-		-tags full -run '^TestFull' -p 1 -timeout 20m
+	$(call full,$(filter-out $(VIRTUAL) $(SERVERS),$(FULL))) -p 1
+	nice -n 19 $(call full,$(VIRTUAL)) & virtual=$$!; $(call full,$(SERVERS)) -parallel 4; servers=$$?; wait $$virtual && exit $$servers
 
 # With more processors, virtual time can crash the race detector itself (golang.org/issue/78156). It finds races on one too.
 test-race:
-	go test -race -cpu 1 -short -timeout 20m $(CONCURRENT)
+	go test -race -vet=off -cpu 1 -short -timeout 20m $(CONCURRENT)
 
 lint: tools $(NODE_MODULES)
 	golangci-lint run ./...
-	go vet -tags full ./...
 	cd proto && buf lint
 	cd assets/page && npm run --silent lint
 
