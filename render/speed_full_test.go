@@ -35,7 +35,7 @@ func crowded(t testing.TB, name string, people crowd.Crowd) (*render.Renderer, *
 		scene.NewState(world).View(v)
 	}
 	people.Join(v)
-	scene.AddAvatars(v, scene.AvatarOptions{})
+	scene.AddAvatars(v, world.Stage(), scene.AvatarOptions{})
 	return newRenderer(t, world.Stage()), v
 }
 

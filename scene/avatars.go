@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tandem-vr/tandem/scene/internal/avatar"
@@ -19,54 +18,35 @@ type AvatarOptions struct {
 }
 
 // AddAvatars appends the avatars and name tags of a view's players to its instances and labels.
-func AddAvatars(v *view.View, o AvatarOptions) {
-	viewer := v.Player(o.Me)
+// The stage is that of the view's world, client or recording.
+func AddAvatars(v *view.View, stage *view.Stage, o AvatarOptions) {
+	viewer, canvas := v.Player(o.Me), avatar.On(v, stage)
 	for i := range v.Players {
 		p := &v.Players[i]
 		if p.ID == o.Me && o.FirstPerson {
-			avatar.DrawArms(v, p)
+			canvas.DrawArms(p)
 		} else {
-			avatar.Draw(v, p, viewer)
+			canvas.Draw(p, viewer)
 		}
 		if p.ID != o.Me {
 			v.Labels = append(v.Labels, avatar.Tag(p))
 		} else if o.Ghost != nil {
-			avatar.DrawGhost(v, p, o.Ghost)
+			canvas.DrawGhost(p, o.Ghost)
 		}
 	}
 }
 
-// WithAvatars returns a stage that has the meshes which AddAvatars names. One from another release gets them before
-// its own, and a wire.Reader renumbers the instances of its views to match.
+// WithAvatars returns a stage that ends with the meshes which AddAvatars names. They come last so that a world's own
+// have the same numbers in every release, and no stage that is sent or stored needs them.
 func WithAvatars(stage *view.Stage) *view.Stage {
-	ours, theirs := avatar.Meshes(), stage.Meshes[avatar.First:]
-	same := func(a, b view.Mesh) bool { return a.Name == b.Name && len(a.Indices) == len(b.Indices) }
-	if slices.EqualFunc(ours, theirs[:min(len(ours), len(theirs))], same) || len(stage.Meshes)+len(ours) > math.MaxUint16 {
-		return stage
-	}
 	s := *stage
-	s.Meshes, s.Scenery, s.Inserted = slices.Clone(s.Meshes), slices.Clone(s.Scenery), view.MeshID(len(ours))
-	renumber := func(id *view.MeshID) {
-		if *id >= avatar.First {
-			*id += s.Inserted
-		}
-	}
-	for i := range s.Meshes {
-		renumber(&s.Meshes[i].Far)
-	}
-	for i := range s.Scenery {
-		renumber(&s.Scenery[i].Mesh)
-	}
-	s.Meshes = slices.Insert(s.Meshes, int(avatar.First), ours...)
+	s.Meshes = avatar.AppendMeshes(slices.Clip(s.Meshes))
 	return &s
 }
 
-// WithoutAvatars makes a stage that has them about 1 MB smaller to store. Boxes keep their meshes' places, and WithAvatars puts them back.
+// WithoutAvatars undoes WithAvatars, which saves about 1 MB.
 func WithoutAvatars(stage *view.Stage) *view.Stage {
 	s := *stage
-	s.Meshes = slices.Clone(s.Meshes)
-	for i := range avatar.Meshes() {
-		s.Meshes[int(avatar.First)+i] = s.Meshes[view.MeshBox]
-	}
+	s.Meshes = s.Meshes[:len(s.Meshes)-avatar.MeshCount]
 	return &s
 }

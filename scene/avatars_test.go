@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -30,7 +31,7 @@ func posedPlayer(id view.PlayerID, name string) view.Player {
 // withAvatars names the meshes that a view's players are drawn with.
 func withAvatars(stage *view.Stage, o AvatarOptions, players ...view.Player) (v view.View, meshes []string) {
 	v.Players = players
-	AddAvatars(&v, o)
+	AddAvatars(&v, stage, o)
 	for _, instance := range v.Instances {
 		meshes = append(meshes, stage.Meshes[instance.Mesh].Name)
 	}
@@ -49,7 +50,7 @@ func part(t *testing.T, prefix string, players ...view.Player) (view.Instance, s
 }
 
 func avatarStage() *view.Stage {
-	return WithAvatars(&view.Stage{Meshes: make([]view.Mesh, view.MeshDisc+1)})
+	return WithAvatars(&view.Stage{Meshes: make([]view.Mesh, worldfile.FirstMesh+1)})
 }
 
 func TestAnAvatarHasAHeadABodyTwoHandsAndATag(t *testing.T) {
@@ -108,7 +109,7 @@ func TestAMouthOpensWithLoudnessOrElseWhileSpeaking(t *testing.T) {
 	stage, mouths := avatarStage(), map[view.MeshID]bool{}
 	for tick := range uint64(100) {
 		v := view.View{Tick: tick, Players: []view.Player{ana}}
-		AddAvatars(&v, AvatarOptions{})
+		AddAvatars(&v, stage, AvatarOptions{})
 		for _, in := range v.Instances {
 			if strings.HasPrefix(stage.Meshes[in.Mesh].Name, "mouth") {
 				mouths[in.Mesh] = true
@@ -124,7 +125,7 @@ func TestEyesBlinkBrieflyAndStayShutWhileAway(t *testing.T) {
 	stage, ana, shut := avatarStage(), posedPlayer(1, "ana"), 0
 	for tick := range uint64(1000) {
 		v := view.View{Tick: tick, Players: []view.Player{ana}}
-		if AddAvatars(&v, AvatarOptions{}); slices.ContainsFunc(v.Instances, func(in view.Instance) bool { return stage.Meshes[in.Mesh].Name == "shut eyes" }) {
+		if AddAvatars(&v, stage, AvatarOptions{}); slices.ContainsFunc(v.Instances, func(in view.Instance) bool { return stage.Meshes[in.Mesh].Name == "shut eyes" }) {
 			shut++
 		}
 	}
@@ -181,15 +182,15 @@ func TestACameraAsAFaceLeavesOutTheFaceAndGlasses(t *testing.T) {
 	}
 }
 
-func TestOnlyAStageOfAnotherReleaseIsGivenTheAvatarsMeshes(t *testing.T) {
-	ours := loadWorld(t, "tag").Stage()
-	if WithAvatars(ours) != ours || slices.ContainsFunc(ours.Meshes[:worldfile.FirstMesh], func(m view.Mesh) bool { return m.Name == "" }) {
-		t.Error("our own stage was changed, or has a gap before the world's meshes")
+// A follower of release 0.1 builds its own stage, in which these numbers are these meshes.
+func TestAvatarsLeaveAWorldsMeshesTheirNumbers(t *testing.T) {
+	stage := loadWorld(t, "park").Stage()
+	bare := WithoutAvatars(stage)
+	if name := bare.Meshes[16].Name; name != "oak" {
+		t.Errorf("mesh 16 is %q", name)
 	}
-	old := &view.Stage{Meshes: append(slices.Clone(ours.Meshes[:view.MeshDisc+1]), view.Mesh{Name: "tree", Far: 6}, view.Mesh{Name: "far tree"}), Scenery: []view.Instance{{Mesh: 5}, {Mesh: view.MeshBox}}}
-	s := WithAvatars(old)
-	if tree := s.Meshes[s.Scenery[0].Mesh]; tree.Name != "tree" || s.Meshes[tree.Far].Name != "far tree" || s.Scenery[1].Mesh != view.MeshBox || old.Scenery[0].Mesh != 5 {
-		t.Errorf("the scenery is %+v", s.Scenery)
+	if head := stage.Meshes[len(bare.Meshes)]; head.Name != "head" || stage.Meshes[head.Far].Name != "head" || !reflect.DeepEqual(WithAvatars(bare), stage) {
+		t.Errorf("the avatars' meshes begin with %q, or do not come back as they were", head.Name)
 	}
 }
 
@@ -197,8 +198,8 @@ func TestARiderLeansWithTheirBicycle(t *testing.T) {
 	ana, lean := posedPlayer(1, "ana"), mgl32.QuatRotate(0.4, mgl32.Vec3{0, 0, 1})
 	ana.Rides = 1
 	bicycle := view.Instance{Pose: view.Pose{Position: ana.Position, Rotation: lean}, Mesh: worldfile.FirstMesh}
-	v := view.View{Players: []view.Player{ana}, Instances: []view.Instance{bicycle}}
-	AddAvatars(&v, AvatarOptions{})
+	v, stage := view.View{Players: []view.Player{ana}, Instances: []view.Instance{bicycle}}, avatarStage()
+	AddAvatars(&v, stage, AvatarOptions{})
 	head, want := v.Instances[1].Position, ana.Position.Add(lean.Rotate(ana.Rig.Head.Position))
 	if head.Sub(want).Len() > 0.1 || v.Instances[0].Pose != bicycle.Pose {
 		t.Errorf("the head is at %v, want %v", head, want)
@@ -223,9 +224,10 @@ func BenchmarkDress32(b *testing.B) {
 	for id := range view.PlayerID(32) {
 		v.Players = append(v.Players, posedPlayer(id+1, "ana"))
 	}
+	stage := avatarStage()
 	b.ReportAllocs()
 	for b.Loop() {
 		v.Instances, v.Labels = v.Instances[:0], v.Labels[:0]
-		AddAvatars(&v, AvatarOptions{})
+		AddAvatars(&v, stage, AvatarOptions{})
 	}
 }

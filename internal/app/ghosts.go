@@ -27,7 +27,7 @@ type comparison struct {
 }
 
 // addGhosts adds to each view a ghost at the true place of whatever it shows somewhere else.
-func (c *comparison) addGhosts(views [2]*view.View, players [2]view.PlayerID, cameras [2]drawlist.Camera) {
+func (c *comparison) addGhosts(stage *view.Stage, views [2]*view.View, players [2]view.PlayerID, cameras [2]drawlist.Camera) {
 	if c.lastHolder == nil {
 		c.lastHolder = map[view.ThingID]int{}
 	}
@@ -38,7 +38,7 @@ func (c *comparison) addGhosts(views [2]*view.View, players [2]view.PlayerID, ca
 			c.off[1-i] = own.Position.Sub(shown.Position).Len()
 			// A ghost round the camera would hide everything.
 			if c.off[1-i] >= ghostGap && own.Position.Add(own.Rig.Head.Position).Sub(cameras[1-i].Position).Len() > 0.5 {
-				c.addFigure(wrong, own)
+				c.addFigure(stage, wrong, own)
 			}
 		}
 		for _, own := range right.Things {
@@ -65,9 +65,9 @@ func (c *comparison) follow(thing *view.Thing, i int, players [2]view.PlayerID) 
 	}
 }
 
-func (c *comparison) addFigure(v *view.View, p *view.Player) {
+func (c *comparison) addFigure(stage *view.Stage, v *view.View, p *view.Player) {
 	c.figure.Set(&view.View{Players: []view.Player{*p}})
-	scene.AddAvatars(&c.figure, scene.AvatarOptions{})
+	scene.AddAvatars(&c.figure, stage, scene.AvatarOptions{})
 	for _, part := range c.figure.Instances {
 		part.Colour, part.Finish, part.Shadow = palette.Fade(palette.White, ghostOpacity), view.Glowing, false
 		v.Instances = append(v.Instances, part)

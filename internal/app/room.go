@@ -167,9 +167,9 @@ func (r *room) frame(in *desk.Intent) {
 
 	options := r.play.Avatars(!r.pages.Hidden().GetHideGhosts())
 	if r.kind == replayed {
-		scene.AddAvatars(&r.view, scene.AvatarOptions{Me: r.replay.eyes, FirstPerson: true})
+		scene.AddAvatars(&r.view, r.stage, scene.AvatarOptions{Me: r.replay.eyes, FirstPerson: true})
 	} else {
-		scene.AddAvatars(&r.view, options)
+		scene.AddAvatars(&r.view, r.stage, options)
 	}
 	r.play.AddEffects()
 	r.feeds.Look(now, r.play.Camera.Viewpoint(r.play.Size.Mul(r.ui.Scale)))

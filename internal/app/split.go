@@ -111,9 +111,9 @@ func (s *split) addAvatars(options scene.AvatarOptions) {
 		s.twinCamera = drawlist.Camera{Pose: headOf(p)}
 		options = scene.AvatarOptions{Me: twin, FirstPerson: true}
 	}
-	scene.AddAvatars(&s.twinView, options)
+	scene.AddAvatars(&s.twinView, s.stage, options)
 	s.gallery.Show(&s.twinView, s.twinCamera.Position)
-	s.comparison.addGhosts([2]*view.View{&s.view, &s.twinView}, [2]view.PlayerID{s.me.ID, twin}, [2]drawlist.Camera{s.play.Camera, s.twinCamera})
+	s.comparison.addGhosts(s.stage, [2]*view.View{&s.view, &s.twinView}, [2]view.PlayerID{s.me.ID, twin}, [2]drawlist.Camera{s.play.Camera, s.twinCamera})
 }
 
 // inPane calls draw with the window's bounds, view and camera replaced by those of pane i.

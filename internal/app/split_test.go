@@ -8,6 +8,7 @@ import (
 	"github.com/tandem-vr/tandem/internal/player/desk"
 	"github.com/tandem-vr/tandem/net/relay"
 	"github.com/tandem-vr/tandem/render/drawlist"
+	"github.com/tandem-vr/tandem/scene"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -21,7 +22,7 @@ func TestGhostsMarkWhatTheOtherViewIsRightAbout(t *testing.T) {
 	}
 	var comparison comparison
 	addGhosts := func(mine, theirs *view.View) (_, _ []view.Instance) {
-		comparison.addGhosts([2]*view.View{mine, theirs}, [2]view.PlayerID{1, 2}, [2]drawlist.Camera{})
+		comparison.addGhosts(scene.WithAvatars(new(view.Stage)), [2]*view.View{mine, theirs}, [2]view.PlayerID{1, 2}, [2]drawlist.Camera{})
 		return mine.Instances, theirs.Instances
 	}
 	mine, theirs := addGhosts(world(3, 0), world(1, 0))

@@ -27,12 +27,12 @@ var light = mgl32.Vec3{-0.36, 0.48, 0.8}
 // Paint returns a player from the top of the head down, on a clear ground. Only their colour and appearance matter.
 func Paint(colour color.NRGBA, appearance view.Appearance, size image.Point) *image.NRGBA {
 	v := view.View{Players: []view.Player{{ID: 1, Colour: colour, Appearance: appearance, Heading: math.Pi + turn}}}
-	scene.AddAvatars(&v, scene.AvatarOptions{})
+	stage := scene.WithAvatars(new(view.Stage))
+	scene.AddAvatars(&v, stage, scene.AvatarOptions{})
 	c := canvas{size: size.Mul(samples)}
 	c.depths, c.colours = make([]float32, c.size.X*c.size.Y), make([][3]uint8, c.size.X*c.size.Y)
-	meshes := scene.WithAvatars(&view.Stage{Meshes: make([]view.Mesh, view.MeshDisc+1)}).Meshes
 	for i := range v.Instances {
-		c.draw(&v.Instances[i], &meshes[v.Instances[i].Mesh])
+		c.draw(&v.Instances[i], &stage.Meshes[v.Instances[i].Mesh])
 	}
 	return c.reduce(size)
 }

@@ -16,8 +16,6 @@ type Stage struct {
 	Ground  Ground
 	// Min and Max bound where players can go.
 	Min, Max mgl32.Vec3
-	// Inserted counts the meshes that were put after the standard ones, in a stage of another release. It is never sent.
-	Inserted MeshID
 }
 
 // MeshID indexes a stage's meshes.

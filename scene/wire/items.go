@@ -40,10 +40,7 @@ func (c *checker) instance(in *pb.Instance, stage *view.Stage) view.Instance {
 	if out.ID >= firstNameless {
 		out.ID = 0
 	}
-	c.require(uint64(in.GetMesh())+uint64(stage.Inserted) < uint64(len(stage.Meshes)), "an instance's mesh")
-	if out.Mesh > view.MeshDisc {
-		out.Mesh += stage.Inserted
-	}
+	c.require(uint64(in.GetMesh()) < uint64(len(stage.Meshes)), "an instance's mesh")
 	points := in.GetPoints()
 	if len(points) == 0 || c.err != nil {
 		return out

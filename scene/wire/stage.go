@@ -16,6 +16,9 @@ import (
 // vertexSize is a position, a normal and a colour.
 const vertexSize = 28
 
+// maxMeshes leaves room for the avatars' meshes, which are added afterwards.
+const maxMeshes = math.MaxUint16 - 1000
+
 // EncodeStage returns a stage's wire form.
 func EncodeStage(s *view.Stage) *pb.Stage {
 	out := &pb.Stage{
@@ -65,7 +68,7 @@ func DecodeStage(in *pb.Stage) (*view.Stage, error) {
 		}
 		s.Ground.Map = &image.NRGBA{Pix: pixels, Stride: 4 * int(m.Width), Rect: image.Rect(0, 0, int(m.Width), int(m.Height))}
 	}
-	c.require(len(in.GetMeshes()) > int(view.MeshDisc) && len(in.GetMeshes()) <= math.MaxUint16, "the number of meshes")
+	c.require(len(in.GetMeshes()) > int(view.MeshDisc) && len(in.GetMeshes()) <= maxMeshes, "the number of meshes")
 	materials := c.materials(in)
 	for _, mesh := range in.GetMeshes() {
 		c.require(uint64(mesh.GetFar()) < uint64(len(in.GetMeshes())), "a far mesh")

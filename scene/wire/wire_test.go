@@ -77,7 +77,6 @@ func filled() (*view.Stage, *view.View) {
 	stage, v := new(view.Stage), new(view.View)
 	fill(reflect.ValueOf(stage).Elem())
 	fill(reflect.ValueOf(v).Elem())
-	stage.Inserted = 0 // It is never sent.
 	return stage, v
 }
 

@@ -35,9 +35,9 @@ func TestARecordingOfFormat1PlaysExportsAndVerifies(t *testing.T) {
 	}
 	// Its own things keep their meshes, and its players get this release's.
 	plain := len(v.Instances)
-	scene.AddAvatars(&v, scene.AvatarOptions{})
+	scene.AddAvatars(&v, p.Stage(), scene.AvatarOptions{})
 	for i, part := range v.Instances {
-		if name := p.Stage().Meshes[part.Mesh].Name; part.Mesh > view.MeshDisc && (i >= plain) != (part.Mesh <= view.MeshDisc+p.Stage().Inserted) || i == plain && name != "head" {
+		if name := p.Stage().Meshes[part.Mesh].Name; (i >= plain) != (int(part.Mesh) >= len(scene.WithoutAvatars(p.Stage()).Meshes)) || i == plain && name != "head" {
 			t.Errorf("instance %d, after %d of the world's, is mesh %d, %q", i, plain, part.Mesh, name)
 		}
 	}

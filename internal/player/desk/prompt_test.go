@@ -98,7 +98,7 @@ func TestInTagANameIsHiddenWithItsPlayer(t *testing.T) {
 	for x, names := range map[float32]int{5.5: 0, 1.5: 1} {
 		r.put(2, mgl32.Vec3{x, 0, 13})
 		r.look(mgl32.Vec3{x, 1.6, 13}, 4)
-		if scene.AddAvatars(r.View, r.Avatars(false)); len(r.Labels(r.Size)) != names {
+		if scene.AddAvatars(r.View, r.Stage, r.Avatars(false)); len(r.Labels(r.Size)) != names {
 			t.Errorf("at x = %v the labels are %+v", x, r.Labels(r.Size))
 		}
 	}

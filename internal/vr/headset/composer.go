@@ -49,7 +49,8 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 		visit.pilot.Follow(found)
 	}
 	state := visit.pilot.State()
-	scene.AddAvatars(v, scene.AvatarOptions{Me: me.ID, FirstPerson: true})
+	stage := visit.room.Stage()
+	scene.AddAvatars(v, stage, scene.AvatarOptions{Me: me.ID, FirstPerson: true})
 	s.mu.Lock()
 	panel, cards, choices, hideGhosts := s.panel, s.cards, s.choices, s.hideGhosts
 	tooling := s.useTools(visit, v, &me, &state, now)
@@ -66,7 +67,7 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 	if state.Headset {
 		overlay.Props = pointers(v, &me, &state, panel.rays, main, eye)
 		if !hideGhosts {
-			overlay.Props = append(overlay.Props, ghosts(&me, &state)...)
+			overlay.Props = append(overlay.Props, ghosts(stage, &me, &state)...)
 		}
 	}
 	overlay.Props = append(overlay.Props, asProps(pb.Anchor_ANCHOR_UNSPECIFIED, s.beacons.Load().Shapes(now, v))...)
@@ -87,7 +88,7 @@ func (s *composer) sight(visit *visit, now time.Time) sight.Moment {
 		overlay.Quads = append(overlay.Quads, notice)
 	}
 	feeds, _ := visit.room.(video.Source)
-	return sight.Moment{Stage: visit.room.Stage(), View: v, Eye: eye, Overlay: overlay, Files: visit.gallery, Video: feeds}
+	return sight.Moment{Stage: stage, View: v, Eye: eye, Overlay: overlay, Files: visit.gallery, Video: feeds}
 }
 
 // move starts an overlay with where tracking space now lies, and fits the vignette to its speed.

@@ -113,20 +113,20 @@ func pointers(v *view.View, me *view.Player, state *pilot.State, rays [2]ray, ma
 }
 
 // ghosts returns a faint hand for each that is ahead of where everyone sees it.
-func ghosts(me *view.Player, state *pilot.State) (props []*pb.Prop) {
+func ghosts(stage *view.Stage, me *view.Player, state *pilot.State) (props []*pb.Prop) {
 	for side, own := range state.Rig.Hands {
 		if seen := me.Rig.Hands[side]; own.Tracked && (!seen.Tracked || seen.Position.Sub(own.Position).Len() > ghostGap) {
-			props = append(props, ghost(grips[side], own.Shape)...)
+			props = append(props, ghost(stage, grips[side], own.Shape)...)
 		}
 	}
 	return props
 }
 
 // ghost returns the faint hand that the window draws, fixed to a controller so that it never lags.
-func ghost(anchor pb.Anchor, shape view.Shape) []*pb.Prop {
+func ghost(stage *view.Stage, anchor pb.Anchor, shape view.Shape) []*pb.Prop {
 	alone := view.View{Players: []view.Player{{ID: 1}}}
 	rig := view.Rig{Hands: [2]view.Hand{{Pose: view.Pose{Rotation: mgl32.QuatIdent()}, Tracked: true, Shape: shape}}}
-	scene.AddAvatars(&alone, scene.AvatarOptions{Me: 1, FirstPerson: true, Ghost: &rig})
+	scene.AddAvatars(&alone, stage, scene.AvatarOptions{Me: 1, FirstPerson: true, Ghost: &rig})
 	return asProps(anchor, alone.Instances)
 }
 

@@ -48,7 +48,7 @@ func (n *Node) SendStage(ctx context.Context, name string, send func([]byte)) *w
 				var world *scene.World
 				// A World caches its stage, so the room's own would keep this one in memory. Decode another.
 				if world, err = r.loadWorld(ctx, spec, scene.DecodeWorld); err == nil {
-					s = n.stages.add(digest, wire.Encode(scenewire.EncodeStage(world.Stage())))
+					s = n.stages.add(digest, wire.Encode(scenewire.EncodeStage(scene.WithoutAvatars(world.Stage()))))
 				}
 			}
 		}); refusal != nil {

@@ -28,7 +28,7 @@ func crowdedPark(t testing.TB, people crowd.Crowd) (*Batch, []view.Instance) {
 	v := new(view.View)
 	scene.NewState(world).View(v)
 	people.Join(v)
-	scene.AddAvatars(v, scene.AvatarOptions{})
+	scene.AddAvatars(v, world.Stage(), scene.AvatarOptions{})
 	return b, v.Instances
 }
 

@@ -67,7 +67,7 @@ func run() error {
 	}
 	state.View(v)
 	people.Join(v)
-	scene.AddAvatars(v, scene.AvatarOptions{})
+	scene.AddAvatars(v, world.Stage(), scene.AvatarOptions{})
 
 	r, err := render.New(world.Stage())
 	if err != nil {

@@ -38,9 +38,21 @@ var (
 	up, ahead, across = vec{0, 1, 0}, vec{0, 0, -1}, vec{1, 0, 0}
 )
 
+// Canvas is a view that avatars are drawn into.
+type Canvas struct {
+	view *view.View
+	// firstMesh is where the avatars' meshes begin in the view's stage.
+	firstMesh view.MeshID
+}
+
+// On returns the canvas of a view whose stage ends with the avatars' meshes.
+func On(v *view.View, stage *view.Stage) Canvas {
+	return Canvas{v, view.MeshID(len(stage.Meshes) - MeshCount)}
+}
+
 // figure is one player being drawn.
 type figure struct {
-	view   *view.View
+	Canvas
 	player *view.Player
 	looks  view.Appearance
 	outfit *outfit
@@ -57,8 +69,8 @@ type figure struct {
 	swing, lift float32
 }
 
-func newFigure(v *view.View, p *view.Player) figure {
-	f := figure{view: v, player: p, looks: p.Appearance.Indices().Appearance(), head: p.Rig.Head}
+func newFigure(c Canvas, p *view.Player) figure {
+	f := figure{Canvas: c, player: p, looks: p.Appearance.Indices().Appearance(), head: p.Rig.Head}
 	f.outfit, f.width, f.limbs = &outfits[f.looks.Clothes], builds[f.looks.Build].width, builds[f.looks.Build].limbs
 	f.skin, f.cloth = view.Traits[view.Skin].Colours[f.looks.Skin], mix(playerColour(p), view.RGB(f.outfit.wash), f.outfit.share)
 	if !p.Posed {
@@ -106,8 +118,8 @@ func playerColour(p *view.Player) color.NRGBA {
 }
 
 // Draw appends a player's whole avatar to a view. What floats over it faces the viewer, unless that is nil.
-func Draw(v *view.View, p, viewer *view.Player) {
-	f, first := newFigure(v, p), len(v.Instances)
+func (c Canvas) Draw(p, viewer *view.Player) {
+	f, first := newFigure(c, p), len(c.view.Instances)
 	lean, pedalling := f.bicycle()
 	if p.Rides == 0 || pedalling {
 		f.step()
@@ -122,7 +134,7 @@ func Draw(v *view.View, p, viewer *view.Player) {
 		f.drawLeg(sides[side])
 	}
 	if pedalling {
-		tilt(v, first, p.Position, lean)
+		tilt(c.view, first, p.Position, lean)
 	}
 	f.drawEmblems(viewer)
 }
@@ -139,7 +151,7 @@ func (f *figure) step() {
 // bicycle finds the lean of what the player rides, if that stands just where they do.
 func (f *figure) bicycle() (lean mgl32.Quat, ok bool) {
 	for i := 0; f.player.Rides != 0 && !f.player.Seated && i < len(f.view.Instances); i++ {
-		if under := &f.view.Instances[i]; under.Mesh >= worldfile.FirstMesh && under.Position.Sub(f.player.Position).LenSqr() < 1e-3 {
+		if under := &f.view.Instances[i]; under.Mesh >= worldfile.FirstMesh && under.Mesh < f.firstMesh && under.Position.Sub(f.player.Position).LenSqr() < 1e-3 {
 			return mgl32.QuatBetweenVectors(up, direction(under.Rotation.Rotate(up))), true
 		}
 	}
@@ -155,8 +167,8 @@ func tilt(v *view.View, first int, pivot vec, by mgl32.Quat) {
 }
 
 // DrawArms appends only what a player sees of themselves through their own eyes.
-func DrawArms(v *view.View, p *view.Player) {
-	f := newFigure(v, p)
+func (c Canvas) DrawArms(p *view.Player) {
+	f := newFigure(c, p)
 	for side := range p.Rig.Hands {
 		if f.tracked(view.Side(side)) || p.Steers {
 			f.drawArm(view.Side(side))
@@ -166,8 +178,8 @@ func DrawArms(v *view.View, p *view.Player) {
 }
 
 // DrawGhost appends faint hands where a player's really are, unless the solid ones are there too.
-func DrawGhost(v *view.View, p *view.Player, rig *view.Rig) {
-	f := figure{view: v, player: p}
+func (c Canvas) DrawGhost(p *view.Player, rig *view.Rig) {
+	f := figure{Canvas: c, player: p}
 	for side, hand := range rig.Hands {
 		solid := p.Rig.Hands[side]
 		if hand.Tracked && (!solid.Tracked || !p.Posed || hand.Position.Sub(solid.Position).Len() > 0.02) {
@@ -179,7 +191,7 @@ func DrawGhost(v *view.View, p *view.Player, rig *view.Rig) {
 
 // Tag is a player's name, above their head and whatever floats there.
 func Tag(p *view.Player) view.Label {
-	f, height := newFigure(nil, p), 0.4+overCamera(p)
+	f, height := newFigure(Canvas{}, p), 0.4+overCamera(p)
 	if p.HandRaised || p.Reaction != view.NoReaction {
 		height += 2 * emblemRadius
 	}
@@ -192,7 +204,7 @@ func Tag(p *view.Player) view.Label {
 
 func (f *figure) add(mesh view.MeshID, pose view.Pose, colour color.NRGBA) *view.Instance {
 	v := f.view
-	v.Instances = append(v.Instances, view.Instance{Pose: pose, Scale: vec{1, 1, 1}, Colour: colour, Mesh: mesh})
+	v.Instances = append(v.Instances, view.Instance{Pose: pose, Scale: vec{1, 1, 1}, Colour: colour, Mesh: f.firstMesh + mesh})
 	return &v.Instances[len(v.Instances)-1]
 }
 

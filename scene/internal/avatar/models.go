@@ -5,16 +5,12 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/tandem-vr/tandem/scene/internal/worldfile"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// First is the first of the avatar's meshes, which fill every stage from the standard ones to the world's own.
-const First = view.MeshDisc + 1
-
-// The finest level of each model. Where there are several, they are in the order of their table, and hands go left then right.
+// The finest level of each model, counted from the first of the avatars' meshes. Where there are several, they are in the order of their table, and hands go left then right.
 const (
-	meshHead = First + view.MeshID(len(firstRelease)) + iota
+	meshHead view.MeshID = iota
 	meshOpenEyes
 	meshShutEyes
 	meshLaughingEyes
@@ -32,6 +28,9 @@ const (
 	meshCoarser = meshEmblems + view.MeshID(len(emblems))
 )
 
+// MeshCount is how many meshes AppendMeshes appends.
+const MeshCount = levels * int(meshCoarser)
+
 var (
 	// mouths open ever wider.
 	mouths = [...]func(*builder){buildSmile, openMouth(0.032, 0.012), openMouth(0.028, 0.023), openMouth(0.035, 0.033)}
@@ -42,33 +41,28 @@ var (
 	}
 )
 
-// firstRelease are the meshes that a follower of that release takes from our stage. It puts them round a sphere of radius 0.19.
-var firstRelease = [...]func(*builder){
-	plainFace, plainFace, plainHat, plainHat, outfits[0].model, func(b *builder) { b.blob(8, vec{}, vec{1.15, 1.25, 1.15}) }, buildShoe,
-	gestures[view.Open].model(1), gestures[view.Fist].model(1), gestures[view.Point].model(1), gestures[view.Wave].model(1),
-}
-
-func plainHat(b *builder) { b.blob(12, vec{0, 0.06, 0.02}, vec{0.2, 0.17, 0.2}) }
-
-func plainFace(b *builder) {
-	b.colour = lashes
-	for _, s := range sides {
-		b.blob(6, vec{s * 0.066, -0.01, -0.173}, vec{0.022, 0.03, 0.015})
-	}
-	b.blob(6, vec{0, -0.08, -0.168}, vec{0.035, 0.01, 0.012})
-}
-
 // A draw list goes by a mesh's radius when it chooses a level, and by that alone a face would be coarse at two paces.
 // So these parts claim a radius, in metres, with a vertex that is in no triangle.
 const faceRadius, hairRadius, handRadius = 0.68, 0.76, 0.34
 
-// Meshes are those from First up to the world's own. Nobody may modify them.
-var Meshes = sync.OnceValue(func() []view.Mesh {
-	all := make([]view.Mesh, worldfile.FirstMesh-First)
+// AppendMeshes ends a stage's meshes with the avatars'.
+func AppendMeshes(to []view.Mesh) []view.Mesh {
+	first := view.MeshID(len(to))
+	for _, m := range meshes() {
+		if m.Far != 0 {
+			m.Far += first
+		}
+		to = append(to, m)
+	}
+	return to
+}
+
+var meshes = sync.OnceValue(func() []view.Mesh {
+	all := make([]view.Mesh, MeshCount)
 	build := func(id view.MeshID, level int, name string, radius float32, model func(*builder)) *view.Mesh {
 		b := builder{mesh: view.Mesh{Name: name}, level: level, colour: tinted(1)}
 		model(&b)
-		m := &all[id-First]
+		m := &all[id]
 		if *m = b.mesh; radius > 0 {
 			m.Vertices = append(m.Vertices, view.Vertex{Position: up.Mul(radius), Normal: up})
 		}
@@ -77,19 +71,15 @@ var Meshes = sync.OnceValue(func() []view.Mesh {
 		}
 		return m
 	}
-	for i, model := range firstRelease {
-		build(First+view.MeshID(i), middle, "first release", 0, model)
-	}
 	add := func(id view.MeshID, name string, radius float32, models ...func(*builder)) {
-		const stride = meshCoarser - meshHead
 		for i, model := range models {
 			for level := range levels {
-				id, name := id+view.MeshID(i)+view.MeshID(level)*stride, name
+				id, name := id+view.MeshID(i)+view.MeshID(level)*meshCoarser, name
 				if len(models) > 1 {
 					name = fmt.Sprint(name, " ", i)
 				}
 				if m := build(id, level, name, radius, model); level < far {
-					m.Far = id + stride
+					m.Far = id + meshCoarser
 				}
 			}
 		}

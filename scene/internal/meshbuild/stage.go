@@ -39,7 +39,9 @@ func Build(f *worldfile.File) *view.Stage {
 		b.stage.Meshes = append(b.stage.Meshes, arena.SkinMesh())
 	}
 	b.standard()
-	copy(b.stage.Meshes[avatar.First:], avatar.Meshes())
+	for unused := view.MeshDisc + 1; unused < worldfile.FirstMesh; unused++ {
+		b.stage.Meshes[unused] = b.stage.Meshes[view.MeshBox]
+	}
 	for _, m := range f.Models {
 		crowd := b.crowd(m.Parts)
 		for _, coat := range m.Coats {
@@ -48,6 +50,7 @@ func Build(f *worldfile.File) *view.Stage {
 	}
 	b.scenery(f)
 	b.stage.Ground = b.ground(f)
+	b.stage.Meshes = avatar.AppendMeshes(b.stage.Meshes)
 	return b.stage
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
-// FirstMesh is a world's first mesh. Those before it are the standard ones and the avatar's.
-const FirstMesh view.MeshID = 175
+// FirstMesh is a world's first mesh. It must not change: a follower of release 0.1 builds its own stage, and numbers it so.
+const FirstMesh view.MeshID = 16
 
 // leastTriangles is what any part counts as, so that limits on triangles bound parts too.
 const leastTriangles = 8

@@ -252,7 +252,7 @@ func (v *visit) setEye(eye int) {
 // draw makes the picture of the view that play has just taken.
 func (v *visit) draw(now time.Time, height float32) {
 	p, size := &v.player, v.screen.Size
-	scene.AddAvatars(&v.view, p.Avatars(!v.pages.Hidden().GetHideGhosts()))
+	scene.AddAvatars(&v.view, p.Stage, p.Avatars(!v.pages.Hidden().GetHideGhosts()))
 	p.AddEffects()
 	from := p.Camera.Viewpoint(size.Mul(height / max(size[1], 1)))
 	v.feeds.Look(now, from)
