@@ -258,8 +258,8 @@ func (h *hud) drawCrosshair() {
 	}
 	below := float32(70)
 	if thing != nil {
-		at, radius, ahead := h.play.Ring(thing, sizeOf(c.Bounds))
-		for i := 0; ahead && i < 4; i++ {
+		at, radius, shown := h.play.Ring(thing, sizeOf(c.Bounds))
+		for i := 0; shown && i < 4; i++ {
 			from := (float32(i) + 0.22) * math.Pi / 2
 			c.Arc(h.play.inPane(at), radius, from, from+0.88, 2.5, palette.White)
 		}

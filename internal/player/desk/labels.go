@@ -117,11 +117,14 @@ func (p *Player) Arrow(place mgl32.Vec3, size mgl32.Vec2) (tip, way mgl32.Vec2, 
 	return size.Mul(0.5).Add(way.Mul(min(size[0], size[1]) * 0.3)), way, false
 }
 
-// Ring returns a circle round a thing in a picture of a size. It is false for one behind the camera.
-func (p *Player) Ring(thing *view.Thing, size mgl32.Vec2) (at mgl32.Vec2, radius float32, ahead bool) {
+// Ring returns a circle round a thing in a picture of a size. It is not shown for one behind the camera,
+// or for an added thing that is too large for it, where it would hide the words of a page.
+func (p *Player) Ring(thing *view.Thing, size mgl32.Vec2) (at mgl32.Vec2, radius float32, shown bool) {
+	const least, most = 16, 90
 	at, distance := p.Camera.Project(thing.Position, size)
 	if distance <= 0 {
-		return at, 16, false
+		return at, least, false
 	}
-	return at, mgl32.Clamp(thing.Radius*p.Camera.Focal(size[1])/distance+7, 16, 90), true
+	radius = thing.Radius*p.Camera.Focal(size[1])/distance + 7
+	return at, mgl32.Clamp(radius, least, most), radius <= most || p.View.Item(thing.ID) == nil
 }

@@ -111,3 +111,16 @@ func TestNoArrowPointsToAPartThatAnotherPlayerCarries(t *testing.T) {
 		t.Errorf("there were %d goals, and now %v", before, r.Goals())
 	}
 }
+
+func TestTheRingRoundWhatIsAimedAtNeverCrossesAPage(t *testing.T) {
+	r := enter(t, "studio")
+	page := view.Thing{ID: 9999, Radius: 0.8}
+	page.Position = mgl32.Vec3{0, 1.5, 0}
+	for metres, want := range map[float32]bool{1.5: false, 20: true} {
+		r.Camera.Pose = view.Pose{Position: page.Position.Add(mgl32.Vec3{0, 0, metres}), Rotation: mgl32.QuatIdent()}
+		r.View.Items = []view.Item{{ID: page.ID}}
+		if _, radius, shown := r.Ring(&page, r.Size); shown != want {
+			t.Errorf("at %v m a ring of %v pixels is shown: %v", metres, radius, shown)
+		}
+	}
+}

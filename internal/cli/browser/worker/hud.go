@@ -239,8 +239,8 @@ func (v *visit) crosshair(centre mgl32.Vec2) []dom.Node {
 	prompt, thing := p.Prompt()
 	below := float32(70)
 	if thing != nil {
-		pixel, radius, ahead := p.Ring(thing, v.screen.Size)
-		nodes = append(nodes, dom.If(ahead, at(dom.E("i.target"), pixel).Number("--radius", radius).Key("target")))
+		pixel, radius, shown := p.Ring(thing, v.screen.Size)
+		nodes = append(nodes, dom.If(shown, at(dom.E("i.target"), pixel).Number("--radius", radius).Key("target")))
 		below = 2*min(radius, 50) + 30
 	} else if prompt.Key == "" {
 		return nodes
