@@ -191,12 +191,17 @@ func (s *Session) reset(t *trial) error {
 func (s *Session) watch(t *trial, stop <-chan string) string {
 	ticker, limit := time.NewTicker(pollEvery), time.After(s.plan.TimeLimit-time.Since(t.start))
 	defer ticker.Stop()
+	// Starting again sets the world's timer back, but the tries before it took time too.
+	var earlierTries, thisTry float32
 	for v := new(view.View); ; {
 		select {
 		case <-ticker.C:
-			s.room.View(v)
+			if s.room.View(v); v.Board.Seconds < thisTry/2 {
+				earlierTries += thisTry
+			}
+			thisTry = v.Board.Seconds
 			if t.see(v); v.Board.Done {
-				t.completion = v.Board.Seconds
+				t.completion = earlierTries + thisTry
 				return completed
 			}
 		case m := <-t.markers:

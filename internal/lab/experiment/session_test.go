@@ -17,6 +17,7 @@ import (
 	"github.com/tandem-vr/tandem/net/client"
 	"github.com/tandem-vr/tandem/net/emulate"
 	"github.com/tandem-vr/tandem/net/relay"
+	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
 )
 
@@ -170,6 +171,25 @@ func TestAGroupsTrialsAreTimedRecordedAndSaved(t *testing.T) {
 		}
 		if len(players) != 4 || players[0]["achieved_delay_ms"] == "" || players[1]["achieved_delay_ms"] == "" {
 			t.Error(players)
+		}
+	})
+}
+
+func TestStartingAgainDoesNotShortenATrial(t *testing.T) {
+	withBots(t, func(t *testing.T, plan *Plan, host *client.Client, _ func() *client.Client, folder string) {
+		s, err := Start(host, plan, "G1", folder)
+		must(t, err)
+		must(t, s.Next())
+		time.Sleep(800 * time.Millisecond)
+		must(t, host.Send(&pb.Input{Action: &pb.Input_Command{Command: &pb.Command{Name: "restart"}}}))
+		for s.State().Running {
+			time.Sleep(pollEvery)
+		}
+		must(t, s.Close())
+		row := readSheet(t, folder, TrialsFile)[0]
+		completion, _ := time.ParseDuration(row["completion_s"] + "s")
+		if length := s.State().Elapsed; row["outcome"] != completed || length-completion > 3*pollEvery {
+			t.Errorf("a trial of %v was %s in %v", length, row["outcome"], completion)
 		}
 	})
 }

@@ -31,7 +31,7 @@ func (g *Game) takeUp(b *body, p *player, miss vec.Vec) {
 		h.anchor = h.rotation.Inverse().Rotate(miss.Limit(b.radius))
 		h.attitude = h.rotation.Inverse().Mul(g.bodies.solid(b).Rotation).Unit()
 	}
-	if socket := g.sockets.forBody(b); socket >= 0 && !g.sockets.open(socket) {
+	if socket := g.sockets.forBody(b); socket >= 0 && !g.sockets.open(socket) && !g.steps.wantsHandedOver(b) {
 		g.tell(p.id, b.title+" is not needed yet. "+g.task.whatNext())
 	} else if missing := b.spec.Holders - len(b.holders); missing > 0 {
 		g.tell(p.id, fmt.Sprintf("%s takes %d players to lift. Keep hold, and call %d more.", b.title, b.spec.Holders, missing))

@@ -34,6 +34,11 @@ func (st *steps) handedOver(step *worldfile.Step) bool {
 	return h.done
 }
 
+func (st *steps) wantsHandedOver(b *body) bool {
+	step := st.task.currentStep()
+	return step != nil && step.Handover != worldfile.None && b == &st.bodies.all[step.Handover]
+}
+
 func (st *steps) hintHandover(out *painter, b *body) {
 	out.Board.Goals = append(out.Board.Goals, view.Goal{Kind: view.HandOver, Thing: b.id, Position: b.position.View(), Radius: armsLength, Players: 2})
 	text := b.title + ": one of you picks it up"

@@ -39,6 +39,9 @@ func TestAHandoverTakesTwoHandsWithNoRestBetweenThem(t *testing.T) {
 	if done := g.saw(view.Completed); len(done) == 0 || len(done[0].Holders) != 2 || done[0].Holders[0] != ben {
 		t.Errorf("the handover gave %+v", done)
 	}
+	if told := g.saw(view.Told); len(told) != 1 || told[0].Player != everyone {
+		t.Errorf("they did as they were asked, and were told %+v", told)
+	}
 }
 
 func TestAResetsSeedPlacesATargetAndItsParameterSizesIt(t *testing.T) {
