@@ -164,11 +164,12 @@ func readPlan(v *tomltree.Value) *Plan {
 		c := Condition{entry.Get("name").Text(""), condition.Read(entry), entry.Get("world").Text(""), readParameters(entry.Get("parameters"))}
 		c.Settings.HideMetrics, c.Settings.HideNotices, c.Settings.HideGhosts = hidden[0], hidden[1], hidden[2]
 		err := client.CheckConditions(c.Settings)
-		if c.Name == "" || slices.ContainsFunc(plan.Conditions, func(earlier Condition) bool { return earlier.Name == c.Name }) {
+		switch {
+		case c.Name == "" || slices.ContainsFunc(plan.Conditions, func(earlier Condition) bool { return earlier.Name == c.Name }):
 			err = errors.New("it needs a name of its own")
-		} else if c.World != "" && !v.Get("participants").Given() {
+		case c.World != "" && !v.Get("participants").Given():
 			err = errors.New(`only a study takes its players from world to world; say how many make a group, as in "participants = 2"`)
-		} else if err == nil && c.Settings.GetModel() != "" {
+		case err == nil && c.Settings.GetModel() != "":
 			err = condition.Check(c.Settings, condition.Room{})
 		}
 		if err != nil {
