@@ -37,7 +37,7 @@ func AddAvatars(v *view.View, stage *view.Stage, o AvatarOptions) {
 }
 
 // WithAvatars returns a stage that ends with the meshes which AddAvatars names. They come last so that a world's own
-// have the same numbers in every release, and no stage that is sent or stored needs them.
+// have the same numbers in every release, and so that followers and recordings can add them for themselves.
 func WithAvatars(stage *view.Stage) *view.Stage {
 	s := *stage
 	s.Meshes = avatar.AppendMeshes(slices.Clip(s.Meshes))

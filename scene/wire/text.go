@@ -1,9 +1,10 @@
 package wire
 
 import (
+	"math"
+
 	pb "github.com/tandem-vr/tandem/proto/tandem/v1"
 	"github.com/tandem-vr/tandem/scene/view"
-	"math"
 )
 
 // encodeText returns a view's labels, board, menu and gauges, each of which is sent whole.

@@ -192,6 +192,7 @@ func (s *Session) watch(t *trial, stop <-chan string) string {
 	ticker, limit := time.NewTicker(pollEvery), time.After(s.plan.TimeLimit-time.Since(t.start))
 	defer ticker.Stop()
 	// Starting again sets the world's timer back, but the tries before it took time too.
+	// A failover can also set it back a little, so only a fall by half counts.
 	var earlierTries, thisTry float32
 	for v := new(view.View); ; {
 		select {

@@ -39,6 +39,7 @@ func Build(f *worldfile.File) *view.Stage {
 		b.stage.Meshes = append(b.stage.Meshes, arena.SkinMesh())
 	}
 	b.standard()
+	// No view names these, but a renderer loads every mesh.
 	for unused := view.MeshDisc + 1; unused < worldfile.FirstMesh; unused++ {
 		b.stage.Meshes[unused] = b.stage.Meshes[view.MeshBox]
 	}
